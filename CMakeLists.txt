@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(sage VERSION 0.1.0 LANGUAGES C)
+
+include(cmake/Targets.cmake)
+
+option(SAGE_BUILD_ENGINE "Build the engine and the parts above it, not only the core" ON)
+option(SAGE_BUILD_DESKTOP "Build the renderer and the desktop platform" ON)
+option(SAGE_BUILD_PROGRAMS "Build the tools and examples" ${PROJECT_IS_TOP_LEVEL})
+option(SAGE_BUILD_BENCH "Build the benchmarks, which need EnTT" OFF)
+
+# Lowest first: a part can link only what is above it in this list.
+add_subdirectory(core)
+if(SAGE_BUILD_ENGINE)
+    enable_language(CXX)
+    include(cmake/Dependencies.cmake)
+    add_subdirectory(engine)
+    add_subdirectory(net)
+    if(SAGE_BUILD_DESKTOP)
+        add_subdirectory(render)
+        add_subdirectory(platform/desktop)
+    endif()
+endif()
+if(SAGE_BUILD_PROGRAMS)
+    add_subdirectory(tools)
+    add_subdirectory(examples)
+endif()

@@ -1,0 +1,1 @@
+sage_add_part(net ON sage::engine)
