@@ -8,3 +8,12 @@ if(TARGET sage_engine)
     target_sources(sage_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cgltf.c")
     set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/cgltf.c" PROPERTIES COMPILE_OPTIONS -w)
 endif()
+
+# Every object of the engine in one program, for scripts/checks/headless to see what it loads.
+if(TARGET sage_engine AND SAGE_BUILD_TESTS)
+    file(CONFIGURE OUTPUT whole.c CONTENT "int main(void) { return 0; }\n")
+    add_executable(engine_whole "${CMAKE_CURRENT_BINARY_DIR}/whole.c")
+    set_target_properties(engine_whole PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+    target_link_libraries(engine_whole PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,sage_engine>")
+    target_link_options(engine_whole PRIVATE LINKER:--no-as-needed)
+endif()

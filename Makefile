@@ -1,0 +1,31 @@
+# Shortcuts. The build itself is CMake: see CMakePresets.json.
+BIN := build/native/bin
+
+.PHONY: run test bench format levels
+
+run:
+	@scripts/setup play
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target vault
+	@$(BIN)/vault --fallback-screenshot build/vault.png $(ARGS)
+
+test:
+	@scripts/setup test
+	@scripts/test
+
+bench:
+	@scripts/setup bench
+	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_BENCH=ON >/dev/null
+	@cmake --build --preset native --target sage-bench
+	@$(BIN)/sage-bench --output build/bench.json $(ARGS)
+
+format:
+	@scripts/setup format
+	@scripts/lint --format-only
+
+# Each script builds a level in Blender and exports it.
+levels:
+	@scripts/setup levels
+	@for script in examples/*/levels/*.py; do \
+	    blender --background --factory-startup --python-exit-code 1 --python "$$script" || exit; \
+	done
