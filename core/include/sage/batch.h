@@ -1,0 +1,34 @@
+// Batch updates and handlers work on a run of one class's entities, in a loop the compiler can vectorize.
+//
+// A batch sees those entities' own state, the tick and the step length. It may emit and ask for their
+// despawn, and nothing else. In return the simulation may split and order runs as it likes: the result is
+// the same as for one entity at a time in insertion order. A batch handler cannot consume.
+#ifndef SAGE_BATCH_H
+#define SAGE_BATCH_H
+
+#include <sage/game.h>
+
+SAGE_BEGIN_DECLS
+
+SAGE_API uint64_t sage_batch_tick(const sage_batch *batch);
+SAGE_API float sage_batch_dt(const sage_batch *batch);
+// `index` counts from the start of the run, as in the states passed to the callback.
+SAGE_API sage_id sage_batch_id(const sage_batch *batch, size_t index);
+// The same run of another behavior's states, or NULL if the class lacks it.
+SAGE_API void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior);
+
+// As sage_entity_emit and sage_entity_send. An index past the run is INVALID.
+SAGE_API sage_status sage_batch_emit(sage_batch *batch, size_t index, const sage_event_type *type,
+                                     const void *payload);
+SAGE_API sage_status sage_batch_send(sage_batch *batch, size_t index, sage_id target,
+                                     const sage_event_type *type, const void *payload);
+
+// Despawns the entity once every update of the step has run or, from a handler, once everyone has heard
+// the event. Requests apply in insertion order. Fails with INVALID or MEMORY.
+SAGE_API sage_status sage_batch_despawn(sage_batch *batch, size_t index);
+// As sage_entity_fail.
+SAGE_API void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...) SAGE_PRINTF(3);
+
+SAGE_END_DECLS
+
+#endif

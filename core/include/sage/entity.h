@@ -1,0 +1,143 @@
+// Entities: spawning, state, events, tags, timers, operations and queries.
+//
+// These calls work from behaviors and from outside alike, and sage_sim_error has the cause of a failure.
+// Any that needs a live entity fails with NOT_FOUND without one. Any that changes the simulation fails
+// with REFUSED from a batch or a restore hook, and from outside during a replay. LIMIT and MEMORY
+// failures inside a step or drain also join its list of failures.
+#ifndef SAGE_ENTITY_H
+#define SAGE_ENTITY_H
+
+#include <sage/sim.h>
+
+SAGE_BEGIN_DECLS
+
+// Spawn hooks and operations that call each other.
+#define SAGE_MAX_CALL_DEPTH 128
+
+static inline sage_entity sage_sim_entity(sage_sim *sim, sage_id id)
+{
+    const sage_entity entity = {sim, id};
+    return entity;
+}
+
+// Makes an entity, which hears events at once and updates from the next step that begins. `id` is a
+// chosen id or NULL, and `overrides` a list ended by an all-zero item, or NULL. On failure the result's
+// id is zero: NOT_FOUND for a class or field, EXISTS for the id, INVALID, LIMIT, MEMORY, or a hook's.
+SAGE_API sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id,
+                                    const sage_override *overrides);
+// Takes effect at once. Despawning what is already gone succeeds.
+SAGE_API sage_status sage_entity_despawn(sage_entity entity);
+
+SAGE_API bool sage_entity_alive(sage_entity entity);
+// NULL if the entity is gone.
+SAGE_API const sage_class *sage_entity_class(sage_entity entity);
+// NULL if it has none. Valid until the next call that changes the simulation.
+SAGE_API const char *sage_entity_chosen_id(sage_entity entity);
+// Writes the chosen id, or else "Class#id", for messages.
+SAGE_API void sage_entity_describe(sage_entity entity, char *text, size_t size);
+// Negative if `a` was spawned before `b`, positive if after. The despawned sort first.
+SAGE_API int sage_entity_compare(sage_entity a, sage_entity b);
+
+// A behavior's state, or NULL if the entity is gone or lacks it; neither is an error. State never moves
+// during a step or drain. Between them the pointer is good until a call changes the simulation.
+SAGE_API const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior);
+// The same for writing. Only behaviors and the extension may; elsewhere it fails with REFUSED.
+SAGE_API void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior);
+// Writes fields, all or nothing, then runs on_write hooks. This is how outside code changes state.
+// Fails with NOT_FOUND for a field, INVALID for a value, or a hook's failure.
+SAGE_API sage_status sage_entity_set(sage_entity entity, const sage_override *overrides);
+
+// From a callback: reports that it failed. The callback goes on, and so does the step. Returns SAGE_PASS.
+SAGE_API sage_reply sage_entity_fail(sage_entity self, const char *format, ...) SAGE_PRINTF(2);
+// The same, with a status other than SAGE_ERROR_CALLBACK.
+SAGE_API sage_reply sage_entity_fail_with(sage_entity self, sage_status status, const char *format, ...)
+    SAGE_PRINTF(3);
+
+// Queue an event stamped with the entity: to everyone, to one entity, or to a subscriber's or entity's
+// chosen id. They work from an entity that has just despawned, and fail as sage_bus_emit does.
+SAGE_API sage_status sage_entity_emit(sage_entity self, const sage_event_type *type, const void *payload);
+SAGE_API sage_status sage_entity_send(sage_entity self, sage_id target, const sage_event_type *type,
+                                      const void *payload);
+SAGE_API sage_status sage_entity_send_named(sage_entity self, const char *target, const sage_event_type *type,
+                                            const void *payload);
+
+// Runs the entity's operation of this name and signature. `result` may be NULL. Fails with NOT_FOUND,
+// INVALID for arguments or another signature, LIMIT, or the operation's own failure.
+SAGE_API sage_status sage_entity_call(sage_entity entity, const sage_operation *operation,
+                                      const void *arguments, void *result);
+
+// Adding a tag twice, or removing one that is not there, succeeds. Both can fail with INVALID or MEMORY.
+SAGE_API sage_status sage_entity_add_tag(sage_entity entity, const char *tag);
+SAGE_API sage_status sage_entity_remove_tag(sage_entity entity, const char *tag);
+SAGE_API bool sage_entity_has_tag(sage_entity entity, const char *tag);
+// Tags in byte order; NULL past the end. Valid until the next call that changes the simulation.
+SAGE_API const char *sage_entity_tag_at(sage_entity entity, size_t index);
+
+// A timer sends its entity an event with no payload. An entity has one timer for each event type, and
+// starting it again replaces it. Timers due together fire in their entities' insertion order, then in
+// the table order of their events.
+typedef struct sage_timer {
+    const sage_event_type *event;
+    uint32_t ticks;    // until it fires; at least 1
+    uint32_t interval; // between later firings; zero to fire once
+} sage_timer;
+// Fails with NOT_FOUND or INVALID for the event, INVALID for zero ticks, or MEMORY.
+SAGE_API sage_status sage_entity_start_timer(sage_entity entity, sage_timer timer);
+// Shorthands: fire once after `ticks`, or every `ticks`.
+SAGE_API sage_status sage_entity_after(sage_entity entity, uint32_t ticks, const sage_event_type *event);
+SAGE_API sage_status sage_entity_every(sage_entity entity, uint32_t ticks, const sage_event_type *event);
+// Starts the timer and answers true, unless it is already running.
+SAGE_API bool sage_entity_cooldown(sage_entity entity, uint32_t ticks, const sage_event_type *event);
+// Stopping a timer that is not running succeeds.
+SAGE_API sage_status sage_entity_stop_timer(sage_entity entity, const sage_event_type *event);
+// Zero if it is not running.
+SAGE_API uint32_t sage_entity_ticks_left(sage_entity entity, const sage_event_type *event);
+// Running timers in the table order of their events; all zero past the end.
+SAGE_API sage_timer sage_entity_timer_at(sage_entity entity, size_t index);
+
+// The action as this entity's player holds it: see sage_player. Without that behavior, player 0.
+SAGE_API sage_action_state sage_entity_action(sage_entity entity, const sage_event_type *action);
+
+// What code outside the simulation holds. A restore can give an id to another entity; a reference never
+// resolves to any spawn but its own. It must not be kept in state.
+typedef struct sage_ref {
+    sage_id id;
+    uint64_t serial;
+    uint64_t sim; // tells apart the simulations that share a schema
+} sage_ref;
+// All zero if the entity is gone.
+SAGE_API sage_ref sage_entity_ref(sage_entity entity);
+// The id is zero if that spawn does not exist now. `sim` may be NULL.
+SAGE_API sage_entity sage_sim_resolve(sage_sim *sim, sage_ref ref);
+
+// Which entities to find. Set one field, or none for all. Answers come in insertion order, and cost
+// nothing for entities that do not match. An unknown class finds nothing, and logs an error.
+typedef struct sage_query {
+    const char *tag;
+    const char *class_name;
+    const char *name; // see sage_named
+    const sage_behavior *behavior;
+} sage_query;
+
+// Writes up to `capacity` ids, and returns how many entities match.
+SAGE_API size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity);
+// The id is zero if there is none.
+SAGE_API sage_entity sage_sim_first(sage_sim *sim, sage_query query);
+SAGE_API sage_entity sage_sim_find_id(sage_sim *sim, const char *chosen_id);
+
+// Walks a query's answers. The loop may despawn, which is skipped, and spawn, which is not visited.
+// It must not restore. The fields are private, and the query's strings must outlast it.
+typedef struct sage_cursor {
+    sage_sim *sim;
+    sage_query query;
+    uint64_t from, end;
+    uint32_t next, count;
+    uint64_t found[64];
+} sage_cursor;
+SAGE_API void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query);
+// The id is zero at the end.
+SAGE_API sage_entity sage_cursor_next(sage_cursor *cursor);
+
+SAGE_END_DECLS
+
+#endif

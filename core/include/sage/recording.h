@@ -1,0 +1,48 @@
+// Recording and replay. A recording holds every change that entered a simulation from outside, and the
+// hash of each step. Failures on this page are kept by the bus.
+#ifndef SAGE_RECORDING_H
+#define SAGE_RECORDING_H
+
+#include <sage/snapshot.h>
+
+SAGE_BEGIN_DECLS
+
+typedef struct sage_recorder sage_recorder;
+
+// Records the simulation on this bus from now on, and each one attached later. For a simulation with no
+// shared bus pass sage_sim_bus. Fails with REFUSED inside a callback or if the bus is already being
+// recorded or replayed, or with MEMORY.
+SAGE_API sage_recorder *sage_recorder_create(sage_bus *bus);
+// Inside a callback it is refused, with a log line.
+SAGE_API void sage_recorder_destroy(sage_recorder *recorder);
+// Appends the recording so far, and carries on. Fails with REFUSED inside a callback, or with MEMORY, also
+// if memory ran out earlier and left a gap.
+SAGE_API sage_status sage_recorder_export(sage_recorder *recorder, sage_writer *writer);
+
+typedef struct sage_replay sage_replay;
+
+// Starts replaying a copy of the bytes. Until it is destroyed, events from outside reach only outside
+// subscribers, and other changes from outside are refused. Fails with CORRUPT, MISMATCH naming the
+// difference, REFUSED or MEMORY.
+SAGE_API sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size);
+// Inside a callback it is refused, with a log line.
+SAGE_API void sage_replay_destroy(sage_replay *replay);
+
+typedef enum sage_replay_result {
+    SAGE_REPLAY_STEPPED,
+    SAGE_REPLAY_NEEDS_LEVEL, // attach a simulation of sage_replay_level, then call again
+    SAGE_REPLAY_FINISHED,
+    SAGE_REPLAY_FAILED, // DIVERGED naming the tick, MISMATCH, CORRUPT, REFUSED or MEMORY
+} sage_replay_result;
+
+// Applies the recording up to and including its next step, and checks that step's hash.
+SAGE_API sage_replay_result sage_replay_step(sage_replay *replay);
+// The level that the recording is in, or waiting for.
+SAGE_API const char *sage_replay_level(const sage_replay *replay);
+// Steps replayed so far, and in all. After a restore ticks repeat, so these are not ticks.
+SAGE_API uint64_t sage_replay_position(const sage_replay *replay);
+SAGE_API uint64_t sage_replay_length(const sage_replay *replay);
+
+SAGE_END_DECLS
+
+#endif

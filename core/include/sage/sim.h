@@ -1,0 +1,124 @@
+// A simulation: entities stepped at a fixed rate.
+#ifndef SAGE_SIM_H
+#define SAGE_SIM_H
+
+#include <sage/bus.h>
+
+SAGE_BEGIN_DECLS
+
+#define SAGE_DEFAULT_STEP_RATE 60
+#define SAGE_MAX_STEP_RATE 10000
+#define SAGE_DEFAULT_MAX_STEPS 8
+#define SAGE_MAX_ENTITIES 16000000
+
+typedef struct sage_sim_desc {
+    // Give one of these three. A simulation made with a bus can be attached to it.
+    const sage_game *game;
+    sage_schema *schema;
+    sage_bus *bus;
+
+    const char *name; // "sim" by default; at most 31 bytes
+    uint64_t seed;
+    const void *data; // read-only game data, for sage_sim_data
+
+    uint32_t step_rate;    // steps a second
+    uint32_t max_steps;    // in one sage_sim_advance
+    uint32_t max_entities; // SAGE_MAX_ENTITIES by default
+    uint32_t pass_limit;   // these two are for its own bus
+    uint32_t max_events;
+
+    // What the simulation stands on. Snapshots and recordings of another level are refused.
+    const char *level; // at most SAGE_MAX_LEVEL_NAME bytes
+    uint64_t level_hash;
+
+    const struct sage_extension *extension; // see extension.h
+    void *extension_user;
+
+    sage_allocator allocator;
+    sage_logger logger;
+} sage_sim_desc;
+
+#define SAGE_MAX_LEVEL_NAME 1023
+
+// Fails as sage_schema_create does, or with INVALID, LIMIT or MEMORY.
+SAGE_API sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error);
+// Runs no despawn hooks. Inside a callback it is refused, with a log line.
+SAGE_API void sage_sim_destroy(sage_sim *sim);
+// The cause of the latest failed call on the simulation, its entities or its bus.
+SAGE_API const sage_error *sage_sim_error(const sage_sim *sim);
+
+SAGE_API sage_schema *sage_sim_schema(const sage_sim *sim);
+SAGE_API const char *sage_sim_name(const sage_sim *sim);
+SAGE_API const char *sage_sim_level(const sage_sim *sim);
+SAGE_API const void *sage_sim_data(const sage_sim *sim);
+// Steps begun so far, so 1 throughout the first.
+SAGE_API uint64_t sage_sim_tick(const sage_sim *sim);
+SAGE_API uint32_t sage_sim_step_rate(const sage_sim *sim);
+// The length of a step in seconds.
+SAGE_API float sage_sim_dt(const sage_sim *sim);
+
+// The simulation's own bus, the same for life. While attached it is a second door to the shared bus.
+SAGE_API sage_bus *sage_sim_bus(sage_sim *sim);
+// Moves entities, subscribers and waiting events to the bus given at creation; with none, does nothing.
+// Fails with EXISTS naming each id that clashes, REFUSED inside a callback or while another simulation
+// is attached, LIMIT or MEMORY.
+SAGE_API sage_status sage_sim_attach(sage_sim *sim);
+// Takes them back, and drops outside events addressed to its entities. Fails with REFUSED or MEMORY.
+SAGE_API sage_status sage_sim_detach(sage_sim *sim);
+SAGE_API bool sage_sim_attached(const sage_sim *sim);
+
+// One step: queues due timers, updates, applies batches' despawns, steps the extension, and drains.
+// Fails without stepping with REFUSED inside a callback or during a replay, or with MEMORY. Otherwise it
+// finishes, and returns the status of the first failure that sage_bus_failures lists.
+SAGE_API sage_status sage_sim_step(sage_sim *sim);
+
+// What some elapsed time came to.
+typedef struct sage_advance {
+    uint32_t steps;
+    double dropped_seconds; // beyond max_steps
+    double fraction;        // of a step left over, from 0 to 1, for interpolation
+} sage_advance;
+
+// Runs the steps that the time pays for. `result` may be NULL. Fails with INVALID for negative or
+// non-finite time, and otherwise as sage_sim_step does.
+SAGE_API sage_status sage_sim_advance(sage_sim *sim, double elapsed_seconds, sage_advance *result);
+// The fraction that the latest sage_sim_advance left over.
+SAGE_API double sage_sim_fraction(const sage_sim *sim);
+
+// The accumulator behind sage_sim_advance, for hosts that run the steps themselves.
+typedef struct sage_clock {
+    uint32_t step_rate, max_steps; // zero means the default
+    double fraction;
+} sage_clock;
+// Fails with INVALID for negative or non-finite time.
+SAGE_API sage_status sage_clock_advance(sage_clock *clock, double elapsed_seconds, sage_advance *result,
+                                        sage_error *error);
+
+// The same on every target for the same state. Waiting events are left out: a step ends with none.
+SAGE_API uint64_t sage_sim_hash(sage_sim *sim);
+
+// Draws from the seeded generator. C does not say which argument it evaluates first, so never write
+// f(random(), random()): draw into variables, or draw a vector.
+SAGE_API uint32_t sage_random_u32(sage_sim *sim);
+// From `low` to `high` inclusive, without bias. Gives `low` if `high` is less.
+SAGE_API int32_t sage_random_int(sage_sim *sim, int32_t low, int32_t high);
+// From `low` up to `high`.
+SAGE_API float sage_random_float(sage_sim *sim, float low, float high);
+// A point in a box, drawn x first.
+SAGE_API sage_vec2 sage_random_vec2(sage_sim *sim, sage_vec2 low, sage_vec2 high);
+SAGE_API sage_vec3 sage_random_vec3(sage_sim *sim, sage_vec3 low, sage_vec3 high);
+// A unit vector, every direction as likely.
+SAGE_API sage_vec3 sage_random_direction(sage_sim *sim);
+
+// What the action events emitted from outside so far add up to. It is part of the simulation's state.
+typedef struct sage_action_state {
+    float x, y;
+    bool down;
+    bool pressed, released; // since the previous step's updates, so that no tap is lost
+} sage_action_state;
+// All zero, with an error logged, for an undeclared action or a player past SAGE_MAX_PLAYERS.
+SAGE_API sage_action_state sage_sim_action(sage_sim *sim, uint32_t player, const sage_event_type *action);
+
+SAGE_END_DECLS
+
+#endif

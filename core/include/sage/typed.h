@@ -1,0 +1,77 @@
+// Calls of entity.h, batch.h and bus.h with the C types of a game's declarations checked. C only.
+#ifndef SAGE_TYPED_H
+#define SAGE_TYPED_H
+
+#include <sage/batch.h>
+#include <sage/declare.h>
+
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): arguments are types and members
+
+// SAGE_SPAWN(sim, "Player", SAGE_WITH(health, hp, 50)), with any number of overrides.
+#define SAGE_SPAWN(sim, ...) SAGE_SPAWN_(sim, __VA_ARGS__, {0})
+// SAGE_SPAWN_AS(sim, "Player", "hero", overrides...), with a chosen id.
+#define SAGE_SPAWN_AS(sim, class_name, ...) SAGE_SPAWN_AS_(sim, class_name, __VA_ARGS__, {0})
+
+// A behavior's state on an entity, or NULL.
+#define SAGE_GET(entity, behavior) ((const behavior##_state *)sage_entity_get(entity, &behavior))
+#define SAGE_MUT(entity, behavior) ((behavior##_mutable *)sage_entity_mutate(entity, &behavior))
+#define SAGE_BATCH_STATES(batch, behavior) ((behavior##_mutable *)sage_batch_states(batch, &behavior))
+// SAGE_SET(entity, health, hp, 50)
+#define SAGE_SET(entity, behavior, member, ...) \
+    sage_entity_set(entity, (const sage_override[]){SAGE_WITH(behavior, member, __VA_ARGS__), {0}})
+
+// SAGE_EMIT(self, damage, (Damage){.amount = 3}), or SAGE_EMIT(self, opened) with no payload.
+#define SAGE_EMIT(self, ...) sage_entity_emit(self, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
+#define SAGE_SEND(self, target, ...) sage_entity_send(self, target, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
+#define SAGE_SEND_NAMED(self, target, ...) \
+    sage_entity_send_named(self, target, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
+#define SAGE_BATCH_EMIT(batch, index, ...) sage_batch_emit(batch, index, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
+#define SAGE_BATCH_SEND(batch, index, target, ...) \
+    sage_batch_send(batch, index, target, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
+// SAGE_POST(bus, "level", damage, payload) broadcasts from a plain name; SAGE_POST_TO adds a target id.
+#define SAGE_POST(bus, from, ...) SAGE_POST_TO(bus, from, 0, __VA_ARGS__)
+#define SAGE_POST_TO(bus, from, to, ...) \
+    sage_bus_emit(bus, &(const sage_event){.sender_name = from, .target = to, SAGE_CARRYING(__VA_ARGS__)})
+// The type and payload members of a sage_event's initializer.
+#define SAGE_CARRYING(...) .type = &SAGE_FIRST_(__VA_ARGS__, ~), .payload = SAGE_VALUE_(_payload, __VA_ARGS__)
+
+// The payload if the event has this type, else NULL.
+#define SAGE_PAYLOAD(event, type) ((const type##_payload *)sage_event_payload(event, &type))
+
+// SAGE_CALL(entity, &result, heal, 10). The result may be NULL, and arguments of sage_none are left out.
+#define SAGE_CALL(entity, result, ...) \
+    sage_entity_call(entity, &SAGE_FIRST_(__VA_ARGS__, ~), SAGE_VALUE_(_arguments, __VA_ARGS__), \
+        _Generic(result, SAGE_JOIN_(SAGE_FIRST_(__VA_ARGS__, ~), _result) *: result, void *: result))
+
+// SAGE_EACH (enemy, sim, .tag = "enemy") { ... } loops over a sage_query.
+#define SAGE_EACH(entity, simulation, ...) \
+    for (sage_cursor entity##_cursor, *entity##_open = \
+             (sage_cursor_start(&entity##_cursor, simulation, (sage_query){__VA_ARGS__}), &entity##_cursor); \
+         entity##_open; entity##_open = NULL) \
+        for (sage_entity entity; (entity = sage_cursor_next(entity##_open)).id;)
+
+// ---- What the macros above are made of ----
+
+#define SAGE_SPAWN_(sim, class_name, ...) SAGE_SPAWN_AS_(sim, class_name, NULL, __VA_ARGS__)
+#define SAGE_SPAWN_AS_(sim, class_name, id, ...) \
+    sage_sim_spawn(sim, class_name, id, (const sage_override[]){__VA_ARGS__})
+
+#define SAGE_TYPE_AND_PAYLOAD_(...) &SAGE_FIRST_(__VA_ARGS__, ~), SAGE_VALUE_(_payload, __VA_ARGS__)
+#define SAGE_VALUE_(suffix, ...) SAGE_JOIN_(SAGE_VALUE_, SAGE_ONE_OR_MORE_(__VA_ARGS__))(suffix, __VA_ARGS__)
+#define SAGE_VALUE_ONE_(suffix, owner) \
+    (SAGE_REQUIRE_(_Generic((owner##suffix *)0, sage_none *: 1, default: 0), #owner " needs a value"), \
+     (const void *)0)
+#define SAGE_VALUE_MORE_(suffix, owner, ...) \
+    (SAGE_REQUIRE_(SAGE_FITS_(owner##suffix, (__VA_ARGS__)), "the value is of the wrong type for " #owner), \
+     (const owner##suffix[1]){__VA_ARGS__})
+#define SAGE_REQUIRE_(condition, message) (void)sizeof(struct { _Static_assert(condition, message); char c; })
+// C gives `true`, enum constants and plain literals the type int, so an int suits any integer.
+#define SAGE_FITS_(Type, value) (_Generic(value, Type: 1, default: 0) || \
+    (_Generic(value, int: 1, default: 0) && _Generic((Type *)0, bool *: 1, int8_t *: 1, int16_t *: 1, \
+        int64_t *: 1, uint8_t *: 1, uint16_t *: 1, uint32_t *: 1, uint64_t *: 1, default: 0)))
+
+// NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)
+// clang-format on
+
+#endif
