@@ -1,0 +1,28 @@
+// What the engine's frame loop needs of input.
+#ifndef SG_INPUT_H
+#define SG_INPUT_H
+
+#include <sage/input.h>
+
+// The `input:*` events, for the engine's table to include.
+extern const sage_game sg_input_game;
+
+typedef struct sg_input_desc {
+    sage_bus *bus;
+    sage_controls controls;
+    const sage_input_service *service; // or NULL
+    sage_allocator allocator;
+    sage_logger logger;
+} sg_input_desc;
+
+// Fails as sage_input_bind does, naming the binding, or with EXISTS for a context.
+sage_input *sg_input_create(const sg_input_desc *desc, sage_error *error);
+void sg_input_destroy(sage_input *input);
+
+// Once a frame, before the steps: broadcasts what the events fed since the last call come to. It notices
+// restores by itself. While `replaying`, the simulation's actions are left to the recording.
+void sg_input_route(sage_input *input, bool replaying);
+// Another simulation was bound, and has yet to learn what is held.
+void sg_input_sim_changed(sage_input *input);
+
+#endif
