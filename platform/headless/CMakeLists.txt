@@ -1,0 +1,1 @@
+sage_add_part(headless ON sage::engine LINK PkgConfig::jansson)
