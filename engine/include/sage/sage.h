@@ -1,0 +1,8 @@
+// Everything a game needs from the core and the engine.
+#ifndef SAGE_SAGE_H
+#define SAGE_SAGE_H
+
+#include <sage/core.h>
+#include <sage/level.h>
+
+#endif

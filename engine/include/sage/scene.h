@@ -1,0 +1,138 @@
+// A level's fixed content, the meshes that its nodes can name, and simulations that stand on them.
+//
+// Both objects are counted: *_create gives one reference, and the last *_release frees. Once a simulation
+// stands on one it never changes, so threads may share it, and adding to it fails with REFUSED.
+// Otherwise adding fails with INVALID or MEMORY. Everything added is copied, and models are retained.
+#ifndef SAGE_SCENE_H
+#define SAGE_SCENE_H
+
+#include <sage/camera.h>
+#include <sage/look.h>
+#include <sage/node.h>
+
+SAGE_BEGIN_DECLS
+
+struct sage_model;
+struct sage_shape;
+struct sage_collider;
+struct sage_physics_settings;
+
+typedef struct sage_scene sage_scene;
+typedef struct sage_mesh_source sage_mesh_source;
+
+// One mesh of a model, somewhere.
+typedef struct sage_instance {
+    struct sage_model *model;
+    uint32_t mesh;           // an index in the model
+    uint32_t node;           // the model's node that it came from, plus one; zero for none
+    sage_mat4 matrix;        // all zero is the identity
+    uint32_t tint;           // 0xRRGGBBAA in sRGB; zero is white
+    float lod_near, lod_far; // drawn at these distances from the camera; a zero `lod_far` has no end
+    bool no_shadow;
+} sage_instance;
+
+// ---- Mesh sources ----
+
+// Starts with the primitives "box", "sphere", "capsule", "cylinder" and "plane". NULL if out of memory.
+SAGE_API sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator);
+SAGE_API sage_mesh_source *sage_mesh_source_retain(sage_mesh_source *source);
+SAGE_API void sage_mesh_source_release(sage_mesh_source *source);
+// Names a group of meshes, placed relative to the node that shows it. It replaces one of the same name.
+SAGE_API sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name,
+                                          const sage_instance *parts, size_t count, sage_error *error);
+// NULL if there is no such name. It takes a name or its sage_mesh_key.
+SAGE_API const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name,
+                                                    size_t *count);
+
+// ---- Scenes ----
+
+typedef struct sage_spawn_point {
+    const char *name;
+    sage_transform transform;
+} sage_spawn_point;
+
+typedef struct sage_scene_camera {
+    const char *name;
+    sage_camera camera;
+} sage_scene_camera;
+
+// An entity that every simulation of the scene starts with.
+typedef struct sage_placement {
+    const char *class_name;
+    const char *id;                 // a chosen id, or NULL
+    const sage_override *overrides; // ended by an all-zero item, or NULL
+    uint32_t parent;                // an earlier placement's index plus one; the transform is then local
+    const char *label;              // for messages and tools, such as a glTF node's name; or NULL
+    const char *const *tags;        // beyond its class's; ended by NULL, or NULL
+    const char *spawn_point;        // the one it appears at, or NULL
+} sage_placement;
+
+// NULL if out of memory.
+SAGE_API sage_scene *sage_scene_create(const sage_allocator *allocator);
+SAGE_API sage_scene *sage_scene_retain(sage_scene *scene);
+SAGE_API void sage_scene_release(sage_scene *scene);
+
+SAGE_API sage_status sage_scene_add_instance(sage_scene *scene, const sage_instance *instance,
+                                             sage_error *error);
+// A body that never moves, and is in no snapshot.
+SAGE_API sage_status sage_scene_add_collider(sage_scene *scene, const struct sage_collider *collider,
+                                             sage_error *error);
+// A shape that bodies and triggers can name. Fails with EXISTS if the name is taken.
+SAGE_API sage_status sage_scene_add_shape(sage_scene *scene, const char *name, const struct sage_shape *shape,
+                                          sage_error *error);
+SAGE_API sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_spawn_point *point,
+                                                sage_error *error);
+SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *placement,
+                                           sage_error *error);
+SAGE_API sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error);
+SAGE_API sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *camera,
+                                           sage_error *error);
+SAGE_API sage_status sage_scene_set_look(sage_scene *scene, const sage_look *look, sage_error *error);
+// The rig that the engine switches to with this scene. Without one it keeps the rig it has.
+SAGE_API sage_status sage_scene_set_rig(sage_scene *scene, const sage_rig *rig, sage_error *error);
+SAGE_API sage_status sage_scene_set_physics(sage_scene *scene, const struct sage_physics_settings *settings,
+                                            sage_error *error);
+
+// In the order added. Valid until the scene changes.
+SAGE_API const sage_instance *sage_scene_instances(const sage_scene *scene, size_t *count);
+SAGE_API const struct sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count);
+SAGE_API const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count);
+SAGE_API const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count);
+SAGE_API const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count);
+SAGE_API const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count);
+SAGE_API const sage_look *sage_scene_look(const sage_scene *scene);
+// NULL if there is none.
+SAGE_API const sage_rig *sage_scene_rig(const sage_scene *scene);
+SAGE_API const struct sage_physics_settings *sage_scene_physics(const sage_scene *scene);
+SAGE_API const struct sage_shape *sage_scene_find_shape(const sage_scene *scene, const char *name);
+SAGE_API const sage_spawn_point *sage_scene_find_spawn_point(const sage_scene *scene, const char *name);
+// Of all that affects a simulation, so that repainting a level keeps its recordings.
+SAGE_API uint64_t sage_scene_hash(const sage_scene *scene);
+
+// ---- Worlds ----
+
+// The engine's own classes and events. A game's table need not list it.
+SAGE_API extern const sage_game sage_engine_game;
+
+typedef struct sage_world_desc {
+    sage_sim_desc sim; // the extension and the level's hash are filled in
+    sage_scene *scene;
+    sage_mesh_source *meshes; // or NULL, which leaves every node empty
+    uint32_t physics_threads; // workers beside the caller's thread; the result is the same for any number
+} sage_world_desc;
+
+// The game's table with the engine's added. Fails as sage_schema_create does.
+SAGE_API sage_schema *sage_world_schema_create(const sage_game *game, const sage_allocator *allocator,
+                                               sage_error *error);
+// Makes a simulation with nodes and physics, and spawns the scene's entities. It needs no engine; end it
+// with sage_sim_destroy. Fails as sage_sim_create or a spawn does, naming the placement.
+SAGE_API sage_sim *sage_world_create(const sage_world_desc *desc, sage_error *error);
+// NULL if the simulation is not a world, or has no mesh source.
+SAGE_API const sage_scene *sage_world_scene(const sage_sim *sim);
+SAGE_API const sage_mesh_source *sage_world_meshes(const sage_sim *sim);
+// The entity that the scene's placement of this index became. The id is zero if there is none.
+SAGE_API sage_entity sage_world_placed(sage_sim *sim, size_t index);
+
+SAGE_END_DECLS
+
+#endif

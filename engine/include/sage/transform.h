@@ -1,0 +1,51 @@
+// Transforms and matrices. Like the core's maths they give the same bits on every target.
+#ifndef SAGE_TRANSFORM_H
+#define SAGE_TRANSFORM_H
+
+#include <sage/types.h>
+
+SAGE_BEGIN_DECLS
+
+// Scales, then rotates, then moves.
+typedef struct sage_transform {
+    sage_vec3 position;
+    sage_quat rotation;
+    sage_vec3 scale;
+} sage_transform;
+SAGE_API extern const sage_type sage_type_of_sage_transform;
+
+// Column by column, as in glTF and GL: m[12], m[13] and m[14] are the translation.
+typedef struct sage_mat4 {
+    float m[16];
+} sage_mat4;
+
+static inline sage_transform sage_transform_identity(void)
+{
+    const sage_transform identity = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    return identity;
+}
+SAGE_API bool sage_transform_is_finite(const sage_transform *transform);
+SAGE_API sage_vec3 sage_transform_point(const sage_transform *transform, sage_vec3 point);
+// `local`, seen from outside `parent`. The position is exact; shear from an uneven scale is dropped.
+SAGE_API sage_transform sage_transform_combine(const sage_transform *parent, const sage_transform *local);
+// The opposite: what `world` is inside `parent`. Not finite if the parent has a scale of zero.
+SAGE_API sage_transform sage_transform_relative(const sage_transform *parent, const sage_transform *world);
+SAGE_API sage_mat4 sage_transform_matrix(const sage_transform *transform);
+
+static inline sage_mat4 sage_mat4_identity(void)
+{
+    const sage_mat4 identity = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
+    return identity;
+}
+// These three take affine matrices. The product does `b`, then `a`.
+SAGE_API sage_mat4 sage_mat4_mul(const sage_mat4 *a, const sage_mat4 *b);
+SAGE_API sage_vec3 sage_mat4_point(const sage_mat4 *matrix, sage_vec3 point);
+// Shear is dropped, and a mirror becomes a negative scale in x.
+SAGE_API sage_transform sage_mat4_decompose(const sage_mat4 *matrix);
+
+// The rotation that points -Z along `forward`, with Y as near to up as it can be.
+SAGE_API sage_quat sage_quat_look(sage_vec3 forward);
+
+SAGE_END_DECLS
+
+#endif
