@@ -1,0 +1,46 @@
+// A simulation's physics, as the world that holds it sees it.
+#ifndef SG_PHYSICS_H
+#define SG_PHYSICS_H
+
+#include <sage/extension.h>
+#include <sage/physics.h>
+
+typedef struct sg_physics sg_physics;
+
+// The trigger and collision events, for the engine's table to include.
+extern const sage_game sg_physics_game;
+
+// Whether any class has a body, character, trigger or joint.
+bool sg_physics_is_used(const sage_schema *schema);
+
+typedef struct sg_physics_desc {
+    sage_physics_settings settings;
+    const sage_collider *colliders; // read only during sg_physics_create
+    size_t collider_count;
+    // The geometry that a shape's key names, or NULL. It must outlive the physics.
+    const sage_geometry *(*find_geometry)(const void *user, uint64_t key);
+    const void *user;
+    sage_allocator allocator;
+} sg_physics_desc;
+
+// Fails with INVALID naming the setting or collider, LIMIT, MEMORY, or UNSUPPORTED without AVX2.
+sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error);
+void sg_physics_destroy(sg_physics *physics);
+
+// These do for physics what sage_extension's callbacks of the same names do.
+sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *error);
+uint64_t sg_physics_hash(const sg_physics *physics, uint64_t hash);
+sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error);
+sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, sage_error *error);
+sage_status sg_physics_restore(sg_physics *physics, sage_sim *sim, const void *saved, sage_error *error);
+void sg_physics_release(void *saved);
+sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error *error);
+sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error);
+bool sg_physics_diff(const void *before, const void *after, sage_difference *difference);
+
+// For a node's on_write hook and operations, once the node's state is changed; each step finds the nodes
+// that an ancestor moved. A kinematic body sweeps to the new pose in the next step unless `teleported`.
+// Does nothing for an entity without physics. On failure it has called sage_entity_fail_with.
+void sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported);
+
+#endif

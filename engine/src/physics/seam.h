@@ -1,0 +1,233 @@
+// The seam between the engine and Jolt. It has two back ends, which must give the same bits: the C++ in
+// jolt/, and the browser's TypeScript bridge.
+//
+// A back end only translates. Ids, order, validation and rollback are decided above it, and what it
+// returns may come in any order. Records hold 32-bit words only, with no padding and no pointers.
+// It adds 0.0f to each float that it returns, since WebAssembly gives -0 where native code gives +0.
+#ifndef SG_PHYSICS_SEAM_H
+#define SG_PHYSICS_SEAM_H
+
+#include <sage/bytes.h>
+
+SAGE_BEGIN_DECLS
+
+typedef struct sg_seam sg_seam;
+// A saved world. It outlives the world it came from.
+typedef struct sg_seam_state sg_seam_state;
+
+// A body id is Jolt's: an index in the low 23 bits and a sequence number in the next 8.
+#define SG_SEAM_INDEX_BITS 23
+#define SG_SEAM_INDEX_MASK 0x7FFFFFU
+#define SG_SEAM_NONE 0xFFFFFFFFU
+
+// ---- Worlds ----
+
+typedef struct sg_seam_desc {
+    sage_vec3 gravity;
+    uint32_t max_bodies, max_pairs, max_contacts;
+    uint32_t level_bodies; // bodies with a lower index are never saved
+    uint32_t threads;      // the caller's among them
+} sg_seam_desc;
+
+// Fails with UNSUPPORTED, saying what the machine lacks. Call it before anything else here.
+sage_status sg_seam_check_support(sage_error *error);
+// NULL if there is no memory.
+sg_seam *sg_seam_create(const sg_seam_desc *desc);
+void sg_seam_destroy(sg_seam *seam);
+// Rebuilds the broad phase, which changes no result.
+void sg_seam_optimize(sg_seam *seam);
+
+// ---- Shapes ----
+
+enum { SG_SEAM_BOX, SG_SEAM_SPHERE, SG_SEAM_CAPSULE, SG_SEAM_CYLINDER, SG_SEAM_HULL, SG_SEAM_MESH };
+
+typedef struct sg_seam_part {
+    uint32_t kind;
+    sage_vec3 half;      // a box's half extents; otherwise x is the radius and y half the straight length
+    float convex_radius; // of a box, cylinder or hull
+    sage_vec3 position;
+    sage_quat rotation;
+    uint32_t first_point, point_count;
+    uint32_t first_index, index_count; // indices count from the part's first point
+} sg_seam_part;
+
+// Makes shape number `shape`, which is free and at most max_bodies. One part with a zero position and the
+// identity rotation is that shape itself, any other one part a RotatedTranslatedShape, and several a
+// StaticCompoundShape. Returns false if Jolt refuses the geometry.
+bool sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
+                        const sage_vec3 *points, const uint32_t *indices);
+void sg_seam_free_shape(sg_seam *seam, uint32_t shape);
+
+// ---- Bodies ----
+
+enum { SG_SEAM_STATIC, SG_SEAM_KINEMATIC, SG_SEAM_DYNAMIC, SG_SEAM_CHARACTER };
+enum {
+    SG_SEAM_CONTINUOUS = 1,
+    SG_SEAM_FIXED_ROTATION = 2,
+    SG_SEAM_NEVER_SLEEPS = 4,
+    SG_SEAM_REPORTS = 8, // a step lists its contacts
+    SG_SEAM_STARTS_ASLEEP = 16,
+};
+
+// A character is a CharacterVirtual whose inner body has this id and the same shape.
+typedef struct sg_seam_body {
+    uint32_t id, shape, motion, flags;
+    uint32_t layers, mask; // 15 bits each; two collide when each mask has a layer of the other
+    sage_vec3 position;
+    sage_quat rotation;
+    sage_vec3 velocity, angular_velocity;
+    float mass, friction, restitution, linear_damping, angular_damping, gravity_scale;
+    float strength, max_slope; // of a character
+    float support_height;      // of a character: only contacts below it can carry it
+} sg_seam_body;
+
+void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t count);
+// No joint may hold them.
+void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count);
+
+enum {
+    SG_SEAM_PLACE,           // at `vector` and `rotation`, waking it; the only one for a character
+    SG_SEAM_SWEEP,           // MoveKinematic to `vector` and `rotation` in `second.x` seconds
+    SG_SEAM_VELOCITY,        // linear `vector`, angular `second`
+    SG_SEAM_FORCE,           // `vector`
+    SG_SEAM_FORCE_AT,        // `vector` at `second`
+    SG_SEAM_TORQUE,          // `vector`
+    SG_SEAM_IMPULSE,         // `vector`
+    SG_SEAM_IMPULSE_AT,      // `vector` at `second`
+    SG_SEAM_ANGULAR_IMPULSE, // `vector`
+    SG_SEAM_WAKE,            // and restart its sleep timer
+    SG_SEAM_FORGET_CONTACTS, // Jolt does not save this, so a step must follow at once
+};
+
+typedef struct sg_seam_command {
+    uint32_t kind, body;
+    sage_vec3 vector, second;
+    sage_quat rotation;
+} sg_seam_command;
+
+// In order.
+void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count);
+
+enum { SG_SEAM_AWAKE = 1, SG_SEAM_WAS_AWAKE = 2 };
+
+typedef struct sg_seam_motion {
+    uint32_t body, flags;
+    sage_vec3 position;
+    sage_quat rotation;
+    sage_vec3 velocity, angular_velocity;
+} sg_seam_motion;
+
+// Fills in each record from its `body`.
+void sg_seam_read_bodies(sg_seam *seam, sg_seam_motion *motions, uint32_t count);
+
+// ---- Characters ----
+
+enum { SG_SEAM_ON_GROUND, SG_SEAM_ON_STEEP_GROUND, SG_SEAM_NOT_SUPPORTED, SG_SEAM_IN_AIR };
+
+typedef struct sg_seam_walker {
+    // Given.
+    uint32_t body;
+    sage_vec3 velocity, gravity;
+    float step_up, step_down;
+    // Returned.
+    sage_vec3 position;
+    uint32_t ground_state, ground_body;
+    sage_vec3 ground_normal, ground_velocity;
+} sg_seam_walker;
+
+// UpdateGroundVelocity, then fills in what is returned. It reads only `body`.
+void sg_seam_read_walkers(sg_seam *seam, sg_seam_walker *walkers, uint32_t count);
+
+// ---- Joints ----
+
+enum { SG_SEAM_FIXED, SG_SEAM_HINGE, SG_SEAM_SLIDER, SG_SEAM_DISTANCE };
+enum { SG_SEAM_MOTOR_OFF, SG_SEAM_MOTOR_VELOCITY, SG_SEAM_MOTOR_POSITION };
+
+// One side of a joint, in its body's space. The back end takes the shape's centre of mass from `point`.
+typedef struct sg_seam_frame {
+    uint32_t body;
+    sage_vec3 point, axis, normal;
+} sg_seam_frame;
+
+typedef struct sg_seam_joint {
+    uint32_t keep; // the constraint's place in the previous list, or SG_SEAM_NONE to make it
+    uint32_t kind;
+    sg_seam_frame first, second;
+    // These are set on kept constraints too.
+    float min, max;
+    uint32_t motor;
+    float target, strength, friction;
+    uint32_t collide; // if zero, OnContactValidate rejects the pair
+} sg_seam_joint;
+
+// Removes every constraint, and adds these in order.
+void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t count);
+// For each joint a hinge's angle, a slider's travel, or zero.
+void sg_seam_read_joints(sg_seam *seam, float *positions);
+
+// ---- Stepping ----
+
+typedef struct sg_seam_contact {
+    uint32_t first, second;
+    sage_vec3 point;
+    sage_vec3 normal; // from the first toward the second
+} sg_seam_contact;
+
+typedef struct sg_seam_report {
+    uint32_t motion_count;
+    uint32_t contact_count; // that were to be listed; those past max_contacts are not written
+    uint32_t manifolds;     // calls of OnContactAdded and OnContactPersisted, listed or not
+    uint32_t errors;        // what PhysicsSystem::Update returned, where that can be known
+} sg_seam_report;
+
+// Moves each walker in order with ExtendedUpdate, then steps once. `motions` gets each body that was awake
+// before or is after. `contacts` gets the walkers' contacts that collided, and the contacts added or
+// persisted, where either side has SG_SEAM_REPORTS.
+void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t walker_count,
+                  sg_seam_motion *motions, sg_seam_contact *contacts, sg_seam_report *report);
+
+// ---- Queries ----
+
+enum { SG_SEAM_RAY, SG_SEAM_SHAPE_CAST, SG_SEAM_OVERLAP };
+
+typedef struct sg_seam_query {
+    uint32_t kind, shape;
+    uint32_t mask;        // of layers to find
+    uint32_t moving_only; // leaves out static bodies
+    sage_vec3 position;
+    sage_quat rotation;
+    sage_vec3 travel; // of a cast
+    float margin;     // of an overlap: mMaxSeparationDistance
+} sg_seam_query;
+
+typedef struct sg_seam_hit {
+    uint32_t query, body, sub_shape;
+    float fraction; // zero for an overlap
+    sage_vec3 point;
+    sage_vec3 normal; // out of the body, of any length
+} sg_seam_hit;
+
+// Collects every hit of every query. Writes up to `capacity`, and returns how many there are.
+uint32_t sg_seam_find(sg_seam *seam, const sg_seam_query *queries, uint32_t count, sg_seam_hit *hits,
+                      uint32_t capacity);
+
+// ---- Saved state ----
+//
+// PhysicsSystem::SaveState without the level's bodies, then each character's SaveState in order of body
+// index. Which bodies and joints exist, and their settings, are not in it.
+
+// NULL if there is no memory.
+sg_seam_state *sg_seam_state_create(const sage_allocator *allocator);
+void sg_seam_state_destroy(sg_seam_state *state);
+// False if there is no memory.
+bool sg_seam_save(sg_seam *seam, sg_seam_state *state);
+// The same bodies and joints must exist as when it was saved. False if the state does not fit them.
+bool sg_seam_restore(sg_seam *seam, const sg_seam_state *state);
+// The state as Jolt's bytes: writes them if they fit in `capacity`, and returns their size.
+uint32_t sg_seam_state_export(const sg_seam_state *state, uint8_t *bytes, uint32_t capacity);
+// False if there is no memory.
+bool sg_seam_state_import(sg_seam_state *state, const uint8_t *bytes, uint32_t size);
+
+SAGE_END_DECLS
+
+#endif
