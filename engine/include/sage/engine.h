@@ -4,6 +4,8 @@
 #ifndef SAGE_ENGINE_H
 #define SAGE_ENGINE_H
 
+#include <sage/assets.h>
+#include <sage/input.h>
 #include <sage/platform.h>
 #include <sage/recording.h>
 #include <sage/view.h>
@@ -24,9 +26,10 @@ typedef struct sage_frame {
 
 // A game as a host runs it: the same for a window, a browser and no screen at all.
 typedef struct sage_app {
-    const char *name;      // for the window's title and the folder of saves; the table's name by default
-    const sage_game *game; // classes, events and actions
-    const char *root;      // the folder that relative paths start from
+    const char *name;       // for the window's title and the folder of saves; the table's name by default
+    const sage_game *game;  // classes, events and actions
+    sage_controls controls; // the default bindings
+    const char *root;       // the folder that relative paths start from
     const struct sage_level_config *levels;              // ended by an all-zero item
     const struct sage_level_class *const *level_classes; // ended by NULL
     const char *first_level; // changed to when the engine starts, unless a replay or change is under way
@@ -59,12 +62,16 @@ SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platfor
 // Inside any callback it is refused, with a log line: use sage_engine_stop there.
 SAGE_API void sage_engine_destroy(sage_engine *engine);
 SAGE_API const sage_error *sage_engine_error(const sage_engine *engine);
+// The first failure that a host should end on, or NULL: a level that failed with none running, a failed
+// replay, or a divergence.
+SAGE_API const sage_error *sage_engine_fault(const sage_engine *engine);
 // What the app's callbacks get.
 SAGE_API void *sage_engine_user(const sage_engine *engine);
 
 // The same for the engine's whole life.
 SAGE_API sage_bus *sage_engine_bus(const sage_engine *engine);
-SAGE_API struct sage_assets *sage_engine_assets(const sage_engine *engine);
+SAGE_API sage_assets *sage_engine_assets(const sage_engine *engine);
+SAGE_API sage_input *sage_engine_input(const sage_engine *engine);
 // NULL until a level builds one. A change of level replaces it, so do not keep the pointer.
 SAGE_API sage_sim *sage_engine_sim(const sage_engine *engine);
 // Replaces the simulation with a new world of this scene. `meshes` may be NULL. Fails with REFUSED inside

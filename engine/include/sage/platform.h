@@ -23,7 +23,7 @@ typedef struct sage_display {
 // The tables are borrowed, and must outlast the engine.
 typedef struct sage_platform {
     const struct sage_files *files; // NULL reads the machine's own files
-    const struct sage_input_devices *input;
+    const struct sage_input_service *input;
     const sage_display *display;
 } sage_platform;
 

@@ -7,12 +7,11 @@
 #define SAGE_SCENE_H
 
 #include <sage/camera.h>
-#include <sage/look.h>
+#include <sage/model.h>
 #include <sage/node.h>
 
 SAGE_BEGIN_DECLS
 
-struct sage_model;
 struct sage_shape;
 struct sage_collider;
 struct sage_physics_settings;
@@ -22,18 +21,20 @@ typedef struct sage_mesh_source sage_mesh_source;
 
 // One mesh of a model, somewhere.
 typedef struct sage_instance {
-    struct sage_model *model;
+    const sage_model *model;
     uint32_t mesh;           // an index in the model
     uint32_t node;           // the model's node that it came from, plus one; zero for none
     sage_mat4 matrix;        // all zero is the identity
     uint32_t tint;           // 0xRRGGBBAA in sRGB; zero is white
     float lod_near, lod_far; // drawn at these distances from the camera; a zero `lod_far` has no end
     bool no_shadow;
+    const char *name; // for tools, or NULL
 } sage_instance;
 
 // ---- Mesh sources ----
 
-// Starts with the primitives "box", "sphere", "capsule", "cylinder" and "plane". NULL if out of memory.
+// Starts with the primitives "box", "sphere", "capsule", "cylinder", "cone" and "plane".
+// NULL if out of memory.
 SAGE_API sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator);
 SAGE_API sage_mesh_source *sage_mesh_source_retain(sage_mesh_source *source);
 SAGE_API void sage_mesh_source_release(sage_mesh_source *source);
@@ -55,6 +56,15 @@ typedef struct sage_scene_camera {
     const char *name;
     sage_camera camera;
 } sage_scene_camera;
+
+typedef struct sage_scene_sound {
+    const char *path;
+    const char *channel; // or NULL
+    float volume;
+    bool loop;
+    bool positional; // otherwise heard the same everywhere
+    sage_vec3 position;
+} sage_scene_sound;
 
 // An entity that every simulation of the scene starts with.
 typedef struct sage_placement {
@@ -87,6 +97,10 @@ SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placeme
 SAGE_API sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error);
 SAGE_API sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *camera,
                                            sage_error *error);
+SAGE_API sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *sound,
+                                          sage_error *error);
+// Something that the level's author should know.
+SAGE_API sage_status sage_scene_add_warning(sage_scene *scene, const char *text, sage_error *error);
 SAGE_API sage_status sage_scene_set_look(sage_scene *scene, const sage_look *look, sage_error *error);
 // The rig that the engine switches to with this scene. Without one it keeps the rig it has.
 SAGE_API sage_status sage_scene_set_rig(sage_scene *scene, const sage_rig *rig, sage_error *error);
@@ -100,6 +114,8 @@ SAGE_API const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene
 SAGE_API const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count);
 SAGE_API const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count);
 SAGE_API const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count);
+SAGE_API const sage_scene_sound *sage_scene_sounds(const sage_scene *scene, size_t *count);
+SAGE_API const char *const *sage_scene_warnings(const sage_scene *scene, size_t *count);
 SAGE_API const sage_look *sage_scene_look(const sage_scene *scene);
 // NULL if there is none.
 SAGE_API const sage_rig *sage_scene_rig(const sage_scene *scene);

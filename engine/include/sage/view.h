@@ -10,7 +10,7 @@ SAGE_BEGIN_DECLS
 // One mesh to draw.
 typedef struct sage_view_item {
     sage_mat4 matrix; // to the world
-    const struct sage_model *model;
+    const sage_model *model;
     uint32_t mesh;           // an index in the model
     uint32_t node;           // the model's node, plus one, for its skin and weights; zero for none
     uint32_t tint, outline;  // 0xRRGGBBAA in sRGB; an outline of zero is none
