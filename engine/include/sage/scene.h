@@ -9,12 +9,9 @@
 #include <sage/camera.h>
 #include <sage/model.h>
 #include <sage/node.h>
+#include <sage/physics.h>
 
 SAGE_BEGIN_DECLS
-
-struct sage_shape;
-struct sage_collider;
-struct sage_physics_settings;
 
 typedef struct sage_scene sage_scene;
 typedef struct sage_mesh_source sage_mesh_source;
@@ -84,12 +81,12 @@ SAGE_API void sage_scene_release(sage_scene *scene);
 
 SAGE_API sage_status sage_scene_add_instance(sage_scene *scene, const sage_instance *instance,
                                              sage_error *error);
-// A body that never moves, and is in no snapshot.
-SAGE_API sage_status sage_scene_add_collider(sage_scene *scene, const struct sage_collider *collider,
+// `name` is for messages and tools, and may be NULL. A hull's or mesh's geometry must be in the scene.
+SAGE_API sage_status sage_scene_add_collider(sage_scene *scene, const sage_collider *collider,
+                                             const char *name, sage_error *error);
+// Gives the key that shapes name it by: a hash of its content, so adding it twice keeps one copy.
+SAGE_API sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geometry, uint64_t *key,
                                              sage_error *error);
-// A shape that bodies and triggers can name. Fails with EXISTS if the name is taken.
-SAGE_API sage_status sage_scene_add_shape(sage_scene *scene, const char *name, const struct sage_shape *shape,
-                                          sage_error *error);
 SAGE_API sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_spawn_point *point,
                                                 sage_error *error);
 SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *placement,
@@ -104,12 +101,12 @@ SAGE_API sage_status sage_scene_add_warning(sage_scene *scene, const char *text,
 SAGE_API sage_status sage_scene_set_look(sage_scene *scene, const sage_look *look, sage_error *error);
 // The rig that the engine switches to with this scene. Without one it keeps the rig it has.
 SAGE_API sage_status sage_scene_set_rig(sage_scene *scene, const sage_rig *rig, sage_error *error);
-SAGE_API sage_status sage_scene_set_physics(sage_scene *scene, const struct sage_physics_settings *settings,
+SAGE_API sage_status sage_scene_set_physics(sage_scene *scene, const sage_physics_settings *settings,
                                             sage_error *error);
 
 // In the order added. Valid until the scene changes.
 SAGE_API const sage_instance *sage_scene_instances(const sage_scene *scene, size_t *count);
-SAGE_API const struct sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count);
+SAGE_API const sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count);
 SAGE_API const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count);
 SAGE_API const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count);
 SAGE_API const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count);
@@ -119,8 +116,9 @@ SAGE_API const char *const *sage_scene_warnings(const sage_scene *scene, size_t 
 SAGE_API const sage_look *sage_scene_look(const sage_scene *scene);
 // NULL if there is none.
 SAGE_API const sage_rig *sage_scene_rig(const sage_scene *scene);
-SAGE_API const struct sage_physics_settings *sage_scene_physics(const sage_scene *scene);
-SAGE_API const struct sage_shape *sage_scene_find_shape(const sage_scene *scene, const char *name);
+SAGE_API const sage_physics_settings *sage_scene_physics(const sage_scene *scene);
+SAGE_API const sage_geometry *sage_scene_find_geometry(const sage_scene *scene, uint64_t key);
+SAGE_API const char *sage_scene_collider_name(const sage_scene *scene, size_t index);
 SAGE_API const sage_spawn_point *sage_scene_find_spawn_point(const sage_scene *scene, const char *name);
 // Of all that affects a simulation, so that repainting a level keeps its recordings.
 SAGE_API uint64_t sage_scene_hash(const sage_scene *scene);
@@ -134,7 +132,7 @@ typedef struct sage_world_desc {
     sage_sim_desc sim; // the extension and the level's hash are filled in
     sage_scene *scene;
     sage_mesh_source *meshes; // or NULL, which leaves every node empty
-    uint32_t physics_threads; // workers beside the caller's thread; the result is the same for any number
+    uint32_t physics_threads; // zero for the scene's setting; the result is the same for any number
 } sage_world_desc;
 
 // The game's table with the engine's added. Fails as sage_schema_create does.
