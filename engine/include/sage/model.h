@@ -28,12 +28,12 @@ typedef struct sage_image {
 } sage_image;
 
 typedef enum sage_wrap { SAGE_WRAP_REPEAT, SAGE_WRAP_CLAMP, SAGE_WRAP_MIRROR } sage_wrap;
-typedef enum sage_filter { SAGE_FILTER_LINEAR, SAGE_FILTER_NEAREST } sage_filter;
+typedef enum sage_texture_filter { SAGE_FILTER_LINEAR, SAGE_FILTER_NEAREST } sage_texture_filter;
 typedef enum sage_mipmap { SAGE_MIPMAP_LINEAR, SAGE_MIPMAP_NEAREST, SAGE_MIPMAP_NONE } sage_mipmap;
 
 typedef struct sage_sampler {
     sage_wrap wrap_u, wrap_v;
-    sage_filter magnify, minify;
+    sage_texture_filter magnify, minify;
     sage_mipmap mipmap;
 } sage_sampler;
 
