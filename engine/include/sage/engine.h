@@ -6,11 +6,14 @@
 
 #include <sage/assets.h>
 #include <sage/input.h>
+#include <sage/level_file.h>
 #include <sage/platform.h>
 #include <sage/recording.h>
 #include <sage/view.h>
 
 SAGE_BEGIN_DECLS
+
+#define SAGE_MAX_REWIND_SECONDS 600
 
 typedef struct sage_engine sage_engine;
 
@@ -32,6 +35,7 @@ typedef struct sage_app {
     const char *root;       // the folder that relative paths start from
     const struct sage_level_config *levels;              // ended by an all-zero item
     const struct sage_level_class *const *level_classes; // ended by NULL
+    const sage_property_handler *properties;             // ended by an all-zero item; they get `user`
     const char *first_level; // changed to when the engine starts, unless a replay or change is under way
 
     // Callbacks get `user`, or if `state_size` is set, that many zeroed bytes that the engine owns.
@@ -75,7 +79,7 @@ SAGE_API sage_input *sage_engine_input(const sage_engine *engine);
 // NULL until a level builds one. A change of level replaces it, so do not keep the pointer.
 SAGE_API sage_sim *sage_engine_sim(const sage_engine *engine);
 // Replaces the simulation with a new world of this scene. `meshes` may be NULL. Fails with REFUSED inside
-// an event or step callback, or as sage_world_create and sage_sim_attach do, and then the old one stays.
+// an event callback, or as sage_world_create and sage_sim_attach do, and then the old one stays.
 SAGE_API sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scene,
                                                     sage_mesh_source *meshes);
 

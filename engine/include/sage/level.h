@@ -34,7 +34,7 @@ typedef struct sage_level_class {
     // Calls sage_engine_rebuild_simulation, and may then spawn. Without it the engine rebuilds from the
     // level's scene and meshes. The old simulation is kept until this has succeeded.
     sage_status (*activate)(sage_level *level, void *state, sage_error *error);
-    // After its simulation is gone.
+    // Once another level, or none, is current. Restarting a level does not call it.
     void (*deactivate)(sage_level *level, void *state);
     // Also after a failed load.
     void (*unload)(sage_level *level, void *state);

@@ -40,7 +40,7 @@ bool sg_physics_diff(const void *before, const void *after, sage_difference *dif
 
 // For a node's on_write hook and operations, once the node's state is changed; each step finds the nodes
 // that an ancestor moved. A kinematic body sweeps to the new pose in the next step unless `teleported`.
-// Does nothing for an entity without physics. On failure it has called sage_entity_fail_with.
-void sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported);
+// Does nothing for an entity without physics. False once it has called sage_entity_fail_with.
+bool sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported);
 
 #endif

@@ -11,18 +11,50 @@ typedef struct sg_world {
     sage_sim *sim;
     sage_scene *scene;
     sage_mesh_source *meshes;   // or NULL
-    struct sg_physics *physics; // NULL unless the scene or an entity uses physics
-    uint32_t physics_threads;
-    sage_id *placed; // one for each of the scene's placements
+    struct sg_physics *physics; // NULL unless the scene or a class uses physics
+    sage_id *placed;            // one for each of the scene's placements
     size_t placed_count;
 } sg_world;
 
 // NULL if the simulation is not a world.
 sg_world *sg_world_of(const sage_sim *sim);
 
+// Where persistent entities come from in a change of level, and where they appear.
+typedef struct sg_arrival {
+    sage_sim *from;          // or NULL
+    const char *spawn_point; // or NULL
+} sg_arrival;
+
+// sage_world_create, with the arrivals ahead of the scene's entities.
+sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, sage_error *error);
+// Copies persistent entities into an empty world, with their ids and without running hooks.
+sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error);
+
+// From now on it is only read.
+void sg_scene_seal(sage_scene *scene);
+void sg_mesh_source_seal(sage_mesh_source *source);
+// Copies an instance with its defaults filled in. Fails with INVALID.
+sage_status sg_instance_prepare(const sage_instance *instance, sage_instance *ready, sage_error *error);
+
 // The world transform of a node's state, which may belong to an entity that is despawning.
 sage_transform sg_node_world(sage_sim *sim, const sage_node_state *node);
 // Writes a world pose from inside the simulation, without telling physics. False if it is not finite.
 bool sg_node_place(sage_sim *sim, sage_node_state *node, sage_vec3 position, sage_quat rotation);
+void sg_node_set_local(sage_node_state *node, const sage_transform *transform);
+
+static inline sage_transform sg_node_local(const sage_node_state *node)
+{
+    return (sage_transform){node->position, node->rotation, node->scale};
+}
+
+// Fails with INVALID if the entity cannot go under this parent, or LIMIT. Zero is no parent.
+sage_status sg_hierarchy_check_parent(sage_entity child, const sage_node_state *node, sage_id parent,
+                                      sage_error *error);
+// Puts a node into the list of `node->parent`, or takes it out of the list of `parent`.
+void sg_hierarchy_link(sage_entity child, sage_node_state *node);
+void sg_hierarchy_unlink(sage_entity child, sage_node_state *node, sage_id parent);
+void sg_hierarchy_despawn_children(sage_entity parent, sage_node_state *node);
+// For state that came from a file. Fails with CORRUPT.
+sage_status sg_hierarchy_check(sage_sim *sim, sage_error *error);
 
 #endif

@@ -1,0 +1,21 @@
+#include <sage/sage.h>
+
+SAGE_EVENT(sage_game_started, "game:started", sage_none);
+SAGE_EVENT(sage_game_stopped, "game:stopped", sage_none);
+SAGE_EVENT(sage_game_paused, "game:paused", sage_none);
+SAGE_EVENT(sage_game_resumed, "game:resumed", sage_none);
+
+SAGE_STRUCT(sage_replay_failure, message);
+SAGE_EVENT(sage_replay_finished, "replay:finished", sage_none);
+SAGE_EVENT(sage_replay_failed, "replay:failed", sage_replay_failure);
+
+SAGE_STRUCT(sage_level_news, name, progress);
+SAGE_STRUCT(sage_level_failure, name, message);
+SAGE_STRUCT(sage_level_request, name, spawn_point);
+SAGE_EVENT(sage_level_loading, "level:loading", sage_level_news);
+SAGE_EVENT(sage_level_progress, "level:progress", sage_level_news);
+SAGE_EVENT(sage_level_loaded, "level:loaded", sage_level_news);
+SAGE_EVENT(sage_level_activated, "level:activated", sage_level_news);
+SAGE_EVENT(sage_level_unloaded, "level:unloaded", sage_level_news);
+SAGE_EVENT(sage_level_failed, "level:failed", sage_level_failure);
+SAGE_EVENT(sage_level_requested, "level:requested", sage_level_request);

@@ -1,0 +1,180 @@
+#include "engine/engine.h"
+#include "input/input.h"
+
+typedef struct hook {
+    uint64_t handle;
+    sage_frame_callback *call; // NULL once removed, until the list is next walked
+    void *user;
+    bool each_step;
+} hook;
+
+static uint64_t add_hook(sage_engine *engine, hook added)
+{
+    if (!added.call) {
+        sg_engine_raise(engine, SAGE_ERROR_INVALID, "the callback is NULL");
+        return 0;
+    }
+    added.handle = engine->last_handle + 1;
+    if (sg_list_push(&engine->callbacks, &engine->app.allocator, &added, sizeof added))
+        return ++engine->last_handle;
+    sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for a callback");
+    return 0;
+}
+
+uint64_t sage_engine_on_frame(sage_engine *engine, sage_frame_callback *callback, void *user)
+{
+    return add_hook(engine, (hook){.call = callback, .user = user});
+}
+
+uint64_t sage_engine_on_step(sage_engine *engine, sage_frame_callback *callback, void *user)
+{
+    return add_hook(engine, (hook){.call = callback, .user = user, .each_step = true});
+}
+
+void sage_engine_remove_callback(sage_engine *engine, uint64_t handle)
+{
+    hook *hooks = engine->callbacks.items;
+    for (size_t i = 0; i < engine->callbacks.count; i++) {
+        if (hooks[i].handle == handle) hooks[i].call = NULL;
+    }
+}
+
+static void run_hooks(sage_engine *engine, bool each_step)
+{
+    hook *hooks = engine->callbacks.items;
+    size_t count = 0;
+    for (size_t i = 0; i < engine->callbacks.count; i++) {
+        if (hooks[i].call) hooks[count++] = hooks[i];
+    }
+    engine->callbacks.count = count;
+    for (size_t i = 0; i < count; i++) {
+        const hook next = ((const hook *)engine->callbacks.items)[i]; // a callback may move the list
+        if (next.call && next.each_step == each_step) next.call(engine, next.user, &engine->frame);
+    }
+}
+
+void sg_engine_note(sage_engine *engine, const sage_error *error)
+{
+    if (!engine->frame_error.status) engine->frame_error = *error;
+}
+
+void sg_engine_note_fault(sage_engine *engine, const sage_error *error)
+{
+    sg_engine_note(engine, error);
+    if (!engine->fault.status) engine->fault = *error;
+}
+
+void sg_engine_note_outcome(sage_engine *engine, sage_status status, const sage_error *cause)
+{
+    size_t count;
+    const sage_failure *failures = sage_bus_failures(engine->bus, &count);
+    for (size_t i = 0; i < count; i++) {
+        const sage_failure *failure = &failures[i];
+        const bool diverged = failure->status == SAGE_ERROR_DIVERGED;
+        if (i && !diverged) continue;
+        sage_error error;
+        const char *who = diverged ? NULL : failure->subscriber;
+        sage_error_set(&error, failure->status, "%s%s%s", who ? who : "", who ? ": " : "", failure->message);
+        (diverged ? sg_engine_note_fault : sg_engine_note)(engine, &error);
+    }
+    if (status && !count) sg_engine_note(engine, cause);
+}
+
+void sg_engine_drain(sage_engine *engine)
+{
+    const sage_status status = sage_bus_drain(engine->bus);
+    if (status) sg_engine_note_outcome(engine, status, sage_bus_error(engine->bus));
+}
+
+static sg_turn live_turn(sage_engine *engine)
+{
+    sage_sim *sim = engine->sim;
+    if (!sim) return SG_TURN_IDLE;
+    sg_rewind *rewind = &engine->rewind;
+    const sage_allocator *allocator = &engine->app.allocator;
+    if (rewind->wanted && rewind->reach) {
+        bool moved;
+        if (sg_rewind_go_back(rewind, sim, &moved)) sg_engine_note(engine, sage_sim_error(sim));
+        return moved ? SG_TURN_REWOUND : SG_TURN_IDLE;
+    }
+    if (sg_rewind_begin(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
+    const sage_status status = sage_sim_step(sim);
+    if (status) sg_engine_note_outcome(engine, status, sage_sim_error(sim));
+    if (sg_rewind_keep(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
+    return SG_TURN_STEPPED;
+}
+
+// Returns whether any step drained the bus.
+static bool take_turns(sage_engine *engine, double elapsed)
+{
+    const bool forced = engine->paused && engine->step_once;
+    engine->step_once = false;
+    sage_advance advance = {.steps = forced, .fraction = engine->clock.fraction};
+    // Bounded, so that a huge scale is dropped time and not an overflow.
+    const double paid = sage_min(elapsed * engine->time_scale, 1e12);
+    if (!engine->paused) sage_clock_advance(&engine->clock, paid, &advance, NULL);
+    engine->frame.fraction = advance.fraction;
+    engine->frame.dropped_seconds = advance.dropped_seconds;
+
+    bool drained = false;
+    for (uint32_t i = 0; i < advance.steps && engine->running && (forced || !engine->paused); i++) {
+        if (i + 1 == advance.steps) sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
+        const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine);
+        if (turn == SG_TURN_IDLE) continue;
+        engine->frame.steps++;
+        drained = turn == SG_TURN_STEPPED;
+        if (drained) run_hooks(engine, true);
+    }
+    return drained;
+}
+
+sage_display_size sage_engine_display_size(const sage_engine *engine)
+{
+    const sage_display *display = engine->platform.display;
+    return display && display->size ? display->size(display->user) : (sage_display_size){1280, 720, 1};
+}
+
+static void draw(sage_engine *engine)
+{
+    const sage_display *display = engine->platform.display;
+    if (!display || !display->draw) return;
+    const sage_view *view = sage_engine_view(engine);
+    sage_error error = {0};
+    if (!view) {
+        sg_engine_note(engine, &engine->error);
+        return;
+    }
+    error.status = display->draw(display->user, view, &error);
+    if (error.status) sg_engine_note(engine, &error);
+}
+
+sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
+{
+    if (engine->busy || sage_bus_is_busy(engine->bus)) {
+        return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "a frame cannot start from inside a callback");
+    }
+    if (!isfinite(elapsed_seconds) || elapsed_seconds < 0) {
+        return sg_engine_raise(engine, SAGE_ERROR_INVALID, "elapsed time must be finite and not negative");
+    }
+    if (!engine->running) return SAGE_OK;
+
+    engine->busy++;
+    engine->frame_error.status = SAGE_OK;
+    engine->frame = (sage_frame){.number = engine->frame.number + 1,
+                                 .elapsed = elapsed_seconds,
+                                 .seconds = engine->frame.seconds + elapsed_seconds};
+    const sage_display_size size = sage_engine_display_size(engine);
+    sage_canvas_begin(engine->canvas, size.width, size.height, size.pixel_ratio);
+    sg_rig_begin_frame(&engine->rig);
+
+    sage_assets_update(engine->assets);
+    sg_levels_update(engine);
+    sg_input_route(engine->input, engine->replay != NULL);
+    // A replayed step delivers the recording's events, so live ones need a drain of their own.
+    if (!take_turns(engine, elapsed_seconds) || engine->replay) sg_engine_drain(engine);
+    run_hooks(engine, false);
+    draw(engine);
+
+    engine->busy--;
+    return engine->frame_error.status ? sg_engine_adopt(engine, &engine->frame_error) : SAGE_OK;
+}

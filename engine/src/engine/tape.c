@@ -1,0 +1,120 @@
+// Recording and replay. The core keeps the log; this gives it frames and levels.
+#include "engine/engine.h"
+#include "input/input.h"
+
+#include <string.h>
+
+static void end_tape(sage_engine *engine, sage_tape_mode mode)
+{
+    if (engine->replay) {
+        sage_replay_destroy(engine->replay);
+        sg_rewind_clear(&engine->rewind);
+        if (engine->tape.mode == SAGE_TAPE_REPLAYING) sg_levels_cancel_activation(engine);
+        sg_input_sim_changed(engine->input);
+    }
+    sage_recorder_destroy(engine->recorder);
+    engine->replay = NULL;
+    engine->recorder = NULL;
+    engine->tape.mode = mode;
+}
+
+sage_status sage_engine_stop_recording(sage_engine *engine)
+{
+    if (sage_bus_is_busy(engine->bus)) {
+        return sg_engine_raise(engine, SAGE_ERROR_REFUSED,
+                               "a recording or replay cannot start or end inside an event callback");
+    }
+    end_tape(engine, SAGE_TAPE_IDLE);
+    return SAGE_OK;
+}
+
+sage_status sage_engine_record(sage_engine *engine)
+{
+    const sage_status status = sage_engine_stop_recording(engine);
+    if (status) return status;
+    engine->recorder = sage_recorder_create(engine->bus);
+    if (!engine->recorder) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    engine->tape = (sage_tape){.mode = SAGE_TAPE_RECORDING};
+    return SAGE_OK;
+}
+
+sage_status sage_engine_export_recording(sage_engine *engine, sage_writer *writer)
+{
+    if (!engine->recorder) return sg_engine_raise(engine, SAGE_ERROR_INVALID, "nothing is being recorded");
+    if (sage_recorder_export(engine->recorder, writer))
+        return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    return SAGE_OK;
+}
+
+sage_status sage_engine_replay(sage_engine *engine, const void *bytes, size_t size)
+{
+    const sage_status status = sage_engine_stop_recording(engine);
+    if (status) return status;
+    engine->replay = sage_replay_create(engine->bus, bytes, size);
+    if (!engine->replay) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    engine->tape = (sage_tape){.mode = SAGE_TAPE_REPLAYING, .length = sage_replay_length(engine->replay)};
+    engine->rewind.wanted = false;
+    sg_rewind_clear(&engine->rewind);
+    sg_levels_cancel_activation(engine);
+    return SAGE_OK;
+}
+
+sage_tape sage_engine_tape(const sage_engine *engine)
+{
+    return engine->tape;
+}
+
+// The news goes out while the replay still shields the entities, so the last hash is the recording's.
+static void finish(sage_engine *engine, sage_tape_mode mode, const sage_event_type *type, const void *payload)
+{
+    engine->tape.mode = mode;
+    if (sage_engine_pause(engine) || sg_engine_post(engine, "replay", type, payload)) {
+        sg_engine_note(engine, &engine->error);
+    }
+    sg_levels_cancel_activation(engine);
+    sg_engine_drain(engine);
+    end_tape(engine, mode);
+}
+
+void sg_tape_fail(sage_engine *engine, const sage_error *error)
+{
+    sage_replay_failure failure;
+    memcpy(failure.message, error->message, sizeof failure.message);
+    sg_engine_note_fault(engine, error);
+    finish(engine, SAGE_TAPE_FAILED, &sage_replay_failed, &failure);
+}
+
+static void fetch_level(sage_engine *engine)
+{
+    const char *name = sage_replay_level(engine->replay);
+    const sg_world *world = sg_world_of(engine->sim);
+    sage_status status;
+    if (name && *name) {
+        status = sg_levels_request(engine, name, (sg_activation){.unload_old = true});
+    } else if (world) {
+        // It was made with sage_engine_rebuild_simulation alone, so only the game knows its scene.
+        status = sage_engine_rebuild_simulation(engine, world->scene, world->meshes);
+    } else {
+        status = sg_engine_raise(engine, SAGE_ERROR_MISMATCH,
+                                 "the recording names no level: rebuild its simulation before replaying it");
+    }
+    if (status) sg_tape_fail(engine, &engine->error);
+}
+
+sg_turn sg_tape_turn(sage_engine *engine)
+{
+    if (engine->levels.next.level) return SG_TURN_IDLE;
+    const sage_replay_result result = sage_replay_step(engine->replay);
+    engine->tape.position = sage_replay_position(engine->replay);
+    switch (result) {
+    case SAGE_REPLAY_STEPPED:
+        sg_engine_note_outcome(engine, SAGE_OK, NULL);
+        sg_rewind_follow_replay(&engine->rewind, false);
+        return SG_TURN_STEPPED;
+    case SAGE_REPLAY_NEEDS_LEVEL: fetch_level(engine); break;
+    case SAGE_REPLAY_FINISHED: finish(engine, SAGE_TAPE_FINISHED, &sage_replay_finished, NULL); break;
+    case SAGE_REPLAY_FAILED: sg_tape_fail(engine, sage_bus_error(engine->bus)); break;
+    default: sg_rewind_follow_replay(&engine->rewind, true); return SG_TURN_REWOUND;
+    }
+    return SG_TURN_IDLE;
+}

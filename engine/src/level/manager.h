@@ -1,0 +1,38 @@
+// The engine's levels: which are known, loading, loaded and current.
+#ifndef SG_LEVEL_MANAGER_H
+#define SG_LEVEL_MANAGER_H
+
+#include "util/containers.h"
+#include "world/world.h"
+
+#include <sage/level.h>
+
+typedef struct sg_activation {
+    sage_level *level; // NULL if none waits
+    bool carry, unload_old;
+    char spawn_point[SAGE_NAME_SIZE];
+} sg_activation;
+
+typedef struct sg_levels {
+    sg_list configs, classes;
+    sg_stash names;
+    sg_list open; // loading or loaded, oldest first
+    sage_level *current;
+    sg_activation next;
+
+    // Set while a class's `activate` runs.
+    sage_level *activating;
+    sg_arrival arrival;
+} sg_levels;
+
+// Registers the app's levels and classes. The engine has the cause of a failure.
+sage_status sg_levels_create(sage_engine *engine);
+// Once the simulation is gone.
+void sg_levels_destroy(sage_engine *engine);
+// At the start of a frame: moves each load on, then carries out the requests that are ready.
+void sg_levels_update(sage_engine *engine);
+// Asks for an activation, during a replay too.
+sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activation activation);
+void sg_levels_cancel_activation(sage_engine *engine);
+
+#endif

@@ -1,0 +1,81 @@
+#include <sage/engine.h>
+
+static bool meets_bounds(sage_camera_ray ray, sage_bounds bounds, float within)
+{
+    const float origin[] = {ray.origin.x, ray.origin.y, ray.origin.z};
+    const float direction[] = {ray.direction.x, ray.direction.y, ray.direction.z};
+    const float low[] = {bounds.min.x, bounds.min.y, bounds.min.z},
+                high[] = {bounds.max.x, bounds.max.y, bounds.max.z};
+    float enter = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (direction[axis] == 0) {
+            if (origin[axis] < low[axis] || origin[axis] > high[axis]) return false;
+            continue;
+        }
+        const float a = (low[axis] - origin[axis]) / direction[axis],
+                    b = (high[axis] - origin[axis]) / direction[axis];
+        enter = sage_maxf(enter, sage_minf(a, b));
+        within = sage_minf(within, sage_maxf(a, b));
+    }
+    return enter <= within;
+}
+
+// Moller and Trumbore's test. `front` is 1 or -1 for the winding that is drawn, and 0 for both.
+static bool meets_triangle(sage_camera_ray ray, const sage_vec3 corners[3], float front, sage_pick *nearest)
+{
+    const sage_vec3 ab = sage_vec3_sub(corners[1], corners[0]), ac = sage_vec3_sub(corners[2], corners[0]);
+    const sage_vec3 p = sage_vec3_cross(ray.direction, ac);
+    const float facing = sage_vec3_dot(ab, p);
+    if (facing == 0 || facing * front < 0) return false;
+    const sage_vec3 from = sage_vec3_sub(ray.origin, corners[0]), q = sage_vec3_cross(from, ab);
+    const float u = sage_vec3_dot(from, p) / facing, v = sage_vec3_dot(ray.direction, q) / facing;
+    const float distance = sage_vec3_dot(ac, q) / facing;
+    const float seam = 1e-5F; // so that a ray along a shared edge meets one of its triangles
+    if (u < -seam || v < -seam || u + v > 1 + seam || !(distance >= 0 && distance < nearest->distance))
+        return false;
+    nearest->distance = distance;
+    nearest->point = sage_vec3_add(ray.origin, sage_vec3_scale(ray.direction, distance));
+    nearest->normal = sage_vec3_normalize(sage_vec3_scale(sage_vec3_cross(ab, ac), copysignf(1, facing)));
+    return true;
+}
+
+static bool meets_item(sage_camera_ray ray, const sage_view_item *item, sage_vec3 eye, sage_pick *nearest)
+{
+    const sage_mesh *mesh = &item->model->meshes[item->mesh];
+    const float *m = item->matrix.m;
+    const float away = sage_vec3_distance(eye, sage_vec3_make(m[12], m[13], m[14]));
+    if (away < item->lod_near || (item->lod_far > 0 && away >= item->lod_far)) return false;
+    if (!meets_bounds(ray, sage_bounds_transform(mesh->bounds, &item->matrix), nearest->distance))
+        return false;
+
+    const float winding = copysignf(1, sage_mat4_decompose(&item->matrix).scale.x);
+    bool met = false;
+    for (uint32_t s = 0; s < mesh->surface_count; s++) {
+        const sage_surface *surface = &mesh->surfaces[s];
+        for (uint32_t i = 0; i < surface->index_count; i += 3) {
+            sage_vec3 corners[3];
+            for (uint32_t c = 0; c < 3; c++) {
+                corners[c] = sage_mat4_point(&item->matrix, surface->positions[surface->indices[i + c]]);
+            }
+            met |= meets_triangle(ray, corners, surface->material->double_sided ? 0 : winding, nearest);
+        }
+    }
+    if (met) nearest->entity = item->entity;
+    return met;
+}
+
+bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *pick)
+{
+    const sage_view *view = sage_engine_view(engine);
+    if (!view) return false;
+    const sage_display_size size = sage_engine_display_size(engine);
+    const sage_camera_ray ray =
+        sage_camera_ray_at(&view->camera, (sage_vec2){size.width, size.height}, point);
+    sage_pick nearest = {.distance = view->camera.lens.far};
+    const sage_vec3 eye = view->camera.position;
+    bool met = false;
+    for (size_t i = 0; i < view->static_count; i++) met |= meets_item(ray, &view->statics[i], eye, &nearest);
+    for (size_t i = 0; i < view->node_count; i++) met |= meets_item(ray, &view->nodes[i], eye, &nearest);
+    if (met) *pick = nearest;
+    return met;
+}

@@ -1,0 +1,336 @@
+#include "view/view.h"
+
+#include "world/compose.h"
+#include "world/world.h"
+
+#include <sage/core.h>
+
+#include <string.h>
+
+// The run of a node's state from `tint` to the end of `mesh`.
+#define LOOKS_START offsetof(sage_node_state, tint)
+#define LOOKS_SIZE (offsetof(sage_node_state, parent) - LOOKS_START)
+#define MESH_START (offsetof(sage_node_state, mesh) - LOOKS_START)
+
+typedef struct track {
+    sage_id id, parent;
+    sage_transform previous;
+    uint32_t epoch;
+    uint16_t teleports;
+    bool settled; // what was last drawn is `previous` exactly
+    unsigned char looks[LOOKS_SIZE];
+    const sage_instance *parts;
+    uint32_t part_count;
+    bool plain; // one part, where the node is
+} track;
+
+// Only for nodes that have a parent or children.
+typedef struct family {
+    sage_mat4 matrix;
+    sage_id id;
+    uint32_t build;
+    bool changed, hidden;
+} family;
+
+typedef struct walk {
+    sg_view *view;
+    sg_view_request request;
+    const sage_mesh_source *meshes;
+    size_t old_count;
+    bool failed;
+} walk;
+
+void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
+{
+    sg_list_free(&view->statics, allocator);
+    sg_list_free(&view->items, allocator);
+    sg_list_free(&view->tracks, allocator);
+    sg_list_free(&view->families, allocator);
+    sg_table_free(&view->missing, allocator);
+}
+
+void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
+{
+    sg_view_destroy(view, allocator);
+    view->statics_ready = false;
+    view->shown = (sage_view){.statics_serial = view->shown.statics_serial + 1};
+    if (!sim) return;
+
+    // Room for the pools, so that spawning from one allocates nothing here either. If there is none, the
+    // frame that needs it says so.
+    size_t pooled = 0;
+    const sage_class *each;
+    for (size_t i = 0; (each = sage_schema_class_at(sage_sim_schema(sim), i)); i++)
+        pooled += each->pool.prewarm;
+    if (!pooled) return;
+    const size_t expected = pooled + sage_sim_find(sim, (sage_query){0}, NULL, 0) + 1;
+    sg_list_reserve(&view->tracks, allocator, expected, sizeof(track));
+    sg_list_reserve(&view->families, allocator, expected, sizeof(family));
+    sg_list_reserve(&view->items, allocator, expected, sizeof(sage_view_item));
+}
+
+static inline void *slot_of(walk *pass, sg_list *list, sage_id id, size_t size)
+{
+    const size_t slot = sage_id_slot(id);
+    if (slot >= list->capacity && !sg_list_reserve(list, pass->request.allocator, slot + 1, size)) {
+        pass->failed = true;
+        return NULL;
+    }
+    return (char *)list->items + slot * size;
+}
+
+static inline bool is_at(const sage_node_state *node, const sage_transform *transform)
+{
+    return memcmp(node, transform, sizeof *transform) == 0;
+}
+
+// Whether the node came from `previous` by moving, and not by a spawn, teleport, restore or new parent.
+static inline bool has_past(const sg_view *view, const track *past, sage_id id, const sage_node_state *node)
+{
+    return past->id == id && past->epoch == view->epoch && past->teleports == node->teleports &&
+           past->parent == node->parent;
+}
+
+static inline void remember(const sg_view *view, track *past, sage_id id, const sage_node_state *node)
+{
+    past->settled =
+        past->settled && past->id == id && past->parent == node->parent && is_at(node, &past->previous);
+    past->id = id;
+    past->parent = node->parent;
+    past->previous = sg_node_local(node);
+    past->epoch = view->epoch;
+    past->teleports = node->teleports;
+}
+
+static void remember_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    walk *pass = user;
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) {
+        track *past = slot_of(pass, &pass->view->tracks, ids[i], sizeof *past);
+        if (past) remember(pass->view, past, ids[i], &nodes[i]);
+    }
+}
+
+static void forget(sg_view *view, const sage_sim *sim)
+{
+    view->epoch++;
+    view->restores = sage_sim_restore_count(sim);
+}
+
+void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
+{
+    if (!sim) return;
+    forget(view, sim);
+    sage_sim_visit(sim, &sage_node, remember_run, &(walk){.view = view, .request.allocator = allocator});
+}
+
+// The rotation is left at whatever length the blend gives it.
+static inline sage_transform blend(const sage_transform *from, const sage_node_state *to, float t)
+{
+    const sage_quat a = from->rotation, b = to->rotation;
+    const float s = 1 - t, u = copysignf(t, a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w);
+    return (sage_transform){
+        sage_vec3_lerp(from->position, to->position, t),
+        {a.x * s + b.x * u, a.y * s + b.y * u, a.z * s + b.z * u, a.w * s + b.w * u},
+        sage_vec3_lerp(from->scale, to->scale, t),
+    };
+}
+
+static inline void local_matrix(walk *pass, const track *past, const sage_node_state *node, sage_mat4 *matrix)
+{
+    const sage_transform local = blend(&past->previous, node, pass->request.blend);
+    const sage_quat q = local.rotation;
+    sg_compose(&local, 2 / (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w), matrix);
+    pass->view->shown.moved_count++;
+}
+
+// True if the node's local transform is not what was last drawn.
+static inline bool advance(const sg_view *view, track *past, sage_id id, const sage_node_state *node)
+{
+    if (!has_past(view, past, id, node)) remember(view, past, id, node);
+    const bool was_settled = past->settled;
+    past->settled = is_at(node, &past->previous);
+    return !was_settled || !past->settled;
+}
+
+// Works out ancestors first, and each node once. The result moves when the list grows.
+static const family *resolve(walk *pass, sage_id id, const sage_node_state *node)
+{
+    sg_view *view = pass->view;
+    family *own = slot_of(pass, &view->families, id, sizeof *own);
+    if (!own || (own->id == id && own->build == view->build)) return own;
+
+    const sage_node_state *parent = SAGE_GET(sage_sim_entity(pass->request.sim, node->parent), sage_node);
+    const family *above = parent ? resolve(pass, node->parent, parent) : NULL;
+    track *past = slot_of(pass, &view->tracks, id, sizeof *past);
+    if (pass->failed) return NULL;
+    own = (family *)view->families.items + sage_id_slot(id);
+
+    const bool stale = own->id != id || own->build + 1 != view->build;
+    own->changed = advance(view, past, id, node) || stale || (above && above->changed);
+    own->hidden = node->hidden || (above && above->hidden);
+    own->id = id;
+    own->build = view->build;
+    if (own->changed) {
+        local_matrix(pass, past, node, &own->matrix);
+        if (above) own->matrix = sage_mat4_mul(&above->matrix, &own->matrix);
+    }
+    return own;
+}
+
+static void find_parts(walk *pass, track *past, const char *name)
+{
+    size_t count, unused;
+    past->parts = sage_mesh_source_find(pass->meshes, name, &count);
+    past->part_count = (uint32_t)count;
+    const sage_mat4 identity = sage_mat4_identity();
+    past->plain = count == 1 && memcmp(&past->parts->matrix, &identity, sizeof identity) == 0;
+    if (past->parts || !*name || !pass->meshes) return;
+
+    const uint64_t key = sage_hash_string(0, name);
+    if (sg_table_get(&pass->view->missing, key, &unused)) return;
+    sg_table_put(&pass->view->missing, pass->request.allocator, key, 0);
+    sage_log(pass->request.logger, SAGE_LOG_WARNING, SAGE_ERROR_NOT_FOUND,
+             "the level's mesh source has no \"%s\", so the node draws nothing", name);
+}
+
+// True if the node's mesh or colours are not what was last drawn.
+static inline bool restyle(walk *pass, track *past, const sage_node_state *node)
+{
+    const unsigned char *looks = (const unsigned char *)node + LOOKS_START;
+    if (memcmp(past->looks, looks, LOOKS_SIZE) == 0) return false;
+    if (memcmp(past->looks + MESH_START, node->mesh, sizeof node->mesh) != 0)
+        find_parts(pass, past, node->mesh);
+    memcpy(past->looks, looks, LOOKS_SIZE);
+    return true;
+}
+
+static uint32_t multiply_colors(uint32_t a, uint32_t b)
+{
+    if (a == UINT32_MAX) return b;
+    uint32_t product = 0;
+    for (uint32_t shift = 0; shift < 32; shift += 8) {
+        product |= (((a >> shift & 255U) * (b >> shift & 255U) + 127) / 255) << shift;
+    }
+    return product;
+}
+
+static sage_view_item item_of(const sage_instance *instance)
+{
+    return (sage_view_item){.matrix = instance->matrix,
+                            .model = instance->model,
+                            .mesh = instance->mesh,
+                            .node = instance->node,
+                            .tint = instance->tint,
+                            .glow = 1,
+                            .lod_near = instance->lod_near,
+                            .lod_far = instance->lod_far,
+                            .no_shadow = instance->no_shadow};
+}
+
+static void describe(sage_view_item *items, const track *past, const sage_node_state *node)
+{
+    for (uint32_t i = 0; i < past->part_count; i++) {
+        items[i] = item_of(&past->parts[i]);
+        items[i].tint = multiply_colors(items[i].tint, node->tint);
+        items[i].outline = node->outline;
+        items[i].glow = node->glow;
+        items[i].no_shadow |= node->no_shadow;
+        items[i].entity = past->id;
+    }
+}
+
+// Items stay from frame to frame, so a node that is as it was, and where it was in the list, writes nothing.
+static inline void show(walk *pass, sage_id id, const sage_node_state *node)
+{
+    sg_view *view = pass->view;
+    const family *kin = node->parent || node->first_child ? resolve(pass, id, node) : NULL;
+    track *past = slot_of(pass, &view->tracks, id, sizeof *past);
+    if (pass->failed) return;
+    const bool moved = kin ? kin->changed : advance(view, past, id, node);
+    const bool restyled = restyle(pass, past, node);
+    if (!past->part_count || (kin ? kin->hidden : node->hidden) || id == pass->request.unseen) return;
+
+    const size_t start = view->items.count, end = start + past->part_count;
+    if (end > view->items.capacity &&
+        !sg_list_reserve(&view->items, pass->request.allocator, end, sizeof(sage_view_item))) {
+        pass->failed = true;
+        return;
+    }
+    view->items.count = end;
+    sage_view_item *items = (sage_view_item *)view->items.items + start;
+    if (restyled || end > pass->old_count || items[0].entity != id || items[end - start - 1].entity != id) {
+        describe(items, past, node);
+    } else if (!moved) {
+        return;
+    }
+
+    if (past->plain && !kin) {
+        local_matrix(pass, past, node, &items->matrix);
+        return;
+    }
+    sage_mat4 own;
+    if (!kin) local_matrix(pass, past, node, &own);
+    for (uint32_t i = 0; i < past->part_count; i++) {
+        items[i].matrix = sage_mat4_mul(kin ? &kin->matrix : &own, &past->parts[i].matrix);
+    }
+}
+
+static void show_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) show(user, ids[i], &nodes[i]);
+}
+
+static bool show_scene(sg_view *view, const sage_scene *scene, const sage_allocator *allocator)
+{
+    sage_view *shown = &view->shown;
+    view->default_look = sage_look_default();
+    shown->look = &view->default_look;
+    if (!scene) return true;
+
+    size_t count;
+    const sage_instance *instances = sage_scene_instances(scene, &count);
+    if (!sg_list_reserve(&view->statics, allocator, count, sizeof(sage_view_item))) return false;
+    sage_view_item *items = view->statics.items;
+    for (size_t i = 0; i < count; i++) items[i] = item_of(&instances[i]);
+    shown->statics = items;
+    shown->static_count = count;
+    shown->look = sage_scene_look(scene);
+    shown->lights = sage_scene_lights(scene, &shown->light_count);
+    return true;
+}
+
+bool sg_view_build(sg_view *view, const sg_view_request *request)
+{
+    sage_sim *sim = request->sim;
+    if (!view->statics_ready)
+        view->statics_ready = show_scene(view, sage_world_scene(sim), request->allocator);
+    if (!view->statics_ready || !sim) return view->statics_ready;
+
+    if (view->restores != sage_sim_restore_count(sim)) forget(view, sim);
+    walk pass = {view, *request, sage_world_meshes(sim), view->items.count, false};
+    view->build++;
+    view->items.count = view->shown.moved_count = 0;
+    sage_sim_visit(sim, &sage_node, show_run, &pass);
+    view->shown.nodes = view->items.items;
+    view->shown.node_count = view->items.count;
+    return !pass.failed;
+}
+
+sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)
+{
+    const sage_node_state *node = entity.sim ? SAGE_GET(entity, sage_node) : NULL;
+    if (!node) return sage_transform_identity();
+    sage_transform local = sg_node_local(node);
+    const size_t slot = sage_id_slot(entity.id);
+    if (slot < view->tracks.capacity && view->restores == sage_sim_restore_count(entity.sim)) {
+        const track *past = (const track *)view->tracks.items + slot;
+        if (has_past(view, past, entity.id, node)) local = blend(&past->previous, node, blend_by);
+        local.rotation = sage_quat_normalize(local.rotation);
+    }
+    if (!node->parent) return local;
+    const sage_transform above = sg_view_transform(view, sage_node_parent(entity), blend_by);
+    return sage_transform_combine(&above, &local);
+}

@@ -1,0 +1,65 @@
+// Turns a simulation into what a renderer draws. It reads the world and never writes it.
+#ifndef SG_VIEW_H
+#define SG_VIEW_H
+
+#include "util/containers.h"
+
+#include <sage/view.h>
+
+typedef struct sg_view {
+    sage_view shown;
+    sage_look default_look;
+    sg_list statics, items;
+    bool statics_ready;
+
+    sg_list tracks, families; // by id slot
+    uint32_t epoch;           // a track from another one has no past
+    uint32_t build;           // counts calls of sg_view_build
+    uint64_t restores;        // the simulation's count in this epoch
+    sg_table missing;         // names of meshes that have been warned of
+} sg_view;
+
+typedef struct sg_view_request {
+    sage_sim *sim;  // or NULL
+    float blend;    // from the step before, at 0, to the latest
+    sage_id unseen; // a node to leave out, or zero
+    const sage_allocator *allocator;
+    const sage_logger *logger;
+} sg_view_request;
+
+void sg_view_destroy(sg_view *view, const sage_allocator *allocator);
+// For another simulation, or none.
+void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
+// Notes where every node is, just before a frame's last step.
+void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
+// Fills in all of `shown` but the camera, canvas and time. False if out of memory.
+bool sg_view_build(sg_view *view, const sg_view_request *request);
+// In the world.
+sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by);
+
+// What a rig carries from one frame to the next.
+typedef struct sg_rig_motion {
+    bool valid;
+    sage_id target;
+    uint16_t teleports;
+    sage_vec3 pivot;
+    float reach;
+} sg_rig_motion;
+
+typedef struct sg_rig {
+    sage_rig settings;
+    bool chosen; // set by the game since the simulation was built, so the scene's does not replace it
+    sg_rig_motion last, now;
+    bool has_overview;
+    sage_bounds overview;
+} sg_rig;
+
+// For another scene, or none.
+void sg_rig_reset(sg_rig *rig, const sage_scene *scene);
+void sg_rig_begin_frame(sg_rig *rig);
+// Asking again in one frame gives the same answer. `sim` may be NULL.
+sage_camera sg_rig_place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed);
+
+sage_lens sg_lens_complete(sage_lens lens);
+
+#endif

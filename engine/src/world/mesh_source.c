@@ -1,0 +1,147 @@
+#include "util/containers.h"
+#include "world/world.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct group {
+    const sage_instance *parts;
+    size_t count;
+} group;
+
+struct sage_mesh_source {
+    sage_allocator allocator;
+    atomic_size_t references;
+    atomic_bool sealed;
+    sg_list groups;
+    sg_table names;
+    sg_stash stash;
+};
+
+void sage_mesh_key(const char *name, char key[SAGE_MESH_KEY_SIZE])
+{
+    char made[SAGE_MESH_KEY_SIZE] = {0};
+    const size_t length = name ? strlen(name) : 0;
+    if (length >= sizeof made) {
+        int kept = SAGE_MESH_KEY_SIZE - (int)sizeof "~0123456789abcdef";
+        while (kept > 0 && ((unsigned char)name[kept] & 0xC0U) == 0x80U) kept--; // whole characters only
+        snprintf(made, sizeof made, "%.*s~%016" PRIx64, kept, name, sage_hash_string(0, name));
+    } else if (length) {
+        memcpy(made, name, length + 1);
+    }
+    memcpy(key, made, sizeof made);
+}
+
+static uint64_t hash_name(const char *name)
+{
+    char key[SAGE_MESH_KEY_SIZE];
+    sage_mesh_key(name, key);
+    return sage_hash_string(0, key);
+}
+
+sage_status sg_instance_prepare(const sage_instance *instance, sage_instance *ready, sage_error *error)
+{
+    const sage_model *model = instance->model;
+    if (!model) return sage_error_set(error, SAGE_ERROR_INVALID, "a mesh instance needs a model");
+    if (instance->mesh >= model->mesh_count || instance->node > model->node_count) {
+        return sage_error_set(error, SAGE_ERROR_INVALID, "%s has no mesh %u at node %u", model->path,
+                              instance->mesh, instance->node);
+    }
+    bool finite = instance->lod_near >= 0 && instance->lod_far >= 0, zero = true;
+    for (size_t i = 0; i < SAGE_COUNT(instance->matrix.m); i++) {
+        finite = finite && isfinite(instance->matrix.m[i]);
+        zero = zero && instance->matrix.m[i] == 0;
+    }
+    if (!finite) {
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "an instance of %s needs a finite matrix, and no negative distance",
+                              model->path);
+    }
+    *ready = *instance;
+    if (zero) ready->matrix = sage_mat4_identity();
+    if (!ready->tint) ready->tint = UINT32_MAX;
+    return SAGE_OK;
+}
+
+sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator)
+{
+    static const char *const primitives[] = {"box", "sphere", "capsule", "cylinder", "cone", "plane"};
+    sage_mesh_source *source = sage_allocate(allocator, 1, sizeof *source);
+    if (!source) return NULL;
+    if (allocator) source->allocator = *allocator;
+    atomic_init(&source->references, 1);
+    for (size_t i = 0; i < SAGE_COUNT(primitives); i++) {
+        const sage_instance part = {.model = sage_model_create_primitive(primitives[i], allocator, NULL)};
+        const sage_status status = sage_mesh_source_add(source, primitives[i], &part, 1, NULL);
+        sage_model_release(part.model);
+        if (status) {
+            sage_mesh_source_release(source);
+            return NULL;
+        }
+    }
+    return source;
+}
+
+sage_mesh_source *sage_mesh_source_retain(sage_mesh_source *source)
+{
+    if (source) atomic_fetch_add(&source->references, 1);
+    return source;
+}
+
+void sage_mesh_source_release(sage_mesh_source *source)
+{
+    if (!source || atomic_fetch_sub(&source->references, 1) != 1) return;
+    const sage_allocator allocator = source->allocator;
+    const group *groups = source->groups.items;
+    for (size_t i = 0; i < source->groups.count; i++) {
+        for (size_t part = 0; part < groups[i].count; part++) sage_model_release(groups[i].parts[part].model);
+    }
+    sg_list_free(&source->groups, &allocator);
+    sg_table_free(&source->names, &allocator);
+    sg_stash_free(&source->stash, &allocator);
+    sage_free(&allocator, source);
+}
+
+void sg_mesh_source_seal(sage_mesh_source *source)
+{
+    if (source) atomic_store(&source->sealed, true);
+}
+
+sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, const sage_instance *parts,
+                                 size_t count, sage_error *error)
+{
+    if (atomic_load(&source->sealed)) {
+        return sage_error_set(error, SAGE_ERROR_REFUSED, "a mesh source cannot change once a world uses it");
+    }
+    if (!name || !*name) return sage_error_set(error, SAGE_ERROR_INVALID, "a mesh needs a name");
+
+    const sage_allocator *allocator = &source->allocator;
+    source->stash.failed = false;
+    sage_instance *copies = sg_stash_copy(&source->stash, allocator, NULL, count * sizeof *copies);
+    for (size_t i = 0; copies && i < count; i++) {
+        const sage_status status = sg_instance_prepare(&parts[i], &copies[i], error);
+        if (status) return status;
+        copies[i].name = sg_stash_text(&source->stash, allocator, parts[i].name);
+    }
+    const size_t index = source->groups.count;
+    if (source->stash.failed || !sg_list_reserve(&source->groups, allocator, index + 1, sizeof(group)) ||
+        !sg_table_put(&source->names, allocator, hash_name(name), index)) {
+        return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);
+    }
+    sg_list_push(&source->groups, allocator, &(group){copies, count}, sizeof(group));
+    for (size_t i = 0; i < count; i++) sage_model_retain(parts[i].model);
+    return SAGE_OK;
+}
+
+const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name, size_t *count)
+{
+    size_t index;
+    group found = {0};
+    if (source && sg_table_get(&source->names, hash_name(name), &index)) {
+        found = ((const group *)source->groups.items)[index];
+    }
+    if (count) *count = found.count;
+    return found.parts;
+}

@@ -1,0 +1,424 @@
+#include "util/containers.h"
+#include "world/world.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+struct sage_scene {
+    sage_allocator allocator;
+    atomic_size_t references;
+    atomic_bool sealed;
+    uint64_t hash; // of all but the physics settings
+
+    sg_list instances, colliders, collider_names, geometries, spawn_points, placements;
+    sg_list lights, cameras, sounds, warnings;
+    sg_table geometry_keys;
+    sg_stash stash;
+
+    sage_look look;
+    sage_rig rig;
+    sage_physics_settings physics;
+    bool has_rig, has_physics;
+};
+
+sage_scene *sage_scene_create(const sage_allocator *allocator)
+{
+    sage_scene *scene = sage_allocate(allocator, 1, sizeof *scene);
+    if (!scene) return NULL;
+    if (allocator) scene->allocator = *allocator;
+    atomic_init(&scene->references, 1);
+    scene->look = sage_look_default();
+    return scene;
+}
+
+sage_scene *sage_scene_retain(sage_scene *scene)
+{
+    if (scene) atomic_fetch_add(&scene->references, 1);
+    return scene;
+}
+
+void sage_scene_release(sage_scene *scene)
+{
+    if (!scene || atomic_fetch_sub(&scene->references, 1) != 1) return;
+    const sage_allocator allocator = scene->allocator;
+    const sage_instance *instances = scene->instances.items;
+    for (size_t i = 0; i < scene->instances.count; i++) sage_model_release(instances[i].model);
+    sg_list *const lists[] = {&scene->instances,  &scene->colliders,    &scene->collider_names,
+                              &scene->geometries, &scene->spawn_points, &scene->placements,
+                              &scene->lights,     &scene->cameras,      &scene->sounds,
+                              &scene->warnings};
+    for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], &allocator);
+    sg_table_free(&scene->geometry_keys, &allocator);
+    sg_stash_free(&scene->stash, &allocator);
+    sage_free(&allocator, scene);
+}
+
+void sg_scene_seal(sage_scene *scene)
+{
+    atomic_store(&scene->sealed, true);
+}
+
+// Starts a change. `problem` says what is wrong unless it is `valid`.
+static sage_status begin(sage_scene *scene, bool valid, const char *problem, sage_error *error)
+{
+    if (atomic_load(&scene->sealed)) {
+        return sage_error_set(error, SAGE_ERROR_REFUSED, "a scene cannot change once a world stands on it");
+    }
+    scene->stash.failed = false;
+    return valid ? SAGE_OK : sage_error_set(error, SAGE_ERROR_INVALID, "%s", problem);
+}
+
+static sage_status out_of_memory(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the scene");
+}
+
+// Ends a change, unless one of its copies failed.
+static sage_status append(sage_scene *scene, sg_list *list, const void *item, size_t size, sage_error *error)
+{
+    if (scene->stash.failed || !sg_list_push(list, &scene->allocator, item, size))
+        return out_of_memory(error);
+    return SAGE_OK;
+}
+
+static void *keep(sage_scene *scene, const void *bytes, size_t size)
+{
+    return sg_stash_copy(&scene->stash, &scene->allocator, bytes, size);
+}
+
+static const char *keep_text(sage_scene *scene, const char *text)
+{
+    return sg_stash_text(&scene->stash, &scene->allocator, text);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return sage_hash_string(hash, text ? text : "");
+}
+
+sage_status sage_scene_add_instance(sage_scene *scene, const sage_instance *instance, sage_error *error)
+{
+    sage_instance copy;
+    sage_status status = begin(scene, true, "", error);
+    if (!status) status = sg_instance_prepare(instance, &copy, error);
+    if (status) return status;
+    copy.name = keep_text(scene, instance->name);
+    status = append(scene, &scene->instances, &copy, sizeof copy, error);
+    if (!status) sage_model_retain(copy.model);
+    return status;
+}
+
+sage_status sage_scene_add_collider(sage_scene *scene, const sage_collider *collider, const char *name,
+                                    sage_error *error)
+{
+    const sage_shape *shape = &collider->shape;
+    const bool needs_geometry = shape->kind == SAGE_SHAPE_HULL || shape->kind == SAGE_SHAPE_MESH;
+    sage_status status = begin(scene, !needs_geometry || sage_scene_find_geometry(scene, shape->geometry),
+                               "a hull or mesh collider needs one of the scene's geometries", error);
+    if (status) return status;
+    name = keep_text(scene, name);
+    status = append(scene, &scene->collider_names, &name, sizeof name, error);
+    if (!status) status = append(scene, &scene->colliders, collider, sizeof *collider, error);
+    scene->collider_names.count = scene->colliders.count;
+    if (status) return status;
+
+    uint64_t hash = sage_hash_value(scene->hash, &sage_type_of_sage_shape, shape);
+    hash = sage_hash_bytes(hash, collider->transform, sizeof collider->transform);
+    hash = sage_hash_value(hash, &sage_type_of_float, &collider->friction);
+    hash = sage_hash_value(hash, &sage_type_of_float, &collider->restitution);
+    scene->hash = sage_hash_u64(sage_hash_u64(hash, collider->frictionless), collider->layers);
+    return SAGE_OK;
+}
+
+static bool geometry_is_valid(const sage_geometry *geometry)
+{
+    bool valid = geometry->points && geometry->point_count && geometry->index_count % 3 == 0 &&
+                 (geometry->indices || !geometry->index_count);
+    for (uint32_t i = 0; valid && i < geometry->point_count; i++)
+        valid = sage_vec3_is_finite(geometry->points[i]);
+    for (uint32_t i = 0; valid && i < geometry->index_count; i++)
+        valid = geometry->indices[i] < geometry->point_count;
+    return valid;
+}
+
+sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geometry, uint64_t *key,
+                                    sage_error *error)
+{
+    sage_status status =
+        begin(scene, geometry_is_valid(geometry),
+              "a geometry needs finite points, and three indices in range for each triangle", error);
+    if (status) return status;
+    const size_t point_bytes = geometry->point_count * sizeof *geometry->points;
+    const size_t index_bytes = geometry->index_count * sizeof *geometry->indices;
+    uint64_t hash = sage_hash_bytes(geometry->point_count, geometry->points, point_bytes);
+    if (index_bytes) hash = sage_hash_bytes(hash, geometry->indices, index_bytes);
+
+    if (!sage_scene_find_geometry(scene, hash)) {
+        sage_geometry copy = *geometry;
+        copy.points = keep(scene, geometry->points, point_bytes);
+        copy.indices = index_bytes ? keep(scene, geometry->indices, index_bytes) : NULL;
+        status = append(scene, &scene->geometries, &copy, sizeof copy, error);
+        if (status) return status;
+        if (!sg_table_put(&scene->geometry_keys, &scene->allocator, hash, scene->geometries.count - 1)) {
+            scene->geometries.count--;
+            return out_of_memory(error);
+        }
+        scene->hash = sage_hash_u64(scene->hash, hash);
+    }
+    *key = hash;
+    return SAGE_OK;
+}
+
+sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_spawn_point *point, sage_error *error)
+{
+    sage_status status = begin(scene, point->name && sage_transform_is_finite(&point->transform),
+                               "a spawn point needs a name and a finite transform", error);
+    if (status) return status;
+    sage_spawn_point copy = {keep_text(scene, point->name), point->transform};
+    copy.transform.rotation = sage_quat_normalize(copy.transform.rotation);
+    if (sage_vec3_length(copy.transform.scale) == 0) copy.transform.scale = sage_vec3_make(1, 1, 1);
+    status = append(scene, &scene->spawn_points, &copy, sizeof copy, error);
+    if (status) return status;
+    scene->hash =
+        sage_hash_value(hash_text(scene->hash, copy.name), &sage_type_of_sage_transform, &copy.transform);
+    return SAGE_OK;
+}
+
+static bool override_is_valid(const sage_override *item)
+{
+    if (!item->behavior) return item->path != NULL;
+    const sage_type *state = item->behavior->state;
+    return state && item->offset < state->size && item->size <= state->size - item->offset;
+}
+
+// A value goes through its behavior's field table, so that a struct's padding does not count.
+static bool hash_override(sage_scene *scene, const sage_override *item, uint64_t *hash)
+{
+    *hash = sage_hash_u64(hash_text(*hash, item->behavior ? item->behavior->name : item->path), item->offset);
+    if (!item->size) {
+        *hash = hash_text(*hash, item->value);
+    } else if (!item->behavior) {
+        *hash = sage_hash_bytes(*hash, item->value, item->size);
+    } else {
+        char *state = sage_allocate(&scene->allocator, 1, item->behavior->state->size);
+        if (!state) return false;
+        memcpy(state + item->offset, item->value, item->size);
+        *hash = sage_hash_value(*hash, item->behavior->state, state);
+        sage_free(&scene->allocator, state);
+    }
+    return true;
+}
+
+static sage_status keep_overrides(sage_scene *scene, sage_placement *placement, uint64_t *hash,
+                                  sage_error *error)
+{
+    const sage_override *given = placement->overrides;
+    size_t count = 0;
+    while (given && given[count].value) count++;
+    sage_override *copies = keep(scene, NULL, (count + 1) * sizeof *copies);
+    if (!copies) return out_of_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        if (!override_is_valid(&given[i])) {
+            return sage_error_set(error, SAGE_ERROR_INVALID, "override %zu of a %s names no field", i,
+                                  placement->class_name);
+        }
+        if (!hash_override(scene, &given[i], hash)) return out_of_memory(error);
+        copies[i] = given[i];
+        copies[i].path = keep_text(scene, given[i].path);
+        copies[i].value =
+            keep(scene, given[i].value, given[i].size ? given[i].size : strlen(given[i].value) + 1);
+    }
+    placement->overrides = copies;
+    return SAGE_OK;
+}
+
+static const char *const *keep_tags(sage_scene *scene, const char *const *tags, uint64_t *hash)
+{
+    size_t count = 0;
+    while (tags && tags[count]) count++;
+    const char **copies = count ? keep(scene, NULL, (count + 1) * sizeof *copies) : NULL;
+    for (size_t i = 0; copies && i < count; i++) {
+        copies[i] = keep_text(scene, tags[i]);
+        *hash = hash_text(*hash, tags[i]);
+    }
+    return copies;
+}
+
+sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *placement, sage_error *error)
+{
+    sage_status status = begin(scene, placement->class_name && placement->parent <= scene->placements.count,
+                               "a placement needs a class, and comes after its parent", error);
+    if (status) return status;
+    sage_placement copy = *placement;
+    uint64_t hash = sage_hash_u64(hash_text(hash_text(scene->hash, copy.class_name), copy.id), copy.parent);
+    hash = hash_text(hash, copy.spawn_point);
+    status = keep_overrides(scene, &copy, &hash, error);
+    if (status) return status;
+    copy.class_name = keep_text(scene, copy.class_name);
+    copy.id = keep_text(scene, copy.id);
+    copy.label = keep_text(scene, copy.label);
+    copy.spawn_point = keep_text(scene, copy.spawn_point);
+    copy.tags = keep_tags(scene, copy.tags, &hash);
+    status = append(scene, &scene->placements, &copy, sizeof copy, error);
+    if (!status) scene->hash = hash;
+    return status;
+}
+
+sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error)
+{
+    const bool valid = light->kind <= SAGE_LIGHT_DIRECTIONAL && sage_vec3_is_finite(light->position) &&
+                       sage_vec3_is_finite(light->direction) && sage_vec3_is_finite(light->color) &&
+                       isfinite(light->intensity + light->range + light->inner_angle + light->outer_angle);
+    const sage_status status = begin(scene, valid, "a light needs a known kind and finite numbers", error);
+    return status ? status : append(scene, &scene->lights, light, sizeof *light, error);
+}
+
+sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *camera, sage_error *error)
+{
+    sage_scene_camera copy = *camera;
+    const bool valid = sage_vec3_is_finite(copy.camera.position) && sage_quat_is_finite(copy.camera.rotation);
+    sage_status status = begin(scene, valid, "a camera needs a finite position and rotation", error);
+    if (!status) status = sage_rig_check(&(sage_rig){.lens = copy.camera.lens}, error);
+    if (status) return status;
+    copy.name = keep_text(scene, camera->name ? camera->name : "");
+    copy.camera.rotation = sage_quat_normalize(copy.camera.rotation);
+    return append(scene, &scene->cameras, &copy, sizeof copy, error);
+}
+
+sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *sound, sage_error *error)
+{
+    const bool valid = sound->path && isfinite(sound->volume) && sage_vec3_is_finite(sound->position);
+    const sage_status status = begin(scene, valid, "a sound needs a path and finite numbers", error);
+    if (status) return status;
+    sage_scene_sound copy = *sound;
+    copy.path = keep_text(scene, sound->path);
+    copy.channel = keep_text(scene, sound->channel);
+    return append(scene, &scene->sounds, &copy, sizeof copy, error);
+}
+
+sage_status sage_scene_add_warning(sage_scene *scene, const char *text, sage_error *error)
+{
+    const sage_status status = begin(scene, text != NULL, "a warning needs text", error);
+    if (status) return status;
+    text = keep_text(scene, text);
+    return append(scene, &scene->warnings, &text, sizeof text, error);
+}
+
+sage_status sage_scene_set_look(sage_scene *scene, const sage_look *look, sage_error *error)
+{
+    sage_status status = begin(scene, true, "", error);
+    if (!status) status = sage_look_check(look, error);
+    if (!status) scene->look = *look;
+    return status;
+}
+
+sage_status sage_scene_set_rig(sage_scene *scene, const sage_rig *rig, sage_error *error)
+{
+    sage_status status = begin(scene, true, "", error);
+    if (!status) status = sage_rig_check(rig, error);
+    if (status) return status;
+    scene->rig = *rig;
+    scene->has_rig = true;
+    return SAGE_OK;
+}
+
+sage_status sage_scene_set_physics(sage_scene *scene, const sage_physics_settings *settings,
+                                   sage_error *error)
+{
+    const sage_status status =
+        begin(scene, sage_vec3_is_finite(settings->gravity), "gravity must be finite", error);
+    if (status) return status;
+    scene->physics = *settings;
+    scene->has_physics = true;
+    return SAGE_OK;
+}
+
+static const void *contents(const sg_list *list, size_t *count)
+{
+    *count = list->count;
+    return list->items;
+}
+
+const sage_instance *sage_scene_instances(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->instances, count);
+}
+
+const sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->colliders, count);
+}
+
+const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->spawn_points, count);
+}
+
+const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->placements, count);
+}
+
+const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->lights, count);
+}
+
+const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->cameras, count);
+}
+
+const sage_scene_sound *sage_scene_sounds(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->sounds, count);
+}
+
+const char *const *sage_scene_warnings(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->warnings, count);
+}
+
+const sage_look *sage_scene_look(const sage_scene *scene)
+{
+    return &scene->look;
+}
+
+const sage_rig *sage_scene_rig(const sage_scene *scene)
+{
+    return scene->has_rig ? &scene->rig : NULL;
+}
+
+const sage_physics_settings *sage_scene_physics(const sage_scene *scene)
+{
+    return scene->has_physics ? &scene->physics : NULL;
+}
+
+const sage_geometry *sage_scene_find_geometry(const sage_scene *scene, uint64_t key)
+{
+    size_t index;
+    if (!sg_table_get(&scene->geometry_keys, key, &index)) return NULL;
+    return (const sage_geometry *)scene->geometries.items + index;
+}
+
+const char *sage_scene_collider_name(const sage_scene *scene, size_t index)
+{
+    return index < scene->colliders.count ? ((const char **)scene->collider_names.items)[index] : NULL;
+}
+
+const sage_spawn_point *sage_scene_find_spawn_point(const sage_scene *scene, const char *name)
+{
+    const sage_spawn_point *points = scene->spawn_points.items;
+    for (size_t i = 0; name && i < scene->spawn_points.count; i++) {
+        if (strcmp(points[i].name, name) == 0) return &points[i];
+    }
+    return NULL;
+}
+
+uint64_t sage_scene_hash(const sage_scene *scene)
+{
+    const sage_physics_settings *physics = &scene->physics;
+    uint64_t hash = sage_hash_value(scene->hash, &sage_type_of_sage_vec3, &physics->gravity);
+    hash = sage_hash_u64(hash, physics->weightless);
+    return sage_hash_u64(sage_hash_u64(hash, physics->max_bodies), physics->max_contacts);
+}
