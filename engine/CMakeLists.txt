@@ -7,6 +7,12 @@ if(TARGET sage_engine)
     file(CONFIGURE OUTPUT cgltf.c CONTENT "#define CGLTF_IMPLEMENTATION\n#include <cgltf.h>\n")
     target_sources(sage_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cgltf.c")
     set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/cgltf.c" PROPERTIES COMPILE_OPTIONS -w)
+
+    find_file(SAGE_DEFAULT_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH
+        PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF
+        DOC "The TrueType font built in for text that names no other")
+    include(../cmake/Embed.cmake)
+    sage_embed(sage_engine sg_default_font "${SAGE_DEFAULT_FONT}")
 endif()
 
 # Every object of the engine in one program, for scripts/checks/headless to see what it loads.

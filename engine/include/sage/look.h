@@ -39,7 +39,7 @@ typedef struct sage_sky {
     float stars;  // their brightness
 } sage_sky;
 
-// Far things fade into the sky's colour behind them.
+// Far things, and the sky near the horizon, fade into it.
 typedef struct sage_fog {
     float density;        // per metre; zero for no fog
     float start;          // metres from the camera that stay clear

@@ -1,0 +1,69 @@
+#include <sage/draw_list.h>
+
+#include <limits.h>
+#include <stb_image.h>
+#include <string.h>
+#include <xxhash.h>
+
+static bool size_is_allowed(uint32_t width, uint32_t height, sage_error *error)
+{
+    if (width <= SAGE_MAX_PICTURE_SIZE && height <= SAGE_MAX_PICTURE_SIZE) return true;
+    sage_error_set(error, SAGE_ERROR_LIMIT, "a picture is %u x %u, and a side can be at most %d pixels",
+                   width, height, SAGE_MAX_PICTURE_SIZE);
+    return false;
+}
+
+sage_picture *sage_picture_create(const sage_allocator *allocator, uint32_t width, uint32_t height,
+                                  const uint8_t *rgba, sage_error *error)
+{
+    if (!rgba || !width || !height) {
+        sage_error_set(error, SAGE_ERROR_INVALID, "a picture needs a width, a height and pixels");
+        return NULL;
+    }
+    if (!size_is_allowed(width, height, error)) return NULL;
+    const size_t size = (size_t)width * height * 4;
+    sage_picture *picture = sage_reallocate(allocator, NULL, 1, sizeof *picture + size);
+    if (!picture) {
+        sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for a picture of %u x %u", width, height);
+        return NULL;
+    }
+    *picture = (sage_picture){
+        .width = width,
+        .height = height,
+        .rgba = memcpy(picture + 1, rgba, size),
+        .hash = XXH3_64bits_withSeed(rgba, size, width),
+        .allocator = allocator ? *allocator : (sage_allocator){0},
+    };
+    return picture;
+}
+
+sage_picture *sage_picture_decode(const sage_allocator *allocator, const void *bytes, size_t size,
+                                  sage_error *error)
+{
+    int width = 0, height = 0;
+    if (!bytes || size > INT_MAX || !stbi_info_from_memory(bytes, (int)size, &width, &height, NULL)) {
+        sage_error_set(error, SAGE_ERROR_CORRUPT, "a picture is not a PNG or JPEG file");
+        return NULL;
+    }
+    if (!size_is_allowed((uint32_t)width, (uint32_t)height, error)) return NULL;
+    uint8_t *rgba = stbi_load_from_memory(bytes, (int)size, &width, &height, NULL, 4);
+    if (!rgba) {
+        sage_error_set(error, SAGE_ERROR_CORRUPT, "a picture is damaged: %s", stbi_failure_reason());
+        return NULL;
+    }
+    sage_picture *picture = sage_picture_create(allocator, (uint32_t)width, (uint32_t)height, rgba, error);
+    stbi_image_free(rgba);
+    return picture;
+}
+
+sage_vec2 sage_picture_size(const sage_picture *picture)
+{
+    return (sage_vec2){(float)picture->width, (float)picture->height};
+}
+
+void sage_picture_destroy(sage_picture *picture)
+{
+    if (!picture) return;
+    const sage_allocator allocator = picture->allocator;
+    sage_free(&allocator, picture);
+}
