@@ -116,9 +116,10 @@ typedef struct sage_body_state {
     bool never_sleeps;
     bool report_collisions; // see sage_collision_begin
 
-    // Each step writes these. Only a dynamic body's velocities can be set.
-    bool asleep;
+    // Each step writes these. They can be set only on a dynamic body.
+    bool asleep; // a body can be spawned asleep, and woken, but not put to sleep
     sage_vec3 velocity, angular_velocity;
+    sage_vec3 force, torque; // waiting for the next step
 } sage_body_state;
 SAGE_API extern const sage_behavior sage_body;
 

@@ -10,8 +10,11 @@ typedef struct sg_physics sg_physics;
 // The trigger and collision events, for the engine's table to include.
 extern const sage_game sg_physics_game;
 
-// Whether any class has a body, character, trigger or joint.
-bool sg_physics_is_used(const sage_schema *schema);
+struct sage_scene;
+
+// Whether the scene has colliders, physics settings or entities that use physics, or the game has a class
+// that does. The classes that level files are made of count only where one is placed.
+bool sg_physics_is_used(const sage_schema *schema, const struct sage_scene *scene);
 
 typedef struct sg_physics_desc {
     sage_physics_settings settings;

@@ -53,9 +53,9 @@ typedef struct sg_seam_part {
 
 // Makes shape number `shape`, which is free and at most max_bodies. One part with a zero position and the
 // identity rotation is that shape itself, any other one part a RotatedTranslatedShape, and several a
-// StaticCompoundShape. Returns false if Jolt refuses the geometry.
+// StaticCompoundShape. Gives its centre of mass, or returns false if Jolt refuses the geometry.
 bool sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
-                        const sage_vec3 *points, const uint32_t *indices);
+                        const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center);
 void sg_seam_free_shape(sg_seam *seam, uint32_t shape);
 
 // ---- Bodies ----
@@ -68,6 +68,10 @@ enum {
     SG_SEAM_REPORTS = 8, // a step lists its contacts
     SG_SEAM_STARTS_ASLEEP = 16,
 };
+
+// Jolt's default caps on a body's velocities, a little rounded down.
+#define SG_SEAM_MAX_SPEED 499.9F
+#define SG_SEAM_MAX_SPIN 47.1F
 
 // A character is a CharacterVirtual whose inner body has this id and the same shape.
 typedef struct sg_seam_body {
@@ -86,16 +90,14 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
 void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count);
 
 enum {
-    SG_SEAM_PLACE,           // at `vector` and `rotation`, waking it; the only one for a character
+    SG_SEAM_PLACE,           // at `vector` and `rotation`, waking it; for a character, with RefreshContacts
     SG_SEAM_SWEEP,           // MoveKinematic to `vector` and `rotation` in `second.x` seconds
     SG_SEAM_VELOCITY,        // linear `vector`, angular `second`
-    SG_SEAM_FORCE,           // `vector`
-    SG_SEAM_FORCE_AT,        // `vector` at `second`
-    SG_SEAM_TORQUE,          // `vector`
+    SG_SEAM_FORCE,           // force `vector`, torque `second`
     SG_SEAM_IMPULSE,         // `vector`
     SG_SEAM_IMPULSE_AT,      // `vector` at `second`
     SG_SEAM_ANGULAR_IMPULSE, // `vector`
-    SG_SEAM_WAKE,            // and restart its sleep timer
+    SG_SEAM_WAKE,            // ActivateBody
     SG_SEAM_FORGET_CONTACTS, // Jolt does not save this, so a step must follow at once
 };
 
@@ -105,7 +107,7 @@ typedef struct sg_seam_command {
     sage_quat rotation;
 } sg_seam_command;
 
-// In order.
+// In order. All but FORGET_CONTACTS and a zero VELOCITY wake the body. A character gets only PLACE.
 void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count);
 
 enum { SG_SEAM_AWAKE = 1, SG_SEAM_WAS_AWAKE = 2 };
@@ -143,11 +145,14 @@ void sg_seam_read_walkers(sg_seam *seam, sg_seam_walker *walkers, uint32_t count
 enum { SG_SEAM_FIXED, SG_SEAM_HINGE, SG_SEAM_SLIDER, SG_SEAM_DISTANCE };
 enum { SG_SEAM_MOTOR_OFF, SG_SEAM_MOTOR_VELOCITY, SG_SEAM_MOTOR_POSITION };
 
-// One side of a joint, in its body's space. The back end takes the shape's centre of mass from `point`.
+// One side of a joint, as LocalToBodyCOM. The world is SG_SEAM_NONE.
 typedef struct sg_seam_frame {
     uint32_t body;
     sage_vec3 point, axis, normal;
 } sg_seam_frame;
+
+// In hertz, of the spring behind a position motor.
+#define SG_SEAM_MOTOR_FREQUENCY 6.0F
 
 typedef struct sg_seam_joint {
     uint32_t keep; // the constraint's place in the previous list, or SG_SEAM_NONE to make it

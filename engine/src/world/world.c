@@ -164,7 +164,7 @@ static sage_status create_physics(sg_world *world, const sage_schema *schema, ui
     sg_physics_desc desc = {
         .find_geometry = find_geometry, .user = world->scene, .allocator = world->allocator};
     desc.colliders = sage_scene_colliders(world->scene, &desc.collider_count);
-    if (!desc.collider_count && !sg_physics_is_used(schema)) return SAGE_OK;
+    if (!sg_physics_is_used(schema, world->scene)) return SAGE_OK;
     const sage_physics_settings *settings = sage_scene_physics(world->scene);
     if (settings) desc.settings = *settings;
     if (threads) desc.settings.threads = threads;

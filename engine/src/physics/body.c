@@ -1,0 +1,285 @@
+// The "body" behavior.
+#include "physics/state.h"
+
+#define LIGHTEST 1e-6F
+
+typedef struct sage_push {
+    sage_vec3 amount, point;
+} sage_push;
+
+SAGE_ENUM(sage_motion, SAGE_CALLED(SAGE_MOTION_DYNAMIC, "dynamic"),
+          SAGE_CALLED(SAGE_MOTION_KINEMATIC, "kinematic"), SAGE_CALLED(SAGE_MOTION_STATIC, "static"));
+SAGE_STRUCT(sage_body_state, SAGE_TYPED(shape, sage_shape), SAGE_TYPED(motion, sage_motion), mass, friction,
+            restitution, linear_damping, angular_damping, gravity_scale, layers, mask, continuous,
+            fixed_rotation, never_sleeps, report_collisions, asleep, velocity, angular_velocity, force,
+            torque);
+static SAGE_STRUCT(sage_push, amount, point);
+
+static sage_status check(const sage_body_state *state, sage_error *error)
+{
+    const sg_range ranges[] = {
+        {"body.mass", state->mass, state->motion == SAGE_MOTION_DYNAMIC ? LIGHTEST : 0, SG_BIG},
+        {"body.friction", state->friction, 0, SG_BIG},
+        {"body.restitution", state->restitution, 0, 1},
+        {"body.linear_damping", state->linear_damping, 0, SG_BIG},
+        {"body.angular_damping", state->angular_damping, 0, SG_BIG},
+        {"body.gravity_scale", state->gravity_scale, -SG_BIG, SG_BIG},
+    };
+    sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
+    if (status == SAGE_OK) status = sg_check_layers("body.layers", state->layers, error);
+    if (status == SAGE_OK) status = sg_check_layers("body.mask", state->mask, error);
+    if (status != SAGE_OK || state->motion != SAGE_MOTION_DYNAMIC) return status;
+    status = sg_check_vector("body.velocity", state->velocity, error);
+    if (status == SAGE_OK) status = sg_check_vector("body.angular_velocity", state->angular_velocity, error);
+    if (status == SAGE_OK) status = sg_check_vector("body.force", state->force, error);
+    if (status == SAGE_OK) status = sg_check_vector("body.torque", state->torque, error);
+    return status;
+}
+
+static sage_vec3 at_most(sage_vec3 v, float most)
+{
+    const float length = sage_vec3_length(v);
+    return length > most ? sage_vec3_scale(v, most / length) : v;
+}
+
+sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint, sage_error *error)
+{
+    const sage_body_state *state = sage_entity_get(entity, &sage_body);
+    if (!state) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the entity has no body");
+    const sage_status status = check(state, error);
+    if (status != SAGE_OK) return status;
+
+    blueprint->role = state->motion == SAGE_MOTION_KINEMATIC ? SG_KINEMATIC : SG_STATIC;
+    blueprint->solid = sg_solid_scaled(&state->shape, scale);
+    sg_seam_body *body = &blueprint->body;
+    *body = (sg_seam_body){.flags = state->report_collisions ? SG_SEAM_REPORTS : 0,
+                           .layers = state->layers,
+                           .mask = state->mask,
+                           .friction = state->friction,
+                           .restitution = state->restitution};
+    if (state->motion == SAGE_MOTION_DYNAMIC) {
+        blueprint->role = SG_DYNAMIC;
+        blueprint->solid.convex = true;
+        blueprint->pushed = !sg_is_zero(state->force) || !sg_is_zero(state->torque);
+        body->velocity = at_most(state->velocity, SG_SEAM_MAX_SPEED);
+        body->angular_velocity = at_most(state->angular_velocity, SG_SEAM_MAX_SPIN);
+        body->mass = state->mass;
+        body->linear_damping = state->linear_damping;
+        body->angular_damping = state->angular_damping;
+        body->gravity_scale = state->gravity_scale;
+        if (state->continuous) body->flags |= SG_SEAM_CONTINUOUS;
+        if (state->fixed_rotation) body->flags |= SG_SEAM_FIXED_ROTATION;
+        if (state->never_sleeps) body->flags |= SG_SEAM_NEVER_SLEEPS;
+        if (state->asleep && sg_is_zero(state->velocity) && sg_is_zero(state->angular_velocity))
+            body->flags |= SG_SEAM_STARTS_ASLEEP;
+    }
+    return sg_solid_resolve(&blueprint->solid, entity, error);
+}
+
+// Copies what Jolt made of a change, such as a capped velocity, back into the state.
+static void read_back(sage_entity self, sage_body_state *state, const sg_slot *slot)
+{
+    const sg_seam_motion motion = sg_slot_motion(sg_physics_of(self.sim), slot);
+    state->velocity = motion.velocity;
+    state->angular_velocity = motion.angular_velocity;
+    state->asleep = slot->role == SG_DYNAMIC && !(motion.flags & SG_SEAM_AWAKE);
+    if (slot->role != SG_DYNAMIC) state->force = state->torque = (sage_vec3){0};
+}
+
+static void refuse_undynamic(sage_entity self)
+{
+    sage_entity_fail_with(
+        self, SAGE_ERROR_INVALID,
+        "only a dynamic body can be pushed or given a velocity; move the node of any other");
+}
+
+static void on_spawn(sage_entity self, sage_body_state *state)
+{
+    const sg_slot *slot = sg_slot_on_spawn(self, false);
+    if (slot) read_back(self, state, slot);
+}
+
+static void on_despawn(sage_entity self, sage_body_state *state)
+{
+    (void)state;
+    sg_slot_on_despawn(self, false);
+}
+
+static void on_write(sage_entity self, sage_body_state *state, const sage_body_state *before)
+{
+    const bool thrown = !sg_same_vector(state->velocity, before->velocity) ||
+                        !sg_same_vector(state->angular_velocity, before->angular_velocity);
+    const bool pushed =
+        !sg_same_vector(state->force, before->force) || !sg_same_vector(state->torque, before->torque);
+    if ((thrown || pushed) && state->motion != SAGE_MOTION_DYNAMIC) {
+        refuse_undynamic(self);
+        return;
+    }
+    if (state->asleep && !before->asleep) {
+        sage_entity_fail_with(self, SAGE_ERROR_INVALID,
+                              "body.asleep can be set only in a spawn: bodies fall asleep by themselves");
+        return;
+    }
+    const sg_slot *slot = sg_slot_on_write(self, false);
+    if (!slot) return;
+    sg_physics *physics = sg_physics_of(self.sim);
+    const uint32_t body = sg_slot_body(physics, slot);
+    if (thrown) sg_run(physics, SG_SEAM_VELOCITY, body, state->velocity, state->angular_velocity);
+    if (thrown || pushed || state->asleep != before->asleep) sg_wake(physics, body);
+    read_back(self, state, slot);
+}
+
+// ---- Operations ----
+
+// The woken slot of a dynamic body, or NULL with the operation failed.
+static sg_slot *begin_push(sage_entity self, sage_body_state *state, const char *what, const sage_push *push)
+{
+    sg_physics *physics = sg_physics_of(self.sim);
+    sg_slot *slot = sg_slot_find(physics, self.id, false);
+    if (!slot) {
+        sage_entity_fail_with(self, SAGE_ERROR_REFUSED,
+                              "the body is not made yet: list `body` before this behavior");
+        return NULL;
+    }
+    if (slot->role != SG_DYNAMIC) {
+        refuse_undynamic(self);
+        return NULL;
+    }
+    sage_error error;
+    if (!sg_hook_check(self, sg_check_vector(what, push->amount, &error), &error) ||
+        !sg_hook_check(self, sg_check_vector("the point", push->point, &error), &error))
+        return NULL;
+    sg_wake(physics, sg_slot_body(physics, slot));
+    state->asleep = false;
+    return slot;
+}
+
+static void strike(sage_entity self, sage_body_state *state, uint32_t kind, const sage_push *push)
+{
+    const sg_slot *slot = begin_push(self, state, "the impulse", push);
+    if (!slot) return;
+    sg_physics *physics = sg_physics_of(self.sim);
+    sg_run(physics, kind, sg_slot_body(physics, slot), push->amount, push->point);
+    read_back(self, state, slot);
+}
+
+// Forces wait in the state, where snapshots, saves and a change of settings all keep them.
+static void accumulate(sg_slot *slot, sage_vec3 *total, sage_vec3 more)
+{
+    const sage_vec3 sum = sage_vec3_add(*total, more);
+    *total = (sage_vec3){sage_clampf(sum.x, -SG_BIG, SG_BIG), sage_clampf(sum.y, -SG_BIG, SG_BIG),
+                         sage_clampf(sum.z, -SG_BIG, SG_BIG)};
+    slot->flags |= SG_PUSHED;
+}
+
+static void add_force(sage_entity self, sage_body_state *state, const sage_vec3 *force, sage_none *result)
+{
+    (void)result;
+    sg_slot *slot = begin_push(self, state, "the force", &(sage_push){.amount = *force});
+    if (slot) accumulate(slot, &state->force, *force);
+}
+
+static void add_torque(sage_entity self, sage_body_state *state, const sage_vec3 *torque, sage_none *result)
+{
+    (void)result;
+    sg_slot *slot = begin_push(self, state, "the torque", &(sage_push){.amount = *torque});
+    if (slot) accumulate(slot, &state->torque, *torque);
+}
+
+static void add_force_at(sage_entity self, sage_body_state *state, const sage_push *push, sage_none *result)
+{
+    (void)result;
+    sg_slot *slot = begin_push(self, state, "the force", push);
+    if (!slot) return;
+    const sage_vec3 offset =
+        sage_quat_rotate(slot->pose.rotation, sg_physics_of(self.sim)->shapes[slot->shape].center);
+    const sage_vec3 lever = sage_vec3_sub(push->point, sage_vec3_add(slot->pose.position, offset));
+    accumulate(slot, &state->force, push->amount);
+    accumulate(slot, &state->torque, sage_vec3_cross(lever, push->amount));
+}
+
+static void add_impulse(sage_entity self, sage_body_state *state, const sage_vec3 *impulse, sage_none *result)
+{
+    (void)result;
+    strike(self, state, SG_SEAM_IMPULSE, &(sage_push){.amount = *impulse});
+}
+
+static void add_impulse_at(sage_entity self, sage_body_state *state, const sage_push *push, sage_none *result)
+{
+    (void)result;
+    strike(self, state, SG_SEAM_IMPULSE_AT, push);
+}
+
+static void add_angular_impulse(sage_entity self, sage_body_state *state, const sage_vec3 *impulse,
+                                sage_none *result)
+{
+    (void)result;
+    strike(self, state, SG_SEAM_ANGULAR_IMPULSE, &(sage_push){.amount = *impulse});
+}
+
+static void wake(sage_entity self, sage_body_state *state, const sage_none *arguments, sage_none *result)
+{
+    (void)arguments, (void)result;
+    begin_push(self, state, "", &(sage_push){0});
+}
+
+SAGE_OPERATION(sg_body_force, "add_force", sage_body_state, sage_vec3, sage_none, add_force);
+SAGE_OPERATION(sg_body_force_at, "add_force_at", sage_body_state, sage_push, sage_none, add_force_at);
+SAGE_OPERATION(sg_body_torque, "add_torque", sage_body_state, sage_vec3, sage_none, add_torque);
+SAGE_OPERATION(sg_body_impulse, "add_impulse", sage_body_state, sage_vec3, sage_none, add_impulse);
+SAGE_OPERATION(sg_body_impulse_at, "add_impulse_at", sage_body_state, sage_push, sage_none, add_impulse_at);
+SAGE_OPERATION(sg_body_angular_impulse, "add_angular_impulse", sage_body_state, sage_vec3, sage_none,
+               add_angular_impulse);
+SAGE_OPERATION(sg_body_wake, "wake", sage_body_state, sage_none, sage_none, wake);
+
+SAGE_BEHAVIOR_AS(sage_body, "body", sage_body_state, SAGE_NEEDS(&sage_node),
+                 SAGE_DEFAULTS(.mass = 1, .friction = 0.5F, .linear_damping = 0.05F, .angular_damping = 0.05F,
+                               .gravity_scale = 1, .layers = SAGE_DEFAULT_LAYER, .mask = SAGE_ALL_LAYERS),
+                 SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn), SAGE_ON_WRITE(on_write),
+                 SAGE_OPERATIONS(&sg_body_force, &sg_body_force_at, &sg_body_torque, &sg_body_impulse,
+                                 &sg_body_impulse_at, &sg_body_angular_impulse, &sg_body_wake));
+
+sage_status sage_body_set_velocity(sage_entity entity, sage_vec3 velocity)
+{
+    return SAGE_SET(entity, sage_body, velocity, velocity);
+}
+
+sage_status sage_body_set_angular_velocity(sage_entity entity, sage_vec3 velocity)
+{
+    return SAGE_SET(entity, sage_body, angular_velocity, velocity);
+}
+
+sage_status sage_body_add_force(sage_entity entity, sage_vec3 force)
+{
+    return sage_entity_call(entity, &sg_body_force, &force, NULL);
+}
+
+sage_status sage_body_add_force_at(sage_entity entity, sage_vec3 force, sage_vec3 point)
+{
+    return sage_entity_call(entity, &sg_body_force_at, &(sage_push){force, point}, NULL);
+}
+
+sage_status sage_body_add_torque(sage_entity entity, sage_vec3 torque)
+{
+    return sage_entity_call(entity, &sg_body_torque, &torque, NULL);
+}
+
+sage_status sage_body_add_impulse(sage_entity entity, sage_vec3 impulse)
+{
+    return sage_entity_call(entity, &sg_body_impulse, &impulse, NULL);
+}
+
+sage_status sage_body_add_impulse_at(sage_entity entity, sage_vec3 impulse, sage_vec3 point)
+{
+    return sage_entity_call(entity, &sg_body_impulse_at, &(sage_push){impulse, point}, NULL);
+}
+
+sage_status sage_body_add_angular_impulse(sage_entity entity, sage_vec3 impulse)
+{
+    return sage_entity_call(entity, &sg_body_angular_impulse, &impulse, NULL);
+}
+
+sage_status sage_body_wake(sage_entity entity)
+{
+    return sage_entity_call(entity, &sg_body_wake, NULL, NULL);
+}

@@ -1,0 +1,331 @@
+// The "joint" behavior. Each step works out the constraints that the joints' states ask for, and if they
+// differ from Jolt's gives it the whole list again, since their order affects the result.
+#include "physics/state.h"
+
+#include <float.h>
+#include <string.h>
+
+static SAGE_ENUM(sage_joint_kind, SAGE_CALLED(SAGE_JOINT_FIXED, "fixed"),
+                 SAGE_CALLED(SAGE_JOINT_HINGE, "hinge"), SAGE_CALLED(SAGE_JOINT_SLIDER, "slider"),
+                 SAGE_CALLED(SAGE_JOINT_DISTANCE, "distance"));
+static SAGE_ENUM(sage_motor, SAGE_CALLED(SAGE_MOTOR_OFF, "off"), SAGE_CALLED(SAGE_MOTOR_VELOCITY, "velocity"),
+                 SAGE_CALLED(SAGE_MOTOR_POSITION, "position"));
+SAGE_STRUCT(sage_joint_state, SAGE_TYPED(kind, sage_joint_kind), SAGE_ID(body), SAGE_ID(other), anchor, axis,
+            other_anchor, limited, min, max, SAGE_TYPED(motor, sage_motor), target, strength, friction,
+            collide, position, tied, tied_anchor, tied_rotation, tied_length);
+
+_Static_assert((int)SAGE_JOINT_FIXED == SG_SEAM_FIXED && (int)SAGE_JOINT_HINGE == SG_SEAM_HINGE &&
+                   (int)SAGE_JOINT_SLIDER == SG_SEAM_SLIDER && (int)SAGE_JOINT_DISTANCE == SG_SEAM_DISTANCE &&
+                   (int)SAGE_MOTOR_VELOCITY == SG_SEAM_MOTOR_VELOCITY &&
+                   (int)SAGE_MOTOR_POSITION == SG_SEAM_MOTOR_POSITION,
+               "these pass through the seam as they are");
+
+// ---- The behavior ----
+
+static sage_status check_numbers(const sage_joint_state *state, sage_error *error)
+{
+    const bool slides = state->kind == SAGE_JOINT_HINGE || state->kind == SAGE_JOINT_SLIDER;
+    const float reach = state->limited && state->kind == SAGE_JOINT_HINGE ? SAGE_PI_F : SG_BIG;
+    const bool around_zero = state->limited && slides,
+               apart = state->limited && state->kind == SAGE_JOINT_DISTANCE;
+    const float least_max = apart ? state->min : -reach;
+    const sg_range ranges[] = {
+        {"joint.min", state->min, apart ? 0 : -reach, around_zero ? 0 : reach},
+        {"joint.max", state->max, around_zero ? 0 : least_max, reach},
+        {"joint.target", state->target, -SG_BIG, SG_BIG},
+        {"joint.strength", state->strength, 0, SG_BIG},
+        {"joint.friction", state->friction, 0, SG_BIG},
+        {"joint.tied_length", state->tied_length, 0, FLT_MAX},
+    };
+    sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
+    if (status == SAGE_OK) status = sg_check_vector("joint.anchor", state->anchor, error);
+    if (status == SAGE_OK) status = sg_check_vector("joint.axis", state->axis, error);
+    if (status == SAGE_OK) status = sg_check_vector("joint.other_anchor", state->other_anchor, error);
+    if (status == SAGE_OK &&
+        (!sage_vec3_is_finite(state->tied_anchor) || !sage_quat_is_finite(state->tied_rotation)))
+        status =
+            sage_error_set(error, SAGE_ERROR_INVALID, "joint.tied_anchor and tied_rotation must be finite");
+    if (status == SAGE_OK && state->motor != SAGE_MOTOR_OFF && !slides)
+        status = sage_error_set(error, SAGE_ERROR_INVALID, "only a hinge or a slider can have a motor");
+    return status;
+}
+
+static sage_id body_of(sage_id joint, const sage_joint_state *state)
+{
+    return state->body ? state->body : joint;
+}
+
+static sage_status check(sage_entity self, const sage_joint_state *state, sage_error *error)
+{
+    const sage_id sides[] = {body_of(self.id, state), state->other};
+    if (sides[0] == sides[1])
+        return sage_error_set(error, SAGE_ERROR_INVALID, "a joint cannot tie a body to itself");
+    for (size_t i = 0; i < SAGE_COUNT(sides); i++) {
+        const sage_entity side = sage_sim_entity(self.sim, sides[i]);
+        if (!sage_entity_alive(side) || sage_entity_get(side, &sage_body)) continue;
+        char name[SAGE_TEXT_SIZE];
+        sage_entity_describe(side, name, sizeof name);
+        return sage_error_set(error, SAGE_ERROR_INVALID, "a joint ties bodies, and %s has none", name);
+    }
+    if (sg_is_zero(sage_vec3_normalize(state->axis)))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "joint.axis must be finite, and not zero");
+    return check_numbers(state, error);
+}
+
+static void on_spawn(sage_entity self, sage_joint_state *state)
+{
+    sage_error error;
+    sg_hook_check(self, check(self, state, &error), &error);
+}
+
+static void on_write(sage_entity self, sage_joint_state *state, const sage_joint_state *before)
+{
+    sage_error error;
+    if (!sg_hook_check(self, check(self, state, &error), &error)) return;
+    if (state->kind != before->kind || state->body != before->body || state->other != before->other ||
+        !sg_same_vector(state->anchor, before->anchor) || !sg_same_vector(state->axis, before->axis) ||
+        !sg_same_vector(state->other_anchor, before->other_anchor))
+        state->tied = false;
+}
+
+SAGE_BEHAVIOR_AS(sage_joint, "joint", sage_joint_state, SAGE_DEFAULTS(.axis = {0, 1, 0}),
+                 SAGE_ON_SPAWN(on_spawn), SAGE_ON_WRITE(on_write));
+
+sage_status sage_joint_drive(sage_entity entity, sage_motor motor, float target)
+{
+    return sage_entity_set(entity, (const sage_override[]){SAGE_WITH(sage_joint, motor, motor),
+                                                           SAGE_WITH(sage_joint, target, target),
+                                                           {0}});
+}
+
+// ---- From states to constraints ----
+
+// One side of a joint. The world is a body at the origin.
+typedef struct side {
+    uint32_t body;
+    sage_vec3 position, scale, center;
+    sage_quat rotation;
+} side;
+
+static bool find_side(const sg_physics *physics, sage_id entity, side *found)
+{
+    *found = (side){.body = SG_SEAM_NONE, .scale = {1, 1, 1}, .rotation = sage_quat_identity()};
+    if (!entity) return true;
+    const sg_slot *slot = sg_slot_find(physics, entity, false);
+    if (!slot || slot->role == SG_CHARACTER) return false;
+    *found = (side){sg_slot_body(physics, slot), slot->pose.position, slot->pose.scale,
+                    physics->shapes[slot->shape].center, sage_quat_normalize(slot->pose.rotation)};
+    return true;
+}
+
+static sage_vec3 in_world(const side *on, sage_vec3 point)
+{
+    return sage_vec3_add(on->position, sage_quat_rotate(on->rotation, sage_vec3_mul(point, on->scale)));
+}
+
+static float span(const sage_joint_state *state, const side *body, const side *other)
+{
+    return sage_vec3_distance(in_world(body, state->anchor), in_world(other, state->other_anchor));
+}
+
+static void tie(sage_joint_state *state, const side *body, const side *other)
+{
+    const sage_quat into_other = sage_quat_inverse(other->rotation);
+    state->tied = true;
+    state->tied_anchor =
+        sage_quat_rotate(into_other, sage_vec3_sub(in_world(body, state->anchor), other->position));
+    state->tied_rotation = sage_quat_mul(into_other, body->rotation);
+    state->tied_length = span(state, body, other);
+}
+
+static sg_seam_joint constraint_of(const sage_joint_state *state, const side *body, const side *other)
+{
+    const sage_vec3 axis = sage_vec3_normalize(state->axis);
+    const sage_vec3 across = fabsf(axis.x) < 0.5F ? (sage_vec3){1, 0, 0} : (sage_vec3){0, 1, 0};
+    const sage_vec3 normal = sage_vec3_normalize(sage_vec3_cross(axis, across));
+    const sage_quat turn = sage_quat_normalize(state->tied_rotation);
+    const bool distance = state->kind == SAGE_JOINT_DISTANCE;
+    const sage_vec3 far_point =
+        distance ? sage_vec3_mul(state->other_anchor, other->scale) : state->tied_anchor;
+    const float reach = state->kind == SAGE_JOINT_HINGE ? SAGE_PI_F : FLT_MAX;
+    sg_seam_joint joint = {
+        .kind = (uint32_t)state->kind,
+        .first = {other->body, sage_vec3_sub(far_point, other->center), sage_quat_rotate(turn, axis),
+                  sage_quat_rotate(turn, normal)},
+        .second = {body->body, sage_vec3_sub(sage_vec3_mul(state->anchor, body->scale), body->center), axis,
+                   normal},
+        .min = distance ? state->tied_length : -reach,
+        .max = distance ? state->tied_length : reach,
+        .motor = (uint32_t)state->motor,
+        .target = state->target,
+        .strength = state->strength > 0 ? state->strength : FLT_MAX,
+        .friction = state->friction,
+        .collide = state->collide,
+    };
+    if (state->limited) {
+        joint.min = state->min;
+        joint.max = state->max;
+    }
+    return joint;
+}
+
+typedef struct survey {
+    sg_physics *physics;
+    bool no_memory;
+} survey;
+
+static void find_links(void *user, const sage_id *ids, void *states, size_t count)
+{
+    survey *found = user;
+    sg_physics *physics = found->physics;
+    found->no_memory =
+        found->no_memory || !SG_RESERVE(physics, found_links, physics->found_links.count + count);
+    for (size_t i = 0; i < count && !found->no_memory; i++) {
+        sage_joint_state *state = (sage_joint_state *)states + i;
+        side body, other;
+        if (!find_side(physics, body_of(ids[i], state), &body) || !find_side(physics, state->other, &other))
+            continue;
+        if (!state->tied) tie(state, &body, &other);
+        const sg_link link = {ids[i], constraint_of(state, &body, &other)};
+        physics->found_links.items[physics->found_links.count++] = link;
+    }
+}
+
+static int link_order(const void *a, const void *b)
+{
+    return SG_ORDER(((const sg_link *)a)->entity, ((const sg_link *)b)->entity);
+}
+
+// ---- Jolt's list ----
+
+// The index of the entity's link, or the count. `at` moves forward, as the entities asked for must.
+static size_t seek(const sg_links *links, size_t *at, sage_id entity)
+{
+    while (*at < links->count && links->items[*at].entity < entity) ++*at;
+    return *at < links->count && links->items[*at].entity == entity ? *at : links->count;
+}
+
+static bool same_joint(const sg_link *a, const sg_link *b)
+{
+    return a->entity == b->entity && !memcmp(&a->joint, &b->joint, sizeof a->joint);
+}
+
+bool sg_joints_reserve(sg_physics *physics, size_t count)
+{
+    return SG_RESERVE(physics, ledger.links, count) && SG_RESERVE(physics, joints, count) &&
+           SG_RESERVE(physics, joint_positions, count);
+}
+
+void sg_joints_assign(sg_physics *physics, const sg_links *links)
+{
+    sg_links *current = &physics->ledger.links;
+    bool same = links->count == current->count;
+    for (size_t i = 0; i < links->count && same; i++) same = same_joint(&links->items[i], &current->items[i]);
+    if (same) return;
+
+    for (size_t i = 0, at = 0; i < links->count; i++) {
+        sg_seam_joint *joint = &physics->joints.items[i];
+        *joint = links->items[i].joint;
+        const size_t old = seek(current, &at, links->items[i].entity);
+        const bool kept =
+            old < current->count && !memcmp(&current->items[old].joint, joint, offsetof(sg_seam_joint, min));
+        joint->keep = kept ? (uint32_t)old : SG_SEAM_NONE;
+    }
+    sg_seam_set_joints(physics->seam, physics->joints.items, (uint32_t)links->count);
+    SG_LIST_COPY(*current, *links);
+}
+
+// Wakes the bodies of each of `links` that `others` lacks or has with other settings.
+static void disturb(sg_physics *physics, const sg_links *links, const sg_links *others)
+{
+    for (size_t i = 0, at = 0; i < links->count; i++) {
+        const sg_link *link = &links->items[i];
+        const size_t twin = seek(others, &at, link->entity);
+        if (twin < others->count && same_joint(link, &others->items[twin])) continue;
+        sg_wake(physics, link->joint.first.body);
+        sg_wake(physics, link->joint.second.body);
+        // Jolt goes on colliding two bodies, or not, until they move apart or it is told to look again.
+        const bool filtered =
+            twin == others->count || link->joint.collide != others->items[twin].joint.collide;
+        if (filtered && link->joint.first.body != SG_SEAM_NONE)
+            sg_run(physics, SG_SEAM_FORGET_CONTACTS, link->joint.second.body, (sage_vec3){0}, (sage_vec3){0});
+    }
+}
+
+bool sg_joints_update(sg_physics *physics, sage_sim *sim)
+{
+    survey found = {physics, false};
+    sg_links *wanted = &physics->found_links;
+    wanted->count = 0;
+    sage_sim_visit(sim, &sage_joint, find_links, &found);
+    if (found.no_memory || !sg_joints_reserve(physics, wanted->count)) return false;
+    sg_list_sort(wanted->items, wanted->count, sizeof(sg_link), link_order);
+    disturb(physics, wanted, &physics->ledger.links);
+    disturb(physics, &physics->ledger.links, wanted);
+    sg_joints_assign(physics, wanted);
+    return true;
+}
+
+void sg_joints_read(sg_physics *physics, sage_sim *sim)
+{
+    const sg_links *links = &physics->ledger.links;
+    if (links->count) sg_seam_read_joints(physics->seam, physics->joint_positions.items);
+    for (size_t i = 0; i < links->count; i++) {
+        const sage_id id = links->items[i].entity;
+        sage_joint_state *state = sage_entity_mutate(sage_sim_entity(sim, id), &sage_joint);
+        if (!state) continue; // the step had no memory to bring the list up to date
+        state->position = physics->joint_positions.items[i];
+        side body, other;
+        if (state->kind == SAGE_JOINT_DISTANCE && find_side(physics, body_of(id, state), &body) &&
+            find_side(physics, state->other, &other))
+            state->position = span(state, &body, &other);
+    }
+}
+
+void sg_joints_release(sg_physics *physics, uint32_t body, bool wake)
+{
+    sg_links *links = &physics->ledger.links;
+    size_t first = 0;
+    while (first < links->count && links->items[first].joint.first.body != body &&
+           links->items[first].joint.second.body != body)
+        first++;
+    if (first == links->count) return;
+
+    size_t kept = 0;
+    for (size_t i = 0; i < links->count; i++) {
+        const sg_link link = links->items[i];
+        if (link.joint.first.body != body && link.joint.second.body != body) {
+            physics->joints.items[kept] = link.joint;
+            physics->joints.items[kept].keep = (uint32_t)i;
+            links->items[kept++] = link;
+        } else if (wake) {
+            sg_wake(physics, link.joint.first.body == body ? link.joint.second.body : link.joint.first.body);
+        }
+    }
+    links->count = kept;
+    sg_seam_set_joints(physics->seam, physics->joints.items, (uint32_t)kept);
+}
+
+static bool is_sound_frame(const sg_physics *physics, const sg_seam_frame *frame)
+{
+    const sg_slot *slot = sg_slot_of_body(physics, frame->body);
+    return (frame->body == SG_SEAM_NONE || (slot && slot->role != SG_CHARACTER)) &&
+           sage_vec3_is_finite(frame->point) && sage_vec3_is_finite(frame->axis) &&
+           sage_vec3_is_finite(frame->normal);
+}
+
+bool sg_joint_is_sound(const sg_physics *physics, const sg_seam_joint *joint)
+{
+    return joint->kind <= SG_SEAM_DISTANCE && joint->motor <= SG_SEAM_MOTOR_POSITION &&
+           joint->second.body != SG_SEAM_NONE && joint->first.body != joint->second.body &&
+           is_sound_frame(physics, &joint->first) && is_sound_frame(physics, &joint->second) &&
+           !isnan(joint->min) && !isnan(joint->max) && isfinite(joint->target) && joint->strength > 0 &&
+           joint->friction >= 0;
+}
+
+sage_status sg_joints_check(sage_sim *sim, sage_error *error)
+{
+    SAGE_EACH (joint, sim, .behavior = &sage_joint)
+        if (check(joint, sage_entity_get(joint, &sage_joint), error) != SAGE_OK) return SAGE_ERROR_INVALID;
+    return SAGE_OK;
+}

@@ -1,0 +1,260 @@
+// Making and ending a simulation's physics, and the checks that its behaviors share.
+#include "physics/state.h"
+
+#include <sage/level_file.h>
+
+#include <inttypes.h>
+
+// Pairs whose bounds overlap, for each contact allowed.
+#define PAIRS_PER_CONTACT 5
+// Enough that spawning, despawning and a simple query allocate nothing.
+#define FIRST_HITS 256
+
+const sage_game sg_physics_game = {
+    .name = "sage_physics",
+    .library = true,
+    SAGE_EVENTS(&sage_trigger_enter, &sage_trigger_exit, &sage_collision_begin, &sage_collision_end),
+};
+
+sg_physics *sg_physics_of(const sage_sim *sim)
+{
+    const sg_world *world = sim ? sg_world_of(sim) : NULL;
+    return world ? world->physics : NULL;
+}
+
+static bool uses_physics(const sage_class *entity_class)
+{
+    return entity_class &&
+           (sage_class_has(entity_class, &sage_body) || sage_class_has(entity_class, &sage_character) ||
+            sage_class_has(entity_class, &sage_trigger));
+}
+
+static bool is_stock(const sage_class *entity_class)
+{
+    for (const sage_class *const *stock = sage_level_file_game.classes; *stock; stock++)
+        if (*stock == entity_class) return true;
+    return false;
+}
+
+bool sg_physics_is_used(const sage_schema *schema, const sage_scene *scene)
+{
+    size_t count = 0;
+    sage_scene_colliders(scene, &count);
+    if (count || sage_scene_physics(scene)) return true;
+    const sage_class *entity_class = NULL;
+    for (size_t i = 0; (entity_class = sage_schema_class_at(schema, i)); i++)
+        if (uses_physics(entity_class) && !is_stock(entity_class)) return true;
+    const sage_placement *placements = sage_scene_entities(scene, &count);
+    for (size_t i = 0; i < count; i++)
+        if (uses_physics(sage_schema_find_class(schema, placements[i].class_name))) return true;
+    return false;
+}
+
+sage_status sg_physics_no_memory(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for physics");
+}
+
+sage_status sg_check_ranges(const sg_range *ranges, size_t count, sage_error *error)
+{
+    for (const sg_range *range = ranges; range < ranges + count; range++)
+        if (!(range->value >= range->low && range->value <= range->high))
+            return sage_error_set(error, SAGE_ERROR_INVALID, "%s is %g, and must be from %g to %g",
+                                  range->name, (double)range->value, (double)range->low, (double)range->high);
+    return SAGE_OK;
+}
+
+sage_status sg_check_vector(const char *name, sage_vec3 value, sage_error *error)
+{
+    if (fabsf(value.x) <= SG_BIG && fabsf(value.y) <= SG_BIG && fabsf(value.z) <= SG_BIG) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_INVALID, "%s is (%g, %g, %g), and must be finite and within %g",
+                          name, (double)value.x, (double)value.y, (double)value.z, (double)SG_BIG);
+}
+
+sage_status sg_check_layers(const char *name, uint32_t bits, sage_error *error)
+{
+    if (bits <= SAGE_ALL_LAYERS) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_INVALID,
+                          "%s is 0x%" PRIX32 ", but there are 15 layers, 0x%X in all", name, bits,
+                          SAGE_ALL_LAYERS);
+}
+
+bool sg_hook_check(sage_entity self, sage_status status, const sage_error *error)
+{
+    if (status != SAGE_OK) sage_entity_fail_with(self, status, "%s", error->message);
+    return status == SAGE_OK;
+}
+
+static sage_status settle_count(const char *name, uint32_t *count, uint32_t fallback, uint32_t most,
+                                sage_error *error)
+{
+    if (*count > most)
+        return sage_error_set(error, SAGE_ERROR_LIMIT,
+                              "physics: %s is %" PRIu32 ", and the limit is %" PRIu32, name, *count, most);
+    if (!*count) *count = fallback;
+    return SAGE_OK;
+}
+
+static sage_status settle(sage_physics_settings *settings, sage_error *error)
+{
+    if (sg_is_zero(settings->gravity)) settings->gravity.y = -9.81F;
+    if (settings->weightless) settings->gravity = (sage_vec3){0};
+    sage_status status = sg_check_vector("physics: gravity", settings->gravity, error);
+    if (status == SAGE_OK)
+        status = settle_count("max_bodies", &settings->max_bodies, SAGE_DEFAULT_MAX_BODIES, SAGE_MAX_BODIES,
+                              error);
+    if (status == SAGE_OK)
+        status = settle_count("max_contacts", &settings->max_contacts, SAGE_DEFAULT_MAX_CONTACTS,
+                              SAGE_MAX_CONTACTS, error);
+    if (status == SAGE_OK)
+        status = settle_count("threads", &settings->threads, 1, SAGE_MAX_PHYSICS_THREADS, error);
+    return status;
+}
+
+static bool allocate_tables(sg_physics *physics)
+{
+    const sage_allocator *allocator = &physics->allocator;
+    const sage_physics_settings *settings = &physics->settings;
+    const uint32_t slots = settings->max_bodies;
+    const uint32_t bodies = physics->level_bodies + slots;
+    // One more, for a query, or for a body between two shapes.
+    const uint32_t shapes = bodies + 1;
+
+    physics->ledger.slots.items = sage_allocate(allocator, slots, sizeof(sg_slot));
+    physics->ledger.slots.capacity = slots;
+    physics->shapes = sage_allocate(allocator, shapes, sizeof *physics->shapes);
+    physics->motions = sage_allocate(allocator, slots, sizeof *physics->motions);
+    physics->contacts = sage_allocate(allocator, settings->max_contacts, sizeof *physics->contacts);
+    physics->was_awake = sage_allocate(allocator, slots, sizeof *physics->was_awake);
+    physics->empty = sg_seam_state_create(allocator);
+    physics->seam =
+        sg_seam_create(&(sg_seam_desc){.gravity = settings->gravity,
+                                       .max_bodies = bodies,
+                                       .max_pairs = (settings->max_contacts + 64) * PAIRS_PER_CONTACT,
+                                       .max_contacts = settings->max_contacts,
+                                       .level_bodies = physics->level_bodies,
+                                       .threads = settings->threads});
+    return physics->ledger.slots.items && physics->shapes && physics->motions && physics->contacts &&
+           physics->was_awake && physics->empty && physics->seam &&
+           sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
+           sg_index_map_init(&physics->slot_map, allocator, slots) &&
+           sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
+           sg_index_map_init(&physics->shape_map, allocator, shapes) &&
+           SG_RESERVE(physics, hits, FIRST_HITS) && SG_RESERVE(physics, answers, FIRST_HITS);
+}
+
+static sage_status describe_collider(sg_physics *physics, const sage_collider *collider, sg_seam_body *body,
+                                     sage_error *error)
+{
+    const sg_range ranges[] = {{"friction", collider->friction, 0, SG_BIG},
+                               {"restitution", collider->restitution, 0, 1}};
+    sg_solid solid = sg_solid_scaled(&collider->shape, (sage_vec3){1, 1, 1});
+    sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
+    if (status == SAGE_OK) status = sg_check_layers("layers", collider->layers, error);
+    if (status == SAGE_OK) status = sg_solid_resolve(&solid, (sage_entity){0}, error);
+    for (const float *column = collider->transform; column < collider->transform + 16; column += 4)
+        if (status == SAGE_OK)
+            status = sg_check_vector("a column of its transform",
+                                     (sage_vec3){column[0], column[1], column[2]}, error);
+    if (status != SAGE_OK) return status;
+
+    const float friction = collider->friction > 0 ? collider->friction : 0.5F;
+    *body = (sg_seam_body){.motion = SG_SEAM_STATIC,
+                           .layers = collider->layers ? collider->layers : SAGE_DEFAULT_LAYER,
+                           .mask = SAGE_ALL_LAYERS,
+                           .friction = collider->frictionless ? 0 : friction,
+                           .restitution = collider->restitution};
+    sg_solid_place(&solid, collider->transform, &body->position, &body->rotation);
+    return sg_shape_acquire(physics, &solid, &body->shape, error);
+}
+
+static sage_status add_level(sg_physics *physics, const sage_collider *colliders, sage_error *error)
+{
+    sg_seam_body *bodies = sage_allocate(&physics->allocator, physics->level_bodies, sizeof *bodies);
+    if (!bodies) return sg_physics_no_memory(error);
+    sage_status status = SAGE_OK;
+    for (uint32_t i = 0; i < physics->level_bodies && status == SAGE_OK; i++) {
+        sage_error cause;
+        status = describe_collider(physics, &colliders[i], &bodies[i], &cause);
+        bodies[i].id = i;
+        if (status != SAGE_OK)
+            sage_error_set(error, status, "collider %" PRIu32 ": %s", i, cause.message);
+        else if (bodies[i].shape == physics->level_shapes)
+            physics->level_shapes++;
+    }
+    if (status == SAGE_OK) {
+        sg_seam_add_bodies(physics->seam, bodies, physics->level_bodies);
+        if (!sg_seam_save(physics->seam, physics->empty)) status = sg_physics_no_memory(error);
+    }
+    sage_free(&physics->allocator, bodies);
+    return status;
+}
+
+sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
+{
+    sage_physics_settings settings = desc->settings;
+    if (sg_seam_check_support(error) != SAGE_OK || settle(&settings, error) != SAGE_OK) return NULL;
+    if (desc->collider_count > SAGE_MAX_COLLIDERS) {
+        sage_error_set(error, SAGE_ERROR_LIMIT, "the level has %zu colliders, and the limit is %d",
+                       desc->collider_count, SAGE_MAX_COLLIDERS);
+        return NULL;
+    }
+    sg_physics *physics = sage_allocate(&desc->allocator, 1, sizeof *physics);
+    if (!physics) {
+        sg_physics_no_memory(error);
+        return NULL;
+    }
+    physics->allocator = desc->allocator;
+    physics->settings = settings;
+    physics->find_geometry = desc->find_geometry;
+    physics->user = desc->user;
+    physics->level_bodies = (uint32_t)desc->collider_count;
+    const sage_status status =
+        allocate_tables(physics) ? add_level(physics, desc->colliders, error) : sg_physics_no_memory(error);
+    if (status == SAGE_OK) return physics;
+    sg_physics_destroy(physics);
+    return NULL;
+}
+
+void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator)
+{
+    sage_free(allocator, ledger->slots.items);
+    sage_free(allocator, ledger->links.items);
+    sage_free(allocator, ledger->overlaps.items);
+    sage_free(allocator, ledger->touches.items);
+}
+
+void sg_physics_destroy(sg_physics *physics)
+{
+    if (!physics) return;
+    const sage_allocator allocator = physics->allocator;
+    if (physics->seam) sg_seam_destroy(physics->seam);
+    sg_seam_state_destroy(physics->empty);
+    sg_ledger_free(&physics->ledger, &allocator);
+    void *const blocks[] = {
+        physics->slot_pool.taken,
+        physics->slot_map.entries,
+        physics->shapes,
+        physics->shape_pool.taken,
+        physics->shape_map.entries,
+        physics->motions,
+        physics->contacts,
+        physics->was_awake,
+        physics->points.items,
+        physics->indices.items,
+        physics->commands.items,
+        physics->walkers.items,
+        physics->queries.items,
+        physics->askers.items,
+        physics->nested.items,
+        physics->hits.items,
+        physics->answers.items,
+        physics->found_touches.items,
+        physics->found_pairs.items,
+        physics->found_links.items,
+        physics->joints.items,
+        physics->joint_positions.items,
+        physics,
+    };
+    for (size_t i = 0; i < SAGE_COUNT(blocks); i++) sage_free(&allocator, blocks[i]);
+}

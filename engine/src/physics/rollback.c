@@ -1,0 +1,348 @@
+// Snapshots of physics: the ledger, which says what exists, and Jolt's own state, which does not.
+#include "physics/state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FORMAT 1
+#define JOINT_WORDS (sizeof(sg_seam_joint) / sizeof(uint32_t))
+#define POSE_WORDS (sizeof(sage_transform) / sizeof(uint32_t))
+
+typedef struct saved_physics {
+    sage_allocator allocator;
+    sg_ledger ledger;
+    sg_seam_state *jolt;
+    size_t points, indices; // scratch enough to make any of its shapes again
+} saved_physics;
+
+// ---- Hashing and comparing ----
+
+static uint64_t hash_pairs(uint64_t hash, const sg_pairs *pairs, uint64_t kind)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        hash = sage_hash_u64(sage_hash_u64(sage_hash_u64(hash, kind), pairs->items[i].first),
+                             pairs->items[i].second);
+    return hash;
+}
+
+// Poses and velocities are in the entities' state, and Jolt's bytes differ between targets.
+uint64_t sg_physics_hash(const sg_physics *physics, uint64_t hash)
+{
+    return hash_pairs(hash_pairs(hash, &physics->ledger.overlaps, 1), &physics->ledger.touches, 2);
+}
+
+static bool diff_pairs(const sg_pairs *before, const sg_pairs *after, const char *field,
+                       sage_difference *difference)
+{
+    size_t at = 0;
+    while (at < before->count && at < after->count && !sg_pair_order(&before->items[at], &after->items[at]))
+        at++;
+    if (at == before->count && at == after->count) return false;
+    const bool lost = at == after->count ||
+                      (at < before->count && sg_pair_order(&before->items[at], &after->items[at]) < 0);
+    const sg_pair pair = lost ? before->items[at] : after->items[at];
+    difference->entity = pair.first;
+    snprintf(difference->field, sizeof difference->field, "physics.%s", field);
+    snprintf(lost ? difference->before : difference->after, SAGE_TEXT_SIZE, "with %s %" PRIu64,
+             pair.second >= SG_COLLIDER ? "collider" : "entity", pair.second & ~SG_COLLIDER);
+    snprintf(lost ? difference->after : difference->before, SAGE_TEXT_SIZE, "none");
+    return true;
+}
+
+bool sg_physics_diff(const void *before, const void *after, sage_difference *difference)
+{
+    static const saved_physics none;
+    const sg_ledger *first = &(before ? (const saved_physics *)before : &none)->ledger;
+    const sg_ledger *second = &(after ? (const saved_physics *)after : &none)->ledger;
+    return diff_pairs(&first->overlaps, &second->overlaps, "overlap", difference) ||
+           diff_pairs(&first->touches, &second->touches, "collision", difference);
+}
+
+// ---- Saving ----
+
+static saved_physics *open_saved(const sg_physics *physics, void **object)
+{
+    saved_physics *saved = *object;
+    if (!saved) {
+        *object = saved = sage_allocate(&physics->allocator, 1, sizeof *saved);
+        if (!saved) return NULL;
+        saved->allocator = physics->allocator;
+    }
+    if (!saved->jolt) saved->jolt = sg_seam_state_create(&saved->allocator);
+    return saved->jolt ? saved : NULL;
+}
+
+void sg_physics_release(void *saved)
+{
+    saved_physics *kept = saved;
+    if (!kept) return;
+    const sage_allocator allocator = kept->allocator;
+    sg_seam_state_destroy(kept->jolt);
+    sg_ledger_free(&kept->ledger, &allocator);
+    sage_free(&allocator, kept);
+}
+
+sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error)
+{
+    saved_physics *kept = open_saved(physics, saved);
+    if (!kept) return sg_physics_no_memory(error);
+    const sg_ledger *from = &physics->ledger;
+    sg_ledger *to = &kept->ledger;
+    if (!SG_LIST_RESERVE(&kept->allocator, to->slots, from->slots.count) ||
+        !SG_LIST_RESERVE(&kept->allocator, to->links, from->links.count) ||
+        !SG_LIST_RESERVE(&kept->allocator, to->overlaps, from->overlaps.count) ||
+        !SG_LIST_RESERVE(&kept->allocator, to->touches, from->touches.count) ||
+        !sg_seam_save(physics->seam, kept->jolt))
+        return sg_physics_no_memory(error);
+    SG_LIST_COPY(to->slots, from->slots);
+    SG_LIST_COPY(to->links, from->links);
+    SG_LIST_COPY(to->overlaps, from->overlaps);
+    SG_LIST_COPY(to->touches, from->touches);
+    to->loaded = from->loaded;
+    kept->points = physics->most_points;
+    kept->indices = physics->most_indices;
+    return SAGE_OK;
+}
+
+// ---- Restoring ----
+
+sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, sage_error *error)
+{
+    const saved_physics *kept = saved;
+    if (!kept) return SAGE_OK;
+    const sg_ledger *ledger = &kept->ledger;
+    if (ledger->slots.count > physics->settings.max_bodies)
+        return sage_error_set(error, SAGE_ERROR_LIMIT,
+                              "the snapshot needs max_bodies of %zu, and here it is %" PRIu32,
+                              ledger->slots.count, physics->settings.max_bodies);
+    const bool ready = sg_joints_reserve(physics, ledger->links.count) &&
+                       SG_RESERVE(physics, ledger.overlaps, ledger->overlaps.count) &&
+                       SG_RESERVE(physics, ledger.touches, ledger->touches.count) &&
+                       SG_RESERVE(physics, points, kept->points) &&
+                       SG_RESERVE(physics, indices, kept->indices);
+    return ready ? SAGE_OK : sg_physics_no_memory(error);
+}
+
+static bool same_body(const sg_slot *a, const sg_slot *b)
+{
+    return a->entity == b->entity && a->sequence == b->sequence && a->settings == b->settings &&
+           a->role == b->role;
+}
+
+// Frees each slot that the snapshot does not have as it is.
+static void clear_slots(sg_physics *physics, const sg_ledger *saved)
+{
+    sg_slot *slots = physics->ledger.slots.items;
+    for (size_t i = 0; i < physics->ledger.slots.count; i++)
+        if (slots[i].entity && (i >= saved->slots.count || !same_body(&slots[i], &saved->slots.items[i])))
+            sg_slot_clear(physics, &slots[i]);
+    for (size_t i = physics->ledger.slots.count; i < saved->slots.count; i++) slots[i] = (sg_slot){0};
+    physics->ledger.slots.count = saved->slots.count;
+}
+
+static sage_status mismatched(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics does not match its entities");
+}
+
+static bool has_owner(sage_sim *sim, const sg_slot *slot)
+{
+    const sage_behavior *behavior = slot->role == SG_CHARACTER ? &sage_character : &sage_body;
+    return sage_entity_get(sage_sim_entity(sim, slot->entity),
+                           slot->role == SG_TRIGGER ? &sage_trigger : behavior);
+}
+
+static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved_physics *saved,
+                                 sage_error *error)
+{
+    const sg_ledger *from = &saved->ledger;
+    sg_ledger *to = &physics->ledger;
+    clear_slots(physics, from);
+    for (size_t i = 0; i < from->slots.count; i++) {
+        sg_slot *slot = &to->slots.items[i];
+        const sg_slot *wanted = &from->slots.items[i];
+        if (wanted->entity && !has_owner(sim, wanted)) return mismatched(error);
+        if (wanted->entity && !slot->entity) {
+            const sage_status status = sg_slot_revive(physics, sim, slot, wanted, error);
+            if (status != SAGE_OK) return status;
+            continue;
+        }
+        const uint32_t shape = slot->shape;
+        *slot = *wanted;
+        slot->shape = shape;
+    }
+    for (size_t i = 0; i < from->links.count; i++)
+        if (!sg_joint_is_sound(physics, &from->links.items[i].joint)) return mismatched(error);
+    sg_joints_assign(physics, &from->links);
+    SG_LIST_COPY(to->overlaps, from->overlaps);
+    SG_LIST_COPY(to->touches, from->touches);
+    to->loaded = from->loaded;
+    return sg_seam_restore(physics->seam, saved->jolt) ? SAGE_OK : mismatched(error);
+}
+
+static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behavior *behavior,
+                            sage_error *error)
+{
+    SAGE_EACH (entity, sim, .behavior = behavior) {
+        sage_error cause;
+        const sage_status status = sg_slot_add(physics, entity, behavior == &sage_trigger, &cause);
+        if (status == SAGE_OK) continue;
+        char name[SAGE_TEXT_SIZE];
+        sage_entity_describe(entity, name, sizeof name);
+        return sage_error_set(error, status, "%s: %s", name, cause.message);
+    }
+    return SAGE_OK;
+}
+
+// Starts afresh from the entities' state, with nothing left of what went before.
+static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error *error)
+{
+    sg_ledger *ledger = &physics->ledger;
+    sg_joints_assign(physics, &(sg_links){.count = 0});
+    clear_slots(physics, &(sg_ledger){.loaded = true});
+    ledger->overlaps.count = ledger->touches.count = 0;
+    ledger->loaded = true;
+    if (!sg_seam_restore(physics->seam, physics->empty)) return mismatched(error);
+
+    sage_status status = sg_joints_check(sim, error);
+    const sage_behavior *const behaviors[] = {&sage_body, &sage_character, &sage_trigger};
+    for (size_t i = 0; i < SAGE_COUNT(behaviors) && status == SAGE_OK; i++)
+        status = load_all(physics, sim, behaviors[i], error);
+    if (status != SAGE_OK) return status;
+    SAGE_EACH (character, sim, .behavior = &sage_character)
+        sg_slot_place(physics, character, sg_slot_find(physics, character.id, false));
+    return sg_triggers_load(physics, sim) ? SAGE_OK : sg_physics_no_memory(error);
+}
+
+sage_status sg_physics_restore(sg_physics *physics, sage_sim *sim, const void *saved, sage_error *error)
+{
+    return saved ? restore_saved(physics, sim, saved, error) : restore_loaded(physics, sim, error);
+}
+
+// ---- Bytes ----
+
+static void write_words(sage_writer *writer, const void *record, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word = 0;
+        memcpy(&word, (const uint8_t *)record + i * sizeof word, sizeof word);
+        sage_write_u32(writer, word);
+    }
+}
+
+static void read_words(sage_reader *reader, void *record, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t word = sage_read_u32(reader);
+        memcpy((uint8_t *)record + i * sizeof word, &word, sizeof word);
+    }
+}
+
+static void write_slot(sage_writer *writer, const sg_slot *slot)
+{
+    sage_write_varint(writer, slot->entity);
+    sage_write_u8(writer, slot->sequence);
+    if (!slot->entity) return;
+    sage_write_u64(writer, slot->settings);
+    write_words(writer, &slot->pose, POSE_WORDS);
+    sage_write_varint(writer, slot->teleports);
+    sage_write_u8(writer, slot->role);
+    sage_write_u8(writer, slot->flags);
+}
+
+static void read_slot(sage_reader *reader, sg_slot *slot)
+{
+    *slot = (sg_slot){.entity = sage_read_varint(reader)};
+    slot->sequence = sage_read_u8(reader);
+    if (!slot->entity) return;
+    slot->settings = sage_read_u64(reader);
+    read_words(reader, &slot->pose, POSE_WORDS);
+    slot->teleports = (uint16_t)sage_read_varint(reader);
+    slot->role = sage_read_u8(reader);
+    slot->flags = sage_read_u8(reader);
+    if (slot->role > SG_TRIGGER || !sage_transform_is_finite(&slot->pose)) reader->failed = true;
+}
+
+static void write_pairs(sage_writer *writer, const sg_pairs *pairs)
+{
+    sage_write_varint(writer, pairs->count);
+    for (size_t i = 0; i < pairs->count; i++) {
+        sage_write_varint(writer, pairs->items[i].first);
+        sage_write_varint(writer, pairs->items[i].second);
+    }
+}
+
+// This and read_ledger return false if there is no memory.
+static bool read_pairs(sage_reader *reader, const sage_allocator *allocator, sg_pairs *pairs)
+{
+    const size_t count = sage_read_count(reader);
+    if (!SG_LIST_RESERVE(allocator, *pairs, count)) return false;
+    for (pairs->count = 0; pairs->count < count; pairs->count++) {
+        sg_pair *pair = &pairs->items[pairs->count];
+        pair->first = sage_read_varint(reader);
+        pair->second = sage_read_varint(reader);
+        if (pairs->count && sg_pair_order(pair - 1, pair) >= 0) reader->failed = true;
+    }
+    return true;
+}
+
+static bool read_ledger(sage_reader *reader, const sage_allocator *allocator, sg_ledger *ledger)
+{
+    ledger->loaded = sage_read_u8(reader) != 0;
+    ledger->slots.count = ledger->links.count = 0;
+    for (size_t left = sage_read_count(reader); left && !reader->failed; left--) {
+        if (!SG_LIST_RESERVE(allocator, ledger->slots, ledger->slots.count + 1)) return false;
+        read_slot(reader, &ledger->slots.items[ledger->slots.count++]);
+    }
+    for (size_t left = sage_read_count(reader); left && !reader->failed; left--) {
+        if (!SG_LIST_RESERVE(allocator, ledger->links, ledger->links.count + 1)) return false;
+        sg_link *link = &ledger->links.items[ledger->links.count++];
+        link->entity = sage_read_varint(reader);
+        read_words(reader, &link->joint, JOINT_WORDS);
+        if (ledger->links.count > 1 && link[-1].entity >= link->entity) reader->failed = true;
+    }
+    return read_pairs(reader, allocator, &ledger->overlaps) &&
+           read_pairs(reader, allocator, &ledger->touches);
+}
+
+sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error *error)
+{
+    const saved_physics *kept = saved;
+    const sg_ledger *ledger = &kept->ledger;
+    const uint32_t size = sg_seam_state_export(kept->jolt, NULL, 0);
+    uint8_t *bytes = sage_allocate(&kept->allocator, size, 1);
+    if (!bytes) return sg_physics_no_memory(error);
+    sg_seam_state_export(kept->jolt, bytes, size);
+
+    sage_write_u8(writer, FORMAT);
+    sage_write_u8(writer, ledger->loaded);
+    sage_write_varint(writer, ledger->slots.count);
+    for (size_t i = 0; i < ledger->slots.count; i++) write_slot(writer, &ledger->slots.items[i]);
+    sage_write_varint(writer, ledger->links.count);
+    for (size_t i = 0; i < ledger->links.count; i++) {
+        sage_write_varint(writer, ledger->links.items[i].entity);
+        write_words(writer, &ledger->links.items[i].joint, JOINT_WORDS);
+    }
+    write_pairs(writer, &ledger->overlaps);
+    write_pairs(writer, &ledger->touches);
+    sage_write_u32(writer, size);
+    sage_write_bytes(writer, bytes, size);
+    sage_free(&kept->allocator, bytes);
+    return writer->failed ? sg_physics_no_memory(error) : SAGE_OK;
+}
+
+sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error)
+{
+    const unsigned format = sage_read_u8(reader);
+    if (format != FORMAT && !reader->failed)
+        return sage_error_set(error, SAGE_ERROR_MISMATCH,
+                              "the snapshot's physics is in format %u, and this build reads %d", format,
+                              FORMAT);
+    saved_physics *kept = open_saved(physics, saved);
+    if (!kept || !read_ledger(reader, &kept->allocator, &kept->ledger)) return sg_physics_no_memory(error);
+    const uint32_t size = sage_read_u32(reader);
+    const uint8_t *bytes = sage_read_bytes(reader, size);
+    if (reader->failed) return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics is damaged");
+    return sg_seam_state_import(kept->jolt, bytes, size) ? SAGE_OK : sg_physics_no_memory(error);
+}

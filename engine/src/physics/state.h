@@ -1,0 +1,259 @@
+// What the files of this folder share.
+//
+// Behaviors' state says what each body is, and Jolt holds a copy made from it. A changed setting makes the
+// body anew, so a live body always equals its original settings, and a restore can make a missing one from
+// the restored state. Writes reach Jolt at once and never on demand, so a query cannot change a result.
+#ifndef SG_PHYSICS_STATE_H
+#define SG_PHYSICS_STATE_H
+
+#include "physics/physics.h"
+#include "physics/seam.h"
+#include "physics/tables.h"
+#include "world/world.h"
+
+#include <sage/core.h>
+
+// The first four are the seam's motions.
+typedef enum sg_role { SG_STATIC, SG_KINEMATIC, SG_DYNAMIC, SG_CHARACTER, SG_TRIGGER } sg_role;
+
+enum {
+    SG_SWEEPING = 1, // a kinematic body with a velocity left from its last move
+    SG_PUSHED = 2,   // its state holds a force or torque
+    SG_NESTED = 4,   // its node had a parent when the step began
+};
+
+// An entity's body, character or trigger. Its index, after the level's, is its body's index in Jolt.
+typedef struct sg_slot {
+    sage_id entity;      // zero if the slot is free
+    uint64_t settings;   // a hash of all that it was made from
+    sage_transform pose; // the node's, when the two last agreed
+    uint32_t shape;      // differs between simulations, so never exported
+    uint16_t teleports;  // of its node and the ancestors, summed
+    uint8_t sequence;    // moves on with each body, so Jolt's cached contacts never pass to the next
+    uint8_t role, flags;
+} sg_slot;
+
+// A trigger and what is in it, or two things that touch, lower first.
+typedef struct sg_pair {
+    uint64_t first, second;
+} sg_pair;
+typedef SG_LIST(sg_pair) sg_pairs;
+// Added to a collider's index, to put it in a pair.
+#define SG_COLLIDER (UINT64_C(1) << 63)
+
+typedef struct sg_touch {
+    sg_pair pair;
+    sage_vec3 point, normal;
+} sg_touch;
+
+typedef struct sg_link {
+    sage_id entity;
+    sg_seam_joint joint;
+} sg_link;
+typedef SG_LIST(sg_link) sg_links;
+
+// What a snapshot keeps beside Jolt's own state. The pairs are sorted, and the links in order of entity.
+typedef struct sg_ledger {
+    SG_LIST(sg_slot) slots;
+    sg_links links;
+    sg_pairs overlaps, touches;
+    bool loaded; // the next step finds the touches that a loaded save began with, and tells nobody
+} sg_ledger;
+
+typedef struct sg_cached_shape {
+    uint64_t key;
+    uint32_t users;
+    sage_vec3 center; // of mass
+} sg_cached_shape;
+
+struct sg_physics {
+    sage_allocator allocator;
+    sage_physics_settings settings; // with the defaults filled in
+    const sage_geometry *(*find_geometry)(const void *user, uint64_t key);
+    const void *user;
+
+    sg_seam *seam;
+    sg_seam_state *empty; // the level alone
+    uint32_t level_bodies, level_shapes;
+    uint32_t added; // bodies since the broad phase was last rebuilt
+
+    sg_ledger ledger;
+    sg_index_pool slot_pool;
+    sg_index_map slot_map;
+
+    sg_cached_shape *shapes;
+    sg_index_pool shape_pool;
+    sg_index_map shape_map;
+    size_t most_points, most_indices; // that one shape has needed
+
+    // Scratch. The first three hold what the limits allow.
+    sg_seam_motion *motions;
+    sg_seam_contact *contacts;
+    bool *was_awake; // by slot, in the step that is running
+    SG_LIST(sage_vec3) points;
+    SG_LIST(uint32_t) indices;
+    SG_LIST(sg_seam_command) commands;
+    SG_LIST(sg_seam_walker) walkers;
+    SG_LIST(sg_seam_query) queries;
+    SG_LIST(sage_id) askers;  // the trigger behind each query
+    SG_LIST(uint64_t) nested; // depth, then slot
+    SG_LIST(sg_seam_hit) hits;
+    SG_LIST(sage_hit) answers;
+    SG_LIST(sg_touch) found_touches;
+    sg_pairs found_pairs;
+    sg_links found_links;
+    SG_LIST(sg_seam_joint) joints;
+    SG_LIST(float) joint_positions;
+};
+
+#define SG_RESERVE(physics, list, wanted) SG_LIST_RESERVE(&(physics)->allocator, (physics)->list, wanted)
+
+// ---- physics.c ----
+
+// NULL if the simulation has none.
+sg_physics *sg_physics_of(const sage_sim *sim);
+sage_status sg_physics_no_memory(sage_error *error);
+void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator);
+
+// A number, with its name for the message.
+typedef struct sg_range {
+    const char *name;
+    float value, low, high;
+} sg_range;
+#define SG_BIG SAGE_MAX_PHYSICS_VALUE
+// Each fails with INVALID, naming what is out of range.
+sage_status sg_check_ranges(const sg_range *ranges, size_t count, sage_error *error);
+sage_status sg_check_vector(const char *name, sage_vec3 value, sage_error *error);
+sage_status sg_check_layers(const char *name, uint32_t bits, sage_error *error);
+// Fails the running hook or operation with `error`, unless `status` is SAGE_OK. True if it was.
+bool sg_hook_check(sage_entity self, sage_status status, const sage_error *error);
+
+static inline bool sg_same_vector(sage_vec3 a, sage_vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+static inline bool sg_is_zero(sage_vec3 v)
+{
+    return v.x == 0 && v.y == 0 && v.z == 0;
+}
+static inline int sg_vector_order(sage_vec3 a, sage_vec3 b)
+{
+    if (a.x != b.x) return SG_ORDER(a.x, b.x);
+    return a.y != b.y ? SG_ORDER(a.y, b.y) : SG_ORDER(a.z, b.z);
+}
+
+// ---- shapes.c ----
+
+// Shapes under a linear map, as one of Jolt's.
+typedef struct sg_solid {
+    const sage_shape *parts;
+    uint32_t count;
+    sage_vec3 axes[3];
+    bool convex; // a mesh becomes its hull
+} sg_solid;
+
+sg_solid sg_solid_scaled(const sage_shape *shape, sage_vec3 scale);
+// Follows a compound to its parts, and checks them. `owner` is all zero where there can be no compound.
+sage_status sg_solid_resolve(sg_solid *solid, sage_entity owner, sage_error *error);
+sage_status sg_check_shape(const sage_shape *shape, sage_error *error);
+// Splits a collider's transform into a pose and the solid's axes.
+void sg_solid_place(sg_solid *solid, const float *matrix, sage_vec3 *position, sage_quat *rotation);
+uint64_t sg_solid_key(const sg_solid *solid);
+// Equal solids share one shape. Fails with INVALID, NOT_FOUND for a geometry, or MEMORY.
+sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_t *shape, sage_error *error);
+void sg_shape_release(sg_physics *physics, uint32_t shape);
+
+// ---- slots.c ----
+
+// What a slot is made from.
+typedef struct sg_blueprint {
+    sg_role role;
+    sg_seam_body body; // but for its id, shape and rotation; the position is relative to the node
+    sg_solid solid;
+    sage_shape own_shape; // for `solid` to point at
+    bool pushed;
+} sg_blueprint;
+
+static inline uint32_t sg_slot_body(const sg_physics *physics, const sg_slot *slot)
+{
+    const uint32_t index = physics->level_bodies + (uint32_t)(slot - physics->ledger.slots.items);
+    return (uint32_t)slot->sequence << SG_SEAM_INDEX_BITS | index;
+}
+// NULL for one of the level's, for SG_SEAM_NONE, and for a body that is gone.
+sg_slot *sg_slot_of_body(const sg_physics *physics, uint32_t body);
+// An entity's trigger, or its body or character. NULL if it has none, or if `physics` is NULL.
+sg_slot *sg_slot_find(const sg_physics *physics, sage_id entity, bool trigger);
+
+// What the hooks of bodies, characters and triggers do. The first two fail the hook and return NULL.
+sg_slot *sg_slot_on_spawn(sage_entity self, bool trigger);
+sg_slot *sg_slot_on_write(sage_entity self, bool trigger);
+void sg_slot_on_despawn(sage_entity self, bool trigger);
+
+// Gives an entity the lowest free slot.
+sage_status sg_slot_add(sg_physics *physics, sage_entity entity, bool trigger, sage_error *error);
+// Makes a free slot what a snapshot says it was.
+sage_status sg_slot_revive(sg_physics *physics, sage_sim *sim, sg_slot *slot, const sg_slot *saved,
+                           sage_error *error);
+// Frees a slot, waking nothing and emitting nothing.
+void sg_slot_clear(sg_physics *physics, sg_slot *slot);
+// Brings a slot up to its node. A kinematic body that was not teleported is left to sweep there.
+sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slot,
+                           const sage_node_state *node, bool teleported, sage_error *error);
+// Puts its body at its pose.
+void sg_slot_place(sg_physics *physics, sage_entity entity, const sg_slot *slot);
+bool sg_same_pose(const sage_transform *a, const sage_transform *b);
+void sg_run(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector, sage_vec3 second);
+void sg_wake(sg_physics *physics, uint32_t body);
+sg_seam_motion sg_slot_motion(sg_physics *physics, const sg_slot *slot);
+
+// ---- body.c, character.c, trigger.c ----
+
+// Each checks the entity's state, and fails with INVALID or NOT_FOUND.
+sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
+                              sage_error *error);
+sage_status sg_character_blueprint(sage_entity entity, sg_blueprint *blueprint, sage_error *error);
+sage_status sg_trigger_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
+                                 sage_error *error);
+
+// Gives each walker its velocity, and afterwards writes down where it got to.
+void sg_characters_steer(sg_physics *physics, sage_sim *sim);
+void sg_characters_settle(sg_physics *physics, sage_sim *sim);
+// Where a character's feet are, if its node is at `position`.
+sage_vec3 sg_character_feet(sage_entity entity, sage_vec3 position);
+
+// These return false if there is no memory.
+bool sg_triggers_update(sg_physics *physics, sage_sim *sim);
+// Works out, silently, what a loaded save's triggers held.
+bool sg_triggers_load(sg_physics *physics, sage_sim *sim);
+// Ends the overlaps of a trigger, or of what is in one.
+void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger);
+
+// ---- collisions.c ----
+
+int sg_pair_order(const void *a, const void *b);
+// Call it while bodies' states still hold the velocities from before the step.
+bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_count);
+void sg_collisions_forget(sg_physics *physics, sage_entity entity);
+
+// ---- joint.c ----
+
+// Brings Jolt's constraints up to the joints' states, and after the step their positions back.
+bool sg_joints_update(sg_physics *physics, sage_sim *sim);
+void sg_joints_read(sg_physics *physics, sage_sim *sim);
+// Takes out the constraints that hold a body, and wakes what they held it to if `wake`.
+void sg_joints_release(sg_physics *physics, uint32_t body, bool wake);
+// Makes the constraints these. The room must be there.
+void sg_joints_assign(sg_physics *physics, const sg_links *links);
+bool sg_joints_reserve(sg_physics *physics, size_t count);
+// For states that no hook has seen. Fails with INVALID.
+sage_status sg_joints_check(sage_sim *sim, sage_error *error);
+// Whether Jolt can be given this joint.
+bool sg_joint_is_sound(const sg_physics *physics, const sg_seam_joint *joint);
+
+// ---- query.c ----
+
+// Leaves in `hits` the nearest hit of each query on each body, by query and then body. False if there is
+// no memory.
+bool sg_find_hits(sg_physics *physics, const sg_seam_query *queries, size_t count);
+
+#endif

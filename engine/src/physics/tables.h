@@ -1,0 +1,51 @@
+// The containers that physics keeps. Only a list ever allocates after it is made.
+#ifndef SG_PHYSICS_TABLES_H
+#define SG_PHYSICS_TABLES_H
+
+#include "util/containers.h"
+
+#define SG_NO_INDEX UINT32_MAX
+
+// Hands out the lowest free index, so the answer depends on what is in use and not on history.
+typedef struct sg_index_pool {
+    uint64_t *taken;
+    uint32_t capacity;
+} sg_index_pool;
+
+bool sg_index_pool_init(sg_index_pool *pool, const sage_allocator *allocator, uint32_t capacity);
+// SG_NO_INDEX if all are taken. `from` is at most the answer, and saves searching below it.
+uint32_t sg_index_pool_lowest_free(const sg_index_pool *pool, uint32_t from);
+void sg_index_pool_mark(sg_index_pool *pool, uint32_t index, bool taken);
+
+// From a key other than zero to an index, for at most `capacity` keys.
+typedef struct sg_index_map {
+    struct sg_index_entry *entries;
+    uint32_t mask;
+} sg_index_map;
+
+bool sg_index_map_init(sg_index_map *map, const sage_allocator *allocator, uint32_t capacity);
+// SG_NO_INDEX if the key is absent.
+uint32_t sg_index_map_find(const sg_index_map *map, uint64_t key);
+void sg_index_map_put(sg_index_map *map, uint64_t key, uint32_t index);
+// The key must be there.
+void sg_index_map_remove(sg_index_map *map, uint64_t key);
+
+// An sg_list that knows the type of its items.
+// clang-format off
+#define SG_LIST(Type) union { sg_list untyped; struct { Type *items; size_t count, capacity; }; }
+// clang-format on
+
+// Makes room for `wanted` items in all. False if there is no memory.
+#define SG_LIST_RESERVE(allocator, list, wanted) \
+    ((wanted) <= (list).capacity || sg_list_reserve(&(list).untyped, allocator, wanted, sizeof *(list).items))
+// The room must be there.
+#define SG_LIST_COPY(to, from) \
+    ((to).count = sg_list_copy((to).items, (from).items, (from).count, sizeof *(to).items))
+
+size_t sg_list_copy(void *to, const void *from, size_t count, size_t size);
+// qsort that accepts an empty list. The order must have no ties, since libraries break them differently.
+void sg_list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#define SG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

@@ -1,0 +1,175 @@
+// The "trigger" behavior. A trigger is an overlap query after each step, and no body of Jolt's, so sleep
+// means nothing to it and it uses up no contacts.
+#include "physics/state.h"
+
+#include <string.h>
+
+SAGE_STRUCT(sage_trigger_state, name, SAGE_TYPED(shape, sage_shape), mask, count);
+static SAGE_STRUCT(sage_trigger_overlap, SAGE_ID(trigger), SAGE_ID(other), name);
+SAGE_EVENT(sage_trigger_enter, "trigger:enter", sage_trigger_overlap);
+SAGE_EVENT(sage_trigger_exit, "trigger:exit", sage_trigger_overlap);
+
+sage_status sg_trigger_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
+                                 sage_error *error)
+{
+    const sage_trigger_state *state = sage_entity_get(entity, &sage_trigger);
+    if (!state) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the entity has no trigger");
+    blueprint->role = SG_TRIGGER;
+    blueprint->solid = sg_solid_scaled(&state->shape, scale);
+    blueprint->solid.convex = true;
+    const sage_status status = sg_check_layers("trigger.mask", state->mask, error);
+    return status != SAGE_OK ? status : sg_solid_resolve(&blueprint->solid, entity, error);
+}
+
+// The run of overlaps that a trigger has.
+static size_t find_run(const sg_pairs *overlaps, sage_id trigger, size_t *start)
+{
+    size_t low = 0;
+    for (size_t high = overlaps->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (overlaps->items[middle].first < trigger)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    size_t end = low;
+    while (end < overlaps->count && overlaps->items[end].first == trigger) end++;
+    *start = low;
+    return end - low;
+}
+
+static void announce(sage_sim *sim, const sage_event_type *type, sg_pair pair)
+{
+    const sage_entity trigger = sage_sim_entity(sim, pair.first);
+    sage_trigger_overlap overlap = {.trigger = pair.first, .other = pair.second};
+    const sage_trigger_state *state = sage_entity_get(trigger, &sage_trigger);
+    if (state) memcpy(overlap.name, state->name, strlen(state->name));
+    sage_entity_emit(trigger, type, &overlap);
+}
+
+// Emits `type` for each of `pairs` that `others` lacks.
+static void announce_missing(sage_sim *sim, const sage_event_type *type, const sg_pairs *pairs,
+                             const sg_pairs *others)
+{
+    size_t at = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        const sg_pair *pair = &pairs->items[i];
+        while (at < others->count && sg_pair_order(&others->items[at], pair) < 0) at++;
+        if (at == others->count || sg_pair_order(&others->items[at], pair) != 0) announce(sim, type, *pair);
+    }
+}
+
+// Leaves what is in each trigger in `found_pairs`, sorted.
+static bool find_overlaps(sg_physics *physics, sage_sim *sim)
+{
+    const sg_slot *slots = physics->ledger.slots.items;
+    physics->queries.count = physics->found_pairs.count = 0;
+    for (const sg_slot *slot = slots; slot < slots + physics->ledger.slots.count; slot++) {
+        if (slot->role != SG_TRIGGER) continue;
+        const size_t at = physics->queries.count;
+        if (!SG_RESERVE(physics, queries, at + 1) || !SG_RESERVE(physics, askers, at + 1)) return false;
+        physics->askers.items[at] = slot->entity;
+        physics->queries.items[physics->queries.count++] =
+            (sg_seam_query){.kind = SG_SEAM_OVERLAP,
+                            .shape = slot->shape,
+                            .mask = SAGE_GET(sage_sim_entity(sim, slot->entity), sage_trigger)->mask,
+                            .moving_only = true,
+                            .position = slot->pose.position,
+                            .rotation = sage_quat_normalize(slot->pose.rotation)};
+    }
+    if (!physics->queries.count) return true;
+    if (!sg_find_hits(physics, physics->queries.items, physics->queries.count) ||
+        !SG_RESERVE(physics, found_pairs, physics->hits.count) ||
+        !SG_RESERVE(physics, ledger.overlaps, physics->hits.count))
+        return false;
+    for (size_t i = 0; i < physics->hits.count; i++) {
+        const sg_seam_hit *hit = &physics->hits.items[i];
+        const sg_pair pair = {physics->askers.items[hit->query], sg_slot_of_body(physics, hit->body)->entity};
+        if (pair.first != pair.second) physics->found_pairs.items[physics->found_pairs.count++] = pair;
+    }
+    sg_list_sort(physics->found_pairs.items, physics->found_pairs.count, sizeof(sg_pair), sg_pair_order);
+    return true;
+}
+
+bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
+{
+    if (!find_overlaps(physics, sim)) return false;
+    sg_pairs *overlaps = &physics->ledger.overlaps;
+    announce_missing(sim, &sage_trigger_exit, overlaps, &physics->found_pairs);
+    announce_missing(sim, &sage_trigger_enter, &physics->found_pairs, overlaps);
+    SG_LIST_COPY(*overlaps, physics->found_pairs);
+    for (size_t i = 0, start = 0; i < physics->queries.count; i++) {
+        const sage_entity trigger = sage_sim_entity(sim, physics->askers.items[i]);
+        sage_trigger_state *state = sage_entity_mutate(trigger, &sage_trigger);
+        state->count = (uint32_t)find_run(overlaps, trigger.id, &start);
+    }
+    return true;
+}
+
+bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
+{
+    if (!find_overlaps(physics, sim)) return false;
+    // Whatever is inside beyond the saved count had not been announced yet.
+    sg_pairs *overlaps = &physics->ledger.overlaps;
+    uint32_t taken = 0;
+    for (size_t i = 0; i < physics->found_pairs.count; i++) {
+        const sg_pair pair = physics->found_pairs.items[i];
+        if (i && pair.first != physics->found_pairs.items[i - 1].first) taken = 0;
+        if (taken++ < SAGE_GET(sage_sim_entity(sim, pair.first), sage_trigger)->count)
+            overlaps->items[overlaps->count++] = pair;
+    }
+    return true;
+}
+
+void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger)
+{
+    sg_pairs *overlaps = &physics->ledger.overlaps;
+    size_t kept = 0;
+    for (size_t i = 0; i < overlaps->count; i++) {
+        const sg_pair pair = overlaps->items[i];
+        if ((trigger ? pair.first : pair.second) != entity.id) {
+            overlaps->items[kept++] = pair;
+            continue;
+        }
+        announce(entity.sim, &sage_trigger_exit, pair);
+        const sage_entity holder = sage_sim_entity(entity.sim, pair.first);
+        sage_trigger_state *state =
+            sage_entity_alive(holder) ? sage_entity_mutate(holder, &sage_trigger) : NULL;
+        if (state) state->count--;
+    }
+    overlaps->count = kept;
+}
+
+size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity)
+{
+    const sg_physics *physics = sg_physics_of(trigger.sim);
+    size_t start = 0;
+    const size_t count = physics ? find_run(&physics->ledger.overlaps, trigger.id, &start) : 0;
+    for (size_t i = 0; i < count && i < capacity; i++)
+        ids[i] = physics->ledger.overlaps.items[start + i].second;
+    return count;
+}
+
+static void on_spawn(sage_entity self, sage_trigger_state *state)
+{
+    state->count = 0;
+    sg_slot_on_spawn(self, true);
+}
+
+static void on_despawn(sage_entity self, sage_trigger_state *state)
+{
+    (void)state;
+    sg_slot_on_despawn(self, true);
+}
+
+static void on_write(sage_entity self, sage_trigger_state *state, const sage_trigger_state *before)
+{
+    if (state->count != before->count)
+        sage_entity_fail_with(self, SAGE_ERROR_INVALID, "trigger.count cannot be set");
+    else
+        sg_slot_on_write(self, true);
+}
+
+SAGE_BEHAVIOR_AS(sage_trigger, "trigger", sage_trigger_state, SAGE_NEEDS(&sage_node),
+                 SAGE_DEFAULTS(.mask = SAGE_ALL_LAYERS), SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn),
+                 SAGE_ON_WRITE(on_write));
