@@ -47,7 +47,7 @@ typedef struct sage_binding {
     sage_binding_kind kind;
     sage_edge edge;
     float threshold; // how far a control travels to count as pressed; 0.5 by default
-    float dead_zone; // radial on a stick; what lies beyond it is stretched to reach from 0 to 1
+    float dead_zone; // radial, with the rest stretched from 0 to 1; 0.15 on a stick; negative for none
     float scale;     // 1 by default
     bool invert_x, invert_y;
     float min, max; // clamp each axis, within the action's own range; both zero for no clamp
@@ -191,7 +191,7 @@ typedef enum sage_device_event_kind {
     SAGE_INPUT_POINTER,       // x and y: where the pointer now is
     SAGE_INPUT_WHEEL,         // y in notches, positive away from the player
     SAGE_INPUT_TEXT,          // text
-    SAGE_INPUT_TOUCH,         // a finger lands or moves: id, and x and y from 0 to 1 across the picture
+    SAGE_INPUT_TOUCH,         // a finger lands or moves: id, and x and y in widths of the picture
     SAGE_INPUT_TOUCH_END,     // id
     SAGE_INPUT_GAMEPAD_ADDED, // id, and its name in text
     SAGE_INPUT_GAMEPAD_REMOVED, // id
@@ -211,13 +211,13 @@ typedef struct sage_device_event {
 // Queues an event for the next frame. Fails with NOT_FOUND for a control, INVALID, LIMIT or MEMORY. After
 // the last two everything is released, so that no key sticks.
 SAGE_API sage_status sage_input_feed(sage_input *input, const sage_device_event *event);
-// A shorthand: sage_input_feed_control(input, "KeyW", 1). Gamepad controls go to the gamepad with id 0.
+// A shorthand: sage_input_feed_control(input, "KeyW", 1). Gamepad controls go to the one added with id 0.
 SAGE_API sage_status sage_input_feed_control(sage_input *input, const char *control, float value);
 // This frame's events in order, whatever they are bound to. Valid until the next frame.
 SAGE_API const sage_device_event *sage_input_events(const sage_input *input, size_t *count);
 // Whether a key or button is down, on any device.
 SAGE_API bool sage_input_is_held(const sage_input *input, const char *control);
-// While typing, keys drive no action, and the platform sends SAGE_INPUT_TEXT.
+// While typing, the keyboard and mouse drive no action, and the platform sends SAGE_INPUT_TEXT.
 SAGE_API void sage_input_set_typing(sage_input *input, bool typing);
 SAGE_API bool sage_input_is_typing(const sage_input *input);
 

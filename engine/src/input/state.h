@@ -1,0 +1,138 @@
+// What the files of this folder share.
+#ifndef SG_INPUT_STATE_H
+#define SG_INPUT_STATE_H
+
+#include "input/controls.h"
+#include "input/input.h"
+
+// Devices are numbered with the gamepads first.
+enum { SG_KEYBOARD = SAGE_MAX_GAMEPADS, SG_TOUCH, SG_DEVICE_COUNT };
+enum { SG_MAX_FINGERS = 10 };
+
+typedef struct sg_device {
+    sage_gamepad info;
+    int32_t id;
+    bool used;                         // some gamepad has had this number
+    sage_vec2 values[SG_MAX_CONTROLS]; // by source
+} sg_device;
+
+typedef struct sg_finger {
+    bool down, is_stick, has_moved;
+    int32_t id;
+    sage_vec2 start, last;
+} sg_finger;
+
+typedef struct sg_context {
+    char name[SAGE_NAME_SIZE];
+    bool exclusive;
+    uint64_t height; // in the stack; zero while off
+} sg_context;
+
+// An action as one player holds it.
+typedef struct sg_held {
+    sage_action_state state; // as last broadcast
+    sage_vec2 toggled;
+    bool dirty; // to work out again at the end of the frame
+} sg_held;
+
+typedef struct sg_action {
+    const sage_event_type *type;
+    struct sg_binding *first;
+    sg_held players[SAGE_MAX_PLAYERS];
+} sg_action;
+
+typedef struct sg_binding {
+    sage_binding desc; // its strings are our own
+    const sg_control *control;
+    sg_context *context;
+    sg_action *action;
+    struct sg_binding *next; // of the same action; set by sg_input_refresh
+    bool live;
+    // A bit for each device: past the threshold; since a press that counted; holding the action down.
+    uint32_t pressed, armed, firing;
+} sg_binding;
+
+typedef struct sg_binding_list {
+    sg_binding *items;
+    size_t count, capacity;
+} sg_binding_list;
+
+typedef struct sg_event_list {
+    sage_device_event *items;
+    size_t count, capacity;
+} sg_event_list;
+
+// A relative control's travel in this frame.
+typedef struct sg_travel {
+    const sg_control *control;
+    sage_vec2 sum;
+    bool was_moving;
+} sg_travel;
+enum { SG_TRAVEL_MOUSE, SG_TRAVEL_WHEEL, SG_TRAVEL_DRAG, SG_TRAVEL_COUNT };
+
+struct sage_input {
+    sage_bus *bus;
+    sage_input_service service;
+    sage_allocator allocator;
+    sage_logger logger;
+    sage_error error;
+
+    sg_action *actions;
+    size_t action_count;
+    sg_binding_list bindings, defaults;
+    sg_context contexts[SAGE_MAX_CONTEXTS];
+    size_t context_count;
+    uint64_t top;
+    bool stale; // bindings, contexts or assignments changed since the last refresh
+
+    sg_event_list waiting, current;
+    bool overflowed;
+    sg_device devices[SG_DEVICE_COUNT];
+    sg_finger fingers[SG_MAX_FINGERS];
+    sg_travel travel[SG_TRAVEL_COUNT];
+    float wheel_remainder;
+    sage_vec2 pointer;
+    sage_device_kind in_use[SAGE_MAX_PLAYERS];
+    bool pointer_locked, typing;
+
+    bool capturing;
+    size_t capture_index;
+
+    bool sim_changed;
+    uint64_t restore_count;
+};
+
+static inline float sg_length2(sage_vec2 v)
+{
+    return sqrtf(v.x * v.x + v.y * v.y);
+}
+
+// input.c
+sage_status sg_input_fail(sage_input *input, sage_status status, const char *format, ...) SAGE_PRINTF(3);
+// Logs the failure that input->error already holds.
+sage_status sg_input_report(sage_input *input);
+sage_status sg_input_emit(sage_input *input, const sage_event_type *type, const void *payload);
+sg_action *sg_input_find_action(const sage_input *input, const sage_event_type *type);
+sg_context *sg_input_find_context(const sage_input *input, const char *name);
+
+// bindings.c. These leave a failure in input->error without logging it.
+sage_status sg_bindings_add(sage_input *input, sg_binding_list *list, const sage_binding *desc);
+// Takes over `list`.
+void sg_bindings_replace(sage_input *input, sg_binding_list list);
+// While capturing: offers a source that has just moved, and returns whether that ended the capture.
+bool sg_input_offer(sage_input *input, const sg_control *source, sage_vec2 before, sage_vec2 now);
+
+// actions.c
+sage_binding_kind sg_binding_kind(const sage_binding *binding);
+// Works out which bindings are live, and broadcasts what that changes.
+void sg_input_refresh(sage_input *input);
+// Sets a source's value and passes it through its bindings.
+void sg_input_move(sage_input *input, uint32_t device, const sg_control *source, sage_vec2 value);
+// Puts all of a device's controls at rest, firing nothing but releases.
+void sg_input_release(sage_input *input, uint32_t device);
+// Broadcasts the values that waited for the end of the frame.
+void sg_input_flush(sage_input *input);
+// Tells a simulation whatever it has wrong about what is held.
+void sg_input_reconcile(sage_input *input, sage_sim *sim);
+
+#endif
