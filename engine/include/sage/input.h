@@ -111,7 +111,7 @@ SAGE_API sage_action_state sage_input_action(const sage_input *input, uint32_t p
                                              const sage_event_type *action);
 // The kind of device that the player used last.
 SAGE_API sage_device_kind sage_input_device(const sage_input *input, uint32_t player);
-// In pixels of the picture, from its top left.
+// In logical pixels, from the top left of the picture.
 SAGE_API sage_vec2 sage_input_pointer(const sage_input *input);
 // Hides the pointer and keeps it in the window, so that "MouseMove" never meets an edge.
 SAGE_API void sage_input_lock_pointer(sage_input *input, bool locked);

@@ -2,7 +2,7 @@
 //
 //     int main(int argc, char **argv)
 //     {
-//         return sage_desktop_main(&(sage_program){.app = &my_app, .assets = "assets"}, argc, argv);
+//         return sage_desktop_main(&(sage_program){.app = &my_app}, argc, argv);
 //     }
 #ifndef SAGE_DESKTOP_H
 #define SAGE_DESKTOP_H

@@ -30,14 +30,12 @@ typedef struct sage_flag {
 
 typedef struct sage_program {
     const sage_app *app;
-    const char *name;       // for messages; by default the name it was started under
+    const char *name;       // for --help and messages; by default the name it was started under
     const char *summary;    // a line for --help
-    const char *title;      // of the window; by default the name
     uint32_t width, height; // of the window; 1280 by 720 by default
-    const char *assets;     // the folder that asset paths start from; by default the working one
-    const char *recording;  // the bundled recording, within `assets`, for --replay with no file
+    const char *recording;  // the bundled recording, from the app's root, for --replay with no file
     const sage_flag *flags; // ended by an all-zero item; filled in before the engine is made
-    // Adds the game's own keys when the run ends. `user` is the app's.
+    // Adds the game's own keys when the run ends. `user` is what the app's callbacks get.
     void (*report)(sage_engine *engine, sage_report *report, void *user);
 } sage_program;
 
@@ -51,7 +49,6 @@ typedef struct sage_screen_desc {
     const char *title;
     uint32_t width, height;
     bool offscreen, fullscreen;
-    bool silent;      // no audio device is wanted
     uint32_t quality; // a sage_quality
     float scale;      // zero for the default
     sage_allocator allocator;
@@ -65,8 +62,6 @@ typedef struct sage_screen_driver {
     void (*close)(void *screen);
     // Feeds the devices' events. Returns false once the player has closed the window.
     bool (*poll)(void *screen, sage_input *input);
-    // While `skip` is set, frames are not drawn.
-    void (*skip_drawing)(void *screen, bool skip);
     // Shows the frame just drawn.
     void (*present)(void *screen);
     // Writes the frame just drawn as a PNG, before it is shown.
