@@ -2,6 +2,8 @@
 #include "options.h"
 #include "report.h"
 
+#include <sage/level.h>
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -207,7 +209,7 @@ static void run_frames(host *h)
     double last = now();
     for (uint64_t frames = 0; !is_over(h, frames);) {
         if (h->window && !h->driver->poll(h->screen, sage_engine_input(h->engine))) break;
-        const bool loading = sage_engine_loading(h->engine);
+        const bool loading = sage_engine_loading(h->engine, NULL);
         const double begun = now();
         const double elapsed = real_time ? begun - last : loading ? 0 : period;
         last = begun;
