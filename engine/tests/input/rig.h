@@ -7,11 +7,11 @@
 
 #include <sage/core.h>
 
-static SAGE_ACTION(jump, "jump");
-static SAGE_ACTION(back, "back");
-static SAGE_ACTION(move, "move", .kind = SAGE_ACTION_TWO_AXIS);
-static SAGE_ACTION(look, "look", .kind = SAGE_ACTION_TWO_AXIS, .min = -1000, .max = 1000);
-static SAGE_ACTION(gas, "gas", .kind = SAGE_ACTION_ANALOG);
+SAGE_ACTION(jump, "jump");
+SAGE_ACTION(back, "back");
+SAGE_ACTION(move, "move", .kind = SAGE_ACTION_TWO_AXIS);
+SAGE_ACTION(look, "look", .kind = SAGE_ACTION_TWO_AXIS, .min = -1000, .max = 1000);
+SAGE_ACTION(gas, "gas", .kind = SAGE_ACTION_ANALOG);
 static SAGE_GAME(rig_game, SAGE_EVENTS(&jump, &back, &move, &look, &gas), SAGE_INCLUDES(&sg_input_game));
 
 #define BINDINGS(...) .bindings = (const sage_binding[]){__VA_ARGS__, {0}}

@@ -34,7 +34,7 @@ static void a_bad_binding_is_named_and_changes_nothing(void **state)
     (void)state;
     rig r;
 rig_open(&r, BINDINGS(BIND(jump, "Space")));
-static SAGE_ACTION(fly, "fly");
+const sage_event_type fly = {.name = "action:fly"};
 const struct {
 sage_binding binding;
 sage_status status;
