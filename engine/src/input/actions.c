@@ -295,7 +295,8 @@ static void find_live_bindings(sage_input *input)
         }
         for (size_t i = 0; i < count; i++) {
             const sg_control *control = bindings[i].control;
-            if (bindings[i].context == context) taken[sg_control_source(control)] |= sg_control_reach(control);
+            if (bindings[i].context == context)
+                taken[sg_control_source(control)] |= sg_control_reach(control);
         }
     }
     for (size_t i = 0; i < count; i++) {

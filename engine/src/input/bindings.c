@@ -60,7 +60,8 @@ static sage_status resolve(sage_input *input, const sage_binding *desc, sg_bindi
                               control, desc->context);
     }
     const char *fault = fault_in(desc, binding->control);
-    if (fault) return sage_error_set(error, SAGE_ERROR_INVALID, "%s is bound to %s: %s", event, control, fault);
+    if (fault)
+        return sage_error_set(error, SAGE_ERROR_INVALID, "%s is bound to %s: %s", event, control, fault);
     binding->desc.control = binding->control->name;
     binding->desc.context = binding->context ? binding->context->name : NULL;
     return SAGE_OK;

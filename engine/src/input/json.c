@@ -23,8 +23,16 @@ typedef struct setting {
 } setting;
 
 static const setting settings[] = {
-    {"direction", WORD, offsetof(sage_binding, direction), "right, left, up or down", {"right", "left", "up", "down"}},
-    {"kind", WORD, offsetof(sage_binding, kind), "trigger, toggle or value", {"default", "trigger", "toggle", "value"}},
+    {"direction",
+     WORD,
+     offsetof(sage_binding, direction),
+     "right, left, up or down",
+     {"right", "left", "up", "down"}},
+    {"kind",
+     WORD,
+     offsetof(sage_binding, kind),
+     "trigger, toggle or value",
+     {"default", "trigger", "toggle", "value"}},
     {"edge", WORD, offsetof(sage_binding, edge), "both, press or release", {"both", "press", "release"}},
     {"threshold", NUMBER, offsetof(sage_binding, threshold), "a number", {0}},
     {"dead_zone", NUMBER, offsetof(sage_binding, dead_zone), "a number", {0}},
@@ -92,17 +100,20 @@ static int write_text(const char *text, size_t size, void *writer)
 
 sage_status sage_input_export(sage_input *input, sage_writer *writer)
 {
-    json_t *root = json_pack("{s:s, s:i, s:[], s:[]}", "format", FORMAT, "version", VERSION, "bindings", "unbound");
+    json_t *root =
+        json_pack("{s:s, s:i, s:[], s:[]}", "format", FORMAT, "version", VERSION, "bindings", "unbound");
     const sg_binding_list *list = &input->bindings;
     bool ok = root != NULL;
     for (size_t i = 0; ok && i < list->count; i++) {
-        ok = json_array_append_new(json_object_get(root, "bindings"), write_binding(&list->items[i].desc)) == 0;
+        ok = json_array_append_new(json_object_get(root, "bindings"), write_binding(&list->items[i].desc)) ==
+             0;
     }
     for (size_t i = 0; ok && i < input->action_count; i++) {
         const sg_action *action = &input->actions[i];
         if (binds(list->items, list->count, action)) continue;
         if (!binds(input->defaults.items, input->defaults.count, action)) continue;
-        ok = json_array_append_new(json_object_get(root, "unbound"), json_string(action->type->action->name)) == 0;
+        ok = json_array_append_new(json_object_get(root, "unbound"),
+                                   json_string(action->type->action->name)) == 0;
     }
     ok = ok && json_dump_callback(root, write_text, writer, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) == 0 &&
          write_text("\n", 1, writer) == 0;
@@ -137,8 +148,8 @@ static bool read_setting(const setting *s, const json_t *value, sage_binding *bi
     return false;
 }
 
-static sage_status read_member(const char *key, const json_t *value, sage_binding *binding, const char **action,
-                               sage_error *error)
+static sage_status read_member(const char *key, const json_t *value, sage_binding *binding,
+                               const char **action, sage_error *error)
 {
     const char **text = strcmp(key, "action") == 0    ? action
                         : strcmp(key, "control") == 0 ? &binding->control
@@ -207,7 +218,8 @@ static sage_status check_header(json_t *root, sage_error *error)
     }
     const json_t *unbound = json_object_get(root, "unbound");
     bool names = !unbound || json_is_null(unbound) || json_is_array(unbound);
-    for (size_t i = 0; i < json_array_size(unbound); i++) names = names && json_is_string(json_array_get(unbound, i));
+    for (size_t i = 0; i < json_array_size(unbound); i++)
+        names = names && json_is_string(json_array_get(unbound, i));
     return names ? SAGE_OK : sage_error_set(error, SAGE_ERROR_CORRUPT, "\"unbound\" must be a list of names");
 }
 
@@ -242,14 +254,17 @@ static sage_status read_bindings(sage_input *input, json_t *root, sg_binding_lis
 sage_status sage_input_import(sage_input *input, const char *json, size_t size)
 {
     if (size > MAX_TEXT_SIZE) {
-        return sg_input_fail(input, SAGE_ERROR_LIMIT, "cannot import bindings: more than %d bytes", MAX_TEXT_SIZE);
+        return sg_input_fail(input, SAGE_ERROR_LIMIT, "cannot import bindings: more than %d bytes",
+                             MAX_TEXT_SIZE);
     }
     const size_t mark = size >= 3 && memcmp(json, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t syntax;
-    json_t *root = json_loadb(json ? json + mark : "", json ? size - mark : 0, JSON_REJECT_DUPLICATES, &syntax);
+    json_t *root =
+        json_loadb(json ? json + mark : "", json ? size - mark : 0, JSON_REJECT_DUPLICATES, &syntax);
     if (!root) {
-        return sg_input_fail(input, SAGE_ERROR_CORRUPT, "cannot import bindings: not JSON in UTF-8: line %d: %s",
-                             syntax.line, syntax.text);
+        return sg_input_fail(input, SAGE_ERROR_CORRUPT,
+                             "cannot import bindings: not JSON in UTF-8: line %d: %s", syntax.line,
+                             syntax.text);
     }
     sg_binding_list list = {0};
     const sage_status status = read_bindings(input, root, &list);

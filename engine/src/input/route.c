@@ -1,6 +1,8 @@
 // From a frame's device events to controls' values.
 #include "input/state.h"
 
+#include <sage/snapshot.h>
+
 #include <string.h>
 
 // A control must move this far, and the mouse this many pixels in a frame, to count as picking it up.

@@ -14,11 +14,29 @@ SAGE_ACTION(look, "look", .kind = SAGE_ACTION_TWO_AXIS, .min = -1000, .max = 100
 SAGE_ACTION(gas, "gas", .kind = SAGE_ACTION_ANALOG);
 static SAGE_GAME(rig_game, SAGE_EVENTS(&jump, &back, &move, &look, &gas), SAGE_INCLUDES(&sg_input_game));
 
-#define BINDINGS(...) .bindings = (const sage_binding[]){__VA_ARGS__, {0}}
-#define CONTEXTS(...) .contexts = (const sage_input_context[]){__VA_ARGS__, {0}}
-#define BIND(which, ...) {.action = &(which), .control = __VA_ARGS__}
-#define WASD(in)                                                                                             \
-    BIND(move, "KeyW", .context = (in), .direction = SAGE_UP), BIND(move, "KeyA", .context = (in), .direction = SAGE_LEFT),            \
+#define BINDINGS(...)                  \
+    .bindings = (const sage_binding[]) \
+    {                                  \
+        __VA_ARGS__,                   \
+        {                              \
+            0                          \
+        }                              \
+    }
+#define CONTEXTS(...)                        \
+    .contexts = (const sage_input_context[]) \
+    {                                        \
+        __VA_ARGS__,                         \
+        {                                    \
+            0                                \
+        }                                    \
+    }
+#define BIND(which, ...)                           \
+    {                                              \
+        .action = &(which), .control = __VA_ARGS__ \
+    }
+#define WASD(in)                                                     \
+    BIND(move, "KeyW", .context = (in), .direction = SAGE_UP),       \
+        BIND(move, "KeyA", .context = (in), .direction = SAGE_LEFT), \
         BIND(move, "KeyS", .context = (in), .direction = SAGE_DOWN), BIND(move, "KeyD", .context = (in))
 
 typedef struct rig {
@@ -61,7 +79,9 @@ static inline void rig_open_with(rig *r, sage_controls controls, const sage_inpu
     assert_non_null(r->sim);
     sage_bus *bus = sage_sim_bus(r->sim);
     sage_error error = {0};
-    r->input = sg_input_create(&(sg_input_desc){bus, controls, service, test_heap_allocator(&r->heap), test_log_logger(&r->log)}, &error);
+    r->input = sg_input_create(
+        &(sg_input_desc){bus, controls, service, test_heap_allocator(&r->heap), test_log_logger(&r->log)},
+        &error);
     assert_string_equal(error.message, "");
     sage_bus_on(bus, "action:*", rig_hear_action, &r->actions);
     sage_bus_on(bus, "input:*", rig_hear_news, &r->news);

@@ -63,7 +63,8 @@ static SDL_GameController **place_of(sg_devices *devices, const SDL_GameControll
 
 static void add_gamepad(sg_devices *devices, sage_input *input, int index)
 {
-    sage_device_event event = {.kind = SAGE_INPUT_GAMEPAD_ADDED, .id = SDL_JoystickGetDeviceInstanceID(index)};
+    sage_device_event event = {.kind = SAGE_INPUT_GAMEPAD_ADDED,
+                               .id = SDL_JoystickGetDeviceInstanceID(index)};
     if (SDL_GameControllerFromInstanceID(event.id)) return;
     SDL_GameController **place = place_of(devices, NULL);
     if (place) *place = SDL_GameControllerOpen(index);
@@ -98,7 +99,11 @@ static sage_device_event control_event(const SDL_Event *event)
     static const char *const mouse[] = {NULL,         "MouseLeft", "MouseMiddle",
                                         "MouseRight", "MouseBack", "MouseForward"};
     // In the order of SDL_GameControllerButton and SDL_GameControllerAxis.
-    static const char *const buttons[] = {"PadSouth", "PadEast", "PadWest", "PadNorth", "PadBack", "PadGuide", "PadStart", "PadLeftStickPress", "PadRightStickPress", "PadLeftBumper", "PadRightBumper", "PadUp", "PadDown", "PadLeft", "PadRight"};
+    static const char *const buttons[] = {"PadSouth",      "PadEast",           "PadWest",
+                                          "PadNorth",      "PadBack",           "PadGuide",
+                                          "PadStart",      "PadLeftStickPress", "PadRightStickPress",
+                                          "PadLeftBumper", "PadRightBumper",    "PadUp",
+                                          "PadDown",       "PadLeft",           "PadRight"};
     static const char *const axes[] = {"PadLeftStickX",  "PadLeftStickY",  "PadRightStickX",
                                        "PadRightStickY", "PadLeftTrigger", "PadRightTrigger"};
     switch (event->type) {
@@ -120,8 +125,9 @@ static sage_device_event control_event(const SDL_Event *event)
         const uint8_t axis = event->caxis.axis;
         const bool upright = axis == SDL_CONTROLLER_AXIS_LEFTY || axis == SDL_CONTROLLER_AXIS_RIGHTY;
         const float value = (float)event->caxis.value / SDL_JOYSTICK_AXIS_MAX;
-        return (sage_device_event){
-            .control = pick(axes, SAGE_COUNT(axes), axis), .x = upright ? -value : value, .id = event->caxis.which};
+        return (sage_device_event){.control = pick(axes, SAGE_COUNT(axes), axis),
+                                   .x = upright ? -value : value,
+                                   .id = event->caxis.which};
     }
     default: return (sage_device_event){0};
     }

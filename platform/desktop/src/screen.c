@@ -39,7 +39,8 @@ static sage_status screen_draw(void *user, const sage_view *view, sage_error *er
     int width = 1;
     int height = 1;
     SDL_GL_GetDrawableSize(s->window, &width, &height);
-    s->drawn = (sage_render_target){.width = (uint32_t)SDL_max(width, 1), .height = (uint32_t)SDL_max(height, 1)};
+    s->drawn =
+        (sage_render_target){.width = (uint32_t)SDL_max(width, 1), .height = (uint32_t)SDL_max(height, 1)};
     return sage_renderer_draw(s->renderer, view, s->drawn, error);
 }
 
@@ -87,11 +88,12 @@ static sage_status make_window(screen *s, const sage_screen_desc *desc, sage_err
     uint32_t flags = SDL_WINDOW_OPENGL;
     if (!desc->offscreen) flags |= SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI;
     if (!desc->offscreen && desc->fullscreen) flags |= SDL_WINDOW_FULLSCREEN_DESKTOP;
-    s->window = SDL_CreateWindow(desc->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, (int)desc->width,
-                                 (int)desc->height, flags);
+    s->window = SDL_CreateWindow(desc->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+                                 (int)desc->width, (int)desc->height, flags);
     if (s->window) s->context = SDL_GL_CreateContext(s->window);
     if (!s->context) {
-        return sage_error_set(error, SAGE_ERROR_UNSUPPORTED, "cannot draw with OpenGL ES 3.0: %s", SDL_GetError());
+        return sage_error_set(error, SAGE_ERROR_UNSUPPORTED, "cannot draw with OpenGL ES 3.0: %s",
+                              SDL_GetError());
     }
     if (!desc->offscreen) SDL_GL_SetSwapInterval(1);
     return SAGE_OK;
@@ -148,7 +150,8 @@ static bool write_png(const char *path, int width, int height, const uint8_t *rg
 {
     FILE *file = fopen(path, "wb");
     if (!file) return false;
-    const bool written = stbi_write_png_to_func(write_to_file, file, width, height, 4, rgba, 0) && !ferror(file);
+    const bool written =
+        stbi_write_png_to_func(write_to_file, file, width, height, 4, rgba, 0) && !ferror(file);
     return fclose(file) == 0 && written;
 }
 

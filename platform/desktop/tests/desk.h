@@ -20,7 +20,8 @@ static inline void desk_open(desk *d, bool offscreen)
     sage_error error = {0};
     *d = (desk){0};
     d->screen = sage_desktop_screen.open(
-        &(sage_screen_desc){.title = "walker", .width = 160, .height = 120, .offscreen = offscreen, .quality = 1},
+        &(sage_screen_desc){
+            .title = "walker", .width = 160, .height = 120, .offscreen = offscreen, .quality = 1},
         &d->platform, &error);
     assert_string_equal(error.message, "");
     d->platform.display = NULL;
@@ -43,7 +44,7 @@ static inline void desk_frame(desk *d)
 }
 
 // Runs frames until the condition holds, which must be soon.
-#define desk_await(d, condition) \
+#define desk_await(d, condition)                                   \
     for (int tries = 0; desk_frame(d), !(condition); SDL_Delay(5)) \
         if (++tries == 4000) fail_msg("never true: %s", #condition)
 

@@ -6,7 +6,8 @@
 
 static SDL_Joystick *plug(void)
 {
-    const int index = SDL_JoystickAttachVirtual(SDL_JOYSTICK_TYPE_GAMECONTROLLER, SDL_CONTROLLER_AXIS_MAX, SDL_CONTROLLER_BUTTON_MAX, 0);
+    const int index = SDL_JoystickAttachVirtual(SDL_JOYSTICK_TYPE_GAMECONTROLLER, SDL_CONTROLLER_AXIS_MAX,
+                                                SDL_CONTROLLER_BUTTON_MAX, 0);
     assert_true(index >= 0);
     return SDL_JoystickOpen(index);
 }
@@ -38,8 +39,24 @@ static void every_button_and_axis_arrives_under_its_name(void **state)
     desk_frame(&d);
     const struct {
         const char *sdl, *ours;
-    } buttons[] = {{"a", "PadSouth"}, {"b", "PadEast"}, {"x", "PadWest"}, {"y", "PadNorth"}, {"back", "PadBack"}, {"start", "PadStart"}, {"leftstick", "PadLeftStickPress"}, {"rightstick", "PadRightStickPress"}, {"leftshoulder", "PadLeftBumper"}, {"rightshoulder", "PadRightBumper"}, {"dpup", "PadUp"}, {"dpdown", "PadDown"}, {"dpleft", "PadLeft"}, {"dpright", "PadRight"}, {"guide", "PadGuide"}},
-      axes[] = {{"leftx", "PadLeftStickRight"}, {"lefty", "PadLeftStickDown"}, {"rightx", "PadRightStickRight"}, {"righty", "PadRightStickDown"}, {"lefttrigger", "PadLeftTrigger"}, {"righttrigger", "PadRightTrigger"}};
+    } buttons[] = {{"a", "PadSouth"},
+                   {"b", "PadEast"},
+                   {"x", "PadWest"},
+                   {"y", "PadNorth"},
+                   {"back", "PadBack"},
+                   {"start", "PadStart"},
+                   {"leftstick", "PadLeftStickPress"},
+                   {"rightstick", "PadRightStickPress"},
+                   {"leftshoulder", "PadLeftBumper"},
+                   {"rightshoulder", "PadRightBumper"},
+                   {"dpup", "PadUp"},
+                   {"dpdown", "PadDown"},
+                   {"dpleft", "PadLeft"},
+                   {"dpright", "PadRight"},
+                   {"guide", "PadGuide"}},
+      axes[] = {{"leftx", "PadLeftStickRight"},    {"lefty", "PadLeftStickDown"},
+                {"rightx", "PadRightStickRight"},  {"righty", "PadRightStickDown"},
+                {"lefttrigger", "PadLeftTrigger"}, {"righttrigger", "PadRightTrigger"}};
     for (size_t i = 0; i < SAGE_COUNT(buttons); i++) {
         assert_false(sage_input_is_held(d.input, buttons[i].ours));
         SDL_JoystickSetVirtualButton(pad, SDL_GameControllerGetButtonFromString(buttons[i].sdl), 1);
@@ -90,7 +107,9 @@ static void every_key_of_the_engine_has_a_scancode(void **state)
     (void)state;
     for (size_t i = 0; strcmp(sage_control_at(i), "MouseLeft") != 0; i++) {
         SDL_Scancode code = SDL_SCANCODE_A;
-        while (code < SDL_NUM_SCANCODES && !(sg_key_name(code) && strcmp(sg_key_name(code), sage_control_at(i)) == 0)) code++;
+        while (code < SDL_NUM_SCANCODES &&
+               !(sg_key_name(code) && strcmp(sg_key_name(code), sage_control_at(i)) == 0))
+            code++;
         if (code == SDL_NUM_SCANCODES) fail_msg("no key is %s", sage_control_at(i));
     }
 }
@@ -121,8 +140,10 @@ static void a_screenshot_needs_no_display(void **state)
 static void with_no_display_the_fallback_replays_and_draws(void **state)
 {
     (void)state;
-    const walker_run live = walker_main(&sage_desktop_screen, "--headless --walk --frames 20 --record walker.rec");
-    walker_run run = walker_main(&sage_desktop_screen, "--fallback-screenshot two.png --size 64x48 --quality low");
+    const walker_run live =
+        walker_main(&sage_desktop_screen, "--headless --walk --frames 20 --record walker.rec");
+    walker_run run =
+        walker_main(&sage_desktop_screen, "--fallback-screenshot two.png --size 64x48 --quality low");
     assert_int_equal(run.code, 0);
     assert_contains(run.out, "ticks: 20");
     assert_string_equal(run.out, live.out);

@@ -109,7 +109,8 @@ static sage_status open_screen(host *h)
         if (!options->screenshot) {
             options->screenshot = options->fallback_screenshot;
             options->replay = options->replay || (h->program->recording && !options->record_file);
-            fprintf(stderr, "There is no display, so this runs offscreen and writes %s\n", options->screenshot);
+            fprintf(stderr, "There is no display, so this runs offscreen and writes %s\n",
+                    options->screenshot);
         }
         desc.offscreen = true;
         h->screen = h->driver->open(&desc, &h->platform, &error);
@@ -254,7 +255,8 @@ static void run(host *h)
     if (options->record_file && sage_engine_sim(h->engine)) write_recording(h);
     if (options->screenshot && !sage_engine_fault(h->engine)) write_screenshot(h);
     const bool wants_outcome = options->json || options->replay || !h->screen;
-    if (wants_outcome && !h->failure.status) sg_report_print(h->program, h->engine, options->json, &h->failure);
+    if (wants_outcome && !h->failure.status)
+        sg_report_print(h->program, h->engine, options->json, &h->failure);
     sage_engine_stop(h->engine);
 }
 

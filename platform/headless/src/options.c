@@ -30,7 +30,8 @@ static const sage_flag standard[FLAG_COUNT] = {
     [HELP] = {"help", "print this and exit"},
     [HEADLESS] = {"headless", "run with no window, devices or sound"},
     [RECORD] = {"record", "write a recording of the run", .value_name = "FILE"},
-    [REPLAY] = {"replay", "play a recording, or the bundled one, and check every tick", .value_name = "[FILE]"},
+    [REPLAY] = {"replay", "play a recording, or the bundled one, and check every tick",
+                .value_name = "[FILE]"},
     [FPS] = {"fps", "frames a second: the most in a window, and exactly without one", .value_name = "N"},
     [FRAMES] = {"frames", "stop after this many frames", .value_name = "N"},
     [CHECK_DETERMINISM] = {"check-determinism", "run each step twice, and fail if they differ"},
@@ -153,7 +154,8 @@ static sage_status take_value(const sage_flag *flag, int argc, char **argv, int 
     const char *equals = strchr(argv[*at], '=');
     *value = equals ? equals + 1 : "";
     if (!flag->value_name && !flag->value) {
-        return equals ? sage_error_set(error, SAGE_ERROR_INVALID, "--%s takes no value", flag->name) : SAGE_OK;
+        return equals ? sage_error_set(error, SAGE_ERROR_INVALID, "--%s takes no value", flag->name)
+                      : SAGE_OK;
     }
     const bool follows = !equals && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0;
     if (follows) *value = argv[++*at];

@@ -76,5 +76,6 @@ sage_status sg_report_print(const sage_program *program, sage_engine *engine, bo
     if (fflush(stdout) != 0) {
         return sage_error_set(error, SAGE_ERROR_IO, "cannot print the outcome: %s", strerror(errno));
     }
-    return report.error.status ? sage_error_set(error, report.error.status, "%s", report.error.message) : SAGE_OK;
+    return report.error.status ? sage_error_set(error, report.error.status, "%s", report.error.message)
+                               : SAGE_OK;
 }

@@ -93,7 +93,8 @@ static void a_signal_ends_an_endless_run_with_its_recording_written(void **state
     // The timer repeats, in case a slow machine has yet to reach the loop.
     signal(SIGTERM, SIG_IGN);
     timer_t timer;
-    timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM}, &timer);
+    timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGTERM},
+                 &timer);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = 1, .it_interval.tv_sec = 10}, NULL);
     const walker_run live = succeed("--walk --record signal.rec");
     timer_delete(timer);

@@ -46,16 +46,19 @@ static sage_status setup(sage_engine *engine, void *user, sage_error *error)
 const sage_app walker_app = {
     .name = "walker",
     .game = &walker_game,
-    .controls.bindings = (const sage_binding[]){{.action = &walker_move, .control = "KeyD"},
-                                                {.action = &walker_move, .control = "KeyW", .direction = SAGE_UP},
-                                                {.action = &walker_move, .control = "PadLeftStick"},
-                                                {.action = &walker_jump, .control = "Space"},
-                                                {.action = &walker_jump, .control = "MouseRight"},
-                                                {.action = &walker_jump, .control = "PadSouth"},
-                                                {.action = &walker_look, .control = "MouseMove"},
-                                                {0}},
+    .controls.bindings =
+        (const sage_binding[]){{.action = &walker_move, .control = "KeyD"},
+                               {.action = &walker_move, .control = "KeyW", .direction = SAGE_UP},
+                               {.action = &walker_move, .control = "PadLeftStick"},
+                               {.action = &walker_jump, .control = "Space"},
+                               {.action = &walker_jump, .control = "MouseRight"},
+                               {.action = &walker_jump, .control = "PadSouth"},
+                               {.action = &walker_look, .control = "MouseMove"},
+                               {0}},
     .levels = (const sage_level_config[]){{.name = "field", .class_name = "Field"}, {0}},
-    .level_classes = (const sage_level_class *const[]){&(const sage_level_class){.name = "Field", .state_size = sizeof(int), .load = fill}, NULL},
+    .level_classes =
+        (const sage_level_class *const[]){
+            &(const sage_level_class){.name = "Field", .state_size = sizeof(int), .load = fill}, NULL},
     .first_level = "field",
     .setup = setup,
 };
