@@ -61,8 +61,8 @@ SAGE_API const char *sage_level_file_name(const sage_level_file *file);
 SAGE_API const char *sage_level_file_class(const sage_level_file *file);
 SAGE_API const sage_model *sage_level_file_model(const sage_level_file *file);
 
-// The classes of a level's loose things, which the engine's own table includes. Each has `node` and `named`.
-// LevelBody adds `body`, LevelCompound `compound` and `body`, and LevelTrigger `trigger`.
+// The classes of a level's loose things, which the engine's own table includes. LevelNode has `node` and
+// `named`. LevelBody adds `body`, LevelCompound `compound` and `body`, and LevelTrigger `trigger`.
 SAGE_API extern const sage_game sage_level_file_game;
 
 SAGE_END_DECLS

@@ -182,8 +182,7 @@ static sage_status read_binding(sage_input *input, json_t *object, sg_binding_li
     const char *action = NULL;
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(object, key, value)
-    {
+    json_object_foreach (object, key, value) {
         if (read_member(key, value, &binding, &action, &input->error)) return input->error.status;
     }
     if (!action || !binding.control) {

@@ -1,0 +1,150 @@
+// A second, slower look at JSON that cgltf refused, to find the place and the cause.
+#include "assets/gltf/loader.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+
+// Places in a glTF, where "*" is every item of a list or object.
+typedef struct rule {
+    const char *place;
+    const char *list; // that the number there is an index into
+    size_t numbers;   // or how many numbers must be there
+} rule;
+
+static const rule rules[] = {
+    {"scene", "scenes", 0},
+    {"scenes/*/nodes/*", "nodes", 0},
+    {"nodes/*/children/*", "nodes", 0},
+    {"nodes/*/mesh", "meshes", 0},
+    {"nodes/*/skin", "skins", 0},
+    {"nodes/*/camera", "cameras", 0},
+    {"nodes/*/extensions/KHR_lights_punctual/light", "lights", 0},
+    {"nodes/*/translation", NULL, 3},
+    {"nodes/*/rotation", NULL, 4},
+    {"nodes/*/scale", NULL, 3},
+    {"nodes/*/matrix", NULL, 16},
+    {"meshes/*/primitives/*/attributes/*", "accessors", 0},
+    {"meshes/*/primitives/*/targets/*/*", "accessors", 0},
+    {"meshes/*/primitives/*/indices", "accessors", 0},
+    {"meshes/*/primitives/*/material", "materials", 0},
+    {"accessors/*/bufferView", "bufferViews", 0},
+    {"accessors/*/sparse/*/bufferView", "bufferViews", 0},
+    {"bufferViews/*/buffer", "buffers", 0},
+    {"images/*/bufferView", "bufferViews", 0},
+    {"textures/*/source", "images", 0},
+    {"textures/*/sampler", "samplers", 0},
+    {"materials/*/*/index", "textures", 0},
+    {"materials/*/pbrMetallicRoughness/*/index", "textures", 0},
+    {"materials/*/pbrMetallicRoughness/baseColorFactor", NULL, 4},
+    {"materials/*/emissiveFactor", NULL, 3},
+    {"materials/*/extensions/*/*/index", "textures", 0},
+    {"skins/*/joints/*", "nodes", 0},
+    {"skins/*/skeleton", "nodes", 0},
+    {"skins/*/inverseBindMatrices", "accessors", 0},
+    {"animations/*/samplers/*/input", "accessors", 0},
+    {"animations/*/samplers/*/output", "accessors", 0},
+    {"animations/*/channels/*/target/node", "nodes", 0},
+    {"animations/*/channels/*/sampler", "samplers", 0},
+};
+
+typedef struct search {
+    sg_gltf *loader;
+    const json_t *root;
+    const rule *rule;
+    char place[160];
+} search;
+
+// `owner` is the item of a top-level list that the value is in.
+static bool check_value(search *at, const json_t *value, const json_t *owner)
+{
+    if (!at->rule->list)
+        return json_array_size(value) == at->rule->numbers ||
+               sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a list of %zu numbers", at->place + 1,
+                            at->rule->numbers);
+    const json_t *holder = at->root;
+    if (strcmp(at->rule->list, "lights") == 0)
+        holder = json_object_get(json_object_get(at->root, "extensions"), "KHR_lights_punctual");
+    if (strcmp(at->rule->place, "animations/*/channels/*/sampler") == 0) holder = owner;
+    const size_t count = json_array_size(json_object_get(holder, at->rule->list));
+    if (!json_is_integer(value))
+        return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a whole number", at->place + 1);
+    const long long index = json_integer_value(value);
+    return (index >= 0 && (unsigned long long)index < count) ||
+           sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s is %lld, which is out of range: there are %zu %s",
+                        at->place + 1, index, count, at->rule->list);
+}
+
+static bool walk(search *at, json_t *value, const json_t *owner, const char *rest, size_t length)
+{
+    if (!*rest) return check_value(at, value, owner);
+    const size_t segment = strcspn(rest, "/");
+    const char *next = rest + segment + (rest[segment] == '/');
+    const bool every = rest[0] == '*';
+    char *end = at->place + length;
+    const size_t room = sizeof at->place - length;
+    for (size_t i = 0; every && i < json_array_size(value); i++) {
+        json_t *item = json_array_get(value, i);
+        snprintf(end, room, "[%zu]", i);
+        if (!walk(at, item, owner ? owner : item, next, strlen(at->place))) return false;
+    }
+    for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member)) {
+        const char *key = json_object_iter_key(member);
+        if (every ? strcmp(key, "extras") == 0 : strlen(key) != segment || memcmp(key, rest, segment) != 0)
+            continue;
+        snprintf(end, room, ".%s", key);
+        if (!walk(at, json_object_iter_value(member), owner, next, strlen(at->place))) return false;
+    }
+    return true;
+}
+
+// Every index is known to be in range by now.
+static bool check_parents(sg_gltf *loader, const json_t *root)
+{
+    const json_t *nodes = json_object_get(root, "nodes"), *scenes = json_object_get(root, "scenes");
+    size_t *parents = sg_gltf_scratch(loader, json_array_size(nodes), sizeof *parents); // counted from 1
+    if (!parents) return false;
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *children = json_object_get(json_array_get(nodes, i), "children");
+        for (size_t c = 0; c < json_array_size(children); c++) {
+            const size_t child = (size_t)json_integer_value(json_array_get(children, c));
+            if (parents[child])
+                return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
+                                    "nodes[%zu] is a child of both nodes[%zu] and nodes[%zu]: a node has one "
+                                    "parent, and there may be no cycle",
+                                    child, parents[child] - 1, i);
+            parents[child] = i + 1;
+        }
+    }
+    for (size_t i = 0; i < json_array_size(scenes); i++) {
+        const json_t *roots = json_object_get(json_array_get(scenes, i), "nodes");
+        for (size_t r = 0; r < json_array_size(roots); r++) {
+            const size_t node = (size_t)json_integer_value(json_array_get(roots, r));
+            if (parents[node])
+                return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
+                                    "nodes[%zu] is a root of scenes[%zu] but also a child of nodes[%zu]: a "
+                                    "root has no parent, and there may be no cycle",
+                                    node, i, parents[node] - 1);
+        }
+    }
+    return true;
+}
+
+bool sg_gltf_diagnose(sg_gltf *loader)
+{
+    json_error_t problem;
+    json_t *root = json_loadb(loader->json, loader->json_size, JSON_ALLOW_NUL, &problem);
+    if (!root)
+        return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not valid glTF: JSON line %d, column %d: %s",
+                            problem.line, problem.column, problem.text);
+    bool fine = true;
+    for (size_t i = 0; fine && i < SAGE_COUNT(rules); i++) {
+        search at = {.loader = loader, .root = root, .rule = &rules[i]};
+        fine = walk(&at, root, NULL, rules[i].place, 0);
+    }
+    if (fine && check_parents(loader, root))
+        sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
+                     "it is JSON but not valid glTF: a property is missing, repeated or of the wrong type");
+    json_decref(root);
+    return false;
+}

@@ -1,0 +1,106 @@
+#include "assets/gltf/loader.h"
+
+// OpenGL's numbers, which glTF borrows.
+enum {
+    NEAREST = 9728,
+    LINEAR = 9729,
+    NEAREST_MIPMAP_NEAREST = 9984,
+    LINEAR_MIPMAP_NEAREST = 9985,
+    NEAREST_MIPMAP_LINEAR = 9986,
+    CLAMP_TO_EDGE = 33071,
+    MIRRORED_REPEAT = 33648,
+};
+
+static sage_wrap read_wrap(int wrap)
+{
+    if (wrap == CLAMP_TO_EDGE) return SAGE_WRAP_CLAMP;
+    return wrap == MIRRORED_REPEAT ? SAGE_WRAP_MIRROR : SAGE_WRAP_REPEAT;
+}
+
+static sage_sampler read_sampler(const cgltf_sampler *source)
+{
+    sage_sampler sampler = {0};
+    if (!source) return sampler;
+    const int minify = source->min_filter;
+    sampler.wrap_u = read_wrap(source->wrap_s);
+    sampler.wrap_v = read_wrap(source->wrap_t);
+    if (source->mag_filter == NEAREST) sampler.magnify = SAGE_FILTER_NEAREST;
+    if (minify == NEAREST || minify == NEAREST_MIPMAP_NEAREST || minify == NEAREST_MIPMAP_LINEAR)
+        sampler.minify = SAGE_FILTER_NEAREST;
+    if (minify == NEAREST || minify == LINEAR) sampler.mipmap = SAGE_MIPMAP_NONE;
+    if (minify == NEAREST_MIPMAP_NEAREST || minify == LINEAR_MIPMAP_NEAREST)
+        sampler.mipmap = SAGE_MIPMAP_NEAREST;
+    return sampler;
+}
+
+static bool read_map(sg_gltf *loader, sage_material *material, sage_map map, const cgltf_texture_view *view)
+{
+    if (!view->texture || !view->texture->image) return true;
+    sage_texture *texture = &material->maps[map];
+    texture->image = loader->image_of[view->texture->image - loader->data->images];
+    texture->sampler = read_sampler(view->texture->sampler);
+    int uv_set = view->texcoord;
+    if (view->has_transform) {
+        const cgltf_texture_transform *moved = &view->transform;
+        const float sine = sage_sinf(moved->rotation), cosine = sage_cosf(moved->rotation);
+        texture->uv_u = (sage_vec3){cosine * moved->scale[0], sine * moved->scale[1], moved->offset[0]};
+        texture->uv_v = (sage_vec3){-sine * moved->scale[0], cosine * moved->scale[1], moved->offset[1]};
+        if (moved->has_texcoord) uv_set = moved->texcoord;
+    }
+    texture->uv_set = uv_set == 1;
+    return uv_set == 0 || uv_set == 1 ||
+           sg_gltf_warn(loader, "material \"%s\" uses UV map %d, but only the first two are read",
+                        material->name, uv_set);
+}
+
+static bool is_finite(const sage_material *material)
+{
+    const sage_vec4 color = material->base_color;
+    const float numbers[] = {color.x,
+                             color.y,
+                             color.z,
+                             color.w,
+                             material->metallic,
+                             material->roughness,
+                             material->normal_scale,
+                             material->occlusion_strength,
+                             material->alpha_cutoff};
+    for (size_t i = 0; i < SAGE_MAP_COUNT; i++)
+        if (!sage_vec3_is_finite(material->maps[i].uv_u) || !sage_vec3_is_finite(material->maps[i].uv_v))
+            return false;
+    return sg_gltf_all_finite(numbers, SAGE_COUNT(numbers)) && sage_vec3_is_finite(material->emissive);
+}
+
+bool sg_gltf_build_material(sg_gltf *loader, size_t index)
+{
+    const cgltf_material *source = &loader->data->materials[index];
+    const cgltf_pbr_metallic_roughness *pbr = &source->pbr_metallic_roughness;
+    sage_material *material = &loader->materials[index];
+    *material = sg_material_default();
+    material->name = sg_gltf_name(loader, source->name, "material", index);
+    if (!material->name) return false;
+
+    const float *color = pbr->base_color_factor, *emissive = source->emissive_factor;
+    material->base_color = (sage_vec4){color[0], color[1], color[2], color[3]};
+    material->emissive =
+        sage_vec3_scale((sage_vec3){emissive[0], emissive[1], emissive[2]},
+                        source->has_emissive_strength ? source->emissive_strength.emissive_strength : 1);
+    material->metallic = pbr->metallic_factor;
+    material->roughness = pbr->roughness_factor;
+    if (source->normal_texture.texture) material->normal_scale = source->normal_texture.scale;
+    if (source->occlusion_texture.texture) material->occlusion_strength = source->occlusion_texture.scale;
+    if (source->alpha_mode == cgltf_alpha_mode_mask) material->alpha_mode = SAGE_ALPHA_MASK;
+    if (source->alpha_mode == cgltf_alpha_mode_blend) material->alpha_mode = SAGE_ALPHA_BLEND;
+    material->alpha_cutoff = source->alpha_cutoff;
+    material->double_sided = source->double_sided;
+    material->unlit = source->unlit;
+
+    return read_map(loader, material, SAGE_MAP_BASE_COLOR, &pbr->base_color_texture) &&
+           read_map(loader, material, SAGE_MAP_METALLIC_ROUGHNESS, &pbr->metallic_roughness_texture) &&
+           read_map(loader, material, SAGE_MAP_NORMAL, &source->normal_texture) &&
+           read_map(loader, material, SAGE_MAP_OCCLUSION, &source->occlusion_texture) &&
+           read_map(loader, material, SAGE_MAP_EMISSIVE, &source->emissive_texture) &&
+           (is_finite(material) ||
+            sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "material \"%s\" has a number that is not finite",
+                         material->name));
+}

@@ -1,0 +1,225 @@
+// What the parts of the level reader share. Their functions return false or NULL after keeping a failure.
+#ifndef SG_LEVEL_READER_H
+#define SG_LEVEL_READER_H
+
+#include "level_file/yaml_document.h"
+#include "util/arena.h"
+#include "util/containers.h"
+#include "util/json_value.h"
+#include "util/text.h"
+
+#include <sage/level_file.h>
+
+typedef enum sg_property {
+    SG_SPAWN,
+    SG_ENTITY,
+    SG_COLLIDER,
+    SG_MASS,
+    SG_FRICTION,
+    SG_RESTITUTION,
+    SG_KINEMATIC,
+    SG_TRIGGER,
+    SG_SOUND,
+    SG_SOUND_CHANNEL,
+    SG_SOUND_VOLUME,
+    SG_SOUND_LOOP,
+    SG_VISIBLE,
+    SG_LOD_DISTANCES,
+    SG_PROPERTY_COUNT,
+} sg_property;
+
+// A glTF node or an entry of the YAML, with its properties read.
+typedef struct sg_thing {
+    const char *name;
+    uint32_t given; // a bit for each sg_property
+    const sage_class *entity_class;
+    bool unknown_class;
+    const char *spawn, *trigger, *sound, *sound_channel;
+    sage_shape_kind shape;
+    bool has_shape; // `collider` is given, and is not "none"
+    float mass, friction, restitution, sound_volume;
+    bool kinematic, sound_loop, visible;
+    bool has_overrides, has_handlers; // among its properties
+
+    float lod_near, lod_far;
+    bool solid;       // it, or a plain node under it, has a collider
+    bool merged;      // its collider is part of its owner's body
+    uint32_t owner;   // the placement that it rides on, plus one
+    sage_mat4 matrix; // inside its owner, or in the world
+} sg_thing;
+
+// What a thing is made of, and what the YAML adds to it.
+typedef struct sg_makeup {
+    const sage_instance *parts; // its own meshes, in its own space
+    size_t part_count;
+    const char *mesh;   // the name that its entity's node gets, or NULL
+    bool hidden, named; // whether that node starts hidden; whether the YAML gives a name
+    const sage_mat4 *world;
+    const sage_transform *pose; // its matrix, if that is known as a transform; or NULL
+    const json_t *properties;   // where "behavior.field" keys are, or NULL
+    const json_t *state;        // or NULL
+    const char *id, *spawn_point;
+    const char *const *tags;
+} sg_makeup;
+
+// The YAML's top-level keys. An empty one is NULL.
+typedef enum sg_section {
+    SG_VERSION,
+    SG_NAME,
+    SG_CLASS,
+    SG_SCENE,
+    SG_PHYSICS,
+    SG_SPAWNS,
+    SG_ENTITIES,
+    SG_MESH_SOURCE,
+    SG_CAMERA,
+    SG_LIGHTS,
+    SG_ENVIRONMENT,
+    SG_SOUNDS,
+    SG_POST_PROCESSING,
+    SG_SECTION_COUNT,
+} sg_section;
+
+struct sage_level_file {
+    sage_level_file_desc desc;
+    char path[SAGE_PATH_SIZE];
+    const char *name, *class_name;
+    sg_arena names; // those two
+    sg_list requests;
+    sg_table requested; // places in `requests`, by path and kind
+    sage_asset *scene_asset;
+    const sage_model *model;
+    sage_error error;
+
+    // The rest is let go once the level is whole.
+    size_t stage, cursor, work;
+    float waited; // how far the stage has come, while it waits
+    sg_arena scratch;
+    sage_asset *text;
+    sg_yaml *yaml;
+    json_t *sections[SG_SECTION_COUNT];
+    bool no_physics;
+
+    const char *node; // the one in hand, for messages; NULL while the YAML is
+    json_t *extras;   // of that node
+    sg_thing *things; // one for each node of the default scene
+    size_t warning_count;
+    sg_table unknown_classes, ids;
+    sg_table spawn_entries; // the YAML's spawns, by the hash of a folded name
+    sg_list spawn_list;
+    sg_table fitted; // geometry keys of whole meshes, as places in `geometry_keys`
+    sg_list geometry_keys;
+
+    // The entity in hand.
+    const sage_class *draft_class;
+    void *draft_states[SAGE_MAX_BEHAVIORS];
+    sg_arena draft;
+    sg_list overrides, parts, shapes;
+};
+
+// ---- messages.c. `at` is a value of the YAML or NULL, and counts only while no node is in hand. ----
+
+bool sg_level_fail(sage_level_file *file, const json_t *at, sage_status status, const char *format, ...)
+    SAGE_PRINTF(4);
+bool sg_level_warn(sage_level_file *file, const json_t *at, const char *format, ...) SAGE_PRINTF(3);
+bool sg_level_out_of_memory(sage_level_file *file);
+// Puts the place in front of the failure that a call left in file->error, if `status` is one.
+bool sg_level_check(sage_level_file *file, const json_t *at, sage_status status);
+bool sg_level_push(sage_level_file *file, sg_list *list, const void *item, size_t size);
+// `name` is the value's, for messages.
+bool sg_level_read_field(sage_level_file *file, const char *name, const json_t *json, const sage_field *field,
+                         void *base);
+bool sg_level_read(sage_level_file *file, const char *name, const json_t *json, const sage_type *type,
+                   void *value);
+// Trimmed, not empty, and shorter than `size`. It lasts until the level is whole.
+const char *sg_level_read_text(sage_level_file *file, const char *name, const json_t *json, uint32_t size);
+bool sg_level_expect(sage_level_file *file, const char *name, const json_t *json, json_type type,
+                     const char *example);
+// The key's place in a list ended by NULL, or -1.
+int sg_level_find_key(const char *key, const char *const *keys);
+// `more_keys` may be NULL.
+bool sg_level_fail_key(sage_level_file *file, const json_t *at, const char *key, const char *const *keys,
+                       const char *const *more_keys);
+bool sg_level_is_blank(const json_t *json);
+
+// ---- level_file.c ----
+
+// Starts to load a file that the file `from` names, and keeps it.
+sage_asset *sg_level_request(sage_level_file *file, const json_t *at, const char *from, const char *path,
+                             sage_asset_kind kind);
+
+// ---- settings.c: the YAML's sections that are not things ----
+
+bool sg_level_read_settings(sage_level_file *file);
+
+// ---- meshes.c: "sphere", "hero.glb", "props.glb#Sword", or a name in the mesh source ----
+
+bool sg_level_request_mesh(sage_level_file *file, const json_t *json);
+bool sg_level_request_mesh_source(sage_level_file *file);
+bool sg_level_build_mesh_source(sage_level_file *file);
+// Its name in the mesh source, to which it is added if need be.
+const char *sg_level_find_mesh(sage_level_file *file, const json_t *json);
+sage_instance sg_level_instance(const sage_model *model, uint32_t node);
+
+// ---- properties.c ----
+
+extern const char *const sg_property_names[SG_PROPERTY_COUNT + 1];
+sg_thing sg_thing_make(const char *name);
+bool sg_thing_read(sage_level_file *file, sg_thing *thing, sg_property property, const json_t *json);
+// Once all are read: warns of properties that make no sense together.
+bool sg_thing_review(sage_level_file *file, sg_thing *thing, const json_t *at);
+bool sg_thing_has(const sg_thing *thing, sg_property property);
+bool sg_thing_is_drawn(const sg_thing *thing);
+// Its collider, as opposed to the shape of its trigger.
+bool sg_thing_collides(const sg_thing *thing);
+// Whether it becomes an entity with a node, which the plain nodes under it ride on.
+bool sg_thing_is_owner(const sg_thing *thing);
+bool sg_thing_takes_body(const sg_thing *thing);
+
+// ---- shapes.c ----
+
+// Fits a shape to meshes, or to an empty if there are none, and moves it by `matrix` unless that is NULL.
+bool sg_level_fit(sage_level_file *file, const json_t *at, sage_shape_kind kind, const sage_instance *parts,
+                  size_t count, const sage_mat4 *matrix, sage_shape *shape);
+// Splits a matrix into a pose and the shear that is left, which is exactly the identity if there is none.
+// `known` may be NULL, or a transform to prefer if it gives this matrix.
+sage_transform sg_level_split(const sage_mat4 *matrix, const sage_transform *known, sage_mat4 *shear);
+
+// ---- draft.c: one entity, field by field ----
+
+void sg_draft_begin(sage_level_file *file, const sage_class *entity_class);
+// Does nothing if the class lacks the behavior.
+bool sg_draft_set(sage_level_file *file, const sage_behavior *behavior, size_t offset, const void *value,
+                  size_t size);
+#define SG_DRAFT_SET(file, behavior, member, value)                            \
+    sg_draft_set(file, &(behavior), offsetof(behavior##_state, member), value, \
+                 sizeof(((behavior##_state *)0)->member))
+// Reads every key as "behavior" or "behavior.field", or with `dotted_only` just the keys of the second form.
+bool sg_draft_read(sage_level_file *file, const json_t *mapping, bool dotted_only);
+// Returns the placement's index plus one, or zero.
+uint32_t sg_draft_finish(sage_level_file *file, const json_t *at, sage_placement placement);
+const sage_property_handler *sg_level_find_handler(const sage_level_file *file, const char *key);
+
+// ---- things.c ----
+
+extern const sage_class sg_level_node_class;
+// Adds all that a thing stands for. For an owner, file->shapes holds the colliders of the plain nodes under
+// it. `placed` gets its entity's placement plus one, or zero.
+bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
+                    uint32_t *placed);
+
+// ---- nodes.c: three passes over the default scene ----
+
+bool sg_level_read_node(sage_level_file *file, size_t index);
+bool sg_level_find_solids(sage_level_file *file);
+bool sg_level_build_node(sage_level_file *file, size_t index);
+
+// ---- entries.c: the YAML's spawns and entities ----
+
+bool sg_level_request_spawns(sage_level_file *file);
+bool sg_level_request_entry(sage_level_file *file, size_t index);
+bool sg_level_build_entry(sage_level_file *file, size_t index);
+bool sg_level_build_spawn(sage_level_file *file, size_t point);
+bool sg_level_check_spawns(sage_level_file *file);
+
+#endif

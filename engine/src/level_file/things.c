@@ -1,0 +1,244 @@
+// Turns one thing into entities, static meshes and colliders, spawn points and sounds.
+#include "level_file/reader.h"
+
+#include <sage/declare.h>
+
+#include <string.h>
+
+const sage_class sg_level_node_class = {.name = "LevelNode", SAGE_BEHAVIORS(&sage_node, &sage_named)};
+static SAGE_CLASS(LevelBody, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_body));
+static SAGE_CLASS(LevelCompound, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_compound, &sage_body));
+static SAGE_CLASS(LevelTrigger, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_trigger));
+SAGE_GAME(sage_level_file_game, SAGE_CLASSES(&sg_level_node_class, &LevelBody, &LevelCompound, &LevelTrigger),
+          .library = true);
+
+typedef struct job {
+    sage_level_file *file;
+    const json_t *at;
+    const sg_thing *thing;
+    const sg_makeup *makeup;
+    uint32_t owner;
+    sage_mat4 matrix; // inside that owner
+    sage_transform pose;
+    sage_mat4 shear;
+    bool has_body, has_trigger; // made already
+    uint32_t placed;
+} job;
+
+static bool fit(job *work, const sage_mat4 *matrix, sage_shape *shape)
+{
+    const sage_vec3 scale = work->pose.scale;
+    if (scale.x == 0 || scale.y == 0 || scale.z == 0)
+        return sg_level_fail(work->file, work->at, SAGE_ERROR_INVALID,
+                             "it has a scale of zero, so no collider or trigger fits it");
+    return sg_level_fit(work->file, work->at, work->thing->has_shape ? work->thing->shape : SAGE_SHAPE_BOX,
+                        work->makeup->parts, work->makeup->part_count, matrix, shape);
+}
+
+static bool begin_entity(job *work, const sage_class *entity_class)
+{
+    sage_level_file *file = work->file;
+    char name[SAGE_NAME_SIZE] = {0};
+    sg_text_copy(name, sizeof name, work->thing->name);
+    sg_draft_begin(file, entity_class);
+    // A spawn point gives no size, so the class's own stays.
+    const bool scaled =
+        !work->makeup->spawn_point || sage_vec3_distance(work->pose.scale, (sage_vec3){1, 1, 1}) > 0;
+    const bool named = !work->makeup->spawn_point || work->makeup->named;
+    return (!named || SG_DRAFT_SET(file, sage_named, name, name)) &&
+           SG_DRAFT_SET(file, sage_node, position, &work->pose.position) &&
+           SG_DRAFT_SET(file, sage_node, rotation, &work->pose.rotation) &&
+           (!scaled || SG_DRAFT_SET(file, sage_node, scale, &work->pose.scale));
+}
+
+// The thing's first entity gets its state, id and tags.
+static bool finish_entity(job *work)
+{
+    const sg_makeup *makeup = work->makeup;
+    const bool has_node = sage_class_has(work->file->draft_class, &sage_node);
+    sage_placement placement = {.parent = has_node ? work->owner : 0, .label = work->thing->name};
+    if (!work->placed) {
+        placement.id = makeup->id;
+        placement.tags = makeup->tags;
+        placement.spawn_point = makeup->spawn_point;
+        if (!work->thing->unknown_class && (!sg_draft_read(work->file, makeup->properties, true) ||
+                                            !sg_draft_read(work->file, makeup->state, false)))
+            return false;
+    }
+    const uint32_t placed = sg_draft_finish(work->file, work->at, placement);
+    if (!work->placed) work->placed = placed;
+    return placed != 0;
+}
+
+static bool set_body_shape(job *work)
+{
+    sage_level_file *file = work->file;
+    const size_t count = file->shapes.count;
+    if (count <= 1) return count == 0 || SG_DRAFT_SET(file, sage_body, shape, file->shapes.items);
+    if (!sage_class_has(file->draft_class, &sage_compound))
+        return sg_level_fail(
+            file, work->at, SAGE_ERROR_INVALID,
+            "it and its children have %zu colliders, so the class %s needs the compound behavior", count,
+            file->draft_class->name);
+    if (count > SAGE_MAX_SHAPE_PARTS)
+        return sg_level_fail(file, work->at, SAGE_ERROR_LIMIT,
+                             "it and its children have %zu colliders, and one body's limit is %d", count,
+                             SAGE_MAX_SHAPE_PARTS);
+    sage_compound_state compound = {.count = (uint32_t)count};
+    memcpy(compound.parts, file->shapes.items, count * sizeof(sage_shape));
+    return SG_DRAFT_SET(file, sage_compound, count, &compound.count) &&
+           SG_DRAFT_SET(file, sage_compound, parts, compound.parts) &&
+           SG_DRAFT_SET(file, sage_body, shape, &(sage_shape){.kind = SAGE_SHAPE_COMPOUND});
+}
+
+static bool set_body(job *work, bool kinematic)
+{
+    sage_level_file *file = work->file;
+    const sg_thing *thing = work->thing;
+    const sage_motion motion = kinematic         ? SAGE_MOTION_KINEMATIC
+                               : thing->mass > 0 ? SAGE_MOTION_DYNAMIC
+                                                 : SAGE_MOTION_STATIC;
+    work->has_body = true;
+    return set_body_shape(work) &&
+           (!(kinematic || sg_thing_has(thing, SG_MASS)) || SG_DRAFT_SET(file, sage_body, motion, &motion)) &&
+           (thing->mass == 0 || SG_DRAFT_SET(file, sage_body, mass, &thing->mass)) &&
+           (!sg_thing_has(thing, SG_FRICTION) || SG_DRAFT_SET(file, sage_body, friction, &thing->friction)) &&
+           (!sg_thing_has(thing, SG_RESTITUTION) ||
+            SG_DRAFT_SET(file, sage_body, restitution, &thing->restitution));
+}
+
+static bool set_trigger(job *work)
+{
+    char name[SAGE_NAME_SIZE] = {0};
+    sg_text_copy(name, sizeof name, work->thing->trigger);
+    sage_shape shape;
+    work->has_trigger = true;
+    return fit(work, &work->shear, &shape) && SG_DRAFT_SET(work->file, sage_trigger, name, name) &&
+           SG_DRAFT_SET(work->file, sage_trigger, shape, &shape);
+}
+
+static bool add_own_shape(job *work)
+{
+    sage_shape shape;
+    return fit(work, &work->shear, &shape) &&
+           sg_level_push(work->file, &work->file->shapes, &shape, sizeof shape);
+}
+
+static bool build_entity(job *work)
+{
+    sage_level_file *file = work->file;
+    const sg_thing *thing = work->thing;
+    const bool body = sg_thing_takes_body(thing);
+    if (body && sg_thing_collides(thing) && !add_own_shape(work)) return false;
+    const sage_class *loose = file->shapes.count > 1 ? &LevelCompound : &LevelBody;
+    const sage_class *entity_class = thing->entity_class ? thing->entity_class : loose;
+    char mesh[SAGE_MESH_KEY_SIZE];
+    sage_mesh_key(work->makeup->mesh, mesh);
+    if (!begin_entity(work, entity_class) || (mesh[0] && !SG_DRAFT_SET(file, sage_node, mesh, mesh)) ||
+        (work->makeup->hidden && !SG_DRAFT_SET(file, sage_node, hidden, &(bool){true})) ||
+        (body && !set_body(work, thing->kinematic)) ||
+        (thing->trigger && sage_class_has(entity_class, &sage_trigger) && !set_trigger(work)) ||
+        !finish_entity(work))
+        return false;
+    if (!sg_thing_is_owner(thing)) return true;
+    // What its class has no behavior for rides on it.
+    work->owner = work->placed;
+    work->matrix = work->shear;
+    work->pose = sage_transform_identity();
+    return true;
+}
+
+static bool add_instances(job *work)
+{
+    for (size_t i = 0; i < work->makeup->part_count; i++) {
+        sage_instance instance = work->makeup->parts[i];
+        instance.matrix = sage_mat4_mul(&work->matrix, &instance.matrix);
+        instance.name = work->thing->name;
+        if (!sg_level_check(work->file, work->at,
+                            sage_scene_add_instance(work->file->desc.scene, &instance, &work->file->error)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_collider(job *work)
+{
+    sage_level_file *file = work->file;
+    const sg_thing *thing = work->thing;
+    if (work->owner) {
+        file->shapes.count = 0;
+        return add_own_shape(work) && begin_entity(work, &LevelBody) && set_body(work, true) &&
+               finish_entity(work);
+    }
+    sage_collider collider = {.friction = thing->friction,
+                              .restitution = thing->restitution,
+                              .frictionless = sg_thing_has(thing, SG_FRICTION) && thing->friction == 0};
+    memcpy(collider.transform, work->matrix.m, sizeof collider.transform);
+    return fit(work, NULL, &collider.shape) &&
+           sg_level_check(file, work->at,
+                          sage_scene_add_collider(file->desc.scene, &collider, thing->name, &file->error));
+}
+
+static bool add_markers(const job *work)
+{
+    sage_level_file *file = work->file;
+    const sg_thing *thing = work->thing;
+    if (!thing->spawn && !thing->sound) return true;
+    const sage_transform world = sage_mat4_decompose(work->makeup->world);
+    if (thing->spawn &&
+        !sg_level_check(file, work->at,
+                        sage_scene_add_spawn_point(file->desc.scene, &(sage_spawn_point){thing->spawn, world},
+                                                   &file->error)))
+        return false;
+    if (!thing->sound) return true;
+    // Blender starts a path that is relative to the .blend file with "//".
+    const char *path = thing->sound + (strncmp(thing->sound, "//", 2) == 0 ? 2 : 0);
+    const sage_asset *asset =
+        sg_level_request(file, work->at, file->node ? file->model->path : file->path, path, SAGE_ASSET_BYTES);
+    if (!asset) return false;
+    const sage_scene_sound sound = {.path = sage_asset_path(asset),
+                                    .channel = thing->sound_channel,
+                                    .volume = thing->sound_volume,
+                                    .loop = thing->sound_loop,
+                                    .positional = true,
+                                    .position = world.position};
+    return sg_level_check(file, work->at, sage_scene_add_sound(file->desc.scene, &sound, &file->error));
+}
+
+static bool warn_of_unused(const job *work)
+{
+    const sg_thing *thing = work->thing;
+    if (thing->unknown_class) return true;
+    if (!work->has_body && (thing->mass > 0 || thing->kinematic) && !thing->entity_class)
+        return sg_level_warn(
+            work->file, work->at, "%s",
+            thing->trigger
+                ? "a trigger does not move, so `mass` and `kinematic` do nothing; remove them"
+                : "`mass` and `kinematic` do nothing without a collider; add `collider`, such as box");
+    if (!work->placed && (thing->has_overrides || work->makeup->state))
+        return sg_level_warn(
+            work->file, work->at,
+            "it sets `behavior.field` values but is no entity; give it a class with `entity`");
+    return true;
+}
+
+bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
+                    uint32_t *placed)
+{
+    job work = {.file = file,
+                .at = at,
+                .thing = thing,
+                .makeup = makeup,
+                .owner = thing->owner,
+                .matrix = thing->matrix};
+    const bool owns = sg_thing_is_owner(thing);
+    work.pose = sg_level_split(&thing->matrix, makeup->pose, &work.shear);
+    if ((owns || thing->entity_class) && !build_entity(&work)) return false;
+    if (!work.owner && sg_thing_is_drawn(thing) && !add_instances(&work)) return false;
+    if (sg_thing_collides(thing) && !thing->merged && !work.has_body && !add_collider(&work)) return false;
+    if (thing->trigger && !work.has_trigger &&
+        !(begin_entity(&work, &LevelTrigger) && set_trigger(&work) && finish_entity(&work)))
+        return false;
+    *placed = work.placed;
+    return add_markers(&work) && warn_of_unused(&work);
+}
