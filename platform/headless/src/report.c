@@ -47,8 +47,7 @@ static void print_lines(json_t *object)
 {
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(object, key, value)
-    {
+    json_object_foreach (object, key, value) {
         printf("%s: %s", key, json_is_string(value) ? json_string_value(value) : "");
         if (!json_is_string(value)) json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
         putchar('\n');

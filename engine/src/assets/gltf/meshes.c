@@ -78,7 +78,7 @@ static bool read_skinning(surface_job *job)
             total += shares[i];
             // Exporters leave any number in a joint that has no weight.
             const uint16_t joint =
-                shares[i] > 0 ? (uint16_t)sage_clampf(joints[4 * v + i], 0, UINT16_MAX) : 0;
+                (uint16_t)sage_clampf(joints[4 * v + i], 0, shares[i] > 0 ? UINT16_MAX : 0);
             kept_joints[4 * v + i] = joint;
             if (joint >= job->joints_needed) job->joints_needed = joint + 1U;
         }
