@@ -13,6 +13,8 @@ SAGE_BEGIN_DECLS
 
 // Spawn hooks and operations that call each other.
 #define SAGE_MAX_CALL_DEPTH 128
+// Tags on one entity, beyond its class's.
+#define SAGE_MAX_ADDED_TAGS 256
 
 static inline sage_entity sage_sim_entity(sage_sim *sim, sage_id id)
 {

@@ -1,0 +1,24 @@
+// Fixed-width numbers, and the envelope around each stored format.
+#ifndef SAGE_BASE_BYTES_H
+#define SAGE_BASE_BYTES_H
+
+#include <sage/bytes.h>
+
+void sg_write_bits(sage_writer *writer, uint64_t bits, size_t size);
+uint64_t sg_read_bits(sage_reader *reader, size_t size);
+
+// A stored file is eight bytes of magic, a version, the body's size, the body and a checksum.
+typedef struct sg_format {
+    char magic[9];
+    char noun[12];
+    uint32_t version;
+} sg_format;
+
+// Returns where the file starts, for sg_envelope_close.
+size_t sg_envelope_begin(sage_writer *writer, const sg_format *format);
+// On failure it cuts the writer back to what it held before.
+sage_status sg_envelope_close(sage_writer *writer, size_t start, const sg_format *format, sage_error *error);
+sage_status sg_envelope_open(const void *bytes, size_t size, const sg_format *format, sage_reader *body,
+                             sage_error *error);
+
+#endif

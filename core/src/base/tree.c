@@ -1,0 +1,121 @@
+#include "base/tree.h"
+
+#include <sage/bytes.h>
+
+static bool precedes(const sg_item *a, const sg_item *b)
+{
+    if (a->group != b->group) return a->group < b->group;
+    return a->key != b->key ? a->key < b->key : a->detail < b->detail;
+}
+
+// From the node's number and not its item, so that keys can be renumbered in place.
+static uint64_t priority(uint32_t number)
+{
+    return sage_hash_u64(0, number);
+}
+
+static uint32_t predecessor(const sg_tree *tree, const sg_item *item)
+{
+    uint32_t found = 0;
+    for (uint32_t number = tree->root; number;) {
+        const sg_node *node = sg_node_at(tree, number);
+        const bool before = precedes(&node->item, item);
+        if (before) found = number;
+        number = node->children[before];
+    }
+    return found;
+}
+
+uint32_t sg_tree_seek(const sg_tree *tree, uint64_t group, uint64_t key)
+{
+    const sg_item item = {.group = group, .key = key};
+    uint32_t found = 0;
+    for (uint32_t number = tree->root; number;) {
+        const sg_node *node = sg_node_at(tree, number);
+        const bool before = precedes(&node->item, &item);
+        if (!before) found = number;
+        number = node->children[before];
+    }
+    return found;
+}
+
+static void link_node(sg_tree *tree, uint32_t number)
+{
+    sg_node *node = sg_node_at(tree, number);
+    const uint32_t previous = predecessor(tree, &node->item);
+    node->successor = previous ? sg_node_at(tree, previous)->successor : sg_tree_seek(tree, 0, 0);
+    if (previous) sg_node_at(tree, previous)->successor = number;
+
+    const uint64_t rank = priority(number);
+    uint32_t *link = &tree->root;
+    while (*link && priority(*link) > rank) {
+        sg_node *above = sg_node_at(tree, *link);
+        link = &above->children[precedes(&above->item, &node->item)];
+    }
+    // What hung here is split into the new node's two sides.
+    uint32_t rest = *link;
+    *link = number;
+    uint32_t *sides[2] = {&node->children[0], &node->children[1]};
+    while (rest) {
+        sg_node *below = sg_node_at(tree, rest);
+        const bool before = precedes(&below->item, &node->item);
+        *sides[!before] = rest;
+        sides[!before] = &below->children[before];
+        rest = below->children[before];
+    }
+    *sides[0] = *sides[1] = 0;
+}
+
+static void unlink_node(sg_tree *tree, uint32_t number)
+{
+    const sg_node *node = sg_node_at(tree, number);
+    const uint32_t previous = predecessor(tree, &node->item);
+    if (previous) sg_node_at(tree, previous)->successor = node->successor;
+
+    uint32_t *link = &tree->root;
+    while (*link != number) {
+        sg_node *above = sg_node_at(tree, *link);
+        link = &above->children[precedes(&above->item, &node->item)];
+    }
+    uint32_t sides[2] = {node->children[0], node->children[1]};
+    while (sides[0] && sides[1]) {
+        const bool side = priority(sides[1]) > priority(sides[0]);
+        *link = sides[side];
+        link = &sg_node_at(tree, sides[side])->children[!side];
+        sides[side] = *link;
+    }
+    *link = sides[0] | sides[1];
+}
+
+uint32_t sg_tree_insert(sg_tree *tree, sg_item item)
+{
+    uint32_t number = tree->first_free;
+    if (number)
+        tree->first_free = sg_node_at(tree, number)->successor;
+    else
+        number = (uint32_t)++tree->nodes.count;
+    *sg_node_at(tree, number) = (sg_node){.item = item};
+    link_node(tree, number);
+    return number;
+}
+
+void sg_tree_remove(sg_tree *tree, uint32_t number)
+{
+    unlink_node(tree, number);
+    sg_node_at(tree, number)->successor = tree->first_free;
+    tree->first_free = number;
+}
+
+void sg_tree_regroup(sg_tree *tree, uint32_t number, uint64_t group)
+{
+    unlink_node(tree, number);
+    sg_node_at(tree, number)->item.group = group;
+    link_node(tree, number);
+}
+
+void sg_tree_copy(sg_tree *to, const sg_tree *from)
+{
+    SG_ASSIGN(to->nodes, from->nodes);
+    to->root = from->root;
+    to->first_free = from->first_free;
+}

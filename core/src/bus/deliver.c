@@ -1,0 +1,238 @@
+// Draining: passes, targeted events, and the order in which a broadcast is heard.
+#include "recording/journal.h"
+#include "sim/call.h"
+
+#include <sage/behaviors.h>
+
+// Recording, replaying and observing need to see each delivery, so they take the plain paths.
+static bool is_traced(const sage_bus *bus)
+{
+    return !bus->muted && (bus->recorder || bus->replay || bus->observer.on_event || sg_is_profiled(bus));
+}
+
+static void call_subscriber(sage_bus *bus, const sage_bus *home, const sg_subscriber *subscriber,
+                            const sage_event *event)
+{
+    char id[SAGE_NAME_SIZE]; // it may tear itself down and then fail
+    bus->receiving = memcpy(id, sg_name_at(&home->ids, subscriber->name)->text, sizeof id);
+    sage_sim *sim = bus->sim;
+    if (sim) sim->inside--;
+    if (subscriber->receive)
+        subscriber->receive(subscriber->user, event);
+    else
+        subscriber->callback(subscriber->user, event);
+    if (sim) sim->inside++;
+    bus->receiving = NULL;
+}
+
+// One bus's listeners for a phase of a broadcast.
+typedef struct audience {
+    const sage_bus *home;
+    const sg_listeners *list;
+    size_t next;
+} audience;
+
+static const sg_subscriber *peek(audience *from, uint64_t end_sequence)
+{
+    for (; from->list && from->next < from->list->tokens.count; from->next++) {
+        const sg_subscriber *subscriber = sg_subscriber_of(from->home, from->list->tokens.items[from->next]);
+        if (subscriber) return subscriber->sequence < end_sequence ? subscriber : NULL;
+    }
+    return NULL;
+}
+
+static void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
+                              sage_sim *sweeping)
+{
+    sage_bus *guest = sg_bus_guest(bus);
+    audience audiences[] = {{bus, sg_listeners_of(bus, bus->delivering, phase), 0},
+                            {guest, sg_listeners_of(guest, bus->delivering, phase), 0}};
+    for (;;) {
+        const sg_subscriber *first = peek(&audiences[0], end_sequence);
+        const sg_subscriber *second = peek(&audiences[1], end_sequence);
+        if (!first && !second) return;
+        const bool take_second = !first || (second && second->sequence < first->sequence);
+        audience *from = &audiences[take_second];
+        const uint64_t token = from->list->tokens.items[from->next++];
+        if (sweeping) sg_sweep_to(sweeping, (take_second ? second : first)->mark);
+        const sg_subscriber *subscriber =
+            sg_subscriber_of(from->home, token); // an entity may have removed it
+        if (subscriber) call_subscriber(bus, from->home, subscriber, event);
+    }
+}
+
+static void broadcast(sage_bus *bus, sage_sim *sim, const sage_event *event, bool outside_hears)
+{
+    const sg_event_info *info = bus->delivering;
+    const uint64_t end_sequence = bus->next_sequence;
+    const uint64_t end_key = sim ? sg_first_key(sim->next_serial) : 0;
+    const bool one_by_one = is_traced(bus) || info->action != SG_NONE;
+    if (sim) sg_journal_moment(bus);
+    for (int phase = 0; phase < SG_PHASES; phase++) {
+        const sg_plan *plan = &info->plans[phase];
+        const bool sweeping = sim && plan->all && sg_sweep_begin(sim, plan, event, end_key, one_by_one);
+        if (outside_hears) broadcast_outside(bus, event, phase, end_sequence, sweeping ? sim : NULL);
+        if (sweeping) sg_sweep_finish(sim);
+    }
+}
+
+static void deliver_targeted(sage_bus *bus, sage_sim *sim, sage_event *event, bool outside_hears)
+{
+    if (sim) sg_journal_moment(bus);
+    if (event->target_name) {
+        const sage_bus *home;
+        const sg_subscriber *subscriber = sg_subscriber_named(bus, event->target_name, &home);
+        if (subscriber) {
+            if (outside_hears) call_subscriber(bus, home, subscriber, event);
+            return;
+        }
+        if (bus->sim) event->target = sg_store_find_chosen(&bus->sim->store, event->target_name);
+    }
+    sg_row row;
+    if (!bus->sim || !sg_store_find(&bus->sim->store, event->target, &row))
+        bus->stats.dropped++;
+    else if (sim)
+        sg_hear_carefully(sim, &row, event);
+}
+
+static void deliver_record(sage_bus *bus, const sg_record *record)
+{
+    sage_event event = sg_record_event(bus->schema, record);
+    bus->delivering = &bus->schema->events.items[record->type];
+    if (bus->observer.on_event && !bus->muted) bus->observer.on_event(bus->observer.user, &event);
+    sage_sim *sim = record->flags & SG_FOR_ENTITIES ? bus->sim : NULL;
+    const bool outside_hears = record->flags & SG_FOR_OUTSIDE && !bus->muted;
+    if (record->flags & (SG_TO_ID | SG_TO_NAME))
+        deliver_targeted(bus, sim, &event, outside_hears);
+    else
+        broadcast(bus, sim, &event, outside_hears);
+    if (!sim) return;
+    sg_apply_despawn_requests(sim);
+    sg_journal_moment(bus);
+}
+
+enum { BLOCK = 64 };
+
+typedef struct delivery {
+    const sg_record *record;
+    const sg_column *column;
+    void *state;
+} delivery;
+
+// Looks up a run of plain events of one type, each for a live entity with one ordinary handler. Doing
+// that ahead of the calls lets the cache misses of random targets overlap.
+static size_t prepare_block(const sage_sim *sim, const sg_queue *pass, size_t offset, delivery *block)
+{
+    const sg_record *record = sg_record_at(pass, offset);
+    const sg_record *end = sg_record_at(pass, pass->bytes.count);
+    const uint16_t type = record->type;
+    const uint16_t flags = record->flags;
+    const uint32_t size = record->size;
+    if ((flags & ~SG_OWN) != (SG_TO_ID | SG_FOR_ENTITIES) ||
+        sim->store.schema->events.items[type].action != SG_NONE)
+        return 0;
+    size_t count = 0;
+    for (sg_row row; count < BLOCK && record != end; record = (const void *)((const char *)record + size)) {
+        if (record->type != type || record->flags != flags ||
+            !sg_store_find(&sim->store, record->target, &row))
+            break;
+        const uint64_t hearing = row.type->hears[type];
+        if (!hearing || hearing & ((hearing - 1) | row.type->batch_handlers)) break;
+        const sg_column *column = &row.type->columns[sg_lowest_bit(hearing)];
+        block[count] = (delivery){record, column, sg_row_state(&row, column)};
+        SG_PREFETCH(block[count].state);
+        count++;
+    }
+    return count;
+}
+
+// Returns the bytes it delivered, which are none if the next event is not a plain one.
+static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
+{
+    delivery block[BLOCK];
+    const size_t count = prepare_block(sim, &bus->pass, offset, block);
+    if (!count) return 0;
+    bus->delivering = &bus->schema->events.items[block[0].record->type];
+    sage_event event = {.type = bus->delivering->declared};
+    const uint32_t dead = sim->store.dead;
+    for (size_t i = 0; i < count; i++) {
+        const sg_record *record = block[i].record;
+        if (SG_UNLIKELY(sim->store.dead != dead) &&
+            !sage_entity_alive(sage_sim_entity(sim, record->target))) {
+            bus->stats.dropped++;
+            continue;
+        }
+        event.payload = record + 1;
+        event.sender = record->sender;
+        event.target = record->target;
+        sim->behavior = block[i].column->behavior;
+        block[i].column->on_event(sage_sim_entity(sim, record->target), block[i].state, &event);
+    }
+    return count * block[0].record->size;
+}
+
+static void deliver_pass(sage_bus *bus)
+{
+    sage_sim *quick = is_traced(bus) ? NULL : bus->sim;
+    for (size_t offset = 0; offset < bus->pass.bytes.count;) {
+        const size_t delivered = quick ? deliver_block(bus, quick, offset) : 0;
+        offset += delivered;
+        if (!delivered) deliver_record(bus, sg_queue_next(&bus->pass, &offset));
+    }
+    bus->stats.delivered += bus->pass.count;
+    bus->delivering = NULL;
+    sg_queue_clear(&bus->pass);
+}
+
+static void swap_queues(sage_bus *bus)
+{
+    const sg_queue waiting = bus->waiting;
+    bus->waiting = bus->pass;
+    bus->pass = waiting;
+}
+
+static void give_up(sage_bus *bus)
+{
+    sage_error cause;
+    bus->delivering = &bus->schema->events.items[sg_record_at(&bus->waiting, 0)->type];
+    sage_error_set(&cause, SAGE_ERROR_LIMIT,
+                   "%zu events were thrown away at the pass limit of %u: handlers keep emitting",
+                   bus->waiting.count, bus->pass_limit);
+    sg_bus_report(bus, &cause, 0, NULL);
+    bus->delivering = NULL;
+    sg_queue_clear(&bus->waiting);
+}
+
+void sg_bus_deliver(sage_bus *bus)
+{
+    sage_sim *sim = bus->sim;
+    if (sim) sim->inside++;
+    sg_journal_begin_moments(bus);
+    uint32_t passes = 0;
+    for (; bus->waiting.count && passes < bus->pass_limit; passes++) {
+        swap_queues(bus);
+        deliver_pass(bus);
+    }
+    if (bus->waiting.count) give_up(bus);
+    // Each buffer keeps its role from drain to drain, so neither grows once it has seen its largest wave.
+    if (passes % 2) swap_queues(bus);
+    if (sim) sim->inside--;
+}
+
+void sg_bus_run_drain(sage_bus *bus)
+{
+    bus->running = true;
+    if (bus->recorder) sg_journal_begin(bus->recorder, SG_ENTRY_DRAIN);
+    sg_bus_deliver(bus);
+    bus->running = false;
+    if (bus->recorder) sg_journal_end_drain(bus->recorder);
+}
+
+sage_status sage_bus_drain(sage_bus *bus)
+{
+    const sage_status status = sg_bus_require_idle(bus, "draining");
+    if (status) return status;
+    sg_failures_clear(bus->active);
+    sg_bus_run_drain(bus->active);
+    return sg_failures_result(bus);
+}

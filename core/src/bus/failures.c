@@ -1,0 +1,115 @@
+// Failed calls, and the list of what failed in a step or drain.
+#include "sim/sim.h"
+
+#include <stdio.h>
+
+void sg_error_format(sage_error *error, sage_status status, const char *format, va_list arguments)
+{
+    char message[SAGE_MESSAGE_SIZE];
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    sage_error_set(error, status, "%s", message);
+}
+
+static void list_failure(sage_bus *bus, sage_failure failure)
+{
+    const size_t message_size = strlen(failure.message) + 1;
+    const size_t subscriber_size = failure.subscriber ? strlen(failure.subscriber) + 1 : 0;
+    if (!SG_RESERVE_MORE(&bus->allocator, bus->failures, 1)) return;
+    char *texts = sage_allocate(&bus->allocator, 1, message_size + subscriber_size);
+    if (!texts) return;
+    failure.message = memcpy(texts, failure.message, message_size);
+    if (failure.subscriber)
+        failure.subscriber = memcpy(texts + message_size, failure.subscriber, subscriber_size);
+    SG_PUSH(bus->failures) = failure;
+}
+
+static void describe(const sage_failure *failure, sage_error *error)
+{
+    char place[SAGE_MESSAGE_SIZE / 2] = "";
+    if (failure->subscriber) sg_list_append(place, sizeof place, failure->subscriber);
+    if (failure->behavior) sg_list_append(place, sizeof place, failure->behavior);
+    if (failure->event) sg_list_append(place, sizeof place, failure->event);
+    sage_error_set(error, failure->status, "%s%s%s", place, *place ? ": " : "", failure->message);
+}
+
+void sg_bus_report(sage_bus *door, const sage_error *cause, sage_id entity, const sage_behavior *behavior)
+{
+    sage_bus *bus = door->active;
+    if (bus->muted) return;
+    char name[2 * SAGE_NAME_SIZE];
+    if (entity) sage_entity_describe(sage_sim_entity(bus->sim, entity), name, sizeof name);
+    const sage_failure failure = {
+        .status = cause->status,
+        .event = bus->delivering ? bus->delivering->declared->name : NULL,
+        .subscriber = entity ? name : bus->receiving,
+        .entity = entity,
+        .behavior = behavior ? behavior->name : NULL,
+        .message = cause->message,
+    };
+    sage_error described;
+    describe(&failure, &described);
+    sage_log(&door->logger, SAGE_LOG_ERROR, failure.status, "%s", described.message);
+    if (!bus->running) return;
+    if (!bus->failure_count++) bus->first_failure = described;
+    list_failure(bus, failure);
+}
+
+sage_status sg_bus_raised(sage_bus *door)
+{
+    const sage_bus *bus = door->active;
+    const sage_status status = door->error.status;
+    // A step that lost something to a limit is not the step that other peers ran, so it must not pass.
+    if (bus->running && (status == SAGE_ERROR_MEMORY || status == SAGE_ERROR_LIMIT))
+        sg_bus_report(door, &door->error, 0, bus->sim && bus->sim->inside ? bus->sim->behavior : NULL);
+    else if (!bus->muted)
+        sage_log(&door->logger, SAGE_LOG_ERROR, status, "%s", door->error.message);
+    return status;
+}
+
+sage_status sg_bus_raise(sage_bus *door, sage_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sg_error_format(&door->error, status, format, arguments);
+    va_end(arguments);
+    return sg_bus_raised(door);
+}
+
+sage_reply sage_bus_fail(sage_bus *bus, const char *format, ...)
+{
+    sage_error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
+    va_end(arguments);
+    if (bus->sim) sg_settle(bus->sim);
+    sg_bus_report(bus, &cause, 0, NULL);
+    return SAGE_PASS;
+}
+
+const sage_failure *sage_bus_failures(const sage_bus *bus, size_t *count)
+{
+    *count = bus->active->failures.count;
+    return bus->active->failures.items;
+}
+
+void sg_failures_clear(sage_bus *bus)
+{
+    for (size_t i = 0; i < bus->failures.count; i++)
+        sage_free(&bus->allocator, (void *)bus->failures.items[i].message);
+    bus->failures.count = bus->failure_count = 0;
+}
+
+sage_status sg_failures_result(sage_bus *door)
+{
+    const sage_bus *bus = door->active;
+    if (!bus->failure_count) return SAGE_OK;
+    if (bus->failures.count == bus->failure_count)
+        describe(&bus->failures.items[0], &door->error);
+    else
+        door->error = bus->first_failure;
+    if (bus->failure_count > 1)
+        sage_error_set(&door->error, door->error.status, "%s (and %zu more)", door->error.message,
+                       bus->failure_count - 1);
+    return door->error.status;
+}

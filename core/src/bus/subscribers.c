@@ -1,0 +1,174 @@
+// Subscribers other than entities, which are registered by being alive.
+#include "sim/sim.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static uint64_t token_number(const sage_bus *home, uint32_t index)
+{
+    return (uint64_t)home->subscribers.items[index].generation << 32 | index;
+}
+
+sg_subscriber *sg_subscriber_of(const sage_bus *home, uint64_t token)
+{
+    const uint32_t index = (uint32_t)token;
+    if (!home || index >= home->subscribers.count || token_number(home, index) != token) return NULL;
+    return home->subscribers.items[index].name ? &home->subscribers.items[index] : NULL;
+}
+
+const sg_subscriber *sg_subscriber_named(const sage_bus *bus, const char *id, const sage_bus **home)
+{
+    const sage_bus *homes[] = {bus, sg_bus_guest(bus)};
+    for (size_t i = 0; i < SAGE_COUNT(homes) && homes[i]; i++) {
+        const uint32_t name = sg_names_find(&homes[i]->ids, 0, id);
+        if (!name) continue;
+        if (home) *home = homes[i];
+        return &homes[i]->subscribers.items[sg_name_at(&homes[i]->ids, name)->value];
+    }
+    return NULL;
+}
+
+static void prune(const sage_bus *home, sg_listeners *list)
+{
+    if (list->pruned_at == home->teardowns) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->tokens.count; i++)
+        if (sg_subscriber_of(home, list->tokens.items[i])) list->tokens.items[kept++] = list->tokens.items[i];
+    list->tokens.count = kept;
+    list->pruned_at = home->teardowns;
+}
+
+static sg_listeners *list_at(const sage_bus *home, size_t event, int phase)
+{
+    return &home->listeners[event * SG_PHASES + (size_t)phase];
+}
+
+const sg_listeners *sg_listeners_of(sage_bus *home, const sg_event_info *info, int phase)
+{
+    if (!home || !home->listeners) return NULL;
+    sg_listeners *list = list_at(home, info->index, phase);
+    prune(home, list);
+    return list->tokens.count ? list : NULL;
+}
+
+// The list that these subscriptions join for one event type, or NULL.
+static sg_listeners *list_for(const sage_bus *home, size_t event, const char *const *subscriptions)
+{
+    const int phase = sg_subscriptions_match(subscriptions, home->schema->events.items[event].declared->name);
+    return phase == SG_PHASES ? NULL : list_at(home, event, phase);
+}
+
+static bool reserve_subscriber(sage_bus *home, const char *const *subscriptions)
+{
+    const size_t events = home->schema->events.count;
+    if (!home->listeners)
+        home->listeners = sage_allocate(&home->allocator, events * SG_PHASES, sizeof(sg_listeners));
+    if (!home->listeners) return false;
+    for (size_t event = 0; event < events; event++) {
+        sg_listeners *list = list_for(home, event, subscriptions);
+        if (!list || list->tokens.count < list->tokens.capacity) continue;
+        const sg_event_info *delivering = home->active->delivering;
+        if (!delivering || delivering->index != event) prune(home, list);
+        if (!SG_RESERVE(&home->allocator, list->tokens, 2 * list->tokens.count + 1)) return false;
+    }
+    return SG_RESERVE_MORE(&home->allocator, home->subscribers, 1) &&
+           sg_names_reserve(&home->ids, &home->allocator, 1);
+}
+
+static bool is_taken(const sage_bus *home, const char *id)
+{
+    return sg_subscriber_named(home->active, id, NULL) ||
+           (home->sim && sg_store_find_chosen(&home->sim->store, id));
+}
+
+static sage_status check_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
+                                    const sg_subscriber *subscriber)
+{
+    if (!subscriber->receive && !subscriber->callback)
+        return sg_bus_raise(home, SAGE_ERROR_INVALID, "a subscriber needs a callback");
+    if (sg_name_check(id, "a subscriber's id", &home->error)) return sg_bus_raised(home);
+    if (is_taken(home, id))
+        return sg_bus_raise(home, SAGE_ERROR_EXISTS, "the id \"%s\" is already registered", id);
+    for (size_t i = 0; subscriptions && subscriptions[i]; i++)
+        if (sg_subscription_check(home->schema, subscriptions[i], &home->error)) return sg_bus_raised(home);
+    return SAGE_OK;
+}
+
+static sage_token add_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
+                                 sg_subscriber subscriber)
+{
+    if (check_subscriber(home, id, subscriptions, &subscriber)) return (sage_token){0};
+    if (!reserve_subscriber(home, subscriptions)) {
+        sg_bus_raise(home, SAGE_ERROR_MEMORY, "out of memory while registering \"%s\"", id);
+        return (sage_token){0};
+    }
+    uint32_t index = home->first_free - 1;
+    if (home->first_free) {
+        home->first_free = home->subscribers.items[index].next_free;
+        subscriber.generation = home->subscribers.items[index].generation + 1;
+    } else {
+        index = (uint32_t)home->subscribers.count++;
+    }
+    subscriber.sequence = home->active->next_sequence++;
+    subscriber.mark = home->sim ? sg_first_key(home->sim->next_serial) : 0;
+    subscriber.name = sg_names_use(&home->ids, 0, id);
+    sg_name_at(&home->ids, subscriber.name)->value = index;
+    home->subscribers.items[index] = subscriber;
+
+    const sage_token token = {home, token_number(home, index)};
+    for (size_t event = 0; event < home->schema->events.count; event++) {
+        sg_listeners *list = list_for(home, event, subscriptions);
+        if (list) SG_PUSH(list->tokens) = token.number;
+    }
+    return token;
+}
+
+sage_token sage_bus_register(sage_bus *bus, const sage_subscriber *subscriber)
+{
+    return add_subscriber(bus, subscriber->id, subscriber->subscriptions,
+                          (sg_subscriber){.receive = subscriber->receive, .user = subscriber->user});
+}
+
+sage_token sage_bus_on(sage_bus *bus, const char *subscription,
+                       void (*callback)(void *user, const sage_event *event), void *user)
+{
+    char id[SAGE_NAME_SIZE];
+    uint64_t number = bus->minted;
+    do {
+        (void)snprintf(id, sizeof id, "%s%ssubscriber-%" PRIu64, bus->is_own ? bus->sim->name : "",
+                       bus->is_own ? "-" : "", ++number);
+    } while (is_taken(bus, id));
+    const char *const subscriptions[] = {subscription ? subscription : "", NULL};
+    const sage_token token =
+        add_subscriber(bus, id, subscriptions, (sg_subscriber){.callback = callback, .user = user});
+    if (token.bus) bus->minted = number;
+    return token;
+}
+
+void sage_token_teardown(sage_token token)
+{
+    sage_bus *home = token.bus;
+    sg_subscriber *subscriber = sg_subscriber_of(home, token.number);
+    if (!subscriber) return;
+    sg_names_drop(&home->ids, subscriber->name);
+    subscriber->name = 0;
+    home->teardowns++;
+    if (subscriber->generation == UINT32_MAX) return; // reusing it would revive old tokens
+    subscriber->next_free = home->first_free;
+    home->first_free = (uint32_t)token.number + 1;
+}
+
+const char *sage_token_id(sage_token token)
+{
+    const sg_subscriber *subscriber = sg_subscriber_of(token.bus, token.number);
+    return subscriber ? sg_name_at(&token.bus->ids, subscriber->name)->text : NULL;
+}
+
+void sg_subscribers_free(sage_bus *bus)
+{
+    for (size_t i = 0; bus->listeners && i < bus->schema->events.count * SG_PHASES; i++)
+        sage_free(&bus->allocator, bus->listeners[i].tokens.items);
+    sage_free(&bus->allocator, bus->listeners);
+    sage_free(&bus->allocator, bus->subscribers.items);
+    sg_names_free(&bus->ids, &bus->allocator);
+}

@@ -1,0 +1,308 @@
+#include "recording/journal.h"
+#include "snapshot/snapshot.h"
+
+#include <inttypes.h>
+
+// A place in the log that a later entry rewinds to. Its snapshot is kept only until the last such entry.
+typedef struct bookmark {
+    uint64_t position;
+    size_t uses;
+    sage_snapshot *snapshot;
+} bookmark;
+
+struct sage_replay {
+    sage_bus *bus;
+    uint8_t *bytes;
+    sage_reader log;
+    SG_ARRAY(bookmark) bookmarks;
+    size_t next_bookmark;
+    uint64_t steps, length;
+    uint64_t moment; // that the changes next in the log belong to
+    const char *level;
+    sage_error failure;
+};
+
+typedef struct entry {
+    sg_entry kind;
+    sage_reader body;
+    size_t end;
+} entry;
+
+// Its kind is zero at the end of the log, or where it is malformed.
+static entry peek(sage_reader log)
+{
+    entry next = {.kind = (sg_entry)sage_read_u8(&log)};
+    next.body.size = sage_read_count(&log);
+    next.body.data = sage_read_bytes(&log, next.body.size);
+    next.end = log.position;
+    return log.failed ? (entry){0} : next;
+}
+
+static bool is_change(sg_entry kind)
+{
+    return kind >= SG_ENTRY_EMIT && kind <= SG_ENTRY_RANDOM;
+}
+
+static sage_status fail(sage_replay *replay, sage_status status)
+{
+    const char *why = "the recording is malformed";
+    if (status == SAGE_ERROR_MEMORY) why = "memory ran out";
+    if (status == SAGE_ERROR_DIVERGED)
+        why = "the simulation is no longer as it was when a recorded change was made";
+    const uint64_t tick = replay->bus->sim ? replay->bus->sim->store.tick : 0;
+    return sage_error_set(&replay->failure, status, "the replay stopped at tick %" PRIu64 ": %s", tick, why);
+}
+
+static bool is_in_place(const entry *next, sg_entry open, bool begun)
+{
+    if (next->kind == SG_ENTRY_END)
+        return open && next->body.size == (open == SG_ENTRY_STEP ? sizeof(uint64_t) : 0);
+    if (next->kind == SG_ENTRY_AT) return open;
+    if (is_change(next->kind)) return begun;
+    return !open && next->kind && next->kind <= SG_ENTRY_REWIND &&
+           (begun || next->kind == SG_ENTRY_SIMULATION);
+}
+
+// Checks the log's outline, counts its steps, and lists the places that it rewinds to.
+static sage_status survey(sage_replay *replay, sg_pairs *rewinds)
+{
+    sg_entry open = 0;
+    for (sage_reader log = replay->log; log.position < log.size;) {
+        entry next = peek(log);
+        if (!is_in_place(&next, open, log.position)) return SAGE_ERROR_CORRUPT;
+        if (next.kind == SG_ENTRY_STEP || next.kind == SG_ENTRY_DRAIN) open = next.kind;
+        if (next.kind == SG_ENTRY_END) open = 0;
+        if (next.kind == SG_ENTRY_STEP) replay->length++;
+        if (next.kind == SG_ENTRY_SIMULATION && !log.position) replay->level = sage_read_string(&next.body);
+        if (next.kind == SG_ENTRY_REWIND) {
+            if (!SG_RESERVE_MORE(&replay->bus->allocator, *rewinds, 1)) return SAGE_ERROR_MEMORY;
+            SG_PUSH(*rewinds) = (sg_pair){.key = sage_read_varint(&next.body)};
+        }
+        if (next.body.failed) return SAGE_ERROR_CORRUPT;
+        log.position = next.end;
+    }
+    return open ? SAGE_ERROR_CORRUPT : SAGE_OK;
+}
+
+static sage_status place_bookmarks(sage_replay *replay)
+{
+    const sage_allocator *allocator = &replay->bus->allocator;
+    sg_pairs rewinds = {0};
+    sage_status status = survey(replay, &rewinds);
+    if (!status &&
+        (!sg_pairs_sort(allocator, &rewinds) || !SG_RESERVE(allocator, replay->bookmarks, rewinds.count)))
+        status = SAGE_ERROR_MEMORY;
+    for (size_t i = 0; !status && i < rewinds.count; i++) {
+        if (!i || rewinds.items[i].key != rewinds.items[i - 1].key)
+            SG_PUSH(replay->bookmarks) = (bookmark){.position = rewinds.items[i].key};
+        replay->bookmarks.items[replay->bookmarks.count - 1].uses++;
+    }
+    sage_free(allocator, rewinds.items);
+    return status;
+}
+
+static sage_status open_recording(sage_replay *replay, const void *bytes, size_t size, sage_error *error)
+{
+    sage_reader body;
+    if (sg_envelope_open(bytes, size, &sg_recording_format, &body, error) ||
+        sg_manifest_read(replay->bus->schema, &body, "recording", NULL, NULL, error))
+        return error->status;
+    const size_t log_size = body.size - body.position;
+    replay->bytes = sage_reallocate(&replay->bus->allocator, NULL, log_size, 1);
+    if (replay->bytes)
+        replay->log = (sage_reader){.data = memcpy(replay->bytes, body.data + body.position, log_size),
+                                    .size = log_size};
+    const sage_status status = replay->bytes ? place_bookmarks(replay) : SAGE_ERROR_MEMORY;
+    if (!status) return SAGE_OK;
+    return sage_error_set(error, status,
+                          status == SAGE_ERROR_MEMORY ? "out of memory while opening a recording"
+                                                      : "the recording is malformed");
+}
+
+sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size)
+{
+    if (sg_journal_admit(bus, "replaying")) return NULL;
+    sage_replay *replay = sage_allocate(&bus->active->allocator, 1, sizeof *replay);
+    if (!replay) {
+        sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory while opening a recording");
+        return NULL;
+    }
+    replay->bus = bus->active;
+    replay->level = "";
+    if (!open_recording(replay, bytes, size, &bus->error)) return replay->bus->replay = replay;
+    sg_bus_raised(bus);
+    sage_replay_destroy(replay);
+    return NULL;
+}
+
+void sage_replay_destroy(sage_replay *replay)
+{
+    if (!replay || sg_bus_require_idle(replay->bus, "destroying a replay")) return;
+    const sage_allocator *allocator = &replay->bus->allocator;
+    replay->bus->replay = NULL;
+    for (size_t i = 0; i < replay->bookmarks.count; i++)
+        sage_snapshot_destroy(replay->bookmarks.items[i].snapshot);
+    sage_free(allocator, replay->bookmarks.items);
+    sage_free(allocator, replay->bytes);
+    sage_free(allocator, replay);
+}
+
+static sage_status make_change(sage_replay *replay, entry *change)
+{
+    sage_sim *sim = replay->bus->sim;
+    const uint32_t inside = sim->inside;
+    sim->inside = 0;
+    replay->bus->injecting = true;
+    const sage_status status = sg_replay_change(sim, change->kind, &change->body);
+    replay->bus->injecting = false;
+    sim->inside = inside;
+    return status ? fail(replay, status) : SAGE_OK;
+}
+
+void sg_replay_inject(sage_replay *replay)
+{
+    while (!replay->failure.status && replay->moment <= replay->bus->moment) {
+        entry next = peek(replay->log);
+        if (next.kind == SG_ENTRY_END) {
+            replay->moment = UINT64_MAX;
+            return;
+        }
+        replay->log.position = next.end;
+        if (next.kind == SG_ENTRY_AT)
+            replay->moment = sage_read_varint(&next.body);
+        else
+            (void)make_change(replay, &next);
+    }
+}
+
+static sage_status pass_on(sage_replay *replay, const sage_sim *sim)
+{
+    const sage_error *cause = sage_sim_error(sim);
+    return sage_error_set(&replay->failure, cause->status, "the recording cannot be replayed here: %s",
+                          cause->message);
+}
+
+static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
+{
+    replay->moment = 0;
+    replay->bus->scripted = true;
+    sage_status status = SAGE_OK;
+    if (kind == SG_ENTRY_STEP)
+        status = sg_sim_run_step(sim);
+    else
+        sg_bus_run_drain(replay->bus);
+    replay->bus->scripted = false;
+    if (status) return pass_on(replay, sim);
+    if (replay->failure.status) return replay->failure.status;
+
+    entry end = peek(replay->log);
+    if (end.kind != SG_ENTRY_END) return fail(replay, SAGE_ERROR_DIVERGED);
+    replay->log.position = end.end;
+    if (kind != SG_ENTRY_STEP) return SAGE_OK;
+    replay->steps++;
+    const uint64_t recorded = sage_read_u64(&end.body);
+    const uint64_t hash = sage_sim_hash(sim);
+    if (hash == recorded) return SAGE_OK;
+    return sage_error_set(&replay->failure, SAGE_ERROR_DIVERGED,
+                          "the replay diverged at tick %" PRIu64 ": its hash is %016" PRIx64
+                          ", and the recording has %016" PRIx64,
+                          sim->store.tick, hash, recorded);
+}
+
+static sage_status restore(sage_replay *replay, sage_sim *sim, const sage_snapshot *snapshot)
+{
+    replay->bus->injecting = true;
+    const sage_status status = sage_sim_restore(sim, snapshot);
+    replay->bus->injecting = false;
+    return status ? pass_on(replay, sim) : SAGE_OK;
+}
+
+static sage_status restore_bytes(sage_replay *replay, sage_sim *sim, const sage_reader *body)
+{
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    const bool imported = snapshot && !sage_snapshot_import(snapshot, sim, body->data + body->position,
+                                                            body->size - body->position);
+    const sage_status status = imported ? restore(replay, sim, snapshot) : pass_on(replay, sim);
+    sage_snapshot_destroy(snapshot);
+    return status;
+}
+
+static sage_status keep_bookmark(sage_replay *replay, sage_sim *sim)
+{
+    if (replay->next_bookmark == replay->bookmarks.count) return SAGE_OK;
+    bookmark *next = &replay->bookmarks.items[replay->next_bookmark];
+    if (next->position != replay->log.position) return SAGE_OK;
+    replay->next_bookmark++;
+    next->snapshot = sage_snapshot_create(sim);
+    return next->snapshot && !sage_sim_snapshot(sim, next->snapshot) ? SAGE_OK : pass_on(replay, sim);
+}
+
+static sage_status rewind_to(sage_replay *replay, sage_sim *sim, uint64_t position)
+{
+    size_t low = 0;
+    for (size_t high = replay->bookmarks.count - 1; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (replay->bookmarks.items[middle].position < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bookmark *found = &replay->bookmarks.items[low];
+    if (!found->snapshot) return fail(replay, SAGE_ERROR_CORRUPT);
+    const sage_status status = restore(replay, sim, found->snapshot);
+    if (--found->uses) return status;
+    sage_snapshot_destroy(found->snapshot);
+    found->snapshot = NULL;
+    return status;
+}
+
+static sage_status apply(sage_replay *replay, sage_sim *sim, entry *next)
+{
+    replay->log.position = next->end;
+    sage_status status;
+    switch (next->kind) {
+    case SG_ENTRY_STEP:
+    case SG_ENTRY_DRAIN: status = run(replay, sim, next->kind); break;
+    case SG_ENTRY_SIMULATION:
+    case SG_ENTRY_RESTORE: status = restore_bytes(replay, sim, &next->body); break;
+    case SG_ENTRY_REWIND: status = rewind_to(replay, sim, sage_read_varint(&next->body)); break;
+    default: status = make_change(replay, next); break;
+    }
+    return status ? status : keep_bookmark(replay, sim);
+}
+
+sage_replay_result sage_replay_step(sage_replay *replay)
+{
+    sage_bus *bus = replay->bus;
+    if (sg_bus_require_idle(bus, "replaying a step")) return SAGE_REPLAY_FAILED;
+    if (replay->failure.status) {
+        bus->error = replay->failure;
+        return SAGE_REPLAY_FAILED;
+    }
+    sg_failures_clear(bus);
+    for (entry next; (next = peek(replay->log)).kind;) {
+        if (next.kind == SG_ENTRY_SIMULATION) replay->level = sage_read_string(&next.body);
+        if (!bus->sim || strcmp(bus->sim->level, replay->level) != 0) return SAGE_REPLAY_NEEDS_LEVEL;
+        if (apply(replay, bus->sim, &next)) {
+            sg_bus_raise(bus, replay->failure.status, "%s", replay->failure.message);
+            return SAGE_REPLAY_FAILED;
+        }
+        if (next.kind == SG_ENTRY_STEP) return SAGE_REPLAY_STEPPED;
+    }
+    return SAGE_REPLAY_FINISHED;
+}
+
+const char *sage_replay_level(const sage_replay *replay)
+{
+    return replay->level;
+}
+
+uint64_t sage_replay_position(const sage_replay *replay)
+{
+    return replay->steps;
+}
+
+uint64_t sage_replay_length(const sage_replay *replay)
+{
+    return replay->length;
+}

@@ -1,0 +1,206 @@
+// Checks one class and its behaviors, and lays out its columns.
+#include "behaviors/machine.h"
+#include "schema/schema.h"
+#include "types/walk.h"
+
+#include <sage/behaviors.h>
+
+#include <stdlib.h>
+
+static sage_status out_of_memory(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+}
+
+static sage_status check_operation(const sage_class *declared, const sage_behavior *behavior,
+                                   const sage_operation *operation, sage_error *error)
+{
+    sage_status status = sg_name_check(operation->name, "an operation's name", error);
+    if (status) return status;
+    if (!operation->call || sg_type_or_none(operation->state) != sg_type_or_none(behavior->state))
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "operation \"%s\" has no function, or is for another state type",
+                              operation->name);
+    if (sage_class_find_operation(declared, operation->name) != operation)
+        return sage_error_set(error, SAGE_ERROR_EXISTS, "the class already has an operation \"%s\"",
+                              operation->name);
+    if (sg_type_or_none(operation->arguments)->size > SAGE_MAX_PAYLOAD_SIZE ||
+        sg_type_or_none(operation->result)->size > SAGE_MAX_PAYLOAD_SIZE)
+        return sage_error_set(error, SAGE_ERROR_LIMIT,
+                              "the arguments and result of \"%s\" have at most %d bytes each",
+                              operation->name, SAGE_MAX_PAYLOAD_SIZE);
+    status = sg_type_check(operation->arguments, error);
+    return status ? status : sg_type_check(operation->result, error);
+}
+
+static sage_status check_callbacks(const sage_behavior *behavior, sage_error *error)
+{
+    if ((behavior->update && behavior->update_batch) || (behavior->on_event && behavior->on_event_batch))
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "it has both an ordinary and a batch form of one callback");
+    if (behavior->machine) return sg_machine_check(behavior, error);
+    const bool subscribes = behavior->subscriptions && behavior->subscriptions[0];
+    if (subscribes != (behavior->on_event || behavior->on_event_batch))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "an event handler and subscriptions go together");
+    return SAGE_OK;
+}
+
+// `compiled` holds the behaviors that come before this one.
+static sage_status check_behavior(const sg_class *compiled, const sage_behavior *behavior, sage_error *error)
+{
+    if (strpbrk(behavior->name, ".["))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "its name cannot have a dot or a bracket");
+    for (uint32_t i = 0; i < compiled->column_count; i++)
+        if (strcmp(compiled->columns[i].behavior->name, behavior->name) == 0)
+            return sage_error_set(error, SAGE_ERROR_EXISTS, "it is listed twice");
+    for (size_t i = 0; behavior->needs && behavior->needs[i]; i++)
+        if (!sg_class_column(compiled, behavior->needs[i]))
+            return sage_error_set(error, SAGE_ERROR_INVALID, "it needs \"%s\" listed before it",
+                                  behavior->needs[i]->name);
+    const uint32_t size = sg_type_or_none(behavior->state)->size;
+    if (size > SAGE_MAX_STATE_SIZE)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "its state has %u bytes, and the limit is %d", size,
+                              SAGE_MAX_STATE_SIZE);
+    sage_status status = sg_type_check(behavior->state, error);
+    if (!status) status = check_callbacks(behavior, error);
+    for (size_t i = 0; !status && behavior->operations && behavior->operations[i]; i++)
+        status = check_operation(compiled->declared, behavior, behavior->operations[i], error);
+    return status;
+}
+
+static sage_status add_column(sage_schema *schema, sg_class *compiled, const sage_behavior *behavior,
+                              sage_error *error)
+{
+    if (sg_name_check(behavior->name, "a behavior's name", error)) return error->status;
+    if (check_behavior(compiled, behavior, error))
+        return sage_error_set(error, error->status, "behavior \"%s\": %s", behavior->name, error->message);
+    const sage_type *type = sg_type_or_none(behavior->state);
+    void *start = sage_allocate(&schema->allocator, 1, type->size);
+    if (!start) return out_of_memory(error);
+    if (behavior->defaults)
+        memcpy(start, behavior->defaults, type->size);
+    else if (behavior->machine)
+        sg_machine_set_defaults(behavior, start);
+
+    const uint32_t index = compiled->column_count++;
+    compiled->columns[index] = (sg_column){
+        .update = behavior->update,
+        .on_event = behavior->on_event,
+        .behavior = behavior,
+        .offset = compiled->row_size,
+        .size = type->size,
+        .type = type,
+        .start = start,
+        .needs_checking = sg_type_needs_checking(type),
+    };
+    compiled->row_size += type->size;
+    const uint64_t bit = (uint64_t)1 << index;
+    if (behavior->update || behavior->update_batch) compiled->updates |= bit;
+    if (behavior->update_batch) compiled->batch_updates |= bit;
+    if (behavior->on_event_batch) compiled->batch_handlers |= bit;
+    if (behavior->on_spawn) compiled->spawn_hooks |= bit;
+    if (behavior->on_despawn) compiled->despawn_hooks |= bit;
+    if (behavior->on_restore) compiled->restore_hooks |= bit;
+    if (behavior == &sage_named) compiled->named = index;
+    if (behavior == &sage_player) compiled->player = index;
+    return SAGE_OK;
+}
+
+static sage_status add_columns(sage_schema *schema, sg_class *compiled, sage_error *error)
+{
+    const sage_behavior *const *behaviors = compiled->declared->behaviors;
+    size_t count = 0;
+    while (behaviors && behaviors[count]) count++;
+    if (count > SAGE_MAX_BEHAVIORS)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "a class has at most %d behaviors",
+                              SAGE_MAX_BEHAVIORS);
+    compiled->columns = sage_allocate(&schema->allocator, count, sizeof(sg_column));
+    if (!compiled->columns) return out_of_memory(error);
+    for (size_t i = 0; i < count; i++)
+        if (add_column(schema, compiled, behaviors[i], error)) return error->status;
+    return SAGE_OK;
+}
+
+static sage_status set_starting_state(sg_class *compiled, sage_error *error)
+{
+    for (const sage_override *override = compiled->declared->overrides; !sg_override_is_end(override);
+         override++) {
+        sg_write write;
+        if (sg_override_resolve(compiled, override, &write, error)) return error->status;
+        sg_write_apply(&write, compiled->columns[write.column].start);
+    }
+    for (uint32_t i = 0; i < compiled->column_count; i++)
+        if (sg_column_check(compiled, i, compiled->columns[i].start, error)) return error->status;
+    return SAGE_OK;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static sage_status sort_tags(sage_schema *schema, sg_class *compiled, sage_error *error)
+{
+    const char *const *tags = compiled->declared->tags;
+    size_t count = 0;
+    for (; tags && tags[count]; count++)
+        if (sg_name_check(tags[count], "a tag", error)) return error->status;
+    compiled->tags = sage_allocate(&schema->allocator, count, sizeof(char *));
+    if (!compiled->tags) return out_of_memory(error);
+    sg_copy(compiled->tags, tags, count * sizeof(char *));
+    qsort(compiled->tags, count, sizeof(char *), compare_texts);
+    for (size_t i = 0; i < count; i++)
+        if (!i || strcmp(compiled->tags[i - 1], compiled->tags[i]) != 0)
+            compiled->tags[compiled->tag_count++] = compiled->tags[i];
+    return SAGE_OK;
+}
+
+bool sg_class_has_tag(const sg_class *compiled, const char *tag)
+{
+    return bsearch(&tag, compiled->tags, compiled->tag_count, sizeof(char *), compare_texts);
+}
+
+static uint64_t fingerprint_of(const sg_class *compiled)
+{
+    uint64_t hash = sage_hash_u64(compiled->tag_count, compiled->declared->pool.cap);
+    for (uint32_t i = 0; i < compiled->tag_count; i++) hash = sage_hash_string(hash, compiled->tags[i]);
+    for (uint32_t i = 0; i < compiled->column_count; i++) {
+        const sg_column *column = &compiled->columns[i];
+        const sage_behavior *behavior = column->behavior;
+        hash = sg_type_fingerprint(sage_hash_string(hash, behavior->name), column->type);
+        hash = sage_hash_value(hash, column->type, column->start);
+        for (size_t s = 0; behavior->subscriptions && behavior->subscriptions[s]; s++)
+            hash = sage_hash_string(hash, behavior->subscriptions[s]);
+        for (size_t o = 0; behavior->operations && behavior->operations[o]; o++) {
+            const sage_operation *operation = behavior->operations[o];
+            hash = sg_type_fingerprint(sage_hash_string(hash, operation->name), operation->arguments);
+            hash = sg_type_fingerprint(hash, operation->result);
+        }
+    }
+    return hash;
+}
+
+sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error *error)
+{
+    const sage_class *declared = compiled->declared;
+    compiled->row_size = sizeof(uint64_t);
+    compiled->named = compiled->player = SG_NONE;
+    if (declared->pool.prewarm > (declared->pool.cap ? declared->pool.cap : SAGE_MAX_ENTITIES))
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "class \"%s\" prewarms more entities than it may have", declared->name);
+    if (add_columns(schema, compiled, error) || sort_tags(schema, compiled, error))
+        return sage_error_set(error, error->status, "class \"%s\": %s", declared->name, error->message);
+    if (set_starting_state(compiled, error)) return error->status;
+    compiled->name_hash = sage_hash_string(0, declared->name);
+    compiled->fingerprint = fingerprint_of(compiled);
+    return SAGE_OK;
+}
+
+void sg_class_free(const sage_schema *schema, sg_class *compiled)
+{
+    for (uint32_t i = 0; i < compiled->column_count; i++)
+        sage_free(&schema->allocator, compiled->columns[i].start);
+    sage_free(&schema->allocator, compiled->columns);
+    sage_free(&schema->allocator, compiled->hears);
+    sage_free(&schema->allocator, compiled->tags);
+}

@@ -1,0 +1,218 @@
+// Runs batches, and puts what they emit in the order that one entity at a time would give.
+#include "sim/call.h"
+
+#include <sage/batch.h>
+
+struct sage_batch {
+    sage_sim *sim;
+    const uint64_t *keys;
+    size_t count;
+    const sg_row *first;
+};
+
+void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column,
+                  const sage_event *event)
+{
+    sage_batch batch = {sim, sg_row_key(first), count, first};
+    sim->behavior = column->behavior;
+    sim->frozen = true;
+    sg_observe(sim->bus, sim->bus->observer.enter, column);
+    if (event)
+        column->behavior->on_event_batch(&batch, sg_row_state(first, column), count, event);
+    else
+        column->behavior->update_batch(&batch, sg_row_state(first, column), count);
+    sg_observe(sim->bus, sim->bus->observer.leave, column);
+    sim->frozen = false;
+}
+
+static void run_behaviors(sage_sim *sim, const sg_row *first, size_t count)
+{
+    const sage_event *event = sim->sweep.event;
+    const sg_class *type = first->type;
+    for (uint64_t mask = event ? type->hears[sim->bus->delivering->index] : type->updates; mask;
+         mask &= mask - 1)
+        sg_batch_run(sim, first, count, &type->columns[sg_lowest_bit(mask)], event);
+}
+
+static void catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
+{
+    const sg_rows *rows = &sim->store.rows[type->index];
+    for (sg_position *at = &sim->batch_positions[type->index]; at->chunk < rows->used;
+         *at = (sg_position){at->chunk + 1, 0}) {
+        const sg_chunk *chunk = sg_chunk_in_order(rows, at->chunk);
+        const uint32_t end = sg_chunk_rows_below(chunk, at->row, limit);
+        while (at->row < end) {
+            const sg_row first = {type, chunk->data, chunk->capacity, at->row, 0};
+            uint32_t stop = chunk->dead ? at->row : end;
+            while (stop < end && sg_slot_of(sg_chunk_keys(chunk)[stop])) stop++;
+            if (stop > at->row) run_behaviors(sim, &first, stop - at->row);
+            at->row = stop < end ? stop + 1 : end;
+        }
+        if (end < chunk->count) return;
+    }
+}
+
+static bool note_order(sage_sim *sim, sage_id entity, size_t place)
+{
+    sg_row row;
+    if (!SG_RESERVE_MORE(&sim->store.allocator, sim->ordering, 1)) return false;
+    SG_PUSH(sim->ordering) =
+        (sg_pair){sg_store_find(&sim->store, entity, &row) ? *sg_row_key(&row) : 0, place};
+    return true;
+}
+
+// Sorts the noted places, and returns a copy of the items they refer to.
+static const void *sort_noted(sage_sim *sim, const void *items, size_t size)
+{
+    const sage_allocator *allocator = &sim->store.allocator;
+    if (!sg_pairs_sort(allocator, &sim->ordering) || !SG_RESERVE(allocator, sim->reordered, size))
+        return NULL;
+    return memcpy(sim->reordered.items, items, size);
+}
+
+static bool order_events(sage_sim *sim, size_t start)
+{
+    const sg_queue *queue = &sim->bus->waiting;
+    if (start == queue->bytes.count) return true;
+    sim->ordering.count = 0;
+    for (size_t offset = start; offset < queue->bytes.count; offset += sg_record_at(queue, offset)->size)
+        if (!note_order(sim, sg_record_at(queue, offset)->sender, offset - start)) return false;
+    uint8_t *out = queue->bytes.items + start;
+    const uint8_t *unordered = sort_noted(sim, out, queue->bytes.count - start);
+    for (size_t i = 0; unordered && i < sim->ordering.count; i++) {
+        const sg_record *record = (const void *)(unordered + sim->ordering.items[i].value);
+        memcpy(out, record, record->size);
+        out += record->size;
+    }
+    return unordered;
+}
+
+static bool order_failures(sage_sim *sim, size_t start)
+{
+    const size_t count = sim->bus->failures.count - start;
+    if (count < 2) return true;
+    sage_failure *failures = sim->bus->failures.items + start;
+    sim->ordering.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!note_order(sim, failures[i].entity, i)) return false;
+    const sage_failure *unordered = sort_noted(sim, failures, count * sizeof *failures);
+    for (size_t i = 0; unordered && i < count; i++) failures[i] = unordered[sim->ordering.items[i].value];
+    return unordered;
+}
+
+void sg_batches_catch_up(sage_sim *sim)
+{
+    sg_sweep *sweep = &sim->sweep;
+    sweep->settled = sweep->position;
+    const size_t first_event = sim->bus->waiting.bytes.count;
+    const size_t first_failure = sim->bus->failures.count;
+    sim->last_batch_key = 0;
+    sim->batches_unordered = false;
+
+    // Whoever asked may be in the middle of anything, and gets it all back.
+    const sage_behavior *behavior = sim->behavior;
+    const char *receiving = sim->bus->receiving;
+    const bool frozen = sim->frozen;
+    sg_frame *frame = sim->frame;
+    sim->frame = NULL;
+    sim->bus->receiving = NULL;
+    sim->inside++;
+    for (uint32_t i = 0; i < sweep->batched->count; i++)
+        catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], sweep->position);
+    if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
+        sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
+    sim->inside--;
+    sim->frame = frame;
+    sim->frozen = frozen;
+    sim->bus->receiving = receiving;
+    sim->behavior = behavior;
+}
+
+void sg_apply_despawn_requests(sage_sim *sim)
+{
+    sg_pairs *requests = &sim->despawn_requests;
+    if (!requests->count) return;
+    // Each request reserved its share of the sort's scratch.
+    (void)sg_pairs_sort(&sim->store.allocator, requests);
+    for (size_t i = 0; i < requests->count; i++)
+        sage_entity_despawn(sage_sim_entity(sim, requests->items[i].value));
+    requests->count = 0;
+}
+
+uint64_t sage_batch_tick(const sage_batch *batch)
+{
+    return batch->sim->store.tick;
+}
+
+float sage_batch_dt(const sage_batch *batch)
+{
+    return batch->sim->dt;
+}
+
+sage_id sage_batch_id(const sage_batch *batch, size_t index)
+{
+    return index < batch->count ? sg_id_in_slot(&batch->sim->store, sg_slot_of(batch->keys[index])) : 0;
+}
+
+void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior)
+{
+    const sg_column *column = sg_class_column(batch->first->type, behavior);
+    return column ? sg_row_state(batch->first, column) : NULL;
+}
+
+static sage_status refuse_index(const sage_batch *batch, size_t index)
+{
+    return sage_sim_raise(batch->sim, SAGE_ERROR_INVALID, "index %zu is past a batch of %zu", index,
+                          batch->count);
+}
+
+static SG_NOINLINE sage_status emit_generally(sage_sim *sim, sage_id sender, sage_id target, bool targeted,
+                                              const sage_event_type *type, const void *payload)
+{
+    const sage_event event = {.type = type, .payload = payload, .sender = sender, .target = target};
+    return sg_bus_enqueue(&sim->own, &event, targeted);
+}
+
+SG_INLINE sage_status emit(sage_batch *batch, size_t index, sage_id target, bool targeted,
+                           const sage_event_type *type, const void *payload)
+{
+    if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
+    sage_sim *sim = batch->sim;
+    const uint64_t key = batch->keys[index];
+    if (SG_UNLIKELY(key < sim->last_batch_key)) sim->batches_unordered = true;
+    sim->last_batch_key = key;
+    const sage_id sender = sg_id_in_slot(&sim->store, sg_slot_of(key));
+    if (sg_emit_quickly(sim, sender, target, targeted, type, payload)) return SAGE_OK;
+    return emit_generally(sim, sender, target, targeted, type, payload);
+}
+
+sage_status sage_batch_emit(sage_batch *batch, size_t index, const sage_event_type *type, const void *payload)
+{
+    return emit(batch, index, 0, false, type, payload);
+}
+
+sage_status sage_batch_send(sage_batch *batch, size_t index, sage_id target, const sage_event_type *type,
+                            const void *payload)
+{
+    return emit(batch, index, target, true, type, payload);
+}
+
+sage_status sage_batch_despawn(sage_batch *batch, size_t index)
+{
+    if (index >= batch->count) return refuse_index(batch, index);
+    sage_sim *sim = batch->sim;
+    if (!SG_RESERVE(&sim->store.allocator, sim->despawn_requests, 2 * (sim->despawn_requests.count + 1)))
+        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a batch's despawn");
+    SG_PUSH(sim->despawn_requests) = (sg_pair){batch->keys[index], sage_batch_id(batch, index)};
+    return SAGE_OK;
+}
+
+void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...)
+{
+    sage_error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
+    va_end(arguments);
+    sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->sim->behavior);
+}

@@ -1,0 +1,46 @@
+// The inner steps of updating and emitting, shared inline by the loops that run them.
+#ifndef SAGE_SIM_CALL_H
+#define SAGE_SIM_CALL_H
+
+#include "sim/sim.h"
+
+SG_INLINE bool sg_is_profiled(const sage_bus *bus)
+{
+    return !bus->muted && (bus->observer.enter || bus->observer.leave);
+}
+
+SG_INLINE void sg_observe(const sage_bus *bus, void (*callback)(void *, const sage_behavior *),
+                          const sg_column *column)
+{
+    if (callback && !bus->muted) callback(bus->observer.user, column->behavior);
+}
+
+// The usual emit from inside: no names, nothing to check, and room to spare. False if the general path
+// must take it.
+SG_INLINE bool sg_emit_quickly(sage_sim *sim, sage_id sender, sage_id target, bool targeted,
+                               const sage_event_type *type, const void *payload)
+{
+    sage_bus *bus = sim->bus;
+    sg_queue *queue = &bus->waiting;
+    const sg_event_info *info = sg_schema_event(sim->store.schema, type);
+    if (SG_UNLIKELY(!info)) return false;
+    const size_t body = info->size;
+    const size_t offset = queue->bytes.count;
+    const size_t size = sg_record_size(body);
+    if (SG_UNLIKELY(info->needs_checking || (body && !payload) || offset + size > queue->bytes.capacity ||
+                    queue->count >= bus->max_events || sg_extras_of(&sim->store, sender).labels))
+        return false;
+    uint16_t flags = SG_OWN | SG_TO_ID | SG_FOR_ENTITIES;
+    if (!targeted) {
+        flags = SG_OWN | SG_FOR_OUTSIDE | (info->heard ? SG_FOR_ENTITIES : 0);
+        queue->outside_only += !info->heard;
+    }
+    sg_record *record = sg_record_at(queue, offset);
+    queue->bytes.count = offset + size;
+    queue->count++;
+    *record = (sg_record){sender, target, (uint16_t)info->index, flags, (uint32_t)size};
+    sg_copy_small(record + 1, payload, body);
+    return true;
+}
+
+#endif

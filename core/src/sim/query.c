@@ -1,0 +1,177 @@
+// Queries. The answers are whole classes merged with the entities that carry one label.
+#include "sim/sim.h"
+
+typedef struct answers {
+    sg_merge classes;
+    uint32_t label, node;    // a name's number, and the next node that may carry it
+    const char *removed_tag; // set if some entity has shed this tag of its class
+} answers;
+
+static void seek_label(answers *found, sg_label_kind kind, const char *text, uint64_t from)
+{
+    const sg_store *store = found->classes.store;
+    found->label = sg_names_find(&store->names, kind, text);
+    found->node = found->label ? sg_tree_seek(&store->labels, found->label, from) : 0;
+}
+
+static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
+{
+    const sage_schema *schema = sim->store.schema;
+    answers found = {.classes = {&sim->store, sim->heap, 0}};
+    if (!!query->tag + !!query->class_name + !!query->name + !!query->behavior > 1) {
+        sage_sim_raise(sim, SAGE_ERROR_INVALID,
+                       "a query sets only one of tag, class_name, name and behavior");
+    } else if (query->tag) {
+        const uint32_t class_tag = sg_names_find(&schema->names, SG_TAG_NAME, query->tag);
+        if (class_tag) sg_merge_add_group(&found.classes, sg_name_at(&schema->names, class_tag)->value, from);
+        if (sg_names_find(&sim->store.names, SG_REMOVED_TAG, query->tag)) found.removed_tag = query->tag;
+        seek_label(&found, SG_ADDED_TAG, query->tag, from);
+    } else if (query->name) {
+        seek_label(&found, SG_NAME, query->name, from);
+    } else if (query->class_name) {
+        const sg_class *type = sg_schema_class(schema, query->class_name);
+        if (type)
+            sg_merge_add(&found.classes, type->index, from);
+        else
+            sage_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
+                           "a query names \"%.80s\", and the game's table has no such class",
+                           query->class_name);
+    } else {
+        for (uint32_t c = 0; c < schema->classes.count; c++)
+            if (!query->behavior || sg_class_column(&sim->store.classes[c], query->behavior))
+                sg_merge_add(&found.classes, c, from);
+    }
+    return found;
+}
+
+static size_t take_from_classes(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    size_t kept = 0;
+    for (size_t count;
+         kept < capacity && (count = sg_merge_take(&found->classes, end, keys + kept, capacity - kept));) {
+        if (!found->removed_tag) return count;
+        for (size_t i = kept, last = kept + count; i < last; i++)
+            if (!sg_label_find(found->classes.store, keys[i], SG_REMOVED_TAG, found->removed_tag))
+                keys[kept++] = keys[i];
+    }
+    return kept;
+}
+
+static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    const sg_store *store = found->classes.store;
+    size_t count = 0;
+    while (count < capacity) {
+        const sg_node *node = found->node ? sg_node_at(&store->labels, found->node) : NULL;
+        const bool labelled = node && node->item.group == found->label && node->item.key < end;
+        if (found->classes.count)
+            count +=
+                take_from_classes(found, labelled ? node->item.key : end, keys + count, capacity - count);
+        if (!labelled || count == capacity) break;
+        sg_row row;
+        if (sg_store_find_key(store, node->item.key, &row)) keys[count++] = node->item.key;
+        found->node = node->successor;
+    }
+    return count;
+}
+
+size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity)
+{
+    answers found = start(sim, &query, 0);
+    size_t whole_classes = 0;
+    for (uint32_t i = 0; i < found.classes.count; i++)
+        whole_classes += sim->store.rows[found.classes.heap[i].class_index].live;
+    size_t total = take(&found, UINT64_MAX, ids, capacity);
+    for (size_t i = 0; i < total; i++) ids[i] = sg_id_in_slot(&sim->store, sg_slot_of(ids[i]));
+    if (!found.label && !found.removed_tag) return whole_classes;
+    uint64_t rest[64];
+    for (size_t count; (count = take(&found, UINT64_MAX, rest, SAGE_COUNT(rest)));) total += count;
+    return total;
+}
+
+sage_entity sage_sim_first(sage_sim *sim, sage_query query)
+{
+    answers found = start(sim, &query, 0);
+    uint64_t key = 0;
+    return sage_sim_entity(
+        sim, take(&found, UINT64_MAX, &key, 1) ? sg_id_in_slot(&sim->store, sg_slot_of(key)) : 0);
+}
+
+sage_entity sage_sim_find_id(sage_sim *sim, const char *chosen_id)
+{
+    return sage_sim_entity(sim, chosen_id ? sg_store_find_chosen(&sim->store, chosen_id) : 0);
+}
+
+void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query)
+{
+    cursor->sim = sim;
+    cursor->query = query;
+    cursor->from = cursor->next = cursor->count = 0;
+    cursor->end = sg_first_key(sim->next_serial);
+}
+
+static bool refill(sage_cursor *cursor)
+{
+    if (cursor->from == cursor->end) return false;
+    answers found = start(cursor->sim, &cursor->query, cursor->from);
+    cursor->next = 0;
+    cursor->count = (uint32_t)take(&found, cursor->end, cursor->found, SAGE_COUNT(cursor->found));
+    const bool more = cursor->count == SAGE_COUNT(cursor->found);
+    cursor->from = more ? sg_first_key((cursor->found[cursor->count - 1] >> SG_SLOT_BITS) + 1) : cursor->end;
+    return cursor->count;
+}
+
+// The loop may have untagged or renamed an entity since it was found.
+static bool still_matches(const sg_store *store, const sg_row *row, const sage_query *query)
+{
+    if (query->name) return sg_label_find(store, row->id, SG_NAME, query->name);
+    return !query->tag || !store->labels.nodes.count || sg_store_has_tag(store, row, query->tag);
+}
+
+sage_entity sage_cursor_next(sage_cursor *cursor)
+{
+    const sg_store *store = &cursor->sim->store;
+    while (cursor->next < cursor->count || refill(cursor)) {
+        const uint64_t key = cursor->found[cursor->next++];
+        sg_row row;
+        if (sg_slot_of(key) < store->slots.count && sg_store_find_key(store, key, &row) &&
+            still_matches(store, &row, &cursor->query))
+            return sage_sim_entity(cursor->sim, row.id);
+    }
+    return sage_sim_entity(cursor->sim, 0);
+}
+
+static void visit_chunk(const sg_store *store, const sg_chunk *chunk, const sg_class *type,
+                        const sg_column *column, sage_run_visitor *visit, void *user)
+{
+    const uint64_t *keys = sg_chunk_keys(chunk);
+    sage_id ids[SG_MAX_ROWS];
+    for (sg_row first = {type, chunk->data, chunk->capacity, 0, 0}; first.index < chunk->count;
+         first.index++) {
+        uint32_t count = 0;
+        for (uint32_t row = first.index; row < chunk->count && sg_slot_of(keys[row]); row++)
+            ids[count++] = sg_id_in_slot(store, sg_slot_of(keys[row]));
+        if (count) visit(user, ids, sg_row_state(&first, column), count);
+        first.index += count;
+    }
+}
+
+void sage_sim_visit(sage_sim *sim, const sage_behavior *behavior, sage_run_visitor *visit, void *user)
+{
+    sg_settle(sim);
+    const sg_store *store = &sim->store;
+    for (size_t c = 0; c < store->schema->classes.count; c++) {
+        const sg_column *column = store->rows[c].live ? sg_class_column(&store->classes[c], behavior) : NULL;
+        for (uint32_t i = 0; column && i < store->rows[c].used; i++)
+            visit_chunk(store, sg_chunk_in_order(&store->rows[c], i), &store->classes[c], column, visit,
+                        user);
+    }
+}
+
+size_t sage_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity)
+{
+    size_t count = 0;
+    for (uint32_t slot = sim->store.first_free; slot; slot = sim->store.slots.items[slot].place, count++)
+        if (count < capacity) ids[count] = sg_id_in_slot(&sim->store, slot);
+    return count;
+}

@@ -1,0 +1,206 @@
+// A simulation's life, and what can be asked of it.
+#include "snapshot/snapshot.h"
+
+static sage_status check_desc(const sage_sim_desc *desc, sage_error *error)
+{
+    if (!desc || (!desc->game && !desc->schema && !desc->bus))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "a simulation needs a game, a schema or a bus");
+    if (desc->bus && desc->bus->is_own)
+        return sage_error_set(error, SAGE_ERROR_INVALID, "a simulation's own bus cannot be shared");
+    if ((desc->game && (desc->schema || desc->bus)) ||
+        (desc->schema && desc->bus && desc->schema != desc->bus->schema))
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "a simulation takes only one of a game, a schema and a bus");
+    if (desc->name && strlen(desc->name) >= sizeof((sage_sim *)0)->name)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "a simulation's name has at most %zu bytes",
+                              sizeof((sage_sim *)0)->name - 1);
+    if (desc->level && strlen(desc->level) > SAGE_MAX_LEVEL_NAME)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "a level's name has at most %d bytes",
+                              SAGE_MAX_LEVEL_NAME);
+    if (desc->step_rate > SAGE_MAX_STEP_RATE)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "a simulation runs at most %d steps a second",
+                              SAGE_MAX_STEP_RATE);
+    if (desc->max_entities > SAGE_MAX_ENTITIES)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "a simulation has at most %d entities",
+                              SAGE_MAX_ENTITIES);
+    const sage_extension *extension = desc->extension;
+    const int keeping = extension ? !!extension->save + !!extension->restore + !!extension->release +
+                                        !!extension->write + !!extension->read
+                                  : 0;
+    if (keeping % 5)
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "an extension's save, restore, release, write and read go together");
+    return extension ? sg_name_check(extension->name, "an extension's name", error) : SAGE_OK;
+}
+
+static bool prewarm_pools(sg_store *store)
+{
+    size_t slots = store->slots.count;
+    for (size_t c = 0; c < store->schema->classes.count; c++) {
+        const uint32_t prewarm = store->classes[c].declared->pool.prewarm;
+        if (!sg_rows_prewarm(store, &store->classes[c], prewarm)) return false;
+        slots += prewarm;
+    }
+    return SG_RESERVE(&store->allocator, store->slots, slots);
+}
+
+static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
+{
+    const char *name = desc->name && *desc->name ? desc->name : "sim";
+    memcpy(sim->name, name, strlen(name));
+    if (desc->level) memcpy(sim->level, desc->level, strlen(desc->level));
+    sim->level_hash = desc->level_hash;
+    sim->bus = &sim->own;
+    sim->shared = desc->bus;
+    sim->own.sim = sim;
+    sim->own.is_own = true;
+    sim->next_serial = 1;
+    sim->sweep.settled = UINT64_MAX;
+    sim->identity = sg_schema_stamp(schema);
+    sim->clock = (sage_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};
+    sim->dt = 1.0F / (float)sim->clock.step_rate;
+    sim->max_entities = desc->max_entities ? desc->max_entities : SAGE_MAX_ENTITIES;
+    sim->data = desc->data;
+
+    const sage_allocator *allocator = &desc->allocator;
+    const sage_bus_desc bus = {schema, desc->pass_limit, desc->max_events, desc->allocator, desc->logger};
+    if (!sg_bus_init(&sim->own, &bus) || !sg_store_init(&sim->store, schema, allocator)) return false;
+    sim->store.random = sg_random_seed(desc->seed);
+    sim->views = sage_allocate(allocator, schema->groups.count, sizeof *sim->views);
+    sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
+    sim->batch_positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batch_positions);
+    return sim->views && sim->heap && sim->batch_positions && prewarm_pools(&sim->store);
+}
+
+sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
+{
+    sage_error cause;
+    sage_schema *schema = NULL;
+    if (!check_desc(desc, &cause))
+        schema = desc->game ? sage_schema_create(desc->game, &desc->allocator, &cause)
+                            : sg_schema_retain(desc->bus ? desc->bus->schema : desc->schema);
+    sage_sim *sim = schema ? sage_allocate(&desc->allocator, 1, sizeof *sim) : NULL;
+    if (sim && init(sim, desc, schema)) {
+        sim->extension = desc->extension;
+        sim->extension_user = desc->extension_user;
+    } else {
+        sage_sim_destroy(sim);
+        sim = NULL;
+        if (schema) sage_error_set(&cause, SAGE_ERROR_MEMORY, "out of memory while making a simulation");
+        // With nobody to hand the cause to, the log is the only place it can be seen.
+        if (error)
+            *error = cause;
+        else
+            sage_log(desc ? &desc->logger : NULL, SAGE_LOG_ERROR, cause.status, "%s", cause.message);
+    }
+    sage_schema_destroy(schema);
+    return sim;
+}
+
+void sage_sim_destroy(sage_sim *sim)
+{
+    if (!sim || sg_bus_require_idle(&sim->own, "destroying a simulation")) return;
+    if (sim->own.recorder || sim->own.replay) {
+        sage_sim_raise(sim, SAGE_ERROR_REFUSED,
+                       "destroy the recorder or replay on a simulation's own bus first");
+        return;
+    }
+    sg_sim_abandon_bus(sim);
+    const sage_allocator allocator = sim->own.allocator;
+    const sage_extension *extension = sim->extension;
+    void *extension_user = sim->extension_user;
+    sg_check_free(sim);
+    for (size_t i = 0; sim->views && i < sim->store.schema->groups.count; i++)
+        sage_free(&allocator, sim->views[i].keys.items);
+    sage_free(&allocator, sim->views);
+    sage_free(&allocator, sim->heap);
+    sage_free(&allocator, sim->batch_positions);
+    sage_free(&allocator, sim->despawn_requests.items);
+    sage_free(&allocator, sim->ordering.items);
+    sage_free(&allocator, sim->reordered.items);
+    sg_store_free(&sim->store);
+    sg_bus_free(&sim->own);
+    sage_free(&allocator, sim);
+    if (extension && extension->destroy) extension->destroy(extension_user);
+}
+
+sage_status sage_sim_raise(sage_sim *sim, sage_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sg_error_format(&sim->own.error, status, format, arguments);
+    va_end(arguments);
+    return sg_bus_raised(&sim->own);
+}
+
+sage_status sg_refuse(sage_sim *sim, const char *what)
+{
+    return sage_sim_raise(sim, SAGE_ERROR_REFUSED, "%s is refused %s", what,
+                          sim->frozen ? "in a batch or restore hook" : "from outside during a replay");
+}
+
+uint64_t sage_sim_hash(sage_sim *sim)
+{
+    sg_settle(sim);
+    if (sg_store_stamp(&sim->store) != sim->hashed_shape) {
+        sim->hashed_shape = sim->store.shape;
+        sim->shape_hash = sg_store_hash_shape(&sim->store, sim->heap);
+    }
+    const uint64_t hash = sg_store_hash_values(&sim->store, sim->shape_hash);
+    return sim->extension && sim->extension->hash ? sim->extension->hash(sim->extension_user, hash) : hash;
+}
+
+const sage_error *sage_sim_error(const sage_sim *sim)
+{
+    return &sim->own.error;
+}
+
+sage_schema *sage_sim_schema(const sage_sim *sim)
+{
+    return sim->store.schema;
+}
+
+const char *sage_sim_name(const sage_sim *sim)
+{
+    return sim->name;
+}
+
+const char *sage_sim_level(const sage_sim *sim)
+{
+    return sim->level;
+}
+
+const void *sage_sim_data(const sage_sim *sim)
+{
+    return sim->data;
+}
+
+uint64_t sage_sim_tick(const sage_sim *sim)
+{
+    return sim->store.tick;
+}
+
+uint32_t sage_sim_step_rate(const sage_sim *sim)
+{
+    return sim->clock.step_rate;
+}
+
+float sage_sim_dt(const sage_sim *sim)
+{
+    return sim->dt;
+}
+
+sage_bus *sage_sim_bus(sage_sim *sim)
+{
+    return &sim->own;
+}
+
+bool sage_sim_is_inside(const sage_sim *sim)
+{
+    return sim->inside;
+}
+
+void *sage_sim_extension(const sage_sim *sim, const sage_extension *extension)
+{
+    return sim && sim->extension == extension ? sim->extension_user : NULL;
+}

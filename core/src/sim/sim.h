@@ -1,0 +1,155 @@
+#ifndef SAGE_SIM_SIM_H
+#define SAGE_SIM_SIM_H
+
+#include "bus/bus.h"
+#include "store/store.h"
+
+#include <sage/extension.h>
+
+// The keys of a group of classes in insertion order. It is derived, so it is in no snapshot: each sweep
+// appends what has spawned and drops what has gone.
+typedef struct sg_view {
+    SG_ARRAY(uint64_t) keys;
+    uint64_t end; // it holds every live key below this
+} sg_view;
+
+// One update of everybody, or one phase of a broadcast, in insertion order.
+//
+// Batch classes commute with each other, and with ordinary entities that never look at them. So they
+// lag behind, and are brought up to `position` only when something could tell the difference.
+typedef struct sg_sweep {
+    uint64_t position; // the key whose turn it is
+    uint64_t settled;  // batches have run for keys below this; UINT64_MAX if there are none
+    uint64_t end;
+    const sage_event *event; // NULL for updates
+    const sg_group *ordinary, *batched;
+    bool careful;   // see sg_hear_carefully
+    sg_position at; // among ordinary entities of one class...
+    sg_view *view;  // ...or of several
+    size_t next, kept;
+} sg_sweep;
+
+// A hook or operation, whose failure goes to its caller.
+typedef struct sg_frame {
+    struct sg_frame *outer;
+    const sage_behavior *outer_behavior;
+    sage_error failure;
+} sg_frame;
+
+typedef struct sg_check {
+    bool on, diverged;
+    sage_snapshot *start, *outcomes[2];
+    sg_queue waiting;
+    sage_difference divergence;
+} sg_check;
+
+struct sage_sim {
+    sg_store store;
+    sage_bus *bus;                 // `own`, or `shared` while attached
+    uint32_t inside;               // above zero while a behavior or the extension runs
+    bool frozen;                   // in a batch or restore hook
+    const sage_behavior *behavior; // the one running, for failures
+    sg_frame *frame;
+    uint32_t depth;
+    uint64_t next_serial; // never rewound
+    sg_sweep sweep;
+
+    sg_position *batch_positions; // for each class
+    uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
+    bool batches_unordered;
+    sg_pairs despawn_requests; // key and id
+    sg_pairs ordering;         // scratch for putting batches' events and failures in order
+    SG_ARRAY(uint8_t) reordered;
+    sg_view *views;  // for each group
+    sg_source *heap; // scratch for merges, which run no callbacks
+    const sg_class *last_spawned;
+    uint64_t hashed_shape, shape_hash;
+
+    uint64_t identity; // among simulations of its schema
+    uint64_t restore_count;
+    sage_clock clock;
+    float dt;
+    uint32_t max_entities;
+    const void *data;
+    const sage_extension *extension;
+    void *extension_user;
+    sg_check check;
+
+    sage_bus *shared;
+    sage_bus own;
+    char name[32];
+    uint64_t level_hash;
+    char level[SAGE_MAX_LEVEL_NAME + 1];
+};
+
+// ---- sweep.c ----
+
+// False, with a failure reported, if there is no memory for the order.
+bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event, uint64_t end, bool careful);
+// Gives a turn to everybody below this key.
+void sg_sweep_to(sage_sim *sim, uint64_t key);
+void sg_sweep_finish(sage_sim *sim);
+// Does sg_sweep_begin's allocating ahead of time.
+bool sg_view_refresh(sage_sim *sim, uint32_t group, uint64_t end);
+void sg_views_reset(sage_sim *sim);
+// One entity hears an event, with the observer told, moments counted and players' actions kept apart.
+void sg_hear_carefully(sage_sim *sim, const sg_row *row, const sage_event *event);
+
+// ---- batch.c ----
+
+void sg_batches_catch_up(sage_sim *sim);
+// Runs a behavior's batch update, or its batch handler if there is an event, on `count` rows.
+void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column,
+                  const sage_event *event);
+void sg_apply_despawn_requests(sage_sim *sim);
+
+// Call before anything that could show whether batches have had their turn.
+SG_INLINE void sg_settle(sage_sim *sim)
+{
+    if (SG_UNLIKELY(sim->sweep.position > sim->sweep.settled)) sg_batches_catch_up(sim);
+}
+
+// ---- sim.c ----
+
+sage_status sg_refuse(sage_sim *sim, const char *what);
+
+// Refuses a change where none is allowed.
+SG_INLINE sage_status sg_admit(sage_sim *sim, const char *what)
+{
+    const bool refused = sim->frozen || (!sim->inside && sim->bus->replay && !sim->bus->injecting);
+    return SG_UNLIKELY(refused) ? sg_refuse(sim, what) : SAGE_OK;
+}
+
+// The recorder, if the change being made comes from outside and there is one.
+SG_INLINE sage_recorder *sg_recorder_of(const sage_sim *sim)
+{
+    return sim->inside ? NULL : sim->bus->recorder;
+}
+
+// ---- entity.c ----
+
+// sg_admit, then the live entity's row.
+sage_status sg_admit_entity(sage_entity entity, const char *what, sg_row *row);
+sage_status sg_check_depth(sage_sim *sim, const char *what);
+void sg_frame_enter(sage_sim *sim, sg_frame *frame);
+// Returns the status of the first failure inside the frame.
+sage_status sg_frame_leave(sage_sim *sim, sg_frame *frame);
+
+// ---- step.c ----
+
+// A whole step, with no check on who asks. Fails only before it starts.
+sage_status sg_sim_run_step(sage_sim *sim);
+// The same without the determinism check.
+sage_status sg_sim_run_unchecked_step(sage_sim *sim);
+
+// ---- actions.c ----
+
+bool sg_actions_reserve(sg_store *store, uint32_t player);
+void sg_actions_latch(sg_store *store, const sg_event_info *info, const sage_action_value *value);
+void sg_actions_end_updates(sg_store *store);
+
+// ---- random.c ----
+
+uint64_t sg_random_seed(uint64_t seed);
+
+#endif

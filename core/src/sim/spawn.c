@@ -1,0 +1,148 @@
+// Spawning and despawning.
+#include "recording/journal.h"
+#include "sim/sim.h"
+
+static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
+{
+    // Nobody can undo a despawn, so these hooks' failures go to the step's list rather than a caller.
+    sg_frame *frame = sim->frame;
+    const sage_behavior *behavior = sim->behavior;
+    sim->frame = NULL;
+    sim->inside++;
+    for (uint32_t c = row->type->column_count; c--;) {
+        if (!(hooks >> c & 1)) continue;
+        const sg_column *column = &row->type->columns[c];
+        sim->behavior = column->behavior;
+        column->behavior->on_despawn(sage_sim_entity(sim, row->id), sg_row_state(row, column));
+    }
+    sim->inside--;
+    sim->behavior = behavior;
+    sim->frame = frame;
+}
+
+SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
+{
+    sg_rows_mark_dead(&sim->store, row);
+    if (hooks) run_despawn_hooks(sim, row, hooks);
+    sg_store_release(&sim->store, row->id);
+}
+
+sage_status sage_entity_despawn(sage_entity entity)
+{
+    sage_sim *sim = entity.sim;
+    sg_row row;
+    if (!sim || !sg_store_find(&sim->store, entity.id, &row) || !sg_row_alive(&row)) return SAGE_OK;
+    const sage_status status = sg_admit(sim, "despawning");
+    if (status) return status;
+    if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
+    if (sg_recorder_of(sim)) sg_journal_despawn(sim->bus->recorder, entity.id);
+    despawn_row(sim, &row, row.type->despawn_hooks);
+
+    // Steps reclaim dead rows, but a caller may never step.
+    const sg_rows *rows = &sim->store.rows[row.type->index];
+    const uint32_t pooled = row.type->declared->pool.prewarm;
+    if (SG_UNLIKELY(rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS)) &&
+        !sage_bus_is_busy(sim->bus))
+        sg_store_compact(&sim->store);
+    return SAGE_OK;
+}
+
+static sage_status run_spawn_hooks(sage_sim *sim, const sg_row *row)
+{
+    sg_frame frame;
+    sg_frame_enter(sim, &frame);
+    uint32_t c = 0;
+    for (uint64_t hooks = row->type->spawn_hooks; hooks && !frame.failure.status && sg_row_alive(row);
+         hooks &= hooks - 1) {
+        c = sg_lowest_bit(hooks);
+        const sg_column *column = &row->type->columns[c];
+        sim->behavior = column->behavior;
+        column->behavior->on_spawn(sage_sim_entity(sim, row->id), sg_row_state(row, column));
+    }
+    if (frame.failure.status && sg_row_alive(row)) {
+        sg_settle(sim);
+        despawn_row(sim, row, row->type->despawn_hooks & (((uint64_t)1 << c) - 1));
+    }
+    if (!sg_frame_leave(sim, &frame)) return SAGE_OK;
+    return sage_sim_raise(sim, frame.failure.status, "cannot spawn \"%s\": %s: %s", row->type->declared->name,
+                          row->type->columns[c].behavior->name, frame.failure.message);
+}
+
+static const sg_class *find_class(sage_sim *sim, const char *name)
+{
+    const sg_class *type = sim->last_spawned;
+    if (type && name && (type->declared->name == name || strcmp(type->declared->name, name) == 0))
+        return type;
+    type = sg_schema_class(sim->store.schema, name);
+    if (type) return sim->last_spawned = type;
+    sage_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "cannot spawn \"%.80s\": the game's table has no such class",
+                   name ? name : "");
+    return NULL;
+}
+
+static sage_status check_room(sage_sim *sim, const sg_class *type)
+{
+    const sg_store *store = &sim->store;
+    const char *name = type->declared->name;
+    const uint32_t cap = type->declared->pool.cap;
+    if (store->live >= sim->max_entities)
+        return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": the limit is %u entities", name,
+                              sim->max_entities);
+    if (cap && store->rows[type->index].live >= cap)
+        return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": its pool's cap is %u", name, cap);
+    if (sim->next_serial >= SG_MAX_SERIAL || (!store->first_free && store->slots.count > SG_SLOT_MASK))
+        return sage_sim_raise(sim, SAGE_ERROR_LIMIT,
+                              "cannot spawn \"%s\": this simulation has used up its ids", name);
+    return type->spawn_hooks ? sg_check_depth(sim, "spawning") : SAGE_OK;
+}
+
+// Copies the id, because it may point into names that reserving will move.
+static sage_status claim_chosen_id(sage_sim *sim, const char *id, char copy[SAGE_NAME_SIZE])
+{
+    if (sg_name_check(id, "a chosen id", &sim->own.error)) return sg_bus_raised(&sim->own);
+    if (sg_store_find_chosen(&sim->store, id) || sg_subscriber_named(sim->bus, id, NULL))
+        return sage_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
+    memcpy(copy, id, strlen(id) + 1);
+    return SAGE_OK;
+}
+
+static sage_status out_of_memory(sage_sim *sim, const sg_class *type)
+{
+    return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while spawning \"%s\"",
+                          type->declared->name);
+}
+
+static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id,
+                             const sage_override *overrides, sg_row *row)
+{
+    sg_store *store = &sim->store;
+    if (!sg_rows_prepare(store, type, row)) return out_of_memory(sim, type);
+    if (sg_row_fill(row, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
+    const uint32_t slot = store->first_free ? store->first_free : (uint32_t)store->slots.count;
+    const bool labelled = id || type->named != SG_NONE;
+    if (!SG_RESERVE(&store->allocator, store->slots, (size_t)slot + 1) ||
+        (labelled && !sg_labels_reserve(store, slot, 2)))
+        return out_of_memory(sim, type);
+
+    if (store->first_free)
+        store->first_free = store->slots.items[slot].place;
+    else
+        SG_PUSH(store->slots) = (sg_slot){0};
+    row->id = sg_id_in_slot(store, slot);
+    sg_rows_add(store, row, sim->next_serial++);
+    if (labelled) sg_labels_introduce(store, row, id);
+    if (sg_recorder_of(sim)) sg_journal_spawn(sim->bus->recorder, row, id);
+    return type->spawn_hooks ? run_spawn_hooks(sim, row) : SAGE_OK;
+}
+
+sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id,
+                           const sage_override *overrides)
+{
+    const sg_class *type = sg_admit(sim, "spawning") ? NULL : find_class(sim, class_name);
+    char chosen_id[SAGE_NAME_SIZE];
+    sg_row row = {0};
+    if (!type || check_room(sim, type) || (id && claim_chosen_id(sim, id, chosen_id)) ||
+        spawn_row(sim, type, id ? chosen_id : NULL, overrides, &row))
+        return sage_sim_entity(sim, 0);
+    return sage_sim_entity(sim, row.id);
+}

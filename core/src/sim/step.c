@@ -1,0 +1,130 @@
+// The fixed step, and the accumulator that turns time into steps.
+#include "recording/journal.h"
+#include "sim/call.h"
+#include "snapshot/snapshot.h"
+
+static void queue_due_timers(sage_sim *sim)
+{
+    sg_store *store = &sim->store;
+    for (uint32_t node; (node = sg_tree_seek(&store->timers, 0, 0));) {
+        const sg_item timer = sg_node_at(&store->timers, node)->item;
+        if (timer.group > store->tick) return;
+        const sage_id owner = sg_id_in_slot(store, sg_slot_of(timer.key));
+        sage_entity_send(sage_sim_entity(sim, owner), owner,
+                         store->schema->events.items[timer.detail].declared, NULL);
+        if (timer.value)
+            sg_tree_regroup(&store->timers, node, timer.group + timer.value);
+        else
+            sg_timer_remove(store, owner, node);
+        store->shape = 0;
+    }
+}
+
+static void run_extension(sage_sim *sim, sage_status (*callback)(void *, sage_sim *, sage_error *))
+{
+    if (!callback) return;
+    sage_error cause;
+    cause.message[0] = '\0';
+    sim->behavior = NULL;
+    cause.status = callback(sim->extension_user, sim, &cause);
+    if (cause.status) sg_bus_report(&sim->own, &cause, 0, NULL);
+}
+
+sage_status sg_sim_run_unchecked_step(sage_sim *sim)
+{
+    sg_store *store = &sim->store;
+    sage_bus *bus = sim->bus;
+    const sg_plan *plan = &store->schema->update;
+    const uint64_t end = sg_first_key(sim->next_serial);
+    if (!sg_view_refresh(sim, plan->ordinary, end))
+        return sage_sim_raise(sim, SAGE_ERROR_MEMORY,
+                              "out of memory for the order of entities, so no step ran");
+    sg_store_compact(store);
+    sage_recorder *recorder = bus->muted ? NULL : bus->recorder;
+    if (recorder) sg_journal_begin(recorder, SG_ENTRY_STEP);
+
+    bus->running = true;
+    sim->inside++;
+    store->tick++;
+    sim->behavior = NULL;
+    if (sim->extension) run_extension(sim, sim->extension->begin_step);
+    queue_due_timers(sim);
+    if (sg_sweep_begin(sim, plan, NULL, end, sg_is_profiled(bus))) sg_sweep_finish(sim);
+    sg_apply_despawn_requests(sim);
+    sg_actions_end_updates(store);
+    if (sim->extension) run_extension(sim, sim->extension->step);
+    sim->inside--;
+    sg_bus_deliver(bus);
+    bus->running = false;
+
+    if (recorder) sg_journal_end_step(recorder, sage_sim_hash(sim));
+    return SAGE_OK;
+}
+
+sage_status sg_sim_run_step(sage_sim *sim)
+{
+    const sage_status status = sim->check.on ? sg_check_rehearse(sim) : SAGE_OK;
+    return status ? status : sg_sim_run_unchecked_step(sim);
+}
+
+static sage_status admit_step(sage_sim *sim)
+{
+    const sage_status status = sg_bus_require_idle(&sim->own, "stepping");
+    return status ? status : sg_admit(sim, "stepping");
+}
+
+static sage_status run_steps(sage_sim *sim, uint32_t count, uint32_t *done)
+{
+    sg_failures_clear(sim->bus);
+    for (*done = 0; *done < count; ++*done) {
+        const sage_status status = sg_sim_run_step(sim);
+        if (status) return status;
+    }
+    return sg_failures_result(&sim->own);
+}
+
+sage_status sage_sim_step(sage_sim *sim)
+{
+    uint32_t done;
+    const sage_status status = admit_step(sim);
+    return status ? status : run_steps(sim, 1, &done);
+}
+
+sage_status sage_clock_advance(sage_clock *clock, double elapsed_seconds, sage_advance *result,
+                               sage_error *error)
+{
+    if (!(elapsed_seconds >= 0) || !isfinite(elapsed_seconds))
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "elapsed time must be finite and not negative, and is %g", elapsed_seconds);
+    const double rate = clock->step_rate ? clock->step_rate : SAGE_DEFAULT_STEP_RATE;
+    const double most = clock->max_steps ? clock->max_steps : SAGE_DEFAULT_MAX_STEPS;
+    // Without this slack, frames that add up to exactly one step can round to just under it.
+    const double slack = 1e-6;
+    const double owed = clock->fraction + elapsed_seconds * rate;
+    const double whole = floor(owed + slack);
+    const double steps = sage_min(whole, most);
+    clock->fraction = sage_max(owed - whole, 0);
+    const double dropped = isfinite(whole) ? (whole - steps) / rate : elapsed_seconds;
+    if (result) *result = (sage_advance){(uint32_t)steps, dropped, clock->fraction};
+    return SAGE_OK;
+}
+
+sage_status sage_sim_advance(sage_sim *sim, double elapsed_seconds, sage_advance *result)
+{
+    sage_advance advance = {.fraction = sim->clock.fraction};
+    sage_status status = admit_step(sim);
+    if (!status && sage_clock_advance(&sim->clock, elapsed_seconds, &advance, &sim->own.error))
+        status = sg_bus_raised(&sim->own);
+    if (!status) {
+        const uint32_t wanted = advance.steps;
+        status = run_steps(sim, wanted, &advance.steps);
+        advance.dropped_seconds += (double)(wanted - advance.steps) / sim->clock.step_rate;
+    }
+    if (result) *result = advance;
+    return status;
+}
+
+double sage_sim_fraction(const sage_sim *sim)
+{
+    return sim->clock.fraction;
+}

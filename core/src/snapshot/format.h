@@ -1,0 +1,23 @@
+// The exported form of a snapshot, inside the envelope of base/bytes.h:
+//
+//   manifest, level name, level hash, step rate, extension name
+//   tick, generator, slot count
+//   entities in insertion order: id, class, chosen id, states, tag changes, timers
+//   free ids in the order they are handed out
+//   actions that are not idle, waiting events, and the extension's bytes if it saved any
+#ifndef SAGE_SNAPSHOT_FORMAT_H
+#define SAGE_SNAPSHOT_FORMAT_H
+
+#include "base/bytes.h"
+#include "snapshot/snapshot.h"
+
+extern const sg_format sg_snapshot_format;
+
+// Each list within an entity, and the lists of free ids and actions, end with a zero byte.
+enum { SG_END_OF_LIST };
+
+void sg_write_timer(sage_writer *writer, sage_timer timer);
+// The event is NULL at the end of a list.
+sage_timer sg_read_timer(sage_reader *reader, const sage_schema *schema);
+
+#endif

@@ -1,0 +1,71 @@
+#ifndef SAGE_SNAPSHOT_SNAPSHOT_H
+#define SAGE_SNAPSHOT_SNAPSHOT_H
+
+#include "sim/sim.h"
+
+struct sage_snapshot {
+    sg_store store;
+    sg_queue events;          // that entities have yet to hear
+    sage_allocator allocator; // of this struct alone: an import replaces its contents with another's
+    bool filled;
+    // The simulation whose serials its keys hold. Zero if it was imported or built, and so is untried.
+    uint64_t lineage;
+    const sage_extension *extension;
+    void *saved; // the extension's
+    // Where it was taken in a recording, which then need not hold its bytes to replay a restore.
+    uint64_t recorder, recorded_at;
+    uint32_t step_rate;
+    uint64_t level_hash;
+    char level[SAGE_MAX_LEVEL_NAME + 1];
+};
+
+struct sage_builder {
+    sage_sim *sim;
+    sage_snapshot *draft;
+    uint32_t last_free;
+    bool failed;
+};
+
+// ---- snapshot.c ----
+
+// These three leave logging to their callers.
+sage_snapshot *sg_snapshot_create(const sage_sim *sim);
+sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error *error);
+// Puts back the entities and the extension, and leaves the bus alone.
+sage_status sg_restore_state(sage_sim *sim, const sage_snapshot *snapshot, sage_error *error);
+void sg_run_restore_hooks(sage_sim *sim);
+// Notes what the simulation stands on.
+void sg_snapshot_set_origin(sage_snapshot *snapshot, const sage_sim *sim);
+// Fails with MISMATCH unless the simulation stands on the same.
+sage_status sg_check_origin(const sage_sim *sim, const char *level, uint64_t level_hash, uint64_t step_rate,
+                            const char *extension, sage_error *error);
+
+// ---- builder.c ----
+
+// Unlike the public calls these keep their failure in `error`, and log nothing.
+sage_status sg_builder_start(sage_builder *builder, sage_sim *sim, uint64_t tick, uint64_t random_state,
+                             sage_error *error);
+// Claims an id and prepares a row, for the caller to fill.
+sage_status sg_builder_prepare(sage_builder *builder, const sg_class *type, sage_id id, sg_row *row,
+                               sage_error *error);
+sage_status sg_builder_commit(sage_builder *builder, const sg_row *row, const char *chosen_id,
+                              sage_error *error);
+sage_status sg_builder_add_free_id(sage_builder *builder, sage_id id, sage_error *error);
+// Makes every slot below `count` exist; those that nothing claims stay retired.
+bool sg_builder_reach(sage_builder *builder, size_t count);
+// Leaves the snapshot's old contents in the draft.
+void sg_builder_hand_over(sage_builder *builder, sage_snapshot *snapshot);
+
+// ---- diff.c ----
+
+// Finds the first field that is NaN in `after` and was not in `before`.
+bool sg_find_new_nan(const sage_snapshot *before, const sage_snapshot *after, sg_source *heap,
+                     sage_difference *found);
+
+// ---- check.c ----
+
+// Runs the next step twice in silence, reports any difference, and puts everything back.
+sage_status sg_check_rehearse(sage_sim *sim);
+void sg_check_free(sage_sim *sim);
+
+#endif

@@ -1,0 +1,101 @@
+// Reclaims dead rows, keeping order. Only chunks that have any are rewritten, so one despawn in a large
+// world moves at most a chunk.
+#include "store/store.h"
+
+SG_INLINE void gather_items(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint32_t count,
+                            size_t size)
+{
+    for (uint32_t i = 0; i < count; i++) memmove(to + i * size, from + picks[i] * size, size);
+}
+
+// A constant size turns each move into a few instructions.
+static void gather(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint32_t count, size_t size)
+{
+    switch (size) {
+    case 0: break;
+    case 4: gather_items(to, from, picks, count, 4); break;
+    case 8: gather_items(to, from, picks, count, 8); break;
+    case 16: gather_items(to, from, picks, count, 16); break;
+    default:
+        for (uint32_t i = 0, end; i < count; i = end) {
+            for (end = i + 1; end < count && picks[end] == picks[end - 1] + 1;) end++;
+            memmove(to + i * size, from + picks[i] * size, (end - i) * size);
+        }
+    }
+}
+
+// Moves the picked rows of `from` to the end of a chunk, which may be `from` itself.
+static void append_rows(sg_store *store, const sg_class *type, uint32_t to_index, const sg_chunk *from,
+                        const uint16_t *picks, uint32_t count)
+{
+    sg_chunk *to = &store->rows[type->index].chunks.items[to_index];
+    const uint32_t first = to->count;
+    const uint64_t *old_keys = sg_chunk_keys(from);
+    uint64_t *keys = sg_chunk_keys(to) + first;
+    sg_slot *slots = store->slots.items;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t key = keys[i] = old_keys[picks[i]];
+        slots[sg_slot_of(key)].place = to_index << SG_ROW_BITS | (first + i);
+    }
+    for (uint32_t c = 0; c < type->column_count; c++) {
+        const sg_column *column = &type->columns[c];
+        gather(to->data + (size_t)column->offset * to->capacity + (size_t)column->size * first,
+               from->data + (size_t)column->offset * from->capacity, picks, count, column->size);
+    }
+    to->count = (uint16_t)(first + count);
+}
+
+// Moves `handed` of the survivors to the previous chunk, and closes up the rest.
+static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index, uint32_t previous,
+                          uint32_t handed)
+{
+    sg_chunk *chunk = &store->rows[type->index].chunks.items[index];
+    const uint64_t *keys = sg_chunk_keys(chunk);
+    uint16_t picks[SG_MAX_ROWS];
+    uint32_t live = 0;
+    for (uint32_t row = 0; row < chunk->count; row++) {
+        picks[live] = (uint16_t)row;
+        live += sg_slot_of(keys[row]) != 0;
+    }
+    uint32_t settled = 0;
+    if (handed)
+        append_rows(store, type, previous, chunk, picks, handed);
+    else
+        while (settled < live && picks[settled] == settled) settled++;
+    chunk->count = (uint16_t)settled;
+    chunk->dead = 0;
+    append_rows(store, type, index, chunk, picks + handed + settled, live - handed - settled);
+}
+
+static void compact_class(sg_store *store, const sg_class *type)
+{
+    sg_rows *rows = &store->rows[type->index];
+    uint32_t *order = rows->order.items;
+    uint32_t kept = 0;
+    for (uint32_t position = 0; position < rows->used; position++) {
+        const uint32_t index = order[position];
+        const sg_chunk *chunk = &rows->chunks.items[index];
+        const uint32_t previous = kept ? order[kept - 1] : index;
+        const uint32_t room =
+            kept ? rows->chunks.items[previous].capacity - rows->chunks.items[previous].count : 0;
+        const uint32_t live = (uint32_t)(chunk->count - chunk->dead);
+        if (live <= room)
+            compact_chunk(store, type, index, previous, live);
+        else if (chunk->dead)
+            compact_chunk(store, type, index, previous, room);
+        if (!chunk->count) continue;
+        order[position] = order[kept];
+        order[kept++] = index;
+    }
+    rows->used = kept;
+    rows->dead = 0;
+}
+
+void sg_store_compact(sg_store *store)
+{
+    if (!store->dead) return;
+    for (size_t c = 0; c < store->schema->classes.count; c++)
+        if (store->rows[c].dead) compact_class(store, &store->classes[c]);
+    store->dead = 0;
+    store->shape = 0;
+}

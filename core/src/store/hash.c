@@ -1,0 +1,119 @@
+// The state hash. It reads names rather than indices, and values rather than bytes, so that neither the
+// target nor how the store came to be shows in it.
+#include "base/hash.h"
+#include "store/store.h"
+#include "types/walk.h"
+
+#include <sage/declare.h>
+
+SAGE_STRUCT(sage_action_state, x, y, down, pressed, released);
+
+enum { BLOCK = 256 };
+
+static uint64_t hash_extras(const sg_store *store, sg_extras extras, uint64_t hash)
+{
+    for (uint32_t node = extras.labels; node; node = sg_node_at(&store->labels, node)->sibling) {
+        const sg_name *name = sg_label_name(store, node);
+        hash = sage_hash_string(sg_mix64(hash, name->kind), name->text);
+    }
+    for (uint32_t node = extras.timers; node; node = sg_node_at(&store->timers, node)->sibling) {
+        const sg_item *timer = &sg_node_at(&store->timers, node)->item;
+        hash = sg_mix64(hash, store->schema->events.items[timer->detail].name_hash);
+        hash = sg_mix64(sg_mix64(hash, timer->group), timer->value);
+    }
+    return hash;
+}
+
+uint64_t sg_store_hash_free_ids(const sg_store *store, uint64_t hash)
+{
+    hash = sg_mix64(hash, store->slots.count);
+    for (uint32_t slot = store->first_free; slot; slot = store->slots.items[slot].place)
+        hash = sg_mix64(hash, sg_id_in_slot(store, slot));
+    return hash;
+}
+
+uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap)
+{
+    uint64_t hash = sg_mix64(0, store->live);
+    sg_merge merge = {store, heap, 0};
+    sg_merge_add_group(&merge, store->schema->every_class, 0);
+    uint64_t keys[BLOCK];
+    for (size_t count; (count = sg_merge_take(&merge, UINT64_MAX, keys, BLOCK));) {
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t slot = sg_slot_of(keys[i]);
+            const sg_class *type = &store->classes[store->slots.items[slot].tag & SG_NO_CLASS];
+            hash = sg_mix64(hash, sg_id_in_slot(store, slot) ^ type->name_hash);
+            const sg_extras extras = sg_extras_of(store, slot);
+            if (extras.labels | extras.timers) hash = hash_extras(store, extras, hash);
+        }
+    }
+    return sg_store_hash_free_ids(store, hash);
+}
+
+// Rows are hashed side by side, one field at a time, so that the field table is walked once a block.
+typedef struct block {
+    const uint8_t *states;
+    size_t stride, count;
+    uint64_t lanes[BLOCK];
+} block;
+
+static bool hash_leaf_of_each_row(void *user, const sg_leaf *leaf)
+{
+    block *rows = user;
+    const size_t stride = rows->stride;
+    const size_t count = rows->count;
+    const uint8_t *at = rows->states + leaf->offset;
+    uint64_t *restrict lanes = rows->lanes;
+    if (sg_leaf_kind(leaf) == SAGE_KIND_F32) {
+        for (size_t i = 0; i < count; i++) lanes[i] = sg_mix32(lanes[i], sg_f32_bits(at + i * stride));
+    } else if (leaf->field->size == sizeof(uint32_t) && sg_leaf_kind(leaf) != SAGE_KIND_STRING) {
+        for (size_t i = 0; i < count; i++) {
+            uint32_t word;
+            memcpy(&word, at + i * stride, sizeof word);
+            lanes[i] = sg_mix32(lanes[i], word);
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) lanes[i] = sg_leaf_hash(lanes[i], leaf, rows->states + i * stride);
+    }
+    return true;
+}
+
+static uint64_t hash_chunk(const sg_class *type, const sg_chunk *chunk, uint64_t hash)
+{
+    block rows;
+    for (uint32_t first = 0; first < chunk->count; first += BLOCK) {
+        const sg_row row = {.type = type, .data = chunk->data, .capacity = chunk->capacity, .index = first};
+        const size_t count = chunk->count - first < BLOCK ? chunk->count - first : BLOCK;
+        rows.count = count;
+        for (size_t i = 0; i < count; i++) rows.lanes[i] = type->name_hash;
+        for (uint32_t c = 0; c < type->column_count; c++) {
+            rows.states = sg_row_state(&row, &type->columns[c]);
+            rows.stride = type->columns[c].size;
+            sg_walk(type->columns[c].type, hash_leaf_of_each_row, &rows);
+        }
+        for (size_t i = 0; i < count; i++)
+            if (sg_slot_of(sg_row_key(&row)[i])) hash = sg_mix64(hash, rows.lanes[i]);
+    }
+    return hash;
+}
+
+bool sg_action_is_idle(const sage_action_state *state)
+{
+    return state->x == 0 && state->y == 0 && !state->down && !state->pressed && !state->released;
+}
+
+uint64_t sg_store_hash_values(const sg_store *store, uint64_t hash)
+{
+    const sage_schema *schema = store->schema;
+    hash = sg_mix64(sg_mix64(hash, store->tick), store->random);
+    for (size_t c = 0; c < schema->classes.count; c++)
+        for (uint32_t i = 0; i < store->rows[c].used; i++)
+            hash = hash_chunk(&store->classes[c], sg_chunk_in_order(&store->rows[c], i), hash);
+    for (size_t i = 0; i < store->actions.count; i++) {
+        if (sg_action_is_idle(&store->actions.items[i])) continue;
+        const sg_event_info *action = &schema->events.items[schema->actions.items[i % schema->actions.count]];
+        hash = sg_mix64(sg_mix64(hash, action->name_hash), i / schema->actions.count);
+        hash = sage_hash_value(hash, &sage_type_of_sage_action_state, &store->actions.items[i]);
+    }
+    return hash;
+}

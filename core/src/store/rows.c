@@ -1,0 +1,132 @@
+// Adding and removing rows.
+#include "base/copy.h"
+#include "store/store.h"
+
+enum { FIRST_CHUNK_ROWS = 16, CHUNK_BYTES = 64 * 1024 };
+
+// Early chunks are small, so that a class with three entities costs each snapshot little. The size
+// follows from the index alone, which lets any two stores exchange chunks. A multiple of 16 rows keeps
+// every column aligned.
+static uint32_t chunk_capacity(const sg_class *type, size_t index)
+{
+    uint32_t rows = FIRST_CHUNK_ROWS;
+    for (; index && rows < SG_MAX_ROWS && (size_t)2 * rows * type->row_size <= CHUNK_BYTES; index--)
+        rows *= 2;
+    return rows;
+}
+
+bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
+{
+    sg_rows *rows = &store->rows[type->index];
+    if (!SG_RESERVE(&store->allocator, rows->chunks, count) ||
+        !SG_RESERVE(&store->allocator, rows->order, count))
+        return false;
+    while (rows->chunks.count < count) {
+        const uint32_t capacity = chunk_capacity(type, rows->chunks.count);
+        uint8_t *data = sage_reallocate(&store->allocator, NULL, capacity, type->row_size);
+        if (!data) return false;
+        SG_PUSH(rows->order) = (uint32_t)rows->chunks.count;
+        SG_PUSH(rows->chunks) = (sg_chunk){.data = data, .capacity = capacity};
+    }
+    return true;
+}
+
+bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count)
+{
+    // Compaction may leave chunks half full, and a whole pool's dead rows wait for it.
+    size_t chunks = 0;
+    for (size_t room = 0; room < (size_t)3 * count; chunks++) room += chunk_capacity(type, chunks);
+    return sg_rows_reserve_chunks(store, type, chunks ? chunks + 1 : 0);
+}
+
+// The chunk that takes the next row, counted along the order.
+static uint32_t open_position(const sg_rows *rows)
+{
+    if (!rows->used) return 0;
+    const sg_chunk *last = sg_chunk_in_order(rows, rows->used - 1);
+    return rows->used - (last->count < last->capacity);
+}
+
+bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *row)
+{
+    sg_rows *rows = &store->rows[type->index];
+    const uint32_t position = open_position(rows);
+    if (position == rows->chunks.count && !sg_rows_reserve_chunks(store, type, (size_t)position + 1))
+        return false;
+    const sg_chunk *chunk = sg_chunk_in_order(rows, position);
+    *row = (sg_row){.type = type, .data = chunk->data, .capacity = chunk->capacity, .index = chunk->count};
+    return true;
+}
+
+sage_status sg_row_fill(const sg_row *row, const sage_override *overrides, sage_error *error)
+{
+    const sg_class *type = row->type;
+    for (uint32_t c = 0; c < type->column_count; c++)
+        sg_copy_small(sg_row_state(row, &type->columns[c]), type->columns[c].start, type->columns[c].size);
+    uint64_t unchecked = 0;
+    for (; !sg_override_is_end(overrides); overrides++) {
+        const sg_column *column = sg_class_column(type, overrides->behavior);
+        if (column && overrides->size && overrides->value &&
+            (uint64_t)overrides->offset + overrides->size <= column->size) {
+            sg_copy_small((char *)sg_row_state(row, column) + overrides->offset, overrides->value,
+                          overrides->size);
+        } else {
+            sg_write write;
+            const sage_status status = sg_override_resolve(type, overrides, &write, error);
+            if (status) return status;
+            column = &type->columns[write.column];
+            sg_write_apply(&write, sg_row_state(row, column));
+        }
+        if (column->needs_checking) unchecked |= (uint64_t)1 << (column - type->columns);
+    }
+    for (; unchecked; unchecked &= unchecked - 1) {
+        const uint32_t c = sg_lowest_bit(unchecked);
+        if (sg_column_check(type, c, sg_row_state(row, &type->columns[c]), error)) return SAGE_ERROR_INVALID;
+    }
+    return SAGE_OK;
+}
+
+void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial)
+{
+    sg_rows *rows = &store->rows[row->type->index];
+    if (!row->index) rows->used++;
+    const uint32_t chunk = rows->order.items[rows->used - 1];
+    rows->chunks.items[chunk].count++;
+    rows->live++;
+    store->live++;
+    store->shape = 0;
+    *sg_row_key(row) = sg_first_key(serial) | sg_slot_of(row->id);
+    store->slots.items[sg_slot_of(row->id)] =
+        (sg_slot){(uint32_t)(row->id >> SG_SLOT_BITS) << SG_CLASS_BITS | row->type->index,
+                  chunk << SG_ROW_BITS | row->index};
+}
+
+void sg_rows_mark_dead(sg_store *store, const sg_row *row)
+{
+    sg_rows *rows = &store->rows[row->type->index];
+    rows->chunks.items[store->slots.items[sg_slot_of(row->id)].place >> SG_ROW_BITS].dead++;
+    rows->live--;
+    rows->dead++;
+    store->live--;
+    store->dead++;
+    store->shape = 0;
+    *sg_row_key(row) &= ~(uint64_t)SG_SLOT_MASK;
+}
+
+void sg_store_release(sg_store *store, sage_id id)
+{
+    const uint32_t slot = sg_slot_of(id);
+    if (slot < store->extras.count) {
+        const sg_extras *extras = &store->extras.items[slot];
+        while (extras->labels) sg_label_remove(store, id, extras->labels);
+        while (extras->timers) sg_timer_remove(store, id, extras->timers);
+    }
+    store->shape = 0;
+    const uint32_t generation = (uint32_t)(id >> SG_SLOT_BITS);
+    if (generation == SG_MAX_GENERATION) { // retired, since its next id would repeat an old one
+        store->slots.items[slot] = (sg_slot){SG_NO_CLASS, SG_NONE};
+        return;
+    }
+    store->slots.items[slot] = (sg_slot){(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
+    store->first_free = slot;
+}

@@ -1,0 +1,258 @@
+// Everything about entities that a snapshot holds. A simulation has one store and so does a snapshot,
+// so saving and restoring are the same copy.
+//
+// A class keeps its entities in insertion order, in chunks with one column for each behavior. Chunks
+// never move, so spawning leaves state pointers good. Despawning marks a row, and compaction reclaims it.
+#ifndef SAGE_STORE_STORE_H
+#define SAGE_STORE_STORE_H
+
+#include "base/tree.h"
+#include "schema/schema.h"
+
+#include <sage/entity.h>
+
+// An id is a generation above a slot. A row's key is a spawn serial above its slot, so comparing keys
+// compares insertion order; a dead row keeps its serial and has slot zero.
+#define SG_SLOT_BITS 24
+#define SG_SLOT_MASK ((1U << SG_SLOT_BITS) - 1)
+#define SG_MAX_SERIAL (((uint64_t)1 << (64 - SG_SLOT_BITS)) - 1)
+#define SG_CLASS_BITS 10
+#define SG_NO_CLASS ((1U << SG_CLASS_BITS) - 1)
+#define SG_MAX_GENERATION ((1U << (32 - SG_CLASS_BITS)) - 1)
+#define SG_ROW_BITS 10
+#define SG_MAX_ROWS (1U << SG_ROW_BITS)
+
+typedef struct sg_slot {
+    uint32_t tag;   // generation above class
+    uint32_t place; // chunk above row; for a free slot the next one, or SG_NONE once it is retired
+} sg_slot;
+
+typedef struct sg_chunk {
+    uint8_t *data; // keys, then each column
+    uint32_t capacity;
+    uint16_t count, dead;
+} sg_chunk;
+
+typedef struct sg_rows {
+    SG_ARRAY(sg_chunk) chunks;
+    SG_ARRAY(uint32_t) order; // of every chunk: the `used` ones in insertion order, then the empty ones
+    uint32_t used, live, dead;
+} sg_rows;
+
+// The first of an entity's nodes in each tree.
+typedef struct sg_extras {
+    uint32_t labels, timers;
+} sg_extras;
+
+typedef struct sg_store {
+    SG_ARRAY(sg_slot) slots;
+    sg_rows *rows; // for each class
+    const sg_class *classes;
+    SG_ARRAY(sg_extras) extras; // by slot, only as far as the last one that has had any
+    uint32_t first_free, live, dead;
+    // Equal in two stores of a schema only if all but their columns and the members below are equal,
+    // which lets a copy skip the rest. Zero after any such change, until the next stamp.
+    uint64_t shape;
+    sg_names names;
+    sg_tree labels; // grouped by name
+    sg_tree timers; // grouped by due tick; the detail is the event type and the value the interval
+
+    SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
+    uint64_t tick, random;
+
+    sage_schema *schema;
+    sage_allocator allocator;
+} sg_store;
+
+// An entity's row. It stays good until the next compaction or restore.
+typedef struct sg_row {
+    const sg_class *type;
+    uint8_t *data;
+    uint32_t capacity, index;
+    sage_id id;
+} sg_row;
+
+SG_INLINE uint32_t sg_slot_of(uint64_t id_or_key)
+{
+    return (uint32_t)id_or_key & SG_SLOT_MASK;
+}
+
+SG_INLINE uint64_t sg_first_key(uint64_t serial)
+{
+    return serial << SG_SLOT_BITS;
+}
+
+SG_INLINE uint64_t *sg_chunk_keys(const sg_chunk *chunk)
+{
+    return (uint64_t *)(void *)chunk->data;
+}
+
+SG_INLINE sg_chunk *sg_chunk_in_order(const sg_rows *rows, uint32_t position)
+{
+    return &rows->chunks.items[rows->order.items[position]];
+}
+
+// The first row from `row` on whose key, dead or alive, is not below `limit`.
+SG_INLINE uint32_t sg_chunk_rows_below(const sg_chunk *chunk, uint32_t row, uint64_t limit)
+{
+    const uint64_t *keys = sg_chunk_keys(chunk);
+    if (keys[chunk->count - 1] < limit) return chunk->count;
+    while (keys[row] < limit) row++;
+    return row;
+}
+
+SG_INLINE sage_id sg_id_in_slot(const sg_store *store, uint32_t slot)
+{
+    return (sage_id)(store->slots.items[slot].tag >> SG_CLASS_BITS) << SG_SLOT_BITS | slot;
+}
+
+SG_INLINE uint64_t *sg_row_key(const sg_row *row)
+{
+    return (uint64_t *)(void *)row->data + row->index;
+}
+
+SG_INLINE bool sg_row_alive(const sg_row *row)
+{
+    return sg_slot_of(*sg_row_key(row)) != 0;
+}
+
+SG_INLINE void *sg_row_state(const sg_row *row, const sg_column *column)
+{
+    return row->data + (size_t)column->offset * row->capacity + (size_t)column->size * row->index;
+}
+
+// The row of whatever holds a slot, if anything does.
+SG_INLINE bool sg_store_row_in_slot(const sg_store *store, uint32_t slot, sg_row *row)
+{
+    const sg_slot found = store->slots.items[slot];
+    const uint32_t class_index = found.tag & SG_NO_CLASS;
+    if (SG_UNLIKELY(class_index == SG_NO_CLASS)) return false;
+    const sg_chunk *chunk = &store->rows[class_index].chunks.items[found.place >> SG_ROW_BITS];
+    *row =
+        (sg_row){&store->classes[class_index], chunk->data, chunk->capacity, found.place & (SG_MAX_ROWS - 1),
+                 (sage_id)(found.tag >> SG_CLASS_BITS) << SG_SLOT_BITS | slot};
+    return true;
+}
+
+// Also finds an entity whose despawn hooks are running: see sg_row_alive.
+SG_INLINE bool sg_store_find(const sg_store *store, sage_id id, sg_row *row)
+{
+    return sg_slot_of(id) < store->slots.count && sg_store_row_in_slot(store, sg_slot_of(id), row) &&
+           row->id == id;
+}
+
+// The live entity with this key.
+SG_INLINE bool sg_store_find_key(const sg_store *store, uint64_t key, sg_row *row)
+{
+    return sg_store_row_in_slot(store, sg_slot_of(key), row) && *sg_row_key(row) == key;
+}
+
+// ---- store.c ----
+
+// On failure the store can still be freed.
+bool sg_store_init(sg_store *store, sage_schema *schema, const sage_allocator *allocator);
+void sg_store_free(sg_store *store);
+// Gives the store a shape if it has none.
+uint64_t sg_store_stamp(sg_store *store);
+// Between stores whose schemas match. Once reserving succeeds the copy cannot fail.
+bool sg_store_reserve_copy(sg_store *to, const sg_store *from);
+void sg_store_copy(sg_store *to, const sg_store *from);
+
+// ---- rows.c ----
+
+// Adds empty chunks until the class has this many.
+bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count);
+bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count);
+// The row that the class's next entity will have, to fill before it is added.
+bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *row);
+// Fills a prepared row with its class's starting state and the overrides.
+sage_status sg_row_fill(const sg_row *row, const sage_override *overrides, sage_error *error);
+// Makes the prepared row the entity `row->id`, whose slot is free and off the free list.
+void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial);
+// The two halves of a despawn: before its hooks, and after.
+void sg_rows_mark_dead(sg_store *store, const sg_row *row);
+void sg_store_release(sg_store *store, sage_id id);
+
+// ---- compact.c ----
+
+void sg_store_compact(sg_store *store);
+
+// ---- merge.c ----
+
+// A place in a class's rows.
+typedef struct sg_position {
+    uint32_t chunk, row; // `chunk` counts along the class's order
+} sg_position;
+
+typedef struct sg_source {
+    uint64_t key; // of the next live row
+    uint32_t class_index;
+    sg_position at;
+} sg_source;
+
+// Walks several classes' live rows in insertion order. The store must not change meanwhile.
+typedef struct sg_merge {
+    const sg_store *store;
+    sg_source *heap; // room for one source for each class
+    uint32_t count;
+} sg_merge;
+
+void sg_merge_add(sg_merge *merge, uint32_t class_index, uint64_t from_key);
+void sg_merge_add_group(sg_merge *merge, uint32_t group, uint64_t from_key);
+// Writes up to `capacity` of the next keys below `end`, and returns how many.
+size_t sg_merge_take(sg_merge *merge, uint64_t end, uint64_t *keys, size_t capacity);
+bool sg_merge_next(sg_merge *merge, sg_row *row);
+// Gives entities consecutive serials from `first`, keeping their order.
+void sg_store_renumber(sg_store *store, sg_source *heap, uint64_t first);
+
+// ---- labels.c ----
+
+// An entity's labels are chained in this order, and by text within a kind.
+typedef enum sg_label_kind { SG_CHOSEN_ID, SG_ADDED_TAG, SG_REMOVED_TAG, SG_NAME } sg_label_kind;
+
+SG_INLINE sg_extras sg_extras_of(const sg_store *store, sage_id id)
+{
+    return sg_slot_of(id) < store->extras.count ? store->extras.items[sg_slot_of(id)] : (sg_extras){0};
+}
+
+SG_INLINE const sg_name *sg_label_name(const sg_store *store, uint32_t node)
+{
+    return sg_name_at(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
+}
+
+bool sg_extras_reserve(sg_store *store, uint32_t slot);
+bool sg_labels_reserve(sg_store *store, uint32_t slot, size_t more);
+// Adds, in reserved room, a label that the live entity lacks.
+void sg_label_add(sg_store *store, const sg_row *row, sg_label_kind kind, const char *text);
+void sg_label_remove(sg_store *store, sage_id id, uint32_t node);
+// The entity's node for a label, or for any label of the kind if `text` is NULL. Zero if it has none.
+uint32_t sg_label_find(const sg_store *store, sage_id id, sg_label_kind kind, const char *text);
+// Labels a new entity with its chosen id, if any, and its name. Needs room for two.
+void sg_labels_introduce(sg_store *store, const sg_row *row, const char *chosen_id);
+const char *sg_store_chosen_id(const sg_store *store, sage_id id);
+// The live entity with this chosen id, or zero.
+sage_id sg_store_find_chosen(const sg_store *store, const char *chosen_id);
+bool sg_store_has_tag(const sg_store *store, const sg_row *row, const char *tag);
+sage_status sg_store_set_tag(sg_store *store, const sg_row *row, const char *tag, bool present,
+                             sage_error *error);
+const char *sg_store_tag_at(const sg_store *store, const sg_row *row, size_t index);
+
+// ---- timers.c ----
+
+// An entity's timers are chained in the table order of their events.
+uint32_t sg_timer_find(const sg_store *store, sage_id id, uint32_t event);
+sage_timer sg_timer_describe(const sg_store *store, uint32_t node);
+sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer, sage_error *error);
+void sg_timer_remove(sg_store *store, sage_id id, uint32_t node);
+
+// ---- hash.c ----
+
+// Of entities, their order, labels and timers, and the id allocator. It follows from the shape.
+uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap);
+// Of everything else.
+uint64_t sg_store_hash_values(const sg_store *store, uint64_t hash);
+uint64_t sg_store_hash_free_ids(const sg_store *store, uint64_t hash);
+bool sg_action_is_idle(const sage_action_state *state);
+extern const sage_type sage_type_of_sage_action_state;
+
+#endif

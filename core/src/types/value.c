@@ -1,0 +1,141 @@
+// Checking, comparing, hashing, writing and reading a value through its field table.
+#include "base/bytes.h"
+#include "types/walk.h"
+
+#include <string.h>
+
+// What is wrong with a leaf, or NULL.
+static const char *fault_of(const sg_leaf *leaf, const void *value)
+{
+    switch (sg_leaf_kind(leaf)) {
+    case SAGE_KIND_BOOL: return sg_leaf_bits(leaf, value) > 1 ? "is neither true nor false" : NULL;
+    case SAGE_KIND_ENUM:
+        if (sage_type_enum_name(leaf->field->type, (int32_t)sg_leaf_bits(leaf, value))) return NULL;
+        return "is not one of its enum's values";
+    case SAGE_KIND_STRING:
+        if (memchr((const char *)value + leaf->offset, 0, leaf->field->size)) return NULL;
+        return "is too long to keep its terminator";
+    default: return NULL;
+    }
+}
+
+typedef struct checking {
+    const void *value;
+    sage_error *error;
+} checking;
+
+static bool check_leaf(void *user, const sg_leaf *leaf)
+{
+    const checking *job = user;
+    const char *fault = fault_of(leaf, job->value);
+    if (!fault) return true;
+    char path[2 * SAGE_NAME_SIZE];
+    sg_leaf_path(leaf, path, sizeof path);
+    sage_error_set(job->error, SAGE_ERROR_INVALID, "%s %s", *path ? path : "the value", fault);
+    return false;
+}
+
+sage_status sage_value_check(const sage_type *type, const void *value, sage_error *error)
+{
+    return sg_walk(type, check_leaf, &(checking){value, error}) ? SAGE_OK : SAGE_ERROR_INVALID;
+}
+
+static bool is_always_valid(void *user, const sg_leaf *leaf)
+{
+    (void)user;
+    const sage_kind kind = sg_leaf_kind(leaf);
+    return kind != SAGE_KIND_BOOL && kind != SAGE_KIND_ENUM && kind != SAGE_KIND_STRING;
+}
+
+bool sg_type_needs_checking(const sage_type *type)
+{
+    return !sg_walk(type, is_always_valid, NULL);
+}
+
+static bool compare_leaf(void *user, const sg_leaf *leaf)
+{
+    const void *const *values = user;
+    return sg_leaf_equal(leaf, values[0], values[1]);
+}
+
+bool sage_value_equal(const sage_type *type, const void *a, const void *b)
+{
+    return sg_walk(type, compare_leaf, (const void *[]){a, b});
+}
+
+typedef struct hashing {
+    uint64_t hash;
+    const void *value;
+} hashing;
+
+static bool hash_leaf(void *user, const sg_leaf *leaf)
+{
+    hashing *job = user;
+    job->hash = sg_leaf_hash(job->hash, leaf, job->value);
+    return true;
+}
+
+uint64_t sage_hash_value(uint64_t hash, const sage_type *type, const void *value)
+{
+    hashing job = {hash, value};
+    sg_walk(type, hash_leaf, &job);
+    return job.hash;
+}
+
+typedef struct writing {
+    sage_writer *writer;
+    const char *value;
+} writing;
+
+static bool write_leaf(void *user, const sg_leaf *leaf)
+{
+    const writing *job = user;
+    if (sg_leaf_kind(leaf) == SAGE_KIND_STRING) {
+        sage_write_bytes(job->writer, job->value + leaf->offset, sg_leaf_length(leaf, job->value));
+        sage_write_u8(job->writer, 0);
+    } else {
+        sg_write_bits(job->writer, sg_leaf_bits(leaf, job->value), leaf->field->size);
+    }
+    return true;
+}
+
+void sage_write_value(sage_writer *writer, const sage_type *type, const void *value)
+{
+    sg_walk(type, write_leaf, &(writing){writer, value});
+}
+
+typedef struct reading {
+    sage_reader *reader;
+    char *value;
+} reading;
+
+static void store_scalar(char *at, uint64_t bits, size_t size)
+{
+    switch (size) {
+    case 1: memcpy(at, &(uint8_t){(uint8_t)bits}, size); break;
+    case 2: memcpy(at, &(uint16_t){(uint16_t)bits}, size); break;
+    case 4: memcpy(at, &(uint32_t){(uint32_t)bits}, size); break;
+    default: memcpy(at, &bits, size); break;
+    }
+}
+
+static bool read_leaf(void *user, const sg_leaf *leaf)
+{
+    const reading *job = user;
+    char *at = job->value + leaf->offset;
+    const size_t size = leaf->field->size;
+    if (sg_leaf_kind(leaf) == SAGE_KIND_STRING)
+        strncpy(at, sage_read_string(job->reader), size); // one that does not fit is left unterminated
+    else
+        store_scalar(at, sg_read_bits(job->reader, size), size);
+    if (fault_of(leaf, job->value)) job->reader->failed = true;
+    return !job->reader->failed;
+}
+
+void sage_read_value(sage_reader *reader, const sage_type *type, void *value)
+{
+    const size_t size = sg_type_or_none(type)->size;
+    if (!size) return;
+    memset(value, 0, size);
+    if (!sg_walk(type, read_leaf, &(reading){reader, value})) memset(value, 0, size);
+}
