@@ -70,7 +70,9 @@ static bool compare_values(comparison *job, const char *prefix, const sage_type 
     job->prefix = prefix;
     job->values[0] = before;
     job->values[1] = after;
-    return !type || memcmp(before, after, type->size) == 0 || sg_walk(type, compare, job);
+    const bool wants_more = memcmp(before, after, type->size) == 0 || sg_walk(type, compare, job);
+    job->values[0] = job->values[1] = job->prefix = NULL;
+    return wants_more;
 }
 
 static bool compare_tags(comparison *job, const sg_row rows[2])

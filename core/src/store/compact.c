@@ -51,7 +51,7 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
 {
     sg_chunk *chunk = &store->rows[type->index].chunks.items[index];
     const uint64_t *keys = sg_chunk_keys(chunk);
-    uint16_t picks[SG_MAX_ROWS];
+    uint16_t picks[SG_MAX_ROWS] = {0};
     uint32_t live = 0;
     for (uint32_t row = 0; row < chunk->count; row++) {
         picks[live] = (uint16_t)row;

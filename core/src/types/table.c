@@ -101,8 +101,10 @@ static sage_status check_type(const sage_type *type, int depth, sage_error *erro
 static sage_status check_field(const sage_type *type, const sage_field *field, int depth, sage_error *error)
 {
     sage_status status = sg_name_check(field->name, "a field's name", error);
-    if (!status && !field->type)
-        status = sage_error_set(error, SAGE_ERROR_INVALID, "%s.%s has no type", type->name, field->name);
+    if (!field->type) {
+        sage_error_set(error, SAGE_ERROR_INVALID, "%s.%s has no type", type->name, field->name);
+        return SAGE_ERROR_INVALID;
+    }
     if (!status) status = check_type(field->type, depth + 1, error);
     if (status) return status;
     const bool sized = field->type->kind == SAGE_KIND_STRING || field->size == field->type->size;
