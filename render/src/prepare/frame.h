@@ -1,0 +1,168 @@
+// Everything a frame will draw, worked out from a view without GL: cameras, lights, culling and batches.
+#ifndef SG_RENDER_FRAME_H
+#define SG_RENDER_FRAME_H
+
+#include "table.h"
+
+#include <sage/draw_list.h>
+#include <sage/model.h>
+#include <sage/render.h>
+#include <sage/view.h>
+
+#define SG_MAX_CASCADES 3
+// The camera's, then one for each shadow cascade.
+#define SG_MAX_PASSES (1 + SG_MAX_CASCADES)
+// The view is cut into this many columns, rows and depth slices, each of which knows its lights.
+#define SG_LIGHT_CELLS 32
+// Texels in a row of the textures that hold poses and morph targets.
+#define SG_DATA_WIDTH 2048
+
+// What a quality allows.
+typedef struct sg_budget {
+    uint32_t cascades, shadow_size;
+    float shadow_reach; // a share of the look's distance
+    bool soft_shadows, msaa, fxaa, bloom, occlusion, clouds, anisotropy;
+} sg_budget;
+
+// The std140 block `Frame` of common.glsl.
+typedef struct sg_frame_block {
+    sage_mat4 shadow_matrices[SG_MAX_CASCADES];
+    sage_vec4 cascade_ends;   // view depths; w is the number of cascades
+    sage_vec4 cascade_texels; // metres; w is one texel in texture coordinates
+    sage_vec4 eye;            // w is seconds
+    sage_vec4 right, up;      // w is half the view's width and height, at one metre unless orthographic
+    sage_vec4 forward;        // w is 1 if orthographic
+    sage_vec4 depth_range;    // near, far, and the scale and bias from log2(depth) to a light slice
+    sage_vec4 resolution;     // width, height and their inverses
+    sage_vec4 to_sun, sunlight;
+    sage_vec4 zenith, horizon, ground; // w: clouds, stars, ambient
+    sage_vec4 irradiance[3];           // a polynomial in the normal's y
+    sage_vec4 fog_color, fog;          // density, start, height, falloff
+    sage_vec4 grade;                   // exposure, tone mapping, saturation, vignette
+} sg_frame_block;
+
+typedef struct sg_packed_light {
+    sage_vec4 position;  // w is 1 / range^2, or negative for a directional light
+    sage_vec4 color;     // w scales the cosine to the axis, and...
+    sage_vec4 direction; // ...w offsets it, giving a spot's strength
+} sg_packed_light;
+
+// The std140 block `Lights` of lighting.glsl. A light reaches the cells where all three of its bits are set.
+typedef struct sg_light_block {
+    uint32_t cells[3][SG_LIGHT_CELLS][SAGE_MAX_VISIBLE_LIGHTS / 32];
+    sg_packed_light lights[SAGE_MAX_VISIBLE_LIGHTS];
+} sg_light_block;
+
+// A matrix by columns, with other things in place of its constant last row.
+typedef struct sg_instance {
+    sage_vec3 x;
+    uint32_t tint;
+    sage_vec3 y;
+    float glow;
+    sage_vec3 z;
+    float joints; // the first texel in the frame's poses
+    sage_vec3 position;
+    float weights; // likewise
+} sg_instance;
+
+// The items that share a mesh, a winding and whether they are skinned.
+typedef struct sg_batch {
+    sg_instance *instances; // `capacity` for each pass
+    uint32_t capacity;
+    uint32_t members; // this frame, before culling
+    uint32_t counts[SG_MAX_PASSES];
+    sage_vec4 center, extent; // the mesh's box
+    float nearest;            // view depth
+    bool mirrored, skinned, has_blend;
+    const sage_model *model;
+    const sage_mesh *mesh;
+    float *morph_reach;             // how far each target can move a vertex
+    uint32_t firsts[SG_MAX_PASSES]; // places in the GL buffer, which the uploader fills in
+} sg_batch;
+
+// An item that is drawn out of its batch, because it is blended or outlined.
+typedef struct sg_single {
+    sg_instance instance;
+    uint32_t batch;
+    bool faded; // by its tint, so that its opaque surfaces blend too
+} sg_single;
+
+typedef struct sg_ranked {
+    uint32_t key, index;
+} sg_ranked;
+
+// A square column of space along the sunlight.
+typedef struct sg_cascade {
+    sage_vec3 center; // in the sun's axes
+    float radius;
+} sg_cascade;
+
+// Start from all zero with an allocator. Its storage is kept from frame to frame.
+typedef struct sg_frame {
+    const sage_allocator *allocator;
+    const sage_view *view;
+    const sage_draw_list *list; // or NULL
+    sage_look look;
+    sg_budget budget;
+    uint32_t width, height;
+
+    sage_mat4 view_matrix, projection;
+    sage_mat4 pass_matrices[SG_MAX_PASSES];
+    sg_frame_block block;
+
+    sage_vec3 sun_axes[3]; // z is the way it shines
+    sg_cascade cascades[SG_MAX_CASCADES];
+    uint32_t cascade_count;
+    float first_caster; // the least z in the sun's axes
+
+    sg_light_block lights;
+    uint32_t light_count;
+
+    sg_table batch_table;
+    sg_list batches;           // sg_batch
+    sg_list order;             // sg_ranked batches in use, nearest first
+    sg_list blended, outlined; // sg_single
+    sg_list blend_order;       // sg_ranked, farthest first
+    sg_list light_order;       // sg_ranked, nearest first
+    sg_list poses;             // sage_vec4
+    uint32_t drawn;
+} sg_frame;
+
+static inline sage_vec3 sg_xyz(sage_vec4 v)
+{
+    return (sage_vec3){v.x, v.y, v.z};
+}
+
+static inline sage_vec4 sg_with_w(sage_vec3 v, float w)
+{
+    return (sage_vec4){v.x, v.y, v.z, w};
+}
+
+// Fails with INVALID for a camera or look that makes no sense, or with MEMORY.
+sage_status sg_frame_prepare(sg_frame *frame, const sage_view *view, sg_budget budget, uint32_t width,
+                             uint32_t height, sage_error *error);
+// Forgets the meshes it has seen.
+void sg_frame_reset(sg_frame *frame);
+void sg_frame_free(sg_frame *frame);
+
+// The steps of sg_frame_prepare, in order. Those with a result fail only for lack of memory.
+bool sg_frame_gather_lights(sg_frame *frame);
+void sg_frame_place_cascades(sg_frame *frame);
+bool sg_frame_batch(sg_frame *frame);
+void sg_frame_finish_cascades(sg_frame *frame);
+
+// The skin that an item is drawn with, or NULL.
+static inline const sage_skin *sg_item_skin(const sage_view_item *item)
+{
+    return item->node && item->model->skin_count ? item->model->nodes[item->node - 1].skin : NULL;
+}
+// Adds the item's joints and weights to the frame's poses, at the texels `places` x and y, and widens `box`,
+// which starts as the mesh's, to hold the posed mesh.
+bool sg_frame_pose(sg_frame *frame, const sage_view_item *item, const sg_batch *batch, sage_vec2 *places,
+                   sage_bounds *box);
+
+// Adds an sg_ranked. sg_rank_sort then puts the least first, keeping the order of ties.
+bool sg_rank_add(sg_list *list, const sage_allocator *allocator, float rank, uint32_t index);
+bool sg_rank_sort(sg_list *list, const sage_allocator *allocator);
+
+#endif

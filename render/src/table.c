@@ -1,0 +1,48 @@
+#include "table.h"
+
+#include <string.h>
+
+void *sg_list_add(sg_list *list, const sage_allocator *allocator, uint32_t count, size_t size)
+{
+    const uint64_t needed = (uint64_t)list->count + count;
+    if (needed > list->capacity || !list->items) {
+        const uint64_t capacity = needed * 2 + 16;
+        void *items =
+            capacity <= UINT32_MAX ? sage_reallocate(allocator, list->items, (size_t)capacity, size) : NULL;
+        if (!items) return NULL;
+        list->items = items;
+        list->capacity = (uint32_t)capacity;
+    }
+    void *first = (char *)list->items + list->count * size;
+    list->count += count;
+    return first;
+}
+
+static void put(sg_table *table, sg_table_slot slot)
+{
+    uint32_t i = (uint32_t)(slot.key >> 40);
+    while (table->slots[i & (table->capacity - 1)].place) i++;
+    table->slots[i & (table->capacity - 1)] = slot;
+    table->count++;
+}
+
+bool sg_table_insert(sg_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index)
+{
+    if (table->count >= table->capacity / 2) {
+        sg_table grown = {.capacity = table->capacity ? table->capacity * 2 : 256};
+        grown.slots = sage_allocate(allocator, grown.capacity, sizeof *grown.slots);
+        if (!grown.slots) return false;
+        for (uint32_t i = 0; i < table->capacity; i++)
+            if (table->slots[i].place) put(&grown, table->slots[i]);
+        sage_free(allocator, table->slots);
+        *table = grown;
+    }
+    put(table, (sg_table_slot){key, index + 1});
+    return true;
+}
+
+void sg_table_clear(sg_table *table)
+{
+    if (table->slots) memset(table->slots, 0, table->capacity * sizeof *table->slots);
+    table->count = 0;
+}
