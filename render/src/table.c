@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void *sg_list_add(sg_list *list, const sage_allocator *allocator, uint32_t count, size_t size)
+void *sg_render_list_add(sg_render_list *list, const sage_allocator *allocator, uint32_t count, size_t size)
 {
     const uint64_t needed = (uint64_t)list->count + count;
     if (needed > list->capacity || !list->items) {
@@ -18,7 +18,7 @@ void *sg_list_add(sg_list *list, const sage_allocator *allocator, uint32_t count
     return first;
 }
 
-static void put(sg_table *table, sg_table_slot slot)
+static void put(sg_render_table *table, sg_render_table_slot slot)
 {
     uint32_t i = (uint32_t)(slot.key >> 40);
     while (table->slots[i & (table->capacity - 1)].place) i++;
@@ -26,10 +26,10 @@ static void put(sg_table *table, sg_table_slot slot)
     table->count++;
 }
 
-bool sg_table_insert(sg_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index)
+bool sg_render_table_insert(sg_render_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index)
 {
     if (table->count >= table->capacity / 2) {
-        sg_table grown = {.capacity = table->capacity ? table->capacity * 2 : 256};
+        sg_render_table grown = {.capacity = table->capacity ? table->capacity * 2 : 256};
         grown.slots = sage_allocate(allocator, grown.capacity, sizeof *grown.slots);
         if (!grown.slots) return false;
         for (uint32_t i = 0; i < table->capacity; i++)
@@ -37,11 +37,11 @@ bool sg_table_insert(sg_table *table, const sage_allocator *allocator, uint64_t 
         sage_free(allocator, table->slots);
         *table = grown;
     }
-    put(table, (sg_table_slot){key, index + 1});
+    put(table, (sg_render_table_slot){key, index + 1});
     return true;
 }
 
-void sg_table_clear(sg_table *table)
+void sg_render_table_clear(sg_render_table *table)
 {
     if (table->slots) memset(table->slots, 0, table->capacity * sizeof *table->slots);
     table->count = 0;

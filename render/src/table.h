@@ -5,26 +5,26 @@
 #include <sage/base.h>
 
 // Start from all zero.
-typedef struct sg_list {
+typedef struct sg_render_list {
     void *items;
     uint32_t count, capacity;
-} sg_list;
+} sg_render_list;
 
 // Adds `count` items that are not zeroed and returns the first, or NULL if there is no memory.
-void *sg_list_add(sg_list *list, const sage_allocator *allocator, uint32_t count, size_t size);
+void *sg_render_list_add(sg_render_list *list, const sage_allocator *allocator, uint32_t count, size_t size);
 
 #define SG_NOT_IN_TABLE UINT32_MAX
 
-typedef struct sg_table_slot {
+typedef struct sg_render_table_slot {
     uint64_t key;
     uint32_t place; // the index plus one; zero in a free slot
-} sg_table_slot;
+} sg_render_table_slot;
 
 // Start from all zero.
-typedef struct sg_table {
-    sg_table_slot *slots;
+typedef struct sg_render_table {
+    sg_render_table_slot *slots;
     uint32_t count, capacity;
-} sg_table;
+} sg_render_table;
 
 // Joins a further number to a key.
 static inline uint64_t sg_key_add(uint64_t key, uint64_t number)
@@ -33,17 +33,17 @@ static inline uint64_t sg_key_add(uint64_t key, uint64_t number)
 }
 
 // Keys come from sg_key_add, so their high bits are well mixed.
-static inline uint32_t sg_table_find(const sg_table *table, uint64_t key)
+static inline uint32_t sg_render_table_find(const sg_render_table *table, uint64_t key)
 {
     if (!table->capacity) return SG_NOT_IN_TABLE;
     for (uint32_t i = (uint32_t)(key >> 40);; i++) {
-        const sg_table_slot *slot = &table->slots[i & (table->capacity - 1)];
+        const sg_render_table_slot *slot = &table->slots[i & (table->capacity - 1)];
         if (slot->key == key || !slot->place) return slot->place - 1;
     }
 }
 
 // The key must be new. False if there is no memory, which cannot happen while refilling a cleared table.
-bool sg_table_insert(sg_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index);
-void sg_table_clear(sg_table *table);
+bool sg_render_table_insert(sg_render_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index);
+void sg_render_table_clear(sg_render_table *table);
 
 #endif

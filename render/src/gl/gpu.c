@@ -97,7 +97,7 @@ void sg_gpu_clear(sg_gpu *gpu, bool lost)
     }
     *objects = (sg_gpu_objects){0};
     gpu->resources.count = 0;
-    sg_table_clear(&gpu->resource_table);
+    sg_render_table_clear(&gpu->resource_table);
     gpu->context++;
 }
 
@@ -113,13 +113,13 @@ void sg_gpu_sweep(sg_gpu *gpu, bool new_level)
     if (!new_level && gpu->frame_number % IDLE_FRAMES) return;
     sg_resource *resources = gpu->resources.items;
     uint32_t kept = 0;
-    sg_table_clear(&gpu->resource_table);
+    sg_render_table_clear(&gpu->resource_table);
     for (uint32_t i = 0; i < gpu->resources.count; i++) {
         if (is_stale(gpu, &resources[i], new_level)) {
             delete_resource(&resources[i]);
             continue;
         }
-        sg_table_insert(&gpu->resource_table, &gpu->desc->allocator,
+        sg_render_table_insert(&gpu->resource_table, &gpu->desc->allocator,
                         sg_key_add(resources[i].key, resources[i].kind), kept);
         resources[kept++] = resources[i];
     }
@@ -133,7 +133,7 @@ sage_error *sg_gpu_failure(sg_gpu *gpu)
 
 sg_resource *sg_resource_find(sg_gpu *gpu, sg_resource_kind kind, uint64_t key)
 {
-    const uint32_t index = sg_table_find(&gpu->resource_table, sg_key_add(key, kind));
+    const uint32_t index = sg_render_table_find(&gpu->resource_table, sg_key_add(key, kind));
     if (index == SG_NOT_IN_TABLE) return NULL;
     sg_resource *resource = (sg_resource *)gpu->resources.items + index;
     resource->last_frame = gpu->frame_number;
@@ -145,9 +145,9 @@ void sg_resource_add(sg_gpu *gpu, sg_resource *resource)
     const sage_allocator *allocator = &gpu->desc->allocator;
     const uint32_t index = gpu->resources.count;
     resource->last_frame = gpu->frame_number;
-    sg_resource *place = sg_list_add(&gpu->resources, allocator, 1, sizeof *place);
+    sg_resource *place = sg_render_list_add(&gpu->resources, allocator, 1, sizeof *place);
     if (place &&
-        sg_table_insert(&gpu->resource_table, allocator, sg_key_add(resource->key, resource->kind), index)) {
+        sg_render_table_insert(&gpu->resource_table, allocator, sg_key_add(resource->key, resource->kind), index)) {
         *place = *resource;
         return;
     }

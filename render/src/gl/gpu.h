@@ -133,8 +133,8 @@ typedef struct sg_gpu_objects {
 typedef struct sg_gpu {
     const sage_renderer_desc *desc;
     sg_gpu_objects objects;
-    sg_list resources; // sg_resource
-    sg_table resource_table;
+    sg_render_list resources; // sg_resource
+    sg_render_table resource_table;
     uint64_t frame_number;
     uint32_t context;
     sage_error failure; // the first in this frame

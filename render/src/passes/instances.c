@@ -35,7 +35,7 @@ static uint32_t append(writer *out, const sg_instance *instances, uint32_t count
     return first;
 }
 
-static bool upload_poses(sg_gpu *gpu, const sg_list *poses)
+static bool upload_poses(sg_gpu *gpu, const sg_render_list *poses)
 {
     sg_gpu_objects *objects = &gpu->objects;
     if (!poses->count) return true;

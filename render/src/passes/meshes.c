@@ -52,7 +52,7 @@ static uint32_t find_features(const mesh_pass *pass, const sg_batch *batch, cons
         textures[map] = used ? sg_gpu_texture(pass->drawing->gpu, batch->model, material, map) : 0;
         if (textures[map]) features |= 1U << map;
     }
-    const bool colored = !shape_only || (masked && features & SG_WITH(SHADOW_PASS));
+    const bool colored = !(features & SG_WITH(OUTLINE_PASS));
     return features | SG_WITH_IF(surface->colors && colored, VERTEX_COLORS) |
            SG_WITH_IF(surface->tangents && textures[SAGE_MAP_NORMAL], TANGENTS);
 }

@@ -165,8 +165,8 @@ static uint32_t add_batch(sg_frame *frame, uint64_t key, const sage_mesh *mesh, 
         if (!batch.morph_reach) return SG_NOT_IN_TABLE;
     }
     const uint32_t index = frame->batches.count;
-    sg_batch *place = sg_list_add(&frame->batches, frame->allocator, 1, sizeof batch);
-    if (!place || !sg_table_insert(&frame->batch_table, frame->allocator, key, index)) {
+    sg_batch *place = sg_render_list_add(&frame->batches, frame->allocator, 1, sizeof batch);
+    if (!place || !sg_render_table_insert(&frame->batch_table, frame->allocator, key, index)) {
         frame->batches.count = index;
         sage_free(frame->allocator, batch.morph_reach);
         return SG_NOT_IN_TABLE;
@@ -194,7 +194,7 @@ static sg_batch *join_batch(sg_frame *frame, const sage_view_item *item)
 {
     const bool mirrored = is_mirrored(&item->matrix), skinned = sg_item_skin(item) != NULL;
     const uint64_t key = sg_key_add(item->model->hash, item->mesh * 4ULL + mirrored * 2ULL + skinned);
-    uint32_t index = sg_table_find(&frame->batch_table, key);
+    uint32_t index = sg_render_table_find(&frame->batch_table, key);
     if (index == SG_NOT_IN_TABLE) {
         index = add_batch(frame, key, &item->model->meshes[item->mesh], mirrored, skinned);
         if (index == SG_NOT_IN_TABLE) return NULL;
@@ -217,10 +217,10 @@ static void write_instance(sg_instance *to, const sage_view_item *item, uint32_t
     to->weights = pose.y;
 }
 
-static bool add_single(sg_frame *frame, sg_list *list, const sg_batch *batch, const sage_view_item *item,
+static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch, const sage_view_item *item,
                        uint32_t tint, sage_vec2 pose)
 {
-    sg_single *single = sg_list_add(list, frame->allocator, 1, sizeof *single);
+    sg_single *single = sg_render_list_add(list, frame->allocator, 1, sizeof *single);
     if (!single) return false;
     write_instance(&single->instance, item, tint, pose);
     single->batch = (uint32_t)(batch - (const sg_batch *)frame->batches.items);

@@ -129,7 +129,7 @@ void sg_frame_reset(sg_frame *frame)
         sage_free(frame->allocator, batches[i].morph_reach);
     }
     frame->batches.count = 0;
-    sg_table_clear(&frame->batch_table);
+    sg_render_table_clear(&frame->batch_table);
 }
 
 void sg_frame_free(sg_frame *frame)

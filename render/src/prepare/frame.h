@@ -118,13 +118,13 @@ typedef struct sg_frame {
     sg_light_block lights;
     uint32_t light_count;
 
-    sg_table batch_table;
-    sg_list batches;           // sg_batch
-    sg_list order;             // sg_ranked batches in use, nearest first
-    sg_list blended, outlined; // sg_single
-    sg_list blend_order;       // sg_ranked, farthest first
-    sg_list light_order;       // sg_ranked, nearest first
-    sg_list poses;             // sage_vec4
+    sg_render_table batch_table;
+    sg_render_list batches;           // sg_batch
+    sg_render_list order;             // sg_ranked batches in use, nearest first
+    sg_render_list blended, outlined; // sg_single
+    sg_render_list blend_order;       // sg_ranked, farthest first
+    sg_render_list light_order;       // sg_ranked, nearest first
+    sg_render_list poses;             // sage_vec4
     uint32_t drawn;
 } sg_frame;
 
@@ -162,7 +162,7 @@ bool sg_frame_pose(sg_frame *frame, const sage_view_item *item, const sg_batch *
                    sage_bounds *box);
 
 // Adds an sg_ranked. sg_rank_sort then puts the least first, keeping the order of ties.
-bool sg_rank_add(sg_list *list, const sage_allocator *allocator, float rank, uint32_t index);
-bool sg_rank_sort(sg_list *list, const sage_allocator *allocator);
+bool sg_rank_add(sg_render_list *list, const sage_allocator *allocator, float rank, uint32_t index);
+bool sg_rank_sort(sg_render_list *list, const sage_allocator *allocator);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-bool sg_rank_add(sg_list *list, const sage_allocator *allocator, float rank, uint32_t index)
+bool sg_rank_add(sg_render_list *list, const sage_allocator *allocator, float rank, uint32_t index)
 {
-    sg_ranked *ranked = sg_list_add(list, allocator, 1, sizeof *ranked);
+    sg_ranked *ranked = sg_render_list_add(list, allocator, 1, sizeof *ranked);
     if (!ranked) return false;
     uint32_t bits = 0;
     memcpy(&bits, &rank, sizeof bits);
@@ -14,11 +14,11 @@ bool sg_rank_add(sg_list *list, const sage_allocator *allocator, float rank, uin
 }
 
 // A radix sort, because qsort is not stable and may allocate. Its scratch space is the list's own tail.
-bool sg_rank_sort(sg_list *list, const sage_allocator *allocator)
+bool sg_rank_sort(sg_render_list *list, const sage_allocator *allocator)
 {
     const uint32_t count = list->count;
     if (count < 2) return true;
-    sg_ranked *to = sg_list_add(list, allocator, count, sizeof *to);
+    sg_ranked *to = sg_render_list_add(list, allocator, count, sizeof *to);
     if (!to) return false;
     list->count = count;
     sg_ranked *from = list->items;

@@ -25,7 +25,11 @@ vec2 map_uv(vec4 u, vec4 v)
 
 vec4 base_color()
 {
+#ifdef OUTLINE_PASS
+    vec4 color = material[0];
+#else
     vec4 color = material[0] * v_color;
+#endif
 #ifdef BASE_COLOR_MAP
     color *= texture(base_color_map, MAP_UV(0));
 #endif
@@ -121,8 +125,13 @@ vec4 shaded()
 void main()
 {
 #if defined(SHADOW_PASS) || defined(OUTLINE_PASS)
+    // Only the shape matters, so the compiler drops all of this but what discards.
+    Surface s = read_surface(normalize(v_normal), 1.0);
+#ifdef GAME_FRAGMENT
+    surface(s);
+#endif
 #ifdef MASKED
-    if (base_color().a < material[1].w * v_color.a) discard;
+    if (s.alpha < material[1].w) discard;
 #endif
 #ifdef OUTLINE_PASS
     float scene = view_depth(texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).r);
