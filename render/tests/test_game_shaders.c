@@ -46,7 +46,7 @@ static void a_bad_shader_is_reported_once_and_the_picture_is_whole(void **state)
     stage_add(s, stage_unlit_quad(s, 0, 1, 0), 0, 0, 0);
     for (int frame = 0; frame < 2; frame++) {
         sage_draw_material(s->canvas, "paint",
-                           &(sage_shader){"wobble", "void surface(inout Surface s)\n{ s.color = missing; }", NULL, {{0}}});
+                           &(sage_shader){.name = "wobble", .fragment = "void surface(inout Surface s)\n{ s.color = missing; }"});
         sage_draw_filter(s->canvas, &(sage_shader){.name = "haze", .fragment = "void wrong_name() {}"});
         stage_draw(s);
         assert_color(stage_at(s, 0, 0), 0, 255, 0);
