@@ -112,8 +112,9 @@ sage_status sage_renderer_draw(sage_renderer *renderer, const sage_view *view, s
     const bool new_level = !renderer->has_level || renderer->level != view->statics_serial;
     if (new_level) sg_frame_reset(frame);
     const float scale = renderer->desc.resolution_scale;
-    const sage_status status = sg_frame_prepare(frame, view, budgets[sage_renderer_quality(renderer)],
-                                                scaled(target.width, scale), scaled(target.height, scale), error);
+    const sage_status status =
+        sg_frame_prepare(frame, view, budgets[sage_renderer_quality(renderer)], scaled(target.width, scale),
+                         scaled(target.height, scale), error);
     if (status != SAGE_OK) return status;
     renderer->level = view->statics_serial;
     renderer->has_level = true;

@@ -26,7 +26,8 @@ static void put(sg_render_table *table, sg_render_table_slot slot)
     table->count++;
 }
 
-bool sg_render_table_insert(sg_render_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index)
+bool sg_render_table_insert(sg_render_table *table, const sage_allocator *allocator, uint64_t key,
+                            uint32_t index)
 {
     if (table->count >= table->capacity / 2) {
         sg_render_table grown = {.capacity = table->capacity ? table->capacity * 2 : 256};

@@ -43,7 +43,8 @@ static inline uint32_t sg_render_table_find(const sg_render_table *table, uint64
 }
 
 // The key must be new. False if there is no memory, which cannot happen while refilling a cleared table.
-bool sg_render_table_insert(sg_render_table *table, const sage_allocator *allocator, uint64_t key, uint32_t index);
+bool sg_render_table_insert(sg_render_table *table, const sage_allocator *allocator, uint64_t key,
+                            uint32_t index);
 void sg_render_table_clear(sg_render_table *table);
 
 #endif

@@ -34,8 +34,9 @@ static void a_shader_that_discards_cuts_its_shadow_too(void **state)
     stage_add(s, screen, -4, 0, 4);
     stage_sun(s, 1, 0, -1);
     s->look.environment.shadow_distance = 20;
-    sage_draw_material(s->canvas, "Screen",
-                       &(sage_shader){.fragment = "void surface(inout Surface s) { if (s.uv.x < 0.5) discard; }"});
+    sage_draw_material(
+        s->canvas, "Screen",
+        &(sage_shader){.fragment = "void surface(inout Surface s) { if (s.uv.x < 0.5) discard; }"});
     stage_draw(s);
     assert_true(stage_at(s, -0.5F, 0).g > 200 && stage_at(s, 0.5F, 0).g < 3);
 }
@@ -45,8 +46,10 @@ static void a_bad_shader_is_reported_once_and_the_picture_is_whole(void **state)
     stage *s = *state;
     stage_add(s, stage_unlit_quad(s, 0, 1, 0), 0, 0, 0);
     for (int frame = 0; frame < 2; frame++) {
-        sage_draw_material(s->canvas, "paint",
-                           &(sage_shader){.name = "wobble", .fragment = "void surface(inout Surface s)\n{ s.color = missing; }"});
+        sage_draw_material(
+            s->canvas, "paint",
+            &(sage_shader){.name = "wobble",
+                           .fragment = "void surface(inout Surface s)\n{ s.color = missing; }"});
         sage_draw_filter(s->canvas, &(sage_shader){.name = "haze", .fragment = "void wrong_name() {}"});
         stage_draw(s);
         assert_color(stage_at(s, 0, 0), 0, 255, 0);

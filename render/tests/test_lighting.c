@@ -66,10 +66,11 @@ static void each_of_many_lights_reaches_its_own_patch(void **state)
     stage_add_light(s, (sage_light){.position = {50, 0, 0}, .intensity = 1, .range = 1});
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++)
-            stage_add_light(s, (sage_light){.position = {(float)(x - 5) * 0.45F, (float)(y - 5) * 0.45F, 0.15F},
-                                            .color = {(float)(x % 2), (float)(y % 2), 1},
-                                            .intensity = 0.1F,
-                                            .range = 0.3F});
+            stage_add_light(s,
+                            (sage_light){.position = {(float)(x - 5) * 0.45F, (float)(y - 5) * 0.45F, 0.15F},
+                                         .color = {(float)(x % 2), (float)(y % 2), 1},
+                                         .intensity = 0.1F,
+                                         .range = 0.3F});
     assert_int_equal(stage_draw(s).lights, SIDE * SIDE);
     for (size_t i = 1; i < s->view.light_count; i++) {
         const sage_light *light = &s->lights[i];
@@ -212,7 +213,8 @@ static void a_view_with_no_look_has_a_blue_sky_and_a_sunlit_side(void **state)
     s->view.look = NULL;
     stage_scale(stage_add(s, stage_primitive(s, "sphere"), 0, 0, 0), 2, 2, 2);
     stage_draw(s);
-    const rgb sky = stage_at(s, -1.8F, 1.8F), sunny = stage_at(s, 0.5F, 0.6F), shaded = stage_at(s, -0.5F, -0.6F);
+    const rgb sky = stage_at(s, -1.8F, 1.8F), sunny = stage_at(s, 0.5F, 0.6F),
+              shaded = stage_at(s, -0.5F, -0.6F);
     assert_true(sky.b > sky.r && sky.b > 150);
     assert_true(sunny.g > 220 && shaded.g > 80 && shaded.g < 170);
 }

@@ -266,7 +266,8 @@ static void a_skin_is_drawn_in_its_rest_pose_or_the_one_given(void **state)
     raised.m[13] = 1;
     far_right.m[12] = 10;
     const sage_skin skin = {"rig", 2, (const uint32_t[]){1, 2}, (const sage_mat4[]){identity, identity}};
-    const sage_model_node nodes[] = {{.world = identity, .skin = &skin}, {.world = identity}, {.world = raised}};
+    const sage_model_node nodes[] = {
+        {.world = identity, .skin = &skin}, {.world = identity}, {.world = raised}};
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
     quad->surface.joints = joints;
     quad->surface.weights = weights;

@@ -4,7 +4,8 @@ static void shapes_are_drawn_in_order_with_their_opacity(void **state)
 {
     stage *s = *state;
     sage_draw_rect(s->canvas, (sage_rect){10, 20, 40, 10}, &(sage_shape_style){.color = sage_rgb(0xC80000)});
-    sage_draw_rect(s->canvas, (sage_rect){30, 20, 40, 10}, &(sage_shape_style){.color = sage_rgba(0xFF, 0.5F)});
+    sage_draw_rect(s->canvas, (sage_rect){30, 20, 40, 10},
+                   &(sage_shape_style){.color = sage_rgba(0xFF, 0.5F)});
     stage_draw(s);
     assert_color(stage_pixel(s, 10, 20), 200, 0, 0);
     assert_color(stage_pixel(s, 9, 20), 0, 0, 0);

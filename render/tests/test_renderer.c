@@ -39,7 +39,8 @@ static void ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_
             const div_t place = div(i, 100);
             items[i] = s->items[i % 4];
             stage_scale(&items[i], 0.01F, 0.01F, 1);
-            items[i].matrix.m[12] = (float)place.rem * 0.03F - 1.5F + (frame == 0 ? 500 : 0.1F * (float)frame);
+            items[i].matrix.m[12] =
+                (float)place.rem * 0.03F - 1.5F + (frame == 0 ? 500 : 0.1F * (float)frame);
             items[i].matrix.m[13] = (float)place.quot * 0.03F - 1.5F;
         }
         // Meshes are uploaded at a level's start, but each shader is compiled when first seen.

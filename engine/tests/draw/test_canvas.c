@@ -32,7 +32,8 @@ static void text_is_utf8_and_a_bad_byte_is_one_replacement(void **state)
     sage_canvas *canvas = *state;
     assert_int_equal(glyphs_in(canvas, "\uFEFFé Ж\t€\r\n\U0001F600"), 4);
     const float replacement = sage_measure_text(canvas, NULL, "\uFFFD").x;
-    const char *const bad[] = {"\x80", "\xC3", "\xE2\x82", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xFF"};
+    const char *const bad[] = {"\x80", "\xC3", "\xE2\x82", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80",
+                               "\xFF"};
     for (size_t i = 0; i < SAGE_COUNT(bad); i++)
         assert_float_equal(sage_measure_text(canvas, NULL, bad[i]).x, replacement, 0);
     assert_int_equal(glyphs_in(canvas, "\xE2-"), 2);
@@ -68,8 +69,8 @@ static void alignment_moves_text_by_its_measure(void **state)
     sage_canvas *canvas = *state;
     const sage_vec2 size = sage_measure_text(canvas, NULL, "7");
     sage_draw_text(canvas, 100, 100, NULL, "7");
-    sage_draw_textf(canvas, 100, 100, &(sage_text_style){.align = SAGE_ALIGN_END, .vertical = SAGE_ALIGN_CENTER},
-                    "%d", 7);
+    sage_draw_textf(canvas, 100, 100,
+                    &(sage_text_style){.align = SAGE_ALIGN_END, .vertical = SAGE_ALIGN_CENTER}, "%d", 7);
     const sage_quad *quads = sage_canvas_list(canvas)->quads;
     assert_float_equal(quads[0].center.x - quads[1].center.x, size.x, 1);
     assert_float_equal(quads[0].center.y - quads[1].center.y, size.y / 2, 1);

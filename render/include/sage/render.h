@@ -29,7 +29,7 @@ typedef struct sage_renderer_desc {
     float resolution_scale;    // draws the scene, but not the HUD, this much smaller: 0.25 to 1; default 1
     uint32_t max_texture_size; // larger images are reduced, with a warning; default what GL allows
     bool no_float_buffers;     // draw as on a device that lacks them
-    bool dry_run; // culls and batches but never calls GL, and so needs no context
+    bool dry_run;              // culls and batches but never calls GL, and so needs no context
 } sage_renderer_desc;
 
 // Where a frame goes. The framebuffer needs a colour buffer only, with one sample and no sRGB conversion.

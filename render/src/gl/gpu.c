@@ -120,7 +120,7 @@ void sg_gpu_sweep(sg_gpu *gpu, bool new_level)
             continue;
         }
         sg_render_table_insert(&gpu->resource_table, &gpu->desc->allocator,
-                        sg_key_add(resources[i].key, resources[i].kind), kept);
+                               sg_key_add(resources[i].key, resources[i].kind), kept);
         resources[kept++] = resources[i];
     }
     gpu->resources.count = kept;
@@ -146,8 +146,8 @@ void sg_resource_add(sg_gpu *gpu, sg_resource *resource)
     const uint32_t index = gpu->resources.count;
     resource->last_frame = gpu->frame_number;
     sg_resource *place = sg_render_list_add(&gpu->resources, allocator, 1, sizeof *place);
-    if (place &&
-        sg_render_table_insert(&gpu->resource_table, allocator, sg_key_add(resource->key, resource->kind), index)) {
+    if (place && sg_render_table_insert(&gpu->resource_table, allocator,
+                                        sg_key_add(resource->key, resource->kind), index)) {
         *place = *resource;
         return;
     }

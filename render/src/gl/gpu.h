@@ -95,7 +95,7 @@ typedef struct sg_resource {
 typedef enum sg_target_name {
     SG_TARGET_SCENE,
     SG_TARGET_OUTLINES,
-    SG_TARGET_OCCLUSION, // two of these
+    SG_TARGET_OCCLUSION,                         // two of these
     SG_TARGET_PICTURE = SG_TARGET_OCCLUSION + 2, // and of these
     SG_TARGET_BLOOM = SG_TARGET_PICTURE + 2,
     SG_TARGET_COUNT = SG_TARGET_BLOOM + SG_BLOOM_LEVELS,

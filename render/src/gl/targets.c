@@ -49,7 +49,8 @@ static bool is_complete(sg_gpu *gpu, uint32_t width, uint32_t height)
 {
     if (!sg_gl_ran_out() && glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) return true;
     sage_error_set(sg_gpu_failure(gpu), SAGE_ERROR_UNSUPPORTED,
-                   "GL cannot make a framebuffer of %u x %u; try a lower quality or resolution", width, height);
+                   "GL cannot make a framebuffer of %u x %u; try a lower quality or resolution", width,
+                   height);
     return false;
 }
 
@@ -58,8 +59,8 @@ bool sg_gpu_bind_target(sg_gpu *gpu, sg_target_name name, GLenum format, uint32_
     sg_target *target = &gpu->objects.targets[name];
     if (target->width != width || target->height != height || target->format != format) {
         delete_target(target);
-        *target = (sg_target){new_framebuffer(), sg_gl_texture(format, width, height, GL_LINEAR), width, height,
-                              format};
+        *target = (sg_target){new_framebuffer(), sg_gl_texture(format, width, height, GL_LINEAR), width,
+                              height, format};
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target->texture, 0);
         if (!is_complete(gpu, width, height)) {
             delete_target(target);
@@ -125,7 +126,8 @@ static bool make_shadow_maps(sg_gpu *gpu, uint32_t size, uint32_t layers)
     delete_shadow_maps(objects);
     glGenTextures(1, &objects->shadow_maps);
     sg_gl_bind(SG_UNIT_SHADOWS, objects->shadow_maps);
-    glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_DEPTH_COMPONENT24, (GLsizei)size, (GLsizei)size, (GLsizei)layers);
+    glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_DEPTH_COMPONENT24, (GLsizei)size, (GLsizei)size,
+                   (GLsizei)layers);
     for (size_t i = 0; i < SAGE_COUNT(settings); i++)
         glTexParameteri(GL_TEXTURE_2D_ARRAY, (GLenum)settings[i][0], settings[i][1]);
     objects->shadow_size = size;

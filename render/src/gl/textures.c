@@ -59,8 +59,8 @@ static GLuint upload(sg_gpu *gpu, bitmap image, GLenum format, const char *owner
     while (image.width > most || image.height > most) halve(&image);
     if (image.width != width || image.height != height)
         sage_log(&gpu->desc->logger, SAGE_LOG_WARNING, SAGE_ERROR_LIMIT,
-                 "%s: image '%s' is %u x %u, over the limit of %u a side, and is drawn at %u x %u", owner, name,
-                 width, height, most, image.width, image.height);
+                 "%s: image '%s' is %u x %u, over the limit of %u a side, and is drawn at %u x %u", owner,
+                 name, width, height, most, image.width, image.height);
 
     const GLsizei levels = 32 - __builtin_clz(image.width | image.height);
     GLuint texture = new_texture(format, levels, image.width, image.height, GL_LINEAR);
@@ -93,8 +93,8 @@ GLuint sg_gpu_texture(sg_gpu *gpu, const sage_model *model, const sage_material 
         sage_error_set(sg_gpu_failure(gpu), error.status, "%s: %s", model->path, error.message);
         return 0;
     } else {
-        sage_log(&gpu->desc->logger, SAGE_LOG_ERROR, error.status, "%s: material '%s' is drawn without a map: %s",
-                 model->path, material->name, error.message);
+        sage_log(&gpu->desc->logger, SAGE_LOG_ERROR, error.status,
+                 "%s: material '%s' is drawn without a map: %s", model->path, material->name, error.message);
     }
     sg_resource_add(gpu, &resource);
     return resource.name;
@@ -115,8 +115,10 @@ GLuint sg_gpu_picture(sg_gpu *gpu, const sage_picture *picture)
     }
     // Premultiplied, so that filtering does not bleed the colour of clear pixels into the edges.
     for (size_t i = 0; i < size; i++)
-        rgba[i] = i % 4 == 3 ? picture->rgba[i] : (uint8_t)((picture->rgba[i] * picture->rgba[i | 3] + 127) / 255);
-    resource.name = upload(gpu, (bitmap){rgba, picture->width, picture->height}, GL_RGBA8, "the canvas", "picture");
+        rgba[i] =
+            i % 4 == 3 ? picture->rgba[i] : (uint8_t)((picture->rgba[i] * picture->rgba[i | 3] + 127) / 255);
+    resource.name =
+        upload(gpu, (bitmap){rgba, picture->width, picture->height}, GL_RGBA8, "the canvas", "picture");
     sg_resource_add(gpu, &resource);
     return resource.name;
 }

@@ -100,7 +100,8 @@ static bool bind_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index)
     const sage_surface *surface = &batch->mesh->surfaces[index];
     const sg_gpu_surface uploaded = sg_gpu_surface_of(drawing->gpu, batch->model, batch->mesh, index);
     GLuint textures[SAGE_MAP_COUNT];
-    const uint32_t features = find_features(pass, batch, surface, textures) | SG_WITH_IF(uploaded.morphs, MORPHED);
+    const uint32_t features =
+        find_features(pass, batch, surface, textures) | SG_WITH_IF(uploaded.morphs, MORPHED);
     const sage_shader *game = NULL;
     const sg_program program = find_program(drawing, surface->material, features, &game);
     if (!uploaded.vertex_array || !program.name) return false;
@@ -113,7 +114,8 @@ static bool bind_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index)
     }
     if (surface->material != pass->material) {
         set_material(drawing, &program, surface->material, textures);
-        if (game) glUniform4fv(program.parameters, SAGE_COUNT(game->parameters), (const float *)game->parameters);
+        if (game)
+            glUniform4fv(program.parameters, SAGE_COUNT(game->parameters), (const float *)game->parameters);
         pass->material = surface->material;
     }
     if (uploaded.morphs) {
@@ -155,7 +157,8 @@ static void point_at_instances(const sg_drawing *drawing, uint32_t first)
 static void draw_faces(mesh_pass *pass, const sage_surface *surface, GLenum culled, uint32_t count)
 {
     set_culling(pass, culled);
-    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)surface->index_count, GL_UNSIGNED_INT, NULL, (GLsizei)count);
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)surface->index_count, GL_UNSIGNED_INT, NULL,
+                            (GLsizei)count);
     sage_render_stats *stats = pass->drawing->stats;
     stats->draw_calls++;
     if (pass->features & SG_WITH(SHADOW_PASS)) stats->shadow_draw_calls++;

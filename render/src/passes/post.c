@@ -45,7 +45,8 @@ static bool draw_occlusion(const sg_drawing *drawing, const sage_post_processing
     read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_SCENE);
     if (!run(drawing, SG_SHADER_OCCLUSION, 0, parameter, SG_TARGET_OCCLUSION, GL_R8, 1)) return false;
     read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_OCCLUSION);
-    if (!run(drawing, SG_SHADER_OCCLUSION, SG_WITH(SECOND_STEP), parameter, SG_TARGET_OCCLUSION + 1, GL_R8, 1))
+    if (!run(drawing, SG_SHADER_OCCLUSION, SG_WITH(SECOND_STEP), parameter, SG_TARGET_OCCLUSION + 1, GL_R8,
+             1))
         return false;
     read_target(drawing, SG_UNIT_OCCLUSION, SG_TARGET_OCCLUSION + 1);
     return true;
@@ -61,8 +62,8 @@ static bool draw_bloom(const sg_drawing *drawing, const sage_post_processing *po
     for (int level = 0; drawn && level < SG_BLOOM_LEVELS; level++) {
         const sg_target_name into = (sg_target_name)(SG_TARGET_BLOOM + level);
         read_target(drawing, SG_UNIT_SOURCE, level ? into - 1 : SG_TARGET_SCENE);
-        drawn = run(drawing, SG_SHADER_BLOOM, 0, (sage_vec4){.x = level ? 0 : threshold, .y = 1}, into, format,
-                    level + 1);
+        drawn = run(drawing, SG_SHADER_BLOOM, 0, (sage_vec4){.x = level ? 0 : threshold, .y = 1}, into,
+                    format, level + 1);
     }
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE);
@@ -135,7 +136,8 @@ bool sg_post_process(const sg_drawing *drawing)
     const sg_frame *frame = drawing->frame;
     const sage_post_processing *post = &frame->look.post_processing;
     const bool outlines = frame->outlined.count && post->outline_width > 0;
-    const bool occlusion = frame->budget.occlusion && post->ambient_occlusion > 0 && post->occlusion_radius > 0;
+    const bool occlusion =
+        frame->budget.occlusion && post->ambient_occlusion > 0 && post->occlusion_radius > 0;
     const bool bloom = frame->budget.bloom && post->bloom > 0;
     if ((outlines && !draw_outlines(drawing)) || (occlusion && !draw_occlusion(drawing, post)) ||
         (bloom && !draw_bloom(drawing, post)))

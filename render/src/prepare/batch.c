@@ -217,8 +217,8 @@ static void write_instance(sg_instance *to, const sage_view_item *item, uint32_t
     to->weights = pose.y;
 }
 
-static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch, const sage_view_item *item,
-                       uint32_t tint, sage_vec2 pose)
+static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch,
+                       const sage_view_item *item, uint32_t tint, sage_vec2 pose)
 {
     sg_single *single = sg_render_list_add(list, frame->allocator, 1, sizeof *single);
     if (!single) return false;

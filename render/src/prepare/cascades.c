@@ -17,8 +17,8 @@ static sage_vec2 enclose(const sg_frame_block *block, float from, float to)
 void sg_frame_place_cascades(sg_frame *frame)
 {
     sg_frame_block *block = &frame->block;
-    const float distance = sage_minf(frame->look.environment.shadow_distance * frame->budget.shadow_reach,
-                                     block->depth_range.y);
+    const float distance =
+        sage_minf(frame->look.environment.shadow_distance * frame->budget.shadow_reach, block->depth_range.y);
     const bool casts = distance > block->depth_range.x && sage_vec3_length(sg_xyz(block->sunlight)) > 0;
     const uint32_t count = casts ? frame->budget.cascades : 0;
     const float size = (float)frame->budget.shadow_size;
@@ -41,7 +41,8 @@ void sg_frame_place_cascades(sg_frame *frame)
         texels[i] = texel;
         frame->cascades[i] = (sg_cascade){
             .center = {roundf(sage_vec3_dot(center, axes[0]) / texel) * texel,
-                       roundf(sage_vec3_dot(center, axes[1]) / texel) * texel, sage_vec3_dot(center, axes[2])},
+                       roundf(sage_vec3_dot(center, axes[1]) / texel) * texel,
+                       sage_vec3_dot(center, axes[2])},
             .radius = radius,
         };
     }

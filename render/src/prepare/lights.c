@@ -49,7 +49,8 @@ static bool find_reach(const sg_frame_block *block, const sage_light *light, rea
     const float radius = range(light);
     const sage_vec3 offset = sage_vec3_sub(light->position, sg_xyz(block->eye));
     const float depth = sage_vec3_dot(offset, sg_xyz(block->forward));
-    const float near = sage_maxf(depth - radius, sage_maxf(block->depth_range.x, 1e-3F)), far = depth + radius;
+    const float near = sage_maxf(depth - radius, sage_maxf(block->depth_range.x, 1e-3F)),
+                far = depth + radius;
     if (!(far > near && near < block->depth_range.y)) return false;
     cells->first[2] = cell(log2f(near) * block->depth_range.z + block->depth_range.w);
     cells->last[2] = cell(log2f(far) * block->depth_range.z + block->depth_range.w);

@@ -9,7 +9,8 @@ static bool add_weights(sg_frame *frame, const sage_view_item *item, const sg_ba
     const float *weights = item->weights;
     if (!weights && item->node) weights = item->model->nodes[item->node - 1].morph_weights;
     if (!weights) weights = batch->mesh->morph_weights;
-    sage_vec4 *texels = sg_render_list_add(&frame->poses, frame->allocator, batch->mesh->morph_count, sizeof *texels);
+    sage_vec4 *texels =
+        sg_render_list_add(&frame->poses, frame->allocator, batch->mesh->morph_count, sizeof *texels);
     if (!texels) return false;
     float reach = 0;
     for (uint32_t i = 0; i < batch->mesh->morph_count; i++) {
@@ -33,7 +34,8 @@ static sage_mat4 inverse(const sage_mat4 *matrix)
 
 static bool add_joints(sg_frame *frame, const sage_view_item *item, const sage_skin *skin, sage_bounds *box)
 {
-    sage_vec4 *rows = sg_render_list_add(&frame->poses, frame->allocator, skin->joint_count * 3, sizeof *rows);
+    sage_vec4 *rows =
+        sg_render_list_add(&frame->poses, frame->allocator, skin->joint_count * 3, sizeof *rows);
     if (!rows) return false;
     const sage_model_node *nodes = item->model->nodes;
     // glTF ignores a skinned mesh's own node, whose transform is part of the item's matrix.

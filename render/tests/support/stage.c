@@ -21,10 +21,10 @@ static void open_context(void)
     EGLint count = 0;
     assert_true(eglInitialize(display(), NULL, NULL));
     assert_true(eglChooseConfig(display(), wanted, &config, 1, &count) && count == 1);
-    EGLSurface surface = eglCreatePbufferSurface(display(), config,
-                                                 (EGLint[]){EGL_WIDTH, STAGE_SIZE, EGL_HEIGHT, STAGE_SIZE, EGL_NONE});
-    EGLContext context =
-        eglCreateContext(display(), config, EGL_NO_CONTEXT, (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE});
+    EGLSurface surface = eglCreatePbufferSurface(
+        display(), config, (EGLint[]){EGL_WIDTH, STAGE_SIZE, EGL_HEIGHT, STAGE_SIZE, EGL_NONE});
+    EGLContext context = eglCreateContext(display(), config, EGL_NO_CONTEXT,
+                                          (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE});
     assert_true(eglMakeCurrent(display(), surface, surface, context));
 }
 
@@ -71,7 +71,9 @@ int stage_open(void **state)
                                               .exposure = 1,
                                               .saturation = 1}};
     s->view = (sage_view){
-        .camera = {{0, 0, 5}, sage_quat_identity(), {.fov_y = 1, .ortho_height = 4, .near = 0.1F, .far = 100}},
+        .camera = {{0, 0, 5},
+                   sage_quat_identity(),
+                   {.fov_y = 1, .ortho_height = 4, .near = 0.1F, .far = 100}},
         .look = &s->look,
         .lights = s->lights,
         .nodes = s->items,
@@ -108,8 +110,10 @@ static stage_mesh *new_mesh(stage *s, sage_surface surface)
                                   .alpha_cutoff = 0.5F};
     m->surface = surface;
     m->surface.material = &m->material;
-    m->mesh = (sage_mesh){.name = "mesh", .surfaces = &m->surface, .surface_count = 1, .bounds = surface.bounds};
-    m->model = (sage_model){.path = "stage.glb", .hash = s->mesh_count, .meshes = &m->mesh, .images = m->images};
+    m->mesh =
+        (sage_mesh){.name = "mesh", .surfaces = &m->surface, .surface_count = 1, .bounds = surface.bounds};
+    m->model =
+        (sage_model){.path = "stage.glb", .hash = s->mesh_count, .meshes = &m->mesh, .images = m->images};
     return m;
 }
 
@@ -164,7 +168,9 @@ sage_texture *stage_map(stage_mesh *mesh, sage_map map, int width, int height, c
     free(bytes);
     mesh->material.maps[map] = (sage_texture){
         .image = image,
-        .sampler = {.magnify = SAGE_FILTER_NEAREST, .minify = SAGE_FILTER_NEAREST, .mipmap = SAGE_MIPMAP_NONE},
+        .sampler = {.magnify = SAGE_FILTER_NEAREST,
+                    .minify = SAGE_FILTER_NEAREST,
+                    .mipmap = SAGE_MIPMAP_NONE},
         .uv_u = {1, 0, 0},
         .uv_v = {0, 1, 0},
     };
@@ -234,8 +240,8 @@ rgb stage_pixel(const stage *s, int x, int y)
 rgb stage_at(const stage *s, float x, float y)
 {
     sage_vec2 point = {0};
-    assert_true(
-        sage_camera_project(&s->view.camera, (sage_vec2){STAGE_SIZE, STAGE_SIZE}, (sage_vec3){x, y, 0}, &point));
+    assert_true(sage_camera_project(&s->view.camera, (sage_vec2){STAGE_SIZE, STAGE_SIZE},
+                                    (sage_vec3){x, y, 0}, &point));
     return stage_pixel(s, (int)point.x, (int)point.y);
 }
 
@@ -248,7 +254,8 @@ int stage_count(const stage *s, int low, int high)
 
 int srgb(float linear)
 {
-    return (int)lroundf(255 * (linear < 0.0031308F ? linear * 12.92F : 1.055F * powf(linear, 1 / 2.4F) - 0.055F));
+    return (int)lroundf(255 *
+                        (linear < 0.0031308F ? linear * 12.92F : 1.055F * powf(linear, 1 / 2.4F) - 0.055F));
 }
 
 void stage_check_color(rgb actual, rgb expected, int tolerance, const char *file, int line)

@@ -63,8 +63,8 @@ void stage_sun(stage *s, float x, float y, float z);
 void stage_even_sky(stage *s, float brightness);
 void stage_add_light(stage *s, sage_light light);
 
-// Draws and reads the frame, checks that GL saw no error, and begins the canvas again. With SAGE_TEST_PICTURES
-// naming a folder, each frame is also saved there.
+// Draws and reads the frame, checks that GL saw no error, and begins the canvas again. With
+// SAGE_TEST_PICTURES naming a folder, each frame is also saved there.
 sage_render_stats stage_draw(stage *s);
 rgb stage_pixel(const stage *s, int x, int y);
 // The pixel that shows this point of the plane z = 0.
