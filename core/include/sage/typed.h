@@ -60,12 +60,15 @@
 #define SAGE_TYPE_AND_PAYLOAD_(...) &SAGE_FIRST_(__VA_ARGS__, ~), SAGE_VALUE_(_payload, __VA_ARGS__)
 #define SAGE_VALUE_(suffix, ...) SAGE_JOIN_(SAGE_VALUE_, SAGE_ONE_OR_MORE_(__VA_ARGS__))(suffix, __VA_ARGS__)
 #define SAGE_VALUE_ONE_(suffix, owner) \
-    (SAGE_REQUIRE_(_Generic((owner##suffix *)0, sage_none *: 1, default: 0), #owner " needs a value"), \
+    (SAGE_REQUIRE_(_Generic((owner##suffix *)0, sage_none *: 1, default: 0), a_value_is_needed_for_##owner), \
      (const void *)0)
 #define SAGE_VALUE_MORE_(suffix, owner, ...) \
-    (SAGE_REQUIRE_(SAGE_FITS_(owner##suffix, (__VA_ARGS__)), "the value is of the wrong type for " #owner), \
+    (SAGE_REQUIRE_(SAGE_FITS_(owner##suffix, (__VA_ARGS__)), the_value_is_of_the_wrong_type_for_##owner), \
      (const owner##suffix[1]){__VA_ARGS__})
-#define SAGE_REQUIRE_(condition, message) (void)sizeof(struct { _Static_assert(condition, message); char c; })
+// The compiler's error quotes `message`. A _Static_assert would have to sit in a struct, where clang takes a
+// compound literal to be at file scope and refuses one that is not constant.
+#define SAGE_REQUIRE_(condition, message) (void)_Generic( \
+    _Generic((char (*)[1 + (condition)])0, char (*)[2]: 0, default: (struct message *)0), int: 0)
 // C gives `true`, enum constants and plain literals the type int, so an int suits any integer.
 #define SAGE_FITS_(Type, value) (_Generic(value, Type: 1, default: 0) || \
     (_Generic(value, int: 1, default: 0) && _Generic((Type *)0, bool *: 1, int8_t *: 1, int16_t *: 1, \
