@@ -288,6 +288,7 @@ sage_replay_result sage_replay_step(sage_replay *replay)
             return SAGE_REPLAY_FAILED;
         }
         if (next.kind == SG_ENTRY_STEP) return SAGE_REPLAY_STEPPED;
+        if (next.kind == SG_ENTRY_RESTORE || next.kind == SG_ENTRY_REWIND) return SAGE_REPLAY_RESTORED;
     }
     return SAGE_REPLAY_FINISHED;
 }
