@@ -1,0 +1,373 @@
+#include "fixture.h"
+
+static const sage_view_item *item_of(fixture *f, sage_entity entity)
+{
+    const sage_view *view = sage_engine_view(f->engine);
+    for (size_t i = 0; i < view->node_count; i++) {
+        if (view->nodes[i].entity == entity.id) return &view->nodes[i];
+    }
+    return NULL;
+}
+
+// Checks that the view and sage_engine_drawn_transform agree, too.
+static sage_vec3 drawn(fixture *f, sage_entity entity)
+{
+    const sage_vec3 alone = sage_engine_drawn_transform(f->engine, entity).position;
+    const sage_view_item *item = item_of(f, entity);
+    assert_non_null(item);
+    assert_vec3(sage_mat4_point(&item->matrix, V(0, 0, 0)), alone.x, alone.y, alone.z);
+    return alone;
+}
+
+static void nodes_are_drawn_between_the_last_two_steps(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity mover = SAGE_SPAWN(f.sim, "Mover");
+    const sage_entity rider = SAGE_SPAWN(f.sim, "Thing", SAGE_WITH(sage_node, parent, mover.id), AT(0, 1, 0));
+    const sage_entity loner = SAGE_SPAWN(f.sim, "Mover");
+    const double frames[] = {3.25, 0.5, 0.25, 1.5};
+    float time = 0;
+    for (size_t i = 0; i < SAGE_COUNT(frames); i++) {
+        run(&f, frames[i]);
+        time += (float)frames[i];
+        assert_vec3(drawn(&f, loner), time - 1, 0, 0);
+        assert_vec3(drawn(&f, rider), time - 1, 1, 0);
+    }
+    end(&f);
+}
+
+static void jump_away(void *user, const sage_event *event)
+{
+    (void)event;
+    fixture *f = user;
+    sage_node_teleport(sage_sim_find_id(f->sim, "jumper"), V(100, 0, 0), sage_quat_identity());
+    sage_entity_despawn(sage_sim_find_id(f->sim, "old"));
+    SAGE_SPAWN_AS(f->sim, "Thing", "new", AT(50, 0, 0));
+    sage_node_attach(sage_sim_find_id(f->sim, "loose"), sage_sim_find_id(f->sim, "new"), SAGE_KEEP_WORLD);
+}
+
+static void teleports_spawns_and_new_parents_do_not_smear(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity jumper = SAGE_SPAWN_AS(f.sim, "Thing", "jumper");
+    const sage_entity hat = SAGE_SPAWN(f.sim, "Thing", SAGE_WITH(sage_node, parent, jumper.id), AT(0, 2, 0));
+    const sage_entity loose = SAGE_SPAWN_AS(f.sim, "Thing", "loose", AT(7, 0, 0));
+    SAGE_SPAWN_AS(f.sim, "Thing", "old");
+    run(&f, 1);
+    assert_vec3(drawn(&f, jumper), 0, 0, 0);
+    sage_bus_on(sage_engine_bus(f.engine), "test:bell", jump_away, &f);
+    assert_ok(SAGE_POST(sage_engine_bus(f.engine), "ui", bell));
+    run(&f, 1.5);
+    assert_vec3(drawn(&f, jumper), 100, 0, 0);
+    assert_vec3(drawn(&f, hat), 100, 2, 0);
+    assert_vec3(drawn(&f, loose), 7, 0, 0);
+    assert_vec3(drawn(&f, sage_sim_find_id(f.sim, "new")), 50, 0, 0);
+    end(&f);
+}
+
+static void a_restore_does_not_smear(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity mover = SAGE_SPAWN(f.sim, "Mover");
+    sage_snapshot *snapshot = sage_snapshot_create(f.sim);
+    assert_ok(sage_sim_snapshot(f.sim, snapshot));
+    run(&f, 6.5);
+    assert_vec3(drawn(&f, mover), 5.5F, 0, 0);
+    assert_ok(sage_sim_restore(f.sim, snapshot));
+    assert_vec3(drawn(&f, mover), 0, 0, 0);
+    run(&f, 1);
+    assert_vec3(drawn(&f, mover), 0.5F, 0, 0);
+    sage_snapshot_destroy(snapshot);
+    end(&f);
+}
+
+static uint64_t play(bool watched)
+{
+    fixture f = {0};
+    create_on(&f, (sage_app){.game = &solid_game}, NULL);
+    rebuild(&f, scene_with_box(V(0, -2, 0), V(20, 1, 20)));
+    assert_ok(sage_engine_start(f.engine));
+    for (int i = 0; i < 4; i++) SAGE_SPAWN(f.sim, "Crate", AT((float)i * 0.3F, (float)i * 1.1F, 0));
+    assert_ok(sage_engine_set_rig(f.engine,
+                                  &(sage_rig){.kind = SAGE_RIG_FOLLOW, .target = "Crate", .pitch = 0.5F}));
+    for (int i = 0; i < 128; i++) {
+        run(&f, 0.5);
+        sage_pick pick;
+        if (watched) sage_engine_pick(f.engine, (sage_vec2){640, 360}, &pick);
+    }
+    const uint64_t hash = sage_sim_hash(f.sim);
+    end(&f);
+    return hash;
+}
+
+static void drawing_never_changes_the_hash(void **state)
+{
+    (void)state;
+    assert_int_equal(play(true), play(false));
+}
+
+static void unmoved_nodes_cost_no_transform_work_and_a_frame_allocates_nothing(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    sage_id parent = 0;
+    for (int i = 0; i < 300; i++) {
+        parent =
+            SAGE_SPAWN(f.sim, "Thing", AT(1, 0, 0), SAGE_WITH(sage_node, parent, i % 5 < 3 ? 0 : parent)).id;
+    }
+    SAGE_SPAWN(f.sim, "Mover");
+    run(&f, 1);
+    assert_int_equal(sage_engine_view(f.engine)->moved_count, 301);
+    const size_t requests = f.heap.requests;
+    for (int i = 0; i < 5; i++) {
+        run(&f, 0.75);
+        assert_int_equal(sage_engine_view(f.engine)->moved_count, 1);
+    }
+    assert_int_equal(f.heap.requests, requests);
+    end(&f);
+}
+
+static bool is_shown(sage_entity entity)
+{
+    for (; entity.id; entity = sage_node_parent(entity)) {
+        if (SAGE_GET(entity, sage_node)->hidden) return false;
+    }
+    return true;
+}
+
+static void change_at_random(fixture *f, sage_entity *nodes, uint64_t *seed)
+{
+    *seed = sage_hash_u64(*seed, 1);
+    const sage_entity other = nodes[(*seed >> 16) % 8];
+    sage_entity *node = &nodes[(*seed >> 8) % 8];
+    const float amount = (float)((*seed >> 24) % 5);
+    if (!sage_entity_alive(*node))
+        *node = SAGE_SPAWN(f->sim, *seed >> 63 ? "Thing" : "Mover", AT(amount, 0, 0));
+    switch (*seed % 9) {
+    case 0: sage_entity_despawn(*node); break;
+    case 1: sage_node_attach(*node, other, SAGE_KEEP_LOCAL); break;
+    case 2: sage_node_detach(*node); break;
+    case 3: sage_node_set_visible(*node, amount > 0); break;
+    case 4: sage_node_set_tint(*node, (uint32_t)(*seed >> 32)); break;
+    case 5: sage_node_set_mesh(*node, amount > 0 ? "cone" : NULL); break;
+    case 6: sage_node_set_position(*node, V(0, amount, 0)); break;
+    default: run(f, amount / 2); break;
+    }
+}
+
+static void the_kept_view_always_equals_one_worked_out_afresh(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    sage_entity nodes[8];
+    for (size_t i = 0; i < 8; i++) nodes[i] = SAGE_SPAWN(f.sim, "Thing");
+    uint64_t seed = 1;
+    for (int round = 0; round < 5000; round++) {
+        for (int i = 0; i <= round % 3; i++) change_at_random(&f, nodes, &seed);
+        const sage_view *view = sage_engine_view(f.engine);
+        size_t expected = 0;
+        SAGE_EACH (entity, f.sim, .behavior = &sage_node)
+            expected += is_shown(entity) && *SAGE_GET(entity, sage_node)->mesh;
+        assert_int_equal(view->node_count, expected);
+        for (size_t i = 0; i < view->node_count; i++) {
+            const sage_entity entity = sage_sim_entity(f.sim, view->nodes[i].entity);
+            const sage_vec3 at = sage_engine_drawn_transform(f.engine, entity).position;
+            assert_vec3(sage_mat4_point(&view->nodes[i].matrix, V(0, 0, 0)), at.x, at.y, at.z);
+            assert_int_equal(view->nodes[i].tint, SAGE_GET(entity, sage_node)->tint);
+            assert_string_equal(view->nodes[i].model->path, SAGE_GET(entity, sage_node)->mesh);
+        }
+    }
+    end(&f);
+}
+
+static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const char *name = "props/outdoors/furniture.glb#Picnic table with two benches";
+    const sage_model *model = sage_model_create_primitive("cone", NULL, NULL);
+    sage_instance parts[] = {{.model = model},
+                             {.model = model, .matrix = sage_mat4_identity(), .tint = 0x80FFFFFF}};
+    parts[1].matrix.m[13] = 2;
+    sage_mesh_source *meshes = sage_mesh_source_create(NULL);
+    assert_ok(sage_mesh_source_add(meshes, name, parts, 2, NULL));
+    sage_model_release(model);
+    sage_scene *scene = sage_scene_create(NULL);
+    assert_ok(sage_scene_add_instance(scene, &parts[0], NULL));
+    assert_ok(sage_engine_rebuild_simulation(f.engine, scene, meshes));
+    assert_status(sage_mesh_source_add(meshes, "late", parts, 1, NULL), SAGE_ERROR_REFUSED);
+    sage_mesh_source_release(meshes);
+
+    sage_sim *sim = sage_engine_sim(f.engine);
+    const sage_entity table = SAGE_SPAWN(sim, "Thing", AT(5, 0, 0), SAGE_WITH(sage_node, tint, 0xFF00FFFF));
+    assert_ok(sage_node_set_mesh(table, name));
+    for (int i = 0; i < 2; i++) SAGE_SPAWN(sim, "Thing", SAGE_WITH(sage_node, mesh, "Tabel"));
+    const sage_view *view = sage_engine_view(f.engine);
+    assert_int_equal(view->static_count, 1);
+    assert_int_equal(view->node_count, 2);
+    assert_vec3(sage_mat4_point(&view->nodes[1].matrix, V(0, 0, 0)), 5, 2, 0);
+    assert_int_equal(view->nodes[1].tint, 0x8000FFFF);
+    assert_int_equal(f.log.warnings, 1);
+    assert_contains(f.log.last, "Tabel");
+
+    const uint64_t serial = view->statics_serial;
+    assert_ok(sage_engine_rebuild_simulation(f.engine, scene, NULL));
+    sage_scene_release(scene);
+    assert_true(SAGE_SPAWN(sage_engine_sim(f.engine), "Thing").id);
+    view = sage_engine_view(f.engine);
+    assert_int_equal(view->node_count, 0);
+    assert_int_not_equal(view->statics_serial, serial);
+    end(&f);
+}
+
+static void a_follow_camera_stays_in_front_of_walls_and_eases_back(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    create_on(&f, (sage_app){.game = &solid_game}, NULL);
+    rebuild(&f, scene_with_box(V(0, 0, 3.5F), V(4, 9, 1)));
+    assert_ok(sage_engine_start(f.engine));
+    const sage_entity hero = SAGE_SPAWN_AS(f.sim, "Thing", "hero");
+    SAGE_SPAWN(f.sim, "Crate", AT(0, 1, 1.5F));
+    sage_rig rig = {.kind = SAGE_RIG_ORBIT, .target = "hero", .offset = {0, 1, 0}, .distance = 6};
+    assert_ok(sage_engine_set_rig(f.engine, &rig));
+    assert_vec3(sage_engine_camera(f.engine).position, 0, 1, 6);
+    rig.kind = SAGE_RIG_FOLLOW;
+    assert_ok(sage_engine_set_rig(f.engine, &rig));
+    assert_float_equal(sage_engine_camera(f.engine).position.z, 2.75, 0.01);
+
+    assert_ok(sage_node_set_position(hero, V(10, 0, 0)));
+    run(&f, 2);
+    const float eased = sage_engine_camera(f.engine).position.z;
+    assert_true(eased > 2.8F && eased < 4);
+    assert_near(sage_engine_camera(f.engine).position.z, eased);
+    run(&f, 640);
+    assert_vec3(sage_engine_camera(f.engine).position, 10, 1, 6);
+    end(&f);
+}
+
+static void a_lagging_camera_jumps_with_a_teleport_and_outlasts_its_target(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity mover = SAGE_SPAWN(f.sim, "Mover");
+    assert_ok(sage_engine_set_rig(f.engine,
+                                  &(sage_rig){.kind = SAGE_RIG_FIXED, .target = "mover", .lag = 4 * STEP}));
+    assert_vec3(sage_engine_camera(f.engine).position, 0, 0, 0);
+    run(&f, 4);
+    assert_vec3(sage_engine_camera(f.engine).position, 3 * (1 - expf(-1)), 0, 0);
+    assert_ok(sage_node_teleport(mover, V(0, 90, 0), sage_quat_identity()));
+    run(&f, 0);
+    assert_vec3(sage_engine_camera(f.engine).position, 0, 90, 0);
+    assert_ok(sage_entity_despawn(mover));
+    run(&f, 1);
+    assert_vec3(sage_engine_camera(f.engine).position, 0, 90, 0);
+    end(&f);
+}
+
+static void a_first_person_camera_turns_with_its_target_and_hides_it(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity hero = SAGE_SPAWN_AS(f.sim, "Thing", "hero", AT(1, 0, 0));
+    const sage_entity torch = SAGE_SPAWN(f.sim, "Thing", SAGE_WITH(sage_node, parent, hero.id));
+    assert_ok(sage_node_look_at(hero, V(9, 0, 0)));
+    const sage_rig rig = {
+        .kind = SAGE_RIG_FIRST_PERSON, .target = "hero", .offset.y = 1.5F, .turn_with_target = true};
+    assert_ok(sage_engine_set_rig(f.engine, &rig));
+    assert_null(item_of(&f, hero));
+    assert_non_null(item_of(&f, torch));
+    const sage_camera camera = sage_engine_view(f.engine)->camera;
+    assert_vec3(camera.position, 1, 1.5F, 0);
+    assert_vec3(sage_quat_rotate(camera.rotation, V(0, 0, -1)), 1, 0, 0);
+    assert_status(sage_engine_set_rig(f.engine, &(sage_rig){.yaw = NAN}), SAGE_ERROR_INVALID);
+    assert_int_equal(sage_engine_rig(f.engine).kind, SAGE_RIG_FIRST_PERSON);
+    end(&f);
+}
+
+static void the_scene_gives_the_camera_or_else_all_of_it_is_in_view(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity far_apart[] = {SAGE_SPAWN(f.sim, "Thing", AT(-40, 0, 9)),
+                                     SAGE_SPAWN(f.sim, "Thing", AT(70, 30, 0))};
+    const sage_camera camera = sage_engine_camera(f.engine);
+    for (size_t i = 0; i < 2; i++) {
+        sage_vec2 point;
+        assert_true(
+            sage_camera_project(&camera, (sage_vec2){100, 100}, sage_node_position(far_apart[i]), &point));
+        assert_true(point.x > 0 && point.x < 100 && point.y > 0 && point.y < 100);
+    }
+
+    sage_scene *scene = sage_scene_create(NULL);
+    assert_ok(sage_scene_add_camera(scene, &(sage_scene_camera){"Front", {.position = {0, 0, 8}}}, NULL));
+    assert_ok(sage_scene_add_camera(scene, &(sage_scene_camera){"Top", {.position = {0, 8, 0}}}, NULL));
+    assert_ok(sage_scene_set_rig(scene, &(sage_rig){.target = "Top"}, NULL));
+    rebuild(&f, scene);
+    assert_vec3(sage_engine_camera(f.engine).position, 0, 8, 0);
+    assert_ok(sage_engine_set_rig(f.engine, &(sage_rig){0}));
+    assert_vec3(sage_engine_camera(f.engine).position, 0, 0, 8);
+    end(&f);
+}
+
+static void picking_finds_the_nearest_triangle_under_a_point(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity wall =
+        SAGE_SPAWN(f.sim, "Thing", AT(0, 0, -20), SAGE_WITH(sage_node, scale, {-8, 8, 2}));
+    const sage_entity ball = SAGE_SPAWN(f.sim, "Mover", AT(1, 1, -10));
+    const sage_vec2 size = {1280, 720};
+    for (int ortho = 0; ortho < 2; ortho++) {
+        assert_ok(sage_engine_set_rig(
+            f.engine, &(sage_rig){.kind = SAGE_RIG_FIXED, .lens.ortho_height = (float)ortho * 20}));
+        const sage_camera camera = sage_engine_camera(f.engine);
+        sage_vec2 point;
+        sage_pick pick;
+        assert_true(sage_camera_project(&camera, size, V(1, 1, -10), &point));
+        assert_true(point.x > 640 && point.y < 360);
+        assert_true(sage_engine_pick(f.engine, point, &pick));
+        assert_int_equal(pick.entity, ball.id);
+        // Inside the ball's bounds, and outside the ball.
+        assert_true(sage_camera_project(&camera, size, V(1.45F, 1.45F, -10), &point));
+        assert_true(sage_engine_pick(f.engine, point, &pick));
+        assert_int_equal(pick.entity, wall.id);
+        assert_near(pick.point.z, -19);
+        assert_vec3(pick.normal, 0, 0, 1);
+        assert_false(sage_engine_pick(f.engine, (sage_vec2){0, 0}, &pick));
+        assert_false(sage_camera_project(&camera, size, V(0, 0, 1), &point));
+    }
+    end(&f);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nodes_are_drawn_between_the_last_two_steps),
+        cmocka_unit_test(teleports_spawns_and_new_parents_do_not_smear),
+        cmocka_unit_test(a_restore_does_not_smear),
+        cmocka_unit_test(drawing_never_changes_the_hash),
+        cmocka_unit_test(unmoved_nodes_cost_no_transform_work_and_a_frame_allocates_nothing),
+        cmocka_unit_test(the_kept_view_always_equals_one_worked_out_afresh),
+        cmocka_unit_test(a_node_gets_its_mesh_from_the_source_or_is_empty),
+        cmocka_unit_test(a_follow_camera_stays_in_front_of_walls_and_eases_back),
+        cmocka_unit_test(a_lagging_camera_jumps_with_a_teleport_and_outlasts_its_target),
+        cmocka_unit_test(a_first_person_camera_turns_with_its_target_and_hides_it),
+        cmocka_unit_test(the_scene_gives_the_camera_or_else_all_of_it_is_in_view),
+        cmocka_unit_test(picking_finds_the_nearest_triangle_under_a_point),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
