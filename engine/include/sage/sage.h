@@ -3,6 +3,7 @@
 #define SAGE_SAGE_H
 
 #include <sage/core.h>
+#include <sage/effects.h>
 #include <sage/level.h>
 
 #endif
