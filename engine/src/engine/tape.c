@@ -86,17 +86,16 @@ void sg_tape_fail(sage_engine *engine, const sage_error *error)
 
 static void fetch_level(sage_engine *engine)
 {
-    const char *name = sage_replay_level(engine->replay);
-    const sg_world *world = sg_world_of(engine->sim);
+    const char *name = sage_replay_level(engine->replay), *current = sage_engine_level(engine);
     sage_status status;
-    if (name && *name) {
-        status = sg_levels_request(engine, name, (sg_activation){.unload_old = true});
-    } else if (world) {
-        // It was made with sage_engine_rebuild_simulation alone, so only the game knows its scene.
-        status = sage_engine_rebuild_simulation(engine, world->scene, world->meshes);
-    } else {
+    if (!*name) {
         status = sg_engine_raise(engine, SAGE_ERROR_MISMATCH,
                                  "the recording names no level: rebuild its simulation before replaying it");
+    } else if (current && strcmp(current, name) == 0) {
+        status = sg_engine_raise(engine, SAGE_ERROR_MISMATCH, "level \"%s\" built no simulation to replay in",
+                                 name);
+    } else {
+        status = sg_levels_request(engine, name, (sg_activation){.unload_old = true});
     }
     if (status) sg_tape_fail(engine, &engine->error);
 }
@@ -104,7 +103,7 @@ static void fetch_level(sage_engine *engine)
 sg_turn sg_tape_turn(sage_engine *engine)
 {
     if (engine->levels.next.level) return SG_TURN_IDLE;
-    const sage_replay_result result = sage_replay_step(engine->replay);
+    const sage_replay_result result = sage_replay_advance(engine->replay);
     engine->tape.position = sage_replay_position(engine->replay);
     switch (result) {
     case SAGE_REPLAY_STEPPED:
@@ -114,7 +113,7 @@ sg_turn sg_tape_turn(sage_engine *engine)
     case SAGE_REPLAY_NEEDS_LEVEL: fetch_level(engine); break;
     case SAGE_REPLAY_FINISHED: finish(engine, SAGE_TAPE_FINISHED, &sage_replay_finished, NULL); break;
     case SAGE_REPLAY_FAILED: sg_tape_fail(engine, sage_bus_error(engine->bus)); break;
-    default: sg_rewind_follow_replay(&engine->rewind, true); return SG_TURN_REWOUND;
+    case SAGE_REPLAY_RESTORED: sg_rewind_follow_replay(&engine->rewind, true); return SG_TURN_REWOUND;
     }
     return SG_TURN_IDLE;
 }
