@@ -261,8 +261,8 @@ static void a_lagging_camera_jumps_with_a_teleport_and_outlasts_its_target(void 
     fixture f = {0};
     begin(&f, (sage_app){0});
     const sage_entity mover = SAGE_SPAWN(f.sim, "Mover");
-    assert_ok(sage_engine_set_rig(f.engine,
-                                  &(sage_rig){.kind = SAGE_RIG_FIXED, .target = "mover", .lag = (float)(4 * STEP)}));
+    assert_ok(sage_engine_set_rig(
+        f.engine, &(sage_rig){.kind = SAGE_RIG_FIXED, .target = "mover", .lag = (float)(4 * STEP)}));
     assert_vec3(sage_engine_camera(f.engine).position, 0, 0, 0);
     run(&f, 4);
     assert_vec3(sage_engine_camera(f.engine).position, 3 * (1 - expf(-1)), 0, 0);
