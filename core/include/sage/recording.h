@@ -33,14 +33,11 @@ typedef enum sage_replay_result {
     SAGE_REPLAY_RESTORED,    // no step ran: it stopped after a restore, so that a rewind can be watched
     SAGE_REPLAY_NEEDS_LEVEL, // attach a simulation of sage_replay_level, then call again
     SAGE_REPLAY_FINISHED,
-    SAGE_REPLAY_FAILED,   // DIVERGED naming the tick, MISMATCH, CORRUPT, REFUSED or MEMORY
-    SAGE_REPLAY_RESTORED, // only from sage_replay_advance
+    SAGE_REPLAY_FAILED, // DIVERGED naming the tick, MISMATCH, CORRUPT, REFUSED or MEMORY
 } sage_replay_result;
 
 // Applies the recording up to and including its next step or restore, and checks a step's hash.
 SAGE_API sage_replay_result sage_replay_step(sage_replay *replay);
-// The same, but it also stops after each restore, so that a rewind can be watched.
-SAGE_API sage_replay_result sage_replay_advance(sage_replay *replay);
 // The level that the recording is in, or waiting for.
 SAGE_API const char *sage_replay_level(const sage_replay *replay);
 // Steps replayed so far, and in all. After a restore ticks repeat, so these are not ticks.

@@ -271,7 +271,7 @@ static sage_status apply(sage_replay *replay, sage_sim *sim, entry *next)
     return status ? status : keep_bookmark(replay, sim);
 }
 
-sage_replay_result sage_replay_advance(sage_replay *replay)
+sage_replay_result sage_replay_step(sage_replay *replay)
 {
     sage_bus *bus = replay->bus;
     if (sg_bus_require_idle(bus, "replaying a step")) return SAGE_REPLAY_FAILED;
@@ -291,13 +291,6 @@ sage_replay_result sage_replay_advance(sage_replay *replay)
         if (next.kind == SG_ENTRY_RESTORE || next.kind == SG_ENTRY_REWIND) return SAGE_REPLAY_RESTORED;
     }
     return SAGE_REPLAY_FINISHED;
-}
-
-sage_replay_result sage_replay_step(sage_replay *replay)
-{
-    sage_replay_result result = SAGE_REPLAY_RESTORED;
-    while (result == SAGE_REPLAY_RESTORED) result = sage_replay_advance(replay);
-    return result;
 }
 
 const char *sage_replay_level(const sage_replay *replay)

@@ -103,7 +103,7 @@ static void fetch_level(sage_engine *engine)
 sg_turn sg_tape_turn(sage_engine *engine)
 {
     if (engine->levels.next.level) return SG_TURN_IDLE;
-    const sage_replay_result result = sage_replay_advance(engine->replay);
+    const sage_replay_result result = sage_replay_step(engine->replay);
     engine->tape.position = sage_replay_position(engine->replay);
     switch (result) {
     case SAGE_REPLAY_STEPPED:
