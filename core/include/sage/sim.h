@@ -111,6 +111,7 @@ SAGE_API sage_vec3 sage_random_vec3(sage_sim *sim, sage_vec3 low, sage_vec3 high
 SAGE_API sage_vec3 sage_random_direction(sage_sim *sim);
 
 // What the action events emitted from outside so far add up to. It is part of the simulation's state.
+// One that a name addresses to itself is a correction: it sets the value, and is not a press.
 typedef struct sage_action_state {
     float x, y;
     bool down;

@@ -146,7 +146,7 @@ sage_status sg_bus_enqueue(sage_bus *door, const sage_event *event, bool targete
         (audience && !sg_queue_add(&bus->waiting, &bus->allocator, info, &sent, targeted,
                                    audience | (door->is_own ? SG_OWN : 0))))
         return sg_bus_raise(door, SAGE_ERROR_MEMORY, "out of memory while emitting \"%s\"", sent.type->name);
-    if (latches) sg_actions_latch(&sim->store, info, sent.payload);
+    if (latches) sg_actions_latch(&sim->store, info, &sent);
     if (sim && outside && bus->recorder && (latches || audience & SG_FOR_ENTITIES))
         sg_journal_emit(bus->recorder, &sent, targeted);
     return SAGE_OK;

@@ -4,6 +4,8 @@
 
 #include <sage/behaviors.h>
 
+#include <string.h>
+
 bool sg_actions_reserve(sg_store *store, uint32_t player)
 {
     const size_t count = ((size_t)player + 1) * store->schema->actions.count;
@@ -12,11 +14,14 @@ bool sg_actions_reserve(sg_store *store, uint32_t player)
     return true;
 }
 
-void sg_actions_latch(sg_store *store, const sg_event_info *info, const sage_action_value *value)
+void sg_actions_latch(sg_store *store, const sg_event_info *info, const sage_event *event)
 {
+    const sage_action_value *value = event->payload;
+    const bool correction =
+        event->target_name && event->sender_name && strcmp(event->target_name, event->sender_name) == 0;
     sage_action_state *state =
         &store->actions.items[value->player * store->schema->actions.count + info->action];
-    if (value->down && !state->down) state->pressed = true;
+    if (value->down && !state->down && !correction) state->pressed = true;
     if (!value->down && state->down) state->released = true;
     state->down = value->down;
     // Adding zero turns -0 into 0, so that an idle action has one form.

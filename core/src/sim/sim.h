@@ -145,7 +145,7 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim);
 // ---- actions.c ----
 
 bool sg_actions_reserve(sg_store *store, uint32_t player);
-void sg_actions_latch(sg_store *store, const sg_event_info *info, const sage_action_value *value);
+void sg_actions_latch(sg_store *store, const sg_event_info *info, const sage_event *event);
 void sg_actions_end_updates(sg_store *store);
 
 // ---- random.c ----

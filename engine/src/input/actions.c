@@ -342,7 +342,7 @@ void sg_input_reconcile(sage_input *input, sage_sim *sim)
             if (held.x == believed.x && held.y == believed.y && held.down == believed.down) continue;
             const sage_action_value value = {.x = held.x, .y = held.y, .down = held.down, .player = player};
             // A second "down" would make a key that loads a save load it again for as long as it is held.
-            // So it is addressed to nobody: the simulation latches it, and no listener takes it for a press.
+            // So it goes to ourselves, which sets the simulation's value and is a press to nobody.
             const bool quiet = held.down && action->type->action->kind == SAGE_ACTION_DIGITAL;
             sage_bus_emit(input->bus, &(sage_event){.type = action->type,
                                                     .payload = &value,

@@ -338,6 +338,8 @@ static void a_restore_learns_what_is_really_held_with_no_new_press(void **state)
     press(&r, "F9");
     assert_frame(&r, "-jump move(0,0) move(1,0) +back");
     assert_ok(sage_sim_restore(r.sim, snapshot));
+    rig_frame(&r, 0);
+    assert_false(sage_sim_action(r.sim, 0, &back).pressed);
     assert_frame(&r, "-jump move(1,0)");
     assert_false(sage_sim_action(r.sim, 0, &jump).down);
     assert_true(sage_sim_action(r.sim, 0, &back).down);
