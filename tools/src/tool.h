@@ -1,0 +1,77 @@
+// What the commands of the `sage` tool share.
+#ifndef TOOL_H
+#define TOOL_H
+
+#include <sage/host.h>
+#include <sage/level_file.h>
+
+#include <jansson.h>
+
+// Each takes its own name as argv[0], and returns the exit code.
+int tool_check(int argc, char **argv);
+int tool_simulate(int argc, char **argv);
+int tool_view(int argc, char **argv);
+
+// ---- Calls and reports ----
+
+typedef struct tool_call {
+    const char *level;
+    bool json, check_determinism;
+    uint32_t ticks, threads;
+} tool_call;
+
+// False if the command should end now, with `*exit_code`. `simulating` adds the options of `simulate`.
+bool tool_parse(int argc, char **argv, const char *help, bool simulating, tool_call *call, int *exit_code);
+// These two print the cause on standard error, and return the exit code.
+int tool_wrong_call(const char *command, const char *format, ...) SAGE_PRINTF(2);
+int tool_fail(const char *command, const sage_error *error);
+
+// Bytes that are not UTF-8, as a path may have, become "?".
+json_t *tool_text(const char *text);
+json_t *tool_vec3(sage_vec3 value);
+// Takes over `item`, and stops the program if memory ran out.
+void tool_append(json_t *list, json_t *item);
+// Takes over `report`, and prints it as JSON or through `for_people`. Returns the exit code.
+int tool_print(const char *command, const tool_call *call, json_t *report,
+               void (*for_people)(const tool_call *call, const json_t *report));
+
+// For printing a report's members.
+typedef struct tool_point {
+    char text[160];
+} tool_point;
+tool_point tool_point_at(const json_t *object, const char *key);
+const char *tool_text_at(const json_t *object, const char *key);
+
+// ---- Levels ----
+
+// Start from all zero.
+typedef struct tool_level {
+    sage_assets *assets;
+    sage_schema *schema;
+    sage_scene *scene;
+    sage_mesh_source *meshes;
+    sage_level_file *file;
+    sage_sim *sim;
+} tool_level;
+
+// Fills the scene and the meshes with no game loaded.
+sage_status tool_level_read(tool_level *level, const char *path, const sage_schema *schema,
+                            sage_error *error);
+// Reads a level, and makes a simulation of it.
+sage_status tool_level_start(tool_level *level, const char *path, uint32_t threads, sage_error *error);
+// Also after a failure.
+void tool_level_close(tool_level *level);
+void tool_level_print_warnings(const tool_level *level, const char *command);
+
+// A static collider, a body or a trigger, as it stands now.
+typedef struct tool_volume {
+    const char *node;
+    const sage_shape *shape;
+    sage_bounds bounds;
+    sage_id entity;              // zero for a static collider
+    const sage_body_state *body; // or NULL
+    const char *trigger;         // its name, or NULL
+} tool_volume;
+void tool_visit_volumes(sage_sim *sim, void (*visit)(void *user, const tool_volume *volume), void *user);
+
+#endif
