@@ -96,10 +96,15 @@ static void stop_loading(sage_asset *asset)
     asset->loader = NULL;
 }
 
+static sage_asset **bucket_of(sage_assets *assets, const char *path)
+{
+    return &assets->buckets[sage_hash_string(0, path) % BUCKETS];
+}
+
 // The link to the asset of this path and kind, or the empty one at the end of its bucket.
 static sage_asset **find(sage_assets *assets, const char *path, sage_asset_kind kind)
 {
-    sage_asset **link = &assets->buckets[sage_hash_string(0, path) % BUCKETS];
+    sage_asset **link = bucket_of(assets, path);
     while (*link && ((*link)->kind != kind || strcmp((*link)->path, path) != 0))
         link = &(*link)->next_in_bucket;
     return link;
@@ -167,7 +172,10 @@ sage_asset *sage_assets_acquire(sage_assets *assets, const char *path, sage_asse
 
 void sage_asset_release(sage_asset *asset)
 {
-    if (asset && --asset->references == 0) discard(find(asset->assets, asset->path, asset->kind));
+    if (!asset || --asset->references) return;
+    sage_asset **link = bucket_of(asset->assets, asset->path);
+    while (*link != asset) link = &(*link)->next_in_bucket;
+    discard(link);
 }
 
 sage_status sage_assets_preload(sage_assets *assets, const char *path, sage_error *error)

@@ -91,7 +91,7 @@ static void unpack_element(const unpacking *job, size_t index, const uint8_t *by
 static const uint8_t *span(const cgltf_buffer_view *view, size_t offset, size_t count, size_t stride,
                            size_t size)
 {
-    if (stride < size || offset > view->size || size > view->size - offset ||
+    if (stride == 0 || stride < size || offset > view->size || size > view->size - offset ||
         count - 1 > (view->size - offset - size) / stride)
         return NULL;
     return (const uint8_t *)view->buffer->data + view->offset + offset;

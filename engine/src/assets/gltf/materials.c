@@ -53,6 +53,37 @@ static bool read_map(sg_gltf *loader, sage_material *material, sage_map map, con
                         material->name, uv_set);
 }
 
+static float brightness(const float *color)
+{
+    return sqrtf(0.299F * color[0] * color[0] + 0.587F * color[1] * color[1] + 0.114F * color[2] * color[2]);
+}
+
+// Finds the metal and base colour that reflect as much, diffusely and specularly. With F as a non-metal's
+// reflectance: diffuse = base (1 - F) (1 - metal), and specular = F (1 - metal) + base metal.
+static bool read_specular_glossiness(sg_gltf *loader, sage_material *material,
+                                     const cgltf_pbr_specular_glossiness *source)
+{
+    const float f = 0.04F, *shine = source->specular_factor;
+    const float absorbed = 1 - sage_maxf(shine[0], sage_maxf(shine[1], shine[2]));
+    // With a map the factors only scale what is in it, which is taken to be no metal.
+    const bool mapped = source->specular_glossiness_texture.texture != NULL;
+    const float specular = mapped ? 0 : brightness(shine);
+    const float b = brightness(source->diffuse_factor) * absorbed / (1 - f) + specular - 2 * f;
+    const float metal =
+        specular > f ? sage_clampf((sqrtf(b * b + 4 * f * (specular - f)) - b) / (2 * f), 0, 1) : 0;
+    float base[3];
+    for (size_t i = 0; i < 3; i++) base[i] = sage_lerpf(source->diffuse_factor[i], shine[i], metal * metal);
+    material->base_color = (sage_vec4){base[0], base[1], base[2], source->diffuse_factor[3]};
+    material->metallic = metal;
+    material->roughness = 1 - source->glossiness_factor * (mapped ? 0.5F : 1);
+    return read_map(loader, material, SAGE_MAP_BASE_COLOR, &source->diffuse_texture) &&
+           (!mapped ||
+            sg_gltf_warn(
+                loader,
+                "material \"%s\" has a specular-glossiness map, which is left out; use metallic-roughness",
+                material->name));
+}
+
 static bool is_finite(const sage_material *material)
 {
     const sage_vec4 color = material->base_color;
@@ -95,6 +126,9 @@ bool sg_gltf_build_material(sg_gltf *loader, size_t index)
     material->double_sided = source->double_sided;
     material->unlit = source->unlit;
 
+    if (source->has_pbr_specular_glossiness && !source->has_pbr_metallic_roughness &&
+        !read_specular_glossiness(loader, material, &source->pbr_specular_glossiness))
+        return false;
     return read_map(loader, material, SAGE_MAP_BASE_COLOR, &pbr->base_color_texture) &&
            read_map(loader, material, SAGE_MAP_METALLIC_ROUGHNESS, &pbr->metallic_roughness_texture) &&
            read_map(loader, material, SAGE_MAP_NORMAL, &source->normal_texture) &&

@@ -9,8 +9,8 @@
 enum { CHUNK_JSON = 0x4E4F534A, CHUNK_BINARY = 0x004E4942 };
 
 static const char *const supported_extensions[] = {
-    "KHR_lights_punctual",   "KHR_materials_emissive_strength", "KHR_materials_unlit",
-    "KHR_mesh_quantization", "KHR_texture_transform",
+    "KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit", "KHR_mesh_quantization",           "KHR_texture_transform",
 };
 
 static bool starts_with(const sg_gltf *loader, const char *text)
