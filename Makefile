@@ -1,7 +1,7 @@
 # Shortcuts. The build itself is CMake: see CMakePresets.json.
 BIN := build/native/bin
 
-.PHONY: run test bench format levels
+.PHONY: run test bench format levels recording
 
 run:
 	@scripts/setup play
@@ -29,3 +29,10 @@ levels:
 	@for script in examples/*/levels/*.py; do \
 	    blender --background --factory-startup --python-exit-code 1 --python "$$script" || exit; \
 	done
+
+# A change to Vault, its levels, the engine's state or physics outdates the bundled recording.
+recording:
+	@scripts/setup play
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target vault-record
+	@$(BIN)/vault-record examples/vault/assets/win.rec

@@ -43,4 +43,4 @@ def build() -> None:
     props.portal(mason, (0, 0, -16.5), next_level="spire")
 
     scene.place(mason.shape)
-    scene.sun(srgb(0xFFD2A0), 2.6, elevation=30, bearing=-62)
+    scene.sun(srgb(0xFFC890), 3.2, elevation=30, bearing=-62)

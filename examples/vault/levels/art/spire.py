@@ -11,7 +11,7 @@ def build() -> None:
     mason = Mason(seed=2)
     mason.island((0, 0, 5), 10, 10)
     mason.island((0, TERRACE, -9), 14, 12)
-    mason.island((0, TERRACE, -24), 8, 8)
+    mason.island((0, TERRACE, -24.2), 8, 8)
 
     mason.wall((-4.3, 0, 9.65), (4.3, 0, 9.65), 0.9)
     for side in (-1, 1):
@@ -25,10 +25,10 @@ def build() -> None:
         mason.brazier((side * 3.7, TERRACE, -13.5))
         mason.bush((side * 5.6, TERRACE, -13.6))
         mason.brazier((side * 2.6, TERRACE, -21), lit=False)
-        mason.column((side * 3.3, TERRACE, -26.5), 4.5)
+        mason.column((side * 3.3, TERRACE, -26.7), 4.5)
     mason.arch((0, 0, 0.5), 4.6, TERRACE + 2)
     mason.arch((0, TERRACE, -14.4), 4.4, 4.2)
-    mason.arch((0, TERRACE, -26.5), 6.6, 4.5)
+    mason.arch((0, TERRACE, -26.7), 6.6, 4.5)
     mason.pedestal((3, 0, 5), 0.75)
     for top, width in (((-12, 1, -1), 6), ((13, 3, -19), 7), ((-13, 6, -25), 8), ((14, -2, 4), 6)):
         mason.islet(top, width)
@@ -43,7 +43,7 @@ def build() -> None:
     props.plate(mason, (4, TERRACE, -10), [(0, -10), (0, -14.8)])
     props.bridge((0, TERRACE - 0.12, -15.15), 5)
     props.drone((-3.5, TERRACE + 1.7, -12), (0, 0, 6))
-    props.portal(mason, (0, TERRACE, -26.5), next_level="")
+    props.portal(mason, (0, TERRACE, -26.7), next_level="")
 
     scene.place(mason.shape)
     scene.sun(srgb(0xFFB890), 2.2, elevation=22, bearing=58)

@@ -1,0 +1,42 @@
+#include "ui.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void notify(Ui *ui, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(ui->notice, sizeof ui->notice, format, arguments);
+    va_end(arguments);
+    ui->notice_seconds = 3;
+}
+
+static void draw(sage_engine *engine, void *user, const sage_frame *frame)
+{
+    Ui *ui = user;
+    draw_hud(ui, frame);
+    run_menu(ui);
+
+    sage_canvas *canvas = sage_engine_canvas(engine);
+    const sage_vec2 size = sage_canvas_size(canvas);
+    if (ui->notice_seconds > 0)
+        print(canvas, size.x / 2, size.y - 72, 20, GOLD, SAGE_ALIGN_CENTER, ui->notice);
+    ui->notice_seconds -= (float)frame->elapsed;
+}
+
+static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
+{
+    Ui *ui = user;
+    ui->engine = engine;
+    const bool ready = sage_engine_on_frame(engine, draw, ui) &&
+                       sage_bus_on(sage_engine_bus(engine), "input:captured", finish_rebinding, ui).bus;
+    return ready ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the HUD");
+}
+
+sage_app with_native_ui(sage_app app)
+{
+    app.state_size = sizeof(Ui);
+    app.setup = set_up;
+    return app;
+}

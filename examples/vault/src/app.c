@@ -1,0 +1,63 @@
+// The game's table, and what it does each frame outside the simulation.
+#include "vault.h"
+
+SAGE_GAME(vault, SAGE_CLASSES(&Player, &Crystal, &Crate, &Plate, &Door, &Lift, &Bridge, &Drone, &Exit),
+          SAGE_EVENTS(&damage, &shield_recharge, &drone_recharged, &crystal_collected, &plate_changed,
+                      &escaped),
+          SAGE_INCLUDES(&vault_actions));
+
+static const sage_level_config levels[] = {
+    {.name = "courtyard", .path = "courtyard.yaml"},
+    {.name = "spire", .path = "spire.yaml"},
+    {0},
+};
+
+void restart(sage_engine *engine)
+{
+    const sage_machine_state *end = SAGE_GET(find_player(sage_engine_sim(engine)), fate);
+    const bool won = end && end->state == WON;
+    sage_engine_activate_level(engine, won ? vault_app.first_level : sage_engine_level(engine));
+    sage_engine_resume(engine);
+}
+
+// The "menu" context is on while the player has the game paused.
+static void pause_on_request(sage_engine *engine, sage_input *input)
+{
+    const bool in_menu = sage_input_is_on(input, "menu");
+    if (sage_input_action(input, 0, &pause_action).pressed) {
+        if (in_menu) {
+            sage_engine_resume(engine);
+        } else {
+            sage_engine_pause(engine);
+            sage_input_switch(input, "menu", true);
+        }
+    }
+    if (in_menu && !sage_engine_paused(engine)) sage_input_switch(input, "menu", false);
+}
+
+static void run_frame(sage_engine *engine, void *user, const sage_frame *frame)
+{
+    (void)user;
+    sage_sim *sim = sage_engine_sim(engine);
+    if (!sim) return;
+    sage_input *input = sage_engine_input(engine);
+    follow_player(engine, frame);
+    draw_glow(engine);
+    pause_on_request(engine, input);
+    if (sage_engine_tape(engine).mode == SAGE_TAPE_REPLAYING) return;
+
+    const bool playing = is_playing(find_player(sim));
+    sage_input_lock_pointer(input, playing && !sage_engine_paused(engine));
+    sage_engine_set_rewinding(engine, sage_input_action(input, 0, &rewind_action).down);
+    if (!playing && sage_input_action(input, 0, &restart_action).pressed) restart(engine);
+}
+
+const sage_app vault_app = {
+    .name = "Vault",
+    .game = &vault,
+    .levels = levels,
+    .first_level = "courtyard",
+    .controls = {.bindings = vault_bindings, .contexts = vault_contexts},
+    .frame = run_frame,
+    .rewind_seconds = 10,
+};

@@ -1,0 +1,63 @@
+// The actions, and the controls that drive them until the player chooses others.
+#include "vault.h"
+
+SAGE_ACTION(move_action, "move", .kind = SAGE_ACTION_TWO_AXIS, .label = "Move");
+// The mouse says how far to turn the camera, and sticks and keys say how fast.
+SAGE_ACTION(look_action, "look", .kind = SAGE_ACTION_TWO_AXIS, .min = -SAGE_PI_F, .max = SAGE_PI_F,
+            .label = "Look");
+SAGE_ACTION(turn_action, "turn", .kind = SAGE_ACTION_TWO_AXIS, .label = "Camera");
+SAGE_ACTION(jump_action, "jump", .label = "Jump");
+SAGE_ACTION(rewind_action, "rewind", .label = "Rewind");
+SAGE_ACTION(restart_action, "restart", .label = "Play again");
+SAGE_ACTION(pause_action, "pause", .label = "Pause");
+SAGE_ACTION(menu_move_action, "menuMove", .kind = SAGE_ACTION_TWO_AXIS, .label = "Choose");
+SAGE_ACTION(menu_accept_action, "menuAccept", .label = "Accept");
+
+SAGE_GAME(vault_actions, SAGE_EVENTS(&move_action, &look_action, &turn_action, &jump_action, &rewind_action,
+                                     &restart_action, &pause_action, &menu_move_action, &menu_accept_action));
+
+const sage_input_context vault_contexts[] = {
+    {.name = "play", .on = true},
+    {.name = "menu", .exclusive = true},
+    {0},
+};
+
+const sage_binding vault_bindings[] = {
+    {&move_action, "KeyW", .context = "play", .direction = SAGE_UP},
+    {&move_action, "KeyA", .context = "play", .direction = SAGE_LEFT},
+    {&move_action, "KeyS", .context = "play", .direction = SAGE_DOWN},
+    {&move_action, "KeyD", .context = "play", .direction = SAGE_RIGHT},
+    {&turn_action, "ArrowLeft", .context = "play", .direction = SAGE_LEFT},
+    {&turn_action, "ArrowRight", .context = "play", .direction = SAGE_RIGHT},
+    {&look_action, "MouseMove", .context = "play", .scale = 0.003F},
+    {&jump_action, "Space", .context = "play"},
+    {&rewind_action, "KeyR", .context = "play"},
+    {&restart_action, "Enter", .context = "play"},
+
+    {&move_action, "PadLeftStick", .context = "play", .dead_zone = 0.15F},
+    {&turn_action, "PadRightStick", .context = "play", .dead_zone = 0.15F},
+    {&jump_action, "PadSouth", .context = "play"},
+    {&rewind_action, "PadWest", .context = "play"},
+    {&restart_action, "PadNorth", .context = "play"},
+
+    {&move_action, "TouchStick", .context = "play"},
+    {&look_action, "TouchDrag", .context = "play", .scale = 0.005F},
+    {&jump_action, "TouchButton1", .context = "play"},
+    {&rewind_action, "TouchButton2", .context = "play"},
+
+    {&pause_action, "Escape", .context = NULL},
+    {&pause_action, "PadStart", .context = NULL},
+
+    {&menu_move_action, "ArrowUp", .context = "menu", .direction = SAGE_UP},
+    {&menu_move_action, "ArrowLeft", .context = "menu", .direction = SAGE_LEFT},
+    {&menu_move_action, "ArrowDown", .context = "menu", .direction = SAGE_DOWN},
+    {&menu_move_action, "ArrowRight", .context = "menu", .direction = SAGE_RIGHT},
+    {&menu_accept_action, "Enter", .context = "menu"},
+    {&menu_move_action, "PadLeftStick", .context = "menu", .dead_zone = 0.3F},
+    {&menu_move_action, "PadUp", .context = "menu", .direction = SAGE_UP},
+    {&menu_move_action, "PadLeft", .context = "menu", .direction = SAGE_LEFT},
+    {&menu_move_action, "PadDown", .context = "menu", .direction = SAGE_DOWN},
+    {&menu_move_action, "PadRight", .context = "menu", .direction = SAGE_RIGHT},
+    {&menu_accept_action, "PadSouth", .context = "menu"},
+    {0},
+};
