@@ -29,13 +29,13 @@ SAGE_STRUCT(sage_look, SAGE_TYPED(environment, sage_environment),
 sage_look sage_look_default(void)
 {
     const sage_environment environment = {
-        .sun = {.direction = {-0.5F, -0.75F, -0.35F}, .color = {1.0F, 0.92F, 0.8F}, .intensity = 2.6F},
-        .sky = {.zenith = {0.13F, 0.3F, 0.68F},
-                .horizon = {0.6F, 0.7F, 0.8F},
-                .ground = {0.26F, 0.25F, 0.24F},
+        .sun = {.direction = {-0.62F, -0.7F, -0.3F}, .color = {1.0F, 0.9F, 0.74F}, .intensity = 3},
+        .sky = {.zenith = {0.17F, 0.34F, 0.7F},
+                .horizon = {0.68F, 0.74F, 0.8F},
+                .ground = {0.3F, 0.28F, 0.26F},
                 .intensity = 1,
                 .clouds = 0.35F},
-        .ambient = 0.7F,
+        .ambient = 0.75F,
         .shadow_distance = 60,
     };
     const sage_post_processing post_processing = {

@@ -7,7 +7,7 @@
 // The build embeds shaders/.
 extern const char sg_glsl_common[], sg_glsl_mesh_vertex[], sg_glsl_lighting[], sg_glsl_mesh_fragment[],
     sg_glsl_screen_vertex[], sg_glsl_sky[], sg_glsl_occlusion[], sg_glsl_bloom[], sg_glsl_composite[],
-    sg_glsl_filter[], sg_glsl_line_vertex[], sg_glsl_line_fragment[], sg_glsl_quad_vertex[],
+    sg_glsl_outline[], sg_glsl_filter[], sg_glsl_line_vertex[], sg_glsl_line_fragment[], sg_glsl_quad_vertex[],
     sg_glsl_quad_fragment[];
 
 static const struct {
@@ -18,6 +18,7 @@ static const struct {
     [SG_SHADER_OCCLUSION] = {"occlusion", sg_glsl_screen_vertex, "", sg_glsl_occlusion},
     [SG_SHADER_BLOOM] = {"bloom", sg_glsl_screen_vertex, "", sg_glsl_bloom},
     [SG_SHADER_COMPOSITE] = {"composite", sg_glsl_screen_vertex, "", sg_glsl_composite},
+    [SG_SHADER_OUTLINE] = {"outline", sg_glsl_screen_vertex, "", sg_glsl_outline},
     [SG_SHADER_FILTER] = {"filter", sg_glsl_screen_vertex, "", sg_glsl_filter},
     [SG_SHADER_LINE] = {"line", sg_glsl_line_vertex, "", sg_glsl_line_fragment},
     [SG_SHADER_QUAD] = {"HUD", sg_glsl_quad_vertex, "", sg_glsl_quad_fragment},

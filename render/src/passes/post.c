@@ -27,7 +27,7 @@ static bool run(const sg_drawing *drawing, sg_shader_kind kind, uint32_t feature
     return true;
 }
 
-static bool draw_outlines(const sg_drawing *drawing)
+static bool draw_outline_mask(const sg_drawing *drawing)
 {
     if (!sg_gpu_bind_target(drawing->gpu, SG_TARGET_OUTLINES, GL_RGBA8, drawing->frame->width,
                             drawing->frame->height))
@@ -77,6 +77,32 @@ static bool draw_bloom(const sg_drawing *drawing, const sage_post_processing *po
     return drawn;
 }
 
+static bool has_outlines(const sg_frame *frame)
+{
+    return frame->outlined.count && frame->look.post_processing.outline_width > 0;
+}
+
+// Over the bound picture of this size. It takes many taps, so it keeps to where the outlined items are.
+static void draw_outlines(const sg_drawing *drawing, uint32_t width, uint32_t height)
+{
+    const float pixels = drawing->frame->look.post_processing.outline_width;
+    const sage_vec4 reach = {.x = pixels / (float)drawing->target.width,
+                             .y = pixels / (float)drawing->target.height};
+    if (!sg_use_program(drawing, SG_SHADER_OUTLINE, 0, reach)) return;
+    const sage_bounds area = drawing->frame->outlined_area;
+    const GLint left = (GLint)(sage_clampf(area.min.x - reach.x, 0, 1) * (float)width) - 1;
+    const GLint right = (GLint)(sage_clampf(area.max.x + reach.x, 0, 1) * (float)width) + 2;
+    const GLint bottom = (GLint)(sage_clampf(area.min.y - reach.y, 0, 1) * (float)height) - 1;
+    const GLint top = (GLint)(sage_clampf(area.max.y + reach.y, 0, 1) * (float)height) + 2;
+    glScissor(left, bottom, right - left, top - bottom);
+    glEnable(GL_SCISSOR_TEST);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    sg_draw_screen(drawing);
+    glDisable(GL_BLEND);
+    glDisable(GL_SCISSOR_TEST);
+}
+
 typedef struct filter {
     sg_program program;
     const sage_shader *game; // NULL for anti-aliasing
@@ -114,10 +140,15 @@ static bool finish_picture(const sg_drawing *drawing, uint32_t features, sage_ve
 {
     filter filters[1 + SAGE_MAX_EFFECTS];
     const uint32_t count = list_filters(drawing, filters);
+    const sg_frame *frame = drawing->frame;
+    const uint32_t width = count ? frame->width : drawing->target.width;
+    const uint32_t height = count ? frame->height : drawing->target.height;
+    features |= SG_WITH_IF(width != frame->width || height != frame->height, STRETCHED);
     read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_SCENE);
     if (!bind_output(drawing, 0, count) || !sg_use_program(drawing, SG_SHADER_COMPOSITE, features, parameter))
         return false;
     sg_draw_screen(drawing);
+    if (has_outlines(frame)) draw_outlines(drawing, width, height);
     for (uint32_t i = 0; i < count; i++) {
         if (!bind_output(drawing, i + 1, count)) return false;
         read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_PICTURE + i % 2);
@@ -135,18 +166,15 @@ bool sg_post_process(const sg_drawing *drawing)
 {
     const sg_frame *frame = drawing->frame;
     const sage_post_processing *post = &frame->look.post_processing;
-    const bool outlines = frame->outlined.count && post->outline_width > 0;
     const bool occlusion =
         frame->budget.occlusion && post->ambient_occlusion > 0 && post->occlusion_radius > 0;
     const bool bloom = frame->budget.bloom && post->bloom > 0;
-    if ((outlines && !draw_outlines(drawing)) || (occlusion && !draw_occlusion(drawing, post)) ||
+    if ((has_outlines(frame) && !draw_outline_mask(drawing)) || (occlusion && !draw_occlusion(drawing, post)) ||
         (bloom && !draw_bloom(drawing, post)))
         return false;
 
-    const uint32_t features = SG_WITH_IF(outlines, OUTLINES) | SG_WITH_IF(occlusion, OCCLUSION) |
+    const uint32_t features =  SG_WITH_IF(occlusion, OCCLUSION) |
                               SG_WITH_IF(bloom, BLOOM) |
                               SG_WITH_IF(drawing->gpu->objects.light_format != GL_RGBA16F, EIGHT_BITS);
-    const float scale = (float)frame->height / (float)drawing->target.height;
-    return finish_picture(drawing, features,
-                          (sage_vec4){.x = post->bloom / SG_BLOOM_LEVELS, .y = post->outline_width * scale});
+    return finish_picture(drawing, features, (sage_vec4){.x = post->bloom / SG_BLOOM_LEVELS});
 }

@@ -228,6 +228,22 @@ static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *ba
     return true;
 }
 
+static void widen_outlined_area(sg_frame *frame, box world)
+{
+    const float *m = frame->pass_matrices[0].m;
+    for (int i = 0; i < 8; i++) {
+        const lanes side = {i & 1 ? 1.0F : -1.0F, i & 2 ? 1.0F : -1.0F, i & 4 ? 1.0F : -1.0F, 0};
+        const lanes corner = world.center + world.extent * side;
+        const lanes clip = load(m) * corner[0] + load(m + 4) * corner[1] + load(m + 8) * corner[2] + load(m + 12);
+        if (clip[3] <= 0) {
+            frame->outlined_area = (sage_bounds){{0, 0, 0}, {1, 1, 0}};
+            return;
+        }
+        const lanes place = clip / clip[3] / 2 + 0.5F;
+        frame->outlined_area = sage_bounds_add_point(frame->outlined_area, (sage_vec3){place[0], place[1], 0});
+    }
+}
+
 static bool add_item(sg_frame *frame, culler *cull, const sage_view_item *item)
 {
     sg_batch *batch = join_batch(frame, item);
@@ -245,12 +261,14 @@ static bool add_item(sg_frame *frame, culler *cull, const sage_view_item *item)
     const uint32_t tint = item->tint ? item->tint : OPAQUE_WHITE;
     const bool faded = (tint & 255) != 255;
     float depth = 0;
-    uint32_t passes = find_passes(cull, move_box(local, &item->matrix), !item->no_shadow && !faded, &depth);
+    const box world = move_box(local, &item->matrix);
+    uint32_t passes = find_passes(cull, world, !item->no_shadow && !faded, &depth);
     if (!passes) frame->poses.count = poses_before;
 
     if (passes & CAMERA_PASS) {
         frame->drawn++;
         batch->nearest = sage_minf(depth, batch->nearest);
+        if (item->outline) widen_outlined_area(frame, world);
         if (item->outline && !add_single(frame, &frame->outlined, batch, item, item->outline, pose))
             return false;
         if ((faded || batch->has_blend) &&
@@ -283,6 +301,7 @@ bool sg_frame_batch(sg_frame *frame)
     }
     frame->order.count = frame->blended.count = frame->outlined.count = 0;
     frame->blend_order.count = frame->poses.count = frame->drawn = 0;
+    frame->outlined_area = sage_bounds_empty();
 
     const sage_view *view = frame->view;
     culler cull = make_culler(frame);

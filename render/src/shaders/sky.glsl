@@ -9,8 +9,8 @@ vec3 with_clouds(vec3 color, vec3 direction)
     float density = 0.52 * noise(place) + 0.26 * noise(place * 2.1 + 7.0) + 0.14 * noise(place * 4.7 + 3.0) +
                     0.08 * noise(place * 10.3);
     float depth = density - mix(0.75, 0.2, frame.zenith.w);
-    vec3 lit = frame.horizon.rgb * 0.6 + frame.sunlight.rgb * 0.17;
-    vec3 cloud = lit * mix(1.0, 0.7, saturated(depth * 3.0));
+    vec3 lit = frame.horizon.rgb * 0.75 + luminance(frame.sunlight.rgb) * 0.08 + frame.sunlight.rgb * 0.07;
+    vec3 cloud = lit * mix(1.0, 0.78, saturated(depth * 3.0));
     return mix(color, cloud, smoothstep(0.0, 0.22, depth) * smoothstep(0.0, 0.2, direction.y) * 0.9);
 }
 #endif
