@@ -7,8 +7,8 @@
 // The build embeds shaders/.
 extern const char sg_glsl_common[], sg_glsl_mesh_vertex[], sg_glsl_lighting[], sg_glsl_mesh_fragment[],
     sg_glsl_screen_vertex[], sg_glsl_sky[], sg_glsl_occlusion[], sg_glsl_bloom[], sg_glsl_composite[],
-    sg_glsl_outline[], sg_glsl_filter[], sg_glsl_line_vertex[], sg_glsl_line_fragment[], sg_glsl_quad_vertex[],
-    sg_glsl_quad_fragment[];
+    sg_glsl_outline[], sg_glsl_filter[], sg_glsl_line_vertex[], sg_glsl_line_fragment[],
+    sg_glsl_quad_vertex[], sg_glsl_quad_fragment[];
 
 static const struct {
     const char *name, *vertex, *library, *fragment;

@@ -169,12 +169,11 @@ bool sg_post_process(const sg_drawing *drawing)
     const bool occlusion =
         frame->budget.occlusion && post->ambient_occlusion > 0 && post->occlusion_radius > 0;
     const bool bloom = frame->budget.bloom && post->bloom > 0;
-    if ((has_outlines(frame) && !draw_outline_mask(drawing)) || (occlusion && !draw_occlusion(drawing, post)) ||
-        (bloom && !draw_bloom(drawing, post)))
+    if ((has_outlines(frame) && !draw_outline_mask(drawing)) ||
+        (occlusion && !draw_occlusion(drawing, post)) || (bloom && !draw_bloom(drawing, post)))
         return false;
 
-    const uint32_t features =  SG_WITH_IF(occlusion, OCCLUSION) |
-                              SG_WITH_IF(bloom, BLOOM) |
+    const uint32_t features = SG_WITH_IF(occlusion, OCCLUSION) | SG_WITH_IF(bloom, BLOOM) |
                               SG_WITH_IF(drawing->gpu->objects.light_format != GL_RGBA16F, EIGHT_BITS);
     return finish_picture(drawing, features, (sage_vec4){.x = post->bloom / SG_BLOOM_LEVELS});
 }

@@ -234,13 +234,15 @@ static void widen_outlined_area(sg_frame *frame, box world)
     for (int i = 0; i < 8; i++) {
         const lanes side = {i & 1 ? 1.0F : -1.0F, i & 2 ? 1.0F : -1.0F, i & 4 ? 1.0F : -1.0F, 0};
         const lanes corner = world.center + world.extent * side;
-        const lanes clip = load(m) * corner[0] + load(m + 4) * corner[1] + load(m + 8) * corner[2] + load(m + 12);
+        const lanes clip =
+            load(m) * corner[0] + load(m + 4) * corner[1] + load(m + 8) * corner[2] + load(m + 12);
         if (clip[3] <= 0) {
             frame->outlined_area = (sage_bounds){{0, 0, 0}, {1, 1, 0}};
             return;
         }
         const lanes place = clip / clip[3] / 2 + 0.5F;
-        frame->outlined_area = sage_bounds_add_point(frame->outlined_area, (sage_vec3){place[0], place[1], 0});
+        frame->outlined_area =
+            sage_bounds_add_point(frame->outlined_area, (sage_vec3){place[0], place[1], 0});
     }
 }
 

@@ -125,7 +125,7 @@ typedef struct sg_frame {
     sg_render_list blend_order;       // sg_ranked, farthest first
     sg_render_list light_order;       // sg_ranked, nearest first
     sg_render_list poses;             // sage_vec4
-    sage_bounds outlined_area; // x and y, from 0 to 1 across the screen
+    sage_bounds outlined_area;        // x and y, from 0 to 1 across the screen
     uint32_t drawn;
 } sg_frame;
 
