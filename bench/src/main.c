@@ -8,9 +8,11 @@
 #include <string.h>
 
 extern const bench_suite bench_core_suite;
+extern const bench_suite bench_render_suite;
 
 static const bench_suite *const suites[] = {
     &bench_core_suite,
+    &bench_render_suite,
 };
 
 static const char usage[] =
