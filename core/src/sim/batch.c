@@ -178,6 +178,7 @@ SG_INLINE sage_status emit(sage_batch *batch, size_t index, sage_id target, bool
 {
     if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
+    sg_settle(sim); // a batch in a class with ordinary callbacks runs ahead of those that lag
     const uint64_t key = batch->keys[index];
     if (SG_UNLIKELY(key < sim->last_batch_key)) sim->batches_unordered = true;
     sim->last_batch_key = key;
@@ -214,5 +215,6 @@ void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...)
     va_start(arguments, format);
     sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
+    sg_settle(batch->sim);
     sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->sim->behavior);
 }
