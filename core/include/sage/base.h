@@ -35,7 +35,8 @@
 
 SAGE_BEGIN_DECLS
 
-// Bytes in any name (class, behavior, field, event, tag, id), with its terminator.
+// Bytes in any name (class, behavior, field, event, tag, id), with its terminator. A longer one fails
+// with LIMIT.
 #define SAGE_NAME_SIZE 64
 // Bytes in an error's message, with its terminator. Longer ones are cut.
 #define SAGE_MESSAGE_SIZE 512

@@ -37,6 +37,7 @@ struct sage_bus {
 
     bool running; // a step or drain
     bool muted;   // a rehearsal, which nothing outside may notice
+    bool starved; // memory ran out in a step since this was cleared, so its outcome proves nothing
     const sg_event_info *delivering;
     const char *receiving; // the outside subscriber being called
     sage_bus_stats stats;

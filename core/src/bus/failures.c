@@ -35,6 +35,7 @@ static void describe(const sage_failure *failure, sage_error *error)
 void sg_bus_report(sage_bus *door, const sage_error *cause, sage_id entity, const sage_behavior *behavior)
 {
     sage_bus *bus = door->active;
+    bus->starved |= cause->status == SAGE_ERROR_MEMORY;
     if (bus->muted) return;
     char name[2 * SAGE_NAME_SIZE];
     if (entity) sage_entity_describe(sage_sim_entity(bus->sim, entity), name, sizeof name);

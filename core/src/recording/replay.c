@@ -186,6 +186,7 @@ static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
 {
     replay->moment = 0;
     replay->bus->scripted = true;
+    replay->bus->starved = false;
     sage_status status = SAGE_OK;
     if (kind == SG_ENTRY_STEP)
         status = sg_sim_run_step(sim);
@@ -193,6 +194,7 @@ static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
         sg_bus_run_drain(replay->bus);
     replay->bus->scripted = false;
     if (status) return pass_on(replay, sim);
+    if (replay->bus->starved) return fail(replay, SAGE_ERROR_MEMORY);
     if (replay->failure.status) return replay->failure.status;
 
     entry end = peek(replay->log);

@@ -95,11 +95,14 @@ sage_status sg_check_rehearse(sage_sim *sim)
     const sage_bus_stats stats = bus->stats;
     sage_error cause;
     bus->muted = true;
+    bus->starved = false;
     sage_status status = prepare(sim, &cause);
     for (size_t i = 0; !status && i < SAGE_COUNT(check->outcomes); i++)
         status = rehearse(sim, check->outcomes[i], &cause);
     bus->muted = false;
     bus->stats = stats;
+    if (!status && bus->starved)
+        status = sage_error_set(&cause, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
 
     first_difference first = {0};
     if (!status)
