@@ -5,6 +5,9 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     include(../cmake/Targets.cmake)
 endif()
 
+if(SAGE_BUILD_TESTS)
+    enable_language(CXX) # one test uses the headers from C++
+endif()
 sage_add_part(core)
 if(NOT TARGET sage_core)
     return()
@@ -21,7 +24,7 @@ endif()
 # The pinned-hash program needs no test library, so that every compiler and target can build it.
 sage_find_sources(golden_sources tests/golden)
 if(golden_sources AND (SAGE_BUILD_TESTS OR PROJECT_IS_TOP_LEVEL))
-    add_executable(core_golden ${golden_sources})
+    add_executable(core_golden ${golden_sources} tests/support/arena.c)
     sage_configure_target(core_golden)
     set_target_properties(core_golden PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     target_link_libraries(core_golden PRIVATE sage::core)

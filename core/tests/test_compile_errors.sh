@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Mistakes that must not compile, even with no warning flags. Each stands beside a twin that must, so that
+# it cannot fail for some other reason.
+set -euo pipefail
+include=$(dirname "$0")/../include
+
+prelude='#include <sage/core.h>
+typedef struct { int32_t amount; } Damage;
+typedef struct { int32_t hp; } Health;
+typedef enum { CALM, ANGRY } Mood;
+SAGE_STRUCT(Damage, amount);
+SAGE_STRUCT(Health, hp);
+SAGE_ENUM(Mood, CALM, ANGRY);
+SAGE_EVENT(damage, "a:damage", Damage);
+SAGE_EVENT(speed, "a:speed", float);
+SAGE_EVENT(opened, "a:opened", sage_none);
+SAGE_BEHAVIOR(health, Health);
+SAGE_DECLARE_GUARDED_BEHAVIOR(guarded, Health);
+SAGE_DECLARE_OPERATION(heal, Damage, int32_t);
+extern sage_entity self;
+extern sage_batch *batch;
+extern Damage a_damage;
+extern Health a_health;
+extern int32_t an_int;
+extern float a_float;'
+
+# refuse RIGHT WRONG CODE: CODE compiles with RIGHT in the place of @, and not with WRONG.
+status=0
+refuse() {
+    for compiler in gcc clang; do
+        local compile=("$compiler" -std=c17 -fsyntax-only "-I$include" -xc -)
+        "${compile[@]}" -Wall -Wextra -Werror <<<"$prelude ${3//@/"$1"}" || status=1
+        if "${compile[@]}" <<<"$prelude ${3//@/"$2"}" 2>/dev/null; then
+            echo "$compiler accepts: ${3//@/"$2"}" >&2
+            status=1
+        fi
+    done
+}
+refuse_statement() { refuse "$1" "$2" "void f(void) { $3; }"; }
+
+refuse_statement a_damage a_health 'SAGE_EMIT(self, damage, @)'
+refuse_statement '(Damage){an_int}' 3 'SAGE_SEND(self, 1, damage, @)'
+refuse_statement a_damage '&a_damage' 'SAGE_POST(NULL, "level", damage, @)'
+refuse_statement a_float an_int 'SAGE_BATCH_EMIT(batch, 0, speed, @)'
+refuse_statement opened damage 'SAGE_EMIT(self, @)'
+refuse_statement '' ', 1' 'SAGE_EMIT(self, opened @)'
+refuse_statement opened undeclared 'SAGE_EMIT(self, @)'
+refuse_statement amount hp 'an_int = SAGE_PAYLOAD(NULL, damage)->@'
+refuse_statement a_damage a_health 'SAGE_CALL(self, &an_int, heal, @)'
+refuse_statement an_int a_float 'SAGE_CALL(self, &@, heal, a_damage)'
+refuse_statement hp mana 'SAGE_SPAWN(self.sim, "Knight", SAGE_WITH(health, @, 1))'
+refuse_statement SAGE_MUT SAGE_GET '@(self, health)->hp = 1'
+refuse_statement health guarded 'SAGE_MUT(self, @)->hp = 1'
+
+refuse Health Damage 'void f(sage_entity, @ *); SAGE_BEHAVIOR(b, Health, SAGE_ON_UPDATE(f));'
+refuse Health Damage 'void f(sage_batch *, @ *, size_t); SAGE_BEHAVIOR(b, Health, SAGE_ON_UPDATE_BATCH(f));'
+refuse const '' 'void f(sage_entity, @ Health *); SAGE_BEHAVIOR(b, Health, SAGE_ON_RESTORE(f));'
+refuse Health Damage 'sage_reply f(sage_entity, @ *, const sage_event *);
+    SAGE_BEHAVIOR(b, Health, SAGE_ON_EVENT(f, "a:*"));'
+refuse int32_t float 'void f(sage_entity, Health *, const Damage *, @ *);
+    SAGE_OPERATION(hurt, "hurt", Health, Damage, int32_t, f);'
+
+refuse 'name[8]' '*name' 'typedef struct { char @; } S; SAGE_STRUCT(S, name);'
+refuse Health Damage 'typedef struct { Health inner; } S; SAGE_STRUCT(S, SAGE_TYPED(inner, @));'
+refuse sage_id int32_t 'typedef struct { @ target; } S; SAGE_STRUCT(S, SAGE_ID(target));'
+exit "$status"

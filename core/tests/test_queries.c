@@ -1,0 +1,233 @@
+// Tags, names, chosen ids and references.
+#include "probe.h"
+
+#define assert_finds(expected, ...) \
+    assert_string_equal(probe_find(p->sim, (sage_query){__VA_ARGS__}), expected)
+
+PROBE_TEST(a_tag_query_answers_in_insertion_order_not_tagging_order)
+{
+    const sage_entity a = probe_spawn(p, "Single", "A"), b = probe_spawn(p, "Pair", "B");
+    const sage_entity c = probe_spawn(p, "Wide", "C");
+    probe_spawn(p, "Pair", "D");
+    assert_ok(sage_entity_add_tag(c, "red"));
+    assert_ok(sage_entity_add_tag(a, "red"));
+    assert_ok(sage_entity_add_tag(a, "red"));
+    assert_finds("A B C D", .tag = "red");
+    assert_ok(sage_entity_remove_tag(b, "red"));
+    assert_ok(sage_entity_remove_tag(b, "red"));
+    assert_ok(sage_entity_remove_tag(b, "never seen"));
+    assert_ok(sage_entity_despawn(c));
+    assert_finds("A D", .tag = "red");
+    assert_ok(sage_entity_add_tag(b, "red"));
+    assert_finds("A B D", .tag = "red");
+    assert_finds("", .tag = "blue");
+    assert_int_equal(p->log.lines, 0);
+}
+
+PROBE_TEST(an_entity_lists_its_tags_in_byte_order)
+{
+    const sage_entity a = probe_spawn(p, "Pair", "A");
+    char scratch[] = "zebra";
+    assert_ok(sage_entity_add_tag(a, scratch));
+    scratch[0] = 'c';
+    assert_ok(sage_entity_add_tag(a, "\xC3\xA9t\xC3\xA9"));
+    assert_ok(sage_entity_add_tag(a, "Blue"));
+    for (size_t i = 0; sage_entity_tag_at(a, i); i++)
+        test_trace_add(&p->trace, "%s", sage_entity_tag_at(a, i));
+    assert_trace(&p->trace, "Blue red zebra \xC3\xA9t\xC3\xA9");
+}
+
+PROBE_TEST(an_empty_or_overlong_tag_is_refused)
+{
+    const sage_entity a = probe_spawn(p, "Single", "A");
+    char tag[SAGE_NAME_SIZE + 1] = {0};
+    assert_status(sage_entity_add_tag(a, tag), SAGE_ERROR_INVALID);
+    assert_status(sage_entity_add_tag(a, NULL), SAGE_ERROR_INVALID);
+    memset(tag, 'x', SAGE_NAME_SIZE);
+    assert_fails(p->sim, sage_entity_add_tag(a, tag), SAGE_ERROR_LIMIT, "63");
+    assert_null(sage_entity_tag_at(a, 0));
+    assert_ok(sage_entity_add_tag(a, tag + 1));
+}
+
+PROBE_TEST(an_entity_takes_added_tags_up_to_the_limit)
+{
+    const sage_entity a = probe_spawn(p, "Pair", "A");
+    char tag[24];
+    for (int i = 0; i < SAGE_MAX_ADDED_TAGS; i++) {
+        snprintf(tag, sizeof tag, "%d", i);
+        assert_ok(sage_entity_add_tag(a, tag));
+    }
+    assert_fails(p->sim, sage_entity_add_tag(a, "more"), SAGE_ERROR_LIMIT, "256");
+    assert_ok(sage_entity_add_tag(a, "0"));
+    assert_ok(sage_entity_remove_tag(a, "0"));
+    assert_ok(sage_entity_add_tag(a, "more"));
+}
+
+PROBE_TEST(thousands_of_distinct_tags_stay_apart)
+{
+    sage_entity entities[2000];
+    char tag[24];
+    for (int i = 0; i < 2000; i++) {
+        entities[i] = SAGE_SPAWN(p->sim, "Wide");
+        snprintf(tag, sizeof tag, "squad %d", i);
+        assert_ok(sage_entity_add_tag(entities[i], tag));
+    }
+    for (int i = 0; i < 2000; i += 2) assert_ok(sage_entity_despawn(entities[i]));
+    assert_ok(sage_sim_step(p->sim));
+    for (int i = 0; i < 2000; i++) {
+        snprintf(tag, sizeof tag, "squad %d", i);
+        assert_int_equal(sage_sim_first(p->sim, (sage_query){.tag = tag}).id, i % 2 ? entities[i].id : 0);
+    }
+}
+
+PROBE_TEST(class_and_behavior_queries_keep_insertion_order_when_slots_are_reused)
+{
+    const sage_entity a = probe_spawn(p, "Pair", "A");
+    probe_spawn(p, "Single", "B");
+    probe_spawn(p, "Wide", "C");
+    probe_spawn(p, "Pair", "D");
+    assert_ok(sage_entity_despawn(a));
+    assert_ok(sage_sim_step(p->sim));
+    probe_spawn(p, "Pair", "E");
+    probe_spawn(p, "Both", "F");
+    assert_finds("B C D E F", 0);
+    assert_finds("D E", .class_name = "Pair");
+    assert_finds("B D E F", .behavior = &probe_one);
+    assert_finds("C F", .behavior = &probe_wide);
+}
+
+PROBE_TEST(a_query_counts_past_its_capacity_and_writes_no_further)
+{
+    const sage_entity a = probe_spawn(p, "Pair", "A");
+    probe_spawn(p, "Pair", "B");
+    sage_id ids[2] = {0};
+    assert_int_equal(sage_sim_find(p->sim, (sage_query){.tag = "red"}, ids, 1), 2);
+    assert_int_equal(ids[0], a.id);
+    assert_int_equal(ids[1], 0);
+}
+
+PROBE_TEST(an_unknown_class_finds_nothing_and_says_so)
+{
+    probe_spawn(p, "Pair", "A");
+    assert_finds("", .class_name = "Pear");
+    assert_int_equal(p->log.errors, 1);
+    assert_contains(p->log.last, "Pear");
+}
+
+static sage_entity spawn_named(probe *p, const char *label, const char *name)
+{
+    return SAGE_SPAWN(p->sim, "Named", SAGE_WITH_TEXT(probe_one, label, label),
+                      SAGE_WITH_TEXT(sage_named, name, name));
+}
+
+PROBE_TEST(names_may_repeat_and_follow_renames_despawns_and_restores)
+{
+    const sage_entity a = spawn_named(p, "A", "door"), b = spawn_named(p, "B", "gate");
+    spawn_named(p, "C", "door");
+    assert_finds("A C", .name = "door");
+    assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+    assert_ok(SAGE_SET(b, sage_named, name, "door"));
+    assert_finds("A B C", .name = "door");
+    assert_finds("", .name = "gate");
+    assert_ok(sage_entity_despawn(a));
+    assert_finds("B C", .name = "door");
+    assert_finds("", .tag = "door");
+    assert_ok(sage_sim_restore(p->sim, p->snapshot));
+    assert_finds("A C", .name = "door");
+    assert_finds("B", .name = "gate");
+}
+
+PROBE_TEST(a_chosen_id_is_found_and_is_free_again_after_a_despawn)
+{
+    const sage_entity first = SAGE_SPAWN_AS(p->sim, "Single", "hero");
+    assert_int_equal(sage_sim_find_id(p->sim, "hero").id, first.id);
+    assert_ok(sage_entity_despawn(first));
+    assert_int_equal(sage_sim_find_id(p->sim, "hero").id, 0);
+    const sage_entity second = SAGE_SPAWN_AS(p->sim, "Pair", "hero");
+    assert_ok(sage_sim_step(p->sim));
+    assert_int_equal(sage_sim_find_id(p->sim, "hero").id, second.id);
+    assert_int_not_equal(first.id, second.id);
+}
+
+PROBE_TEST(a_loop_skips_what_it_despawns_and_does_not_visit_what_it_spawns)
+{
+    const sage_query queries[] = {{0}, {.tag = "red"}, {.class_name = "Pair"}, {.behavior = &probe_two}};
+    for (size_t q = 0; q < SAGE_COUNT(queries); q++) {
+        probe_remake(p, (sage_sim_desc){0});
+        sage_entity entities[1000];
+        for (size_t i = 0; i < 1000; i++) entities[i] = SAGE_SPAWN(p->sim, "Pair");
+        sage_cursor cursor;
+        sage_cursor_start(&cursor, p->sim, queries[q]);
+        for (size_t i = 0; i < 1000; i += 2) {
+            assert_int_equal(sage_cursor_next(&cursor).id, entities[i].id);
+            assert_ok(sage_entity_despawn(entities[i]));
+            assert_ok(sage_entity_despawn(entities[i + 1]));
+            assert_true(SAGE_SPAWN(p->sim, "Pair").id);
+            if (i % 100 == 0) assert_ok(sage_sim_step(p->sim));
+        }
+        assert_int_equal(sage_cursor_next(&cursor).id, 0);
+    }
+}
+
+PROBE_TEST(break_leaves_a_loop_over_a_query)
+{
+    probe_spawn(p, "Pair", "A");
+    probe_spawn(p, "Pair", "B");
+    SAGE_EACH (entity, p->sim, .tag = "red") {
+        test_trace_add(&p->trace, "%s", SAGE_GET(entity, probe_one)->label);
+        break;
+    }
+    assert_trace(&p->trace, "A");
+}
+
+PROBE_TEST(a_rolled_back_spawn_leaves_no_trace_and_its_reference_never_shows_another)
+{
+    sage_sim *peer = probe_make_sim(p, (sage_sim_desc){0});
+    const sage_ref kept = sage_entity_ref(probe_spawn(p, "Single", "A"));
+    probe_try_spawn(peer, "Single", "A", NULL);
+    assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+    const sage_entity x = probe_spawn(p, "Pair", "X");
+    const sage_ref held = sage_entity_ref(x);
+    assert_int_equal(sage_sim_resolve(p->sim, held).id, x.id);
+    assert_ok(sage_sim_restore(p->sim, p->snapshot));
+    assert_int_equal(sage_sim_resolve(p->sim, held).id, 0);
+
+    const sage_entity y = probe_spawn(p, "Pair", "Y");
+    assert_int_equal(y.id, x.id);
+    assert_int_equal(y.id, probe_try_spawn(peer, "Pair", "Y", NULL).id);
+    assert_string_equal(probe_find(peer, (sage_query){0}), "A Y");
+    assert_finds("A Y", 0);
+    assert_int_equal(sage_sim_hash(p->sim), sage_sim_hash(peer));
+    assert_int_equal(sage_sim_resolve(p->sim, held).id, 0);
+    assert_int_equal(sage_sim_resolve(p->sim, kept).id, kept.id);
+    sage_sim_destroy(peer);
+}
+
+PROBE_TEST(a_reference_resolves_again_when_a_restore_brings_its_spawn_back)
+{
+    const sage_entity a = probe_spawn(p, "Single", "A");
+    const sage_ref ref = sage_entity_ref(a);
+    assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+    assert_ok(sage_entity_despawn(a));
+    assert_int_equal(sage_sim_resolve(p->sim, ref).id, 0);
+    assert_ok(sage_sim_restore(p->sim, p->snapshot));
+    assert_int_equal(sage_sim_resolve(p->sim, ref).id, a.id);
+}
+
+PROBE_TEST(a_reference_never_resolves_to_a_spawn_of_another_simulation)
+{
+    sage_sim *other = probe_make_sim(p, (sage_sim_desc){0});
+    const sage_ref ref = sage_entity_ref(probe_spawn(p, "Single", "A"));
+    assert_int_equal(probe_try_spawn(other, "Single", "B", NULL).id, ref.id);
+    assert_int_equal(sage_sim_resolve(other, ref).id, 0);
+    assert_int_equal(sage_sim_resolve(NULL, ref).id, 0);
+    assert_ok(sage_sim_snapshot(other, p->snapshot));
+    assert_ok(sage_sim_restore(p->sim, p->snapshot));
+    assert_int_equal(sage_sim_resolve(p->sim, ref).id, 0);
+    sage_sim_destroy(other);
+}
+
+int main(void)
+{
+    return suite_run();
+}
