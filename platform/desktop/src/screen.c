@@ -9,6 +9,17 @@
 #include <stdio.h>
 #include <string.h>
 
+// Mesa and D-Bus keep a few blocks in globals, which look leaked once SDL has unloaded them. The renderer's
+// own memory is counted by its tests.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define ENTER_DRIVER() __lsan_disable()
+#define LEAVE_DRIVER() __lsan_enable()
+#else
+#define ENTER_DRIVER() (void)0
+#define LEAVE_DRIVER() (void)0
+#endif
+
 // A hidden window is not held back by its display.
 #define HIDDEN_FRAME_MS 16
 
@@ -41,7 +52,10 @@ static sage_status screen_draw(void *user, const sage_view *view, sage_error *er
     SDL_GL_GetDrawableSize(s->window, &width, &height);
     s->drawn =
         (sage_render_target){.width = (uint32_t)SDL_max(width, 1), .height = (uint32_t)SDL_max(height, 1)};
-    return sage_renderer_draw(s->renderer, view, s->drawn, error);
+    ENTER_DRIVER();
+    const sage_status status = sage_renderer_draw(s->renderer, view, s->drawn, error);
+    LEAVE_DRIVER();
+    return status;
 }
 
 static void screen_close(void *user)
@@ -59,6 +73,12 @@ static void screen_close(void *user)
 static sage_status start_video(bool offscreen, sage_error *error)
 {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+#ifdef __linux__
+    // Asked for a Wayland display without these, libwayland prints an error of its own.
+    if (!SDL_getenv("XDG_RUNTIME_DIR") && !SDL_getenv("WAYLAND_DISPLAY")) {
+        SDL_SetHint(SDL_HINT_VIDEODRIVER, "x11,kmsdrm,offscreen");
+    }
+#endif
     if (offscreen) {
         SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "offscreen", SDL_HINT_OVERRIDE);
         // There is no focus to have.
@@ -107,7 +127,10 @@ static void *screen_open(const sage_screen_desc *desc, sage_platform *platform, 
         return NULL;
     }
     s->allocator = desc->allocator;
-    if (!start_video(desc->offscreen, error) && !make_window(s, desc, error)) {
+    ENTER_DRIVER();
+    const bool has_context = !start_video(desc->offscreen, error) && !make_window(s, desc, error);
+    LEAVE_DRIVER();
+    if (has_context) {
         // One picture can afford the best, however slow the machine.
         const bool best = desc->offscreen && desc->quality == SAGE_QUALITY_AUTO;
         s->renderer = sage_renderer_create(
