@@ -17,7 +17,8 @@ camera:
   lag: 0.08
 
 environment:
-  sky: { zenith: "#171a52", horizon: "#c8709c", ground: "#40387e", clouds: 0.25, stars: 1 }
+  sky: { zenith: "#0a1040", horizon: "#3a6aa8", ground: "#1c2460", clouds: 0.3, stars: 1.5 }
+  ambient: 1.6
   fog: { density: 0.011, start: 20 }
   shadow_distance: 32
 

@@ -110,10 +110,10 @@ void draw_hud(Ui *ui, const sage_frame *frame)
     draw_crystals(canvas, SAGE_GET(player, satchel)->crystals, task->crystals_left);
 
     const sage_input *input = sage_engine_input(ui->engine);
-    if (sage_input_is_on(input, "menu")) return;
+    if (sage_input_is_on(input, "menu") || sage_engine_rewinding(ui->engine)) return;
     const sage_vec2 size = sage_canvas_size(canvas);
     if (is_playing(player)) {
-        print(canvas, size.x / 2, 42, 20, PAPER, SAGE_ALIGN_CENTER, goals[task->goal]);
+        print(canvas, size.x / 2, size.x < 900 ? 100 : 42, 20, PAPER, SAGE_ALIGN_CENTER, goals[task->goal]);
         draw_prompts(canvas, input, in_play, size.y - 32);
     } else {
         const bool won = SAGE_GET(player, fate)->state == WON;

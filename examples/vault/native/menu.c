@@ -128,29 +128,35 @@ static void draw_rows(Ui *ui, const Row *rows, size_t count)
     }
 }
 
-// 1 or -1 in the frame in which an axis is pushed that way, and otherwise 0.
-static int nudge(float axis, int *held)
+static size_t list_rows(const Ui *ui, Row *rows)
 {
-    const int was = *held;
-    *held = (axis > 0.5F) - (axis < -0.5F);
-    return *held == was ? 0 : *held;
+    return ui->menu.rebinding ? list_controls(sage_engine_input(ui->engine), rows) : list_options(rows);
 }
 
-void run_menu(Ui *ui)
+void draw_menu(Ui *ui)
 {
-    const sage_input *input = sage_engine_input(ui->engine);
-    Menu *menu = &ui->menu;
-    if (!sage_input_is_on(input, "menu")) {
-        *menu = (Menu){0};
+    if (!sage_input_is_on(sage_engine_input(ui->engine), "menu")) {
+        ui->menu = (Menu){0};
         return;
     }
     Row rows[MAX_ROWS];
-    const size_t count = menu->rebinding ? list_controls(input, rows) : list_options(rows);
-    const sage_action_state stick = sage_input_action(input, 0, &menu_move_action);
-    const int up = nudge(stick.y, &menu->held_y);
-    menu->row = (menu->row + count + (up < 0) - (up > 0)) % count;
-    draw_rows(ui, rows, count);
+    draw_rows(ui, rows, list_rows(ui, rows));
+}
 
-    const Row *row = &rows[menu->row];
-    if (row->accept && sage_input_action(input, 0, &menu_accept_action).pressed) row->accept(ui, row);
+// Events, unlike a look at the actions each frame, keep every press and their order.
+void steer_menu(void *user, const sage_event *event)
+{
+    Ui *ui = user;
+    const sage_action_value *value = event->payload;
+    if (!value->down || !sage_input_is_on(sage_engine_input(ui->engine), "menu")) return;
+
+    Row rows[MAX_ROWS];
+    const size_t count = list_rows(ui, rows);
+    size_t chosen = ui->menu.row;
+    if (event->type == &menu_down_action) chosen++;
+    if (event->type == &menu_up_action) chosen += count - 1;
+    ui->menu.row = chosen % count;
+
+    const Row *row = &rows[ui->menu.row];
+    if (event->type == &menu_accept_action && row->accept) row->accept(ui, row);
 }

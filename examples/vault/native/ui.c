@@ -16,7 +16,7 @@ static void draw(sage_engine *engine, void *user, const sage_frame *frame)
 {
     Ui *ui = user;
     draw_hud(ui, frame);
-    run_menu(ui);
+    draw_menu(ui);
 
     sage_canvas *canvas = sage_engine_canvas(engine);
     const sage_vec2 size = sage_canvas_size(canvas);
@@ -29,8 +29,10 @@ static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
 {
     Ui *ui = user;
     ui->engine = engine;
+    sage_bus *bus = sage_engine_bus(engine);
     const bool ready = sage_engine_on_frame(engine, draw, ui) &&
-                       sage_bus_on(sage_engine_bus(engine), "input:captured", finish_rebinding, ui).bus;
+                       sage_bus_on(bus, "action:menu:*", steer_menu, ui).bus &&
+                       sage_bus_on(bus, "input:captured", finish_rebinding, ui).bus;
     return ready ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the HUD");
 }
 

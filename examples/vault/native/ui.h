@@ -15,9 +15,8 @@ enum {
 };
 
 typedef struct {
-    bool rebinding;     // on the page of controls
-    size_t row;         // the chosen one
-    int held_x, held_y; // which way the stick or arrows were pushed in the last frame
+    bool rebinding; // on the page of controls
+    size_t row;     // the chosen one
 } Menu;
 
 typedef struct {
@@ -35,7 +34,9 @@ sage_app with_native_ui(sage_app app);
 void notify(Ui *ui, const char *format, ...) SAGE_PRINTF(2);
 
 void draw_hud(Ui *ui, const sage_frame *frame);
-void run_menu(Ui *ui);
+void draw_menu(Ui *ui);
+// Bus callbacks, whose `user` is the Ui.
+void steer_menu(void *user, const sage_event *event);
 void finish_rebinding(void *user, const sage_event *event);
 
 static inline void fill(sage_canvas *canvas, sage_rect rect, sage_color color, float radius)

@@ -10,11 +10,15 @@ SAGE_ACTION(jump_action, "jump", .label = "Jump");
 SAGE_ACTION(rewind_action, "rewind", .label = "Rewind");
 SAGE_ACTION(restart_action, "restart", .label = "Play again");
 SAGE_ACTION(pause_action, "pause", .label = "Pause");
-SAGE_ACTION(menu_move_action, "menuMove", .kind = SAGE_ACTION_TWO_AXIS, .label = "Choose");
-SAGE_ACTION(menu_accept_action, "menuAccept", .label = "Accept");
+SAGE_ACTION(menu_up_action, "menu:up", .label = "Up");
+SAGE_ACTION(menu_down_action, "menu:down", .label = "Down");
+SAGE_ACTION(menu_left_action, "menu:left", .label = "Left");
+SAGE_ACTION(menu_right_action, "menu:right", .label = "Right");
+SAGE_ACTION(menu_accept_action, "menu:accept", .label = "Accept");
 
 SAGE_GAME(vault_actions, SAGE_EVENTS(&move_action, &look_action, &turn_action, &jump_action, &rewind_action,
-                                     &restart_action, &pause_action, &menu_move_action, &menu_accept_action));
+                                     &restart_action, &pause_action, &menu_up_action, &menu_down_action,
+                                     &menu_left_action, &menu_right_action, &menu_accept_action));
 
 const sage_input_context vault_contexts[] = {
     {.name = "play", .on = true},
@@ -48,16 +52,19 @@ const sage_binding vault_bindings[] = {
     {&pause_action, "Escape", .context = NULL},
     {&pause_action, "PadStart", .context = NULL},
 
-    {&menu_move_action, "ArrowUp", .context = "menu", .direction = SAGE_UP},
-    {&menu_move_action, "ArrowLeft", .context = "menu", .direction = SAGE_LEFT},
-    {&menu_move_action, "ArrowDown", .context = "menu", .direction = SAGE_DOWN},
-    {&menu_move_action, "ArrowRight", .context = "menu", .direction = SAGE_RIGHT},
+    {&menu_up_action, "ArrowUp", .context = "menu"},
+    {&menu_left_action, "ArrowLeft", .context = "menu"},
+    {&menu_down_action, "ArrowDown", .context = "menu"},
+    {&menu_right_action, "ArrowRight", .context = "menu"},
     {&menu_accept_action, "Enter", .context = "menu"},
-    {&menu_move_action, "PadLeftStick", .context = "menu", .dead_zone = 0.3F},
-    {&menu_move_action, "PadUp", .context = "menu", .direction = SAGE_UP},
-    {&menu_move_action, "PadLeft", .context = "menu", .direction = SAGE_LEFT},
-    {&menu_move_action, "PadDown", .context = "menu", .direction = SAGE_DOWN},
-    {&menu_move_action, "PadRight", .context = "menu", .direction = SAGE_RIGHT},
+    {&menu_up_action, "PadLeftStickUp", .context = "menu"},
+    {&menu_left_action, "PadLeftStickLeft", .context = "menu"},
+    {&menu_down_action, "PadLeftStickDown", .context = "menu"},
+    {&menu_right_action, "PadLeftStickRight", .context = "menu"},
+    {&menu_up_action, "PadUp", .context = "menu"},
+    {&menu_left_action, "PadLeft", .context = "menu"},
+    {&menu_down_action, "PadDown", .context = "menu"},
+    {&menu_right_action, "PadRight", .context = "menu"},
     {&menu_accept_action, "PadSouth", .context = "menu"},
     {0},
 };

@@ -75,6 +75,17 @@ static void choosing_a_key_in_use_swaps_the_two(void **state)
     assert_string_equal(sage_input_prompt(INPUT, 0, &move_action).text, "WASD");
 }
 
+static void presses_between_two_frames_all_count(void **state)
+{
+    Pilot *pilot = *state;
+    press(pilot, "Escape", 1);
+    const char *const keys[] = {"ArrowDown", "ArrowUp", "ArrowUp", "Enter"};
+    for (size_t i = 0; i < 2 * SAGE_COUNT(keys); i++)
+        assert_int_equal(sage_input_feed_control(INPUT, keys[i / 2], i % 2 == 0), SAGE_OK);
+    pilot_wait(pilot, 1);
+    assert_false(sage_engine_running(pilot->engine));
+}
+
 static void the_menu_restarts_and_quits(void **state)
 {
     Pilot *pilot = *state;
@@ -99,6 +110,7 @@ int main(void)
         PLAYING_TEST(the_button_that_resumes_does_not_also_jump),
         PLAYING_TEST(a_rebound_key_walks_and_shows_in_the_prompt),
         PLAYING_TEST(choosing_a_key_in_use_swaps_the_two),
+        PLAYING_TEST(presses_between_two_frames_all_count),
         PLAYING_TEST(the_menu_restarts_and_quits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,7 +38,7 @@ def glowing(name: str, code: int, strength: float) -> Paint:
 
 MATTE = Finish("Matte", 0.85)
 GLOSS = Finish("Gloss", 0.4)
-METAL = Finish("Metal", 0.4, metallic=0.6)
+METAL = Finish("Metal", 0.4, metallic=0.3)
 
 SAND = Paint(MATTE, srgb(0xD9B38C))
 IVORY = Paint(MATTE, srgb(0xEEDDC0))
@@ -58,5 +58,5 @@ GOLD = Paint(METAL, srgb(0xF2B84B))
 
 CRYSTAL = Paint(Finish("Crystal", 0.15, glow=srgb(0x00D0D8), strength=0.7), srgb(0x30C8E0))
 RUNE = glowing("Rune", 0x30F0E0, 3.0)
-FLAME = glowing("Flame", 0xFF8020, 3.5)
+FLAME = glowing("Flame", 0xFF9A10, 2.2)
 ALARM = glowing("Alarm", 0xFF1420, 5.0)

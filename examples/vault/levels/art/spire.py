@@ -16,7 +16,7 @@ def build() -> None:
     mason.wall((-4.3, 0, 9.65), (4.3, 0, 9.65), 0.9)
     for side in (-1, 1):
         mason.wall((side * 4.65, 0, 0), (side * 4.65, 0, 10), 0.9)
-        mason.column((side * 2.3, 0, 0.5), TERRACE + 2)
+        mason.brazier((side * 2.1, 0, 0.6), lit=side < 0)
         mason.bush((side * 3.6, 0, 1))
         mason.wall((side * 6.65, TERRACE, -15), (side * 6.65, TERRACE, -3), 0.9)
         for z in (-3.35, -14.65):
@@ -26,7 +26,7 @@ def build() -> None:
         mason.bush((side * 5.6, TERRACE, -13.6))
         mason.brazier((side * 2.6, TERRACE, -21), lit=False)
         mason.column((side * 3.3, TERRACE, -26.7), 4.5)
-    mason.arch((0, 0, 0.5), 4.6, TERRACE + 2)
+
     mason.arch((0, TERRACE, -14.4), 4.4, 4.2)
     mason.arch((0, TERRACE, -26.7), 6.6, 4.5)
     mason.pedestal((3, 0, 5), 0.75)
@@ -46,4 +46,4 @@ def build() -> None:
     props.portal(mason, (0, TERRACE, -26.7), next_level="")
 
     scene.place(mason.shape)
-    scene.sun(srgb(0xFFB890), 2.2, elevation=22, bearing=58)
+    scene.sun(srgb(0xB8D4FF), 2.0, elevation=38, bearing=48)
