@@ -5,6 +5,7 @@
 #define SAGE_ENGINE_H
 
 #include <sage/assets.h>
+#include <sage/audio.h>
 #include <sage/input.h>
 #include <sage/level_file.h>
 #include <sage/platform.h>
@@ -76,6 +77,7 @@ SAGE_API void *sage_engine_user(const sage_engine *engine);
 SAGE_API sage_bus *sage_engine_bus(const sage_engine *engine);
 SAGE_API sage_assets *sage_engine_assets(const sage_engine *engine);
 SAGE_API sage_input *sage_engine_input(const sage_engine *engine);
+SAGE_API sage_audio *sage_engine_audio(const sage_engine *engine);
 // NULL until a level builds one. A change of level replaces it, so do not keep the pointer.
 SAGE_API sage_sim *sage_engine_sim(const sage_engine *engine);
 // Replaces the simulation with a new world of this scene. `meshes` may be NULL. Fails with REFUSED inside

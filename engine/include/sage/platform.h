@@ -25,6 +25,7 @@ typedef struct sage_platform {
     const struct sage_files *files; // NULL reads the machine's own files
     const struct sage_input_service *input;
     const sage_display *display;
+    const struct sage_audio_service *audio;
 } sage_platform;
 
 SAGE_END_DECLS

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "audio/audio.h"
 #include "input/input.h"
 
 #include <stdarg.h>
@@ -70,6 +71,9 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
     engine->input = sg_input_create(&input, error);
     if (!engine->input) return error->status;
 
+    engine->audio = sg_audio_create(engine, engine->platform.audio, &app->allocator, &app->logger, error);
+    if (!engine->audio) return error->status;
+
     engine->canvas = sage_canvas_create(&app->allocator);
     engine->user = app->state_size ? sage_allocate(&app->allocator, 1, app->state_size) : app->user;
     if (!engine->canvas || (app->state_size && !engine->user) ||
@@ -96,6 +100,7 @@ static void free_engine(sage_engine *engine)
     if (engine->app.state_size) sage_free(&allocator, engine->user);
     sage_canvas_destroy(engine->canvas);
     if (engine->input) sg_input_destroy(engine->input);
+    sg_audio_destroy(engine->audio);
     sage_assets_destroy(engine->assets);
     sage_bus_destroy(engine->bus);
     sage_schema_destroy(engine->schema);
@@ -180,6 +185,11 @@ sage_input *sage_engine_input(const sage_engine *engine)
     return engine->input;
 }
 
+sage_audio *sage_engine_audio(const sage_engine *engine)
+{
+    return engine->audio;
+}
+
 sage_sim *sage_engine_sim(const sage_engine *engine)
 {
     return engine->sim;
@@ -232,6 +242,7 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
     sg_rewind_clear(&engine->rewind);
     sg_view_reset(&engine->view, engine->sim, &engine->app.allocator);
     sg_input_sim_changed(engine->input);
+    sg_audio_sim_changed(engine->audio);
     return SAGE_OK;
 }
 

@@ -20,6 +20,7 @@ struct sage_engine {
     sage_bus *bus;
     sage_assets *assets;
     sage_input *input;
+    sage_audio *audio;
     sage_canvas *canvas;
 
     // They differ only while a level activates: `sim` is then the next one, which is not attached yet.

@@ -1,5 +1,6 @@
 #include "world/world.h"
 
+#include "audio/audio.h"
 #include "input/input.h"
 #include "physics/physics.h"
 #include "util/containers.h"
@@ -13,7 +14,8 @@ SAGE_GAME(sage_engine_game, .library = true,
                       &sage_replay_finished, &sage_replay_failed, &sage_level_loading, &sage_level_progress,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,
                       &sage_level_requested),
-          SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_physics_game, &sage_level_file_game));
+          SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_audio_game, &sg_physics_game,
+                        &sage_level_file_game));
 
 // What a snapshot holds of a world beyond its entities.
 typedef struct saved_world {

@@ -1,5 +1,6 @@
 // A window, or an offscreen surface, with the renderer drawing into it.
 #include "devices.h"
+#include "speaker.h"
 
 #include <sage/desktop.h>
 #include <sage/render.h>
@@ -31,6 +32,7 @@ typedef struct screen {
     sage_render_target drawn; // where the last frame went
     sage_display display;
     sg_devices devices;
+    sg_speaker *speaker; // or NULL
 } screen;
 
 static sage_display_size screen_size(void *user)
@@ -61,6 +63,7 @@ static sage_status screen_draw(void *user, const sage_view *view, sage_error *er
 static void screen_close(void *user)
 {
     screen *s = user;
+    sg_speaker_close(s->speaker);
     sg_devices_close(&s->devices);
     sage_renderer_destroy(s->renderer);
     if (s->context) SDL_GL_DeleteContext(s->context);
@@ -148,6 +151,8 @@ static void *screen_open(const sage_screen_desc *desc, sage_platform *platform, 
     s->display = (sage_display){.user = s, .size = screen_size, .draw = screen_draw};
     platform->display = &s->display;
     platform->input = &s->devices.service;
+    if (!desc->offscreen && !desc->silent) s->speaker = sg_speaker_open(&desc->allocator, &desc->logger);
+    if (s->speaker) platform->audio = sg_speaker_service(s->speaker);
     return s;
 }
 

@@ -19,10 +19,13 @@ static inline void desk_open(desk *d, bool offscreen)
 {
     sage_error error = {0};
     *d = (desk){0};
-    d->screen = sage_desktop_screen.open(
-        &(sage_screen_desc){
-            .title = "walker", .width = 160, .height = 120, .offscreen = offscreen, .quality = 1},
-        &d->platform, &error);
+    d->screen = sage_desktop_screen.open(&(sage_screen_desc){.title = "walker",
+                                                             .width = 160,
+                                                             .height = 120,
+                                                             .offscreen = offscreen,
+                                                             .silent = true,
+                                                             .quality = 1},
+                                         &d->platform, &error);
     assert_string_equal(error.message, "");
     d->platform.display = NULL;
     d->engine = sage_engine_create(&walker_app, &d->platform, &error);

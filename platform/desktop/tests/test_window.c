@@ -137,8 +137,8 @@ static void on_azerty_the_key_in_ws_place_goes_forward_and_reads_z(void **state)
 static void the_host_draws_in_a_window_and_takes_no_fallback(void **state)
 {
     (void)state;
-    const walker_run result =
-        walker_main(&sage_desktop_screen, "--frames 3 --size 64x48 --json --fallback-screenshot unused.png");
+    const walker_run result = walker_main(
+        &sage_desktop_screen, "--mute --frames 3 --size 64x48 --json --fallback-screenshot unused.png");
     assert_int_equal(result.code, 0);
     assert_contains(result.out, "\"ticks\"");
     assert_int_not_equal(access("unused.png", F_OK), 0);

@@ -23,6 +23,7 @@ typedef enum flag_id {
     FULLSCREEN,
     QUALITY,
     SCALE,
+    MUTE,
     FLAG_COUNT,
 } flag_id;
 
@@ -44,6 +45,7 @@ static const sage_flag standard[FLAG_COUNT] = {
     [FULLSCREEN] = {"fullscreen", "fill the display"},
     [QUALITY] = {"quality", "auto, low, medium or high", .value_name = "NAME"},
     [SCALE] = {"scale", "draw the scene smaller, from 0.25 to 1", .value_name = "N"},
+    [MUTE] = {"mute", "play no sound"},
 };
 
 static void print_flag(const sage_flag *flag)
@@ -135,6 +137,7 @@ static sage_status apply(sg_options *options, flag_id id, const char *value, sag
         status = read_number(id, value, 0.25, 1, &number, error);
         options->screen.scale = (float)number;
         break;
+    case MUTE: options->screen.silent = true; break;
     case FLAG_COUNT: break;
     }
     return status;

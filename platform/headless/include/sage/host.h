@@ -49,6 +49,7 @@ typedef struct sage_screen_desc {
     const char *title;
     uint32_t width, height;
     bool offscreen, fullscreen;
+    bool silent;      // opens no audio device; nor does an offscreen one
     uint32_t quality; // a sage_quality
     float scale;      // zero for the default
     sage_allocator allocator;

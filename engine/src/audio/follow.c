@@ -1,0 +1,217 @@
+// Keeps what is heard true to the simulation, through rollbacks and changes of level.
+#include "audio/state.h"
+
+// A correction often moves an event by a tick or two. It is still the same sound.
+#define TICK_SLACK 3
+// A tick that comes round again later than this is being lived again, as after a rewind, and is heard again.
+#define MEMORY_SECONDS 1.0
+#define LEVEL_FADE 0.1F
+#define NEVER UINT64_MAX
+
+// By id and not by reference, since an entity that a rollback spawns again is the same to the ear.
+static uint64_t key_of(sage_id entity, const sage_sound_desc *desc)
+{
+    return sage_hash_string(sage_hash_string(sage_hash_u64(desc->loop, entity), desc->path), desc->channel);
+}
+
+// Owners ask in the same order each time, so the search starts where the last one ended.
+static sg_sound *find_owned(sage_audio *audio, sg_owner owner, uint64_t key)
+{
+    for (size_t i = 0; i < audio->count; i++) {
+        const size_t index = (audio->search_from + i) % audio->count;
+        sg_sound *sound = &audio->sounds[index];
+        if (sound->owner != owner || sound->key != key || sound->stopping) continue;
+        audio->search_from = index + 1;
+        return sound;
+    }
+    return NULL;
+}
+
+static sg_sound *keep_playing(sage_audio *audio, sg_owner owner, sage_id entity, const sage_sound_desc *desc)
+{
+    const uint64_t key = key_of(entity, desc);
+    sg_sound *sound = find_owned(audio, owner, key);
+    if (!sound) sound = sg_sound_add(audio, desc, owner);
+    if (!sound) return NULL;
+    sound->key = key;
+    sound->fade_out = sage_maxf(desc->fade_in, SG_QUICK_FADE);
+    sg_sound_retune(sound, desc);
+    return sound;
+}
+
+static sg_shot *find_in_doubt(const sage_audio *audio, uint64_t key, uint64_t tick)
+{
+    sg_shot *nearest = NULL;
+    uint64_t least = TICK_SLACK + 1;
+    for (size_t i = 0; i < audio->shot_count; i++) {
+        sg_shot *shot = &audio->shots[i];
+        const uint64_t gap = shot->tick > tick ? shot->tick - tick : tick - shot->tick;
+        if (!shot->in_doubt || shot->key != key || gap >= least) continue;
+        nearest = shot;
+        least = gap;
+    }
+    return nearest;
+}
+
+// NULL if there is no room, and then the sound is not played: it could not be told from its re-runs.
+static sg_shot *add_shot(sage_audio *audio)
+{
+    if (audio->shot_count == SAGE_MAX_SOUNDS) return NULL;
+    if (audio->shot_count == audio->shot_capacity) {
+        const size_t capacity = audio->shot_capacity ? audio->shot_capacity * 2 : 32;
+        sg_shot *shots = sage_reallocate(&audio->allocator, audio->shots, capacity, sizeof *shots);
+        if (!shots) return NULL;
+        audio->shots = shots;
+        audio->shot_capacity = capacity;
+    }
+    return &audio->shots[audio->shot_count++];
+}
+
+static sg_sound *play_once(sage_audio *audio, sage_id entity, const sage_sound_desc *desc, uint64_t tick)
+{
+    const uint64_t key = key_of(entity, desc);
+    sg_shot *shot = find_in_doubt(audio, key, tick);
+    sg_sound *sound = shot ? sg_sound_find(audio, shot->voice) : NULL;
+    if (!shot) {
+        shot = add_shot(audio);
+        if (!shot) return NULL;
+        sound = sg_sound_add(audio, desc, SG_OWNER_STEP);
+    }
+    *shot = (sg_shot){.key = key, .tick = tick, .voice = sound ? sound->id : 0, .asked_at = audio->seconds};
+    return sound;
+}
+
+static void hear_request(sage_audio *audio, const sage_event *event)
+{
+    const sage_sound_request *request = event->payload;
+    const sage_sound_desc desc = {.path = request->path,
+                                  .channel = request->channel,
+                                  .volume = request->volume,
+                                  .pitch = request->pitch,
+                                  .fade_in = request->fade_in,
+                                  .priority = request->priority,
+                                  .place =
+                                      request->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
+                                  .position = request->position,
+                                  .near = request->near,
+                                  .far = request->far,
+                                  .stream = request->stream,
+                                  .loop = event->type == &sg_sound_sustained};
+    // Anyone can emit these events, not only sage_entity_play.
+    if (sg_sound_check(&desc, &audio->error)) {
+        sg_audio_report(audio);
+        return;
+    }
+    sg_sound *sound = desc.loop ? keep_playing(audio, SG_OWNER_SUSTAINED, event->sender, &desc)
+                                : play_once(audio, event->sender, &desc, request->tick);
+    if (!sound) return;
+    sound->seen = request->tick;
+    sage_sim *sim = sage_engine_sim(audio->engine);
+    sound->follows =
+        sim && request->follows ? sage_entity_ref(sage_sim_entity(sim, event->sender)) : (sage_ref){0};
+}
+
+static void hear_restore(sage_audio *audio, uint64_t tick)
+{
+    for (size_t i = 0; i < audio->shot_count; i++) {
+        if (audio->shots[i].tick > tick) audio->shots[i].in_doubt = true;
+    }
+    for (size_t i = 0; i < audio->count; i++) {
+        if (audio->sounds[i].owner == SG_OWNER_SUSTAINED) audio->sounds[i].seen = NEVER;
+    }
+}
+
+sage_reply sg_audio_receive(void *user, const sage_event *event)
+{
+    if (event->type == &sage_sim_restored) {
+        hear_restore(user, *(const sage_sim_restored_payload *)event->payload);
+    } else if (event->type == &sg_sound_played || event->type == &sg_sound_sustained) {
+        hear_request(user, event);
+    }
+    return SAGE_PASS;
+}
+
+// Cuts short the shots that the corrected timeline has gone past, and forgets old ones.
+static void settle_shots(sage_audio *audio, uint64_t tick)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < audio->shot_count; i++) {
+        const sg_shot *shot = &audio->shots[i];
+        sg_sound *sound = shot->in_doubt ? sg_sound_find(audio, shot->voice) : NULL;
+        const bool unheard = sound && !sound->voice;
+        if (shot->in_doubt && (unheard || tick >= shot->tick + TICK_SLACK)) {
+            sg_sound_stop(sound, SG_QUICK_FADE);
+        } else if (audio->seconds - shot->asked_at < MEMORY_SECONDS) {
+            audio->shots[kept++] = *shot;
+        }
+    }
+    audio->shot_count = kept;
+}
+
+static void start_level(sage_audio *audio, const sage_scene *scene)
+{
+    size_t count = 0;
+    const sage_scene_sound *sounds = scene ? sage_scene_sounds(scene, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const sage_scene_sound *sound = &sounds[i];
+        sg_sound_add(
+            audio,
+            &(sage_sound_desc){.path = sound->path,
+                               .channel = sound->channel,
+                               .volume = sage_volume(sound->volume),
+                               .place = sound->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
+                               .position = sound->position,
+                               .stream = !sound->positional,
+                               .loop = sound->loop},
+            SG_OWNER_STEP);
+    }
+}
+
+static void follow_behaviors(sage_audio *audio, sage_sim *sim)
+{
+    sage_cursor cursor;
+    sage_cursor_start(&cursor, sim, (sage_query){.behavior = &sage_sound});
+    for (sage_entity entity; (entity = sage_cursor_next(&cursor)).id;) {
+        const sage_sound_state *state = sage_entity_get(entity, &sage_sound);
+        if (!state->playing || !state->path[0]) continue;
+        sage_sound_desc desc = sg_sound_of_behavior(state);
+        // A loaded save has not been through the behavior's hooks.
+        sage_error error;
+        if (sg_sound_check(&desc, &error)) continue;
+        if (sage_entity_get(entity, &sage_node)) desc.place = SAGE_SOUND_AT_POSITION;
+        sg_sound *sound = keep_playing(audio, SG_OWNER_BEHAVIOR, entity.id, &desc);
+        if (!sound) continue;
+        sound->seen = audio->frame;
+        sound->follows = sage_entity_ref(entity);
+    }
+}
+
+void sg_audio_follow(sage_audio *audio)
+{
+    sage_sim *sim = sage_engine_sim(audio->engine);
+    if (!sim) return;
+    const uint64_t tick = sage_sim_tick(sim);
+    if (!audio->level_started) start_level(audio, sage_world_scene(sim));
+    audio->level_started = true;
+    settle_shots(audio, tick);
+    follow_behaviors(audio, sim);
+    for (size_t i = 0; i < audio->count; i++) {
+        sg_sound *sound = &audio->sounds[i];
+        const bool dropped = (sound->owner == SG_OWNER_SUSTAINED && sound->seen != tick) ||
+                             (sound->owner == SG_OWNER_BEHAVIOR && sound->seen != audio->frame);
+        if (dropped && !sound->stopping) sg_sound_stop(sound, sound->fade_out);
+        const sage_entity entity = sage_sim_resolve(sim, sound->follows);
+        if (entity.id && sound->positional)
+            sound->position = sage_engine_drawn_transform(audio->engine, entity).position;
+    }
+}
+
+void sg_audio_sim_changed(sage_audio *audio)
+{
+    for (size_t i = 0; i < audio->count; i++) {
+        if (audio->sounds[i].owner != SG_OWNER_CALLER) sg_sound_stop(&audio->sounds[i], LEVEL_FADE);
+    }
+    for (sg_clip *clip = audio->clips; clip; clip = clip->next) clip->unwanted = !clip->pinned;
+    audio->shot_count = 0;
+    audio->level_started = audio->has_complained = false;
+}
