@@ -123,6 +123,15 @@ sage_status sage_input_export(sage_input *input, sage_writer *writer)
 
 // ---- Import ----
 
+// How well a name that someone typed fits: 2 exactly, 1 apart from case and outer spaces, 0 not at all.
+static int fit(const char *typed, const char *name)
+{
+    if (strcmp(typed, name) == 0) return 2;
+    typed += strspn(typed, " ");
+    const size_t length = strlen(name);
+    return strncasecmp(typed, name, length) == 0 && !typed[length + strspn(typed + length, " ")];
+}
+
 static bool read_setting(const setting *s, const json_t *value, sage_binding *binding)
 {
     void *member = (char *)binding + s->offset;
@@ -141,7 +150,7 @@ static bool read_setting(const setting *s, const json_t *value, sage_binding *bi
         return number == floor(number);
     }
     for (uint32_t i = 0; s->words[i] && json_is_string(value); i++) {
-        if (strcasecmp(s->words[i], json_string_value(value)) != 0) continue;
+        if (!fit(json_string_value(value), s->words[i])) continue;
         memcpy(member, &i, sizeof i);
         return true;
     }
@@ -168,12 +177,27 @@ static sage_status read_member(const char *key, const json_t *value, sage_bindin
     return sage_error_set(error, SAGE_ERROR_CORRUPT, "\"%s\" is not a setting of a binding", key);
 }
 
-static const sage_event_type *find_action(const sage_input *input, const char *name)
+static const sage_event_type *find_action(const sage_input *input, const char *typed)
 {
+    const sage_event_type *found = NULL;
     for (size_t i = 0; i < input->action_count; i++) {
-        if (strcmp(input->actions[i].type->action->name, name) == 0) return input->actions[i].type;
+        const sage_event_type *type = input->actions[i].type;
+        if (fit(typed, type->action->name) > (found != NULL)) found = type;
     }
-    return NULL;
+    return found;
+}
+
+// Replaces the control and context with the names that they stand for, where there are any.
+static void respell(const sage_input *input, sage_binding *binding)
+{
+    for (size_t i = 0; sage_control_at(i); i++) {
+        if (fit(binding->control, sage_control_at(i))) binding->control = sage_control_at(i);
+    }
+    if (binding->context && fit(binding->context, "")) binding->context = NULL;
+    if (!binding->context || sg_input_find_context(input, binding->context)) return;
+    for (size_t i = 0; i < input->context_count; i++) {
+        if (fit(binding->context, input->contexts[i].name)) binding->context = input->contexts[i].name;
+    }
 }
 
 static sage_status read_binding(sage_input *input, json_t *object, sg_binding_list *list)
@@ -189,6 +213,7 @@ static sage_status read_binding(sage_input *input, json_t *object, sg_binding_li
         return sage_error_set(&input->error, SAGE_ERROR_CORRUPT, "it needs an \"action\" and a \"control\"");
     }
     binding.action = find_action(input, action);
+    respell(input, &binding);
     if (binding.action && (!binding.context || sg_input_find_context(input, binding.context))) {
         return sg_bindings_add(input, list, &binding);
     }
@@ -225,7 +250,7 @@ static sage_status check_header(json_t *root, sage_error *error)
 static bool lists(const json_t *names, const char *name)
 {
     for (size_t i = 0; i < json_array_size(names); i++) {
-        if (strcmp(json_string_value(json_array_get(names, i)), name) == 0) return true;
+        if (fit(json_string_value(json_array_get(names, i)), name)) return true;
     }
     return false;
 }

@@ -183,7 +183,7 @@ static void an_old_file_meets_a_game_with_other_actions(void **state)
     rig_open(&r, BINDINGS(BIND(jump, "Space"), BIND(back, "KeyB")));
     assert_ok(import(
         &r, "\xEF\xBB\xBF" FILE_OF("{\"action\": \"fly\", \"control\": \"KeyF\"},\r\n"
-                                   "{\"action\": \"jump\", \"control\": \"keyj\", \"kind\": \"Toggle\"}")));
+                                   "{\"action\": \" Jump\", \"control\": \"keyj \", \"kind\": \"Toggle\"}")));
     assert_int_equal(r.log.warnings, 1);
     assert_contains(r.log.last, "\"fly\"");
     press(&r, "Space");
