@@ -12,16 +12,25 @@
 #define LOOKS_SIZE (offsetof(sage_node_state, parent) - LOOKS_START)
 #define MESH_START (offsetof(sage_node_state, mesh) - LOOKS_START)
 
+// Nodes whose memory is fetched early.
+enum { AHEAD = 12 };
+
+// How much of `previous` the last picture showed exactly.
+enum { DRAWN_POSITION = 1, DRAWN_BASIS = 2, DRAWN_ALL = 3 };
+
+_Static_assert(offsetof(sage_node_state, tint) == sizeof(sage_transform), "a node starts with a transform");
+
 typedef struct track {
     sage_id id, parent;
     sage_transform previous;
     uint32_t epoch;
     uint16_t teleports;
-    bool settled; // what was last drawn is `previous` exactly
+    uint8_t drawn;
+    bool plain; // one part, where the node is
     unsigned char looks[LOOKS_SIZE];
     const sage_instance *parts;
     uint32_t part_count;
-    bool plain; // one part, where the node is
+    uint32_t item; // plus one, if the last picture showed it as a plain node with no family
 } track;
 
 // Only for nodes that have a parent or children.
@@ -79,9 +88,29 @@ static inline void *slot_of(walk *pass, sg_list *list, sage_id id, size_t size)
     return (char *)list->items + slot * size;
 }
 
-static inline bool is_at(const sage_node_state *node, const sage_transform *transform)
+static inline uint64_t word_at(const void *bytes, size_t offset)
 {
-    return memcmp(node, transform, sizeof *transform) == 0;
+    uint64_t word;
+    memcpy(&word, (const char *)bytes + offset, sizeof word);
+    return word;
+}
+
+// memcmp without its early exit, which costs more than it saves on a few words. `size` is at least 8.
+static inline bool same_words(const void *a, const void *b, size_t size)
+{
+    uint64_t difference = word_at(a, size - 8) ^ word_at(b, size - 8);
+    for (size_t at = 0; at + 8 < size; at += 8) difference |= word_at(a, at) ^ word_at(b, at);
+    return !difference;
+}
+
+// The DRAWN_ flags for the parts of the transform that the node still has.
+static inline uint8_t unchanged(const sage_node_state *node, const sage_transform *transform)
+{
+    const size_t basis = offsetof(sage_transform, rotation);
+    const bool position_holds = same_words(node, transform, basis);
+    const bool basis_holds =
+        same_words((const char *)node + basis, (const char *)transform + basis, sizeof *transform - basis);
+    return (uint8_t)((position_holds ? DRAWN_POSITION : 0) | (basis_holds ? DRAWN_BASIS : 0));
 }
 
 // Whether the node came from `previous` by moving, and not by a spawn, teleport, restore or new parent.
@@ -93,8 +122,8 @@ static inline bool has_past(const sg_view *view, const track *past, sage_id id, 
 
 static inline void remember(const sg_view *view, track *past, sage_id id, const sage_node_state *node)
 {
-    past->settled =
-        past->settled && past->id == id && past->parent == node->parent && is_at(node, &past->previous);
+    if (past->id != id || past->parent != node->parent) past->item = past->drawn = 0;
+    past->drawn &= unchanged(node, &past->previous);
     past->id = id;
     past->parent = node->parent;
     past->previous = sg_node_local(node);
@@ -112,9 +141,17 @@ static void remember_run(void *user, const sage_id *ids, void *states, size_t co
     }
 }
 
+static void forget_items(sg_view *view)
+{
+    track *tracks = view->tracks.items;
+    for (size_t i = 0; i < view->tracks.capacity; i++) tracks[i].item = 0;
+}
+
 static void forget(sg_view *view, const sage_sim *sim)
 {
     view->epoch++;
+    // Ids come back after a restore, and by then their items may be others'.
+    if (view->restores != sage_sim_restore_count(sim)) forget_items(view);
     view->restores = sage_sim_restore_count(sim);
 }
 
@@ -137,11 +174,17 @@ static inline sage_transform blend(const sage_transform *from, const sage_node_s
     };
 }
 
-static inline void local_matrix(walk *pass, const track *past, const sage_node_state *node, sage_mat4 *matrix)
+static inline void blend_matrix(const sage_transform *from, const sage_node_state *to, float t,
+                                sage_mat4 *matrix)
 {
-    const sage_transform local = blend(&past->previous, node, pass->request.blend);
+    const sage_transform local = blend(from, to, t);
     const sage_quat q = local.rotation;
     sg_compose(&local, 2 / (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w), matrix);
+}
+
+static void local_matrix(walk *pass, const track *past, const sage_node_state *node, sage_mat4 *matrix)
+{
+    blend_matrix(&past->previous, node, pass->request.blend, matrix);
     pass->view->shown.moved_count++;
 }
 
@@ -149,9 +192,9 @@ static inline void local_matrix(walk *pass, const track *past, const sage_node_s
 static inline bool advance(const sg_view *view, track *past, sage_id id, const sage_node_state *node)
 {
     if (!has_past(view, past, id, node)) remember(view, past, id, node);
-    const bool was_settled = past->settled;
-    past->settled = is_at(node, &past->previous);
-    return !was_settled || !past->settled;
+    const uint8_t before = past->drawn;
+    past->drawn = unchanged(node, &past->previous);
+    return (before & past->drawn) != DRAWN_ALL;
 }
 
 // Works out ancestors first, and each node once. The result moves when the list grows.
@@ -242,7 +285,7 @@ static void describe(sage_view_item *items, const track *past, const sage_node_s
 }
 
 // Items stay from frame to frame, so a node that is as it was, and where it was in the list, writes nothing.
-static inline void show(walk *pass, sage_id id, const sage_node_state *node)
+static void show(walk *pass, sage_id id, const sage_node_state *node)
 {
     sg_view *view = pass->view;
     const family *kin = node->parent || node->first_child ? resolve(pass, id, node) : NULL;
@@ -250,6 +293,7 @@ static inline void show(walk *pass, sage_id id, const sage_node_state *node)
     if (pass->failed) return;
     const bool moved = kin ? kin->changed : advance(view, past, id, node);
     const bool restyled = restyle(pass, past, node);
+    past->item = 0;
     if (!past->part_count || (kin ? kin->hidden : node->hidden) || id == pass->request.unseen) return;
 
     const size_t start = view->items.count, end = start + past->part_count;
@@ -259,6 +303,7 @@ static inline void show(walk *pass, sage_id id, const sage_node_state *node)
         return;
     }
     view->items.count = end;
+    if (past->plain && !kin) past->item = (uint32_t)end;
     sage_view_item *items = (sage_view_item *)view->items.items + start;
     if (restyled || end > pass->old_count || items[0].entity != id || items[end - start - 1].entity != id) {
         describe(items, past, node);
@@ -277,10 +322,58 @@ static inline void show(walk *pass, sage_id id, const sage_node_state *node)
     }
 }
 
+// The common case: plain nodes with no family, which at most have moved since the last picture. Returns how
+// many of the first nodes are such.
+static size_t show_plain(walk *pass, const sage_id *ids, const sage_node_state *nodes, size_t count)
+{
+    sg_view *view = pass->view;
+    track *const tracks = view->tracks.items;
+    sage_view_item *const items = view->items.items;
+    const size_t start = view->items.count, slots = view->tracks.capacity;
+    const float t = pass->request.blend;
+    size_t i = 0, moved = 0;
+    for (; i < count && sage_id_slot(ids[i]) < slots; i++) {
+        const sage_node_state *node = &nodes[i];
+        track *past = &tracks[sage_id_slot(ids[i])];
+        if (i + AHEAD < count && sage_id_slot(ids[i + AHEAD]) < slots) {
+            const track *coming = &tracks[sage_id_slot(ids[i + AHEAD])];
+            __builtin_prefetch(coming);
+            __builtin_prefetch(coming->looks);
+            __builtin_prefetch(&node[AHEAD]);
+            __builtin_prefetch(node[AHEAD].mesh);
+        }
+        if (past->item != start + i + 1 || node->first_child || ids[i] == pass->request.unseen ||
+            !has_past(view, past, ids[i], node) ||
+            !same_words(past->looks, (const char *)node + LOOKS_START, LOOKS_SIZE)) {
+            break;
+        }
+        const uint8_t now = unchanged(node, &past->previous), kept = now & past->drawn;
+        if (kept == DRAWN_ALL) continue;
+        past->drawn = now;
+        moved++;
+        sage_mat4 *matrix = &items[start + i].matrix;
+        if (start + i + AHEAD < pass->old_count)
+            __builtin_prefetch(&items[start + i + AHEAD].matrix.m[12], 1);
+        if (kept & DRAWN_BASIS) {
+            const sage_vec3 position = sage_vec3_lerp(past->previous.position, node->position, t);
+            memcpy(&matrix->m[12], &position, sizeof position);
+        } else {
+            blend_matrix(&past->previous, node, t, matrix);
+        }
+    }
+    view->items.count += i;
+    view->shown.moved_count += moved;
+    return i;
+}
+
 static void show_run(void *user, const sage_id *ids, void *states, size_t count)
 {
+    walk *pass = user;
     const sage_node_state *nodes = states;
-    for (size_t i = 0; i < count; i++) show(user, ids[i], &nodes[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!nodes[i].parent) i += show_plain(pass, ids + i, nodes + i, count - i);
+        if (i < count) show(pass, ids[i], &nodes[i]);
+    }
 }
 
 static bool show_scene(sg_view *view, const sage_scene *scene, const sage_allocator *allocator)
@@ -316,6 +409,7 @@ bool sg_view_build(sg_view *view, const sg_view_request *request)
     sage_sim_visit(sim, &sage_node, show_run, &pass);
     view->shown.nodes = view->items.items;
     view->shown.node_count = view->items.count;
+    if (pass.failed) forget_items(view);
     return !pass.failed;
 }
 

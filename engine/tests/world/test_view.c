@@ -150,7 +150,7 @@ static void change_at_random(fixture *f, sage_entity *nodes, uint64_t *seed)
     const float amount = (float)((*seed >> 24) % 5);
     if (!sage_entity_alive(*node))
         *node = SAGE_SPAWN(f->sim, *seed >> 63 ? "Thing" : "Mover", AT(amount, 0, 0));
-    switch (*seed % 9) {
+    switch (*seed % 12) {
     case 0: sage_entity_despawn(*node); break;
     case 1: sage_node_attach(*node, other, SAGE_KEEP_LOCAL); break;
     case 2: sage_node_detach(*node); break;
@@ -158,6 +158,8 @@ static void change_at_random(fixture *f, sage_entity *nodes, uint64_t *seed)
     case 4: sage_node_set_tint(*node, (uint32_t)(*seed >> 32)); break;
     case 5: sage_node_set_mesh(*node, amount > 0 ? "cone" : NULL); break;
     case 6: sage_node_set_position(*node, V(0, amount, 0)); break;
+    case 7: sage_node_set_rotation(*node, sage_quat_from_euler(amount, 0, 0)); break;
+    case 8: sage_node_teleport(*node, V(amount, 0, 1), sage_quat_identity()); break;
     default: run(f, amount / 2); break;
     }
 }
@@ -170,7 +172,10 @@ static void the_kept_view_always_equals_one_worked_out_afresh(void **state)
     sage_entity nodes[8];
     for (size_t i = 0; i < 8; i++) nodes[i] = SAGE_SPAWN(f.sim, "Thing");
     uint64_t seed = 1;
+    sage_snapshot *snapshot = sage_snapshot_create(f.sim);
     for (int round = 0; round < 5000; round++) {
+        if (round % 13 == 0) assert_ok(sage_sim_snapshot(f.sim, snapshot));
+        if (round % 13 == 8) assert_ok(sage_sim_restore(f.sim, snapshot));
         for (int i = 0; i <= round % 3; i++) change_at_random(&f, nodes, &seed);
         const sage_view *view = sage_engine_view(f.engine);
         size_t expected = 0;
@@ -179,12 +184,14 @@ static void the_kept_view_always_equals_one_worked_out_afresh(void **state)
         assert_int_equal(view->node_count, expected);
         for (size_t i = 0; i < view->node_count; i++) {
             const sage_entity entity = sage_sim_entity(f.sim, view->nodes[i].entity);
-            const sage_vec3 at = sage_engine_drawn_transform(f.engine, entity).position;
-            assert_vec3(sage_mat4_point(&view->nodes[i].matrix, V(0, 0, 0)), at.x, at.y, at.z);
+            const sage_transform transform = sage_engine_drawn_transform(f.engine, entity);
+            const sage_vec3 at = sage_transform_point(&transform, V(1, 0, 0));
+            assert_vec3(sage_mat4_point(&view->nodes[i].matrix, V(1, 0, 0)), at.x, at.y, at.z);
             assert_int_equal(view->nodes[i].tint, SAGE_GET(entity, sage_node)->tint);
             assert_string_equal(view->nodes[i].model->path, SAGE_GET(entity, sage_node)->mesh);
         }
     }
+    sage_snapshot_destroy(snapshot);
     end(&f);
 }
 
