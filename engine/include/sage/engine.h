@@ -164,14 +164,14 @@ typedef struct sage_replay_failure {
 } sage_replay_failure;
 typedef sage_replay_failure sage_replay_failed_payload;
 
-// Starts a new recording, which follows changes of level. Fails as sage_recorder_create does.
+// Starts a recording, which follows changes of level. Fails as sage_recorder_create does.
 SAGE_API sage_status sage_engine_record(sage_engine *engine);
 // Appends the recording so far. Fails with INVALID if there is none, or as sage_recorder_export does.
 SAGE_API sage_status sage_engine_export_recording(sage_engine *engine, sage_writer *writer);
-// Plays a copy of the bytes as frames pay for steps, loading the levels it needs. It ends any recording.
+// Plays a copy of the bytes as frames pay for steps, loading the levels it needs.
 // Fails as sage_replay_create does.
 SAGE_API sage_status sage_engine_replay(sage_engine *engine, const void *bytes, size_t size);
-// Ends a recording or a replay. Fails with REFUSED inside an event callback.
+// Ends a recording or a replay, so that another can start. Fails with REFUSED inside an event callback.
 SAGE_API sage_status sage_engine_stop_recording(sage_engine *engine);
 
 typedef enum sage_tape_mode {

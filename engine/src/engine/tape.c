@@ -22,7 +22,7 @@ sage_status sage_engine_stop_recording(sage_engine *engine)
 {
     if (sage_bus_is_busy(engine->bus)) {
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED,
-                               "a recording or replay cannot start or end inside an event callback");
+                               "a recording or replay cannot end inside an event callback");
     }
     end_tape(engine, SAGE_TAPE_IDLE);
     return SAGE_OK;
@@ -30,10 +30,9 @@ sage_status sage_engine_stop_recording(sage_engine *engine)
 
 sage_status sage_engine_record(sage_engine *engine)
 {
-    const sage_status status = sage_engine_stop_recording(engine);
-    if (status) return status;
-    engine->recorder = sage_recorder_create(engine->bus);
-    if (!engine->recorder) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    sage_recorder *recorder = sage_recorder_create(engine->bus);
+    if (!recorder) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    engine->recorder = recorder;
     engine->tape = (sage_tape){.mode = SAGE_TAPE_RECORDING};
     return SAGE_OK;
 }
@@ -48,10 +47,9 @@ sage_status sage_engine_export_recording(sage_engine *engine, sage_writer *write
 
 sage_status sage_engine_replay(sage_engine *engine, const void *bytes, size_t size)
 {
-    const sage_status status = sage_engine_stop_recording(engine);
-    if (status) return status;
-    engine->replay = sage_replay_create(engine->bus, bytes, size);
-    if (!engine->replay) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    sage_replay *replay = sage_replay_create(engine->bus, bytes, size);
+    if (!replay) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
+    engine->replay = replay;
     engine->tape = (sage_tape){.mode = SAGE_TAPE_REPLAYING, .length = sage_replay_length(engine->replay)};
     engine->rewind.wanted = false;
     sg_rewind_clear(&engine->rewind);

@@ -162,6 +162,21 @@ static void a_session_replays_step_for_step_at_any_frame_rate(void **state)
     sage_writer_free(&bytes);
 }
 
+static void listeners_hear_the_engines_own_news_once_in_a_replay(void **state)
+{
+    (void)state;
+    sage_writer bytes = {0};
+    record_session(&bytes);
+    fixture f = {0};
+    create_rooms(&f, app);
+    listen_to(&f, "game:*");
+    listen_to(&f, "level:activated");
+    replay_session(&f, &bytes, 60);
+    assert_trace(&f.trace, "game:started level:activated level:activated game:paused");
+    end(&f);
+    sage_writer_free(&bytes);
+}
+
 static sage_status load_changed_room(sage_level *level, void *state, float *progress, sage_error *error)
 {
     (void)state;
@@ -226,6 +241,9 @@ static void a_simulation_with_no_level_records_and_replays(void **state)
     sage_writer bytes = {0};
     assert_ok(sage_engine_export_recording(f.engine, &bytes));
     run(&f, 2);
+    assert_status(sage_engine_replay(f.engine, bytes.data, bytes.size), SAGE_ERROR_REFUSED);
+    assert_int_equal(sage_engine_tape(f.engine).mode, SAGE_TAPE_RECORDING);
+    assert_ok(sage_engine_stop_recording(f.engine));
     assert_int_equal(replay_session(&f, &bytes, 60).last, hash);
     assert_int_equal(sage_engine_tape(f.engine).mode, SAGE_TAPE_FINISHED);
     sage_writer_free(&bytes);
@@ -238,6 +256,7 @@ int main(void)
         cmocka_unit_test(rewinding_goes_back_a_step_at_a_time_as_far_as_the_ring_reaches),
         cmocka_unit_test(a_new_level_or_another_restore_ends_the_history),
         cmocka_unit_test(a_session_replays_step_for_step_at_any_frame_rate),
+        cmocka_unit_test(listeners_hear_the_engines_own_news_once_in_a_replay),
         cmocka_unit_test(a_replay_fails_on_a_changed_or_missing_level),
         cmocka_unit_test(a_replay_keeps_the_choice_of_level_and_refuses_other_bytes),
         cmocka_unit_test(a_simulation_with_no_level_records_and_replays),
