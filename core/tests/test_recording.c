@@ -9,7 +9,7 @@ typedef struct {
     sage_sim *sim;
     sage_recorder *recorder;
     uint64_t random, hashes[MAX_STEPS];
-    size_t steps, meddled, heard;
+    size_t steps, meddled, restores;
     sage_writer bytes;
 } session;
 
@@ -95,7 +95,7 @@ static void meddle_in_drain(void *user, const sage_event *event)
 {
     session *s = user;
     (void)event;
-    s->heard++;
+
     if (!roll(s, 2)) meddle(s);
 }
 
@@ -114,6 +114,7 @@ static void assert_replays(const session *recorded, bool with_live_input)
             assert_int_equal(sage_replay_step(replay), SAGE_REPLAY_NEEDS_LEVEL);
             enter_level(&s, sage_replay_level(replay), 99);
         }
+        s.restores += result == SAGE_REPLAY_RESTORED;
         if (result != SAGE_REPLAY_STEPPED) continue;
         assert_int_equal(sage_sim_hash(s.sim), recorded->hashes[s.steps++]);
         assert_int_equal(sage_replay_position(replay), s.steps);
@@ -121,6 +122,7 @@ static void assert_replays(const session *recorded, bool with_live_input)
         if (with_live_input && !roll(&s, 3)) sage_bus_drain(s.bus);
     }
     assert_int_equal(s.steps, recorded->steps);
+    assert_int_equal(s.restores, recorded->restores);
     assert_int_equal(sage_replay_step(replay), SAGE_REPLAY_FINISHED);
     sage_replay_destroy(replay);
     close_session(&s);
@@ -180,7 +182,7 @@ TEST(drains_restores_and_changes_of_simulation_replay_in_sequence)
             else if (choice < 36)
                 assert_ok(sage_sim_snapshot(s.sim, snapshot));
             else if (choice < 38)
-                sage_sim_restore(s.sim, snapshot); // refused if it is of the other level
+                s.restores += !sage_sim_restore(s.sim, snapshot); // refused if of the other level
             else if (choice == 38)
                 enter_level(&s, roll(&s, 2) ? "cave" : "castle", s.random);
             else {
