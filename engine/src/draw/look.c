@@ -32,7 +32,7 @@ sage_look sage_look_default(void)
         .sun = {.direction = {-0.62F, -0.7F, -0.3F}, .color = {1.0F, 0.9F, 0.74F}, .intensity = 3},
         .sky = {.zenith = {0.17F, 0.34F, 0.7F},
                 .horizon = {0.68F, 0.74F, 0.8F},
-                .ground = {0.3F, 0.28F, 0.26F},
+                .ground = {0.2F, 0.19F, 0.18F},
                 .intensity = 1,
                 .clouds = 0.35F},
         .ambient = 0.75F,

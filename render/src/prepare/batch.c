@@ -1,4 +1,4 @@
-// Culls every item against the camera and the shadow cascades, and writes its instance data, in one pass.
+// Culls every item against the camera and the shadow cascades, and writes its instance data.
 #include "frame.h"
 
 #include <float.h>
@@ -6,6 +6,11 @@
 
 #define OPAQUE_WHITE 0xFFFFFFFFU
 #define CAMERA_PASS 1U
+// Items that go through each step together.
+#define BLOCK 32
+// What few items need stays out of the loop over all of them, and the rest goes in.
+#define SELDOM __attribute__((noinline))
+#define ALWAYS inline __attribute__((always_inline))
 
 // Four numbers worked on at once, with SIMD where the target has it.
 typedef float lanes __attribute__((vector_size(16), aligned(4)));
@@ -23,6 +28,7 @@ typedef struct culler {
     // A lane for each pass. The camera's is unused.
     lanes cascade_x, cascade_y, cascade_radius, cascade_end;
     lane_bits cascade_bits;
+    lanes reach_center, reach; // of all cascades together, along `axes`
     float near, far;
     float first_caster;
 } culler;
@@ -54,6 +60,13 @@ static void set_plane(planes *set, int lane, sage_vec3 normal, float offset)
     set->abs_z = magnitude(set->z);
 }
 
+static box box_of(sage_bounds bounds)
+{
+    const lanes low = {bounds.min.x, bounds.min.y, bounds.min.z, 0};
+    const lanes high = {bounds.max.x, bounds.max.y, bounds.max.z, 0};
+    return (box){(low + high) / 2, (high - low) / 2};
+}
+
 static culler make_culler(const sg_frame *frame)
 {
     const sg_frame_block *block = &frame->block;
@@ -68,22 +81,21 @@ static culler make_culler(const sg_frame *frame)
     for (int i = 0; i < 3; i++) set_plane(&cull.axes, i, frame->sun_axes[i], 0);
     const sage_vec3 forward = sg_xyz(block->forward);
     set_plane(&cull.axes, 3, forward, -sage_vec3_dot(forward, sg_xyz(block->eye)));
+    sage_bounds reach = sage_bounds_empty();
     for (uint32_t i = 0; i < frame->cascade_count; i++) {
         const sg_cascade *cascade = &frame->cascades[i];
+        const sage_vec3 corner = {cascade->radius, cascade->radius, 0};
+        reach = sage_bounds_add_point(reach, sage_vec3_add(cascade->center, corner));
+        reach = sage_bounds_add_point(reach, sage_vec3_sub(cascade->center, corner));
         cull.cascade_x[1 + i] = cascade->center.x;
         cull.cascade_y[1 + i] = cascade->center.y;
         cull.cascade_radius[1 + i] = cascade->radius;
         cull.cascade_end[1 + i] = cascade->center.z + cascade->radius;
         cull.cascade_bits[1 + i] = 2 << i;
     }
+    cull.reach_center = box_of(reach).center;
+    cull.reach = box_of(reach).extent;
     return cull;
-}
-
-static box box_of(sage_bounds bounds)
-{
-    const lanes low = {bounds.min.x, bounds.min.y, bounds.min.z, 0};
-    const lanes high = {bounds.max.x, bounds.max.y, bounds.max.z, 0};
-    return (box){(low + high) / 2, (high - low) / 2};
 }
 
 static box move_box(box local, const sage_mat4 *matrix)
@@ -103,7 +115,7 @@ static box project(box world, const planes *onto)
 }
 
 // A bit for each pass that sees the box. A box with a NaN is in none.
-static uint32_t find_passes(culler *cull, box world, bool casts, float *depth)
+static ALWAYS uint32_t find_passes(culler *cull, box world, bool casts, float *depth)
 {
     const box sides = project(world, &cull->sides), along = project(world, &cull->axes);
     const lanes low = along.center - along.extent, high = along.center + along.extent;
@@ -114,6 +126,9 @@ static uint32_t find_passes(culler *cull, box world, bool casts, float *depth)
     *depth = along.center[3];
     if (!casts) return seen;
 
+    // Most of a large world is beyond the last cascade.
+    const lane_bits near_any = magnitude(along.center - cull->reach_center) <= cull->reach + along.extent;
+    if (!(near_any[0] & near_any[1])) return seen;
     const lane_bits bits =
         (magnitude(cull->cascade_x - along.center[0]) <= cull->cascade_radius + along.extent[0]) &
         (magnitude(cull->cascade_y - along.center[1]) <= cull->cascade_radius + along.extent[1]) &
@@ -123,7 +138,7 @@ static uint32_t find_passes(culler *cull, box world, bool casts, float *depth)
     return cascades | seen;
 }
 
-static bool is_mirrored(const sage_mat4 *matrix)
+static ALWAYS bool is_mirrored(const sage_mat4 *matrix)
 {
     const float *m = matrix->m;
     return m[0] * (m[5] * m[10] - m[6] * m[9]) + m[1] * (m[6] * m[8] - m[4] * m[10]) +
@@ -152,14 +167,16 @@ static float *measure_morphs(const sage_allocator *allocator, const sage_mesh *m
     return reach;
 }
 
-static uint32_t add_batch(sg_frame *frame, uint64_t key, const sage_mesh *mesh, bool mirrored, bool skinned)
+static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sage_view_item *item)
 {
-    sg_batch batch = {.mirrored = mirrored, .skinned = skinned};
+    const sage_mesh *mesh = &item->model->meshes[item->mesh];
+    sg_batch batch = {.mirrored = is_mirrored(&item->matrix), .skinned = sg_item_skin(item) != NULL};
     const box bounds = box_of(mesh->bounds);
     memcpy(&batch.center, &bounds.center, sizeof batch.center);
     memcpy(&batch.extent, &bounds.extent, sizeof batch.extent);
     for (uint32_t i = 0; i < mesh->surface_count; i++)
         batch.has_blend |= mesh->surfaces[i].material->alpha_mode == SAGE_ALPHA_BLEND;
+    batch.plain = !batch.has_blend && !batch.skinned && !mesh->morph_count;
     if (mesh->morph_count) {
         batch.morph_reach = measure_morphs(frame->allocator, mesh);
         if (!batch.morph_reach) return SG_NOT_IN_TABLE;
@@ -175,7 +192,7 @@ static uint32_t add_batch(sg_frame *frame, uint64_t key, const sage_mesh *mesh, 
     return index;
 }
 
-static bool grow_batch(sg_frame *frame, sg_batch *batch)
+static SELDOM bool grow_batch(sg_frame *frame, sg_batch *batch)
 {
     const size_t capacity = batch->capacity ? (size_t)batch->capacity * 2 : 1;
     sg_instance *grown = sage_reallocate(frame->allocator, NULL, capacity, SG_MAX_PASSES * sizeof *grown);
@@ -189,23 +206,28 @@ static bool grow_batch(sg_frame *frame, sg_batch *batch)
     return true;
 }
 
-// Makes room for the item in every pass, seen or not, so that moving things about never allocates.
-static sg_batch *join_batch(sg_frame *frame, const sage_view_item *item)
+static uint64_t batch_key(const sage_view_item *item)
 {
-    const bool mirrored = is_mirrored(&item->matrix), skinned = sg_item_skin(item) != NULL;
-    const uint64_t key = sg_key_add(item->model->hash, item->mesh * 4ULL + mirrored * 2ULL + skinned);
-    uint32_t index = sg_render_table_find(&frame->batch_table, key);
-    if (index == SG_NOT_IN_TABLE) {
-        index = add_batch(frame, key, &item->model->meshes[item->mesh], mirrored, skinned);
-        if (index == SG_NOT_IN_TABLE) return NULL;
-    }
-    sg_batch *batch = (sg_batch *)frame->batches.items + index;
-    if (batch->members == batch->capacity && !grow_batch(frame, batch)) return NULL;
+    const bool skinned = sg_item_skin(item) != NULL;
+    return sg_key_add(item->model->hash, item->mesh * 4ULL + is_mirrored(&item->matrix) * 2ULL + skinned);
+}
+
+// SG_NOT_IN_TABLE if there is no memory for a new one.
+static uint32_t find_batch(sg_frame *frame, uint64_t key, const sage_view_item *item)
+{
+    const uint32_t index = sg_render_table_find(&frame->batch_table, key);
+    return index != SG_NOT_IN_TABLE ? index : add_batch(frame, key, item);
+}
+
+// Makes room for the item in every pass, seen or not, so that moving things about never allocates.
+static bool join_batch(sg_frame *frame, sg_batch *batch, const sage_view_item *item)
+{
+    if (batch->members == batch->capacity && !grow_batch(frame, batch)) return false;
     if (batch->members++ == 0) {
         batch->model = item->model;
         batch->mesh = &item->model->meshes[item->mesh];
     }
-    return batch;
+    return true;
 }
 
 static void write_instance(sg_instance *to, const sage_view_item *item, uint32_t tint, sage_vec2 pose)
@@ -246,10 +268,18 @@ static void widen_outlined_area(sg_frame *frame, box world)
     }
 }
 
-static bool add_item(sg_frame *frame, culler *cull, const sage_view_item *item)
+static ALWAYS void add_to_passes(sg_batch *batch, uint32_t passes, const sage_view_item *item, uint32_t tint,
+                                 sage_vec2 pose)
 {
-    sg_batch *batch = join_batch(frame, item);
-    if (!batch) return false;
+    for (; passes; passes &= passes - 1) {
+        const size_t pass = (size_t)__builtin_ctz(passes);
+        write_instance(&batch->instances[pass * batch->capacity + batch->counts[pass]++], item, tint, pose);
+    }
+}
+
+// For an item that is posed, blended, outlined or a level of detail.
+static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *batch, const sage_view_item *item)
+{
     if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item)) return true;
 
     box local = {load(&batch->center), load(&batch->extent)};
@@ -279,17 +309,51 @@ static bool add_item(sg_frame *frame, culler *cull, const sage_view_item *item)
             return false;
         if (faded) return true;
     }
-    for (; passes; passes &= passes - 1) {
-        const size_t pass = (size_t)__builtin_ctz(passes);
-        write_instance(&batch->instances[pass * batch->capacity + batch->counts[pass]++], item, tint, pose);
+    add_to_passes(batch, passes, item, tint, pose);
+    return true;
+}
+
+// Each loop is short and waits on little, so the processor overlaps many items. One long loop is much slower.
+static bool add_block(sg_frame *frame, culler *cull, const sage_view_item *items, size_t count)
+{
+    uint32_t indices[BLOCK], passes[BLOCK];
+    uint64_t keys[BLOCK];
+    box boxes[BLOCK];
+    float depths[BLOCK];
+    for (size_t i = 0; i < count; i++) keys[i] = batch_key(&items[i]);
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = find_batch(frame, keys[i], &items[i]);
+        if (indices[i] == SG_NOT_IN_TABLE) return false;
+    }
+    sg_batch *batches = frame->batches.items;
+    for (size_t i = 0; i < count; i++) {
+        const sg_batch *batch = &batches[indices[i]];
+        boxes[i] = move_box((box){load(&batch->center), load(&batch->extent)}, &items[i].matrix);
+    }
+    for (size_t i = 0; i < count; i++) passes[i] = find_passes(cull, boxes[i], !items[i].no_shadow, &depths[i]);
+
+    for (size_t i = 0; i < count; i++) {
+        const sage_view_item *item = &items[i];
+        sg_batch *batch = &batches[indices[i]];
+        if (!join_batch(frame, batch, item)) return false;
+        if (!batch->plain || (item->tint & 255) != 255 || item->outline || item->lod_near + item->lod_far > 0) {
+            if (!add_special_item(frame, cull, batch, item)) return false;
+            continue;
+        }
+        if (passes[i] & CAMERA_PASS) {
+            frame->drawn++;
+            batch->nearest = sage_minf(depths[i], batch->nearest);
+            write_instance(&batch->instances[batch->counts[0]++], item, item->tint, (sage_vec2){0, 0});
+        }
+        add_to_passes(batch, passes[i] & ~CAMERA_PASS, item, item->tint, (sage_vec2){0, 0});
     }
     return true;
 }
 
 static bool add_items(sg_frame *frame, culler *cull, const sage_view_item *items, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!add_item(frame, cull, &items[i])) return false;
+    for (size_t i = 0; i < count; i += BLOCK)
+        if (!add_block(frame, cull, items + i, count - i < BLOCK ? count - i : BLOCK)) return false;
     return true;
 }
 

@@ -57,9 +57,9 @@ static void aim_camera(sg_frame *frame)
 // The same as sky_gradient in common.glsl.
 static sage_vec3 sky_gradient(const sg_frame_block *block, float y)
 {
-    const float toward_horizon = powf(1 - fabsf(y), y > 0 ? 4 : 16);
+    const float above = powf(1 - fabsf(y), 4), below = sage_lerpf(powf(above, 4), above, 0.4F);
     return sage_vec3_lerp(sg_xyz(y > 0 ? block->zenith : block->ground), sg_xyz(block->horizon),
-                          toward_horizon);
+                          y > 0 ? above : below);
 }
 
 // The sky depends on height alone, so three Legendre terms give the light that reaches any normal.

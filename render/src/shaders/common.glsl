@@ -65,9 +65,10 @@ float view_depth(float stored)
 // `blur` widens the band at the horizon, as a rough surface reflects it.
 vec3 sky_gradient(float y, float blur)
 {
-    float fall = square(square(1.0 - abs(y)));
-    return y > 0.0 ? mix(frame.zenith.rgb, frame.horizon.rgb, fall)
-                   : mix(frame.ground.rgb, frame.horizon.rgb, mix(square(square(fall)), fall, blur));
+    float above = square(square(1.0 - abs(y)));
+    float below = mix(square(square(above)), above, 0.4 + 0.6 * blur);
+    return y > 0.0 ? mix(frame.zenith.rgb, frame.horizon.rgb, above)
+                   : mix(frame.ground.rgb, frame.horizon.rgb, below);
 }
 
 // The share of what lies `distance` along a ray from the eye that fog replaces.
