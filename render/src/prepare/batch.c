@@ -278,7 +278,8 @@ static ALWAYS void add_to_passes(sg_batch *batch, uint32_t passes, const sage_vi
 }
 
 // For an item that is posed, blended, outlined or a level of detail.
-static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *batch, const sage_view_item *item)
+static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *batch,
+                                    const sage_view_item *item)
 {
     if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item)) return true;
 
@@ -330,13 +331,15 @@ static bool add_block(sg_frame *frame, culler *cull, const sage_view_item *items
         const sg_batch *batch = &batches[indices[i]];
         boxes[i] = move_box((box){load(&batch->center), load(&batch->extent)}, &items[i].matrix);
     }
-    for (size_t i = 0; i < count; i++) passes[i] = find_passes(cull, boxes[i], !items[i].no_shadow, &depths[i]);
+    for (size_t i = 0; i < count; i++)
+        passes[i] = find_passes(cull, boxes[i], !items[i].no_shadow, &depths[i]);
 
     for (size_t i = 0; i < count; i++) {
         const sage_view_item *item = &items[i];
         sg_batch *batch = &batches[indices[i]];
         if (!join_batch(frame, batch, item)) return false;
-        if (!batch->plain || (item->tint & 255) != 255 || item->outline || item->lod_near + item->lod_far > 0) {
+        if (!batch->plain || (item->tint & 255) != 255 || item->outline ||
+            item->lod_near + item->lod_far > 0) {
             if (!add_special_item(frame, cull, batch, item)) return false;
             continue;
         }
