@@ -10,6 +10,7 @@
 #include <sage/level_file.h>
 #include <sage/platform.h>
 #include <sage/recording.h>
+#include <sage/save.h>
 #include <sage/view.h>
 
 SAGE_BEGIN_DECLS
@@ -59,6 +60,8 @@ typedef struct sage_app {
 
     sage_allocator allocator;
     sage_logger logger;
+
+    sage_save_rules saves;
 } sage_app;
 
 // With no platform the engine is headless. Fails as sage_schema_create does, or with INVALID or MEMORY.

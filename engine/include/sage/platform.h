@@ -26,6 +26,7 @@ typedef struct sage_platform {
     const struct sage_input_service *input;
     const sage_display *display;
     const struct sage_audio_service *audio;
+    const struct sage_storage *storage;
 } sage_platform;
 
 SAGE_END_DECLS
