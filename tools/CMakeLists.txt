@@ -1,1 +1,1 @@
-sage_add_program(sage ON sage::desktop LINK PkgConfig::jansson)
+sage_add_program(sage ON sage::desktop LINK PkgConfig::jansson PkgConfig::stb)

@@ -140,8 +140,9 @@ static bool add_segment(path_builder *path, const char *segment, size_t length)
         }
         return true;
     }
-    if (path->length + length + 2 > sizeof path->text) return false;
-    if (path->length && path->text[path->length - 1] != '/') path->text[path->length++] = '/';
+    const bool slash = path->length && path->text[path->length - 1] != '/';
+    if (path->length + slash + length >= sizeof path->text) return false;
+    if (slash) path->text[path->length++] = '/';
     memcpy(path->text + path->length, segment, length);
     path->length += length;
     if (up) path->fixed = path->length;

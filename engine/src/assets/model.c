@@ -78,9 +78,8 @@ uint32_t sage_model_find_clip(const sage_model *model, const char *name)
 sage_material sg_material_default(void)
 {
     sage_material material = {.name = "",
-                              .base_color = {1, 1, 1, 1},
-                              .metallic = 1,
-                              .roughness = 1,
+                              .base_color = {0.8F, 0.8F, 0.8F, 1},
+                              .roughness = 0.5F,
                               .normal_scale = 1,
                               .occlusion_strength = 1,
                               .alpha_cutoff = 0.5F};

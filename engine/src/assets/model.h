@@ -22,7 +22,7 @@ sg_model *sg_model_create(const char *path, const sage_allocator *allocator);
 // memory ran out.
 bool sg_model_finish(sg_model *model);
 
-// What glTF gives a primitive that names no material.
+// Pale grey, as Blender shows an object with no material. glTF's own default is bare metal.
 sage_material sg_material_default(void);
 
 // Fills in the size of an encoded image. A failure's message is the cause alone.

@@ -159,8 +159,7 @@ static void assemble(sage_model *model, parts *made)
     for (uint32_t i = 0; i < shape->vertex_count; i++)
         bounds = sage_bounds_add_point(bounds, shape->positions[i]);
     made->material = sg_material_default();
-    made->material.metallic = 0;
-    made->material.roughness = 0.6F;
+    made->material.base_color = (sage_vec4){1, 1, 1, 1};
     made->surface = (sage_surface){.material = &made->material,
                                    .vertex_count = shape->vertex_count,
                                    .index_count = shape->index_count,

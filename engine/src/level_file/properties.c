@@ -65,6 +65,13 @@ static bool warn_of_class(sage_level_file *file, const json_t *json, const char 
         name);
 }
 
+static bool is_engines(const sage_class *entity_class)
+{
+    for (const sage_class *const *own = sage_level_file_game.classes; *own; own++)
+        if (*own == entity_class) return true;
+    return false;
+}
+
 static bool read_class(sage_level_file *file, sg_thing *thing, const json_t *json)
 {
     const char *name = sg_level_read_text(file, file->node ? "entity" : "class", json, SAGE_NAME_SIZE);
@@ -76,7 +83,7 @@ static bool read_class(sage_level_file *file, sg_thing *thing, const json_t *jso
     size_t matches = 0;
     const sage_class *known;
     for (size_t i = 0; (known = sage_schema_class_at(file->desc.schema, i)); i++) {
-        sg_text_list(choices, sizeof choices, known->name);
+        if (!is_engines(known)) sg_text_list(choices, sizeof choices, known->name);
         if (sg_word_equal(name, known->name) && matches++ == 0) thing->entity_class = known;
     }
     if (matches == 1) return true;

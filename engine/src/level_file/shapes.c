@@ -54,11 +54,13 @@ static bool add_corner(welded *mesh, const sage_allocator *allocator, sage_vec3 
 {
     point = sage_vec3_add(point, (sage_vec3){0}); // -0 becomes 0
     const uint64_t key = sage_hash_bytes(0, &point, sizeof point);
-    size_t place = mesh->points.count;
-    if (!sg_table_get(&mesh->places, key, &place) &&
-        (!sg_table_put(&mesh->places, allocator, key, place) ||
-         !sg_list_push(&mesh->points, allocator, &point, sizeof point)))
-        return false;
+    size_t place;
+    if (!sg_table_get(&mesh->places, key, &place)) {
+        place = mesh->points.count;
+        if (!sg_table_put(&mesh->places, allocator, key, place) ||
+            !sg_list_push(&mesh->points, allocator, &point, sizeof point))
+            return false;
+    }
     return sg_list_push(&mesh->indices, allocator, &(uint32_t){(uint32_t)place}, sizeof(uint32_t)) != NULL;
 }
 

@@ -264,6 +264,25 @@ static bool skip_unknown_key(const spot *at, const sage_field *fields)
     return false;
 }
 
+static bool is_repeated(const json_t *mapping, const sage_field *fields, const char *key)
+{
+    const char *other;
+    json_t *json;
+    json_object_foreach ((json_t *)mapping, other, json)
+        if (other != key && find_member(fields, other) == find_member(fields, key)) return true;
+    return false;
+}
+
+static bool refuse_repeat(const spot *at)
+{
+    char path[200];
+    write_path(at, path, sizeof path);
+    at->reading->culprit = at->origin;
+    sage_error_set(&at->reading->error, SAGE_ERROR_INVALID,
+                   "%s is given twice, spelled in two ways; remove one", path);
+    return false;
+}
+
 static bool read_members(const spot *at, const sage_field *fields, void *value)
 {
     if (!json_is_object(at->json)) return must_be(at, "a mapping of keys to values");
@@ -272,6 +291,9 @@ static bool read_members(const spot *at, const sage_field *fields, void *value)
     json_object_foreach ((json_t *)at->json, key, json) {
         const spot member = {.reading = at->reading, .outer = at, .name = key, .json = json, .origin = json};
         const sage_field *field = find_member(fields, key);
+        // Two spellings of one key would leave the outcome to their order.
+        if (field && strcmp(key, field->name) != 0 && is_repeated(at->json, fields, key))
+            return refuse_repeat(&member);
         if (!(field ? read_field(&member, field, value) : skip_unknown_key(&member, fields))) return false;
     }
     return true;
