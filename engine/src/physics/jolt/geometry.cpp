@@ -1,0 +1,149 @@
+// Shapes, and queries with them.
+#include "physics/jolt/world.hpp"
+
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
+#include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/CylinderShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
+#include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
+
+using namespace sg_jolt;
+
+namespace
+{
+
+struct MaskFilter final : BodyFilter {
+    explicit MaskFilter(uint32_t mask) : mask(mask) {}
+    bool ShouldCollideLocked(const Body &body) const override
+    {
+        return (body.GetCollisionGroup().GetGroupID() & mask) != 0;
+    }
+    uint32_t mask;
+};
+
+} // namespace
+
+// ---- Shapes ----
+
+static Ref<ShapeSettings> part_settings(const sg_seam_part &part, const sage_vec3 *points,
+                                        const uint32_t *indices)
+{
+    switch (part.kind) {
+    case SG_SEAM_BOX: return new BoxShapeSettings(in(part.half), part.convex_radius);
+    case SG_SEAM_SPHERE: return new SphereShapeSettings(part.half.x);
+    case SG_SEAM_CAPSULE: return new CapsuleShapeSettings(part.half.y, part.half.x);
+    case SG_SEAM_CYLINDER: return new CylinderShapeSettings(part.half.y, part.half.x, part.convex_radius);
+    case SG_SEAM_HULL: {
+        auto *hull = new ConvexHullShapeSettings;
+        hull->mMaxConvexRadius = part.convex_radius;
+        for (uint32_t i = 0; i < part.point_count; i++)
+            hull->mPoints.push_back(in(points[part.first_point + i]));
+        return hull;
+    }
+    default: {
+        auto *mesh = new MeshShapeSettings;
+        for (uint32_t i = part.first_point; i < part.first_point + part.point_count; i++)
+            mesh->mTriangleVertices.emplace_back(points[i].x, points[i].y, points[i].z);
+        for (uint32_t i = part.first_index; i < part.first_index + part.index_count; i += 3)
+            mesh->mIndexedTriangles.emplace_back(indices[i], indices[i + 1], indices[i + 2], 0);
+        mesh->Sanitize();
+        return mesh;
+    }
+    }
+}
+
+bool sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
+                        const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center)
+{
+    Ref<ShapeSettings> settings;
+    if (part_count == 1) {
+        settings = part_settings(*parts, points, indices);
+        if (in(parts->position) != Vec3::sZero() || in(parts->rotation) != Quat::sIdentity())
+            settings = new RotatedTranslatedShapeSettings(in(parts->position), in(parts->rotation), settings);
+    } else {
+        auto *compound = new StaticCompoundShapeSettings;
+        settings = compound;
+        for (const sg_seam_part *part = parts; part < parts + part_count; part++)
+            compound->AddShape(in(part->position), in(part->rotation), part_settings(*part, points, indices));
+    }
+    const Shape::ShapeResult result = settings->Create();
+    if (!result.IsValid()) return false;
+    while (seam->shapes.size() <= shape) seam->shapes.emplace_back();
+    seam->shapes[shape] = result.Get();
+    *center = out(result.Get()->GetCenterOfMass());
+    return true;
+}
+
+void sg_seam_free_shape(sg_seam *seam, uint32_t shape)
+{
+    seam->shapes[shape] = nullptr;
+}
+
+// ---- Queries ----
+
+template <class Found> static void find(sg_seam *seam, const sg_seam_query &query, Found found)
+{
+    const NarrowPhaseQuery &world = seam->system.GetNarrowPhaseQueryNoLock();
+    const BroadPhaseLayerFilter all;
+    const SpecifiedBroadPhaseLayerFilter moving(BroadPhaseLayer{MOVING});
+    const BroadPhaseLayerFilter &trees = query.moving_only ? moving : all;
+    const MaskFilter filter(query.mask);
+    const Vec3 origin = in(query.position);
+    if (query.kind == SG_SEAM_RAY) {
+        const RRayCast ray(origin, in(query.travel));
+        RayCastSettings settings;
+        settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+        AllHitCollisionCollector<CastRayCollector> all_hits;
+        world.CastRay(ray, settings, all_hits, trees, {}, filter);
+        for (const RayCastResult &hit : all_hits.mHits) {
+            const Vec3 point = ray.GetPointOnRay(hit.mFraction);
+            found(hit.mBodyID, hit.mSubShapeID2, hit.mFraction, point,
+                  seam->body(hit.mBodyID).GetWorldSpaceSurfaceNormal(hit.mSubShapeID2, point));
+        }
+        return;
+    }
+    const Shape *shape = seam->shapes[query.shape];
+    const Vec3 scale = Vec3::sReplicate(1);
+    const RMat44 start =
+        RMat44::sRotationTranslation(in(query.rotation), origin).PreTranslated(shape->GetCenterOfMass());
+    if (query.kind == SG_SEAM_SHAPE_CAST) {
+        ShapeCastSettings settings;
+        settings.mBackFaceModeTriangles = settings.mBackFaceModeConvex = EBackFaceMode::CollideWithBackFaces;
+        AllHitCollisionCollector<CastShapeCollector> all_hits;
+        world.CastShape(RShapeCast(shape, scale, start, in(query.travel)), settings, origin, all_hits, trees,
+                        {}, filter);
+        for (const ShapeCastResult &hit : all_hits.mHits)
+            found(hit.mBodyID2, hit.mSubShapeID2, hit.mFraction, origin + hit.mContactPointOn2,
+                  -hit.mPenetrationAxis);
+    } else {
+        CollideShapeSettings settings;
+        settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
+        settings.mMaxSeparationDistance = query.margin;
+        AllHitCollisionCollector<CollideShapeCollector> all_hits;
+        world.CollideShape(shape, scale, start, settings, origin, all_hits, trees, {}, filter);
+        for (const CollideShapeResult &hit : all_hits.mHits)
+            found(hit.mBodyID2, hit.mSubShapeID2, 0.0F, origin + hit.mContactPointOn2, -hit.mPenetrationAxis);
+    }
+}
+
+uint32_t sg_seam_find(sg_seam *seam, const sg_seam_query *queries, uint32_t count, sg_seam_hit *hits,
+                      uint32_t capacity)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        find(seam, queries[i],
+             [&](BodyID body, SubShapeID part, float fraction, Vec3Arg point, Vec3Arg normal) {
+                 if (total < capacity)
+                     hits[total] = {i, out(body), part.GetValue(), fraction + 0.0F, out(point), out(normal)};
+                 total++;
+             });
+    return total;
+}

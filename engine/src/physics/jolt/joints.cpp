@@ -1,0 +1,109 @@
+// Constraints.
+#include "physics/jolt/world.hpp"
+
+#include <Jolt/Physics/Constraints/DistanceConstraint.h>
+#include <Jolt/Physics/Constraints/FixedConstraint.h>
+#include <Jolt/Physics/Constraints/HingeConstraint.h>
+#include <Jolt/Physics/Constraints/SliderConstraint.h>
+
+using namespace sg_jolt;
+
+template <class Settings> static Settings *between(const sg_seam_joint &joint)
+{
+    auto *settings = new Settings;
+    settings->mSpace = EConstraintSpace::LocalToBodyCOM;
+    settings->mPoint1 = in(joint.first.point);
+    settings->mPoint2 = in(joint.second.point);
+    return settings;
+}
+
+static Ref<TwoBodyConstraintSettings> joint_settings(const sg_seam_joint &joint)
+{
+    const auto orient = [&](Vec3 &axis1, Vec3 &normal1, Vec3 &axis2, Vec3 &normal2) {
+        axis1 = in(joint.first.axis);
+        normal1 = in(joint.first.normal);
+        axis2 = in(joint.second.axis);
+        normal2 = in(joint.second.normal);
+    };
+    switch (joint.kind) {
+    case SG_SEAM_FIXED: {
+        auto *fixed = between<FixedConstraintSettings>(joint);
+        orient(fixed->mAxisX1, fixed->mAxisY1, fixed->mAxisX2, fixed->mAxisY2);
+        return fixed;
+    }
+    case SG_SEAM_HINGE: {
+        auto *hinge = between<HingeConstraintSettings>(joint);
+        orient(hinge->mHingeAxis1, hinge->mNormalAxis1, hinge->mHingeAxis2, hinge->mNormalAxis2);
+        return hinge;
+    }
+    case SG_SEAM_SLIDER: {
+        auto *slider = between<SliderConstraintSettings>(joint);
+        orient(slider->mSliderAxis1, slider->mNormalAxis1, slider->mSliderAxis2, slider->mNormalAxis2);
+        return slider;
+    }
+    default: return between<DistanceConstraintSettings>(joint);
+    }
+}
+
+template <class Motored> static Motored &motored(TwoBodyConstraint &constraint, const sg_seam_joint &joint)
+{
+    auto &typed = static_cast<Motored &>(constraint);
+    MotorSettings &motor = typed.GetMotorSettings();
+    motor.mSpringSettings.mFrequency = SG_SEAM_MOTOR_FREQUENCY;
+    motor.mMaxForceLimit = motor.mMaxTorqueLimit = joint.strength;
+    motor.mMinForceLimit = motor.mMinTorqueLimit = -joint.strength;
+    typed.SetLimits(joint.min, joint.max);
+    typed.SetMotorState(static_cast<EMotorState>(joint.motor));
+    return typed;
+}
+
+static void tune(TwoBodyConstraint &constraint, const sg_seam_joint &joint)
+{
+    if (joint.kind == SG_SEAM_HINGE) {
+        auto &hinge = motored<HingeConstraint>(constraint, joint);
+        hinge.SetMaxFrictionTorque(joint.friction);
+        hinge.SetTargetAngularVelocity(joint.target);
+        hinge.SetTargetAngle(joint.target);
+    } else if (joint.kind == SG_SEAM_SLIDER) {
+        auto &slider = motored<SliderConstraint>(constraint, joint);
+        slider.SetMaxFrictionForce(joint.friction);
+        slider.SetTargetVelocity(joint.target);
+        slider.SetTargetPosition(joint.target);
+    } else if (joint.kind == SG_SEAM_DISTANCE) {
+        static_cast<DistanceConstraint &>(constraint).SetDistance(joint.min, joint.max);
+    }
+}
+
+void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t count)
+{
+    Array<Ref<TwoBodyConstraint>> previous;
+    previous.swap(seam->joints);
+    for (const Ref<TwoBodyConstraint> &constraint : previous) seam->system.RemoveConstraint(constraint);
+    Array<uint64_t> &apart = seam->listener.apart;
+    apart.clear();
+    for (uint32_t i = 0; i < count; i++) {
+        const sg_seam_joint &joint = joints[i];
+        TwoBodyConstraint *constraint =
+            joint.keep != SG_SEAM_NONE
+                ? previous[joint.keep].GetPtr()
+                : seam->bodies().CreateConstraint(joint_settings(joint), BodyID(joint.first.body),
+                                                  BodyID(joint.second.body));
+        seam->joints.emplace_back(constraint);
+        tune(*constraint, joint);
+        seam->system.AddConstraint(constraint);
+        if (!joint.collide) apart.push_back(pair_key(joint.first.body, joint.second.body));
+    }
+    std::sort(apart.begin(), apart.end());
+}
+
+void sg_seam_read_joints(sg_seam *seam, float *positions)
+{
+    for (const TwoBodyConstraint *joint : seam->joints) {
+        float position = 0;
+        if (joint->GetSubType() == EConstraintSubType::Hinge)
+            position = static_cast<const HingeConstraint *>(joint)->GetCurrentAngle();
+        if (joint->GetSubType() == EConstraintSubType::Slider)
+            position = static_cast<const SliderConstraint *>(joint)->GetCurrentPosition();
+        *positions++ = position + 0.0F;
+    }
+}

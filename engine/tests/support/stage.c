@@ -1,0 +1,125 @@
+#include "stage.h"
+
+static SAGE_CLASS(Node, SAGE_BEHAVIORS(&sage_node));
+static SAGE_CLASS(Body, SAGE_BEHAVIORS(&sage_node, &sage_body));
+static SAGE_CLASS(Compound, SAGE_BEHAVIORS(&sage_node, &sage_compound, &sage_body),
+                  SAGE_START(BODY(shape.kind, SAGE_SHAPE_COMPOUND)));
+static SAGE_CLASS(Walker, SAGE_BEHAVIORS(&sage_node, &sage_character));
+static SAGE_CLASS(Zone, SAGE_BEHAVIORS(&sage_node, &sage_trigger));
+static SAGE_CLASS(Joint, SAGE_BEHAVIORS(&sage_joint));
+static SAGE_CLASS(Jointed, SAGE_BEHAVIORS(&sage_node, &sage_body, &sage_joint));
+static SAGE_CLASS(Pooled, SAGE_BEHAVIORS(&sage_node, &sage_body), .pool = {.prewarm = 64, .cap = 64});
+SAGE_GAME(stage_game, SAGE_CLASSES(&Node, &Body, &Compound, &Walker, &Zone, &Joint, &Jointed, &Pooled));
+
+sage_scene *stage_scene(stage *s)
+{
+    if (!s->scene) s->scene = sage_scene_create(NULL);
+    assert_non_null(s->scene);
+    return s->scene;
+}
+
+void stage_block(stage *s, sage_vec3 center, sage_vec3 size, sage_quat rotation)
+{
+    sage_collider collider = {.shape = {.size = size}};
+    const sage_mat4 matrix = sage_transform_matrix(&(sage_transform){center, rotation, {1, 1, 1}});
+    memcpy(collider.transform, matrix.m, sizeof matrix.m);
+    assert_ok(sage_scene_add_collider(stage_scene(s), &collider, NULL, NULL));
+}
+
+uint64_t stage_geometry(stage *s, const sage_geometry *geometry)
+{
+    uint64_t key = 0;
+    assert_ok(sage_scene_add_geometry(stage_scene(s), geometry, &key, NULL));
+    return key;
+}
+
+static const char *name_of(const stage *s, sage_id id)
+{
+    for (size_t i = 0; i < s->name_count; i++)
+        if (s->names[i].id == id) return s->names[i].name;
+    return id ? "?" : "level";
+}
+
+static void hear(void *user, const sage_event *event)
+{
+    stage *s = user;
+    const char *what = strchr(event->type->name, ':') + 1;
+    if (strlen(s->trace.text) > sizeof s->trace.text / 2) return;
+    if (event->type == &sage_trigger_enter || event->type == &sage_trigger_exit) {
+        const sage_trigger_overlap *overlap = event->payload;
+        test_trace_add(&s->trace, "%s(%s,%s)", what, name_of(s, overlap->trigger),
+                       name_of(s, overlap->other));
+        return;
+    }
+    const sage_collision *collision = event->payload;
+    if (event->type == &sage_collision_begin) s->collision = *collision;
+    test_trace_add(&s->trace, "%s(%s,%s)", what, name_of(s, collision->entity), name_of(s, collision->other));
+}
+
+sage_sim *stage_twin(const stage *s, uint32_t threads)
+{
+    sage_error error;
+    sage_sim *sim = sage_world_create(
+        &(sage_world_desc){.sim = {.game = &stage_game, .allocator = s->allocator, .logger = TEST_QUIET},
+                           .scene = s->scene,
+                           .physics_threads = threads},
+        &error);
+    if (!sim) fail_msg("%s", error.message);
+    return sim;
+}
+
+sage_sim *stage_open(stage *s)
+{
+    if (!s->no_floor) stage_block(s, V(0, -1, 0), V(400, 2, 400), sage_quat_identity());
+    assert_ok(sage_scene_set_physics(stage_scene(s), &s->settings, NULL));
+    s->sim = stage_twin(s, 0);
+    assert_non_null(sage_bus_on(sage_sim_bus(s->sim), "trigger:*", hear, s).bus);
+    assert_non_null(sage_bus_on(sage_sim_bus(s->sim), "collision:*", hear, s).bus);
+    return s->sim;
+}
+
+void stage_close(stage *s)
+{
+    sage_sim_destroy(s->sim);
+    sage_scene_release(s->scene);
+    *s = (stage){0};
+}
+
+int stage_setup(void **state)
+{
+    *state = calloc(1, sizeof(stage));
+    return *state == NULL;
+}
+
+int stage_teardown(void **state)
+{
+    stage_close(*state);
+    free(*state);
+    return 0;
+}
+
+sage_entity stage_spawn(stage *s, const char *class_name, const char *name, const sage_override *overrides)
+{
+    const sage_entity entity = sage_sim_spawn(s->sim ? s->sim : stage_open(s), class_name, name, overrides);
+    if (!entity.id) fail_msg("%s", sage_sim_error(s->sim)->message);
+    if (name) {
+        assert_true(s->name_count < SAGE_COUNT(s->names));
+        s->names[s->name_count].id = entity.id;
+        snprintf(s->names[s->name_count++].name, sizeof s->names->name, "%s", name);
+    }
+    return entity;
+}
+
+void stage_run(sage_sim *sim, int steps)
+{
+    for (int i = 0; i < steps; i++)
+        if (sage_sim_step(sim) != SAGE_OK) fail_msg("%s", sage_sim_error(sim)->message);
+}
+
+void stage_check_near(double actual, double expected, double within, const char *what, const char *file,
+                      int line)
+{
+    if (fabs(actual - expected) <= within) return;
+    print_error("%s is %g, not within %g of %g\n", what, actual, within, expected);
+    _fail(file, line);
+}
