@@ -8,3 +8,10 @@ foreach(part sage::engine sage::net sage::desktop)
     endif()
 endforeach()
 sage_add_program(sage-bench ON ${parts} LINK EnTT::EnTT PkgConfig::jansson PkgConfig::xxhash)
+
+# Only the floor that calls Jolt gets its flags. Linking Jolt::Jolt would give EnTT AVX2 as well.
+target_link_libraries(sage-bench_code PRIVATE $<LINK_ONLY:Jolt::Jolt>)
+target_include_directories(sage-bench_code SYSTEM PRIVATE $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_INCLUDE_DIRECTORIES>)
+set_source_files_properties(src/physics/jolt.cpp PROPERTIES
+    COMPILE_DEFINITIONS $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_COMPILE_DEFINITIONS>
+    COMPILE_OPTIONS $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_COMPILE_OPTIONS>)

@@ -9,6 +9,7 @@ SAGE_BEGIN_DECLS
 
 #define BENCH_MAX_VARIANTS 8
 #define BENCH_MAX_SIZES 4
+#define BENCH_EVERY_SIZE SIZE_MAX
 
 // The fastest variant of each role gives that role's figure.
 typedef enum bench_role { BENCH_SAGE, BENCH_PEER, BENCH_FLOOR, BENCH_ROLE_COUNT } bench_role;
@@ -45,7 +46,7 @@ struct bench_row {
     double (*items)(size_t n);     // what one run's figure is divided by. Default: n.
     bench_target_kind target_kind;
     double target;
-    size_t target_size; // the size at which the target holds. Default: 100,000.
+    size_t target_size; // the size at which the target holds, or BENCH_EVERY_SIZE. Default: 100,000.
     bool wall_clock;    // for work on several threads. Default: this thread's CPU time.
     const void *config; // for the callbacks
     bench_variant variants[BENCH_MAX_VARIANTS];

@@ -39,6 +39,7 @@ bench_verdict bench_judge(const bench_result *result)
 {
     const bench_row *row = result->row;
     size_t size = row->target_size ? row->target_size : DEFAULT_TARGET_SIZE;
+    if (size == BENCH_EVERY_SIZE) size = result->n;
     if (row->target_kind == BENCH_NO_TARGET || result->n != size) return BENCH_UNJUDGED;
     return bench_score(result) <= row->target ? BENCH_MET : BENCH_MISSED;
 }

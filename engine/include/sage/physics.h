@@ -117,7 +117,7 @@ typedef struct sage_body_state {
     bool report_collisions; // see sage_collision_begin
 
     // Each step writes these. They can be set only on a dynamic body.
-    bool asleep; // a body can be spawned asleep, and woken, but not put to sleep
+    bool asleep; // setting it stops the body until something wakes it
     sage_vec3 velocity, angular_velocity;
     sage_vec3 force, torque; // waiting for the next step
 } sage_body_state;

@@ -111,21 +111,20 @@ static void on_write(sage_entity self, sage_body_state *state, const sage_body_s
                         !sg_same_vector(state->angular_velocity, before->angular_velocity);
     const bool pushed =
         !sg_same_vector(state->force, before->force) || !sg_same_vector(state->torque, before->torque);
-    if ((thrown || pushed) && state->motion != SAGE_MOTION_DYNAMIC) {
+    if ((thrown || pushed) && state->motion != SAGE_MOTION_DYNAMIC && state->motion == before->motion) {
         refuse_undynamic(self);
-        return;
-    }
-    if (state->asleep && !before->asleep) {
-        sage_entity_fail_with(self, SAGE_ERROR_INVALID,
-                              "body.asleep can be set only in a spawn: bodies fall asleep by themselves");
         return;
     }
     const sg_slot *slot = sg_slot_on_write(self, false);
     if (!slot) return;
     sg_physics *physics = sg_physics_of(self.sim);
     const uint32_t body = sg_slot_body(physics, slot);
-    if (thrown) sg_run(physics, SG_SEAM_VELOCITY, body, state->velocity, state->angular_velocity);
-    if (thrown || pushed || state->asleep != before->asleep) sg_wake(physics, body);
+    if (slot->role == SG_DYNAMIC && state->asleep && !before->asleep) {
+        sg_run(physics, SG_SEAM_SLEEP, body, (sage_vec3){0}, (sage_vec3){0});
+    } else if (slot->role == SG_DYNAMIC) {
+        if (thrown) sg_run(physics, SG_SEAM_VELOCITY, body, state->velocity, state->angular_velocity);
+        if (thrown || pushed || state->asleep != before->asleep) sg_wake(physics, body);
+    }
     read_back(self, state, slot);
 }
 

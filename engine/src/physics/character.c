@@ -92,6 +92,8 @@ static void steer(sage_character_state *state, sg_seam_walker *walker, float gra
     if (!state->grounded) rise = flies ? state->walk.y : rise + walker->gravity.y * dt;
     walker->velocity = (sage_vec3){capped(state->walk.x + state->drift.x), capped(rise),
                                    capped(state->walk.z + state->drift.z)};
+    // Ground that sinks is in the way until it has moved.
+    walker->late = state->grounded && walker->ground_velocity.y < -0.01F;
     walker->step_up = state->step_height;
     walker->step_down = state->grounded && !flies ? sage_maxf(state->step_height * STEP_DOWN, 0.1F) : 0;
 }

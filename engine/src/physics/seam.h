@@ -98,6 +98,7 @@ enum {
     SG_SEAM_IMPULSE_AT,      // `vector` at `second`
     SG_SEAM_ANGULAR_IMPULSE, // `vector`
     SG_SEAM_WAKE,            // ActivateBody
+    SG_SEAM_SLEEP,           // DeactivateBody
     SG_SEAM_FORGET_CONTACTS, // Jolt does not save this, so a step must follow at once
 };
 
@@ -107,7 +108,8 @@ typedef struct sg_seam_command {
     sage_quat rotation;
 } sg_seam_command;
 
-// In order. All but FORGET_CONTACTS and a zero VELOCITY wake the body. A character gets only PLACE.
+// In order, each by the BodyInterface call of its name, activating where that asks. A character gets only
+// PLACE.
 void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count);
 
 enum { SG_SEAM_AWAKE = 1, SG_SEAM_WAS_AWAKE = 2 };
@@ -131,6 +133,7 @@ typedef struct sg_seam_walker {
     uint32_t body;
     sage_vec3 velocity, gravity;
     float step_up, step_down;
+    uint32_t late; // it moves after the bodies, not before
     // Returned.
     sage_vec3 position;
     uint32_t ground_state, ground_body;
@@ -185,9 +188,9 @@ typedef struct sg_seam_report {
     uint32_t errors;        // what PhysicsSystem::Update returned, where that can be known
 } sg_seam_report;
 
-// Moves each walker in order with ExtendedUpdate, then steps once. `motions` gets each body that was awake
-// before or is after. `contacts` gets the walkers' contacts that collided, and the contacts added or
-// persisted, where either side has SG_SEAM_REPORTS.
+// Moves the early walkers in order with ExtendedUpdate, steps once, and moves the late ones. `motions` gets
+// each body that was awake just before Update or is at the end. `contacts` gets the walkers' contacts that
+// collided, and the contacts added or persisted, where either side has SG_SEAM_REPORTS.
 void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t walker_count,
                   sg_seam_motion *motions, sg_seam_contact *contacts, sg_seam_report *report);
 

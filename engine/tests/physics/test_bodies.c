@@ -149,6 +149,11 @@ static void a_sleeper_falls_when_its_support_is_despawned(void **state)
     assert_at(crate, 0, 0.5, 0, REST);
     assert_at(far, 9, 4, 0, 0);
     assert_ok(sage_body_wake(far));
+    stage_run(s->sim, 10);
+    assert_ok(SAGE_SET(far, sage_body, asleep, true));
+    stage_run(s->sim, 60);
+    assert_near(sage_node_position(far).y, 3.85, 0.01);
+    assert_ok(sage_body_wake(far));
     stage_run(s->sim, 120);
     assert_at(far, 9, 0.5, 0, REST);
 }

@@ -119,7 +119,7 @@ static void it_rides_a_platform_every_way_and_keeps_its_speed_in_a_jump(void **s
             stage_run(s->sim, 1);
             if (jumped && i < 55) continue;
             assert_int_equal(state_of(walker)->ground, lift.id);
-            assert_at(walker, at.x, at.y + 0.5, at.z, 0.06);
+            assert_at(walker, at.x, at.y + 0.5, at.z, 0.005);
         }
     }
 }

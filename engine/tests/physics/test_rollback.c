@@ -111,6 +111,7 @@ static void disturb(sage_sim *sim, uint64_t rock)
                                     (sage_filter){0}, &hit, 1))
             sage_body_add_impulse_at(sage_sim_entity(sim, hit.entity), hit.normal, hit.point);
         break;
+    case 22: SAGE_SET(body, sage_body, asleep, kind & 1); break;
     default: break;
     }
 }

@@ -208,6 +208,7 @@ void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
         case SG_SEAM_IMPULSE_AT: jolt.AddImpulse(id, vector, second); break;
         case SG_SEAM_ANGULAR_IMPULSE: jolt.AddAngularImpulse(id, vector); break;
         case SG_SEAM_WAKE: jolt.ActivateBody(id); break;
+        case SG_SEAM_SLEEP: jolt.DeactivateBody(id); break;
         default: jolt.InvalidateContactCache(id); break;
         }
     }
@@ -272,10 +273,13 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t wal
     Listener &listener = seam->listener;
     listener.contacts = contacts;
     listener.listed = listener.manifolds = 0;
-    for (uint32_t i = 0; i < walker_count; i++) move_walker(seam, dt, walkers[i]);
+    for (uint32_t i = 0; i < walker_count; i++)
+        if (!walkers[i].late) move_walker(seam, dt, walkers[i]);
 
     seam->system.GetActiveBodies(EBodyType::RigidBody, seam->awake);
     const EPhysicsUpdateError errors = seam->system.Update(dt, 1, &seam->temp, seam->jobs.get());
+    for (uint32_t i = 0; i < walker_count; i++)
+        if (walkers[i].late) move_walker(seam, dt, walkers[i]);
 
     uint32_t count = 0;
     for (const BodyID &id : seam->awake) {
