@@ -32,6 +32,7 @@ void sg_index_map_remove(sg_index_map *map, uint64_t key);
 
 // An sg_list that knows the type of its items.
 // clang-format off
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type
 #define SG_LIST(Type) union { sg_list untyped; struct { Type *items; size_t count, capacity; }; }
 // clang-format on
 

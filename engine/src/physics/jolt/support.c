@@ -1,16 +1,42 @@
 // C, because the C++ beside it is compiled for AVX2 and could not run to ask.
 #include "physics/seam.h"
 
+#if defined(__x86_64__) && defined(__GLIBC__)
+
+#include <stdio.h>
+#include <sys/platform/x86.h>
+#include <unistd.h>
+
 sage_status sg_seam_check_support(sage_error *error)
 {
-#if defined(__x86_64__) || defined(__i386__)
-    if (!__builtin_cpu_supports("avx2"))
-        return sage_error_set(
-            error, SAGE_ERROR_UNSUPPORTED,
-            "physics needs a processor with AVX2 (Intel since 2013, AMD since 2015), and this "
-            "one lacks it; in a virtual machine, pass the host's processor through");
-#else
-    (void)error;
+    if (CPU_FEATURE_ACTIVE(AVX2)) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_UNSUPPORTED,
+                          "Jolt Physics needs a processor with AVX2, and this one lacks it; "
+                          "in a virtual machine, pass the host's processor through");
+}
+
+// libJolt's initializers use AVX2 too, and would kill the program before main with no word of why. Only
+// this list runs before them, and only a program can have one.
+#if defined(__PIE__) || !defined(__PIC__)
+static void check_before_libraries_start(int argc, char **argv, char **environment)
+{
+    (void)environment;
+    sage_error error;
+    if (sg_seam_check_support(&error) == SAGE_OK) return;
+    dprintf(STDERR_FILENO, "%s: %s\n", argc ? argv[0] : "sage", error.message);
+    _exit(1);
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*const early_check)(int, char **, char **) =
+    check_before_libraries_start;
 #endif
+
+#else
+
+sage_status sg_seam_check_support(sage_error *error)
+{
+    (void)error;
     return SAGE_OK;
 }
+
+#endif
