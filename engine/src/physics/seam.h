@@ -201,7 +201,7 @@ enum { SG_SEAM_RAY, SG_SEAM_SHAPE_CAST, SG_SEAM_OVERLAP };
 typedef struct sg_seam_query {
     uint32_t kind, shape;
     uint32_t mask;        // of layers to find
-    uint32_t moving_only; // leaves out static bodies
+    uint32_t moving_only; // leaves out static bodies, by a filter or afterwards
     sage_vec3 position;
     sage_quat rotation;
     sage_vec3 travel; // of a cast

@@ -159,6 +159,48 @@ static void any_restore_of_a_disturbed_world_matches_the_uninterrupted_run(void 
     }
 }
 
+static void physics_calls_from_outside_are_recorded(void **state)
+{
+    stage *s = *state;
+    sage_sim *sim = stage_open(s), *replayed = stage_twin(s, 2);
+    sage_recorder *recorder = sage_recorder_create(sage_sim_bus(sim));
+    const sage_entity crate = STAGE_SPAWN(s, "Body", NULL, AT(0, 1, 0)),
+                      walker = STAGE_SPAWN(s, "Walker", NULL, AT(2, 0, 0));
+    const sage_entity door = STAGE_SPAWN(s, "Jointed", NULL, AT(5, 2, 0), JOINT(kind, SAGE_JOINT_HINGE));
+    sage_snapshot *snapshot = snapshot_of(sim);
+    for (int tick = 0; tick < 120; tick++) {
+        const sage_vec3 way = {(float)(tick % 5 - 2), 1, (float)(tick % 3 - 1)};
+        if (tick % 7 == 0) assert_ok(sage_body_add_impulse_at(crate, way, way));
+        if (tick % 11 == 0) assert_ok(sage_body_add_force(crate, way));
+        if (tick % 13 == 0) assert_ok(sage_character_walk(walker, way));
+        if (tick % 17 == 0) assert_ok(sage_joint_drive(door, SAGE_MOTOR_VELOCITY, way.x));
+        if (tick % 19 == 0) assert_ok(sage_character_jump(walker, 2));
+        if (tick % 23 == 0) assert_ok(sage_node_teleport(crate, way, sage_quat_identity()));
+        if (tick % 29 == 0) assert_ok(SAGE_SET(crate, sage_body, mass, 3 + way.x));
+        // The node's hook moves the body before the body's refuses.
+        const sage_override refused[] = {AT(9, 9, 9), BODY(mass, -1), {0}};
+        if (tick % 31 == 0) assert_status(sage_entity_set(crate, refused), SAGE_ERROR_INVALID);
+        if (tick == 40) assert_ok(sage_sim_snapshot(sim, snapshot));
+        if (tick == 80) assert_ok(sage_sim_restore(sim, snapshot));
+        sage_physics_cast_shape(sim, (sage_shape)SAGE_SPHERE(1), (sage_ray){way, way, 5}, (sage_filter){0},
+                                NULL, 0);
+        stage_run(sim, 1);
+    }
+    sage_writer bytes = {0};
+    assert_ok(sage_recorder_export(recorder, &bytes));
+    sage_replay *replay = sage_replay_create(sage_sim_bus(replayed), bytes.data, bytes.size);
+    assert_non_null(replay);
+    for (sage_replay_result result; (result = sage_replay_step(replay)) != SAGE_REPLAY_FINISHED;)
+        if (result != SAGE_REPLAY_STEPPED && result != SAGE_REPLAY_RESTORED)
+            fail_msg("%s", sage_sim_error(replayed)->message);
+    assert_int_equal(sage_sim_hash(replayed), sage_sim_hash(sim));
+    sage_replay_destroy(replay);
+    sage_recorder_destroy(recorder);
+    sage_writer_free(&bytes);
+    sage_snapshot_destroy(snapshot);
+    sage_sim_destroy(replayed);
+}
+
 // ---- Particular cases ----
 
 static void push_and_run(sage_sim *sim, uint64_t *hashes, bool compare)
@@ -431,6 +473,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(any_restore_of_a_disturbed_world_matches_the_uninterrupted_run),
+        STAGE_TEST(physics_calls_from_outside_are_recorded),
         STAGE_TEST(a_stack_restores_mid_impact_and_asleep_into_used_and_fresh_worlds),
         STAGE_TEST(a_restore_brings_back_despawned_bodies_and_their_overlaps),
         STAGE_TEST(a_snapshots_size_does_not_depend_on_the_level),
