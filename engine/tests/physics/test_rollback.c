@@ -319,6 +319,7 @@ static void a_collapsing_pile_passes_the_determinism_check_on_any_thread_count(v
     float top = 0;
     SAGE_EACH (body, checked, .behavior = &sage_body) top = sage_maxf(top, sage_node_position(body).y);
     assert_true(top < 15);
+    sage_sim_destroy(threaded);
 }
 
 // What loading a save does: the same entities and state, and no physics of Jolt's.
