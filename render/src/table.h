@@ -29,6 +29,8 @@ typedef struct sg_render_table {
 // Joins a further number to a key.
 static inline uint64_t sg_key_add(uint64_t key, uint64_t number)
 {
+    // The key is spread first, or neighbouring keys with neighbouring numbers would meet.
+    key *= 0xD6E8FEB86659FD93ULL;
     return ((key ^ key >> 32) + number + 1) * 0x9E3779B97F4A7C15ULL;
 }
 
