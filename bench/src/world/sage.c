@@ -29,6 +29,17 @@ static void heal_all(sage_batch *batch, Health *states, size_t count)
     for (size_t i = 0; i < count; i++) regenerate(&states[i], dt);
 }
 
+static void move_all_widely(sage_batch *batch, Motion *states, size_t count)
+{
+    SAGE_ADD_SCALED(states, count, Motion, position, velocity, sage_batch_dt(batch));
+}
+
+static void heal_all_widely(sage_batch *batch, Health *states, size_t count)
+{
+    SAGE_ADD_SCALED_WITHIN(states, count, Health, hp, regeneration, sage_batch_dt(batch), -INFINITY,
+                           FULL_HEALTH);
+}
+
 static void hit_all(sage_batch *batch, Health *states, size_t count, const sage_event *event)
 {
     (void)batch;
@@ -56,9 +67,11 @@ static sage_reply hit_one(sage_entity self, Health *state, const sage_event *eve
     return SAGE_PASS;
 }
 
-SAGE_BEHAVIOR(motion, Motion, SAGE_ON_UPDATE_BATCH(move_all));
-SAGE_BEHAVIOR(health, Health, SAGE_ON_UPDATE_BATCH(heal_all), SAGE_ON_EVENT(hit_one, "combat:hit"));
-SAGE_BEHAVIOR(batch_health, Health, SAGE_ON_UPDATE_BATCH(heal_all),
+SAGE_BEHAVIOR(loop_motion, Motion, SAGE_ON_UPDATE_BATCH(move_all));
+SAGE_BEHAVIOR(loop_health, Health, SAGE_ON_UPDATE_BATCH(heal_all));
+SAGE_BEHAVIOR(motion, Motion, SAGE_ON_UPDATE_BATCH(move_all_widely));
+SAGE_BEHAVIOR(health, Health, SAGE_ON_UPDATE_BATCH(heal_all_widely), SAGE_ON_EVENT(hit_one, "combat:hit"));
+SAGE_BEHAVIOR(batch_health, Health, SAGE_ON_UPDATE_BATCH(heal_all_widely),
               SAGE_ON_EVENT_BATCH(hit_all, "combat:hit"));
 SAGE_BEHAVIOR(ordinary_motion, Motion, SAGE_ON_UPDATE(move_one));
 SAGE_BEHAVIOR(ordinary_health, Health, SAGE_ON_UPDATE(heal_one));
@@ -110,6 +123,8 @@ static void declare_classes(World *world, const Scenario *scenario)
     static const Motion fresh_motion = FRESH_MOTION;
     static const Health fresh_health = FRESH_HEALTH;
     const sage_behavior *healing = world->style == SAGE_BATCH_HANDLERS ? &batch_health : &health;
+    const sage_behavior *moving = world->style == SAGE_PLAIN_LOOPS ? &loop_motion : &motion;
+    if (world->style == SAGE_PLAIN_LOOPS) healing = &loop_health;
     const unsigned count = scenario->classes * (scenario->ordinary_every ? 2 : 1);
     world->classes = bench_allocate(count, sizeof *world->classes);
     world->table = bench_allocate(count + 1, sizeof *world->table);
@@ -117,7 +132,7 @@ static void declare_classes(World *world, const Scenario *scenario)
         Class *class = &world->classes[i];
         const bool ordinary = i >= scenario->classes;
         snprintf(class->name, sizeof class->name, "Unit%u", i);
-        class->behaviors[0] = ordinary ? &ordinary_motion : &motion;
+        class->behaviors[0] = ordinary ? &ordinary_motion : moving;
         class->behaviors[1] = ordinary ? &ordinary_health : healing;
         override_all(class->start, class, &fresh_motion, &fresh_health);
         class->declaration = (sage_class){class->name, class->behaviors, .overrides = class->start};

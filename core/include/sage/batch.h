@@ -29,6 +29,20 @@ SAGE_API sage_status sage_batch_despawn(sage_batch *batch, size_t index);
 // As sage_entity_fail.
 SAGE_API void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...) SAGE_PRINTF(3);
 
+// One field of a struct gaining a multiple of another. Both are floats, vectors or arrays of floats.
+typedef struct sage_scaled_add {
+    size_t stride;   // bytes in a struct
+    size_t to, from; // offsets of the two fields
+    size_t size;     // bytes in each
+    float scale;
+    bool bounded; // whether each sum goes through sage_clampf
+    float low, high;
+} sage_scaled_add;
+
+// Does `to += from * scale` in each of `count` structs, with the widest vectors that the processor has and
+// the same bits as the plain loop. SAGE_ADD_SCALED fills in the layout.
+SAGE_API void sage_add_scaled(void *states, size_t count, const sage_scaled_add *add);
+
 SAGE_END_DECLS
 
 #endif

@@ -21,6 +21,14 @@
 #define SAGE_SET(entity, behavior, member, ...) \
     sage_entity_set(entity, (const sage_override[]){SAGE_WITH(behavior, member, __VA_ARGS__), {0}})
 
+// SAGE_ADD_SCALED(states, count, Motion, position, velocity, dt) in a batch. The second form also keeps
+// each sum from `least` to `most`.
+#define SAGE_ADD_SCALED(states, count, State, target, source, by) \
+    SAGE_ADD_SCALED_(states, count, State, target, source, .scale = by)
+#define SAGE_ADD_SCALED_WITHIN(states, count, State, target, source, by, least, most) \
+    SAGE_ADD_SCALED_(states, count, State, target, source, .scale = by, .bounded = true, .low = least, \
+                     .high = most)
+
 // SAGE_EMIT(self, damage, (Damage){.amount = 3}), or SAGE_EMIT(self, opened) with no payload.
 #define SAGE_EMIT(self, ...) sage_entity_emit(self, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
 #define SAGE_SEND(self, target, ...) sage_entity_send(self, target, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
@@ -56,6 +64,15 @@
 #define SAGE_SPAWN_(sim, class_name, ...) SAGE_SPAWN_AS_(sim, class_name, NULL, __VA_ARGS__)
 #define SAGE_SPAWN_AS_(sim, class_name, id, ...) \
     sage_sim_spawn(sim, class_name, id, (const sage_override[]){__VA_ARGS__})
+
+#define SAGE_IS_FLOATS_(value) \
+    _Generic(value, float: 1, float *: 1, sage_vec2: 1, sage_vec3: 1, sage_vec4: 1, default: 0)
+#define SAGE_ADD_SCALED_(states, count, State, target, source, ...) \
+    (SAGE_REQUIRE_(SAGE_IS_FLOATS_((states)->target) && SAGE_IS_FLOATS_((states)->source) && \
+                   sizeof (states)->target == sizeof (states)->source, both_fields_must_be_as_many_floats), \
+     sage_add_scaled(_Generic(states, State *: states), count, &(const sage_scaled_add){.stride = sizeof(State), \
+         .to = offsetof(State, target), .from = offsetof(State, source), .size = sizeof (states)->target, \
+         __VA_ARGS__}))
 
 #define SAGE_TYPE_AND_PAYLOAD_(...) &SAGE_FIRST_(__VA_ARGS__, ~), SAGE_VALUE_(_payload, __VA_ARGS__)
 #define SAGE_VALUE_(suffix, ...) SAGE_JOIN_(SAGE_VALUE_, SAGE_ONE_OR_MORE_(__VA_ARGS__))(suffix, __VA_ARGS__)

@@ -61,7 +61,7 @@ sage_status sg_bus_raised(sage_bus *door)
     const sage_status status = door->error.status;
     // A step that lost something to a limit is not the step that other peers ran, so it must not pass.
     if (bus->running && (status == SAGE_ERROR_MEMORY || status == SAGE_ERROR_LIMIT))
-        sg_bus_report(door, &door->error, 0, bus->sim && bus->sim->inside ? bus->sim->behavior : NULL);
+        sg_bus_report(door, &door->error, 0, sg_running_behavior(bus->sim));
     else if (!bus->muted)
         sage_log(&door->logger, SAGE_LOG_ERROR, status, "%s", door->error.message);
     return status;

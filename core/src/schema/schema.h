@@ -27,6 +27,7 @@ typedef struct sg_column {
 // Masks have a bit for each column.
 typedef struct sg_class {
     sg_column *columns;
+
     uint64_t *hears; // a mask for each event type
     uint64_t updates, spawn_hooks, despawn_hooks, restore_hooks;
     uint64_t batch_updates, batch_handlers;
@@ -119,6 +120,12 @@ SG_INLINE const sg_column *sg_class_column(const sg_class *compiled, const sage_
     for (uint32_t i = 0; i < compiled->column_count; i++)
         if (compiled->columns[i].behavior == behavior) return &compiled->columns[i];
     return NULL;
+}
+
+// Whether its entities update one at a time.
+SG_INLINE bool sg_class_is_ordinary(const sg_class *compiled)
+{
+    return compiled->updates != compiled->batch_updates;
 }
 
 bool sg_class_has_tag(const sg_class *compiled, const char *tag);

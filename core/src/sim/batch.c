@@ -104,6 +104,7 @@ void sg_batches_catch_up(sage_sim *sim)
 {
     sg_sweep *sweep = &sim->sweep;
     sweep->settled = sweep->position;
+    const uint64_t limit = sim->agenda.running ? sg_agenda_turn(sim)->key : sweep->position;
     const size_t first_event = sim->bus->waiting.bytes.count;
     const size_t first_failure = sim->bus->failures.count;
     sim->last_batch_key = 0;
@@ -118,7 +119,7 @@ void sg_batches_catch_up(sage_sim *sim)
     sim->bus->receiving = NULL;
     sim->inside++;
     for (uint32_t i = 0; i < sweep->batched->count; i++)
-        catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], sweep->position);
+        catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], limit);
     if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
         sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;

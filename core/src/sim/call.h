@@ -15,7 +15,7 @@ SG_INLINE void sg_observe(const sage_bus *bus, void (*callback)(void *, const sa
     if (callback && !bus->muted) callback(bus->observer.user, column->behavior);
 }
 
-// The usual emit from inside: no names, nothing to check, and room to spare. False if the general path
+// The usual emit from an entity: no names, nothing to check, and room to spare. False if the general path
 // must take it.
 SG_INLINE bool sg_emit_quickly(sage_sim *sim, sage_id sender, sage_id target, bool targeted,
                                const sage_event_type *type, const void *payload)

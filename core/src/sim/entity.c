@@ -138,7 +138,7 @@ static void fail(sage_entity self, sage_status status, const char *format, va_li
     }
     sg_settle(sim);
     sim->own.error = cause;
-    sg_bus_report(&sim->own, &cause, self.id, sim->inside ? sim->behavior : NULL);
+    sg_bus_report(&sim->own, &cause, self.id, sg_running_behavior(sim));
 }
 
 sage_reply sage_entity_fail(sage_entity self, const char *format, ...)
@@ -171,7 +171,8 @@ SG_INLINE sage_status emit(sage_entity self, sage_id target, bool targeted, cons
                            const void *payload)
 {
     sage_sim *sim = self.sim;
-    if (sim && sim->inside && !sim->frozen && sim->sweep.position <= sim->sweep.settled &&
+    if (sim && (sim->inside || (!sim->bus->recorder && !sim->bus->replay)) && !sim->frozen &&
+        sim->sweep.position <= sim->sweep.settled &&
         sg_emit_quickly(sim, self.id, target, targeted, type, payload))
         return SAGE_OK;
     return emit_generally(self, target, targeted, type, payload);

@@ -69,7 +69,8 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->views = sage_allocate(allocator, schema->groups.count, sizeof *sim->views);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
     sim->batch_positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batch_positions);
-    return sim->views && sim->heap && sim->batch_positions && prewarm_pools(&sim->store);
+    return sim->views && sim->heap && sim->batch_positions && prewarm_pools(&sim->store) &&
+           sg_agenda_prewarm(sim);
 }
 
 sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
@@ -113,6 +114,7 @@ void sage_sim_destroy(sage_sim *sim)
     for (size_t i = 0; sim->views && i < sim->store.schema->groups.count; i++)
         sage_free(&allocator, sim->views[i].keys.items);
     sage_free(&allocator, sim->views);
+    sg_agenda_free(sim);
     sage_free(&allocator, sim->heap);
     sage_free(&allocator, sim->batch_positions);
     sage_free(&allocator, sim->despawn_requests.items);

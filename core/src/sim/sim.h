@@ -29,6 +29,29 @@ typedef struct sg_sweep {
     size_t next, kept;
 } sg_sweep;
 
+// One ordinary update, and what is known of it but not needed to make it.
+typedef struct sg_call {
+    void (*update)(sage_entity self, void *state);
+    void *state;
+    sage_id id;
+} sg_call;
+typedef struct sg_turn {
+    uint64_t key;
+    const sg_column *column;
+} sg_turn;
+
+// Derived, as a view is.
+typedef struct sg_agenda {
+    SG_ARRAY(sg_call) calls;
+    SG_ARRAY(sg_turn) turns;        // for each call
+    SG_ARRAY(uint32_t) first_calls; // by slot
+    uint64_t end;                   // it holds every live key below this
+    uint64_t moves;                 // the store's ordinary_moves when the states were found
+    // While it runs, the sweep's position is the address of the current call, which rises as keys do. That
+    // one store also tells which behavior is running.
+    bool running;
+} sg_agenda;
+
 // A hook or operation, whose failure goes to its caller.
 typedef struct sg_frame {
     struct sg_frame *outer;
@@ -48,11 +71,12 @@ struct sage_sim {
     sage_bus *bus;                 // `own`, or `shared` while attached
     uint32_t inside;               // above zero while a behavior or the extension runs
     bool frozen;                   // in a batch or restore hook
-    const sage_behavior *behavior; // the one running, for failures
+    const sage_behavior *behavior; // for failures: see sg_running_behavior
     sg_frame *frame;
     uint32_t depth;
     uint64_t next_serial; // never rewound
     sg_sweep sweep;
+    sg_agenda agenda;
 
     sg_position *batch_positions; // for each class
     uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
@@ -89,11 +113,34 @@ bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event,
 // Gives a turn to everybody below this key.
 void sg_sweep_to(sage_sim *sim, uint64_t key);
 void sg_sweep_finish(sage_sim *sim);
-// Does sg_sweep_begin's allocating ahead of time.
-bool sg_view_refresh(sage_sim *sim, uint32_t group, uint64_t end);
+// Forgets the views and the agenda, after a restore has changed who exists.
 void sg_views_reset(sage_sim *sim);
 // One entity hears an event, with the observer told, moments counted and players' actions kept apart.
 void sg_hear_carefully(sage_sim *sim, const sg_row *row, const sage_event *event);
+
+// ---- agenda.c ----
+
+bool sg_agenda_prewarm(sage_sim *sim);
+bool sg_agenda_refresh(sage_sim *sim, uint64_t end);
+// Updates everybody below `end`, batches included.
+void sg_agenda_run(sage_sim *sim, uint64_t end);
+
+// Call before the ordinary entity's row is marked dead.
+void sg_agenda_remove(sage_sim *sim, const sg_row *row);
+void sg_agenda_free(sage_sim *sim);
+
+SG_INLINE const sg_turn *sg_agenda_turn(const sage_sim *sim)
+{
+    return &sim->agenda.turns
+                .items[(sim->sweep.position - (uintptr_t)sim->agenda.calls.items) / sizeof(sg_call)];
+}
+
+// NULL outside a behavior.
+SG_INLINE const sage_behavior *sg_running_behavior(const sage_sim *sim)
+{
+    if (!sim || !sim->inside) return NULL;
+    return sim->behavior || !sim->agenda.running ? sim->behavior : sg_agenda_turn(sim)->column->behavior;
+}
 
 // ---- batch.c ----
 

@@ -22,6 +22,7 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
 
 SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
 {
+    if (sg_class_is_ordinary(row->type)) sg_agenda_remove(sim, row);
     sg_rows_mark_dead(&sim->store, row);
     if (hooks) run_despawn_hooks(sim, row, hooks);
     sg_store_release(&sim->store, row->id);
@@ -43,7 +44,7 @@ sage_status sage_entity_despawn(sage_entity entity)
     const uint32_t pooled = row.type->declared->pool.prewarm;
     if (SG_UNLIKELY(rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS)) &&
         !sage_bus_is_busy(sim->bus))
-        sg_store_compact(&sim->store);
+        sg_store_compact(&sim->store, false);
     return SAGE_OK;
 }
 

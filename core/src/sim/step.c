@@ -34,12 +34,13 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim)
 {
     sg_store *store = &sim->store;
     sage_bus *bus = sim->bus;
-    const sg_plan *plan = &store->schema->update;
+
     const uint64_t end = sg_first_key(sim->next_serial);
-    if (!sg_view_refresh(sim, plan->ordinary, end))
+    sg_store_compact(store, false);
+    if (!sg_agenda_refresh(sim, end))
         return sage_sim_raise(sim, SAGE_ERROR_MEMORY,
                               "out of memory for the order of entities, so no step ran");
-    sg_store_compact(store);
+
     sage_recorder *recorder = bus->muted ? NULL : bus->recorder;
     if (recorder) sg_journal_begin(recorder, SG_ENTRY_STEP);
 
@@ -49,7 +50,7 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim)
     sim->behavior = NULL;
     if (sim->extension) run_extension(sim, sim->extension->begin_step);
     queue_due_timers(sim);
-    if (sg_sweep_begin(sim, plan, NULL, end, sg_is_profiled(bus))) sg_sweep_finish(sim);
+    sg_agenda_run(sim, end);
     sg_apply_despawn_requests(sim);
     sg_actions_end_updates(store);
     if (sim->extension) run_extension(sim, sim->extension->step);

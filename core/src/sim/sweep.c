@@ -1,24 +1,8 @@
-// Gives ordinary entities their turn in insertion order.
+// Lets ordinary entities hear a broadcast in insertion order.
 #include "recording/journal.h"
 #include "sim/call.h"
 
 #include <sage/behaviors.h>
-
-SG_INLINE void update_row(sage_sim *sim, const sg_row *row, bool profiled)
-{
-    uint64_t mask = row->type->updates;
-    do {
-        const sg_column *column = &row->type->columns[sg_lowest_bit(mask)];
-        sim->behavior = column->behavior;
-        if (SG_UNLIKELY(!column->update)) {
-            sg_batch_run(sim, row, 1, column, NULL);
-            continue;
-        }
-        if (profiled) sg_observe(sim->bus, sim->bus->observer.enter, column);
-        column->update(sage_sim_entity(sim, row->id), sg_row_state(row, column));
-        if (profiled) sg_observe(sim->bus, sim->bus->observer.leave, column);
-    } while ((mask &= mask - 1) && sg_row_alive(row));
-}
 
 SG_INLINE void hear(sage_sim *sim, const sg_row *row, uint64_t mask, const sage_event *event, bool profiled)
 {
@@ -52,20 +36,12 @@ void sg_hear_carefully(sage_sim *sim, const sg_row *row, const sage_event *event
     sg_journal_moment(sim->bus);
 }
 
-// What a turn consists of. Each loop below is compiled once for each.
-typedef enum turn { UPDATE, HEAR, CAREFUL } turn;
-
-SG_INLINE void take_turn(sage_sim *sim, const sg_row *row, turn kind, const sage_event *event,
-                         uint32_t event_index)
+SG_INLINE void take_turn(sage_sim *sim, const sg_row *row, uint32_t event_index)
 {
-    if (kind == UPDATE)
-        update_row(sim, row, false);
-    else if (kind == HEAR)
-        hear(sim, row, row->type->hears[event_index], event, false);
-    else if (event)
-        sg_hear_carefully(sim, row, event);
+    if (SG_UNLIKELY(sim->sweep.careful))
+        sg_hear_carefully(sim, row, sim->sweep.event);
     else
-        update_row(sim, row, true);
+        hear(sim, row, row->type->hears[event_index], sim->sweep.event, false);
 }
 
 // The commonest broadcast: one class, one handler. Returns the row it stopped at.
@@ -87,24 +63,24 @@ static uint32_t hear_with_one_handler(sage_sim *sim, const sg_row *first, uint32
     return end;
 }
 
-SG_INLINE void sweep_one_class(sage_sim *sim, uint64_t limit, turn kind, uint32_t event_index)
+static void sweep_one_class(sage_sim *sim, uint64_t limit, uint32_t event_index)
 {
     sg_sweep *sweep = &sim->sweep;
     const sg_class *type = &sim->store.classes[sweep->ordinary->classes[0]];
     const sg_rows *rows = &sim->store.rows[type->index];
-    const uint64_t hearing = kind == HEAR ? type->hears[event_index] : 0;
+    const uint64_t hearing = type->hears[event_index];
     for (; sweep->at.chunk < rows->used; sweep->at = (sg_position){sweep->at.chunk + 1, 0}) {
         const sg_chunk chunk = *sg_chunk_in_order(rows, sweep->at.chunk);
         const uint32_t end = sg_chunk_rows_below(&chunk, sweep->at.row, limit);
         sg_row row = {type, chunk.data, chunk.capacity, sweep->at.row, 0};
-        if (kind == HEAR && !(hearing & (hearing - 1)))
+        if (!sweep->careful && !(hearing & (hearing - 1)))
             row.index = hear_with_one_handler(sim, &row, end, &type->columns[sg_lowest_bit(hearing)]);
         for (; row.index < end; row.index++) {
             const uint64_t key = *sg_row_key(&row);
             if (!sg_slot_of(key)) continue;
             sweep->position = key;
             row.id = sg_id_in_slot(&sim->store, sg_slot_of(key));
-            take_turn(sim, &row, kind, sweep->event, event_index);
+            take_turn(sim, &row, event_index);
         }
         sweep->at.row = end;
         if (end < chunk.count) return;
@@ -113,7 +89,7 @@ SG_INLINE void sweep_one_class(sage_sim *sim, uint64_t limit, turn kind, uint32_
 
 // Rows are looked up a block ahead of their turns. After a mispredicted call, which interleaved classes
 // make common, the next call's target is then two loads away rather than six.
-SG_INLINE void sweep_view(sage_sim *sim, uint64_t limit, turn kind, uint32_t event_index)
+static void sweep_view(sage_sim *sim, uint64_t limit, uint32_t event_index)
 {
     enum { BLOCK = 64 };
     sg_sweep *sweep = &sim->sweep;
@@ -131,33 +107,22 @@ SG_INLINE void sweep_view(sage_sim *sim, uint64_t limit, turn kind, uint32_t eve
         for (size_t i = 0; i < count; i++) {
             if (SG_UNLIKELY(!sg_row_alive(&block[i]))) continue;
             sweep->position = kept[i];
-            take_turn(sim, &block[i], kind, sweep->event, event_index);
+            take_turn(sim, &block[i], event_index);
         }
     }
-}
-
-SG_INLINE void sweep_as(sage_sim *sim, uint64_t limit, turn kind)
-{
-    const uint32_t event_index = kind == HEAR ? sim->bus->delivering->index : 0;
-    if (sim->sweep.ordinary->count > 1)
-        sweep_view(sim, limit, kind, event_index);
-    else if (sim->sweep.ordinary->count)
-        sweep_one_class(sim, limit, kind, event_index);
 }
 
 void sg_sweep_to(sage_sim *sim, uint64_t key)
 {
     const uint64_t limit = key < sim->sweep.end ? key : sim->sweep.end;
-    if (sim->sweep.careful)
-        sweep_as(sim, limit, CAREFUL);
-    else if (sim->sweep.event)
-        sweep_as(sim, limit, HEAR);
-    else
-        sweep_as(sim, limit, UPDATE);
+    if (sim->sweep.ordinary->count > 1)
+        sweep_view(sim, limit, sim->bus->delivering->index);
+    else if (sim->sweep.ordinary->count)
+        sweep_one_class(sim, limit, sim->bus->delivering->index);
     if (limit > sim->sweep.position) sim->sweep.position = limit;
 }
 
-bool sg_view_refresh(sage_sim *sim, uint32_t group, uint64_t end)
+static bool refresh_view(sage_sim *sim, uint32_t group, uint64_t end)
 {
     const sg_group *classes = &sim->store.schema->groups.items[group];
     sg_view *view = &sim->views[group];
@@ -179,6 +144,7 @@ bool sg_view_refresh(sage_sim *sim, uint32_t group, uint64_t end)
 
 void sg_views_reset(sage_sim *sim)
 {
+    sim->agenda.end = sim->agenda.turns.count = sim->agenda.calls.count = 0;
     for (size_t i = 0; i < sim->store.schema->groups.count; i++)
         sim->views[i].end = sim->views[i].keys.count = 0;
 }
@@ -186,10 +152,9 @@ void sg_views_reset(sage_sim *sim)
 bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event, uint64_t end, bool careful)
 {
     const sg_group *groups = sim->store.schema->groups.items;
-    const bool unbatched = careful && event;
-    const uint32_t ordinary = unbatched ? plan->all : plan->ordinary;
-    const sg_group *batched = &groups[unbatched ? 0 : plan->batched];
-    if (!sg_view_refresh(sim, ordinary, end)) {
+    const uint32_t ordinary = careful ? plan->all : plan->ordinary;
+    const sg_group *batched = &groups[careful ? 0 : plan->batched];
+    if (!refresh_view(sim, ordinary, end)) {
         sim->behavior = NULL;
         sage_sim_raise(sim, SAGE_ERROR_MEMORY,
                        "out of memory for the order of entities, so they did not hear it");

@@ -91,11 +91,16 @@ static void compact_class(sg_store *store, const sg_class *type)
     rows->dead = 0;
 }
 
-void sg_store_compact(sg_store *store)
+void sg_store_compact(sg_store *store, bool fully)
 {
-    if (!store->dead) return;
-    for (size_t c = 0; c < store->schema->classes.count; c++)
-        if (store->rows[c].dead) compact_class(store, &store->classes[c]);
-    store->dead = 0;
-    store->shape = 0;
+    for (size_t c = 0; store->dead && c < store->schema->classes.count; c++) {
+        const sg_rows *rows = &store->rows[c];
+        // A hole splits a batch, but costs an ordinary class little, and moving its rows costs the agenda.
+        const bool ordinary = sg_class_is_ordinary(&store->classes[c]);
+        if (!rows->dead || (ordinary && !fully && rows->dead * 7 < rows->live)) continue;
+        store->dead -= rows->dead;
+        store->ordinary_moves += ordinary;
+        store->shape = 0;
+        compact_class(store, &store->classes[c]);
+    }
 }

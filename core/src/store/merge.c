@@ -105,7 +105,7 @@ static void rekey_chain(sg_tree *tree, uint32_t node, uint64_t key)
 
 void sg_store_renumber(sg_store *store, sg_source *heap, uint64_t first)
 {
-    sg_store_compact(store);
+    sg_store_compact(store, true);
     sg_merge merge = {store, heap, 0};
     sg_merge_add_group(&merge, store->schema->every_class, 0);
     for (sg_row row; sg_merge_next(&merge, &row);) {

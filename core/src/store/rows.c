@@ -2,7 +2,7 @@
 #include "base/copy.h"
 #include "store/store.h"
 
-enum { FIRST_CHUNK_ROWS = 16, CHUNK_BYTES = 64 * 1024 };
+enum { FIRST_CHUNK_ROWS = 16, CHUNK_BYTES = 64 * 1024, CACHE_LINE = 64 };
 
 // Early chunks are small, so that a class with three entities costs each snapshot little. The size
 // follows from the index alone, which lets any two stores exchange chunks. A multiple of 16 rows keeps
@@ -23,12 +23,24 @@ bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
         return false;
     while (rows->chunks.count < count) {
         const uint32_t capacity = chunk_capacity(type, rows->chunks.count);
-        uint8_t *data = sage_reallocate(&store->allocator, NULL, capacity, type->row_size);
-        if (!data) return false;
+        uint8_t *block =
+            sage_reallocate(&store->allocator, NULL, (size_t)capacity * type->row_size + CACHE_LINE, 1);
+        if (!block) return false;
+        // Columns start on cache lines. The byte before the first says how far back the block begins.
+        uint8_t *data = block + CACHE_LINE - (uintptr_t)block % CACHE_LINE;
+        data[-1] = (uint8_t)(data - block);
         SG_PUSH(rows->order) = (uint32_t)rows->chunks.count;
         SG_PUSH(rows->chunks) = (sg_chunk){.data = data, .capacity = capacity};
     }
     return true;
+}
+
+void sg_rows_free(sg_store *store, sg_rows *rows)
+{
+    for (size_t i = 0; i < rows->chunks.count; i++)
+        sage_free(&store->allocator, rows->chunks.items[i].data - rows->chunks.items[i].data[-1]);
+    sage_free(&store->allocator, rows->chunks.items);
+    sage_free(&store->allocator, rows->order.items);
 }
 
 bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count)

@@ -15,12 +15,8 @@ void sg_store_free(sg_store *store)
 {
     if (!store->schema) return;
     const sage_allocator *allocator = &store->allocator;
-    for (size_t c = 0; store->rows && c < store->schema->classes.count; c++) {
-        sg_rows *rows = &store->rows[c];
-        for (size_t i = 0; i < rows->chunks.count; i++) sage_free(allocator, rows->chunks.items[i].data);
-        sage_free(allocator, rows->chunks.items);
-        sage_free(allocator, rows->order.items);
-    }
+    for (size_t c = 0; store->rows && c < store->schema->classes.count; c++)
+        sg_rows_free(store, &store->rows[c]);
     sage_free(allocator, store->rows);
     sage_free(allocator, store->slots.items);
     sage_free(allocator, store->extras.items);

@@ -60,6 +60,7 @@ typedef struct sg_store {
     SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
     uint64_t tick, random;
 
+    uint64_t ordinary_moves; // counts compactions of ordinary classes; a copy leaves it alone
     sage_schema *schema;
     sage_allocator allocator;
 } sg_store;
@@ -162,6 +163,7 @@ void sg_store_copy(sg_store *to, const sg_store *from);
 
 // Adds empty chunks until the class has this many.
 bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count);
+void sg_rows_free(sg_store *store, sg_rows *rows);
 bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count);
 // The row that the class's next entity will have, to fill before it is added.
 bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *row);
@@ -175,7 +177,8 @@ void sg_store_release(sg_store *store, sage_id id);
 
 // ---- compact.c ----
 
-void sg_store_compact(sg_store *store);
+// Unless `fully`, an ordinary class waits until an eighth of its rows are dead.
+void sg_store_compact(sg_store *store, bool fully);
 
 // ---- merge.c ----
 
