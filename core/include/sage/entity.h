@@ -132,7 +132,7 @@ SAGE_API sage_entity sage_sim_find_id(sage_sim *sim, const char *chosen_id);
 typedef struct sage_cursor {
     sage_sim *sim;
     sage_query query;
-    uint64_t from, end;
+    uint64_t from, end, label_changes;
     uint32_t next, count;
     uint64_t found[64];
 } sage_cursor;

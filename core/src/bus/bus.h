@@ -93,7 +93,13 @@ sage_status sg_failures_result(sage_bus *door);
 // The outside subscriber with this id, on the bus or its guest, or NULL.
 const sg_subscriber *sg_subscriber_named(const sage_bus *bus, const char *id, const sage_bus **home);
 // NULL after teardown.
-sg_subscriber *sg_subscriber_of(const sage_bus *home, uint64_t token);
+SG_INLINE sg_subscriber *sg_subscriber_of(const sage_bus *home, uint64_t token)
+{
+    if ((uint32_t)token >= home->subscribers.count) return NULL;
+    sg_subscriber *subscriber = &home->subscribers.items[(uint32_t)token];
+    return subscriber->name && subscriber->generation == token >> 32 ? subscriber : NULL;
+}
+
 // The pruned list, or NULL if it is empty.
 const sg_listeners *sg_listeners_of(sage_bus *home, const sg_event_info *info, int phase);
 void sg_subscribers_free(sage_bus *bus);

@@ -10,8 +10,8 @@ static bool is_traced(const sage_bus *bus)
     return !bus->muted && (bus->recorder || bus->replay || bus->observer.on_event || sg_is_profiled(bus));
 }
 
-static void call_subscriber(sage_bus *bus, const sage_bus *home, const sg_subscriber *subscriber,
-                            const sage_event *event)
+SG_INLINE void call_subscriber(sage_bus *bus, const sage_bus *home, const sg_subscriber *subscriber,
+                               const sage_event *event)
 {
     char id[SAGE_NAME_SIZE]; // it may tear itself down and then fail
     bus->receiving = memcpy(id, sg_name_at(&home->ids, subscriber->name)->text, sizeof id);
@@ -32,32 +32,45 @@ typedef struct audience {
     size_t next;
 } audience;
 
-static const sg_subscriber *peek(audience *from, uint64_t end_sequence)
+// The sequence number of the next live listener, or UINT64_MAX.
+SG_INLINE uint64_t peek(audience *from)
 {
     for (; from->list && from->next < from->list->tokens.count; from->next++) {
         const sg_subscriber *subscriber = sg_subscriber_of(from->home, from->list->tokens.items[from->next]);
-        if (subscriber) return subscriber->sequence < end_sequence ? subscriber : NULL;
+        if (subscriber) return subscriber->sequence;
     }
-    return NULL;
+    return UINT64_MAX;
+}
+
+static void call_older_than(sage_bus *bus, audience *from, uint64_t sequence, const sage_event *event,
+                            sage_sim *sweeping)
+{
+    for (; from->next < from->list->tokens.count; from->next++) {
+        const uint64_t token = from->list->tokens.items[from->next];
+        const sg_subscriber *subscriber = sg_subscriber_of(from->home, token);
+        if (subscriber && subscriber->sequence >= sequence) return;
+        if (subscriber && sweeping) {
+            sg_sweep_to(sweeping, subscriber->mark);
+            subscriber = sg_subscriber_of(from->home, token); // an entity may have removed it
+        }
+        if (subscriber) call_subscriber(bus, from->home, subscriber, event);
+    }
 }
 
 static void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
                               sage_sim *sweeping)
 {
     sage_bus *guest = sg_bus_guest(bus);
-    audience audiences[] = {{bus, sg_listeners_of(bus, bus->delivering, phase), 0},
-                            {guest, sg_listeners_of(guest, bus->delivering, phase), 0}};
+    audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
+    audience own = {guest, guest ? sg_listeners_of(guest, bus->delivering, phase) : NULL, 0};
     for (;;) {
-        const sg_subscriber *first = peek(&audiences[0], end_sequence);
-        const sg_subscriber *second = peek(&audiences[1], end_sequence);
-        if (!first && !second) return;
-        const bool take_second = !first || (second && second->sequence < first->sequence);
-        audience *from = &audiences[take_second];
-        const uint64_t token = from->list->tokens.items[from->next++];
-        if (sweeping) sg_sweep_to(sweeping, (take_second ? second : first)->mark);
-        const sg_subscriber *subscriber =
-            sg_subscriber_of(from->home, token); // an entity may have removed it
-        if (subscriber) call_subscriber(bus, from->home, subscriber, event);
+        const uint64_t next_shared = peek(&shared);
+        const uint64_t next_own = peek(&own);
+        if (next_shared >= end_sequence && next_own >= end_sequence) return;
+        const bool shared_first = next_shared < next_own;
+        const uint64_t rival = shared_first ? next_own : next_shared;
+        call_older_than(bus, shared_first ? &shared : &own, rival < end_sequence ? rival : end_sequence,
+                        event, sweeping);
     }
 }
 
@@ -121,7 +134,8 @@ typedef struct delivery {
 
 // Looks up a run of plain events of one type, each for a live entity with one ordinary handler. Doing
 // that ahead of the calls lets the cache misses of random targets overlap.
-static size_t prepare_block(const sage_sim *sim, const sg_queue *pass, size_t offset, delivery *block)
+static SG_NOINLINE size_t prepare_block(const sage_sim *sim, const sg_queue *pass, size_t offset,
+                                        delivery *restrict block)
 {
     const sg_record *record = sg_record_at(pass, offset);
     const sg_record *end = sg_record_at(pass, pass->bytes.count);
@@ -131,17 +145,29 @@ static size_t prepare_block(const sage_sim *sim, const sg_queue *pass, size_t of
     if ((flags & ~SG_OWN) != (SG_TO_ID | SG_FOR_ENTITIES) ||
         sim->store.schema->events.items[type].action != SG_NONE)
         return 0;
+    const sg_store *store = &sim->store;
+    const size_t ahead = (size_t)BLOCK * size;
+    const sg_class *known = NULL;
+    const sg_column *column = NULL;
     size_t count = 0;
     for (sg_row row; count < BLOCK && record != end; record = (const void *)((const char *)record + size)) {
-        if (record->type != type || record->flags != flags ||
-            !sg_store_find(&sim->store, record->target, &row))
+        // A guess that the run goes on: if it is wrong, a prefetch is wasted.
+        if ((size_t)((const char *)end - (const char *)record) >= ahead + sizeof *record) {
+            const uint32_t slot =
+                sg_slot_of(((const sg_record *)(const void *)((const char *)record + ahead))->target);
+            if (slot < store->slots.count) SG_PREFETCH(&store->slots.items[slot]);
+        }
+        if (record->type != type || record->flags != flags || !sg_store_find(store, record->target, &row))
             break;
-        const uint64_t hearing = row.type->hears[type];
-        if (!hearing || hearing & ((hearing - 1) | row.type->batch_handlers)) break;
-        const sg_column *column = &row.type->columns[sg_lowest_bit(hearing)];
-        block[count] = (delivery){record, column, sg_row_state(&row, column)};
-        SG_PREFETCH(block[count].state);
-        count++;
+        if (row.type != known) {
+            const uint64_t hearing = row.type->hears[type];
+            if (!hearing || hearing & ((hearing - 1) | row.type->batch_handlers)) break;
+            known = row.type;
+            column = &known->columns[sg_lowest_bit(hearing)];
+        }
+        void *state = sg_row_state(&row, column);
+        SG_PREFETCH(state);
+        block[count++] = (delivery){record, column, state};
     }
     return count;
 }
@@ -175,7 +201,9 @@ static void deliver_pass(sage_bus *bus)
 {
     sage_sim *quick = is_traced(bus) ? NULL : bus->sim;
     for (size_t offset = 0; offset < bus->pass.bytes.count;) {
-        const size_t delivered = quick ? deliver_block(bus, quick, offset) : 0;
+        const size_t delivered = quick && sg_record_at(&bus->pass, offset)->flags & SG_TO_ID
+                                     ? deliver_block(bus, quick, offset)
+                                     : 0;
         offset += delivered;
         if (!delivered) deliver_record(bus, sg_queue_next(&bus->pass, &offset));
     }

@@ -9,13 +9,6 @@ static uint64_t token_number(const sage_bus *home, uint32_t index)
     return (uint64_t)home->subscribers.items[index].generation << 32 | index;
 }
 
-sg_subscriber *sg_subscriber_of(const sage_bus *home, uint64_t token)
-{
-    const uint32_t index = (uint32_t)token;
-    if (!home || index >= home->subscribers.count || token_number(home, index) != token) return NULL;
-    return home->subscribers.items[index].name ? &home->subscribers.items[index] : NULL;
-}
-
 const sg_subscriber *sg_subscriber_named(const sage_bus *bus, const char *id, const sage_bus **home)
 {
     const sage_bus *homes[] = {bus, sg_bus_guest(bus)};
@@ -45,7 +38,7 @@ static sg_listeners *list_at(const sage_bus *home, size_t event, int phase)
 
 const sg_listeners *sg_listeners_of(sage_bus *home, const sg_event_info *info, int phase)
 {
-    if (!home || !home->listeners) return NULL;
+    if (!home->listeners) return NULL;
     sg_listeners *list = list_at(home, info->index, phase);
     prune(home, list);
     return list->tokens.count ? list : NULL;
@@ -148,7 +141,7 @@ sage_token sage_bus_on(sage_bus *bus, const char *subscription,
 void sage_token_teardown(sage_token token)
 {
     sage_bus *home = token.bus;
-    sg_subscriber *subscriber = sg_subscriber_of(home, token.number);
+    sg_subscriber *subscriber = home ? sg_subscriber_of(home, token.number) : NULL;
     if (!subscriber) return;
     sg_names_drop(&home->ids, subscriber->name);
     subscriber->name = 0;
@@ -160,7 +153,7 @@ void sage_token_teardown(sage_token token)
 
 const char *sage_token_id(sage_token token)
 {
-    const sg_subscriber *subscriber = sg_subscriber_of(token.bus, token.number);
+    const sg_subscriber *subscriber = token.bus ? sg_subscriber_of(token.bus, token.number) : NULL;
     return subscriber ? sg_name_at(&token.bus->ids, subscriber->name)->text : NULL;
 }
 

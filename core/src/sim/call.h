@@ -22,8 +22,12 @@ SG_INLINE bool sg_emit_quickly(sage_sim *sim, sage_id sender, sage_id target, bo
 {
     sage_bus *bus = sim->bus;
     sg_queue *queue = &bus->waiting;
-    const sg_event_info *info = sg_schema_event(sim->store.schema, type);
-    if (SG_UNLIKELY(!info)) return false;
+    const sg_event_info *info = sim->last_emitted;
+    if (SG_UNLIKELY(info->declared != type)) {
+        info = sg_schema_event(sim->store.schema, type);
+        if (!info) return false;
+        sim->last_emitted = info;
+    }
     const size_t body = info->size;
     const size_t offset = queue->bytes.count;
     const size_t size = sg_record_size(body);

@@ -68,8 +68,8 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
             count +=
                 take_from_classes(found, labelled ? node->item.key : end, keys + count, capacity - count);
         if (!labelled || count == capacity) break;
-        sg_row row;
-        if (sg_store_find_key(store, node->item.key, &row)) keys[count++] = node->item.key;
+        sg_row row; // a label outlives its entity only while despawn hooks run, and its row is then dead
+        if (!store->dead || sg_store_find_key(store, node->item.key, &row)) keys[count++] = node->item.key;
         found->node = node->successor;
     }
     return count;
@@ -114,6 +114,7 @@ static bool refill(sage_cursor *cursor)
 {
     if (cursor->from == cursor->end) return false;
     answers found = start(cursor->sim, &cursor->query, cursor->from);
+    cursor->label_changes = cursor->sim->store.label_changes;
     cursor->next = 0;
     cursor->count = (uint32_t)take(&found, cursor->end, cursor->found, SAGE_COUNT(cursor->found));
     const bool more = cursor->count == SAGE_COUNT(cursor->found);
@@ -125,7 +126,7 @@ static bool refill(sage_cursor *cursor)
 static bool still_matches(const sg_store *store, const sg_row *row, const sage_query *query)
 {
     if (query->name) return sg_label_find(store, row->id, SG_NAME, query->name);
-    return !query->tag || !store->labels.nodes.count || sg_store_has_tag(store, row, query->tag);
+    return !query->tag || sg_store_has_tag(store, row, query->tag);
 }
 
 sage_entity sage_cursor_next(sage_cursor *cursor)
@@ -135,7 +136,7 @@ sage_entity sage_cursor_next(sage_cursor *cursor)
         const uint64_t key = cursor->found[cursor->next++];
         sg_row row;
         if (sg_slot_of(key) < store->slots.count && sg_store_find_key(store, key, &row) &&
-            still_matches(store, &row, &cursor->query))
+            (cursor->label_changes == store->label_changes || still_matches(store, &row, &cursor->query)))
             return sage_sim_entity(cursor->sim, row.id);
     }
     return sage_sim_entity(cursor->sim, 0);

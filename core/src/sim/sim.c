@@ -55,6 +55,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->own.sim = sim;
     sim->own.is_own = true;
     sim->next_serial = 1;
+    sim->last_emitted = schema->events.items; // the core declares some
     sim->sweep.settled = UINT64_MAX;
     sim->identity = sg_schema_stamp(schema);
     sim->clock = (sage_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};

@@ -84,9 +84,10 @@ struct sage_sim {
     sg_pairs despawn_requests; // key and id
     sg_pairs ordering;         // scratch for putting batches' events and failures in order
     SG_ARRAY(uint8_t) reordered;
-    sg_view *views;  // for each group
-    sg_source *heap; // scratch for merges, which run no callbacks
-    const sg_class *last_spawned;
+    sg_view *views;               // for each group
+    sg_source *heap;              // scratch for merges, which run no callbacks
+    const sg_class *last_spawned; // these two save a look-up when calls repeat
+    const sg_event_info *last_emitted;
     uint64_t hashed_shape, shape_hash;
 
     uint64_t identity; // among simulations of its schema

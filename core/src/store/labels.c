@@ -35,6 +35,7 @@ void sg_label_add(sg_store *store, const sg_row *row, sg_label_kind kind, const 
     sg_node_at(&store->labels, node)->sibling = *link;
     *link = node;
     store->shape = 0;
+    store->label_changes++;
 }
 
 void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
@@ -45,6 +46,7 @@ void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
     sg_names_drop(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
     sg_tree_remove(&store->labels, node);
     store->shape = 0;
+    store->label_changes++;
 }
 
 uint32_t sg_label_find(const sg_store *store, sage_id id, sg_label_kind kind, const char *text)

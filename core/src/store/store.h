@@ -60,7 +60,10 @@ typedef struct sg_store {
     SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
     uint64_t tick, random;
 
-    uint64_t ordinary_moves; // counts compactions of ordinary classes; a copy leaves it alone
+    // Counts by which the simulation sees that what it derived is stale. A copy leaves them alone.
+    uint64_t ordinary_moves; // compactions of ordinary classes
+    uint64_t label_changes;
+
     sage_schema *schema;
     sage_allocator allocator;
 } sg_store;
