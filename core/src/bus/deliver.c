@@ -159,7 +159,7 @@ static SG_NOINLINE size_t prepare_block(const sage_sim *sim, const sg_queue *pas
         }
         if (record->type != type || record->flags != flags || !sg_store_find(store, record->target, &row))
             break;
-        if (row.type != known) {
+        if (!column || row.type != known) {
             const uint64_t hearing = row.type->hears[type];
             if (!hearing || hearing & ((hearing - 1) | row.type->batch_handlers)) break;
             known = row.type;
