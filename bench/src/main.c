@@ -8,11 +8,13 @@
 #include <string.h>
 
 extern const bench_suite bench_core_suite;
+extern const bench_suite bench_level_suite;
 extern const bench_suite bench_render_suite;
 extern const bench_suite bench_physics_suite;
 
 static const bench_suite *const suites[] = {
     &bench_core_suite,
+    &bench_level_suite,
     &bench_render_suite,
     &bench_physics_suite,
 };
@@ -111,6 +113,7 @@ static size_t run_row(const Options *options, const bench_row *row, bench_result
         sage_error error;
         if (bench_measure(row, sizes[count], options->seconds, &results[count], &error))
             bench_fail("%s", error.message);
+        results[count].first = count ? results : NULL;
         if (!options->json) bench_print_result(&results[count], options->variants);
     }
     return count;

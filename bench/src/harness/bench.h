@@ -37,6 +37,7 @@ typedef enum bench_target_kind {
     BENCH_TIMES_PEER,
     BENCH_TIMES_FLOOR,
     BENCH_AT_MOST, // in the row's unit
+    BENCH_LINEAR,  // times SAGE's own figure at the row's first size
 } bench_target_kind;
 
 struct bench_row {
@@ -62,6 +63,7 @@ typedef struct bench_result {
     size_t n;
     size_t variant_count;
     double figures[BENCH_MAX_VARIANTS]; // by variant, in the row's unit
+    const struct bench_result *first;   // the same row at a smaller size, or NULL
 } bench_result;
 
 // Times all variants of a row in turns, for about `seconds`. Fails if their checksums differ.

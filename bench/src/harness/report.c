@@ -32,6 +32,7 @@ static bench_role compared_with(const bench_result *result)
 double bench_score(const bench_result *result)
 {
     double sage = figure(result, BENCH_SAGE);
+    if (result->row->target_kind == BENCH_LINEAR) return sage / figure(result->first, BENCH_SAGE);
     return result->row->target_kind == BENCH_AT_MOST ? sage : sage / figure(result, compared_with(result));
 }
 
@@ -41,6 +42,7 @@ bench_verdict bench_judge(const bench_result *result)
     size_t size = row->target_size ? row->target_size : DEFAULT_TARGET_SIZE;
     if (size == BENCH_EVERY_SIZE) size = result->n;
     if (row->target_kind == BENCH_NO_TARGET || result->n != size) return BENCH_UNJUDGED;
+    if (row->target_kind == BENCH_LINEAR && !result->first) return BENCH_UNJUDGED;
     return bench_score(result) <= row->target ? BENCH_MET : BENCH_MISSED;
 }
 
@@ -66,6 +68,8 @@ void bench_print_result(const bench_result *result, bool every_variant)
     if (bench_best(result, other) >= 0)
         snprintf(ratio, sizeof ratio, "%.2f x %s", figure(result, BENCH_SAGE) / figure(result, other),
                  other == BENCH_PEER ? "peer" : "floor");
+    if (row->target_kind == BENCH_LINEAR && result->first)
+        snprintf(ratio, sizeof ratio, "%.2f x first", bench_score(result));
     bench_verdict verdict = bench_judge(result);
     if (verdict != BENCH_UNJUDGED)
         snprintf(target, sizeof target, "%g %s", row->target, verdict == BENCH_MET ? "met" : "MISSED");

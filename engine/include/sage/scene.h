@@ -74,6 +74,13 @@ typedef struct sage_placement {
     const char *spawn_point;        // the one it appears at, or NULL
 } sage_placement;
 
+// Puts one placed entity's id in a field of another, once all of them are spawned.
+typedef struct sage_link {
+    uint32_t from, to; // placements' indices
+    const sage_behavior *behavior;
+    uint32_t offset; // of a sage_id in that behavior's state
+} sage_link;
+
 // NULL if out of memory.
 SAGE_API sage_scene *sage_scene_create(const sage_allocator *allocator);
 SAGE_API sage_scene *sage_scene_retain(sage_scene *scene);
@@ -91,6 +98,7 @@ SAGE_API sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_sp
                                                 sage_error *error);
 SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *placement,
                                            sage_error *error);
+SAGE_API sage_status sage_scene_add_link(sage_scene *scene, const sage_link *link, sage_error *error);
 SAGE_API sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error);
 SAGE_API sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *camera,
                                            sage_error *error);
@@ -109,6 +117,7 @@ SAGE_API const sage_instance *sage_scene_instances(const sage_scene *scene, size
 SAGE_API const sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count);
 SAGE_API const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count);
 SAGE_API const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count);
+SAGE_API const sage_link *sage_scene_links(const sage_scene *scene, size_t *count);
 SAGE_API const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count);
 SAGE_API const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count);
 SAGE_API const sage_scene_sound *sage_scene_sounds(const sage_scene *scene, size_t *count);

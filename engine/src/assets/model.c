@@ -10,8 +10,8 @@ sg_model *sg_model_create(const char *path, const sage_allocator *allocator)
     sg_model *model = sage_allocate(allocator, 1, sizeof *model);
     if (!model) return NULL;
     atomic_init(&model->references, 1);
-    if (allocator) model->arena.allocator = *allocator;
-    model->view.path = sg_arena_text(&model->arena, path);
+    if (allocator) model->allocator = *allocator;
+    model->view.path = sg_stash_text(&model->stash, &model->allocator, path);
     if (model->view.path) return model;
     sage_model_release(&model->view);
     return NULL;
@@ -27,8 +27,8 @@ void sage_model_release(const sage_model *model)
 {
     sg_model *whole = (sg_model *)model;
     if (!whole || atomic_fetch_sub(&whole->references, 1) != 1) return;
-    const sage_allocator allocator = whole->arena.allocator;
-    sg_arena_free(&whole->arena);
+    const sage_allocator allocator = whole->allocator;
+    sg_stash_free(&whole->stash, &allocator);
     sage_free(&allocator, whole);
 }
 
@@ -46,7 +46,8 @@ bool sg_model_finish(sg_model *model)
     sage_model *view = &model->view;
     model->name_slot_count = 2;
     while (model->name_slot_count < 2 * (size_t)view->node_count) model->name_slot_count *= 2;
-    model->name_slots = sg_arena_allocate(&model->arena, model->name_slot_count, sizeof(uint32_t));
+    model->name_slots =
+        sg_stash_allocate(&model->stash, &model->allocator, model->name_slot_count, sizeof(uint32_t));
     if (!model->name_slots) return false;
     memset(model->name_slots, 0xFF, model->name_slot_count * sizeof(uint32_t));
 

@@ -197,7 +197,7 @@ const sage_model *sage_model_create_primitive(const char *name, const sage_alloc
         return NULL;
     }
     sg_model *model = sg_model_create(name, allocator);
-    parts *made = model ? sg_arena_allocate(&model->arena, 1, sizeof *made) : NULL;
+    parts *made = model ? sg_stash_allocate(&model->stash, &model->allocator, 1, sizeof *made) : NULL;
     if (made) {
         kind->make(&made->geometry);
         assemble(&model->view, made);

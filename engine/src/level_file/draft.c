@@ -8,7 +8,7 @@ void sg_draft_begin(sage_level_file *file, const sage_class *entity_class)
     file->draft_class = entity_class;
     file->overrides.count = 0;
     memset(file->draft_states, 0, sizeof file->draft_states);
-    sg_arena_free(&file->draft);
+    sg_stash_free(&file->draft, &file->desc.allocator);
 }
 
 // Records an override, and returns the state that it points into. Overrides of a struct and of one of its
@@ -19,8 +19,8 @@ static char *override_field(sage_level_file *file, const sage_behavior *behavior
     while (file->draft_class->behaviors[index] != behavior) index++;
     void **state = &file->draft_states[index];
     if (!*state)
-        *state = sg_arena_copy(&file->draft,
-                               sage_schema_starting_state(file->desc.schema, file->draft_class, behavior), 1,
+        *state = sg_stash_copy(&file->draft, &file->desc.allocator,
+                               sage_schema_starting_state(file->desc.schema, file->draft_class, behavior),
                                behavior->state->size);
     if (!*state) {
         sg_level_out_of_memory(file);
@@ -70,7 +70,11 @@ static bool read_override(sage_level_file *file, const char *outer, const char *
     }
     char *state =
         override_field(file, behavior, field.offset, (size_t)field.size * (field.count ? field.count : 1));
-    return state && sg_level_read_field(file, path, json, &field, state);
+    file->draft_behavior = behavior;
+    file->draft_state = state;
+    const bool good = state && sg_level_read_field(file, path, json, &field, state);
+    file->draft_behavior = NULL;
+    return good;
 }
 
 const sage_property_handler *sg_level_find_handler(const sage_level_file *file, const char *key)

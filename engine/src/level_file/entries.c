@@ -66,8 +66,9 @@ static bool read_tags(sage_level_file *file, entry *item)
 {
     if (!item->keys[TAGS]) return true;
     json_t *list = sg_json_as_list(item->keys[TAGS]);
-    const char **tags =
-        list ? sg_arena_allocate(&file->scratch, json_array_size(list) + 1, sizeof *tags) : NULL;
+    const char **tags = list ? sg_stash_allocate(&file->scratch, &file->desc.allocator,
+                                                 json_array_size(list) + 1, sizeof *tags)
+                             : NULL;
     bool good = tags || sg_level_out_of_memory(file);
     for (size_t i = 0; good && tags && i < json_array_size(list); i++)
         good = (tags[i] = sg_level_read_text(file, "a tag", json_array_get(list, i), SAGE_NAME_SIZE));

@@ -33,7 +33,6 @@ sage_level_file *sage_level_file_create(const sage_level_file_desc *desc, sage_e
         return NULL;
     }
     file->desc = *desc;
-    file->names.allocator = file->scratch.allocator = file->draft.allocator = desc->allocator;
     if (sage_path_resolve(NULL, desc->path, file->path, error) == SAGE_OK) return file;
     sage_level_file_destroy(file);
     return NULL;
@@ -49,10 +48,10 @@ static bool let_go(sage_level_file *file)
     file->text = NULL;
     file->extras = NULL;
     memset(file->sections, 0, sizeof file->sections);
-    sg_arena_free(&file->scratch);
-    sg_arena_free(&file->draft);
-    sg_list *const lists[] = {&file->spawn_list, &file->geometry_keys, &file->overrides, &file->parts,
-                              &file->shapes};
+    sg_stash_free(&file->scratch, &file->desc.allocator);
+    sg_stash_free(&file->draft, &file->desc.allocator);
+    sg_list *const lists[] = {&file->spawn_list, &file->links, &file->geometry_keys,
+                              &file->overrides,  &file->parts, &file->shapes};
     for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], allocator);
     sg_table *const tables[] = {&file->requested, &file->unknown_classes, &file->ids, &file->spawn_entries,
                                 &file->fitted};
@@ -68,7 +67,7 @@ void sage_level_file_destroy(sage_level_file *file)
     const request *requests = file->requests.items;
     for (size_t i = 0; i < file->requests.count; i++) sage_asset_release(requests[i].asset);
     sg_list_free(&file->requests, &allocator);
-    sg_arena_free(&file->names);
+    sg_stash_free(&file->names, &file->desc.allocator);
     sage_free(&allocator, file);
 }
 
@@ -174,7 +173,8 @@ static bool take_models(sage_level_file *file)
     }
     if (!file->scene_asset) return true;
     file->model = sage_asset_model(file->scene_asset);
-    file->things = sg_arena_allocate(&file->scratch, file->model->scene_node_count, sizeof *file->things);
+    file->things = sg_stash_allocate(&file->scratch, &file->desc.allocator, file->model->scene_node_count,
+                                     sizeof *file->things);
     return file->things || sg_level_out_of_memory(file);
 }
 
@@ -208,6 +208,7 @@ static stage stage_at(const sage_level_file *file, size_t index)
         {0.85F, NULL, sg_level_build_entry, entries},
         {0.89F, NULL, sg_level_build_spawn, points},
         {0.90F, sg_level_check_spawns, NULL, 1},
+        {0.90F, sg_level_resolve_links, NULL, 1},
         {0.90F, wait_for_assets, NULL, 1}, // for the sounds that nodes name
         {0.99F, let_go, NULL, 1},
         {1.00F, NULL, NULL, 0},

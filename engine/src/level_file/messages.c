@@ -69,7 +69,7 @@ bool sg_level_is_blank(const json_t *json)
 bool sg_level_read_field(sage_level_file *file, const char *name, const json_t *json, const sage_field *field,
                          void *base)
 {
-    sg_json_reading reading = {0};
+    sg_json_reading reading = {.name_entity = file->draft_behavior ? sg_level_note_link : NULL, .user = file};
     if (sg_value_from_json(field, base, json, name, &reading)) return true;
     const bool comment = !file->node && reading.culprit && sg_level_is_blank(reading.culprit);
     return sg_level_fail(file, reading.culprit, reading.error.status, "%s%s", reading.error.message,
@@ -92,7 +92,7 @@ const char *sg_level_read_text(sage_level_file *file, const char *name, const js
         sg_level_fail(file, json, SAGE_ERROR_INVALID, "%s is empty, but must be a name", name);
         return NULL;
     }
-    const char *kept = sg_arena_text(&file->scratch, text);
+    const char *kept = sg_stash_text(&file->scratch, &file->desc.allocator, text);
     if (!kept) sg_level_out_of_memory(file);
     return kept;
 }

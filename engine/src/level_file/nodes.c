@@ -226,7 +226,7 @@ static bool run_handler(sage_level_file *file, const sage_property_handler *hand
 {
     property.name = handler->name;
     if (handler->type) {
-        void *value = sg_arena_allocate(&file->scratch, 1, handler->type->size);
+        void *value = sg_stash_allocate(&file->scratch, &file->desc.allocator, 1, handler->type->size);
         if (!value) return sg_level_out_of_memory(file);
         if (!sg_level_read(file, handler->name, json, handler->type, value)) return false;
         property.value = value;

@@ -3,7 +3,6 @@
 #define SG_LEVEL_READER_H
 
 #include "level_file/yaml_document.h"
-#include "util/arena.h"
 #include "util/containers.h"
 #include "util/json_value.h"
 #include "util/text.h"
@@ -84,7 +83,7 @@ struct sage_level_file {
     sage_level_file_desc desc;
     char path[SAGE_PATH_SIZE];
     const char *name, *class_name;
-    sg_arena names; // those two
+    sg_stash names; // those two
     sg_list requests;
     sg_table requested; // places in `requests`, by path and kind
     sage_asset *scene_asset;
@@ -94,7 +93,7 @@ struct sage_level_file {
     // The rest is let go once the level is whole.
     size_t stage, cursor, work;
     float waited; // how far the stage has come, while it waits
-    sg_arena scratch;
+    sg_stash scratch;
     sage_asset *text;
     sg_yaml *yaml;
     json_t *sections[SG_SECTION_COUNT];
@@ -106,14 +105,16 @@ struct sage_level_file {
     size_t warning_count;
     sg_table unknown_classes, ids;
     sg_table spawn_entries; // the YAML's spawns, by the hash of a folded name
-    sg_list spawn_list;
+    sg_list spawn_list, links;
     sg_table fitted; // geometry keys of whole meshes, as places in `geometry_keys`
     sg_list geometry_keys;
 
     // The entity in hand.
     const sage_class *draft_class;
     void *draft_states[SAGE_MAX_BEHAVIORS];
-    sg_arena draft;
+    sg_stash draft;
+    const sage_behavior *draft_behavior; // whose field is being read, or NULL
+    char *draft_state;
     sg_list overrides, parts, shapes;
 };
 
@@ -199,6 +200,12 @@ bool sg_draft_read(sage_level_file *file, const json_t *mapping, bool dotted_onl
 // Returns the placement's index plus one, or zero.
 uint32_t sg_draft_finish(sage_level_file *file, const json_t *at, sage_placement placement);
 const sage_property_handler *sg_level_find_handler(const sage_level_file *file, const char *key);
+
+// ---- links.c: fields that name other entities ----
+
+// For sg_json_reading, while a field of the draft is read.
+bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id *id, sage_error *error);
+bool sg_level_resolve_links(sage_level_file *file);
 
 // ---- things.c ----
 

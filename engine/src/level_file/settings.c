@@ -68,7 +68,8 @@ static bool read_name(sage_level_file *file, sg_section section, const char **na
     if (!file->sections[section]) return true;
     const char *text =
         sg_level_read_text(file, section_names[section], file->sections[section], SAGE_PATH_SIZE);
-    return text && ((*name = sg_arena_text(&file->names, text)) || sg_level_out_of_memory(file));
+    return text && ((*name = sg_stash_text(&file->names, &file->desc.allocator, text)) ||
+                    sg_level_out_of_memory(file));
 }
 
 static bool request_scene(sage_level_file *file)

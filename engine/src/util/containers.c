@@ -3,7 +3,14 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 16, STASH_BLOCK_SIZE = 16384 };
+enum { FIRST_CAPACITY = 16, SMALLEST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 1 << 20 };
+
+// The address sanitizer sees an overrun only at the end of a block.
+#ifdef __SANITIZE_ADDRESS__
+enum { SHARE_BLOCKS = false };
+#else
+enum { SHARE_BLOCKS = true };
+#endif
 
 bool sg_list_reserve(sg_list *list, const sage_allocator *allocator, size_t total, size_t size)
 {
@@ -80,23 +87,50 @@ void sg_table_free(sg_table *table, const sage_allocator *allocator)
     *table = (sg_table){0};
 }
 
+typedef struct sg_stash_block {
+    struct sg_stash_block *next;
+    size_t used, capacity;
+    alignas(max_align_t) unsigned char bytes[];
+} sg_stash_block;
+
+static sg_stash_block *add_block(sg_stash *stash, const sage_allocator *allocator, size_t bytes)
+{
+    size_t shared = stash->size < SMALLEST_BLOCK ? SMALLEST_BLOCK : stash->size;
+    if (shared > LARGEST_SHARED_BLOCK) shared = LARGEST_SHARED_BLOCK;
+    const bool alone = !SHARE_BLOCKS || bytes > shared / 4;
+    const size_t capacity = alone ? bytes : shared;
+    sg_stash_block *block = sage_allocate(allocator, 1, sizeof *block + capacity);
+    if (!block) return NULL;
+    block->capacity = capacity;
+    // A block made for one large item goes second, so that the room left in the first is still used.
+    sg_stash_block **place = alone && stash->blocks ? &stash->blocks->next : &stash->blocks;
+    block->next = *place;
+    *place = block;
+    return block;
+}
+
+void *sg_stash_allocate(sg_stash *stash, const sage_allocator *allocator, size_t count, size_t size)
+{
+    const size_t align = SHARE_BLOCKS ? alignof(max_align_t) : 1;
+    const bool too_large = size && count > (SIZE_MAX / 2) / size;
+    const size_t bytes = (count * size + align - 1) / align * align;
+    sg_stash_block *block = too_large ? NULL : stash->blocks;
+    if (!too_large && (!block || block->capacity - block->used < bytes))
+        block = add_block(stash, allocator, bytes);
+    if (!block) {
+        stash->failed = true;
+        return NULL;
+    }
+    void *memory = block->bytes + block->used;
+    block->used += bytes;
+    stash->size += bytes;
+    return memory;
+}
+
 void *sg_stash_copy(sg_stash *stash, const sage_allocator *allocator, const void *bytes, size_t size)
 {
-    size_t start = (stash->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (start >= stash->size || size > stash->size - start) {
-        const size_t block_size = size > STASH_BLOCK_SIZE ? size : STASH_BLOCK_SIZE;
-        void *block = sage_allocate(allocator, 1, block_size);
-        if (!block || !sg_list_push(&stash->blocks, allocator, &block, sizeof block)) {
-            sage_free(allocator, block);
-            stash->failed = true;
-            return NULL;
-        }
-        stash->size = block_size;
-        start = 0;
-    }
-    char *copy = ((char **)stash->blocks.items)[stash->blocks.count - 1] + start;
-    stash->used = start + size;
-    return bytes ? memcpy(copy, bytes, size) : copy;
+    void *copy = sg_stash_allocate(stash, allocator, size, 1);
+    return copy && bytes ? memcpy(copy, bytes, size) : copy;
 }
 
 const char *sg_stash_text(sg_stash *stash, const sage_allocator *allocator, const char *text)
@@ -106,7 +140,10 @@ const char *sg_stash_text(sg_stash *stash, const sage_allocator *allocator, cons
 
 void sg_stash_free(sg_stash *stash, const sage_allocator *allocator)
 {
-    for (size_t i = 0; i < stash->blocks.count; i++) sage_free(allocator, ((void **)stash->blocks.items)[i]);
-    sg_list_free(&stash->blocks, allocator);
+    while (stash->blocks) {
+        sg_stash_block *block = stash->blocks;
+        stash->blocks = block->next;
+        sage_free(allocator, block);
+    }
     *stash = (sg_stash){0};
 }

@@ -29,11 +29,13 @@ void sg_table_free(sg_table *table, const sage_allocator *allocator);
 
 // Owns copies until it is freed. They never move. Once memory runs out `failed` is set until cleared.
 typedef struct sg_stash {
-    sg_list blocks;
-    size_t used, size; // of the last block
+    struct sg_stash_block *blocks;
+    size_t size; // bytes handed out
     bool failed;
 } sg_stash;
 
+// Zeroed, and aligned as malloc's blocks are. NULL if out of memory.
+void *sg_stash_allocate(sg_stash *stash, const sage_allocator *allocator, size_t count, size_t size);
 // `bytes` may be NULL for zeroed room. NULL if out of memory.
 void *sg_stash_copy(sg_stash *stash, const sage_allocator *allocator, const void *bytes, size_t size);
 // NULL stays NULL.

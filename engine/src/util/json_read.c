@@ -174,6 +174,14 @@ static bool read_integer(const spot *at, uint32_t size, bool is_signed, void *va
     return true;
 }
 
+static bool read_id(const spot *at, sage_id *id)
+{
+    sg_json_reading *reading = at->reading;
+    if (!reading->name_entity) return read_integer(at, sizeof *id, false, id);
+    if (!json_is_string(at->json)) return must_be(at, "the name of an entity");
+    return reading->name_entity(reading->user, at->origin, json_string_value(at->json), id, &reading->error);
+}
+
 static bool read_real(const spot *at, bool single, void *value)
 {
     double number;
@@ -392,8 +400,8 @@ static bool read_field(const spot *at, const sage_field *field, void *base)
     case SAGE_KIND_U8:
     case SAGE_KIND_U16:
     case SAGE_KIND_U32:
-    case SAGE_KIND_U64:
-    case SAGE_KIND_ID: return read_integer(at, field->size, false, value);
+    case SAGE_KIND_U64: return read_integer(at, field->size, false, value);
+    case SAGE_KIND_ID: return read_id(at, value);
     case SAGE_KIND_F32:
     case SAGE_KIND_F64: return read_real(at, field->type->kind == SAGE_KIND_F32, value);
     case SAGE_KIND_ENUM: return read_enum(at, field->type->enumerators, value);

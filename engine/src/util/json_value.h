@@ -11,6 +11,8 @@ typedef struct sg_json_reading {
     bool allow_non_finite;
     // Hears of each key that the type lacks, which is otherwise a failure.
     void (*dropped)(void *user, const char *path);
+    // If set, entity ids are given as names, which this looks after. It returns false after filling `error`.
+    bool (*name_entity)(void *user, const json_t *origin, const char *name, sage_id *id, sage_error *error);
     void *user;
 
     const json_t *culprit; // the value at fault

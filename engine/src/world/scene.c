@@ -11,7 +11,7 @@ struct sage_scene {
     uint64_t hash; // of all but the physics settings
 
     sg_list instances, colliders, collider_names, geometries, spawn_points, placements;
-    sg_list lights, cameras, sounds, warnings;
+    sg_list links, lights, cameras, sounds, warnings;
     sg_table geometry_keys;
     sg_stash stash;
 
@@ -45,8 +45,8 @@ void sage_scene_release(sage_scene *scene)
     for (size_t i = 0; i < scene->instances.count; i++) sage_model_release(instances[i].model);
     sg_list *const lists[] = {&scene->instances,  &scene->colliders,    &scene->collider_names,
                               &scene->geometries, &scene->spawn_points, &scene->placements,
-                              &scene->lights,     &scene->cameras,      &scene->sounds,
-                              &scene->warnings};
+                              &scene->links,      &scene->lights,       &scene->cameras,
+                              &scene->sounds,     &scene->warnings};
     for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], &allocator);
     sg_table_free(&scene->geometry_keys, &allocator);
     sg_stash_free(&scene->stash, &allocator);
@@ -264,6 +264,19 @@ sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *place
     return status;
 }
 
+sage_status sage_scene_add_link(sage_scene *scene, const sage_link *link, sage_error *error)
+{
+    const sage_override field = {.size = sizeof(sage_id), .offset = link->offset, .behavior = link->behavior};
+    const bool valid = link->from < scene->placements.count && link->to < scene->placements.count &&
+                       override_is_valid(&field);
+    sage_status status = begin(scene, valid, "a link needs two placements, and a field of a behavior", error);
+    if (!status) status = append(scene, &scene->links, link, sizeof *link, error);
+    if (status) return status;
+    const uint64_t hash = sage_hash_u64(hash_text(scene->hash, link->behavior->name), link->offset);
+    scene->hash = sage_hash_u64(sage_hash_u64(hash, link->from), link->to);
+    return SAGE_OK;
+}
+
 sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error)
 {
     const bool valid = light->kind <= SAGE_LIGHT_DIRECTIONAL && sage_vec3_is_finite(light->position) &&
@@ -357,6 +370,11 @@ const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t 
 const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count)
 {
     return contents(&scene->placements, count);
+}
+
+const sage_link *sage_scene_links(const sage_scene *scene, size_t *count)
+{
+    return contents(&scene->links, count);
 }
 
 const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count)

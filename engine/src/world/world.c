@@ -243,6 +243,31 @@ static bool is_replaced(const sg_world *world, const sage_placement *placement, 
            sage_sim_find_id(world->sim, placement->id).id;
 }
 
+static sage_status fail_at(const sg_world *world, const sage_placement *placement, sage_status status,
+                           sage_error *error)
+{
+    return sage_error_set(error, status, "\"%s\": %s",
+                          placement->label ? placement->label : placement->class_name,
+                          sage_sim_error(world->sim)->message);
+}
+
+static sage_status link_entities(sg_world *world, const sage_placement *placements, sage_error *error)
+{
+    size_t count;
+    const sage_link *links = sage_scene_links(world->scene, &count);
+    for (size_t i = 0; i < count; i++) {
+        const sage_entity from = sage_world_placed(world->sim, links[i].from);
+        sage_id to = world->placed[links[i].to];
+        // A carried entity stands in for the placed one that has its chosen id.
+        const char *chosen = placements[links[i].to].id;
+        if (!to && chosen) to = sage_sim_find_id(world->sim, chosen).id;
+        const sage_override set[] = {{&to, sizeof to, links[i].offset, links[i].behavior, NULL}, {0}};
+        const sage_status status = from.id ? sage_entity_set(from, set) : SAGE_OK;
+        if (status) return fail_at(world, &placements[links[i].from], status, error);
+    }
+    return SAGE_OK;
+}
+
 static sage_status populate(sg_world *world, sg_arrival arrival, sage_error *error)
 {
     const sage_spawn_point *point = sage_scene_find_spawn_point(world->scene, arrival.spawn_point);
@@ -261,14 +286,10 @@ static sage_status populate(sg_world *world, sg_arrival arrival, sage_error *err
         const sage_placement *placement = &placements[i];
         if (is_replaced(world, placement, arrival.from, arrival.spawn_point)) continue;
         status = place(world, placement, &scratch, &world->placed[i]);
-        if (status) {
-            sage_error_set(error, status, "\"%s\": %s",
-                           placement->label ? placement->label : placement->class_name,
-                           sage_sim_error(world->sim)->message);
-        }
+        if (status) fail_at(world, placement, status, error);
     }
     sg_list_free(&scratch, &world->allocator);
-    return status;
+    return status ? status : link_entities(world, placements, error);
 }
 
 sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, sage_error *error)

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "level_fixture.h"
 
 #define FLOOR \
     "{'name':'Floor','mesh':0,'translation':[0,-0.5,0],'scale':[40,1,40],'extras':{'collider':'box'}}"
@@ -178,6 +178,26 @@ static void an_entity_gets_its_nodes_name_place_meshes_and_overrides(void **stat
     assert_true(sage_node_parent(placed(s, "Pet")).id == guard.id);
     assert_xyz(sage_node_position(placed(s, "Pet")), 1, 0, 7);
     assert_int_equal(COUNT(s, instances), 0);
+}
+
+static void an_entity_id_field_takes_another_nodes_name(void **state)
+{
+    stage *s = build(state, "{'name':'A','extras':{'entity':'Guard','health.friends':['B ','Keg']}},"
+                            "{'name':'B','extras':{'entity':'Guard','trigger':'t','health.friends[1]':'A'}},"
+                            "{'name':'Keg','extras':{'collider':'box','mass':1}}");
+    const sage_id *a = SAGE_GET(placed(s, "A"), health)->friends,
+                  *b = SAGE_GET(placed(s, "B"), health)->friends;
+    assert_true(a[0] == placed(s, "B").id && a[1] == placed(s, "Keg").id && b[0] == 0 &&
+                b[1] == placed(s, "A").id);
+
+    put_nodes(s, "{'name':'A','extras':{'entity':'Guard','health.friends':'Vase'}},{'name':'Vase'}");
+    try_load(s, "levels/a.gltf");
+    assert_error(&s->error, SAGE_ERROR_NOT_FOUND,
+                 "node \"A\": a field of health names \"Vase\", which is no entity");
+    put_nodes(s, "{'name':'A','extras':{'entity':'Guard','health.friends':'A'}},{'name':'A','extras':{'"
+                 "entity':'Guard'}}");
+    try_load(s, "levels/a.gltf");
+    assert_error(&s->error, SAGE_ERROR_INVALID, "more than one entity has that name");
 }
 
 static void properties_set_a_classs_own_body_or_trigger(void **state)
@@ -364,6 +384,7 @@ int main(void)
         TEST(an_invisible_node_collides_and_is_not_drawn),
         TEST(a_trigger_is_not_drawn_stops_nothing_and_reports_a_body),
         TEST(an_entity_gets_its_nodes_name_place_meshes_and_overrides),
+        TEST(an_entity_id_field_takes_another_nodes_name),
         TEST(properties_set_a_classs_own_body_or_trigger),
         TEST(a_collider_or_trigger_that_the_class_lacks_rides_on_the_entity),
         TEST(the_colliders_of_a_bodys_children_form_a_compound),

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "level_fixture.h"
 
 #include <sage/bytes.h>
 
@@ -26,7 +26,7 @@ static const char whole[] = "version: 1\n"
                             "      health.max: 60\n"
                             "  pests: Guard\n"
                             "entities:\n"
-                            "  - {class: Rules, id: rules, health.hp: 0}\n"
+                            "  - {class: Rules, id: rules, health.hp: 0, health.friends: [hero]}\n"
                             "  - {name: Blade, mesh: sword, position: [0, 4, 0], rotation: {yaw: 90 deg}, "
                             "scale: 2, collider: hull, mass: 1.5}\n"
                             "camera: {kind: follow, target: hero, pitch: -0.25, lens: {fov_y: 60 deg}}\n"
@@ -101,6 +101,7 @@ static void spawns_appear_at_each_point_of_their_name(void **state)
     assert_xyz(sage_quat_rotate(pose.rotation, (sage_vec3){0, 0, -1}), 0, 0, 1);
     assert_true(SAGE_GET(hero, health)->hp == 50 && SAGE_GET(hero, health)->max == 60 &&
                 sage_entity_has_tag(hero, "persistent"));
+    assert_true(SAGE_GET(sage_sim_find_id(s->sim, "rules"), health)->friends[0] == hero.id);
     assert_string_equal(SAGE_GET(hero, sage_named)->name, "Zoë");
     assert_int_equal(sage_sim_find(s->sim, (sage_query){.class_name = "Guard"}, NULL, 0), 3);
     assert_string_equal(LIST(s, entities)[2].spawn_point, "Player");

@@ -25,12 +25,12 @@ bool sg_gltf_fail(sg_gltf *loader, sage_status status, const char *format, ...)
 
 void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size)
 {
-    sg_arena *arena = &loader->model->arena;
-    if (arena->size > SAGE_MAX_MODEL_SIZE || count > (SAGE_MAX_MODEL_SIZE - arena->size) / size) {
+    sg_stash *stash = &loader->model->stash;
+    if (stash->size > SAGE_MAX_MODEL_SIZE || count > (SAGE_MAX_MODEL_SIZE - stash->size) / size) {
         sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it unpacks to more than the limit of 2 GiB");
         return NULL;
     }
-    void *memory = sg_arena_allocate(arena, count, size);
+    void *memory = sg_stash_allocate(stash, &loader->model->allocator, count, size);
     if (!memory) sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
     loader->work += count * size / sizeof(float);
     return memory;
@@ -38,7 +38,7 @@ void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size)
 
 void *sg_gltf_scratch(sg_gltf *loader, size_t count, size_t size)
 {
-    void *memory = sg_arena_allocate(&loader->scratch, count, size);
+    void *memory = sg_stash_allocate(&loader->scratch, &loader->source->allocator, count, size);
     if (!memory) sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
     return memory;
 }
@@ -97,21 +97,26 @@ bool sg_gltf_all_finite(const float *numbers, size_t count)
     return true;
 }
 
-static void *allocate_for_cgltf(void *arena, cgltf_size size)
+// Told that memory ran out, cgltf's parser crashes while it tidies up. All it holds is in the stash, so it
+// can be left at once instead.
+static void *allocate_for_cgltf(void *user, cgltf_size size)
 {
-    return sg_arena_allocate(arena, size, 1);
+    sg_gltf *loader = user;
+    void *memory = sg_gltf_scratch(loader, size, 1);
+    if (!memory && loader->parsing) longjmp(loader->escape, 1);
+    return memory;
 }
 
-static void free_for_cgltf(void *arena, void *block)
+static void free_for_cgltf(void *loader, void *block)
 {
-    (void)arena;
+    (void)loader;
     (void)block;
 }
 
 cgltf_options sg_gltf_options(sg_gltf *loader)
 {
     return (cgltf_options){.type = cgltf_file_type_gltf,
-                           .memory = {allocate_for_cgltf, free_for_cgltf, &loader->scratch}};
+                           .memory = {allocate_for_cgltf, free_for_cgltf, loader}};
 }
 
 sg_gltf *sg_gltf_create(sg_file_source *source, const char *path, sage_error *error)
@@ -119,7 +124,6 @@ sg_gltf *sg_gltf_create(sg_file_source *source, const char *path, sage_error *er
     sg_gltf *loader = sage_allocate(&source->allocator, 1, sizeof *loader);
     if (loader) {
         loader->source = source;
-        loader->scratch.allocator = source->allocator;
         loader->model = sg_model_create(path, &source->allocator);
         if (loader->model) return loader;
     }
@@ -134,7 +138,7 @@ void sg_gltf_destroy(sg_gltf *loader)
     for (size_t i = 0; i < loader->link_count; i++) sg_read_close(loader->source, &loader->links[i].read);
     sg_read_close(loader->source, &loader->file);
     if (loader->model) sage_model_release(&loader->model->view);
-    sg_arena_free(&loader->scratch);
+    sg_stash_free(&loader->scratch, &loader->source->allocator);
     sage_free(&loader->source->allocator, loader);
 }
 

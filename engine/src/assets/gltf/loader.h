@@ -6,6 +6,7 @@
 #include "assets/model.h"
 
 #include <cgltf.h>
+#include <setjmp.h>
 
 enum { SG_GLTF_MOST_WARNINGS = 50 };
 
@@ -20,7 +21,7 @@ typedef struct sg_gltf_link {
 struct sg_gltf {
     sg_file_source *source;
     sg_model *model;
-    sg_arena scratch; // cgltf's memory, and the tables below
+    sg_stash scratch; // cgltf's memory, and the tables below
     sage_error error;
 
     size_t stage, cursor; // the next item of the stage
@@ -31,6 +32,8 @@ struct sg_gltf {
     const char *json;
     size_t json_size;
     cgltf_data *data;
+    bool parsing;
+    jmp_buf escape; // out of cgltf, while it is
     sg_gltf_link *links;
     size_t link_count;
 

@@ -67,12 +67,21 @@ static bool hide_gpu_instancing(sg_gltf *loader)
         size_t next = at + length;
         while (next + 1 < size && (unsigned char)loader->json[next] <= ' ') next++;
         if (loader->json[next] != ':') continue;
-        if (!copy && !(copy = sg_arena_copy(&loader->scratch, loader->json, size, 1)))
+        if (!copy &&
+            !(copy = sg_stash_copy(&loader->scratch, &loader->source->allocator, loader->json, size)))
             return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
         copy[at + 1] = '_';
     }
     if (copy) loader->json = copy;
     return true;
+}
+
+static cgltf_result run_cgltf(sg_gltf *loader)
+{
+    if (setjmp(loader->escape)) return cgltf_result_out_of_memory;
+    loader->parsing = true;
+    const cgltf_options options = sg_gltf_options(loader);
+    return cgltf_parse(&options, loader->json, loader->json_size, &loader->data);
 }
 
 static bool parse_json(sg_gltf *loader)
@@ -81,8 +90,8 @@ static bool parse_json(sg_gltf *loader)
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
     const locale_t before = uselocale(plain);
-    const cgltf_options options = sg_gltf_options(loader);
-    const cgltf_result result = cgltf_parse(&options, loader->json, loader->json_size, &loader->data);
+    const cgltf_result result = run_cgltf(loader);
+    loader->parsing = false;
     uselocale(before);
     freelocale(plain);
     loader->work += loader->json_size;

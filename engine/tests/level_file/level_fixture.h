@@ -1,6 +1,6 @@
 // A small game, and a level read from files in memory.
-#ifndef TEST_STAGE_H
-#define TEST_STAGE_H
+#ifndef TEST_LEVEL_FIXTURE_H
+#define TEST_LEVEL_FIXTURE_H
 
 #include "shelf.h"
 
@@ -10,8 +10,9 @@
 typedef struct Health {
     int32_t hp, max;
     sage_vec3 home;
+    sage_id friends[2];
 } Health;
-static SAGE_STRUCT(Health, hp, max, home);
+static SAGE_STRUCT(Health, hp, max, home, SAGE_ARRAY_OF(friends, sage_id));
 typedef Health health_state;
 static const sage_behavior health = {
     .name = "health", .state = &sage_type_of_Health, .defaults = &(const Health){.hp = 10, .max = 10}};
