@@ -6,6 +6,7 @@
 #include <sage/behaviors.h>
 #include <sage/entity.h>
 #include <sage/recording.h>
+#include <sage/session.h>
 #include <sage/snapshot.h>
 
 #ifndef __cplusplus

@@ -5,5 +5,6 @@
 #include <sage/core.h>
 #include <sage/effects.h>
 #include <sage/level.h>
+#include <sage/multiplayer.h>
 
 #endif
