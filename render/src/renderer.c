@@ -1,6 +1,8 @@
 #include "passes/passes.h"
 
 #define SMALLEST_SCALE 0.25F
+// About what a software rasterizer can light at a playable rate.
+#define SOFTWARE_PIXELS (640.0F * 360)
 
 struct sage_renderer {
     sage_renderer_desc desc;
@@ -87,6 +89,13 @@ static sage_status draw_prepared(sage_renderer *renderer, sage_render_target tar
     return gpu->failure.status;
 }
 
+static float choose_scale(const sage_renderer *renderer, sage_render_target target)
+{
+    if (renderer->desc.resolution_scale > 0) return renderer->desc.resolution_scale;
+    if (renderer->desc.quality != SAGE_QUALITY_AUTO || !renderer->gpu.objects.software) return 1;
+    return sage_minf(sqrtf(SOFTWARE_PIXELS / ((float)target.width * (float)target.height)), 1);
+}
+
 static uint32_t scaled(uint32_t size, float scale)
 {
     return (uint32_t)ceil((double)size * scale);
@@ -111,7 +120,7 @@ sage_status sage_renderer_draw(sage_renderer *renderer, const sage_view *view, s
     sg_frame *frame = &renderer->frame;
     const bool new_level = !renderer->has_level || renderer->level != view->statics_serial;
     if (new_level) sg_frame_reset(frame);
-    const float scale = renderer->desc.resolution_scale;
+    const float scale = choose_scale(renderer, target);
     const sage_status status =
         sg_frame_prepare(frame, view, budgets[sage_renderer_quality(renderer)], scaled(target.width, scale),
                          scaled(target.height, scale), error);
@@ -166,7 +175,7 @@ sage_quality sage_renderer_quality(const sage_renderer *renderer)
 
 void sage_renderer_set_resolution_scale(sage_renderer *renderer, float scale)
 {
-    renderer->desc.resolution_scale = scale > 0 ? sage_clampf(scale, SMALLEST_SCALE, 1) : 1;
+    renderer->desc.resolution_scale = scale > 0 ? sage_clampf(scale, SMALLEST_SCALE, 1) : 0;
 }
 
 void sage_renderer_context_lost(sage_renderer *renderer)

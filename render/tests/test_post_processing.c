@@ -118,6 +118,25 @@ static void a_smaller_resolution_blurs_the_scene_but_not_the_hud(void **state)
     assert_grey(stage_pixel(s, 2, 1), 0, 1);
 }
 
+static void keep_size(void *user, const sage_pass_info *info)
+{
+    *(uint32_t *)user = info->width;
+}
+
+static void automatic_quality_draws_a_smaller_scene_only_on_a_software_rasterizer(void **state)
+{
+    stage *s = *state;
+    const sage_render_target large = {.width = 1280, .height = 720};
+    uint32_t width = 0;
+    sage_draw_pass(s->canvas, &(sage_pass){SAGE_PASS_AFTER_OPAQUE, keep_size, &width});
+    sage_renderer_set_quality(s->renderer, SAGE_QUALITY_AUTO);
+    assert_ok(sage_renderer_draw(s->renderer, &s->view, large, NULL));
+    assert_int_equal(width, sage_renderer_quality(s->renderer) == SAGE_QUALITY_LOW ? 640 : 1280);
+    sage_renderer_set_resolution_scale(s->renderer, 0.75F);
+    assert_ok(sage_renderer_draw(s->renderer, &s->view, large, NULL));
+    assert_int_equal(width, 960);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +147,7 @@ int main(void)
         stage_test(ambient_occlusion_darkens_corners_but_not_open_or_glowing_surfaces),
         stage_test(an_outline_surrounds_the_visible_part_of_its_own_item),
         stage_test(a_smaller_resolution_blurs_the_scene_but_not_the_hud),
+        stage_test(automatic_quality_draws_a_smaller_scene_only_on_a_software_rasterizer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

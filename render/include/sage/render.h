@@ -16,7 +16,7 @@ struct sage_view;
 
 // What the machine can afford. A level's look asks for effects, and the quality caps them.
 typedef enum sage_quality {
-    SAGE_QUALITY_AUTO,   // low on a software rasterizer, otherwise high
+    SAGE_QUALITY_AUTO,   // high; on a software rasterizer low, and by default at most 640 x 360 pixels
     SAGE_QUALITY_LOW,    // one small shadow map; no anti-aliasing, bloom or ambient occlusion
     SAGE_QUALITY_MEDIUM, // two shadow cascades, FXAA and bloom
     SAGE_QUALITY_HIGH,   // three large cascades, MSAA, bloom and ambient occlusion
@@ -26,7 +26,7 @@ typedef struct sage_renderer_desc {
     sage_allocator allocator;
     sage_logger logger;
     sage_quality quality;
-    float resolution_scale;    // draws the scene, but not the HUD, this much smaller: 0.25 to 1; default 1
+    float resolution_scale;    // draws the scene, but not the HUD, this much smaller: 0.25 to 1
     uint32_t max_texture_size; // larger images are reduced, with a warning; default what GL allows
     bool no_float_buffers;     // draw as on a device that lacks them
     bool dry_run;              // culls and batches but never calls GL, and so needs no context

@@ -82,9 +82,10 @@ static bool has_outlines(const sg_frame *frame)
     return frame->outlined.count && frame->look.post_processing.outline_width > 0;
 }
 
-// Over the bound picture of this size. It takes many taps, so it keeps to where the outlined items are.
-static void draw_outlines(const sg_drawing *drawing, uint32_t width, uint32_t height)
+// Over the bound picture. It takes many taps, so it keeps to where the outlined items are.
+static void draw_outlines(const sg_drawing *drawing)
 {
+    const uint32_t width = drawing->frame->width, height = drawing->frame->height;
     const float pixels = drawing->frame->look.post_processing.outline_width;
     const sage_vec4 reach = {.x = pixels / (float)drawing->target.width,
                              .y = pixels / (float)drawing->target.height};
@@ -126,29 +127,40 @@ static uint32_t list_filters(const sg_drawing *drawing, filter filters[1 + SAGE_
     return count;
 }
 
-// The last step draws to the frame's target, and those before it take turns on two pictures.
+static bool is_smaller(const sg_drawing *drawing)
+{
+    return drawing->frame->width != drawing->target.width || drawing->frame->height != drawing->target.height;
+}
+
+// Steps take turns on two pictures, but the last draws to the frame's target if that is the same size.
 static bool bind_output(const sg_drawing *drawing, uint32_t step, uint32_t last)
 {
-    if (step < last)
+    if (step < last || is_smaller(drawing))
         return sg_gpu_bind_target(drawing->gpu, SG_TARGET_PICTURE + step % 2, GL_RGBA8, drawing->frame->width,
                                   drawing->frame->height);
     sg_bind_framebuffer(drawing->target);
     return true;
 }
 
+// From the bound picture to the frame's target.
+static void enlarge(const sg_drawing *drawing)
+{
+    const sage_render_target target = drawing->target;
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer);
+    glBlitFramebuffer(0, 0, (GLint)drawing->frame->width, (GLint)drawing->frame->height, 0, 0,
+                      (GLint)target.width, (GLint)target.height, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+    sg_bind_framebuffer(target);
+}
+
 static bool finish_picture(const sg_drawing *drawing, uint32_t features, sage_vec4 parameter)
 {
     filter filters[1 + SAGE_MAX_EFFECTS];
     const uint32_t count = list_filters(drawing, filters);
-    const sg_frame *frame = drawing->frame;
-    const uint32_t width = count ? frame->width : drawing->target.width;
-    const uint32_t height = count ? frame->height : drawing->target.height;
-    features |= SG_WITH_IF(width != frame->width || height != frame->height, STRETCHED);
     read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_SCENE);
     if (!bind_output(drawing, 0, count) || !sg_use_program(drawing, SG_SHADER_COMPOSITE, features, parameter))
         return false;
     sg_draw_screen(drawing);
-    if (has_outlines(frame)) draw_outlines(drawing, width, height);
+    if (has_outlines(drawing->frame)) draw_outlines(drawing);
     for (uint32_t i = 0; i < count; i++) {
         if (!bind_output(drawing, i + 1, count)) return false;
         read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_PICTURE + i % 2);
@@ -159,6 +171,7 @@ static bool finish_picture(const sg_drawing *drawing, uint32_t features, sage_ve
                          (const float *)game->parameters);
         sg_draw_screen(drawing);
     }
+    if (is_smaller(drawing)) enlarge(drawing);
     return true;
 }
 

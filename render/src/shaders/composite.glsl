@@ -5,11 +5,7 @@ uniform sampler2D source, bloom, occlusion;
 
 void main()
 {
-#ifdef STRETCHED
-    vec4 scene = texture(source, v_uv);
-#else
     vec4 scene = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
-#endif
     vec3 color = scene.rgb;
 #ifdef OCCLUSION
     // Sunlit corners darken a little too, which stands for the bounced light that they would lose.
