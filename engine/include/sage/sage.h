@@ -2,6 +2,7 @@
 #ifndef SAGE_SAGE_H
 #define SAGE_SAGE_H
 
+#include <sage/animation.h>
 #include <sage/core.h>
 #include <sage/effects.h>
 #include <sage/level.h>

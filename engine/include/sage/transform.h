@@ -37,9 +37,11 @@ static inline sage_mat4 sage_mat4_identity(void)
     const sage_mat4 identity = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
     return identity;
 }
-// These three take affine matrices. The product does `b`, then `a`.
+// These four take affine matrices. The product does `b`, then `a`.
 SAGE_API sage_mat4 sage_mat4_mul(const sage_mat4 *a, const sage_mat4 *b);
 SAGE_API sage_vec3 sage_mat4_point(const sage_mat4 *matrix, sage_vec3 point);
+// False if it has none, as with a scale of zero.
+SAGE_API bool sage_mat4_inverse(const sage_mat4 *matrix, sage_mat4 *inverse);
 // Shear is dropped, and a mirror becomes a negative scale in x.
 SAGE_API sage_transform sage_mat4_decompose(const sage_mat4 *matrix);
 

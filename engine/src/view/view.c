@@ -15,6 +15,9 @@
 // Nodes whose memory is fetched early.
 enum { AHEAD = 12 };
 
+// Set in a track's `item` unless it is a plain node with no family.
+#define NOT_PLAIN 0x80000000U
+
 // How much of `previous` the last picture showed exactly.
 enum { DRAWN_POSITION = 1, DRAWN_BASIS = 2, DRAWN_ALL = 3 };
 
@@ -30,7 +33,7 @@ typedef struct track {
     unsigned char looks[LOOKS_SIZE];
     const sage_instance *parts;
     uint32_t part_count;
-    uint32_t item; // plus one, if the last picture showed it as a plain node with no family
+    uint32_t item; // its first, plus one, if the last picture showed it
 } track;
 
 // Only for nodes that have a parent or children.
@@ -56,6 +59,7 @@ void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
     sg_list_free(&view->tracks, allocator);
     sg_list_free(&view->families, allocator);
     sg_table_free(&view->missing, allocator);
+    sg_poses_free(&view->poses, allocator);
 }
 
 void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
@@ -303,7 +307,7 @@ static void show(walk *pass, sage_id id, const sage_node_state *node)
         return;
     }
     view->items.count = end;
-    if (past->plain && !kin) past->item = (uint32_t)end;
+    past->item = (uint32_t)(start + 1) | (past->plain && !kin ? 0 : NOT_PLAIN);
     sage_view_item *items = (sage_view_item *)view->items.items + start;
     if (restyled || end > pass->old_count || items[0].entity != id || items[end - start - 1].entity != id) {
         describe(items, past, node);
@@ -405,12 +409,23 @@ bool sg_view_build(sg_view *view, const sg_view_request *request)
     if (view->restores != sage_sim_restore_count(sim)) forget(view, sim);
     walk pass = {view, *request, sage_world_meshes(sim), view->items.count, false};
     view->build++;
+    sg_view_unpose(view);
     view->items.count = view->shown.moved_count = 0;
     sage_sim_visit(sim, &sage_node, show_run, &pass);
     view->shown.nodes = view->items.items;
     view->shown.node_count = view->items.count;
     if (pass.failed) forget_items(view);
-    return !pass.failed;
+    return !pass.failed && sg_view_pose(view, request);
+}
+
+sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
+{
+    const track *past = sage_id_slot(id) < view->tracks.capacity
+                            ? (const track *)view->tracks.items + sage_id_slot(id)
+                            : NULL;
+    if (!past || past->id != id || !past->item) return NULL;
+    *count = past->part_count;
+    return (sage_view_item *)view->items.items + (past->item & ~NOT_PLAIN) - 1;
 }
 
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)

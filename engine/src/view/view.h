@@ -6,11 +6,17 @@
 
 #include <sage/view.h>
 
+// What posing has changed in the view, and the memory it works in.
+typedef struct sg_poses {
+    sg_list items, joints, weights, locals, worlds;
+} sg_poses;
+
 typedef struct sg_view {
     sage_view shown;
     sage_look default_look;
     sg_list statics, items;
     bool statics_ready;
+    sg_poses poses;
 
     sg_list tracks, families; // by id slot
     uint32_t epoch;           // a track from another one has no past
@@ -36,6 +42,14 @@ void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *all
 bool sg_view_build(sg_view *view, const sg_view_request *request);
 // In the world.
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by);
+
+// The items that the latest build made for an entity, or NULL.
+sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count);
+
+// Last in a build, and first in the next. False if out of memory.
+bool sg_view_pose(sg_view *view, const sg_view_request *request);
+void sg_view_unpose(sg_view *view);
+void sg_poses_free(sg_poses *poses, const sage_allocator *allocator);
 
 // What a rig carries from one frame to the next.
 typedef struct sg_rig_motion {

@@ -120,3 +120,22 @@ sage_quat sage_quat_look(sage_vec3 forward)
     const float yaw = level > 0 ? sage_atan2f(-forward.x, -forward.z) : 0;
     return sage_quat_from_euler(yaw, sage_atan2f(forward.y, level), 0);
 }
+
+bool sage_mat4_inverse(const sage_mat4 *matrix, sage_mat4 *inverse)
+{
+    const float *m = matrix->m;
+    const sage_vec3 x = {m[0], m[1], m[2]}, y = {m[4], m[5], m[6]}, z = {m[8], m[9], m[10]},
+                    origin = {m[12], m[13], m[14]};
+    const sage_vec3 cofactors[] = {sage_vec3_cross(y, z), sage_vec3_cross(z, x), sage_vec3_cross(x, y)};
+    const float determinant = sage_vec3_dot(x, cofactors[0]);
+    if (determinant == 0 || !isfinite(1 / determinant)) return false;
+    *inverse = sage_mat4_identity();
+    for (size_t i = 0; i < 3; i++) {
+        const sage_vec3 row = sage_vec3_scale(cofactors[i], 1 / determinant);
+        inverse->m[i] = row.x;
+        inverse->m[4 + i] = row.y;
+        inverse->m[8 + i] = row.z;
+        inverse->m[12 + i] = -sage_vec3_dot(row, origin);
+    }
+    return true;
+}

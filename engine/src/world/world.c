@@ -1,5 +1,6 @@
 #include "world/world.h"
 
+#include "animation/animation.h"
 #include "audio/audio.h"
 #include "input/input.h"
 #include "physics/physics.h"
@@ -15,7 +16,7 @@ SAGE_GAME(sage_engine_game, .library = true,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,
                       &sage_level_requested),
           SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_audio_game, &sg_physics_game,
-                        &sage_level_file_game));
+                        &sage_level_file_game, &sg_animation_game));
 
 // What a snapshot holds of a world beyond its entities.
 typedef struct saved_world {
@@ -27,6 +28,7 @@ typedef struct saved_world {
 static sage_status step(void *user, sage_sim *sim, sage_error *error)
 {
     const sg_world *world = user;
+    sg_sockets_place(sim);
     return world->physics ? sg_physics_step(world->physics, sim, error) : SAGE_OK;
 }
 

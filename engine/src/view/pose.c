@@ -1,0 +1,177 @@
+// Poses the view's items by their entities' animators, between the last two steps.
+#include "animation/animation.h"
+#include "view/view.h"
+
+#include <sage/extension.h>
+
+// An item as the view left it. Items last from frame to frame, so posing is undone before the next build.
+typedef struct posed_item {
+    sage_mat4 matrix;
+    size_t index;
+    size_t joints, weights; // places in the lists, plus one, since those may still grow
+} posed_item;
+
+typedef struct posing {
+    sg_view *view;
+    const sg_view_request *request;
+    bool failed;
+} posing;
+
+// A run of a model's nodes that holds each one's ancestors.
+typedef struct span {
+    uint32_t first, end;
+} span;
+
+void sg_poses_free(sg_poses *poses, const sage_allocator *allocator)
+{
+    sg_list *lists[] = {&poses->items, &poses->joints, &poses->weights, &poses->locals, &poses->worlds};
+    for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], allocator);
+}
+
+void sg_view_unpose(sg_view *view)
+{
+    sage_view_item *items = view->items.items;
+    const posed_item *posed = view->poses.items.items;
+    for (size_t i = 0; i < view->poses.items.count; i++) {
+        sage_view_item *item = &items[posed[i].index];
+        item->matrix = posed[i].matrix;
+        item->joints = NULL;
+        item->weights = NULL;
+    }
+    view->poses.items.count = view->poses.joints.count = view->poses.weights.count = 0;
+}
+
+static bool reserve(posing *job, sg_list *list, size_t more, size_t size)
+{
+    if (!sg_list_reserve(list, job->request->allocator, list->count + more, size)) job->failed = true;
+    return !job->failed;
+}
+
+static void include(span *nodes, const sage_model *model, uint32_t node)
+{
+    if (node >= nodes->end) nodes->end = node + 1;
+    if (node >= nodes->first) return;
+    while (model->nodes[node].parent != SAGE_NO_INDEX) node = model->nodes[node].parent;
+    nodes->first = node;
+}
+
+static bool can_pose(const sage_view_item *item, const sage_model *model)
+{
+    return item->model == model && item->node &&
+           model->nodes[item->node - 1].mesh == &model->meshes[item->mesh];
+}
+
+static span nodes_of(const sage_view_item *items, size_t count, const sage_model *model)
+{
+    span nodes = {UINT32_MAX, 0};
+    for (size_t i = 0; i < count; i++) {
+        if (!can_pose(&items[i], model)) continue;
+        include(&nodes, model, items[i].node - 1);
+        const sage_skin *skin = model->nodes[items[i].node - 1].skin;
+        for (uint32_t j = 0; skin && j < skin->joint_count; j++) include(&nodes, model, skin->joints[j]);
+    }
+    return nodes;
+}
+
+// Each node's matrix in the model's space, from `nodes.first`.
+static const sage_mat4 *pose_nodes(posing *job, const sg_mix *mix, const sage_model *model, span nodes)
+{
+    sg_poses *poses = &job->view->poses;
+    const uint32_t count = nodes.end - nodes.first;
+    if (!reserve(job, &poses->locals, 2 * (size_t)count, sizeof(sage_transform)) ||
+        !reserve(job, &poses->worlds, count, sizeof(sage_mat4)))
+        return NULL;
+    sage_transform *locals = poses->locals.items;
+    sage_mat4 *worlds = poses->worlds.items;
+    sg_mix_locals(mix, model, nodes.first, count, locals, locals + count);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t parent = model->nodes[nodes.first + i].parent;
+        worlds[i] = sage_transform_matrix(&locals[i]);
+        if (parent != SAGE_NO_INDEX) worlds[i] = sage_mat4_mul(&worlds[parent - nodes.first], &worlds[i]);
+    }
+    return worlds;
+}
+
+// Takes the model's space to the world.
+static sage_mat4 placement_of(const posing *job, sage_entity entity, const sage_view_item *items,
+                              size_t count)
+{
+    sage_mat4 placement;
+    for (size_t i = 0; i < count; i++)
+        if (can_pose(&items[i], items->model) &&
+            sg_model_placement(items->model, items[i].node - 1, &items[i].matrix, &placement))
+            return placement;
+    const sage_transform drawn = sg_view_transform(job->view, entity, job->request->blend);
+    return sage_transform_matrix(&drawn);
+}
+
+static size_t add_joints(posing *job, const sage_skin *skin, const sage_mat4 *worlds, uint32_t first)
+{
+    sg_list *list = &job->view->poses.joints;
+    if (!reserve(job, list, skin->joint_count, sizeof(sage_mat4))) return 0;
+    const size_t start = list->count;
+    sage_mat4 *joints = (sage_mat4 *)list->items + start;
+    for (uint32_t j = 0; j < skin->joint_count; j++)
+        joints[j] = sage_mat4_mul(&worlds[skin->joints[j] - first], &skin->inverse_binds[j]);
+    list->count += skin->joint_count;
+    return start + 1;
+}
+
+static size_t add_weights(posing *job, const sg_mix *mix, const sage_model *model, uint32_t node)
+{
+    sg_list *list = &job->view->poses.weights;
+    const size_t count = model->nodes[node].mesh->morph_count, start = list->count;
+    if (!count || !reserve(job, list, 2 * count, sizeof(float))) return 0;
+    float *weights = (float *)list->items + start;
+    sg_mix_weights(mix, model, node, weights, weights + count);
+    list->count += count;
+    return start + 1;
+}
+
+static void pose_entity(posing *job, sage_entity entity, const sage_animator_state *animator)
+{
+    size_t count;
+    sage_view_item *items = sg_view_items_of(job->view, entity.id, &count);
+    if (!items || (!animator->clip[0] && animator->fade_left == 0)) return;
+    const sage_model *model = items->model;
+    const span nodes = nodes_of(items, count, model);
+    if (!nodes.end) return;
+    const sg_mix mix = sg_mix_of(model, animator, (1 - job->request->blend) * sage_sim_dt(entity.sim));
+    const sage_mat4 *worlds = pose_nodes(job, &mix, model, nodes);
+    sg_list *list = &job->view->poses.items;
+    if (!worlds || !reserve(job, list, count, sizeof(posed_item))) return;
+
+    const sage_mat4 placement = placement_of(job, entity, items, count);
+    for (sage_view_item *item = items; item != items + count; item++) {
+        if (!can_pose(item, model)) continue;
+        const uint32_t node = item->node - 1;
+        const sage_skin *skin = model->nodes[node].skin;
+        posed_item *posed = (posed_item *)list->items + list->count++;
+        *posed = (posed_item){item->matrix, (size_t)(item - (sage_view_item *)job->view->items.items), 0,
+                              add_weights(job, &mix, model, node)};
+        // As glTF says, only its joints move a skinned mesh, and its own node does not.
+        if (skin) posed->joints = add_joints(job, skin, worlds, nodes.first);
+        item->matrix = skin ? placement : sage_mat4_mul(&placement, &worlds[node - nodes.first]);
+    }
+}
+
+static void pose_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    posing *job = user;
+    const sage_animator_state *animators = states;
+    for (size_t i = 0; i < count && !job->failed; i++)
+        pose_entity(job, sage_sim_entity(job->request->sim, ids[i]), &animators[i]);
+}
+
+bool sg_view_pose(sg_view *view, const sg_view_request *request)
+{
+    posing job = {view, request, false};
+    sage_sim_visit(request->sim, &sage_animator, pose_run, &job);
+    const posed_item *posed = view->poses.items.items;
+    for (size_t i = 0; i < view->poses.items.count; i++) {
+        sage_view_item *item = (sage_view_item *)view->items.items + posed[i].index;
+        if (posed[i].joints) item->joints = (const sage_mat4 *)view->poses.joints.items + posed[i].joints - 1;
+        if (posed[i].weights) item->weights = (const float *)view->poses.weights.items + posed[i].weights - 1;
+    }
+    return !job.failed;
+}
