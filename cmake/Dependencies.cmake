@@ -1,7 +1,5 @@
 # The engine's third-party libraries. What scripts/setup keeps in .deps/ is a hint, so that any other
 # installation serves too.
-set(SAGE_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where scripts/setup keeps its downloads")
-
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)

@@ -3,6 +3,14 @@ sage_add_part(engine ON sage::core
          Jolt::Jolt)
 
 if(TARGET sage_engine)
+    # The physics seam has a back end for each kind of target.
+    if(EMSCRIPTEN)
+        sage_find_sources(other_back_end src/physics/jolt)
+    else()
+        sage_find_sources(other_back_end src/physics/browser)
+    endif()
+    set_source_files_properties(${other_back_end} PROPERTIES HEADER_FILE_ONLY ON)
+
     # cgltf is one header, whose implementation is compiled here, without our warnings.
     file(CONFIGURE OUTPUT cgltf.c CONTENT "#define CGLTF_IMPLEMENTATION\n#include <cgltf.h>\n")
     target_sources(sage_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cgltf.c")

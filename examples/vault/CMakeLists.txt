@@ -1,4 +1,4 @@
-sage_add_program(vault ON sage::desktop)
+sage_add_game(vault APP vault_app RECORDING win.rec)
 
 # The autopilot that makes the bundled recording: see `make recording`.
 if(TARGET vault)

@@ -1,0 +1,74 @@
+# The engine's third-party libraries for WebAssembly, under the names that they have natively. Emscripten has
+# no ports of them here, so they are compiled from the sources and headers that scripts/setup installs.
+set(third_party "${PROJECT_BINARY_DIR}/third_party")
+
+# A private folder of links, since the machine's own include folder would hide Emscripten's C library.
+file(MAKE_DIRECTORY "${third_party}/include")
+foreach(header cglm/cglm.h stb_image.h stb_truetype.h xxhash.h cgltf.h)
+    string(MAKE_C_IDENTIFIER "SAGE_WEB_${header}" found)
+    find_path(${found} ${header} REQUIRED NO_CMAKE_FIND_ROOT_PATH PATH_SUFFIXES stb
+        PATHS /usr/local/include /usr/include "${SAGE_DEPS_DIR}/src/meshoptimizer/extern")
+    string(REGEX REPLACE "/.*" "" entry "${header}")
+    file(CREATE_LINK "${${found}}/${entry}" "${third_party}/include/${entry}" SYMBOLIC)
+endforeach()
+
+function(sage_third_party alias)
+    string(MAKE_C_IDENTIFIER "sage_${alias}" target)
+    if(ARGN)
+        add_library(${target} STATIC ${ARGN})
+        target_compile_options(${target} PRIVATE -w -Os -ffp-contract=off)
+        target_include_directories(${target} SYSTEM PUBLIC "${third_party}/include")
+    else()
+        add_library(${target} INTERFACE)
+        target_include_directories(${target} SYSTEM INTERFACE "${third_party}/include")
+    endif()
+    add_library(${alias} ALIAS ${target})
+    set(library ${target} PARENT_SCOPE)
+endfunction()
+
+sage_third_party(sage::cgltf)
+sage_third_party(PkgConfig::cglm)
+sage_third_party(PkgConfig::gles)
+
+file(CONFIGURE OUTPUT "${third_party}/xxhash.c" CONTENT
+    "#define XXH_STATIC_LINKING_ONLY\n#define XXH_IMPLEMENTATION\n#include <xxhash.h>\n")
+sage_third_party(PkgConfig::xxhash "${third_party}/xxhash.c")
+
+file(CONFIGURE OUTPUT "${third_party}/stb.c" CONTENT [[
+#define STBI_ONLY_PNG
+#define STBI_ONLY_JPEG
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#define STB_IMAGE_IMPLEMENTATION
+#include <stb_image.h>
+#define STB_TRUETYPE_IMPLEMENTATION
+#include <stb_truetype.h>
+]])
+sage_third_party(PkgConfig::stb "${third_party}/stb.c")
+
+find_path(SAGE_JANSSON_SOURCE src/jansson_config.h.in PATHS "${SAGE_DEPS_DIR}/src/jansson"
+    REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The source of jansson: see scripts/setup web")
+set(json_inline inline)
+set(json_have_long_long 1)
+set(json_have_localeconv 0)
+set(json_have_atomic_builtins 0)
+set(json_have_sync_builtins 0)
+configure_file("${SAGE_JANSSON_SOURCE}/src/jansson_config.h.in" "${third_party}/include/jansson_config.h" @ONLY)
+file(CREATE_LINK "${SAGE_JANSSON_SOURCE}/src/jansson.h" "${third_party}/include/jansson.h" SYMBOLIC)
+file(CONFIGURE OUTPUT "${third_party}/include/jansson_private_config.h" CONTENT
+    "#define HAVE_STDINT_H 1\n#define HAVE_UNISTD_H 1\n")
+file(GLOB sources "${SAGE_JANSSON_SOURCE}/src/*.c")
+sage_third_party(PkgConfig::jansson ${sources})
+target_compile_definitions(${library} PRIVATE HAVE_CONFIG_H)
+
+find_path(SAGE_YAML_SOURCE src/yaml_private.h PATHS "${SAGE_DEPS_DIR}/src/libyaml"
+    REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The source of libyaml: see scripts/setup web")
+file(CREATE_LINK "${SAGE_YAML_SOURCE}/include/yaml.h" "${third_party}/include/yaml.h" SYMBOLIC)
+set(sources api.c loader.c parser.c reader.c scanner.c)
+list(TRANSFORM sources PREPEND "${SAGE_YAML_SOURCE}/src/")
+sage_third_party(PkgConfig::yaml ${sources})
+target_compile_definitions(${library} PRIVATE
+    YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")
+
+# Physics is the npm build of Jolt, which the runtime loads.
+sage_third_party(Jolt::Jolt)

@@ -1,0 +1,46 @@
+sage_add_part(web ON sage::render LINK PkgConfig::gles)
+if(NOT EMSCRIPTEN)
+    # Never linked natively, but the linter takes its flags from here.
+    set_target_properties(sage_web PROPERTIES EXCLUDE_FROM_ALL ON)
+    return()
+endif()
+
+# Sets `result` to each match of `pattern` in the files, and configures again when one of them changes.
+function(sage_scan result pattern)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+    set(found "")
+    foreach(file IN LISTS ARGN)
+        file(READ "${file}" text)
+        string(REGEX MATCHALL "${pattern}" names "${text}")
+        list(APPEND found ${names})
+    endforeach()
+    list(REMOVE_DUPLICATES found)
+    set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# What C may call in TypeScript: each sg_js_* function, and whatever C leaves undefined of the physics seam.
+# Any other undefined function stays a link error.
+set(physics "${PROJECT_SOURCE_DIR}/engine/src/physics")
+file(GLOB headers CONFIGURE_DEPENDS src/*.h "${physics}/seam.h" "${physics}/browser/*")
+sage_scan(imports "sg_(js|seam)_[a-z0-9_]+" ${headers})
+list(TRANSFORM imports REPLACE ".+" "  \\0: function() { return Module['host']['\\0'].apply(null, arguments) },\n")
+string(JOIN "" imports ${imports})
+file(CONFIGURE OUTPUT imports.js CONTENT "mergeInto(LibraryManager.library, {\n${imports}})\n")
+
+# What TypeScript may call in C.
+sage_scan(exports "(sage|sg)_[a-z0-9_]+" "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt")
+list(APPEND exports malloc free)
+list(TRANSFORM exports REPLACE ".+" "_\\0")
+string(JOIN "\n" exports ${exports})
+file(CONFIGURE OUTPUT exported.txt CONTENT "${exports}\n")
+
+set_target_properties(sage_web PROPERTIES
+    SAGE_PACKAGE_SCRIPT "${CMAKE_CURRENT_SOURCE_DIR}/package-game.mjs"
+    INTERFACE_LINK_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/imports.js;${CMAKE_CURRENT_BINARY_DIR}/exported.txt")
+# -O2, because -O3 would rename the exports. Node runs the "web" build too, since the runtime does the loading.
+target_link_options(sage_web INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O2> --no-entry
+    -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sWASM_BIGINT -sDYNAMIC_EXECUTION=0
+    -sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1MB -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2
+    -sEXPORTED_RUNTIME_METHODS=GL -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr
+    "-sEXPORTED_FUNCTIONS=@${CMAKE_CURRENT_BINARY_DIR}/exported.txt"
+    "--js-library=${CMAKE_CURRENT_BINARY_DIR}/imports.js")

@@ -1,0 +1,71 @@
+// usage: node package-game.mjs NAME FOLDER ASSETS
+// Completes the folder that holds game.js and game.wasm: the assets, the entry module and its declarations.
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
+
+/**
+ * Asks the game itself, which has the field tables.
+ * @param {string} folder
+ * @returns {string}
+ */
+function declarations(folder) {
+    const module = new WebAssembly.Module(readFileSync(join(folder, 'game.wasm')));
+    /** @type {Record<string, Record<string, () => number>>} */
+    const imports = {};
+    for (const item of WebAssembly.Module.imports(module)) (imports[item.module] ??= {})[item.name] = () => 0;
+    const { exports } = new WebAssembly.Instance(module, imports);
+    const start = /** @type {() => number} */ (exports.sg_web_declarations)();
+    const bytes = Buffer.from(/** @type {WebAssembly.Memory} */ (exports.memory).buffer);
+    const text = start ? bytes.toString('utf8', start, bytes.indexOf(0, start)) : 'out of memory';
+    if (text.startsWith('//')) return text;
+    console.error(`The game's table is not valid: ${text}`);
+    process.exit(1);
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ * @returns {string[]} the files' paths, without hidden ones
+ */
+function copyAssets(from, to) {
+    rmSync(to, { recursive: true, force: true });
+    if (!existsSync(from)) return [];
+    const paths = readdirSync(from, { recursive: true, encoding: 'utf8' })
+        .map((path) => path.replaceAll(sep, '/'))
+        .filter((path) => !/(^|\/)\./.test(path) && statSync(join(from, path)).isFile());
+    for (const path of paths) cpSync(join(from, path), join(to, path), { dereference: true });
+    return paths.sort();
+}
+
+/**
+ * In the one form that bundlers recognize, so that they ship the file too.
+ * @param {string} path
+ * @returns {string}
+ */
+function address(path) {
+    return `new URL(${JSON.stringify(`./${path.replace(/[%#?]/g, encodeURIComponent)}`)}, import.meta.url)`;
+}
+
+const [name, folder, assets] = process.argv.slice(2);
+if (!name || !folder || !assets) {
+    console.error('usage: node package-game.mjs NAME FOLDER ASSETS');
+    process.exit(2);
+}
+const entries = copyAssets(assets, join(folder, 'assets')).map(
+    (path) => `        ${JSON.stringify(path)}: ${address(`assets/${path}`)},\n`,
+);
+writeFileSync(join(folder, 'package.json'), '{ "type": "module" }\n');
+writeFileSync(join(folder, 'index.d.ts'), declarations(folder));
+writeFileSync(
+    join(folder, 'index.js'),
+    `import create from './game.js';
+
+export default {
+    name: ${JSON.stringify(name)},
+    create,
+    wasm: ${address('game.wasm')},
+    assets: {
+${entries.join('')}    },
+};
+`,
+);

@@ -1,0 +1,95 @@
+#include "web.h"
+
+#include <malloc.h>
+
+enum { VOICES = 64 };
+
+static const sage_files files = {.open = sg_js_file_open, .poll = sg_js_file_poll, .close = sg_js_file_close};
+static const sage_input_service input = {.label_key = sg_js_label_key, .lock_pointer = sg_js_lock_pointer};
+static const sage_audio_service audio = {.voices = VOICES,
+                                         .load = sg_js_clip_load,
+                                         .poll = sg_js_clip_poll,
+                                         .unload = sg_js_clip_unload,
+                                         .start = sg_js_voice_start,
+                                         .update = sg_js_voice_update,
+                                         .stop = sg_js_voice_stop};
+
+static sage_status draw(void *user, const sage_view *view, sage_error *error)
+{
+    const sg_web_host *host = user;
+    sage_render_target target = {0};
+    return sg_js_display_begin(&target) ? sage_renderer_draw(host->renderer, view, target, error) : SAGE_OK;
+}
+
+sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
+{
+    sage_app app = *sg_web_app;
+    app.root = NULL; // the runtime knows where the assets are
+    if (options->has_seed) app.seed = options->seed;
+    if (options->check_determinism) app.check_determinism = true;
+    if (!app.logger.write) app.logger.write = sg_js_log;
+    if (options->log_level) app.logger.level = options->log_level;
+
+    sg_web_host *host = sage_allocate(&app.allocator, 1, sizeof *host);
+    if (!host) {
+        sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the engine");
+        return NULL;
+    }
+    sage_platform platform = {.files = &files};
+    if (options->display) {
+        const sage_renderer_desc desc = {.allocator = app.allocator,
+                                         .logger = app.logger,
+                                         .quality = options->quality,
+                                         .resolution_scale = options->resolution_scale};
+        host->renderer = sage_renderer_create(&desc, error);
+        host->display = (sage_display){.user = host, .size = sg_js_display_size, .draw = draw};
+        platform.display = &host->display;
+        platform.input = &input;
+        platform.audio = &audio;
+    }
+    if (host->renderer || !options->display) host->engine = sage_engine_create(&app, &platform, error);
+    if (host->engine) return host;
+    sg_web_destroy(host);
+    return NULL;
+}
+
+void sg_web_destroy(sg_web_host *host)
+{
+    sage_engine_destroy(host->engine);
+    sage_renderer_destroy(host->renderer);
+    sage_free(&sg_web_app->allocator, host);
+}
+
+sage_schema *sg_web_create_schema(sage_error *error)
+{
+    return sage_world_schema_create(sg_web_app->game, &sg_web_app->allocator, error);
+}
+
+const char *sg_web_name(void)
+{
+    const sage_app *app = sg_web_app;
+    return app->name ? app->name : app->game ? app->game->name : NULL;
+}
+
+size_t sg_web_memory_in_use(void)
+{
+    return (size_t)mallinfo().uordblks;
+}
+
+static void hear(void *callback, const sage_event *event)
+{
+    sg_js_event(callback, event);
+}
+
+sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *subscriptions, void *callback)
+{
+    if (!id) return sage_bus_on(bus, subscriptions[0], hear, callback);
+    const sage_subscriber subscriber = {
+        .id = id, .receive = sg_js_event, .user = callback, .subscriptions = subscriptions};
+    return sage_bus_register(bus, &subscriber);
+}
+
+uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback)
+{
+    return (each_step ? sage_engine_on_step : sage_engine_on_frame)(engine, sg_js_frame, callback);
+}

@@ -1,0 +1,72 @@
+// Where C meets @sage-c/runtime. The runtime calls most of the engine directly: exports.txt lists what, and
+// records.c describes the structs. Only what needs a C function pointer is wrapped.
+#ifndef SG_WEB_H
+#define SG_WEB_H
+
+#include <sage/audio.h>
+#include <sage/engine.h>
+#include <sage/render.h>
+
+// sage_add_game defines it.
+extern const sage_app *const sg_web_app;
+
+typedef struct sg_web_options {
+    bool display, check_determinism, has_seed;
+    uint64_t seed;
+    sage_log_level log_level;
+    sage_quality quality;
+    float resolution_scale;
+} sg_web_options;
+
+typedef struct sg_web_host {
+    sage_engine *engine;
+    sage_renderer *renderer;
+    sage_display display;
+} sg_web_host;
+
+// ---- Called from TypeScript ----
+
+// With a display, its GL context must be current.
+sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error);
+void sg_web_destroy(sg_web_host *host);
+// The game's table with the engine's, before there is an engine.
+sage_schema *sg_web_create_schema(sage_error *error);
+// The name that the game's saves go under.
+const char *sg_web_name(void);
+size_t sg_web_memory_in_use(void);
+
+// `callback` is the runtime's number for a function. Without an `id`, the one subscription is for
+// sage_bus_on.
+sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *subscriptions, void *callback);
+uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback);
+
+// The table of records.c; NULL past the end.
+const sage_type *sg_web_record_at(size_t index);
+// The game's TypeScript declarations, or else why its table is not valid. NULL if memory ran out.
+char *sg_web_declarations(void);
+
+// ---- Written in TypeScript: the build imports every sg_js_ name in this folder's headers ----
+
+void sg_js_log(void *user, sage_log_level level, sage_status status, const char *message);
+sage_reply sg_js_event(void *callback, const sage_event *event);
+void sg_js_frame(sage_engine *engine, void *callback, const sage_frame *frame);
+
+void *sg_js_file_open(void *user, const char *path);
+sage_status sg_js_file_poll(void *user, void *request, sage_file_read *read, sage_error *error);
+void sg_js_file_close(void *user, void *request);
+
+sage_display_size sg_js_display_size(void *user);
+// False while there is nothing to draw into.
+bool sg_js_display_begin(sage_render_target *target);
+
+bool sg_js_label_key(void *user, const char *control, sage_label *label);
+void sg_js_lock_pointer(void *user, bool locked);
+
+void *sg_js_clip_load(void *user, const void *bytes, size_t size, bool stream, sage_error *error);
+sage_status sg_js_clip_poll(void *user, void *clip, bool *ready, sage_error *error);
+void sg_js_clip_unload(void *user, void *clip);
+void *sg_js_voice_start(void *user, void *clip, const sage_voice_mix *mix);
+bool sg_js_voice_update(void *user, void *voice, const sage_voice_mix *mix);
+void sg_js_voice_stop(void *user, void *voice);
+
+#endif

@@ -1,0 +1,115 @@
+import type { Entity, Simulation } from './entities.js';
+import type { EventBus } from './events.js';
+import type { Audio, Display, Input, Levels, Quality, Recording, Saves, Settings } from './services.js';
+import type { Schema, Teardown, Vec2, Vec3 } from './values.js';
+
+/** The default export of the folder that `sage_add_game` builds. */
+export interface Game {
+    readonly name: string;
+    readonly wasm: URL;
+    /** Each file of the game's asset folder, by path. */
+    readonly assets: Readonly<Record<string, URL>>;
+    /** Emscripten's factory. */
+    readonly create: (settings: object) => Promise<unknown>;
+}
+
+export type LogLevel = 'debug' | 'info' | 'warning' | 'error' | 'none';
+
+export interface EngineOptions {
+    /** The game's WebAssembly and Jolt's, to use in place of downloading them. */
+    wasm?: BufferSource | WebAssembly.Module;
+    joltWasm?: BufferSource;
+    /** A folder to fetch every asset from, or a function that reads one, in place of the game's own list. */
+    assets?: string | URL | ((path: string) => Promise<Uint8Array>);
+    /** Aborting rejects the creation with its reason, and leaves nothing behind. */
+    signal?: AbortSignal;
+    /** From 0 to 1, as the game's code downloads. */
+    onProgress?: (fraction: number) => void;
+
+    /** No loop runs, and you call `frame`. */
+    manual?: boolean;
+    /** Pauses while the tab is hidden. Without this, time only stands still. */
+    pauseWhenHidden?: boolean;
+    quality?: Quality;
+    resolutionScale?: number;
+    /** Caps the device's pixel ratio; 2 by default. */
+    maxPixelRatio?: number;
+    /** The IndexedDB database for saves; "sage:" and the game's name by default. */
+    database?: string;
+
+    seed?: bigint;
+    checkDeterminism?: boolean;
+    /** "warning" by default. */
+    logLevel?: LogLevel;
+    /** The console by default. */
+    onLog?: (level: LogLevel, message: string) => void;
+}
+
+export interface Frame {
+    readonly number: number;
+    /** Seconds since the last frame, and since the start. */
+    readonly elapsed: number;
+    readonly seconds: number;
+    readonly steps: number;
+    readonly fraction: number;
+    readonly droppedSeconds: number;
+}
+
+export interface Pick {
+    /** Undefined for the scene itself. */
+    readonly entity: Entity | undefined;
+    readonly point: Vec3;
+    readonly normal: Vec3;
+    readonly distance: number;
+}
+
+/** A running game. A refused call throws a `SageError`. Reactive frameworks leave it unproxied. */
+export interface GameEngine {
+    readonly bus: EventBus;
+    readonly simulation: Simulation;
+    readonly levels: Levels;
+    readonly input: Input;
+    readonly audio: Audio;
+    readonly saves: Saves;
+    readonly settings: Settings;
+    readonly recording: Recording;
+    /** Null when headless. */
+    readonly display: Display | null;
+    readonly schema: Schema;
+
+    readonly running: boolean;
+    readonly paused: boolean;
+    readonly disposed: boolean;
+    /** The first failure that the game cannot go on from: its first level, a replay, a divergence, a crash. */
+    readonly fault: Error | null;
+    readonly rewinding: boolean;
+    /** Seconds of history left. */
+    readonly rewindLeft: number;
+    /** Bytes that the game has allocated and not freed. */
+    readonly memoryInUse: number;
+
+    /** Starts the loop, and the first time loads the game's first level. */
+    start(): void;
+    stop(): void;
+    pause(): void;
+    resume(): void;
+    /** Lets the next frame run one step while paused. */
+    stepOnce(): void;
+    setTimeScale(scale: number): void;
+    setRewinding(on: boolean): void;
+    /** Frees everything. Harmless twice. From inside a callback it takes effect when the frame ends. */
+    dispose(): void;
+
+    /** Runs one frame. Then throws an `AggregateError` if any handler, callback or level failed. */
+    frame(elapsedSeconds: number): void;
+    /** Runs once a frame, after the steps and before drawing, also while paused. */
+    registerFrameCallback(callback: (frame: Frame) => void): Teardown;
+    registerStepCallback(callback: (frame: Frame) => void): Teardown;
+    /** Hears what the loop's frames throw, and failures in the background. With none they go to the console. */
+    onError(callback: (error: Error) => void): Teardown;
+
+    /** What is drawn at a point of the canvas, in CSS pixels. */
+    pick(point: Vec2): Pick | undefined;
+    /** Where a point of the world is on the canvas. Undefined behind the camera. */
+    project(world: Vec3): Vec2 | undefined;
+}

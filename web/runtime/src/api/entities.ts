@@ -1,0 +1,99 @@
+import type { Given } from './events.js';
+import type { EntityID, Patch } from './values.js';
+
+/* eslint-disable @typescript-eslint/no-empty-object-type -- a game's generated declarations fill these */
+/** Each class as `{ state: { behavior: State }, operations: { name: { arguments, result } } }`. */
+export interface ClassMap {}
+/** Each behavior's state. */
+export interface BehaviorMap {}
+/* eslint-enable @typescript-eslint/no-empty-object-type */
+
+export type ClassName = keyof ClassMap & string;
+export type BehaviorName = keyof BehaviorMap & string;
+
+/** A class's state by behavior. When the class is not known, any behavior may be missing. */
+export type StateOf<Class extends string> = Class extends ClassName
+    ? ClassMap[Class] extends { state: infer State }
+        ? State
+        : never
+    : Partial<BehaviorMap>;
+
+export type OperationsOf<Class extends string> = Class extends ClassName
+    ? ClassMap[Class] extends { operations: infer Operations }
+        ? Operations
+        : never
+    : Record<string, { arguments: unknown; result: unknown }>;
+
+type Part<Operation, Key extends string> = Operation extends Record<Key, infer Value> ? Value : never;
+
+/**
+ * One spawn. It never stands for another, whatever restores and changes of level happen, and the same spawn
+ * is the same object. While it does not exist, reads give `undefined` and changes throw.
+ */
+export interface Entity<Class extends string = string> {
+    readonly id: EntityID;
+    readonly className: Class;
+    readonly chosenID: string | null;
+    readonly alive: boolean;
+    readonly tags: readonly string[];
+    /** A copy of every behavior's state. */
+    readonly state: StateOf<Class> | undefined;
+
+    is<Other extends ClassName>(className: Other): this is Entity<Other>;
+    /** A copy of one behavior's state. It is the same object as last time if nothing in it has changed. */
+    get<Name extends keyof StateOf<Class> & string>(behavior: Name): StateOf<Class>[Name] | undefined;
+    /** Writes the given fields, all or nothing. */
+    set(state: Patch<StateOf<Class>>): void;
+    call<Name extends keyof OperationsOf<Class> & string>(
+        operation: Name,
+        ...argument: Given<Part<OperationsOf<Class>[Name], 'arguments'>>
+    ): Part<OperationsOf<Class>[Name], 'result'>;
+    addTag(tag: string): void;
+    removeTag(tag: string): void;
+    /** Harmless if it is gone already. */
+    despawn(): void;
+}
+
+export interface SpawnOptions<Class extends string> {
+    id?: string;
+    state?: Patch<StateOf<Class>>;
+}
+
+/** Give one field, or none for every entity. */
+export interface Query<Class extends string = string> {
+    className?: Class & ClassName;
+    tag?: string;
+    name?: string;
+    behavior?: BehaviorName;
+}
+
+/** It holds memory until it or its engine is disposed of. */
+export interface Snapshot {
+    readonly tick: number;
+    /** Bytes that import on every target. */
+    export(): Uint8Array;
+    dispose(): void;
+}
+
+/** Whichever simulation is bound to the engine. With none, queries find nothing and changes throw. */
+export interface Simulation {
+    /** False until a level has built one. */
+    readonly attached: boolean;
+    readonly tick: number;
+    /** Sixteen hex digits, as `--json` prints them. */
+    readonly hash: string;
+
+    spawn<Class extends ClassName>(className: Class, options?: SpawnOptions<Class>): Entity<Class>;
+    /** By entity id or chosen id. With a class, undefined for an entity of another. */
+    getEntity(id: EntityID | string): Entity | undefined;
+    getEntity<Class extends ClassName>(id: EntityID | string, className: Class): Entity<Class> | undefined;
+    /** In insertion order. */
+    query<Class extends string = string>(query?: Query<Class>): Entity<Class>[];
+    getEntitiesByTag(tag: string): Entity[];
+
+    /** One step, outside any frame. Then throws an `AggregateError` if any update or handler failed. */
+    step(): void;
+    snapshot(): Snapshot;
+    /** Takes a snapshot or exported bytes. On failure nothing changes. */
+    restore(snapshot: Snapshot | Uint8Array): void;
+}

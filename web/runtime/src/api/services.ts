@@ -1,0 +1,213 @@
+import type { ErrorCode } from '../errors.js';
+import type { Vec2, Vec3 } from './values.js';
+
+/** Each action's name and kind. A game's generated declarations fill it. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface ActionMap {}
+export type ActionName = keyof ActionMap & string;
+
+/**
+ * The engine carries these requests out over frames, so it must be started. Each promise is rejected if the
+ * level fails, in which case the current one runs on, or if a later request replaces it.
+ */
+export interface Levels {
+    readonly current: string | null;
+    readonly loading: boolean;
+    /** From 0 to 1, and 1 when nothing is loading. */
+    readonly progress: number;
+    /** Why the latest level failed, until another starts to load or is activated. */
+    readonly error: Error | null;
+
+    /** Loads without activating. */
+    load(name: string): Promise<void>;
+    /** Starts a level afresh. The old one stays loaded. */
+    activate(name: string): Promise<void>;
+    /** Activates, carries persistent entities to the spawn point, and unloads the old level. */
+    change(name: string, spawnPoint?: string): Promise<void>;
+    unload(name: string): void;
+}
+
+export type DeviceKind = 'keyboard' | 'gamepad' | 'touch';
+
+export interface ActionState extends Vec2 {
+    readonly down: boolean;
+    /** In this frame. */
+    readonly pressed: boolean;
+    readonly released: boolean;
+}
+
+export interface Binding {
+    /** Its place in `Input.bindings`, which the calls that change one take. */
+    readonly index: number;
+    readonly action: string;
+    /** The action's name for menus. */
+    readonly actionLabel: string;
+    readonly control: string;
+    /** What is printed on the control. */
+    readonly label: string;
+    readonly device: DeviceKind;
+    readonly context: string | null;
+    /** Which way it pushes an axis. */
+    readonly direction: 'right' | 'left' | 'up' | 'down';
+    readonly player: number;
+}
+
+/** As `sage_binding`. */
+export interface NewBinding {
+    action: ActionName;
+    control: string;
+    context?: string;
+    direction?: Binding['direction'];
+    kind?: 'trigger' | 'toggle' | 'value';
+    edge?: 'both' | 'press' | 'release';
+    threshold?: number;
+    deadZone?: number;
+    scale?: number;
+    invertX?: boolean;
+    invertY?: boolean;
+    min?: number;
+    max?: number;
+    player?: number;
+}
+
+export interface Input {
+    readonly bindings: readonly Binding[];
+    readonly capturing: boolean;
+    readonly pointerLocked: boolean;
+
+    action(action: ActionName, player?: number): ActionState;
+    /** The kind of device that the player used last. */
+    device(player?: number): DeviceKind;
+    /** What to press for an action on that device, such as "Space" or "WASD". */
+    prompt(action: ActionName, player?: number): string;
+    label(control: string): string;
+    switchContext(context: string, on: boolean): void;
+    isContextOn(context: string): boolean;
+    /** Works a control as a device would: for on-screen buttons and tests. */
+    feed(control: string, value: number): void;
+    assign(device: DeviceKind, gamepad: number, player: number): void;
+
+    bind(binding: NewBinding): void;
+    unbind(index: number): void;
+    rebind(index: number, control: string): void;
+    resetBindings(): void;
+    /** The other bindings that `control` would fire along with this one. */
+    conflicts(index: number, control: string): Binding[];
+    /** The next control that the player works and that suits the binding, or null if cancelled. */
+    capture(index: number): Promise<string | null>;
+    cancelCapture(): void;
+    /** As JSON text. */
+    exportBindings(): string;
+    importBindings(json: string): void;
+}
+
+/** As `sage_sound_desc`, except that a volume of zero is silent. */
+export interface SoundOptions {
+    channel?: string;
+    volume?: number;
+    pitch?: number;
+    fadeIn?: number;
+    priority?: number;
+    position?: Vec3;
+    near?: number;
+    far?: number;
+    loop?: boolean;
+    whilePaused?: boolean;
+}
+
+export interface Voice {
+    readonly playing: boolean;
+    stop(fadeSeconds?: number): void;
+}
+
+/** Where a channel can be left out, it is the master. */
+export interface Audio {
+    /** False until the player's first click, tap or key press. */
+    readonly unlocked: boolean;
+    /** Those used so far, the master first. */
+    readonly channels: readonly string[];
+    volume(channel?: string): number;
+    setVolume(volume: number, channel?: string): void;
+    muted(channel?: string): boolean;
+    setMuted(muted: boolean, channel?: string): void;
+    play(path: string, options?: SoundOptions): Voice;
+    playMusic(path: string, options?: SoundOptions): Voice;
+}
+
+export interface SaveInfo {
+    readonly slot: string;
+    readonly title: string;
+    readonly summary: string;
+    readonly level: string;
+    readonly tick: number;
+    readonly savedAt: Date;
+    readonly version: number;
+    readonly hasPrevious: boolean;
+    /** Anything but "ok" will not load: "mismatch" is a newer game's. */
+    readonly status: 'ok' | ErrorCode;
+}
+
+/** What a menu shows of a save. */
+export interface SaveOptions {
+    title?: string;
+    summary?: string;
+}
+
+/**
+ * Named slots, in IndexedDB, or in memory where there is none. Frames carry the requests out, paused or not.
+ * Each promise is rejected with the cause, a full quota among them.
+ */
+export interface Saves {
+    save(slot: string, options?: SaveOptions): Promise<void>;
+    load(slot: string): Promise<void>;
+    /** Loads what the slot held before its last save. */
+    loadPrevious(slot: string): Promise<void>;
+    /** Newest first. */
+    list(): Promise<SaveInfo[]>;
+    delete(slot: string): Promise<void>;
+    /** The world as JSON text, for keeping elsewhere. */
+    export(options?: SaveOptions): string;
+    import(json: string): Promise<void>;
+}
+
+/** Text kept under a key, apart from any save. The game's C code sees the same. */
+export interface Settings {
+    get(key: string): string | null;
+    /** Null removes it. A write that fails later is a `save:failed` event. */
+    set(key: string, text: string | null): void;
+}
+
+export interface Recording {
+    readonly mode: 'idle' | 'recording' | 'replaying' | 'finished' | 'failed';
+    /** A replay's steps so far, and in all. */
+    readonly position: number;
+    readonly length: number;
+    start(): void;
+    /** The recording so far. */
+    export(): Uint8Array;
+    /** Plays as frames pay for steps, checking each hash, and ends with `replay:finished` or `:failed`. */
+    replay(bytes: Uint8Array): void;
+    stop(): void;
+}
+
+export type Quality = 'auto' | 'low' | 'medium' | 'high';
+
+export interface RenderStats {
+    readonly drawCalls: number;
+    readonly instances: number;
+    readonly culled: number;
+    readonly lights: number;
+    readonly triangles: number;
+}
+
+export interface Display {
+    readonly canvas: HTMLCanvasElement;
+    /** While true the game runs on undrawn. */
+    readonly contextLost: boolean;
+    /** Reading gives what "auto" chose. */
+    quality: Quality;
+    /** Of the last frame. */
+    readonly stats: RenderStats;
+    /** Draws the scene smaller: 0.25 to 1. */
+    setResolutionScale(scale: number): void;
+}

@@ -1,0 +1,83 @@
+/** An entity's id, as state and events hold it. Zero is no entity. Keep an `Entity`, not an id. */
+export type EntityID = number;
+
+export interface Vec2 {
+    readonly x: number;
+    readonly y: number;
+}
+export interface Vec3 extends Vec2 {
+    readonly z: number;
+}
+export interface Vec4 extends Vec3 {
+    readonly w: number;
+}
+export type Quat = Vec4;
+
+/** A value with any of its fields left out, at any depth. */
+export type Patch<T> = T extends readonly (infer Item)[]
+    ? readonly (Patch<Item> | undefined)[]
+    : T extends object
+      ? { readonly [Key in keyof T]?: Patch<T[Key]> }
+      : T;
+
+/** Undoes a registration. Calling it twice, or after the engine is disposed of, is harmless. */
+export type Teardown = () => void;
+
+/** A field table, for tools that show any game's state. */
+export interface TypeInfo {
+    readonly name: string;
+    readonly kind: Kind;
+    readonly size: number;
+    readonly fields: readonly FieldInfo[];
+    readonly enumerators: ReadonlyMap<string, number>;
+}
+
+export interface FieldInfo {
+    readonly name: string;
+    readonly type: TypeInfo;
+    readonly offset: number;
+    /** Bytes in one element. */
+    readonly size: number;
+    /** Elements in an array, or zero for a single value. */
+    readonly count: number;
+}
+
+// prettier-ignore
+export type Kind =
+    | 'struct' | 'bool' | 'i8' | 'i16' | 'i32' | 'i64' | 'u8' | 'u16' | 'u32' | 'u64' | 'f32' | 'f64'
+    | 'enum' | 'id' | 'string' | 'vec2' | 'vec3' | 'vec4' | 'quat' | 'text';
+
+export interface OperationInfo {
+    readonly name: string;
+    readonly arguments: TypeInfo;
+    readonly result: TypeInfo;
+}
+
+export interface BehaviorInfo {
+    readonly name: string;
+    readonly state: TypeInfo;
+    readonly operations: readonly OperationInfo[];
+}
+
+export interface ClassInfo {
+    readonly name: string;
+    readonly behaviors: readonly BehaviorInfo[];
+}
+
+export interface ActionInfo {
+    readonly name: string;
+    readonly label: string;
+    readonly kind: 'digital' | 'analog' | 'twoAxis';
+}
+
+export interface EventInfo {
+    readonly name: string;
+    readonly payload: TypeInfo;
+    readonly action: ActionInfo | null;
+}
+
+/** All that the game and the engine declare, in table order. */
+export interface Schema {
+    readonly classes: ReadonlyMap<string, ClassInfo>;
+    readonly events: ReadonlyMap<string, EventInfo>;
+}

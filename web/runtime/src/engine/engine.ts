@@ -1,0 +1,221 @@
+import type { EngineOptions, Frame, GameEngine, Pick } from '../api/engine.js';
+import type { Display, Saves, Settings } from '../api/services.js';
+import type { Schema, Teardown, Vec2, Vec3 } from '../api/values.js';
+import { SageError } from '../errors.js';
+import type { Pointer } from '../native/functions.js';
+import { Loop } from '../platform/loop.js';
+import { EngineAudio } from './audio.js';
+import { Bus } from './bus.js';
+import { Handle, type Core } from './core.js';
+import { EngineInput } from './input.js';
+import { EngineLevels } from './levels.js';
+import { EngineRecording } from './recording.js';
+import { BoundSimulation } from './simulation.js';
+
+export interface Parts {
+    readonly display: Display | null;
+    readonly speaker: { readonly unlocked: boolean } | undefined;
+    /** Frees the engine in C, unless it crashed, and then the platform. */
+    release(crashed: boolean): void;
+}
+
+export class Engine extends Handle implements GameEngine {
+    readonly bus: Bus;
+    readonly simulation: BoundSimulation;
+    readonly levels: EngineLevels;
+    readonly input: EngineInput;
+    readonly audio: EngineAudio;
+    readonly saves!: Saves;
+    readonly settings!: Settings;
+    readonly recording: EngineRecording;
+    readonly display: Display | null;
+    readonly schema: Schema;
+    readonly #core: Core;
+    readonly #parts: Parts;
+    readonly #loop: Loop | undefined;
+    #crash: Error | undefined;
+    #fault: Error | undefined;
+    #disposed = false;
+
+    constructor(core: Core, parts: Parts, options: EngineOptions) {
+        super();
+        this.#core = core;
+        this.#parts = parts;
+        this.bus = new Bus(core);
+        this.simulation = new BoundSimulation(core);
+        this.levels = new EngineLevels(core, this.bus);
+        this.input = new EngineInput(core, this.bus);
+        this.audio = new EngineAudio(core, parts.speaker);
+        this.recording = new EngineRecording(core);
+        this.display = parts.display;
+        this.schema = core.schema;
+        if (!options.manual) this.#loop = new Loop((elapsed) => this.#loopFrame(elapsed), core.ended);
+    }
+
+    get running(): boolean {
+        return !this.#disposed && this.#core.native.c.sage_engine_running(this.#core.engine) !== 0;
+    }
+
+    get paused(): boolean {
+        return !this.#disposed && this.#core.native.c.sage_engine_paused(this.#core.engine) !== 0;
+    }
+
+    get disposed(): boolean {
+        return this.#disposed;
+    }
+
+    get fault(): Error | null {
+        const { native, engine } = this.#core;
+        const at = native.closed ? 0 : native.c.sage_engine_fault(engine);
+        if (at) this.#fault ??= native.error(at);
+        return this.#fault ?? this.#crash ?? null;
+    }
+
+    get rewinding(): boolean {
+        return !this.#disposed && this.#core.native.c.sage_engine_rewinding(this.#core.engine) !== 0;
+    }
+
+    get rewindLeft(): number {
+        return this.#disposed ? 0 : this.#core.native.c.sage_engine_rewind_left(this.#core.engine);
+    }
+
+    get memoryInUse(): number {
+        return this.#core.native.closed ? 0 : this.#core.native.c.sg_web_memory_in_use();
+    }
+
+    start(): void {
+        this.#switch('sage_engine_start');
+        this.#loop?.start();
+    }
+
+    stop(): void {
+        if (this.#disposed) return;
+        this.#loop?.stop();
+        this.#core.callbacks.gather(() => {
+            this.#switch('sage_engine_stop');
+            return [];
+        });
+    }
+
+    pause(): void {
+        this.#switch('sage_engine_pause');
+    }
+
+    resume(): void {
+        this.#switch('sage_engine_resume');
+    }
+
+    stepOnce(): void {
+        this.#core.native.c.sage_engine_step_once(this.#core.engine);
+    }
+
+    setTimeScale(scale: number): void {
+        const { native, engine } = this.#core;
+        this.#core.check(() => native.c.sage_engine_set_time_scale(engine, scale));
+    }
+
+    setRewinding(on: boolean): void {
+        this.#core.native.c.sage_engine_set_rewinding(this.#core.engine, on);
+    }
+
+    dispose(): void {
+        if (this.#disposed) return;
+        this.#disposed = true;
+        const { callbacks } = this.#core;
+        callbacks.clear();
+        const release = (): void => this.#parts.release(this.#crash !== undefined);
+        if (callbacks.depth) queueMicrotask(release);
+        else release();
+    }
+
+    frame(elapsedSeconds: number): void {
+        const core = this.#core;
+        const { c } = core.native;
+        if (core.callbacks.depth)
+            throw new SageError('refused', 'a frame cannot start from inside a callback');
+        core.callbacks.gather(() => {
+            for (const prepare of core.beforeFrame) prepare();
+            core.frames++;
+            const failed = this.#orCrash(() => c.sage_engine_frame(core.engine, elapsedSeconds));
+            const errors = failed ? [core.native.error(c.sage_engine_error(core.engine))] : [];
+            for (const finish of core.afterFrame) finish();
+            return errors;
+        });
+    }
+
+    registerFrameCallback(callback: (frame: Frame) => void): Teardown {
+        return this.#addCallback(false, callback);
+    }
+
+    registerStepCallback(callback: (frame: Frame) => void): Teardown {
+        return this.#addCallback(true, callback);
+    }
+
+    onError(callback: (error: Error) => void): Teardown {
+        const listeners = this.#core.callbacks.errorListeners;
+        const listener = (error: Error): void => callback(error);
+        listeners.add(listener);
+        return () => void listeners.delete(listener);
+    }
+
+    pick({ x, y }: Vec2): Pick | undefined {
+        const { native, engine } = this.#core;
+        return native.scope(() => {
+            const at = native.make('sage_pick');
+            if (!native.c.sage_engine_pick(engine, native.make('sage_vec2', { x, y }), at)) return undefined;
+            const pick = native.read('sage_pick', at);
+            return { ...pick, entity: this.simulation.getEntity(pick.entity) };
+        });
+    }
+
+    project({ x, y, z }: Vec3): Vec2 | undefined {
+        const { native, engine } = this.#core;
+        const { c } = native;
+        const { width, height } = native.result('sage_display_size', (at) =>
+            c.sage_engine_display_size(at, engine),
+        );
+        return native.scope(() => {
+            const camera = native.make('sage_camera');
+            const size = native.make('sage_vec2', { x: width, y: height });
+            const point = native.make('sage_vec2');
+            c.sage_engine_camera(camera, engine);
+            const seen = c.sage_camera_project(camera, size, native.make('sage_vec3', { x, y, z }), point);
+            return seen ? native.read('sage_vec2', point) : undefined;
+        });
+    }
+
+    #switch(call: `sage_engine_${'start' | 'stop' | 'pause' | 'resume'}`): void {
+        const { native, engine } = this.#core;
+        this.#core.check(() => native.c[call](engine));
+    }
+
+    // A trap leaves C half way through the frame, and nothing in it can be trusted again.
+    #orCrash(run: () => number): number {
+        try {
+            return run();
+        } catch (cause) {
+            this.#crash = new SageError('callback', `the game crashed: ${String(cause)}`, { cause });
+            this.dispose();
+            throw this.#crash;
+        }
+    }
+
+    #loopFrame(elapsed: number): void {
+        try {
+            this.frame(elapsed);
+        } catch (error) {
+            this.#core.callbacks.report(error);
+        }
+        if (!this.running) this.#loop?.stop();
+    }
+
+    #addCallback(eachStep: boolean, callback: (frame: Frame) => void): Teardown {
+        const { native, engine, callbacks } = this.#core;
+        const connect = (handle: number): Teardown => {
+            const added = native.c.sg_web_add_callback(engine, eachStep, handle);
+            if (!added) throw native.error(native.c.sage_engine_error(engine));
+            return () => native.c.sage_engine_remove_callback(engine, added);
+        };
+        return callbacks.add((frame: Pointer) => callback(native.read('sage_frame', frame)), connect);
+    }
+}

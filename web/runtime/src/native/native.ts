@@ -1,0 +1,175 @@
+import type { FieldInfo, TypeInfo } from '../api/values.js';
+import { fromStatus, messageOf, SageError, statusOf } from '../errors.js';
+import type { Functions, Imports, Pointer } from './functions.js';
+import { collect, cut, Memory } from './memory.js';
+import type { RecordName, Records } from './records.js';
+import { enumName, readType, whole } from './types.js';
+import { readValue, writeValue } from './values.js';
+
+/** Emscripten's table of WebGL contexts. */
+export interface GlRegistry {
+    registerContext(context: WebGL2RenderingContext, attributes: object): number;
+    makeContextCurrent(handle: number): void;
+    deleteContext(handle: number): void;
+}
+
+/** What Emscripten's factory gives. */
+export interface EmscriptenModule {
+    GL: GlRegistry;
+    host: Imports;
+}
+
+const camelCase = (name: string): string => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
+
+/** One instance of a game's WebAssembly. Each engine has its own, and so shares no memory. */
+export class Native {
+    readonly #records = new Map<string, FieldInfo>();
+    #live: { c: Functions; memory: Memory; module: EmscriptenModule } | undefined;
+
+    constructor(exports: WebAssembly.Exports, module: EmscriptenModule) {
+        const c = exports as unknown as Functions;
+        const memory = new Memory(exports.memory as WebAssembly.Memory, c);
+        this.#live = { c, memory, module };
+        for (const at of collect((index) => c.sg_web_record_at(index))) {
+            const type = readType(memory, at);
+            const fields = type.fields.map((field) => ({ ...field, name: camelCase(field.name) }));
+            this.#records.set(type.name, whole({ ...type, fields }));
+        }
+    }
+
+    get #open(): { c: Functions; memory: Memory; module: EmscriptenModule } {
+        if (!this.#live) throw new SageError('refused', 'the engine has been disposed of');
+        return this.#live;
+    }
+
+    get c(): Functions {
+        return this.#open.c;
+    }
+
+    get memory(): Memory {
+        return this.#open.memory;
+    }
+
+    get gl(): GlRegistry {
+        return this.#open.module.GL;
+    }
+
+    get closed(): boolean {
+        return !this.#live;
+    }
+
+    /** Lets go of the instance, so that a handle kept by mistake does not keep its memory. */
+    close(): void {
+        this.#live = undefined;
+    }
+
+    /** Supplies functions that C calls. */
+    provide(imports: Imports): void {
+        Object.assign(this.#open.module.host, imports);
+    }
+
+    scope<T>(use: () => T): T {
+        return this.memory.scope(use);
+    }
+
+    text(text: string | null | undefined): Pointer {
+        return this.memory.text(text);
+    }
+
+    #record(name: RecordName): FieldInfo {
+        const record = this.#records.get(name);
+        if (!record)
+            throw new SageError('mismatch', `the game was built with another version of SAGE: no ${name}`);
+        return record;
+    }
+
+    sizeOf(name: RecordName): number {
+        return this.#record(name).size;
+    }
+
+    read<Name extends RecordName>(name: Name, at: Pointer): Records[Name] {
+        return readValue(this.memory, this.#record(name), at) as Records[Name];
+    }
+
+    write<Name extends RecordName>(name: Name, at: Pointer, value: Partial<Records[Name]>): void {
+        writeValue(this.memory, this.#record(name), at, value, name.replace(/^(sage|sg_web)_/, ''), true);
+    }
+
+    /** A temporary struct, zero but for what is given. */
+    make<Name extends RecordName>(name: Name, value?: Partial<Records[Name]>): Pointer {
+        const at = this.memory.temporary(this.sizeOf(name));
+        if (value) this.write(name, at, value);
+        return at;
+    }
+
+    /** Calls a function that returns or fills a struct, in a scope of its own. */
+    result<Name extends RecordName>(name: Name, call: (at: Pointer) => unknown): Records[Name] {
+        return this.scope(() => {
+            const at = this.make(name);
+            call(at);
+            return this.read(name, at);
+        });
+    }
+
+    /** Calls a function that appends to a `sage_writer`, and throws if it fails. */
+    written(call: (writer: Pointer) => void): Uint8Array<ArrayBuffer> {
+        return this.scope(() => {
+            const writer = this.make('sage_writer');
+            try {
+                call(writer);
+                const { data, size } = this.read('sage_writer', writer);
+                return this.memory.copy(data, size);
+            } finally {
+                this.c.sage_writer_free(writer);
+            }
+        });
+    }
+
+    #member<Name extends RecordName>(name: Name, member: keyof Records[Name]): FieldInfo {
+        return this.#record(name).type.fields.find((field) => field.name === member) as FieldInfo;
+    }
+
+    /** The name of a value of the enum that a record's member has. */
+    enumName<Name extends RecordName, Member extends keyof Records[Name]>(
+        name: Name,
+        member: Member,
+        value: number,
+    ): Records[Name][Member] {
+        return enumName(this.#member(name, member).type, value) as Records[Name][Member];
+    }
+
+    enumValue<Name extends RecordName, Member extends keyof Records[Name] & string>(
+        name: Name,
+        member: Member,
+        word: Records[Name][Member] & string,
+    ): number {
+        const { enumerators }: TypeInfo = this.#member(name, member).type;
+        const value = enumerators.get(word);
+        if (value !== undefined) return value;
+        throw new SageError(
+            'invalid',
+            `${member} must be one of ${[...enumerators.keys()].join(', ')}, not "${word}"`,
+        );
+    }
+
+    /** The text, cut to fit a record's string member. */
+    fit<Name extends RecordName>(name: Name, member: keyof Records[Name], text: string): string {
+        return cut(text, this.#member(name, member).size);
+    }
+
+    error(at: Pointer): SageError {
+        const { status, message } = this.read('sage_error', at);
+        return fromStatus(status, message);
+    }
+
+    /** Fills a `sage_error` from something thrown, and returns its status. */
+    fail(at: Pointer, cause: unknown): number {
+        const status = statusOf(cause);
+        if (at)
+            this.write('sage_error', at, {
+                status,
+                message: this.fit('sage_error', 'message', messageOf(cause)),
+            });
+        return status;
+    }
+}

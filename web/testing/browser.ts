@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium, type Browser } from 'playwright-core';
+import { createServer, type InlineConfig } from 'vite';
+import { alias, root } from './resolve.js';
+
+/** Starts the Chromium that $CHROMIUM names, or the one on the PATH, with WebGL2 in software. */
+export async function launchChromium(extraArguments: string[] = []): Promise<Browser> {
+    const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
+    const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+    if (!executablePath) throw new Error('chromium is not on the PATH: install it, or set CHROMIUM');
+    const args = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic'];
+    return chromium.launch({ executablePath, args: [...args, ...extraArguments] });
+}
+
+export interface Site {
+    url: string;
+    close(): Promise<void>;
+}
+
+/** Serves a folder through Vite, on a free loopback port. */
+export async function serve(folder: string, config: InlineConfig = {}): Promise<Site> {
+    const server = await createServer({
+        configFile: false,
+        root: folder,
+        appType: 'mpa',
+        logLevel: 'warn',
+        resolve: { alias },
+        optimizeDeps: { noDiscovery: true },
+        server: { host: '127.0.0.1', port: 0, watch: null, ws: false, fs: { allow: [root] } },
+        ...config,
+    });
+    await server.listen();
+    const url = server.resolvedUrls?.local[0];
+    if (!url) throw new Error('Vite is not listening');
+    return { url, close: () => server.close() };
+}
