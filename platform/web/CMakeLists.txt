@@ -1,4 +1,4 @@
-sage_add_part(web ON sage::render LINK PkgConfig::gles)
+sage_add_part(web ON sage::render)
 if(NOT EMSCRIPTEN)
     # Never linked natively, but the linter takes its flags from here.
     set_target_properties(sage_web PROPERTIES EXCLUDE_FROM_ALL ON)
