@@ -2,18 +2,27 @@
 // Completes the folder that holds game.js and game.wasm: the assets, the entry module and its declarations.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 
 /**
  * Asks the game itself, which has the field tables.
  * @param {string} folder
- * @returns {string}
+ * @returns {Promise<string>}
  */
-function declarations(folder) {
+async function declarations(folder) {
     const module = new WebAssembly.Module(readFileSync(join(folder, 'game.wasm')));
-    /** @type {Record<string, Record<string, () => number>>} */
-    const imports = {};
-    for (const item of WebAssembly.Module.imports(module)) (imports[item.module] ??= {})[item.name] = () => 0;
-    const { exports } = new WebAssembly.Instance(module, imports);
+    /** @type {WebAssembly.Exports} */
+    let exports = {};
+    /** @type {(imports: WebAssembly.Imports, receive: (made: WebAssembly.Instance) => void) => object} */
+    const instantiateWasm = (imports, receive) => {
+        const instance = new WebAssembly.Instance(module, imports);
+        receive(instance);
+        return (exports = instance.exports);
+    };
+    /** @type {unknown} */
+    const glue = await import(pathToFileURL(join(folder, 'game.js')).href);
+    await /** @type {{ default(settings: object): Promise<unknown> }} */ (glue).default({ instantiateWasm });
+
     const start = /** @type {() => number} */ (exports.sg_web_declarations)();
     const bytes = Buffer.from(/** @type {WebAssembly.Memory} */ (exports.memory).buffer);
     const text = start ? bytes.toString('utf8', start, bytes.indexOf(0, start)) : 'out of memory';
@@ -55,7 +64,7 @@ const entries = copyAssets(assets, join(folder, 'assets')).map(
     (path) => `        ${JSON.stringify(path)}: ${address(`assets/${path}`)},\n`,
 );
 writeFileSync(join(folder, 'package.json'), '{ "type": "module" }\n');
-writeFileSync(join(folder, 'index.d.ts'), declarations(folder));
+writeFileSync(join(folder, 'index.d.ts'), await declarations(folder));
 writeFileSync(
     join(folder, 'index.js'),
     `import create from './game.js';
