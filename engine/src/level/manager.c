@@ -1,12 +1,16 @@
 #include "engine/engine.h"
 
+#include "physics/physics.h"
+
 #include <stdio.h>
 #include <string.h>
 
 // The share of a level's progress that its file takes, when its class loads too.
 #define FILE_SHARE 0.9F
+// The most progress that a level shows before it is loaded.
+#define ALMOST 0.999F
 
-typedef enum phase { PHASE_QUEUED, PHASE_FILE, PHASE_CLASS, PHASE_LOADED } phase;
+typedef enum phase { PHASE_QUEUED, PHASE_FILE, PHASE_CLASS, PHASE_PHYSICS, PHASE_LOADED } phase;
 
 struct sage_level {
     sage_engine *engine;
@@ -365,8 +369,11 @@ static sage_status advance(sage_level *level, sage_error *error)
     float progress = done * FILE_SHARE;
     if (!status && level->phase == PHASE_CLASS) {
         if (level->level_class->load) status = level->level_class->load(level, level->state, &done, error);
-        progress = done >= 1 ? 1 : sage_lerpf(level->file ? FILE_SHARE : 0, 1, sage_clampf(done, 0, 0.999F));
+        progress = done >= 1 ? 1 : sage_lerpf(level->file ? FILE_SHARE : 0, 1, sage_clampf(done, 0, ALMOST));
+        if (done >= 1) level->phase = PHASE_PHYSICS;
     }
+    if (!status && level->phase == PHASE_PHYSICS)
+        progress = sg_physics_is_awaited(level->engine->schema, level->scene) ? ALMOST : 1;
     if (status || !(progress > level->progress)) return status;
     level->progress = progress;
     announce(level, &sage_level_progress);

@@ -36,18 +36,28 @@ static bool is_stock(const sage_class *entity_class)
     return false;
 }
 
+bool sg_physics_has_classes(const sage_schema *schema)
+{
+    const sage_class *entity_class = NULL;
+    for (size_t i = 0; (entity_class = sage_schema_class_at(schema, i)); i++)
+        if (uses_physics(entity_class) && !is_stock(entity_class)) return true;
+    return false;
+}
+
 bool sg_physics_is_used(const sage_schema *schema, const sage_scene *scene)
 {
     size_t count = 0;
     sage_scene_colliders(scene, &count);
-    if (count || sage_scene_physics(scene)) return true;
-    const sage_class *entity_class = NULL;
-    for (size_t i = 0; (entity_class = sage_schema_class_at(schema, i)); i++)
-        if (uses_physics(entity_class) && !is_stock(entity_class)) return true;
+    if (count || sage_scene_physics(scene) || sg_physics_has_classes(schema)) return true;
     const sage_placement *placements = sage_scene_entities(scene, &count);
     for (size_t i = 0; i < count; i++)
         if (uses_physics(sage_schema_find_class(schema, placements[i].class_name))) return true;
     return false;
+}
+
+bool sg_physics_is_awaited(const sage_schema *schema, const sage_scene *scene)
+{
+    return sg_physics_is_used(schema, scene) && sg_seam_is_loading();
 }
 
 sage_status sg_physics_no_memory(sage_error *error)
@@ -127,20 +137,27 @@ static bool allocate_tables(sg_physics *physics)
     physics->contacts = sage_allocate(allocator, settings->max_contacts, sizeof *physics->contacts);
     physics->was_awake = sage_allocate(allocator, slots, sizeof *physics->was_awake);
     physics->empty = sg_seam_state_create(allocator);
-    physics->seam =
-        sg_seam_create(&(sg_seam_desc){.gravity = settings->gravity,
-                                       .max_bodies = bodies,
-                                       .max_pairs = (settings->max_contacts + 64) * PAIRS_PER_CONTACT,
-                                       .max_contacts = settings->max_contacts,
-                                       .level_bodies = physics->level_bodies,
-                                       .threads = settings->threads});
     return physics->ledger.slots.items && physics->shapes && physics->motions && physics->contacts &&
-           physics->was_awake && physics->empty && physics->seam &&
+           physics->was_awake && physics->empty &&
            sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
            sg_index_map_init(&physics->slot_map, allocator, slots) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
            sg_index_map_init(&physics->shape_map, allocator, shapes) &&
            SG_RESERVE(physics, hits, FIRST_HITS) && SG_RESERVE(physics, answers, FIRST_HITS);
+}
+
+static sage_status open_seam(sg_physics *physics, sage_error *error)
+{
+    const sage_physics_settings *settings = &physics->settings;
+    const sg_seam_desc desc = {.gravity = settings->gravity,
+                               .max_bodies = physics->level_bodies + settings->max_bodies,
+                               .max_pairs = (settings->max_contacts + 64) * PAIRS_PER_CONTACT,
+                               .max_contacts = settings->max_contacts,
+                               .level_bodies = physics->level_bodies,
+                               .threads = settings->threads};
+    sage_error cause;
+    physics->seam = sg_seam_create(&desc, &cause);
+    return physics->seam ? SAGE_OK : sage_error_set(error, cause.status, "%s", cause.message);
 }
 
 static sage_status describe_collider(sg_physics *physics, const sage_collider *collider, sg_seam_body *body,
@@ -209,8 +226,9 @@ sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
     physics->find_geometry = desc->find_geometry;
     physics->user = desc->user;
     physics->level_bodies = (uint32_t)desc->collider_count;
-    const sage_status status =
-        allocate_tables(physics) ? add_level(physics, desc->colliders, error) : sg_physics_no_memory(error);
+    sage_status status = open_seam(physics, error);
+    if (status == SAGE_OK && !allocate_tables(physics)) status = sg_physics_no_memory(error);
+    if (status == SAGE_OK) status = add_level(physics, desc->colliders, error);
     if (status == SAGE_OK) return physics;
     sg_physics_destroy(physics);
     return NULL;

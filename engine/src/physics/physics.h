@@ -15,6 +15,9 @@ struct sage_scene;
 // Whether the scene has colliders, physics settings or entities that use physics, or the game has a class
 // that does. The classes that level files are made of count only where one is placed.
 bool sg_physics_is_used(const sage_schema *schema, const struct sage_scene *scene);
+bool sg_physics_has_classes(const sage_schema *schema);
+// Whether the scene uses physics, and has to wait for Jolt. In a browser this starts the download.
+bool sg_physics_is_awaited(const sage_schema *schema, const struct sage_scene *scene);
 
 typedef struct sg_physics_desc {
     sage_physics_settings settings;

@@ -1,5 +1,5 @@
 // The seam between the engine and Jolt. It has two back ends, which must give the same bits: the C++ in
-// jolt/, and the browser's TypeScript bridge.
+// jolt/, and for WebAssembly browser/, which calls the TypeScript in web/runtime/src/physics/.
 //
 // A back end only translates. Ids, order, validation and rollback are decided above it, and what it
 // returns may come in any order. Records hold 32-bit words only, with no padding and no pointers.
@@ -29,10 +29,12 @@ typedef struct sg_seam_desc {
     uint32_t threads;      // the caller's among them
 } sg_seam_desc;
 
-// Fails with UNSUPPORTED, saying what the machine lacks. Call it before anything else here.
+// Whether Jolt is still on its way. In a browser the first call starts the download.
+bool sg_seam_is_loading(void);
+// Fails with UNSUPPORTED, saying what the machine lacks. Call it before anything below.
 sage_status sg_seam_check_support(sage_error *error);
-// NULL if there is no memory.
-sg_seam *sg_seam_create(const sg_seam_desc *desc);
+// Fails with MEMORY, or with LIMIT once a browser's Jolt is full.
+sg_seam *sg_seam_create(const sg_seam_desc *desc, sage_error *error);
 void sg_seam_destroy(sg_seam *seam);
 // Rebuilds the broad phase, which changes no result.
 void sg_seam_optimize(sg_seam *seam);
@@ -53,9 +55,10 @@ typedef struct sg_seam_part {
 
 // Makes shape number `shape`, which is free and at most max_bodies. One part with a zero position and the
 // identity rotation is that shape itself, any other one part a RotatedTranslatedShape, and several a
-// StaticCompoundShape. Gives its centre of mass, or returns false if Jolt refuses the geometry.
-bool sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
-                        const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center);
+// StaticCompoundShape. Gives its centre of mass, and fails with MEMORY, or INVALID if Jolt refuses the
+// geometry.
+sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
+                               const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center);
 void sg_seam_free_shape(sg_seam *seam, uint32_t shape);
 
 // ---- Bodies ----

@@ -283,9 +283,13 @@ static sage_status make_shape(sg_physics *physics, const sg_solid *solid, uint32
     if (physics->points.count > physics->most_points) physics->most_points = physics->points.count;
     if (physics->indices.count > physics->most_indices) physics->most_indices = physics->indices.count;
     sage_vec3 *center = &physics->shapes[shape].center;
-    if (sg_seam_make_shape(physics->seam, shape, parts, solid->count, physics->points.items,
-                           physics->indices.items, center))
-        return SAGE_OK;
+    const sage_status status = sg_seam_make_shape(physics->seam, shape, parts, solid->count,
+                                                  physics->points.items, physics->indices.items, center);
+    if (status == SAGE_OK) return SAGE_OK;
+    if (status == SAGE_ERROR_MEMORY)
+        return sage_error_set(error, status,
+                              "Jolt has no memory left for a shape of %zu points and %zu triangles",
+                              physics->points.count, physics->indices.count / 3);
     return sage_error_set(error, SAGE_ERROR_INVALID,
                           "the shape has no surface: it is too small, or its points lie along one line");
 }

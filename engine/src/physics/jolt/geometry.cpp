@@ -60,8 +60,8 @@ static Ref<ShapeSettings> part_settings(const sg_seam_part &part, const sage_vec
     }
 }
 
-bool sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
-                        const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center)
+sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
+                               const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center)
 {
     Ref<ShapeSettings> settings;
     if (part_count == 1) {
@@ -75,11 +75,11 @@ bool sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts
             compound->AddShape(in(part->position), in(part->rotation), part_settings(*part, points, indices));
     }
     const Shape::ShapeResult result = settings->Create();
-    if (!result.IsValid()) return false;
+    if (!result.IsValid()) return SAGE_ERROR_INVALID;
     while (seam->shapes.size() <= shape) seam->shapes.emplace_back();
     seam->shapes[shape] = result.Get();
     *center = out(result.Get()->GetCenterOfMass());
-    return true;
+    return SAGE_OK;
 }
 
 void sg_seam_free_shape(sg_seam *seam, uint32_t shape)

@@ -1,6 +1,11 @@
 // C, because the C++ beside it is compiled for AVX2 and could not run to ask.
 #include "physics/seam.h"
 
+bool sg_seam_is_loading(void)
+{
+    return false;
+}
+
 #if defined(__x86_64__) && defined(__GLIBC__)
 
 #include <stdio.h>

@@ -1,6 +1,8 @@
 // Worlds, bodies, characters, steps and saved state.
 #include "physics/jolt/world.hpp"
 
+#include "physics/seam_state.h"
+
 #include <Jolt/Core/Factory.h>
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
@@ -56,13 +58,9 @@ struct Stream final : StateRecorder {
 
 } // namespace
 
-struct sg_seam_state {
-    sage_writer bytes;
-};
-
 // ---- Worlds ----
 
-sg_seam *sg_seam_create(const sg_seam_desc *desc)
+sg_seam *sg_seam_create(const sg_seam_desc *desc, sage_error *error)
 {
     // Jolt's allocator and type registry are one to a process, and a host may have set them up already.
     static std::once_flag registered;
@@ -73,7 +71,10 @@ sg_seam *sg_seam_create(const sg_seam_desc *desc)
         RegisterTypes();
     });
     auto *seam = new (std::nothrow) sg_seam;
-    if (!seam) return nullptr;
+    if (!seam) {
+        sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for physics");
+        return nullptr;
+    }
     if (desc->threads > 1)
         seam->jobs =
             std::make_unique<JobSystemThreadPool>(cMaxPhysicsJobs, cMaxPhysicsBarriers, desc->threads - 1);
@@ -295,21 +296,6 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t wal
 
 // ---- Saved state ----
 
-sg_seam_state *sg_seam_state_create(const sage_allocator *allocator)
-{
-    auto *state = static_cast<sg_seam_state *>(sage_allocate(allocator, 1, sizeof(sg_seam_state)));
-    if (state) state->bytes.allocator = *allocator;
-    return state;
-}
-
-void sg_seam_state_destroy(sg_seam_state *state)
-{
-    if (!state) return;
-    const sage_allocator allocator = state->bytes.allocator;
-    sage_writer_free(&state->bytes);
-    sage_free(&allocator, state);
-}
-
 bool sg_seam_save(sg_seam *seam, sg_seam_state *state)
 {
     state->bytes.size = 0;
@@ -327,18 +313,4 @@ bool sg_seam_restore(sg_seam *seam, const sg_seam_state *state)
     if (!seam->system.RestoreState(stream)) return false;
     for (const auto &[index, character] : seam->characters) character->RestoreState(stream);
     return !stream.IsFailed() && stream.position == state->bytes.size;
-}
-
-uint32_t sg_seam_state_export(const sg_seam_state *state, uint8_t *bytes, uint32_t capacity)
-{
-    if (state->bytes.size <= capacity) std::copy_n(state->bytes.data, state->bytes.size, bytes);
-    return static_cast<uint32_t>(state->bytes.size);
-}
-
-bool sg_seam_state_import(sg_seam_state *state, const uint8_t *bytes, uint32_t size)
-{
-    state->bytes.size = 0;
-    state->bytes.failed = false;
-    sage_write_bytes(&state->bytes, bytes, size);
-    return !state->bytes.failed;
 }
