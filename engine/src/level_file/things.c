@@ -31,6 +31,11 @@ static bool fit(job *work, const sage_mat4 *matrix, sage_shape *shape)
     if (scale.x == 0 || scale.y == 0 || scale.z == 0)
         return sg_level_fail(work->file, work->at, SAGE_ERROR_INVALID,
                              "it has a scale of zero, so no collider or trigger fits it");
+    for (size_t i = 0; i < SAGE_COUNT(work->matrix.m); i++)
+        if (!(fabsf(work->matrix.m[i]) <= SAGE_MAX_PHYSICS_VALUE))
+            return sg_level_fail(work->file, work->at, SAGE_ERROR_LIMIT,
+                                 "its position or scale is past the limit of physics, which is %g",
+                                 (double)SAGE_MAX_PHYSICS_VALUE);
     return sg_level_fit(work->file, work->at, work->thing->has_shape ? work->thing->shape : SAGE_SHAPE_BOX,
                         work->makeup->parts, work->makeup->part_count, matrix, shape);
 }

@@ -89,14 +89,24 @@ static sg_yaml_place place_of(yaml_mark_t mark)
     return (sg_yaml_place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-static bool line_has_tab(const sg_yaml *yaml, uint32_t wanted)
+// libyaml does not name the characters that pasting brings, and may stumble only on the line after them.
+static const char *find_hint(const sg_yaml *yaml, uint32_t problem_line)
 {
+    static const char *const hints[][2] = {
+        {"\t", "; indent with spaces, not tabs"},
+        {"\xC2\xA0", "; there is a no-break space here or on the line before, so type a plain one"},
+        {"```", "; remove the ``` lines around the text"},
+        {"<<<<<<<", "; the file holds an unresolved merge conflict"},
+    };
     uint32_t line = 1;
-    for (size_t i = 0; i < yaml->size && line <= wanted; i++) {
-        if (line == wanted && yaml->bytes[i] == '\t') return true;
-        line += yaml->bytes[i] == '\n';
+    for (size_t at = 0; at < yaml->size && line <= problem_line; line += yaml->bytes[at++] == '\n') {
+        for (size_t i = 0; line + 1 >= problem_line && i < SAGE_COUNT(hints); i++) {
+            const size_t length = strlen(hints[i][0]);
+            if (length <= yaml->size - at && memcmp(yaml->bytes + at, hints[i][0], length) == 0)
+                return hints[i][1];
+        }
     }
-    return false;
+    return "";
 }
 
 static bool fail_in_parser(sg_yaml *yaml)
@@ -111,7 +121,7 @@ static bool fail_in_parser(sg_yaml *yaml)
         return fail(yaml, SAGE_ERROR_CORRUPT, "%s; save the file as UTF-8 text", parser->problem);
     }
     yaml->place = place_of(parser->problem_mark);
-    const char *hint = line_has_tab(yaml, yaml->place.line) ? "; indent with spaces, not tabs" : "";
+    const char *hint = find_hint(yaml, yaml->place.line);
     if (!parser->context) return fail(yaml, SAGE_ERROR_CORRUPT, "bad YAML: %s%s", parser->problem, hint);
     return fail(yaml, SAGE_ERROR_CORRUPT, "bad YAML: %s, %s that starts on line %zu%s", parser->problem,
                 parser->context, parser->context_mark.line + 1, hint);

@@ -392,13 +392,24 @@ static void an_index_out_of_range_is_named(void **state)
     REFUSED(b, SAGE_ERROR_CORRUPT, "index 4 is 8, which is out of range: there are 8 vertices", TEST_CUBE);
 }
 
+static void a_missing_property_or_one_of_the_wrong_type_is_named(void **state)
+{
+    bench *b = *state;
+    REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[1].name must be a string", "'nodes':[{},{'name':7}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "meshes[0].primitives[0] must be an object",
+            "'meshes':[{'primitives':[0]}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "scenes must be a list", "'scenes':{}");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "bufferViews[0] has no \"buffer\"", "'samplers':[{}],'bufferViews':[{}]");
+}
+
 static void data_past_its_buffer_or_not_finite_is_refused(void **state)
 {
     bench *b = *state;
     test_shelf_put(&b->shelf, "data.bin", (const float[]){0, 0, 0, 0, 0, 0, 0, 0, 0, NAN}, 40);
-#define MESH_OF(accessor)                                                                                    \
-    DATA(40) "'accessors':[" accessor "],'meshes':[{'name':'M','primitives':[{'attributes':{'POSITION':0}}]" \
-                                      "}]"
+#define MESH_OF(accessor)                                                                           \
+    DATA(40)                                                                                        \
+    "'accessors':[" accessor "],'meshes':[{'name':'M','primitives':[{'attributes':{'POSITION':0}}]" \
+    "}]"
     REFUSED(b, SAGE_ERROR_CORRUPT, "accessor 0 (POSITION of mesh \"M\") is out of range",
             MESH_OF(ACCESSOR(8, 5126, 3, VEC3)));
     REFUSED(b, SAGE_ERROR_CORRUPT, "is out of range", MESH_OF(ACCESSOR(0, 5126, 2000000000, VEC3)));
@@ -577,6 +588,7 @@ int main(void)
         TEST(the_default_scene_comes_first_in_depth_first_order),
         TEST(skins_morphs_and_clips_follow_the_new_order_of_nodes),
         TEST(an_index_out_of_range_is_named),
+        TEST(a_missing_property_or_one_of_the_wrong_type_is_named),
         TEST(data_past_its_buffer_or_not_finite_is_refused),
         TEST(a_node_cycle_is_refused_wherever_it_is),
         TEST(nesting_is_limited),

@@ -98,6 +98,71 @@ static bool walk(search *at, json_t *value, const json_t *owner, const char *res
     return true;
 }
 
+// Keys by what they hold, wherever they are, each between spaces.
+static const char lists_of_objects[] =
+    " accessors animations bufferViews buffers cameras channels images lights materials meshes "
+    "primitives samplers scenes skins targets textures ";
+static const char lists[] = " nodes children joints weights min max extensionsUsed extensionsRequired ";
+static const char objects[] =
+    " asset attributes extensions sparse values target perspective orthographic pbrMetallicRoughness "
+    "baseColorTexture metallicRoughnessTexture normalTexture occlusionTexture emissiveTexture ";
+static const char texts[] = " name uri version generator copyright mimeType ";
+
+static bool is_among(const char *keys, const char *key)
+{
+    char word[SAGE_NAME_SIZE];
+    snprintf(word, sizeof word, " %s ", key);
+    return strstr(keys, word) != NULL;
+}
+
+static bool check_required(search *at, const json_t *object, const char *key, size_t depth)
+{
+    static const struct {
+        const char *holder, *key;
+        size_t depth;
+    } required[] = {{"bufferViews", "buffer", 1}, {"samplers", "input", 2},   {"samplers", "output", 2},
+                    {"channels", "sampler", 2},   {"sparse", "indices", 2},   {"sparse", "values", 2},
+                    {"indices", "bufferView", 3}, {"values", "bufferView", 3}};
+    for (size_t i = 0; i < SAGE_COUNT(required); i++)
+        if (required[i].depth == depth && strcmp(key, required[i].holder) == 0 &&
+            !json_object_get(object, required[i].key))
+            return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s has no \"%s\"", at->place + 1,
+                                required[i].key);
+    return true;
+}
+
+static bool must_be(search *at, const char *kind)
+{
+    return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be %s",
+                        at->place[0] ? at->place + 1 : "the JSON", kind);
+}
+
+// `value` is an object under `key`, or in a list there, and `depth` keys down.
+static bool check_types(search *at, json_t *value, const char *key, size_t depth)
+{
+    if (!json_is_object(value)) return must_be(at, "an object");
+    if (!check_required(at, value, key, depth)) return false;
+    const size_t length = strlen(at->place);
+    const char *name;
+    json_t *member;
+    json_object_foreach (value, name, member) {
+        if (strcmp(name, "extras") == 0) continue;
+        snprintf(at->place + length, sizeof at->place - length, ".%s", name);
+        const bool holds_objects =
+            is_among(lists_of_objects, name) || (depth == 0 && strcmp(name, "nodes") == 0);
+        if ((holds_objects || is_among(lists, name)) && !json_is_array(member)) return must_be(at, "a list");
+        if (is_among(texts, name) && !json_is_string(member)) return must_be(at, "a string");
+        if ((json_is_object(member) || is_among(objects, name)) && !check_types(at, member, name, depth + 1))
+            return false;
+        const size_t end = strlen(at->place);
+        for (size_t i = 0; holds_objects && i < json_array_size(member); i++) {
+            snprintf(at->place + end, sizeof at->place - end, "[%zu]", i);
+            if (!check_types(at, json_array_get(member, i), name, depth + 1)) return false;
+        }
+    }
+    return true;
+}
+
 // Every index is known to be in range by now.
 static bool check_parents(sg_gltf *loader, const json_t *root)
 {
@@ -137,12 +202,13 @@ bool sg_gltf_diagnose(sg_gltf *loader)
     if (!root)
         return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not valid glTF: JSON line %d, column %d: %s",
                             problem.line, problem.column, problem.text);
-    bool fine = true;
+    const char *version = json_string_value(json_object_get(json_object_get(root, "asset"), "version"));
+    bool fine = !version || sg_gltf_check_version(loader, version);
     for (size_t i = 0; fine && i < SAGE_COUNT(rules); i++) {
         search at = {.loader = loader, .root = root, .rule = &rules[i]};
         fine = walk(&at, root, NULL, rules[i].place, 0);
     }
-    if (fine && check_parents(loader, root))
+    if (fine && check_types(&(search){.loader = loader}, root, "", 0) && check_parents(loader, root))
         sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
                      "it is JSON but not valid glTF: a property is missing, repeated or of the wrong type");
     json_decref(root);

@@ -66,6 +66,7 @@ cgltf_options sg_gltf_options(sg_gltf *loader);
 
 // parse.c: turns the file's bytes into `data`.
 bool sg_gltf_parse(sg_gltf *loader);
+bool sg_gltf_check_version(sg_gltf *loader, const char *version);
 // diagnose.c: finds out why cgltf refused the JSON, since it does not say. Always returns false.
 bool sg_gltf_diagnose(sg_gltf *loader);
 

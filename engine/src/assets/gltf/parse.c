@@ -76,6 +76,12 @@ static bool hide_gpu_instancing(sg_gltf *loader)
     return true;
 }
 
+bool sg_gltf_check_version(sg_gltf *loader, const char *version)
+{
+    return version[0] == '2' ||
+           sg_gltf_fail(loader, SAGE_ERROR_UNSUPPORTED, "it is glTF %s, and only glTF 2 is read", version);
+}
+
 static cgltf_result run_cgltf(sg_gltf *loader)
 {
     if (setjmp(loader->escape)) return cgltf_result_out_of_memory;
@@ -97,15 +103,11 @@ static bool parse_json(sg_gltf *loader)
     loader->work += loader->json_size;
 
     if (result == cgltf_result_out_of_memory) return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
-    if (result == cgltf_result_legacy_gltf)
-        return sg_gltf_fail(loader, SAGE_ERROR_UNSUPPORTED, "it is glTF 1, and only glTF 2 is read");
     if (result != cgltf_result_success) return sg_gltf_diagnose(loader);
     const char *version = loader->data->asset.version;
     if (!version)
         return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not glTF: there is no asset.version");
-    if (version[0] != '2')
-        return sg_gltf_fail(loader, SAGE_ERROR_UNSUPPORTED, "it is glTF %s, and only glTF 2 is read",
-                            version);
+    if (!sg_gltf_check_version(loader, version)) return false;
     if (loader->data->nodes_count > SAGE_MAX_MODEL_NODES)
         return sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it has %zu nodes, and the limit is %d",
                             loader->data->nodes_count, SAGE_MAX_MODEL_NODES);
