@@ -179,7 +179,7 @@ static void draw_help(sage_engine *engine, const viewer *self)
     const bool walking = walker_of(engine).id;
     sage_draw_textf(canvas, 12, size.y - 10,
                     &(sage_text_style){.vertical = SAGE_ALIGN_END, .wrap = size.x - 24, .shadow = true},
-                    "%s move    %s %s    drag or arrows look    Shift hurry    Tab %s    C collider bounds   "
+                    "%s move    %s %s    drag or arrows look    Shift hurry\nTab %s    C collider bounds   "
                     " R reload    Esc quit",
                     sage_input_prompt(input, 0, &move).text,
                     sage_input_prompt(input, 0, walking ? &jump : &rise).text,

@@ -88,7 +88,10 @@ static inline sage_status try_load(stage *s, const char *path)
     if (!s->file) return s->error.status;
     s->error = (sage_error){0};
     s->polls = 0;
-    for (float before = 0, progress = 0; progress < 1; before = progress, s->polls++) {
+    float progress = 0;
+    while (progress < 1) {
+        const float before = progress;
+        s->polls++;
         sage_assets_update(s->assets);
         if (sage_level_file_poll(s->file, &progress, &s->error) != SAGE_OK) break;
         assert_true(progress >= before);
