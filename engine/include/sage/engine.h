@@ -64,6 +64,9 @@ typedef struct sage_app {
     sage_save_rules saves;
 } sage_app;
 
+// Its `name`, or else its table's.
+SAGE_API const char *sage_app_name(const sage_app *app);
+
 // With no platform the engine is headless. Fails as sage_schema_create does, or with INVALID or MEMORY.
 SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform,
                                          sage_error *error);

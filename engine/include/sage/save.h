@@ -56,14 +56,14 @@ typedef struct sage_save_desc {
     const char *title, *summary;
 } sage_save_desc;
 
-// Each fails with INVALID or LIMIT for the slot's name, or with MEMORY.
+// Each fails with INVALID or LIMIT for the slot's name, REFUSED during a replay, or MEMORY. What goes wrong
+// later, such as an empty slot, a full disk or a damaged save, comes back as "save:failed".
 
 // Saves the world as this frame's steps leave it, and keeps what the slot held as its previous save.
-// `desc` may be NULL. Fails with INVALID if there is no simulation, or REFUSED during a replay.
+// `desc` may be NULL.
 SAGE_API sage_status sage_engine_save(struct sage_engine *engine, const char *slot,
                                       const sage_save_desc *desc);
-// Loads the save's level unless it is the current one, then replaces the world, all or nothing. Fails with
-// REFUSED during a replay. An empty slot, a damaged save or a newer game's comes back as "save:failed".
+// Loads the save's level unless it is the current one, then replaces the world, all or nothing.
 SAGE_API sage_status sage_engine_load(struct sage_engine *engine, const char *slot);
 SAGE_API sage_status sage_engine_load_previous(struct sage_engine *engine, const char *slot);
 // Deletes the previous save too. Deleting an empty slot succeeds.
@@ -93,8 +93,8 @@ SAGE_API sage_status sage_engine_list_saves(struct sage_engine *engine, sage_sav
 
 // ---- Saves kept elsewhere ----
 
-// Appends the JSON now. Fails with INVALID if there is no simulation or a string is not UTF-8, REFUSED inside
-// an event callback, LIMIT or MEMORY.
+// Appends the JSON now. Fails with INVALID if there is no simulation or a value cannot be saved, REFUSED
+// inside an event callback, LIMIT or MEMORY.
 SAGE_API sage_status sage_engine_export_save(struct sage_engine *engine, const sage_save_desc *desc,
                                              sage_writer *writer);
 // As sage_engine_load, from a copy of the bytes. Its event names no slot.
@@ -130,8 +130,9 @@ SAGE_API sage_status sage_engine_set_setting_number(struct sage_engine *engine, 
 // ---- Migrations ----
 
 // These edit a save before it is loaded. After a failure they do nothing, and the load fails with its cause.
-// A path is "behavior", "behavior.field" or "behavior.field.inner". A hook's data counts as an entity of the
-// class SAGE_SAVE_HOOKS, with a behavior for each hook. A NULL class means every entity.
+// A path is "behavior", "behavior.field", "behavior.list[2].inner" or, to rename or remove in every item,
+// "behavior.list[].inner". A hook's data counts as an entity of the class SAGE_SAVE_HOOKS, with a behavior
+// for each hook. A NULL class means every entity.
 #define SAGE_SAVE_HOOKS "(hooks)"
 
 SAGE_API void sage_migration_rename_class(sage_migration *migration, const char *from, const char *to);
@@ -146,7 +147,8 @@ SAGE_API void sage_migration_rename_tag(sage_migration *migration, const char *f
 SAGE_API void sage_migration_rename_event(sage_migration *migration, const char *from, const char *to);
 SAGE_API void sage_migration_fail(sage_migration *migration, const char *format, ...) SAGE_PRINTF(2);
 
-// Moves to the next entity of a class. At the end it returns false, and starts over.
+// Moves to the next entity of a class. At the end it returns false. Then, or for another class, it starts
+// over.
 SAGE_API bool sage_migration_next(sage_migration *migration, const char *class_name);
 // Reads that entity's field as any type that can hold it; `size` is the size of `value`. False if it is
 // absent.

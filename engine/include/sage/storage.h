@@ -10,7 +10,7 @@ SAGE_BEGIN_DECLS
 // start with a dot.
 #define SAGE_STORAGE_NAME_SIZE 256
 
-// All of it happens, or none. What it points to lasts only for the call.
+// After a failure or a crash each item is whole, old or new. What it points to lasts only for the call.
 typedef struct sage_storage_change {
     const char *name;
     const char *previous; // or NULL: where what `name` held goes, replacing what is there

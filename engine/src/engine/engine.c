@@ -40,7 +40,13 @@ static sage_status check_app(const sage_app *app, sage_error *error)
         return sage_error_set(error, SAGE_ERROR_INVALID, "rewind_seconds must be from 0 to %d",
                               SAGE_MAX_REWIND_SECONDS);
     }
-    return SAGE_OK;
+    return sg_saves_check_rules(&app->saves, error);
+}
+
+const char *sage_app_name(const sage_app *app)
+{
+    if (app->name && *app->name) return app->name;
+    return app->game && app->game->name ? app->game->name : "sage";
 }
 
 static sage_status create_services(sage_engine *engine, sage_error *error)
@@ -94,6 +100,7 @@ static void free_engine(sage_engine *engine)
     sage_sim_destroy(engine->bound);
     engine->sim = engine->bound = NULL;
     sg_levels_destroy(engine);
+    sg_saves_destroy(engine);
     sg_rewind_destroy(&engine->rewind, &allocator);
     sg_view_destroy(&engine->view, &allocator);
     sg_list_free(&engine->callbacks, &allocator);
@@ -151,6 +158,7 @@ void sage_engine_destroy(sage_engine *engine)
         return;
     }
     engine->busy++;
+    sg_saves_flush(engine);
     if (engine->app.teardown) engine->app.teardown(engine, engine->user);
     free_engine(engine);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/rewind.h"
 #include "level/manager.h"
+#include "saves/saves.h"
 #include "util/containers.h"
 #include "view/view.h"
 #include "world/world.h"
@@ -41,6 +42,7 @@ struct sage_engine {
     sage_tape tape;
 
     sg_levels levels;
+    sg_saves saves;
     sg_rewind rewind;
     sg_view view;
     sg_rig rig;

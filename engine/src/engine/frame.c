@@ -174,6 +174,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     // A replayed step delivers the recording's events, so live ones need a drain of their own.
     if (!take_turns(engine, elapsed_seconds) || engine->replay) sg_engine_drain(engine);
     run_hooks(engine, false);
+    sg_saves_update(engine);
     sg_audio_update(engine->audio, elapsed_seconds);
     draw(engine);
 

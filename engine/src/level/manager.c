@@ -396,11 +396,16 @@ static sage_status build_simulation(sage_engine *engine, const sg_activation *ac
     levels->arrival = (sg_arrival){.from = activation->carry ? engine->bound : NULL,
                                    .spawn_point = *activation->spawn_point ? activation->spawn_point : NULL};
     engine->sim = NULL; // so that the class cannot change the old one by mistake
-    const sage_status status = level->level_class->activate
-                                   ? level->level_class->activate(level, level->state, error)
-                                   : sage_engine_rebuild_simulation(engine, level->scene, level->meshes);
+    sage_status status = level->level_class->activate
+                             ? level->level_class->activate(level, level->state, error)
+                             : sage_engine_rebuild_simulation(engine, level->scene, level->meshes);
     levels->activating = NULL;
     levels->arrival = (sg_arrival){0};
+    if (!status && activation->for_save) {
+        status = engine->sim
+                     ? sg_save_restore(engine, &engine->saves.save, error)
+                     : sage_error_set(error, SAGE_ERROR_MISMATCH, "it built no simulation to load into");
+    }
     if (!status) return sg_engine_bind(engine, error);
     sg_engine_discard(engine);
     return status;
@@ -416,12 +421,14 @@ static void activate(sage_engine *engine)
     const sage_status status = build_simulation(engine, &activation, &error);
     if (status) {
         fail(level, status, &error, true);
+        if (activation.for_save) sg_saves_level_settled(engine, &error);
         return;
     }
     level->kept = true;
     set_current(levels, level);
     if (activation.unload_old && old && old != level && old != levels->next.level) old->unloading = true;
     announce(level, &sage_level_activated);
+    if (activation.for_save) sg_saves_level_settled(engine, NULL);
 }
 
 static void unload(sage_level *level)
@@ -458,7 +465,9 @@ void sg_levels_update(sage_engine *engine)
         error.status = SAGE_OK;
         const sage_status status = level->phase == PHASE_LOADED ? SAGE_OK : advance(level, &error);
         if (status) {
-            fail(level, status, &error, level == levels->next.level);
+            const bool awaited = level == levels->next.level, for_save = awaited && levels->next.for_save;
+            fail(level, status, &error, awaited);
+            if (for_save) sg_saves_level_settled(engine, &error);
         } else {
             i++;
         }

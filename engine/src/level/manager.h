@@ -10,6 +10,7 @@
 typedef struct sg_activation {
     sage_level *level; // NULL if none waits
     bool carry, unload_old;
+    bool for_save; // the save being loaded replaces what the level spawns
     char spawn_point[SAGE_NAME_SIZE];
 } sg_activation;
 

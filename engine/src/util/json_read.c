@@ -232,6 +232,13 @@ static bool read_enum(const spot *at, const sage_enumerator *names, void *value)
 
 static bool read_string(const spot *at, char *value, uint32_t size)
 {
+    const json_t *bytes = json_object_get(at->json, "bytes");
+    if (json_is_array(bytes) && json_array_size(bytes) < size) {
+        const spot list = {at->reading, at, "bytes", 0, bytes, bytes};
+        memset(value, 0, size);
+        return read_field(&list, &(sage_field){.type = &sage_type_of_uint8_t, .size = 1, .count = size},
+                          value);
+    }
     char brief[SG_JSON_BRIEF_SIZE];
     const char *text = json_string_value(at->json);
     const double number = json_number_value(at->json);
@@ -332,7 +339,11 @@ static bool read_items(const spot *at, const sage_field *field, size_t least, ch
         sage_error_set(&at->reading->error, SAGE_ERROR_MEMORY, "out of memory");
         return false;
     }
-    const size_t count = json_array_size(list);
+    size_t count = json_array_size(list);
+    if (count > field->count && !least && at->reading->drop_surplus) {
+        count = field->count;
+        skip_unknown_key(&(spot){.reading = at->reading, .outer = at, .index = count}, NULL);
+    }
     bool good =
         (count >= least && count <= field->count) ||
         must_be(at, least ? "a list of %" PRIu32 " numbers" : "a list of at most %" PRIu32, field->count);

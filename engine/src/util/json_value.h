@@ -14,6 +14,7 @@ typedef struct sg_json_reading {
     // If set, entity ids are given as names, which this looks after. It returns false after filling `error`.
     bool (*name_entity)(void *user, const json_t *origin, const char *name, sage_id *id, sage_error *error);
     void *user;
+    bool drop_surplus; // `dropped` also hears of a list longer than its array, whose end is left out
 
     const json_t *culprit; // the value at fault
     sage_error error;      // INVALID, NOT_FOUND for a key, or MEMORY
@@ -28,8 +29,8 @@ typedef struct sg_json_reading {
 bool sg_value_from_json(const sage_field *field, void *base, const json_t *json, const char *name,
                         sg_json_reading *reading);
 
-// Exact: an integer past 2^53 and a float that is not finite become strings. NULL if memory ran out, or a
-// string is not UTF-8.
+// Exact: an integer past 2^53 and a float that is not finite become strings, and a string that is not
+// UTF-8 becomes {"bytes": [...]}. NULL if memory ran out.
 json_t *sg_value_to_json(const sage_field *field, const void *base);
 
 // A whole value of a type, as a field.

@@ -39,6 +39,15 @@ static json_t *write_members(const sage_type *type, const void *value)
     return json;
 }
 
+static json_t *write_string(const char *text, uint32_t size)
+{
+    const size_t length = strnlen(text, size);
+    json_t *json = json_stringn(text, length);
+    if (json || !length) return json;
+    const sage_field bytes = {.type = &sage_type_of_uint8_t, .size = 1, .count = (uint32_t)length};
+    return json_pack("{s:o}", "bytes", sg_value_to_json(&bytes, text));
+}
+
 static json_t *write_one(const sage_field *field, const void *value)
 {
     switch (field->type->kind) {
@@ -54,7 +63,7 @@ static json_t *write_one(const sage_field *field, const void *value)
     case SAGE_KIND_ID: return write_unsigned(*(const uint64_t *)value);
     case SAGE_KIND_F32: return write_real(*(const float *)value);
     case SAGE_KIND_F64: return write_real(*(const double *)value);
-    case SAGE_KIND_STRING: return json_stringn(value, strnlen(value, field->size));
+    case SAGE_KIND_STRING: return write_string(value, field->size);
     case SAGE_KIND_ENUM: {
         int32_t number;
         memcpy(&number, value, sizeof number);

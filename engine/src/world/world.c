@@ -4,6 +4,7 @@
 #include "audio/audio.h"
 #include "input/input.h"
 #include "physics/physics.h"
+#include "saves/saves.h"
 #include "util/containers.h"
 
 #include <sage/sage.h>
@@ -15,7 +16,7 @@ SAGE_GAME(sage_engine_game, .library = true,
                       &sage_replay_finished, &sage_replay_failed, &sage_level_loading, &sage_level_progress,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,
                       &sage_level_requested),
-          SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_audio_game, &sg_physics_game,
+          SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_audio_game, &sg_saves_game, &sg_physics_game,
                         &sage_level_file_game, &sg_animation_game));
 
 // What a snapshot holds of a world beyond its entities.

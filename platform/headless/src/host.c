@@ -2,6 +2,7 @@
 #include "options.h"
 #include "report.h"
 
+#include <sage/file_storage.h>
 #include <sage/level.h>
 
 #include <errno.h>
@@ -23,6 +24,7 @@ typedef struct host {
     sg_options options;
     sage_app app;
     sage_platform platform;
+    sage_storage *storage;
     void *screen;
     const sage_display *screen_display;
     sage_display display; // what the engine sees of it
@@ -94,7 +96,7 @@ static sage_status open_screen(host *h)
     sg_options *options = &h->options;
     if (options->headless && !options->screenshot) return SAGE_OK;
     sage_screen_desc desc = options->screen;
-    desc.title = h->app.name ? h->app.name : h->app.game ? h->app.game->name : NULL;
+    desc.title = sage_app_name(&h->app);
     desc.allocator = h->app.allocator;
     desc.logger = h->app.logger;
     desc.offscreen = options->headless || (options->screenshot && !options->frames && !options->replay);
@@ -233,7 +235,10 @@ static sage_status begin(host *h)
         return h->failure.status;
     }
     sage_error error;
-    h->engine = sage_engine_create(&h->app, h->screen ? &h->platform : NULL, &error);
+    h->storage =
+        sage_file_storage_create(options->data_folder, sage_app_name(&h->app), &h->app.allocator, &error);
+    h->platform.storage = h->storage;
+    if (h->storage) h->engine = sage_engine_create(&h->app, &h->platform, &error);
     if (!h->engine) return keep_failure(h, &error);
     if (options->replay && start_replay(h)) return h->failure.status;
     if ((options->record_file && sage_engine_record(h->engine)) || sage_engine_start(h->engine)) {
@@ -281,6 +286,7 @@ int sage_host_main(const sage_program *program, const sage_screen_driver *driver
 
     run(&h);
     sage_engine_destroy(h.engine);
+    sage_file_storage_destroy(h.storage);
     if (driver && h.screen) driver->close(h.screen);
     if (!h.failure.status) return SAGE_EXIT_OK;
     fprintf(stderr, "%s: %s\n", name, h.failure.message);

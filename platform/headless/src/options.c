@@ -17,6 +17,7 @@ typedef enum flag_id {
     CHECK_DETERMINISM,
     JSON,
     LOG,
+    DATA,
     SCREENSHOT, // from here on they need a screen
     FALLBACK_SCREENSHOT,
     SIZE,
@@ -38,6 +39,7 @@ static const sage_flag standard[FLAG_COUNT] = {
     [CHECK_DETERMINISM] = {"check-determinism", "run each step twice, and fail if they differ"},
     [JSON] = {"json", "print the outcome as one JSON object"},
     [LOG] = {"log", "debug, info, warning, error or none", .value_name = "LEVEL"},
+    [DATA] = {"data", "keep saves and settings in this folder", .value_name = "DIR"},
     [SCREENSHOT] = {"screenshot", "write the last frame; needs no display", .value_name = "PNG"},
     [FALLBACK_SCREENSHOT] = {"fallback-screenshot", "with no display, replay and write the last frame",
                              .value_name = "PNG"},
@@ -128,6 +130,7 @@ static sage_status apply(sg_options *options, flag_id id, const char *value, sag
         status = read_word(id, value, levels, &index, error);
         options->log_level = (sage_log_level)(SAGE_LOG_DEBUG + index);
         break;
+    case DATA: options->data_folder = value; break;
     case SCREENSHOT: options->screenshot = value; break;
     case FALLBACK_SCREENSHOT: options->fallback_screenshot = value; break;
     case SIZE: return read_size(value, &options->screen, error);

@@ -1,0 +1,69 @@
+// A save as JSON: written from a world, parsed, migrated, and restored into a world.
+#ifndef SG_SAVE_DOCUMENT_H
+#define SG_SAVE_DOCUMENT_H
+
+#include "util/containers.h"
+#include "util/json_value.h"
+
+#include <sage/level.h>
+
+// How every save that we write begins, so that its heading can be read without the rest.
+#define SG_SAVE_OPENING "{\"heading\":"
+
+typedef struct sg_save_heading {
+    uint32_t format;
+    char game[SAGE_SAVE_TITLE_SIZE];
+    uint32_t version;
+    char title[SAGE_SAVE_TITLE_SIZE], summary[SAGE_SAVE_SUMMARY_SIZE];
+    int64_t saved_at;
+    char level[SAGE_LEVEL_NAME_SIZE];
+    uint64_t level_hash, tick;
+    uint32_t step_rate;
+} sg_save_heading;
+extern const sage_type sage_type_of_sg_save_heading;
+
+// Start from all zero.
+typedef struct sg_save {
+    json_t *root;
+    sg_save_heading heading;
+    sg_stash stash;
+    void **hook_values; // one for each of the game's hooks, once restored
+    sg_table warned;
+} sg_save;
+
+// The game's name and version, as a heading holds them.
+sg_save_heading sg_save_heading_of(const sage_app *app);
+// Fails with CORRUPT, or with MISMATCH for another game's, a newer game's or a newer engine's.
+sage_status sg_save_read_heading(const sage_app *app, const json_t *json, sg_save_heading *heading,
+                                 sage_error *error);
+// Both keep the user's locale out of the numbers. The first fails with CORRUPT, LIMIT or MEMORY.
+json_t *sg_save_parse_json(const void *bytes, size_t size, size_t flags, sage_error *error);
+// Takes over `json`. NULL counts as running out of memory.
+void sg_save_append_json(sage_writer *writer, json_t *json);
+
+sage_status sg_save_write(sage_engine *engine, const sage_save_desc *desc, sage_writer *writer,
+                          sage_error *error);
+
+// Parses, and brings the save up to the game's version. Close it whatever the outcome.
+sage_status sg_save_open(sage_engine *engine, sg_save *save, const void *bytes, size_t size,
+                         sage_error *error);
+sage_status sg_save_migrate(sage_engine *engine, sg_save *save, sage_error *error);
+// Takes out the entities that have SG_SAVE_GONE, with their descendants. False if out of memory.
+#define SG_SAVE_GONE "(gone)"
+bool sg_save_prune(json_t *root, const sage_allocator *allocator);
+// Replaces the state of `engine->sim`, all or nothing.
+sage_status sg_save_restore(sage_engine *engine, sg_save *save, sage_error *error);
+void sg_save_close(sg_save *save, const sage_allocator *allocator);
+
+static inline sage_status sg_save_no_memory(sage_error *error)
+{
+    sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+    return SAGE_ERROR_MEMORY;
+}
+
+static inline bool sg_has_state(const sage_behavior *behavior)
+{
+    return behavior->state && behavior->state != &sage_type_of_sage_none;
+}
+
+#endif

@@ -1,0 +1,258 @@
+// The edits that a game's migrations make to an old save.
+#include "engine/engine.h"
+#include "saves/document.h"
+#include "util/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct sage_migration {
+    sg_save *save;
+    json_t *entities, *hooks; // `hooks` is dressed as an entity
+    size_t next;              // for sage_migration_next
+    uint64_t class_key;
+    json_t *current;
+    bool despawned;
+    sage_error error;
+};
+
+static void check_memory(sage_migration *migration, int result)
+{
+    if (result != 0 && !migration->error.status) sg_save_no_memory(&migration->error);
+}
+
+void sage_migration_fail(sage_migration *migration, const char *format, ...)
+{
+    if (migration->error.status) return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(migration->error.message, sizeof migration->error.message, format, arguments);
+    va_end(arguments);
+    migration->error.status = SAGE_ERROR_CALLBACK;
+}
+
+static bool is_text(const json_t *json, const char *text)
+{
+    return json_is_string(json) && strcmp(json_string_value(json), text) == 0;
+}
+
+// The next entity of a class from `*index` on. NULL at the end, or after a failure.
+static json_t *next_of(const sage_migration *migration, const char *class_name, size_t *index)
+{
+    if (migration->error.status) return NULL;
+    if (class_name && strcmp(class_name, SAGE_SAVE_HOOKS) == 0) return (*index)++ ? NULL : migration->hooks;
+    for (json_t *entity; (entity = json_array_get(migration->entities, (*index)++));) {
+        if (json_object_get(entity, SG_SAVE_GONE)) continue;
+        if (!class_name || is_text(json_object_get(entity, "class"), class_name)) return entity;
+    }
+    return NULL;
+}
+
+// ---- Paths ----
+
+// Follows the first `length` bytes of a path. With `make`, it adds the mappings that are missing.
+static json_t *follow(json_t *json, const char *path, size_t length, bool make)
+{
+    for (const char *end = path + length; json && path < end;) {
+        if (*path == '[') {
+            char *close = NULL;
+            const unsigned long index = strtoul(path + 1, &close, 10);
+            json = *close == ']' && close > path + 1 ? json_array_get(json, index) : NULL;
+            path = close + 1;
+            continue;
+        }
+        path += *path == '.';
+        const size_t size = strcspn(path, ".[");
+        if (make && size && !json_object_getn(json, path, size))
+            json_object_setn_new(json, path, size, json_object());
+        json = json_object_getn(json, path, size);
+        path += size;
+    }
+    return json;
+}
+
+// Where the last key of a path starts.
+static size_t last_key(const char *path, size_t *parent_length)
+{
+    const char *dot = strrchr(path, '.');
+    *parent_length = dot ? (size_t)(dot - path) : 0;
+    return dot ? *parent_length + 1 : 0;
+}
+
+// Takes over `value`.
+static void place(sage_migration *migration, json_t *root, const char *path, json_t *value)
+{
+    size_t length;
+    const char *key = path + last_key(path, &length), *index = strrchr(key, '[');
+    json_t *parent = follow(root, path, index ? (size_t)(index - path) : length, !index);
+    if (index && follow(parent, index, strlen(index), false)) {
+        check_memory(migration, json_array_set_new(parent, strtoul(index + 1, NULL, 10), value));
+    } else if (!index && *key && json_is_object(parent)) {
+        check_memory(migration, json_object_set_new(parent, key, value));
+    } else {
+        json_decref(value);
+        sage_migration_fail(migration, "nothing can be put at \"%s\"", path);
+    }
+}
+
+// `to` is NULL to remove.
+static void move(sage_migration *migration, json_t *root, const char *from, const char *to)
+{
+    const char *each = strstr(from, "[].");
+    if (each) {
+        const size_t length = (size_t)(each - from), rest = length + strlen("[].");
+        if (to && strncmp(from, to, rest) != 0) {
+            sage_migration_fail(migration, "\"%s\" cannot leave its list for \"%s\"", from, to);
+            return;
+        }
+        const json_t *list = follow(root, from, length, false);
+        for (size_t i = 0; i < json_array_size(list); i++)
+            move(migration, json_array_get(list, i), from + rest, to ? to + rest : NULL);
+        return;
+    }
+    size_t length;
+    const char *key = from + last_key(from, &length);
+    if (strchr(key, '[')) sage_migration_fail(migration, "\"%s\" must end with a field's name", from);
+    json_t *parent = follow(root, from, length, false);
+    json_t *value = json_incref(json_object_get(parent, key));
+    if (!value) return;
+    json_object_del(parent, key);
+    if (to) {
+        place(migration, root, to, value);
+    } else {
+        json_decref(value);
+    }
+}
+
+// ---- Every entity ----
+
+void sage_migration_rename(sage_migration *migration, const char *class_name, const char *from,
+                           const char *to)
+{
+    size_t index = 0;
+    for (json_t *entity; (entity = next_of(migration, class_name, &index));)
+        move(migration, json_object_get(entity, "state"), from, to);
+}
+
+void sage_migration_remove(sage_migration *migration, const char *class_name, const char *path)
+{
+    sage_migration_rename(migration, class_name, path, NULL);
+}
+
+static void replace_text(sage_migration *migration, json_t *json, const char *from, const char *to)
+{
+    if (is_text(json, from)) check_memory(migration, json_string_set_nocheck(json, to));
+}
+
+void sage_migration_rename_class(sage_migration *migration, const char *from, const char *to)
+{
+    size_t index = 0;
+    for (json_t *entity; (entity = next_of(migration, NULL, &index));)
+        replace_text(migration, json_object_get(entity, "class"), from, to);
+}
+
+// `member` is NULL where the list's items are the texts themselves.
+static void rename_in_lists(sage_migration *migration, const char *key, const char *member, const char *from,
+                            const char *to)
+{
+    size_t index = 0, at;
+    for (json_t *entity, *item; (entity = next_of(migration, NULL, &index));) {
+        json_array_foreach (json_object_get(entity, key), at, item)
+            replace_text(migration, member ? json_object_get(item, member) : item, from, to);
+    }
+}
+
+void sage_migration_rename_tag(sage_migration *migration, const char *from, const char *to)
+{
+    rename_in_lists(migration, "tags", NULL, from, to);
+    rename_in_lists(migration, "removed_tags", NULL, from, to);
+}
+
+void sage_migration_rename_event(sage_migration *migration, const char *from, const char *to)
+{
+    rename_in_lists(migration, "timers", "event", from, to);
+}
+
+void sage_migration_rename_level(sage_migration *migration, const char *from, const char *to)
+{
+    sg_save_heading *heading = &migration->save->heading;
+    if (strcmp(heading->level, from) == 0 && !sg_text_copy(heading->level, sizeof heading->level, to))
+        sage_migration_fail(migration, "a level's name can have at most %zu bytes",
+                            sizeof heading->level - 1);
+}
+
+// ---- One entity ----
+
+bool sage_migration_next(sage_migration *migration, const char *class_name)
+{
+    const uint64_t key = class_name ? sage_hash_string(0, class_name) : 0;
+    if (key != migration->class_key) migration->next = 0;
+    migration->class_key = key;
+    migration->current = next_of(migration, class_name, &migration->next);
+    if (!migration->current) migration->next = 0;
+    return migration->current != NULL;
+}
+
+static json_t *current_state(sage_migration *migration)
+{
+    if (!migration->current)
+        sage_migration_fail(migration, "no entity is chosen: call sage_migration_next first");
+    return migration->error.status ? NULL : json_object_get(migration->current, "state");
+}
+
+bool sage_migration_get(sage_migration *migration, const char *path, const sage_type *type, void *value,
+                        size_t size)
+{
+    const json_t *json = follow(current_state(migration), path, strlen(path), false);
+    if (!json) return false;
+    if (type->kind == SAGE_KIND_STRING ? size == 0 : size != type->size) {
+        sage_migration_fail(migration, "%zu bytes is not the size of a %s, for \"%s\"", size, type->name,
+                            path);
+        return false;
+    }
+    const sage_field field = {.type = type, .size = (uint32_t)size};
+    sg_json_reading reading = {.allow_non_finite = true};
+    if (sg_value_from_json(&field, value, json, path, &reading)) return true;
+    migration->error = reading.error;
+    return false;
+}
+
+void sage_migration_set(sage_migration *migration, const char *path, const sage_type *type, const void *value)
+{
+    json_t *state = current_state(migration);
+    if (!state) return;
+    const sage_field field = {
+        .type = type, .size = type->kind == SAGE_KIND_STRING ? (uint32_t)strlen(value) + 1 : type->size};
+    place(migration, state, path, sg_value_to_json(&field, value));
+}
+
+void sage_migration_despawn(sage_migration *migration)
+{
+    if (!current_state(migration)) return;
+    if (migration->current == migration->hooks)
+        sage_migration_fail(migration, "the hooks' data is no entity");
+    check_memory(migration, json_object_set_new(migration->current, SG_SAVE_GONE, json_true()));
+    migration->despawned = true;
+}
+
+sage_status sg_save_migrate(sage_engine *engine, sg_save *save, sage_error *error)
+{
+    for (const sage_save_migration *step = engine->app.saves.migrations; step && step->run; step++) {
+        if (step->to <= save->heading.version) continue;
+        sage_migration migration = {.save = save,
+                                    .entities = json_object_get(save->root, "entities"),
+                                    .hooks =
+                                        json_pack("{s:O}", "state", json_object_get(save->root, "hooks"))};
+        if (!migration.hooks) return sg_save_no_memory(error);
+        step->run(&migration, engine->user);
+        json_decref(migration.hooks);
+        if (migration.despawned) check_memory(&migration, !sg_save_prune(save->root, &engine->app.allocator));
+        if (migration.error.status) {
+            return sage_error_set(error, migration.error.status, "migrating to version %u: %s", step->to,
+                                  migration.error.message);
+        }
+    }
+    return SAGE_OK;
+}
