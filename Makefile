@@ -1,7 +1,7 @@
 # Shortcuts. The build itself is CMake: see CMakePresets.json.
 BIN := build/native/bin
 
-.PHONY: run test bench format levels recording
+.PHONY: run test bench format levels sounds recording
 
 run:
 	@scripts/setup play
@@ -29,6 +29,9 @@ levels:
 	@for script in examples/*/levels/*.py; do \
 	    blender --background --factory-startup --python-exit-code 1 --python "$$script" || exit; \
 	done
+
+sounds:
+	@python3 examples/vault/sounds/build.py
 
 # A change to Vault, its levels, the engine's state or physics outdates the bundled recording.
 recording:

@@ -17,7 +17,7 @@ static void report(sage_engine *engine, sage_report *out, void *user)
 
 int main(int argc, char **argv)
 {
-    sage_app app = with_native_ui(vault_app);
+    sage_app app = vault_with_ui();
     app.root = SAGE_PROGRAM_DIR "/assets";
     const sage_program program = {
         .app = &app,

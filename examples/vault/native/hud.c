@@ -1,7 +1,7 @@
 // What is drawn over the game while it is played.
 #include "ui.h"
 
-static void draw_bar(sage_canvas *canvas, sage_rect rect, float share, uint32_t color)
+void draw_bar(sage_canvas *canvas, sage_rect rect, float share, uint32_t color)
 {
     fill(canvas, rect, sage_rgba(PAPER, 0.15F), rect.height / 2);
     rect.width *= share;

@@ -6,47 +6,43 @@
 
 enum { MAX_ROWS = 24, ROW_HEIGHT = 34, WIDTH = 440 };
 
-typedef struct Row Row;
-struct Row {
+// A row does one of three things.
+typedef struct {
     char label[48], value[48];
-    void (*accept)(Ui *ui, const Row *row);
+    void (*accept)(sage_engine *engine);
+    const char *channel; // left and right set its volume
+    bool rebinds;
     size_t binding;
-};
+} Row;
 
-static void resume(Ui *ui, const Row *row)
+static void resume(sage_engine *engine)
 {
-    (void)row;
-    sage_engine_resume(ui->engine);
+    sage_engine_resume(engine);
 }
 
-static void start_again(Ui *ui, const Row *row)
+static void turn_page(sage_engine *engine)
 {
-    (void)row;
-    restart(ui->engine);
+    Ui *ui = sage_engine_user(engine);
+    ui->menu = (Menu){.rebinding = !ui->menu.rebinding};
 }
 
-static void turn_page(Ui *ui, const Row *row)
+static void quit(sage_engine *engine)
 {
-    (void)row;
-    ui->menu.rebinding = !ui->menu.rebinding;
-    ui->menu.row = 0;
+    sage_engine_stop(engine);
 }
 
-static void quit(Ui *ui, const Row *row)
+static void reset_controls(sage_engine *engine)
 {
-    (void)row;
-    sage_engine_stop(ui->engine);
+    sage_input_reset_bindings(sage_engine_input(engine));
+    keep_bindings(engine);
 }
 
-static void ask_for_control(Ui *ui, const Row *row)
+static void change_volume(sage_engine *engine, const char *channel, float tenths)
 {
-    sage_input_capture(sage_engine_input(ui->engine), row->binding);
-}
-
-static void reset_controls(Ui *ui, const Row *row)
-{
-    (void)row;
-    sage_input_reset_bindings(sage_engine_input(ui->engine));
+    const float now = roundf(sage_audio_volume(sage_engine_audio(engine), channel) * 10);
+    set_volume(engine, channel, sage_clampf(now + tenths, 0, 10) / 10);
+    const sage_sound_desc sample = {"sounds/crystal.wav", channel, .while_paused = true};
+    sage_audio_play(sage_engine_audio(engine), &sample);
 }
 
 // An action that had the chosen control gets the old one in exchange.
@@ -67,13 +63,18 @@ void finish_rebinding(void *user, const sage_event *event)
     }
     if (sage_input_rebind(input, capture->binding, capture->control) != SAGE_OK)
         notify(ui, "%s", sage_input_error(input)->message);
+    keep_bindings(ui->engine);
 }
 
 static size_t list_options(Row *rows)
 {
     size_t count = 0;
     rows[count++] = (Row){"Resume", .accept = resume};
-    rows[count++] = (Row){"Restart level", .accept = start_again};
+    rows[count++] = (Row){"Restart level", .accept = restart};
+    rows[count++] = (Row){"Quick save", .accept = quick_save};
+    rows[count++] = (Row){"Quick load", .accept = quick_load};
+    rows[count++] = (Row){"Music", .channel = "music"};
+    rows[count++] = (Row){"Effects", .channel = "effects"};
     rows[count++] = (Row){"Controls", .accept = turn_page};
     rows[count++] = (Row){"Quit", .accept = quit};
     return count;
@@ -94,7 +95,7 @@ static size_t list_controls(const sage_input *input, Row *rows)
         const sage_action *action = binding->action->action;
         const bool one_way = action->kind == SAGE_ACTION_TWO_AXIS && device == SAGE_DEVICE_KEYBOARD;
         Row *row = &rows[count++];
-        *row = (Row){.accept = ask_for_control, .binding = i};
+        *row = (Row){.rebinds = true, .binding = i};
         snprintf(row->label, sizeof row->label, "%s%s", action->label,
                  one_way ? ways[binding->direction] : "");
         snprintf(row->value, sizeof row->value, "%s", sage_input_label(input, binding->control).text);
@@ -125,6 +126,10 @@ static void draw_rows(Ui *ui, const Row *rows, size_t count)
               rows[i].label);
         print(canvas, left + WIDTH - 32, y + ROW_HEIGHT / 2.0F, 18, GOLD, SAGE_ALIGN_END,
               asking ? "Press a control" : rows[i].value);
+        if (rows[i].channel) {
+            const float volume = sage_audio_volume(sage_engine_audio(ui->engine), rows[i].channel);
+            draw_bar(canvas, (sage_rect){left + WIDTH - 192, y + 13, 160, 8}, sage_minf(volume, 1), GOLD);
+        }
     }
 }
 
@@ -158,5 +163,9 @@ void steer_menu(void *user, const sage_event *event)
     ui->menu.row = chosen % count;
 
     const Row *row = &rows[ui->menu.row];
-    if (event->type == &menu_accept_action && row->accept) row->accept(ui, row);
+    if (row->channel && event->type == &menu_left_action) change_volume(ui->engine, row->channel, -1);
+    if (row->channel && event->type == &menu_right_action) change_volume(ui->engine, row->channel, 1);
+    if (event->type != &menu_accept_action) return;
+    if (row->rebinds) sage_input_capture(sage_engine_input(ui->engine), row->binding);
+    if (row->accept) row->accept(ui->engine);
 }

@@ -25,6 +25,15 @@ static void draw(sage_engine *engine, void *user, const sage_frame *frame)
     ui->notice_seconds -= (float)frame->elapsed;
 }
 
+static void report_save(void *user, const sage_event *event)
+{
+    const sage_save_news *news = event->payload;
+    if (event->type == &sage_save_written) notify(user, "Saved");
+    if (event->type == &sage_save_loaded) notify(user, "Loaded");
+    if (event->type == &sage_save_failed)
+        notify(user, "%s", news->status == SAGE_ERROR_NOT_FOUND ? "Nothing is saved yet" : news->message);
+}
+
 static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
 {
     Ui *ui = user;
@@ -32,12 +41,15 @@ static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
     sage_bus *bus = sage_engine_bus(engine);
     const bool ready = sage_engine_on_frame(engine, draw, ui) &&
                        sage_bus_on(bus, "action:menu:*", steer_menu, ui).bus &&
+                       sage_bus_on(bus, "save:*", report_save, ui).bus &&
                        sage_bus_on(bus, "input:captured", finish_rebinding, ui).bus;
-    return ready ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the HUD");
+    if (!ready) return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the HUD");
+    return vault_app.setup(engine, NULL, error);
 }
 
-sage_app with_native_ui(sage_app app)
+sage_app vault_with_ui(void)
 {
+    sage_app app = vault_app;
     app.state_size = sizeof(Ui);
     app.setup = set_up;
     return app;

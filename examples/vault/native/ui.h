@@ -1,4 +1,4 @@
-// The desktop's HUD and pause menu. They read the game's state and change none of it, so a browser build
+// The desktop's HUD and pause menu. They only read the simulation, so a browser build
 // leaves this folder out and draws its own.
 #ifndef VAULT_UI_H
 #define VAULT_UI_H
@@ -28,12 +28,13 @@ typedef struct {
     float notice_seconds;
 } Ui;
 
-// The app, with a Ui as its state.
-sage_app with_native_ui(sage_app app);
+// vault_app, with a Ui as its state.
+sage_app vault_with_ui(void);
 // Shows a line for a few seconds.
 void notify(Ui *ui, const char *format, ...) SAGE_PRINTF(2);
 
 void draw_hud(Ui *ui, const sage_frame *frame);
+void draw_bar(sage_canvas *canvas, sage_rect rect, float share, uint32_t color);
 void draw_menu(Ui *ui);
 // Bus callbacks, whose `user` is the Ui.
 void steer_menu(void *user, const sage_event *event);

@@ -20,6 +20,18 @@ void restart(sage_engine *engine)
     sage_engine_resume(engine);
 }
 
+// A lost game is not saved, since that would replace a save worth going back to.
+void quick_save(sage_engine *engine)
+{
+    if (is_playing(find_player(sage_engine_sim(engine)))) sage_engine_save(engine, "quick", NULL);
+}
+
+void quick_load(sage_engine *engine)
+{
+    sage_engine_load(engine, "quick");
+    sage_engine_resume(engine);
+}
+
 // The "menu" context is on while the player has the game paused.
 static void pause_on_request(sage_engine *engine, sage_input *input)
 {
@@ -50,6 +62,18 @@ static void run_frame(sage_engine *engine, void *user, const sage_frame *frame)
     sage_input_lock_pointer(input, playing && !sage_engine_paused(engine));
     sage_engine_set_rewinding(engine, sage_input_action(input, 0, &rewind_action).down);
     if (!playing && sage_input_action(input, 0, &restart_action).pressed) restart(engine);
+    if (sage_input_action(input, 0, &save_action).pressed) quick_save(engine);
+    if (sage_input_action(input, 0, &load_action).pressed) quick_load(engine);
+}
+
+static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
+{
+    (void)user;
+    (void)error;
+    load_settings(engine);
+    const sage_sound_desc music = {"sounds/music.wav", "music", .fade_in = 2, .while_paused = true};
+    sage_audio_play_music(sage_engine_audio(engine), &music);
+    return SAGE_OK;
 }
 
 const sage_app vault_app = {
@@ -58,6 +82,7 @@ const sage_app vault_app = {
     .levels = levels,
     .first_level = "courtyard",
     .controls = {.bindings = vault_bindings, .contexts = vault_contexts},
+    .setup = set_up,
     .frame = run_frame,
     .rewind_seconds = 10,
 };

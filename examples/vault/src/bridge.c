@@ -18,6 +18,7 @@ static void hinge_at_foot(sage_entity self, Drawbridge *state)
 static sage_reply winch(sage_entity self, Drawbridge *state, const sage_event *event)
 {
     (void)state;
+    play(self, "sounds/door.wav");
     sage_joint_drive(self, SAGE_MOTOR_VELOCITY, *SAGE_PAYLOAD(event, plate_changed) ? -0.9F : 1.2F);
     return SAGE_CONSUMED;
 }

@@ -10,15 +10,18 @@ SAGE_ACTION(jump_action, "jump", .label = "Jump");
 SAGE_ACTION(rewind_action, "rewind", .label = "Rewind");
 SAGE_ACTION(restart_action, "restart", .label = "Play again");
 SAGE_ACTION(pause_action, "pause", .label = "Pause");
+SAGE_ACTION(save_action, "save", .label = "Quick save");
+SAGE_ACTION(load_action, "load", .label = "Quick load");
 SAGE_ACTION(menu_up_action, "menu:up", .label = "Up");
 SAGE_ACTION(menu_down_action, "menu:down", .label = "Down");
 SAGE_ACTION(menu_left_action, "menu:left", .label = "Left");
 SAGE_ACTION(menu_right_action, "menu:right", .label = "Right");
 SAGE_ACTION(menu_accept_action, "menu:accept", .label = "Accept");
 
-SAGE_GAME(vault_actions, SAGE_EVENTS(&move_action, &look_action, &turn_action, &jump_action, &rewind_action,
-                                     &restart_action, &pause_action, &menu_up_action, &menu_down_action,
-                                     &menu_left_action, &menu_right_action, &menu_accept_action));
+SAGE_GAME(vault_actions,
+          SAGE_EVENTS(&move_action, &look_action, &turn_action, &jump_action, &rewind_action, &restart_action,
+                      &pause_action, &save_action, &load_action, &menu_up_action, &menu_down_action,
+                      &menu_left_action, &menu_right_action, &menu_accept_action));
 
 const sage_input_context vault_contexts[] = {
     {.name = "play", .on = true},
@@ -36,12 +39,16 @@ const sage_binding vault_bindings[] = {
     {&look_action, "MouseMove", .context = "play", .scale = 0.003F},
     {&jump_action, "Space", .context = "play"},
     {&rewind_action, "KeyR", .context = "play"},
+    {&save_action, "F5", .context = "play"},
+    {&load_action, "F9", .context = "play"},
     {&restart_action, "Enter", .context = "play"},
 
     {&move_action, "PadLeftStick", .context = "play", .dead_zone = 0.15F},
     {&turn_action, "PadRightStick", .context = "play", .dead_zone = 0.15F},
     {&jump_action, "PadSouth", .context = "play"},
     {&rewind_action, "PadWest", .context = "play"},
+    {&save_action, "PadLeftBumper", .context = "play"},
+    {&load_action, "PadBack", .context = "play"},
     {&restart_action, "PadNorth", .context = "play"},
 
     {&move_action, "TouchStick", .context = "play"},

@@ -38,6 +38,7 @@ static sage_reply collect(sage_entity self, Pickup *state, const sage_event *eve
     sage_entity other;
     if (!sage_physics_involves(self, event, &other) || !SAGE_GET(other, satchel)) return SAGE_PASS;
     SAGE_SEND(self, other.id, crystal_collected);
+    play(self, "sounds/crystal.wav");
     sage_entity_despawn(self);
     return SAGE_CONSUMED;
 }

@@ -15,7 +15,7 @@ static void start_shut(sage_entity self, SlidingDoor *state)
 
 static sage_reply obey_plate(sage_entity self, SlidingDoor *state, const sage_event *event)
 {
-    (void)self;
+    play(self, "sounds/door.wav");
     state->open = *SAGE_PAYLOAD(event, plate_changed);
     return SAGE_CONSUMED;
 }

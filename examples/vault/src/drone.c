@@ -83,6 +83,7 @@ static void follow_route(sage_entity self)
 static void raise_alarm(sage_entity self)
 {
     SAGE_SET(self, sage_node, glow, 2);
+    play(self, "sounds/alarm.wav");
 }
 
 static void stare(sage_entity self)
@@ -97,6 +98,7 @@ static void chase(sage_entity self)
         fly(self, head, CHASE_SPEED);
     } else if (sage_entity_cooldown(self, TICKS_PER_SECOND, &drone_recharged)) {
         SAGE_SEND(self, find_player(self.sim).id, damage, ZAP);
+        play(self, "sounds/zap.wav");
     }
 }
 
@@ -108,4 +110,6 @@ SAGE_MACHINE(drone_brain, DroneMode,
                               {PATROL, ALERT, .automatic = true, .guard = notices_player},
                               {ALERT, CHASE, .automatic = true, .guard = stared_enough}));
 
-SAGE_CLASS(Drone, SAGE_BEHAVIORS(&sage_node, &patrol, &drone_brain));
+SAGE_CLASS(Drone, SAGE_BEHAVIORS(&sage_node, &sage_sound, &patrol, &drone_brain),
+           SAGE_START(SAGE_WITH(sage_sound, path, "sounds/hum.wav"),
+                      SAGE_WITH(sage_sound, channel, "effects")));

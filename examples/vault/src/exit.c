@@ -5,13 +5,18 @@ SAGE_EVENT(escaped, "player:escaped", sage_none);
 
 typedef struct {
     char next_level[32]; // empty in the last one
+    bool awake;
 } WayOut;
-SAGE_STRUCT(WayOut, next_level);
+SAGE_STRUCT(WayOut, next_level, awake);
 
 static void let_through(sage_entity self, WayOut *state)
 {
     if (sage_sim_first(self.sim, (sage_query){.class_name = "Crystal"}).id) return;
-    SAGE_SET(self, sage_node, glow, 1.5F);
+    if (!state->awake) {
+        state->awake = true;
+        SAGE_SET(self, sage_node, glow, 1.5F);
+        play(self, "sounds/portal.wav");
+    }
     sage_node_set_rotation(self, sage_quat_mul(sage_node_rotation(self), sage_quat_from_euler(0, 0, 0.02F)));
 
     const sage_entity player = find_player(self.sim);

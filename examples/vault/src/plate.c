@@ -12,6 +12,7 @@ static void feel_weight(sage_entity self, PressurePlate *state)
     state->pressed = pressed;
     SAGE_SET(self, sage_node, glow, pressed ? 2 : 0.3F);
     SAGE_EMIT(self, plate_changed, pressed);
+    play(self, "sounds/plate.wav");
 }
 
 SAGE_BEHAVIOR(plate, PressurePlate, SAGE_ON_UPDATE(feel_weight), SAGE_NEEDS(&sage_trigger));

@@ -27,6 +27,7 @@ static void walk(sage_entity self, Walker *state)
     if (is_playing(self) && sage_entity_action(self, &jump_action).pressed) state->jump_wanted = 8;
     if (state->jump_wanted > 0 && body->grounded) {
         sage_character_jump(self, state->jump_speed);
+        play(self, "sounds/jump.wav");
         state->jump_wanted = 0;
     }
     if (state->jump_wanted > 0) state->jump_wanted--;
@@ -37,7 +38,7 @@ SAGE_BEHAVIOR(walker, Walker, SAGE_DEFAULTS(.speed = 4.5F, .jump_speed = 7), SAG
 
 // The shield comes before health, so it hears damage first.
 SAGE_CLASS(Player,
-           SAGE_BEHAVIORS(&sage_node, &sage_character, &viewpoint, &walker, &shield, &health, &satchel,
-                          &quest, &fate),
+           SAGE_BEHAVIORS(&sage_node, &sage_character, &viewpoint, &walker, &gait, &sage_animator, &shield,
+                          &health, &satchel, &quest, &fate),
            SAGE_TAGS(SAGE_PERSISTENT),
            SAGE_START(SAGE_WITH(sage_character, height, 1.5F), SAGE_WITH(sage_character, gravity_scale, 2)));

@@ -22,12 +22,18 @@ static bool is_doomed(sage_entity self)
 
 static void vanish(sage_entity self)
 {
+    play(self, "sounds/lost.wav");
     sage_node_set_visible(self, false);
     SAGE_SET(self, sage_character, gravity_scale, 0);
     SAGE_SET(self, sage_character, velocity, {0, 0, 0});
 }
 
+static void rejoice(sage_entity self)
+{
+    play(self, "sounds/portal.wav");
+}
+
 SAGE_ENUM(Fate, PLAYING, LOST, WON);
-SAGE_MACHINE(fate, Fate, SAGE_MODES({LOST, .enter = vanish}),
+SAGE_MACHINE(fate, Fate, SAGE_MODES({LOST, .enter = vanish}, {WON, .enter = rejoice}),
              SAGE_TRANSITIONS({PLAYING, LOST, .automatic = true, .guard = is_doomed},
                               {PLAYING, WON, .on = &escaped}));

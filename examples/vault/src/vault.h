@@ -2,10 +2,13 @@
 #ifndef VAULT_H
 #define VAULT_H
 
+#include <sage/animation.h>
+#include <sage/audio.h>
 #include <sage/effects.h>
 #include <sage/input.h>
 #include <sage/physics.h>
 #include <sage/sage.h>
+#include <sage/save.h>
 
 // The whole game, for any host to run.
 extern const sage_app vault_app;
@@ -25,6 +28,8 @@ SAGE_DECLARE_ACTION(jump_action);
 SAGE_DECLARE_ACTION(rewind_action);
 SAGE_DECLARE_ACTION(restart_action);
 SAGE_DECLARE_ACTION(pause_action);
+SAGE_DECLARE_ACTION(save_action);
+SAGE_DECLARE_ACTION(load_action);
 SAGE_DECLARE_ACTION(menu_up_action);
 SAGE_DECLARE_ACTION(menu_down_action);
 SAGE_DECLARE_ACTION(menu_left_action);
@@ -64,6 +69,8 @@ typedef struct {
     float yaw, pitch;
 } Viewpoint;
 SAGE_DECLARE_BEHAVIOR(viewpoint, Viewpoint);
+
+SAGE_DECLARE_BEHAVIOR(gait, sage_none);
 
 typedef enum { PLAYING, LOST, WON } Fate;
 SAGE_DECLARE_MACHINE(fate);
@@ -105,11 +112,23 @@ static inline void turn_toward(sage_entity self, sage_vec3 direction)
     sage_node_set_rotation(self, sage_quat_slerp(sage_node_rotation(self), goal, 0.2F));
 }
 
+static inline void play(sage_entity self, const char *path)
+{
+    sage_entity_play(self, &(sage_sound_desc){.path = path, .channel = "effects", .near = 7});
+}
+
 // ---- Outside the simulation ----
 
 void follow_player(sage_engine *engine, const sage_frame *frame);
 void draw_glow(sage_engine *engine);
 // Starts the level again, or after a win the whole game.
 void restart(sage_engine *engine);
+void quick_save(sage_engine *engine);
+void quick_load(sage_engine *engine);
+
+void load_settings(sage_engine *engine);
+void keep_bindings(sage_engine *engine);
+// The channel is "music" or "effects".
+void set_volume(sage_engine *engine, const char *channel, float volume);
 
 #endif

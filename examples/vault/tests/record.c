@@ -20,7 +20,8 @@ int main(int argc, char **argv)
         return 2;
     }
     Pilot pilot;
-    if (pilot_start(&pilot, &vault_app, KEYBOARD) && sage_engine_record(pilot.engine) == SAGE_OK) {
+    if (pilot_start(&pilot, &vault_app, KEYBOARD, (sage_platform){0}) &&
+        sage_engine_record(pilot.engine) == SAGE_OK) {
         pilot_wait(&pilot, 30);
         pilot_win(&pilot);
     }

@@ -75,6 +75,27 @@ static void choosing_a_key_in_use_swaps_the_two(void **state)
     assert_string_equal(sage_input_prompt(INPUT, 0, &move_action).text, "WASD");
 }
 
+static void volumes_and_bindings_outlast_the_run(void **state)
+{
+    Pilot *pilot = *state;
+    press(pilot, "Escape", 1);
+    press(pilot, "ArrowDown", 4);
+    press(pilot, "ArrowLeft", 4);
+    press(pilot, "ArrowRight", 1);
+    press(pilot, "ArrowDown", 1);
+    press(pilot, "ArrowLeft", 12);
+    press(pilot, "ArrowDown", 1);
+    press(pilot, "Enter", 2);
+    press(pilot, "KeyI", 1);
+    assert_untroubled(pilot);
+
+    sage_engine_destroy(pilot->engine);
+    assert_true(pilot_start(pilot, &vault_app, KEYBOARD, pilot->platform));
+    assert_float_equal(sage_audio_volume(sage_engine_audio(pilot->engine), "music"), 0.7, 1e-6);
+    assert_true(sage_audio_volume(sage_engine_audio(pilot->engine), "effects") == 0);
+    assert_string_equal(sage_input_prompt(INPUT, 0, &move_action).text, "IASD");
+}
+
 static void presses_between_two_frames_all_count(void **state)
 {
     Pilot *pilot = *state;
@@ -110,6 +131,7 @@ int main(void)
         PLAYING_TEST(the_button_that_resumes_does_not_also_jump),
         PLAYING_TEST(a_rebound_key_walks_and_shows_in_the_prompt),
         PLAYING_TEST(choosing_a_key_in_use_swaps_the_two),
+        PLAYING_TEST(volumes_and_bindings_outlast_the_run),
         PLAYING_TEST(presses_between_two_frames_all_count),
         PLAYING_TEST(the_menu_restarts_and_quits),
     };

@@ -85,6 +85,21 @@ static void forward_is_where_the_camera_looks(void **state)
     assert_float_equal(sage_engine_rig(pilot->engine).yaw, -SAGE_PI_F / 2, 0.01);
 }
 
+static void the_hero_idles_runs_and_jumps(void **state)
+{
+    Pilot *pilot = *state;
+    assert_string_equal(SAGE_GET(PLAYER, sage_animator)->clip, "idle");
+    pilot_hold(pilot, &move_action, true);
+    pilot_wait(pilot, 5);
+    assert_string_equal(SAGE_GET(PLAYER, sage_animator)->clip, "run");
+    pilot_tap(pilot, &jump_action);
+    pilot_wait(pilot, 5);
+    assert_string_equal(SAGE_GET(PLAYER, sage_animator)->clip, "jump");
+    pilot_hold(pilot, &move_action, false);
+    pilot_wait(pilot, TICKS_PER_SECOND);
+    assert_string_equal(SAGE_GET(PLAYER, sage_animator)->clip, "idle");
+}
+
 static float walk_at_door(Pilot *pilot)
 {
     put(pilot, PLAYER, (sage_vec3){0, 0, -8});
@@ -276,6 +291,7 @@ int main(void)
         PLAYING_TEST(only_the_shield_recharges_and_only_after_a_lull),
         PLAYING_TEST(only_the_player_collects_a_crystal),
         PLAYING_TEST(forward_is_where_the_camera_looks),
+        PLAYING_TEST(the_hero_idles_runs_and_jumps),
         PLAYING_TEST(the_door_is_open_only_while_the_plate_is_pressed),
         PLAYING_TEST(a_crate_that_falls_comes_back),
         PLAYING_TEST(the_drone_patrols_stares_chases_and_gives_up),

@@ -3,11 +3,13 @@
 set -euo pipefail
 [[ ${1:-} == inside ]] || exec xvfb-run --auto-servernum --server-args="-screen 0 480x270x24" bash "$0" inside
 
-outcome=$(mktemp)
-trap 'rm -f "$outcome"' EXIT
+data=$(mktemp -d)
+trap 'rm -rf "$data"' EXIT
+outcome=$data/outcome.json
 
 # The run is counted in frames, so a slow machine gives the keys more time, not less.
-"$SAGE_BIN/vault" --size 480x270 --quality low --scale 0.25 --fps 20 --frames 120 --json >"$outcome" &
+"$SAGE_BIN/vault" --size 480x270 --quality low --scale 0.25 --fps 20 --frames 120 \
+    --mute --data "$data" --json >"$outcome" &
 game=$!
 while kill -0 "$game" 2>/dev/null; do
     xdotool search --name '^Vault$' windowfocus 2>/dev/null || true

@@ -3,7 +3,7 @@
 static void win_with(Device device, sage_device_kind kind)
 {
     Pilot pilot;
-    pilot_start(&pilot, &vault_app, device);
+    pilot_start(&pilot, &vault_app, device, (sage_platform){0});
     assert_untroubled(&pilot);
     pilot_win(&pilot);
     assert_untroubled(&pilot);

@@ -57,11 +57,12 @@ void pilot_wait_for_level(Pilot *pilot, const char *name)
     if (!pilot->trouble && !in_level(pilot, name)) pilot->trouble = "gave up waiting for a level";
 }
 
-bool pilot_start(Pilot *pilot, const sage_app *app, Device device)
+bool pilot_start(Pilot *pilot, const sage_app *app, Device device, sage_platform platform)
 {
     sage_app rooted = *app;
     rooted.root = SAGE_PROGRAM_DIR "/assets";
-    *pilot = (Pilot){sage_engine_create(&rooted, NULL, NULL), .device = device};
+
+    *pilot = (Pilot){sage_engine_create(&rooted, &platform, NULL), .device = device, .platform = platform};
     if (!pilot->engine) {
         pilot->trouble = "could not make the engine";
         return false;

@@ -9,11 +9,13 @@ typedef enum { KEYBOARD, GAMEPAD } Device;
 typedef struct {
     sage_engine *engine;
     Device device;
+    sage_platform platform;
     const char *trouble; // the first thing that went wrong, after which nothing more is tried
 } Pilot;
 
-// Makes and starts a headless engine, and waits for its level. Returns false with `trouble` set.
-bool pilot_start(Pilot *pilot, const sage_app *app, Device device);
+// Makes and starts a headless engine, and waits for its level. Returns false with
+// `trouble` set.
+bool pilot_start(Pilot *pilot, const sage_app *app, Device device, sage_platform platform);
 sage_entity pilot_player(const Pilot *pilot);
 sage_entity pilot_find(const Pilot *pilot, const char *class_name);
 

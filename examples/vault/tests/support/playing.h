@@ -1,9 +1,13 @@
-// A cmocka fixture: a headless game in its first level, with a pilot at the keyboard.
+// A cmocka fixture: a headless game in its first level, with a pilot at the keyboard and an empty folder for
+// saves.
 #ifndef VAULT_PLAYING_H
 #define VAULT_PLAYING_H
 
 #include "autopilot.h"
+#include "native/ui.h"
 #include "testing.h"
+
+#include <sage/file_storage.h>
 
 #define assert_untroubled(pilot)                                \
     do {                                                        \
