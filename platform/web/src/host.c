@@ -5,6 +5,11 @@
 enum { VOICES = 64 };
 
 static const sage_files files = {.open = sg_js_file_open, .poll = sg_js_file_poll, .close = sg_js_file_close};
+static const sage_storage storage = {.read = sg_js_storage_read,
+                                     .list = sg_js_storage_list,
+                                     .change = sg_js_storage_change,
+                                     .poll = sg_js_storage_poll,
+                                     .now = sg_js_storage_now};
 static const sage_input_service input = {.label_key = sg_js_label_key, .lock_pointer = sg_js_lock_pointer};
 static const sage_audio_service audio = {.voices = VOICES,
                                          .load = sg_js_clip_load,
@@ -35,7 +40,7 @@ sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the engine");
         return NULL;
     }
-    sage_platform platform = {.files = &files};
+    sage_platform platform = {.files = &files, .storage = &storage};
     if (options->display) {
         const sage_renderer_desc desc = {.allocator = app.allocator,
                                          .logger = app.logger,
@@ -92,4 +97,9 @@ sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *su
 uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback)
 {
     return (each_step ? sage_engine_on_step : sage_engine_on_frame)(engine, sg_js_frame, callback);
+}
+
+void sg_web_visit(sg_web_visitor *visit, void *context, const char *name)
+{
+    visit(context, name);
 }

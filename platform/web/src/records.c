@@ -84,6 +84,11 @@ static const sage_type records[] = {
     RECORD(sage_device_change, AS(device, device)),
     RECORD(sage_device_event, AS(kind, device_event), TEXT(control), x, y, id, repeat, text),
 
+    RECORD(sage_save_desc, TEXT(title), TEXT(summary)),
+    RECORD(sage_save_info, slot, title, summary, level, saved_at, COUNT(tick), version, has_previous,
+           WORD(status)),
+    RECORD(sage_storage_change, TEXT(name), TEXT(previous), WORD(bytes), WORD(size)),
+
     RECORD(sage_sound_desc, TEXT(path), TEXT(channel), volume, pitch, fade_in, priority, AS(place, place),
            position, near, far, loop, while_paused),
     RECORD(sage_voice_mix, gain, pitch, positional, direction, loop, paused),

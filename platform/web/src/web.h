@@ -6,6 +6,7 @@
 #include <sage/audio.h>
 #include <sage/engine.h>
 #include <sage/render.h>
+#include <sage/save.h>
 
 // sage_add_game defines it.
 extern const sage_app *const sg_web_app;
@@ -39,6 +40,8 @@ size_t sg_web_memory_in_use(void);
 // sage_bus_on.
 sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *subscriptions, void *callback);
 uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback);
+typedef void sg_web_visitor(void *context, const char *name);
+void sg_web_visit(sg_web_visitor *visit, void *context, const char *name);
 
 // The table of records.c; NULL past the end.
 const sage_type *sg_web_record_at(size_t index);
@@ -54,6 +57,14 @@ void sg_js_frame(sage_engine *engine, void *callback, const sage_frame *frame);
 void *sg_js_file_open(void *user, const char *path);
 sage_status sg_js_file_poll(void *user, void *request, sage_file_read *read, sage_error *error);
 void sg_js_file_close(void *user, void *request);
+
+sage_status sg_js_storage_read(void *user, const char *name, size_t limit, sage_writer *into,
+                               sage_error *error);
+sage_status sg_js_storage_list(void *user, sg_web_visitor *visit, void *context, sage_error *error);
+sage_status sg_js_storage_change(void *user, const sage_storage_change *change, uint32_t *ticket,
+                                 sage_error *error);
+sage_status sg_js_storage_poll(void *user, uint32_t ticket, bool *done, sage_error *error);
+int64_t sg_js_storage_now(void *user);
 
 sage_display_size sg_js_display_size(void *user);
 // False while there is nothing to draw into.

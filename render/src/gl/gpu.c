@@ -19,7 +19,9 @@ static bool has_extension(const char *name)
 static bool is_software(void)
 {
     static const char *const names[] = {"llvmpipe", "softpipe", "SwiftShader", "Basic Render"};
-    const char *renderer = (const char *)glGetString(GL_RENDERER);
+    enum { UNMASKED_RENDERER_WEBGL = 0x9246 }; // a browser's GL_RENDERER names only the browser
+    const bool masked = has_extension("GL_WEBGL_debug_renderer_info");
+    const char *renderer = (const char *)glGetString(masked ? UNMASKED_RENDERER_WEBGL : GL_RENDERER);
     for (size_t i = 0; renderer && i < SAGE_COUNT(names); i++)
         if (strstr(renderer, names[i])) return true;
     return false;

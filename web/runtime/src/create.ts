@@ -11,6 +11,7 @@ import { KeyLabels } from './platform/keyboard.js';
 import { PhysicsLoader } from './platform/physics.js';
 import { PointerLock } from './platform/pointer.js';
 import { Speaker } from './platform/speaker.js';
+import { provideStorage } from './platform/storage.js';
 
 function logToConsole(level: LogLevel, message: string): void {
     console[level === 'error' ? 'error' : level === 'warning' ? 'warn' : 'info']('sage: %s', message);
@@ -79,6 +80,8 @@ export async function createGameEngine(
     try {
         options.signal?.throwIfAborted();
         const callbacks = new Callbacks(native);
+        const name = native.memory.optionalString(native.c.sg_web_name()) ?? game.name;
+        await provideStorage(native, options.database ?? `sage:${name}`, ended);
         await new PhysicsLoader(native, callbacks, options.joltWasm, ended).loadIfClassesNeedIt();
         options.signal?.throwIfAborted();
 

@@ -1,5 +1,5 @@
 import type { EngineOptions, Frame, GameEngine, Pick } from '../api/engine.js';
-import type { Display, Saves, Settings } from '../api/services.js';
+import type { Display } from '../api/services.js';
 import type { Schema, Teardown, Vec2, Vec3 } from '../api/values.js';
 import { SageError } from '../errors.js';
 import type { Pointer } from '../native/functions.js';
@@ -10,6 +10,7 @@ import { Handle, type Core } from './core.js';
 import { EngineInput } from './input.js';
 import { EngineLevels } from './levels.js';
 import { EngineRecording } from './recording.js';
+import { EngineSaves, EngineSettings } from './saves.js';
 import { BoundSimulation } from './simulation.js';
 
 export interface Parts {
@@ -25,8 +26,8 @@ export class Engine extends Handle implements GameEngine {
     readonly levels: EngineLevels;
     readonly input: EngineInput;
     readonly audio: EngineAudio;
-    readonly saves!: Saves;
-    readonly settings!: Settings;
+    readonly saves: EngineSaves;
+    readonly settings: EngineSettings;
     readonly recording: EngineRecording;
     readonly display: Display | null;
     readonly schema: Schema;
@@ -46,6 +47,8 @@ export class Engine extends Handle implements GameEngine {
         this.levels = new EngineLevels(core, this.bus);
         this.input = new EngineInput(core, this.bus);
         this.audio = new EngineAudio(core, parts.speaker);
+        this.saves = new EngineSaves(core, this.bus);
+        this.settings = new EngineSettings(core);
         this.recording = new EngineRecording(core);
         this.display = parts.display;
         this.schema = core.schema;

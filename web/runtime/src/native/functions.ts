@@ -23,7 +23,9 @@ export interface Functions {
     sg_web_subscribe(token: P, bus: P, id: P, subscriptions: P, callback: number): void;
     sg_web_add_callback(engine: P, eachStep: boolean, callback: number): bigint;
     sg_web_record_at(index: number): P;
+    sg_web_visit(visit: P, context: P, name: P): void;
 
+    sage_write_bytes(writer: P, bytes: P, size: number): void;
     sage_writer_free(writer: P): void;
     sage_hash_value(hash: bigint, type: P, value: P): bigint;
     sage_schema_class_at(schema: P, index: number): P;
@@ -99,6 +101,16 @@ export interface Functions {
     sage_engine_activate_level(engine: P, name: P): Status;
     sage_engine_change_level(engine: P, name: P, spawnPoint: P): Status;
     sage_engine_unload_level(engine: P, name: P): Status;
+
+    sage_engine_save(engine: P, slot: P, desc: P): Status;
+    sage_engine_load(engine: P, slot: P): Status;
+    sage_engine_load_previous(engine: P, slot: P): Status;
+    sage_engine_delete_save(engine: P, slot: P): Status;
+    sage_engine_list_saves(engine: P, infos: P, capacity: number, count: P): Status;
+    sage_engine_export_save(engine: P, desc: P, writer: P): Status;
+    sage_engine_import_save(engine: P, bytes: P, size: number): Status;
+    sage_engine_setting(engine: P, key: P): P;
+    sage_engine_set_setting(engine: P, key: P, text: P): Status;
 
     sage_control_at(index: number): P;
     sage_control_device(control: P): number;

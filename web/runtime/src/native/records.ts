@@ -72,6 +72,10 @@ export interface Records {
         text: string;
     };
 
+    sage_save_desc: services.SaveOptions;
+    sage_save_info: Omit<services.SaveInfo, 'savedAt' | 'status'> & { savedAt: bigint; status: number };
+    sage_storage_change: { name: string; previous: Text; bytes: Pointer; size: number };
+
     sage_sound_desc: services.SoundOptions & { path: string; place: 'position' | 'everywhere' };
     sage_voice_mix: {
         gain: number;

@@ -139,6 +139,8 @@ export class CanvasDisplay extends Handle implements Display {
         const { gl } = this.#native;
         this.#handle = gl.registerContext(this.#gl, { majorVersion: 2, enableExtensionsByDefault: true });
         gl.makeContextCurrent(this.#handle);
+        // Emscripten leaves this one off, and the renderer asks it whether drawing is done in software.
+        this.#gl.getExtension('WEBGL_debug_renderer_info');
     }
 
     #lose(event: Event): void {

@@ -1,0 +1,1 @@
+sage_add_game(probe APP probe_app)

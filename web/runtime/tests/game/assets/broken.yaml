@@ -1,0 +1,1 @@
+scene: absent.glb

@@ -1,0 +1,2 @@
+entities:
+  - { class: Sample, id: host }
