@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_ROWS = 24, ROW_HEIGHT = 34, WIDTH = 440 };
+enum { MAX_ROWS = 24, WIDTH = 440 };
 
 // A row does one of three things.
 typedef struct {
@@ -109,7 +109,8 @@ static void draw_rows(Ui *ui, const Row *rows, size_t count)
 {
     sage_canvas *canvas = sage_engine_canvas(ui->engine);
     const sage_vec2 size = sage_canvas_size(canvas);
-    const float height = (float)count * ROW_HEIGHT + 100;
+    const float pitch = sage_clampf((size.y - 120) / (float)count, 16, 34);
+    const float height = (float)count * pitch + 100;
     const float left = (size.x - WIDTH) / 2;
     const float top = (size.y - height) / 2;
     fill(canvas, (sage_rect){0, 0, size.x, size.y}, sage_rgba(INK, 0.45F), 0);
@@ -118,17 +119,17 @@ static void draw_rows(Ui *ui, const Row *rows, size_t count)
           ui->menu.rebinding ? "Controls" : "Paused");
 
     for (size_t i = 0; i < count; i++) {
-        const float y = top + 80 + (float)i * ROW_HEIGHT;
+        const float y = top + 80 + (float)i * pitch;
         const bool chosen = i == ui->menu.row;
         const bool asking = chosen && sage_input_is_capturing(sage_engine_input(ui->engine));
-        if (chosen) fill(canvas, (sage_rect){left + 16, y, WIDTH - 32, ROW_HEIGHT}, sage_rgba(TEAL, 0.2F), 8);
-        print(canvas, left + 32, y + ROW_HEIGHT / 2.0F, 18, chosen ? PAPER : MIST, SAGE_ALIGN_START,
-              rows[i].label);
-        print(canvas, left + WIDTH - 32, y + ROW_HEIGHT / 2.0F, 18, GOLD, SAGE_ALIGN_END,
+        if (chosen) fill(canvas, (sage_rect){left + 16, y, WIDTH - 32, pitch}, sage_rgba(TEAL, 0.2F), 8);
+        print(canvas, left + 32, y + pitch / 2, 18, chosen ? PAPER : MIST, SAGE_ALIGN_START, rows[i].label);
+        print(canvas, left + WIDTH - 32, y + pitch / 2, 18, GOLD, SAGE_ALIGN_END,
               asking ? "Press a control" : rows[i].value);
         if (rows[i].channel) {
             const float volume = sage_audio_volume(sage_engine_audio(ui->engine), rows[i].channel);
-            draw_bar(canvas, (sage_rect){left + WIDTH - 192, y + 13, 160, 8}, sage_minf(volume, 1), GOLD);
+            draw_bar(canvas, (sage_rect){left + WIDTH - 192, y + pitch / 2 - 4, 160, 8}, sage_minf(volume, 1),
+                     GOLD);
         }
     }
 }

@@ -57,6 +57,7 @@ IRON = Paint(GLOSS, srgb(0x33364F))
 GOLD = Paint(METAL, srgb(0xF2B84B))
 
 CRYSTAL = Paint(Finish("Crystal", 0.15, glow=srgb(0x00D0D8), strength=0.7), srgb(0x30C8E0))
+GLINT = Finish("Glint", 0.15, glow=srgb(0x50F8F0), strength=1.7)
 RUNE = glowing("Rune", 0x30F0E0, 3.0)
 FLAME = glowing("Flame", 0xFF9A10, 2.2)
 ALARM = glowing("Alarm", 0xFF1420, 5.0)

@@ -4,7 +4,7 @@ from itertools import product
 
 from . import scene
 from .masonry import Mason
-from .palette import ALARM, CRYSTAL, ENAMEL, GOLD, INK, IRON, IVORY, RUNE, SAFFRON, SLATE, WOOD, srgb
+from .palette import ALARM, CRYSTAL, ENAMEL, GLINT, GOLD, INK, IRON, IVORY, RUNE, SAFFRON, SLATE, WOOD, srgb
 from .shapes import ORIGIN, Point, Shape
 
 UPRIGHT: Point = (90, 0, 0)  # stands a ring or a disc on its edge, facing +Z
@@ -17,6 +17,8 @@ def start(at: Point) -> None:
 def crystal(at: Point) -> None:
     shape = Shape("Crystal")
     shape.gem(ORIGIN, 0.27, 0.95, CRYSTAL)
+    for face in (1, 4, 6, 9, 13, 15, 17):
+        shape.faces[face] = (shape.faces[face][0], GLINT)
     for turn in (0, 120, 240):
         with shape.at(ORIGIN, (0, turn, 14)):
             shape.gem((0.46, -0.1, 0), 0.05, 0.2, RUNE, sides=4)
