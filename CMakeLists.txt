@@ -6,6 +6,7 @@ include(cmake/Game.cmake)
 
 option(SAGE_BUILD_ENGINE "Build the engine and the parts above it, not only the core" ON)
 option(SAGE_BUILD_DESKTOP "Build the renderer and the desktop platform" ON)
+option(SAGE_DEBUG_TOOLS "Give games the console, inspector and other debug tools" ON)
 option(SAGE_BUILD_PROGRAMS "Build the tools and examples" ${PROJECT_IS_TOP_LEVEL})
 option(SAGE_BUILD_BENCH "Build the benchmarks, which need EnTT" OFF)
 

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool is_leaf(const sage_type *type)
 {
@@ -88,6 +89,17 @@ static int64_t signed_value(const sg_leaf *leaf, const void *value)
     return (int64_t)((sg_leaf_bits(leaf, value) ^ sign) - sign);
 }
 
+// With as few digits as tell it from its neighbours.
+static void format_real(double value, bool single, char *text, size_t size)
+{
+    char digits[32];
+    for (int precision = single ? 6 : 15; precision <= 17; precision++) {
+        (void)snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == value) break;
+    }
+    (void)snprintf(text, size, "%s", digits);
+}
+
 void sg_leaf_format(const sg_leaf *leaf, const void *value, char *text, size_t size)
 {
     const char *at = (const char *)value + leaf->offset;
@@ -103,9 +115,9 @@ void sg_leaf_format(const sg_leaf *leaf, const void *value, char *text, size_t s
     else if (sg_leaf_is_nan(leaf, value))
         (void)snprintf(text, size, "NaN");
     else if (kind == SAGE_KIND_F32)
-        (void)snprintf(text, size, "%.9g", (double)LOAD(float, at));
+        format_real(LOAD(float, at), true, text, size);
     else if (kind == SAGE_KIND_F64)
-        (void)snprintf(text, size, "%.17g", LOAD(double, at));
+        format_real(LOAD(double, at), false, text, size);
     else if (kind == SAGE_KIND_ENUM || (kind >= SAGE_KIND_I8 && kind <= SAGE_KIND_I64))
         (void)snprintf(text, size, "%" PRId64, signed_value(leaf, value));
     else

@@ -6,6 +6,7 @@
 
 #include <sage/assets.h>
 #include <sage/audio.h>
+#include <sage/debug.h>
 #include <sage/input.h>
 #include <sage/level_file.h>
 #include <sage/platform.h>
@@ -62,6 +63,7 @@ typedef struct sage_app {
     sage_logger logger;
 
     sage_save_rules saves;
+    const sage_command *commands; // for the debug console; ended by an all-zero item
 } sage_app;
 
 // Its `name`, or else its table's.

@@ -18,6 +18,8 @@ typedef struct sage_display {
     sage_display_size (*size)(void *user);
     // Last in each frame. Without it the engine prepares a view only when sage_engine_view asks.
     sage_status (*draw)(void *user, const struct sage_view *view, sage_error *error);
+    // Made by the latest draw, for the debug tools.
+    uint32_t (*draw_calls)(void *user);
 } sage_display;
 
 // The tables are borrowed, and must outlast the engine.

@@ -2,6 +2,7 @@
 #ifndef SG_ENGINE_H
 #define SG_ENGINE_H
 
+#include "engine/probe.h"
 #include "engine/rewind.h"
 #include "level/manager.h"
 #include "saves/saves.h"
@@ -46,6 +47,7 @@ struct sage_engine {
     sg_rewind rewind;
     sg_view view;
     sg_rig rig;
+    sg_probe *probe; // the debug tools, or NULL
 };
 
 // Keeps and logs a failure of a call, and returns its status.

@@ -120,7 +120,9 @@ static bool take_turns(sage_engine *engine, double elapsed)
     bool drained = false;
     for (uint32_t i = 0; i < advance.steps && engine->running && (forced || !engine->paused); i++) {
         if (i + 1 == advance.steps) sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
+        sg_probe_begin(engine->probe, SG_PHASE_STEP);
         const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine);
+        sg_probe_end(engine->probe, SG_PHASE_STEP);
         if (turn == SG_TURN_IDLE) continue;
         engine->frame.steps++;
         drained = turn == SG_TURN_STEPPED;
@@ -160,6 +162,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     if (!engine->running) return SAGE_OK;
 
     engine->busy++;
+    sg_probe_begin(engine->probe, SG_PHASE_FRAME);
     engine->frame_error.status = SAGE_OK;
     engine->frame = (sage_frame){.number = engine->frame.number + 1,
                                  .elapsed = elapsed_seconds,
@@ -176,7 +179,10 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     run_hooks(engine, false);
     sg_saves_update(engine);
     sg_audio_update(engine->audio, elapsed_seconds);
+    sg_probe_begin(engine->probe, SG_PHASE_RENDER);
     draw(engine);
+    sg_probe_end(engine->probe, SG_PHASE_RENDER);
+    sg_probe_end(engine->probe, SG_PHASE_FRAME);
 
     engine->busy--;
     return engine->frame_error.status ? sg_engine_adopt(engine, &engine->frame_error) : SAGE_OK;

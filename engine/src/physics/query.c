@@ -1,6 +1,8 @@
 // Ray casts, shape casts and overlaps. Jolt's hits come in an order that a restore changes, so all are
 // collected and sorted.
+#include "engine/probe.h"
 #include "physics/state.h"
+#include "world/world.h"
 
 static int hit_order(const void *a, const void *b)
 {
@@ -108,6 +110,9 @@ static size_t ask(sage_sim *sim, const question *asked, sage_hit *hits, size_t c
     if (status != SAGE_OK) sage_sim_raise(sim, status, "physics query: %s", error.message);
     if (status != SAGE_OK || !physics) return 0;
     const size_t count = physics->answers.count;
+    sg_probe *probe = sg_world_of(sim)->probe;
+    if (probe && asked->kind != SG_SEAM_OVERLAP)
+        probe->cast(probe, asked->ray, count ? physics->answers.items : NULL);
     sg_list_copy(hits, physics->answers.items, count < capacity ? count : capacity, sizeof *hits);
     return count;
 }

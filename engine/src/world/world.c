@@ -2,6 +2,7 @@
 
 #include "animation/animation.h"
 #include "audio/audio.h"
+#include "engine/probe.h"
 #include "input/input.h"
 #include "physics/physics.h"
 #include "saves/saves.h"
@@ -30,7 +31,11 @@ static sage_status step(void *user, sage_sim *sim, sage_error *error)
 {
     const sg_world *world = user;
     sg_sockets_place(sim);
-    return world->physics ? sg_physics_step(world->physics, sim, error) : SAGE_OK;
+    if (!world->physics) return SAGE_OK;
+    sg_probe_begin(world->probe, SG_PHASE_PHYSICS);
+    const sage_status status = sg_physics_step(world->physics, sim, error);
+    sg_probe_end(world->probe, SG_PHASE_PHYSICS);
+    return status;
 }
 
 static uint64_t fold_hash(void *user, uint64_t hash)

@@ -14,6 +14,7 @@ typedef struct sg_world {
     struct sg_physics *physics; // NULL unless the scene or a class uses physics
     sage_id *placed;            // one for each of the scene's placements
     size_t placed_count;
+    struct sg_probe *probe; // or NULL
 } sg_world;
 
 // NULL if the simulation is not a world.

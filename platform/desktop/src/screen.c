@@ -46,6 +46,11 @@ static sage_display_size screen_size(void *user)
     return (sage_display_size){(float)width, (float)height, (float)pixels / (float)width};
 }
 
+static uint32_t screen_draw_calls(void *user)
+{
+    return sage_renderer_stats(((const screen *)user)->renderer).draw_calls;
+}
+
 static sage_status screen_draw(void *user, const sage_view *view, sage_error *error)
 {
     screen *s = user;
@@ -148,7 +153,8 @@ static void *screen_open(const sage_screen_desc *desc, sage_platform *platform, 
         return NULL;
     }
     sg_devices_open(&s->devices, s->window, &desc->logger);
-    s->display = (sage_display){.user = s, .size = screen_size, .draw = screen_draw};
+    s->display =
+        (sage_display){.user = s, .size = screen_size, .draw = screen_draw, .draw_calls = screen_draw_calls};
     platform->display = &s->display;
     platform->input = &s->devices.service;
     if (!desc->offscreen && !desc->silent) s->speaker = sg_speaker_open(&desc->allocator, &desc->logger);

@@ -1,6 +1,7 @@
 // The loop that runs a game from its flags.
 #include "options.h"
 #include "report.h"
+#include "tools.h"
 
 #include <sage/file_storage.h>
 #include <sage/level.h>
@@ -30,6 +31,7 @@ typedef struct host {
     sage_display display; // what the engine sees of it
     bool window, draw_failed;
     sage_engine *engine;
+    sg_tools tools;
     sage_error failure; // the first of the run
 } host;
 
@@ -57,6 +59,12 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static double read_clock(void *unused)
+{
+    (void)unused;
+    return now();
+}
+
 static void pause_for(double seconds)
 {
     if (seconds <= 0) return;
@@ -81,6 +89,12 @@ static sage_display_size display_size(void *user)
 {
     const sage_display *display = ((host *)user)->screen_display;
     return display->size(display->user);
+}
+
+static uint32_t display_draw_calls(void *user)
+{
+    const sage_display *display = ((host *)user)->screen_display;
+    return display->draw_calls(display->user);
 }
 
 static sage_status display_draw(void *user, const sage_view *view, sage_error *error)
@@ -122,7 +136,10 @@ static sage_status open_screen(host *h)
     // Offscreen, only the last frame is worth drawing.
     h->window = !desc.offscreen;
     h->screen_display = h->platform.display;
-    h->display = (sage_display){.user = h, .size = display_size, .draw = h->window ? display_draw : NULL};
+    h->display = (sage_display){.user = h,
+                                .size = display_size,
+                                .draw = h->window ? display_draw : NULL,
+                                .draw_calls = h->screen_display->draw_calls ? display_draw_calls : NULL};
     h->platform.display = &h->display;
     if (!h->window && !options->replay && !options->frames) options->frames = 1;
     return SAGE_OK;
@@ -171,17 +188,31 @@ static sage_status check_writable(host *h, const char *path)
     return SAGE_OK;
 }
 
+static void write_file(host *h, const char *path, const sage_writer *bytes)
+{
+    FILE *file = fopen(path, "wb");
+    const bool written = file && fwrite(bytes->data, 1, bytes->size, file) == bytes->size;
+    if ((file && fclose(file) != 0) || !written) file_failure(h, "write", path);
+}
+
 static void write_recording(host *h)
 {
-    const char *path = h->options.record_file;
     sage_writer bytes = {.allocator = h->app.allocator};
-    if (sage_engine_export_recording(h->engine, &bytes)) {
+    if (sage_engine_export_recording(h->engine, &bytes))
         keep_failure(h, sage_engine_error(h->engine));
-    } else {
-        FILE *file = fopen(path, "wb");
-        const bool written = file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size;
-        if ((file && fclose(file) != 0) || !written) file_failure(h, "write", path);
-    }
+    else
+        write_file(h, h->options.record_file, &bytes);
+    sage_writer_free(&bytes);
+}
+
+static void write_trace(host *h)
+{
+    sage_writer bytes = {.allocator = h->app.allocator};
+    sage_error error;
+    if (sg_tools_export_trace(&h->tools, &bytes, &error))
+        keep_failure(h, &error);
+    else
+        write_file(h, h->options.trace_file, &bytes);
     sage_writer_free(&bytes);
 }
 
@@ -221,6 +252,11 @@ static void run_frames(host *h)
             h->failure = *sage_engine_fault(h->engine);
             break;
         }
+        sage_error error;
+        if (sg_tools_after_frame(&h->tools, h->engine, &error)) {
+            keep_failure(h, &error);
+            break;
+        }
         if (h->window) h->driver->present(h->screen);
         if (!loading) frames++;
         if (real_time) pause_for(begun + period - now());
@@ -231,7 +267,8 @@ static void run_frames(host *h)
 static sage_status begin(host *h)
 {
     const sg_options *options = &h->options;
-    if (check_writable(h, options->record_file) || open_screen(h) || check_writable(h, options->screenshot)) {
+    if (check_writable(h, options->record_file) || check_writable(h, options->trace_file) || open_screen(h) ||
+        check_writable(h, options->screenshot)) {
         return h->failure.status;
     }
     sage_error error;
@@ -240,6 +277,8 @@ static sage_status begin(host *h)
     h->platform.storage = h->storage;
     if (h->storage) h->engine = sage_engine_create(&h->app, &h->platform, &error);
     if (!h->engine) return keep_failure(h, &error);
+    const sage_debug_desc tools = {.now = read_clock, .in_window = h->screen != NULL};
+    if (sg_tools_open(&h->tools, h->engine, &tools, options, &error)) return keep_failure(h, &error);
     if (options->replay && start_replay(h)) return h->failure.status;
     if ((options->record_file && sage_engine_record(h->engine)) || sage_engine_start(h->engine)) {
         return keep_failure(h, sage_engine_error(h->engine));
@@ -258,6 +297,7 @@ static void run(host *h)
     }
     // A run that failed is the one most worth keeping.
     if (options->record_file && sage_engine_sim(h->engine)) write_recording(h);
+    if (options->trace_file) write_trace(h);
     if (options->screenshot && !sage_engine_fault(h->engine)) write_screenshot(h);
     const bool wants_outcome = options->json || options->replay || !h->screen;
     if (wants_outcome && !h->failure.status)
@@ -285,6 +325,7 @@ int sage_host_main(const sage_program *program, const sage_screen_driver *driver
     if (h.options.log_level) h.app.logger.level = h.options.log_level;
 
     run(&h);
+    sg_tools_close(&h.tools);
     sage_engine_destroy(h.engine);
     sage_file_storage_destroy(h.storage);
     if (driver && h.screen) driver->close(h.screen);

@@ -18,6 +18,8 @@ typedef enum flag_id {
     JSON,
     LOG,
     DATA,
+    CONSOLE,
+    TRACE,
     SCREENSHOT, // from here on they need a screen
     FALLBACK_SCREENSHOT,
     SIZE,
@@ -40,6 +42,8 @@ static const sage_flag standard[FLAG_COUNT] = {
     [JSON] = {"json", "print the outcome as one JSON object"},
     [LOG] = {"log", "debug, info, warning, error or none", .value_name = "LEVEL"},
     [DATA] = {"data", "keep saves and settings in this folder", .value_name = "DIR"},
+    [CONSOLE] = {"console", "run debug commands, split by ;, once a level is up", .value_name = "TEXT"},
+    [TRACE] = {"trace", "write a Chrome-format trace of the run", .value_name = "FILE"},
     [SCREENSHOT] = {"screenshot", "write the last frame; needs no display", .value_name = "PNG"},
     [FALLBACK_SCREENSHOT] = {"fallback-screenshot", "with no display, replay and write the last frame",
                              .value_name = "PNG"},
@@ -131,6 +135,8 @@ static sage_status apply(sg_options *options, flag_id id, const char *value, sag
         options->log_level = (sage_log_level)(SAGE_LOG_DEBUG + index);
         break;
     case DATA: options->data_folder = value; break;
+    case CONSOLE: options->console = value; break;
+    case TRACE: options->trace_file = value; break;
     case SCREENSHOT: options->screenshot = value; break;
     case FALLBACK_SCREENSHOT: options->fallback_screenshot = value; break;
     case SIZE: return read_size(value, &options->screen, error);

@@ -7,6 +7,7 @@
 typedef struct sg_options {
     bool help, headless, json, check_determinism, replay;
     const char *replay_file, *record_file, *screenshot, *fallback_screenshot, *data_folder;
+    const char *console, *trace_file;
     double fps;      // zero if not given
     uint64_t frames; // zero if not given
     sage_log_level log_level;
