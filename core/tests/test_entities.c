@@ -424,6 +424,28 @@ PROBE_TEST(a_chain_of_despawn_hooks_reaches_every_entity_once)
     assert_int_equal(population(p), 0);
 }
 
+PROBE_REACTION(despawn_two_more)
+{
+    assert_int_equal(call->state->value++, 10);
+    for (int i = 0; i < 2; i++) {
+        const sage_entity next = sage_sim_first(p->sim, (sage_query){.class_name = "Single"});
+        assert_ok(sage_entity_despawn(next));
+        assert_false(sage_entity_alive(next));
+    }
+    return SAGE_PASS;
+}
+
+PROBE_TEST(a_chain_of_despawn_hooks_may_be_longer_than_the_stack_is_deep)
+{
+    enum { CHAIN = 100000 };
+    for (int i = 0; i < CHAIN; i++) p->entities[0] = probe_spawn(p, "Single", "A");
+    probe_when(p, "A.despawn", despawn_two_more);
+    assert_ok(sage_entity_despawn(p->entities[0]));
+    assert_int_equal(p->reacted, CHAIN);
+    assert_int_equal(population(p), 0);
+    assert_int_equal(sage_sim_free_ids(p->sim, NULL, 0), CHAIN);
+}
+
 PROBE_TEST(destroying_a_simulation_runs_no_despawn_hooks)
 {
     probe_spawn(p, "Pair", "A");

@@ -27,7 +27,8 @@ static inline sage_entity sage_sim_entity(sage_sim *sim, sage_id id)
 // id is zero: NOT_FOUND for a class or field, EXISTS for the id, INVALID, LIMIT, MEMORY, or a hook's.
 SAGE_API sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id,
                                     const sage_override *overrides);
-// Takes effect at once. Despawning what is already gone succeeds.
+// Takes effect at once. Despawning what is already gone succeeds. From despawn hooks nested
+// SAGE_MAX_CALL_DEPTH deep, its own hooks run after the caller's return, and it can fail with MEMORY.
 SAGE_API sage_status sage_entity_despawn(sage_entity entity);
 
 SAGE_API bool sage_entity_alive(sage_entity entity);

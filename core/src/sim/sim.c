@@ -119,6 +119,7 @@ void sage_sim_destroy(sage_sim *sim)
     sage_free(&allocator, sim->heap);
     sage_free(&allocator, sim->batch_positions);
     sage_free(&allocator, sim->despawn_requests.items);
+    sage_free(&allocator, sim->dying.items);
     sage_free(&allocator, sim->ordering.items);
     sage_free(&allocator, sim->reordered.items);
     sg_store_free(&sim->store);

@@ -73,7 +73,7 @@ struct sage_sim {
     bool frozen;                   // in a batch or restore hook
     const sage_behavior *behavior; // for failures: see sg_running_behavior
     sg_frame *frame;
-    uint32_t depth;
+    uint32_t depth, despawn_depth;
     uint64_t next_serial; // never rewound
     sg_sweep sweep;
     sg_agenda agenda;
@@ -82,6 +82,7 @@ struct sage_sim {
     uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
     bool batches_unordered;
     sg_pairs despawn_requests; // key and id
+    SG_ARRAY(sage_id) dying;   // despawned too deep for their hooks to have run yet
     sg_pairs ordering;         // scratch for putting batches' events and failures in order
     SG_ARRAY(uint8_t) reordered;
     sg_view *views;               // for each group

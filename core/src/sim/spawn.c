@@ -20,12 +20,42 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
     sim->frame = frame;
 }
 
-SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
+SG_INLINE void mark_dead(sage_sim *sim, const sg_row *row)
 {
     if (sg_class_is_ordinary(row->type)) sg_agenda_remove(sim, row);
     sg_rows_mark_dead(&sim->store, row);
-    if (hooks) run_despawn_hooks(sim, row, hooks);
+}
+
+static void run_waiting_hooks(sage_sim *sim)
+{
+    sg_row row;
+    for (size_t i = 0; i < sim->dying.count && sg_store_find(&sim->store, sim->dying.items[i], &row); i++) {
+        run_despawn_hooks(sim, &row, row.type->despawn_hooks);
+        sg_store_release(&sim->store, row.id);
+    }
+    sim->dying.count = 0;
+}
+
+SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
+{
+    mark_dead(sim, row);
+    if (hooks) {
+        sim->despawn_depth++;
+        run_despawn_hooks(sim, row, hooks);
+        if (sim->despawn_depth == SAGE_MAX_CALL_DEPTH) run_waiting_hooks(sim);
+        sim->despawn_depth--;
+    }
     sg_store_release(&sim->store, row->id);
+}
+
+// A chain reaction can be as long as the world is large, so the deepest despawn runs the rest in a loop.
+static sage_status despawn_without_nesting(sage_sim *sim, const sg_row *row)
+{
+    if (!SG_RESERVE_MORE(&sim->store.allocator, sim->dying, 1))
+        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a chain of despawns");
+    mark_dead(sim, row);
+    SG_PUSH(sim->dying) = row->id;
+    return SAGE_OK;
 }
 
 sage_status sage_entity_despawn(sage_entity entity)
@@ -36,6 +66,8 @@ sage_status sage_entity_despawn(sage_entity entity)
     const sage_status status = sg_admit(sim, "despawning");
     if (status) return status;
     if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
+    if (SG_UNLIKELY(sim->despawn_depth >= SAGE_MAX_CALL_DEPTH) && row.type->despawn_hooks)
+        return despawn_without_nesting(sim, &row);
     if (sg_recorder_of(sim)) sg_journal_despawn(sim->bus->recorder, entity.id);
     despawn_row(sim, &row, row.type->despawn_hooks);
 
