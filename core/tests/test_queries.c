@@ -24,6 +24,42 @@ PROBE_TEST(a_tag_query_answers_in_insertion_order_not_tagging_order)
     assert_int_equal(p->log.lines, 0);
 }
 
+enum { CROWD = 400 };
+
+static void assert_query_matches_each_entity(sage_sim *sim, const char *tag)
+{
+    static sage_id found[CROWD];
+    const size_t count = sage_sim_find(sim, (sage_query){.tag = tag}, found, CROWD);
+    size_t at = 0;
+    SAGE_EACH (entity, sim, 0)
+        if (sage_entity_has_tag(entity, tag)) assert_int_equal(found[at++], entity.id);
+    assert_int_equal(at, count);
+    at = 0;
+    SAGE_EACH (entity, sim, .tag = tag) assert_int_equal(found[at++], entity.id);
+    assert_int_equal(at, count);
+}
+
+PROBE_TEST(a_class_tag_is_found_whether_few_or_most_have_shed_it)
+{
+    sage_sim *dice = probe_make_sim(p, (sage_sim_desc){.seed = 7});
+    sage_entity crowd[CROWD] = {0};
+    assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+    for (int turn = 0; turn < 8000; turn++) {
+        sage_entity *one = &crowd[sage_random_int(dice, 0, CROWD / 2)];
+        const int roll = sage_random_int(dice, 0, 99), keeping = turn / 2000 % 2 ? 70 : 25;
+        if (!sage_entity_alive(*one))
+            *one = probe_spawn(p, roll < 90 ? "Pair" : "Single", "A");
+        else if (roll < 10)
+            assert_ok(sage_entity_despawn(*one));
+        else
+            assert_ok((roll < keeping ? sage_entity_add_tag : sage_entity_remove_tag)(*one, "red"));
+        if (turn % 500 == 400) assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+        if (turn % 500 == 450) assert_ok(sage_sim_restore(p->sim, p->snapshot));
+        if (turn % 10 == 0) assert_query_matches_each_entity(p->sim, "red");
+    }
+    sage_sim_destroy(dice);
+}
+
 PROBE_TEST(an_entity_lists_its_tags_in_byte_order)
 {
     const sage_entity a = probe_spawn(p, "Pair", "A");

@@ -5,7 +5,31 @@ typedef struct answers {
     sg_merge classes;
     uint32_t label, node;    // a name's number, and the next node that may carry it
     const char *removed_tag; // set if some entity has shed this tag of its class
+    const sg_tree *keepers;  // set instead of the classes if most have
+    uint32_t class_tag, keeper;
 } answers;
+
+static void seek_class_tag(answers *found, sage_sim *sim, const char *tag, uint64_t from)
+{
+    const sg_store *store = &sim->store;
+    found->class_tag = sg_names_find(&store->schema->names, SG_TAG_NAME, tag);
+    if (!found->class_tag) return;
+    const uint32_t group = sg_name_at(&store->schema->names, found->class_tag)->value;
+    const uint32_t removed = sg_names_find(&store->names, SG_REMOVED_TAG, tag);
+    if (removed) {
+        found->removed_tag = tag;
+        const sg_group *classes = &store->schema->groups.items[group];
+        uint32_t live = 0;
+        for (uint32_t i = 0; i < classes->count; i++) live += store->rows[classes->classes[i]].live;
+        if (sg_name_at(&store->names, removed)->uses > live / 2 &&
+            sg_keepers_refresh(sim, found->class_tag)) {
+            found->keepers = &sim->keepers.tree;
+            found->keeper = sg_tree_seek(found->keepers, found->class_tag, from);
+            return;
+        }
+    }
+    sg_merge_add_group(&found->classes, group, from);
+}
 
 static void seek_label(answers *found, sg_label_kind kind, const char *text, uint64_t from)
 {
@@ -22,9 +46,7 @@ static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
         sage_sim_raise(sim, SAGE_ERROR_INVALID,
                        "a query sets only one of tag, class_name, name and behavior");
     } else if (query->tag) {
-        const uint32_t class_tag = sg_names_find(&schema->names, SG_TAG_NAME, query->tag);
-        if (class_tag) sg_merge_add_group(&found.classes, sg_name_at(&schema->names, class_tag)->value, from);
-        if (sg_names_find(&sim->store.names, SG_REMOVED_TAG, query->tag)) found.removed_tag = query->tag;
+        seek_class_tag(&found, sim, query->tag, from);
         seek_label(&found, SG_ADDED_TAG, query->tag, from);
     } else if (query->name) {
         seek_label(&found, SG_NAME, query->name, from);
@@ -57,6 +79,18 @@ static size_t take_from_classes(answers *found, uint64_t end, uint64_t *keys, si
     return kept;
 }
 
+static size_t take_from_keepers(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    size_t count = 0;
+    while (found->keeper && count < capacity) {
+        const sg_node *node = sg_node_at(found->keepers, found->keeper);
+        if (node->item.group != found->class_tag || node->item.key >= end) break;
+        keys[count++] = node->item.key;
+        found->keeper = node->successor;
+    }
+    return count;
+}
+
 static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
 {
     const sg_store *store = found->classes.store;
@@ -64,9 +98,9 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
     while (count < capacity) {
         const sg_node *node = found->node ? sg_node_at(&store->labels, found->node) : NULL;
         const bool labelled = node && node->item.group == found->label && node->item.key < end;
-        if (found->classes.count)
-            count +=
-                take_from_classes(found, labelled ? node->item.key : end, keys + count, capacity - count);
+        const uint64_t before = labelled ? node->item.key : end;
+        if (found->classes.count) count += take_from_classes(found, before, keys + count, capacity - count);
+        if (found->keeper) count += take_from_keepers(found, before, keys + count, capacity - count);
         if (!labelled || count == capacity) break;
         sg_row row; // a label outlives its entity only while despawn hooks run, and its row is then dead
         if (!store->dead || sg_store_find_key(store, node->item.key, &row)) keys[count++] = node->item.key;

@@ -116,6 +116,8 @@ void sage_sim_destroy(sage_sim *sim)
         sage_free(&allocator, sim->views[i].keys.items);
     sage_free(&allocator, sim->views);
     sg_agenda_free(sim);
+    sage_free(&allocator, sim->keepers.tree.nodes.items);
+    sage_free(&allocator, sim->keepers.ends.items);
     sage_free(&allocator, sim->heap);
     sage_free(&allocator, sim->batch_positions);
     sage_free(&allocator, sim->despawn_requests.items);

@@ -52,6 +52,12 @@ typedef struct sg_agenda {
     bool running;
 } sg_agenda;
 
+// Derived, as a view is. Tags go by their numbers in the schema's names.
+typedef struct sg_keepers {
+    sg_tree tree;            // grouped by tag
+    SG_ARRAY(uint64_t) ends; // by tag: the tree holds every keeper's key below this
+} sg_keepers;
+
 // A hook or operation, whose failure goes to its caller.
 typedef struct sg_frame {
     struct sg_frame *outer;
@@ -77,6 +83,7 @@ struct sage_sim {
     uint64_t next_serial; // never rewound
     sg_sweep sweep;
     sg_agenda agenda;
+    sg_keepers keepers;
 
     sg_position *batch_positions; // for each class
     uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
@@ -115,7 +122,7 @@ bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event,
 // Gives a turn to everybody below this key.
 void sg_sweep_to(sage_sim *sim, uint64_t key);
 void sg_sweep_finish(sage_sim *sim);
-// Forgets the views and the agenda, after a restore has changed who exists.
+// Forgets the views, the agenda and the keepers, after a restore has changed who exists.
 void sg_views_reset(sage_sim *sim);
 // One entity hears an event, with the observer told, moments counted and players' actions kept apart.
 void sg_hear_carefully(sage_sim *sim, const sg_row *row, const sage_event *event);
@@ -143,6 +150,16 @@ SG_INLINE const sage_behavior *sg_running_behavior(const sage_sim *sim)
     if (!sim || !sim->inside) return NULL;
     return sim->behavior || !sim->agenda.running ? sim->behavior : sg_agenda_turn(sim)->column->behavior;
 }
+
+// ---- keepers.c ----
+
+// Brings a tag's index up to date. False if there is no memory for it.
+bool sg_keepers_refresh(sage_sim *sim, uint32_t tag);
+// Call when a live entity gains or sheds any tag.
+void sg_keepers_note(sage_sim *sim, const sg_row *row, const char *text, bool present);
+// Call before the row is marked dead.
+void sg_keepers_forget(sage_sim *sim, const sg_row *row);
+void sg_keepers_reset(sage_sim *sim);
 
 // ---- batch.c ----
 

@@ -23,6 +23,7 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
 SG_INLINE void mark_dead(sage_sim *sim, const sg_row *row)
 {
     if (sg_class_is_ordinary(row->type)) sg_agenda_remove(sim, row);
+    if (SG_UNLIKELY(sim->keepers.tree.root)) sg_keepers_forget(sim, row);
     sg_rows_mark_dead(&sim->store, row);
 }
 

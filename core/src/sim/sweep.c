@@ -144,6 +144,7 @@ static bool refresh_view(sage_sim *sim, uint32_t group, uint64_t end)
 
 void sg_views_reset(sage_sim *sim)
 {
+    sg_keepers_reset(sim);
     sim->agenda.end = sim->agenda.turns.count = sim->agenda.calls.count = 0;
     for (size_t i = 0; i < sim->store.schema->groups.count; i++)
         sim->views[i].end = sim->views[i].keys.count = 0;

@@ -11,6 +11,7 @@ static sage_status set_tag(sage_entity entity, const char *tag, bool present)
     char text[SAGE_NAME_SIZE]; // `tag` may come from sage_entity_tag_at, and this change can move it
     memcpy(text, tag, strlen(tag) + 1);
     if (sg_store_set_tag(&sim->store, &row, text, present, &sim->own.error)) return sg_bus_raised(&sim->own);
+    if (sim->keepers.ends.count) sg_keepers_note(sim, &row, text, present);
     if (sg_recorder_of(sim)) sg_journal_tag(sim->bus->recorder, entity.id, text, present);
     return SAGE_OK;
 }
