@@ -164,11 +164,20 @@ void pilot_climb_for_crystals(Pilot *pilot)
 }
 
 // In both levels the plate lies straight ahead of the crate.
-void pilot_push_crate(Pilot *pilot)
+void pilot_start_pushing_crate(Pilot *pilot)
 {
     if (pilot->trouble) return;
+    const float start = where(pilot, "Crate").z;
+    pilot_walk_to(pilot, where(pilot, "Crate").x, start + 1.6F);
+    UNTIL(pilot, where(pilot, "Crate").z < start - 0.2F, "reaching the crate")
+    steer(pilot, where(pilot, "Crate").x - here(pilot).x, -1);
+}
+
+void pilot_push_crate(Pilot *pilot)
+{
+    pilot_start_pushing_crate(pilot);
+    if (pilot->trouble) return;
     const sage_vec3 target = where(pilot, "Plate");
-    pilot_walk_to(pilot, where(pilot, "Crate").x, where(pilot, "Crate").z + 1.6F);
     UNTIL(pilot, where(pilot, "Crate").z < target.z + 0.4F, "pushing the crate")
     steer(pilot, where(pilot, "Crate").x - here(pilot).x, -1);
     steer(pilot, 0, 0);

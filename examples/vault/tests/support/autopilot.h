@@ -26,6 +26,8 @@ void pilot_wait_for_level(Pilot *pilot, const char *name);
 void pilot_hold(Pilot *pilot, const sage_event_type *action, bool down);
 void pilot_tap(Pilot *pilot, const sage_event_type *action);
 void pilot_walk_to(Pilot *pilot, float x, float z);
+// Leaves the keys held, with the crate moving.
+void pilot_start_pushing_crate(Pilot *pilot);
 
 // The game in order. Each part starts where the last one ended.
 void pilot_climb_for_crystals(Pilot *pilot);

@@ -1,0 +1,1 @@
+sage_add_game(parity APP parity_app)
