@@ -16,7 +16,7 @@ SAGE_BEGIN_DECLS
 // Bodies, characters and triggers of entities. A level's static colliders do not count.
 #define SAGE_DEFAULT_MAX_BODIES 10240
 #define SAGE_MAX_BODIES 1000000
-// Patches of contact in one step. A browser can have no more than the default.
+// Patches of contact in one step. A browser has room for a few times the default.
 #define SAGE_DEFAULT_MAX_CONTACTS 12000
 #define SAGE_MAX_CONTACTS 1000000
 #define SAGE_MAX_COLLIDERS 4000000
