@@ -3,6 +3,7 @@
 #include "engine/engine.h"
 #include "util/text.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <string.h>
 
@@ -82,11 +83,14 @@ json_t *sg_save_parse_json(const void *bytes, size_t size, size_t flags, sage_er
     const size_t skipped = size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
     json_error_t cause = {0};
     const locale_t before = enter_c_locale();
+    errno = 0;
     json_t *json =
         json_loadb((const char *)bytes + skipped, size - skipped, flags | JSON_REJECT_DUPLICATES, &cause);
+    // jansson calls a string that it has no memory for an invalid token, which would blame a good save.
+    const bool ran_out = errno == ENOMEM;
     leave_c_locale(before);
     if (json) return json;
-    if (!*cause.text || json_error_code(&cause) == json_error_out_of_memory) {
+    if (ran_out) {
         sg_save_no_memory(error);
     } else {
         sage_error_set(error, SAGE_ERROR_CORRUPT,

@@ -1,5 +1,6 @@
 #include "locker.h"
 
+#include <errno.h>
 #include <float.h>
 #include <jansson.h>
 #include <locale.h>
@@ -371,6 +372,7 @@ static void *scarce_malloc(size_t size)
 {
     const bool fails = json_requests_left && !--json_requests_left;
     json_ran_out = json_ran_out || fails;
+    if (fails) errno = ENOMEM;
     return fails ? NULL : malloc(size);
 }
 
@@ -406,6 +408,33 @@ static void each_failed_allocation_of_janssons_gives_an_error_or_a_good_save(voi
     end(&reader.f);
 }
 
+static void janssons_lack_of_memory_is_not_taken_for_a_damaged_save(void **state)
+{
+    (void)state;
+    player p = {0};
+    open_game(&p, NULL, (sage_app){0});
+    furnish(&p);
+    char *text = export_text(&p);
+    const uint64_t saved = hash_of(&p);
+    json_set_alloc_funcs(scarce_malloc, free);
+    size_t nth = 0;
+    do {
+        run(&p.f, 1);
+        const uint64_t before = hash_of(&p);
+        json_ran_out = false;
+        json_requests_left = ++nth;
+        const sage_status status = import_text(&p, text);
+        json_requests_left = 0;
+        if (status) assert_status(status, SAGE_ERROR_MEMORY);
+        assert_int_equal(hash_of(&p), status ? before : saved);
+        p.f.trace = (test_trace){0};
+    } while (json_ran_out);
+    assert_true(nth > 100);
+    json_set_alloc_funcs(malloc, free);
+    free(text);
+    end(&p.f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -420,6 +449,7 @@ int main(void)
         cmocka_unit_test(loads_are_recorded_and_replay_without_the_save),
         cmocka_unit_test(each_failed_allocation_leaves_the_world_and_the_slot_whole),
         cmocka_unit_test(each_failed_allocation_of_janssons_gives_an_error_or_a_good_save),
+        cmocka_unit_test(janssons_lack_of_memory_is_not_taken_for_a_damaged_save),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
