@@ -65,7 +65,7 @@ typedef struct sage_session_join {
 typedef struct sage_session_leave {
     uint8_t player;
     sage_drop_reason reason;
-    bool seat_held; // they may come back
+    bool seat_held; // they may come back; if they do not in time, the event comes again without this
 } sage_session_leave;
 SAGE_API extern const sage_event_type sage_session_joined, sage_session_left;
 typedef sage_session_join sage_session_joined_payload;

@@ -31,9 +31,9 @@ static sage_status prepare_to_attach(sage_sim *sim, sage_bus *shared)
     if (shared->sim)
         return sage_sim_raise(sim, SAGE_ERROR_REFUSED, "cannot attach while \"%s\" is attached",
                               shared->sim->name);
-    if (sim->own.recorder || sim->own.replay)
+    if (sim->own.recorder || sim->own.replay || sim->own.sealed)
         return sage_sim_raise(sim, SAGE_ERROR_REFUSED,
-                              "cannot attach while its own bus is recorded or replayed");
+                              "cannot attach while its own bus is recorded, replayed or in a session");
     if (shared->waiting.count + waiting->count > shared->max_events)
         return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot attach: more than %u events would be waiting",
                               shared->max_events);

@@ -42,9 +42,9 @@ sage_bus *sage_bus_create(const sage_bus_desc *desc, sage_error *error)
 void sage_bus_destroy(sage_bus *bus)
 {
     if (!bus) return;
-    if (bus->sim || bus->running || bus->recorder || bus->replay) {
+    if (bus->sim || bus->running || bus->recorder || bus->replay || bus->sealed) {
         sg_bus_raise(bus, SAGE_ERROR_REFUSED,
-                     "a bus cannot be destroyed while a simulation, recorder, replay or drain uses it");
+                     "a bus cannot be destroyed while a simulation, recorder, replay, session or drain uses it");
         return;
     }
     const sage_allocator allocator = bus->allocator;
@@ -133,18 +133,18 @@ sage_status sg_bus_enqueue(sage_bus *door, const sage_event *event, bool targete
     sage_event sent = *event;
     if (sim) complete_sender(&sim->store, &sent);
 
-    // During a replay, entities hear the recording and only the recording.
+    // During a replay or session, entities hear the recording or the agreed inputs, and nothing else.
     const bool outside = !sim || !sim->inside;
-    const bool live_in_replay = outside && bus->replay && !bus->injecting;
+    const bool shut_out = outside && (bus->sealed || (bus->replay && !bus->injecting));
     unsigned audience = 0;
-    if (!live_in_replay && (targeted || info->heard)) audience |= SG_FOR_ENTITIES;
+    if (!shut_out && (targeted || info->heard)) audience |= SG_FOR_ENTITIES;
     if (!(outside && bus->injecting) && (!targeted || (!sent.target && sent.target_name)))
         audience |= SG_FOR_OUTSIDE;
-    const bool latches = sim && outside && !live_in_replay && info->action != SG_NONE;
+    const bool latches = sim && outside && !shut_out && info->action != SG_NONE;
 
     if ((latches && !sg_actions_reserve(&sim->store, ((const sage_action_value *)sent.payload)->player)) ||
         (audience && !sg_queue_add(&bus->waiting, &bus->allocator, info, &sent, targeted,
-                                   audience | (door->is_own ? SG_OWN : 0))))
+                                   audience | (door->is_own ? SG_OWN : 0) | (shut_out ? SG_LIVE : 0))))
         return sg_bus_raise(door, SAGE_ERROR_MEMORY, "out of memory while emitting \"%s\"", sent.type->name);
     if (latches) sg_actions_latch(&sim->store, info, &sent);
     if (sim && outside && bus->recorder && (latches || audience & SG_FOR_ENTITIES))

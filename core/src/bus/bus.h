@@ -53,6 +53,8 @@ struct sage_bus {
     bool scripted;   // the replay is running this step or drain
     bool injecting;  // the replay is making this change
     uint64_t moment; // how far this step or drain has got, as entities see it
+    bool sealed;     // a session runs the simulation, so nothing else from outside may change it
+    sg_queue *tap;   // while set, it gets the simulation's events in the place of outside subscribers
     sage_observer observer;
 
     SG_ARRAY(sage_failure) failures;

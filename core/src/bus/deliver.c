@@ -108,13 +108,28 @@ static void deliver_targeted(sage_bus *bus, sage_sim *sim, sage_event *event, bo
         sg_hear_carefully(sim, &row, event);
 }
 
+// False if the record is not the tap's to take.
+static SG_NOINLINE bool divert(sage_bus *bus, const sg_record *record)
+{
+    if (record->flags & SG_LIVE) return false;
+    // The session's own doings are not news: a rollback, and the inputs that it feeds in.
+    const sg_event_info *info = bus->delivering;
+    if (info->declared == &sage_sim_restored || (info->action != SG_NONE && !record->sender)) return true;
+    if (SG_RESERVE_MORE(&bus->allocator, bus->tap->bytes, record->size))
+        sg_queue_add_record(bus->tap, record, (record->flags & ~(unsigned)SG_FOR_ENTITIES) | SG_LIVE);
+    else
+        sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory for a session's events");
+    return true;
+}
+
 static void deliver_record(sage_bus *bus, const sg_record *record)
 {
     sage_event event = sg_record_event(bus->schema, record);
     bus->delivering = &bus->schema->events.items[record->type];
     if (bus->observer.on_event && !bus->muted) bus->observer.on_event(bus->observer.user, &event);
     sage_sim *sim = record->flags & SG_FOR_ENTITIES ? bus->sim : NULL;
-    const bool outside_hears = record->flags & SG_FOR_OUTSIDE && !bus->muted;
+    const bool outside_hears = 
+        record->flags & SG_FOR_OUTSIDE && !bus->muted && !(SG_UNLIKELY(bus->tap) && divert(bus, record));
     if (record->flags & (SG_TO_ID | SG_TO_NAME))
         deliver_targeted(bus, sim, &event, outside_hears);
     else

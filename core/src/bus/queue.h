@@ -13,6 +13,7 @@ enum {
     SG_TO_ID = 8,
     SG_TO_NAME = 16,
     SG_NAMED_SENDER = 32,
+    SG_LIVE = 64, // it came from outside a session or replay, and is no part of any step
 };
 
 // Followed by the payload, then the sender's name and the target's if there are any.

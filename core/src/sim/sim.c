@@ -102,9 +102,9 @@ sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
 void sage_sim_destroy(sage_sim *sim)
 {
     if (!sim || sg_bus_require_idle(&sim->own, "destroying a simulation")) return;
-    if (sim->own.recorder || sim->own.replay) {
+    if (sim->own.recorder || sim->own.replay || sim->own.sealed) {
         sage_sim_raise(sim, SAGE_ERROR_REFUSED,
-                       "destroy the recorder or replay on a simulation's own bus first");
+                       "destroy the recorder, replay or session on a simulation's own bus first");
         return;
     }
     sg_sim_abandon_bus(sim);
@@ -141,8 +141,9 @@ sage_status sage_sim_raise(sage_sim *sim, sage_status status, const char *format
 
 sage_status sg_refuse(sage_sim *sim, const char *what)
 {
+    const char *where = sim->bus->sealed ? "from outside during a session" : "from outside during a replay";
     return sage_sim_raise(sim, SAGE_ERROR_REFUSED, "%s is refused %s", what,
-                          sim->frozen ? "in a batch or restore hook" : "from outside during a replay");
+                          sim->frozen ? "in a batch or restore hook" : where);
 }
 
 uint64_t sage_sim_hash(sage_sim *sim)

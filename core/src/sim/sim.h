@@ -182,7 +182,8 @@ sage_status sg_refuse(sage_sim *sim, const char *what);
 // Refuses a change where none is allowed.
 SG_INLINE sage_status sg_admit(sage_sim *sim, const char *what)
 {
-    const bool refused = sim->frozen || (!sim->inside && sim->bus->replay && !sim->bus->injecting);
+    const bool refused =
+        sim->frozen || (!sim->inside && (sim->bus->sealed || (sim->bus->replay && !sim->bus->injecting)));
     return SG_UNLIKELY(refused) ? sg_refuse(sim, what) : SAGE_OK;
 }
 

@@ -1,0 +1,275 @@
+#include "session/inputs.h"
+
+// More presses than this, waiting at once, are a held-up connection's backlog and not a player's wish.
+enum { MAX_WAITING_PRESSES = 8 };
+// The low bits of a change, under the action's index.
+enum { CHANGE_DOWN = 1, CHANGE_PRESSED = 2, CHANGE_MORE = 4, CHANGE_BITS = 3 };
+
+static sg_action_format format_of(const sage_event_type *type)
+{
+    const sage_action *action = type->action;
+    const bool usual_range = action->min == 0 && action->max == 0;
+    const double low = usual_range ? -1 : action->min;
+    const double high = usual_range ? 1 : action->max;
+    int exponent;
+    (void)frexp(sage_max(-low, high), &exponent);
+    const double unit = ldexp(1, exponent - 15);
+    const uint8_t axes[] = {[SAGE_ACTION_DIGITAL] = 0, [SAGE_ACTION_ANALOG] = 1, [SAGE_ACTION_TWO_AXIS] = 2};
+    return (sg_action_format){type, unit, (int16_t)(low / unit), (int16_t)(high / unit), axes[action->kind]};
+}
+
+sage_status sg_layout_init(sg_layout *layout, const sage_bus *bus, sage_error *error)
+{
+    const sage_schema *schema = bus->schema;
+    if (bus->sealed || bus->replay || sage_bus_is_busy(bus))
+        return sage_error_set(error, SAGE_ERROR_REFUSED,
+                              "a session cannot start inside a callback, a replay or another session");
+    if (!sg_schema_event(schema, &sage_session_joined))
+        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the game's table must include sage_session_game");
+    if (schema->actions.count > SAGE_MAX_SESSION_ACTIONS)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "a session carries %d actions, and the game has %zu",
+                              SAGE_MAX_SESSION_ACTIONS, schema->actions.count);
+    layout->actions = (uint32_t)schema->actions.count;
+    layout->seats = SAGE_MAX_PLAYERS;
+    for (uint32_t i = 0; i < layout->actions; i++)
+        layout->formats[i] = format_of(sage_schema_action_at(schema, i));
+    return SAGE_OK;
+}
+
+sage_status sg_timeout_check(double *seconds, sage_error *error)
+{
+    if (!(*seconds >= 0))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "timeout_seconds must not be negative");
+    if (*seconds == 0) *seconds = SAGE_DEFAULT_TIMEOUT;
+    return SAGE_OK;
+}
+
+sg_held *sg_rows_create(const sg_layout *layout, const sage_allocator *allocator, size_t rows)
+{
+    return sage_allocate(allocator, rows * layout->actions, sizeof(sg_held));
+}
+
+void sg_rows_hold(const sg_layout *layout, sg_held *rows, size_t count)
+{
+    for (size_t i = 0; i < count * layout->actions; i++) rows[i].presses = 0;
+}
+
+// ---- Latches ----
+
+static int16_t quantize(const sg_action_format *format, float value)
+{
+    return (int16_t)sage_min(sage_max(floor(value / format->unit + 0.5), format->low), format->high);
+}
+
+static void merge(sg_held *latch, sg_held newer)
+{
+    const int presses = latch->presses + newer.presses;
+    *latch = newer;
+    latch->presses = (uint8_t)(presses < MAX_WAITING_PRESSES ? presses : MAX_WAITING_PRESSES);
+}
+
+void sg_latch_set(const sg_action_format *format, sg_held *latch, const sage_action_value *value)
+{
+    sg_held newer = {.down = value->down, .presses = value->down && !latch->down};
+    if (format->axes > 0) newer.x = quantize(format, value->x);
+    if (format->axes > 1) newer.y = quantize(format, value->y);
+    merge(latch, newer);
+}
+
+void sg_latch_merge(const sg_layout *layout, sg_held *latch, const sg_held *row)
+{
+    for (uint32_t i = 0; i < layout->actions; i++) merge(&latch[i], row[i]);
+}
+
+void sg_latch_take(const sg_layout *layout, sg_held *latch, sg_held *row)
+{
+    for (uint32_t i = 0; i < layout->actions; i++) {
+        row[i] = latch[i];
+        row[i].presses = latch[i].presses > 0;
+        latch[i].presses -= row[i].presses;
+    }
+}
+
+// ---- On the wire ----
+
+static uint32_t next_change(const sg_layout *layout, const sg_held *before, const sg_held *row, uint32_t from)
+{
+    while (from < layout->actions && !row[from].presses && row[from].x == before[from].x &&
+           row[from].y == before[from].y && row[from].down == before[from].down)
+        from++;
+    return from;
+}
+
+bool sg_row_changed(const sg_layout *layout, const sg_held *before, const sg_held *row)
+{
+    return next_change(layout, before, row, 0) < layout->actions;
+}
+
+void sg_changes_write(sage_writer *out, const sg_layout *layout, const sg_held *before, const sg_held *row)
+{
+    for (uint32_t i = next_change(layout, before, row, 0), next; i < layout->actions; i = next) {
+        next = next_change(layout, before, row, i + 1);
+        const sg_held *held = &row[i];
+        sage_write_varint(out, i << CHANGE_BITS | (next < layout->actions ? CHANGE_MORE : 0U) |
+                                   (held->presses ? CHANGE_PRESSED : 0U) | (held->down ? CHANGE_DOWN : 0U));
+        if (layout->formats[i].axes > 0) sg_write_bits(out, (uint64_t)(held->x - INT16_MIN), 2);
+        if (layout->formats[i].axes > 1) sg_write_bits(out, (uint64_t)(held->y - INT16_MIN), 2);
+    }
+}
+
+static int16_t read_axis(sage_reader *in, const sg_action_format *format)
+{
+    const int32_t value = (int32_t)sg_read_bits(in, 2) + INT16_MIN;
+    if (value < format->low || value > format->high) in->failed = true;
+    return (int16_t)(in->failed ? 0 : value);
+}
+
+void sg_changes_read(sage_reader *in, const sg_layout *layout, sg_held *row)
+{
+    for (uint64_t code = CHANGE_MORE, least = 0; code & CHANGE_MORE;) {
+        code = sage_read_varint(in);
+        const uint64_t index = code >> CHANGE_BITS;
+        if (index < least || index >= layout->actions) in->failed = true;
+        if (in->failed) return;
+        least = index + 1;
+        const sg_action_format *format = &layout->formats[index];
+        sg_held held = {.down = (code & CHANGE_DOWN) != 0, .presses = (code & CHANGE_PRESSED) != 0};
+        if (format->axes > 0) held.x = read_axis(in, format);
+        if (format->axes > 1) held.y = read_axis(in, format);
+        row[index] = held;
+    }
+}
+
+static void write_roster(sage_writer *out, const sg_roster *roster)
+{
+    sage_write_varint(out, roster->leave_count);
+    for (uint32_t i = 0; i < roster->leave_count; i++) {
+        sage_write_varint(out, roster->leaves[i].player);
+        sage_write_varint(out, (uint64_t)roster->leaves[i].reason);
+        sage_write_varint(out, roster->leaves[i].seat_held);
+    }
+    sage_write_varint(out, roster->has_join);
+    if (!roster->has_join) return;
+    sage_write_varint(out, roster->join.player);
+    sage_write_varint(out, roster->join.returning);
+    sage_write_string(out, roster->join.name);
+}
+
+static void read_roster(sage_reader *in, const sg_layout *layout, sg_roster *roster)
+{
+    roster->leave_count = (uint32_t)sg_read_within(in, 0, layout->seats);
+    for (uint32_t i = 0; i < roster->leave_count; i++) {
+        roster->leaves[i].player = (uint8_t)sg_read_within(in, 0, layout->seats - 1);
+        roster->leaves[i].reason = (sage_drop_reason)sg_read_within(in, 1, SAGE_DROP_REASON_COUNT - 1);
+        roster->leaves[i].seat_held = sg_read_within(in, 0, 1);
+    }
+    roster->has_join = sg_read_within(in, 0, 1);
+    if (!roster->has_join) return;
+    roster->join.player = (uint8_t)sg_read_within(in, 0, layout->seats - 1);
+    roster->join.returning = sg_read_within(in, 0, 1);
+    sg_read_text(in, roster->join.name, sizeof roster->join.name);
+}
+
+void sg_record_write(sage_writer *out, const sg_layout *layout, const sg_held *before, const sg_held *rows,
+                     const sg_roster *roster)
+{
+    const size_t width = layout->actions;
+    const bool has_roster = roster->leave_count || roster->has_join;
+    uint64_t changed = 0;
+    for (uint32_t i = 0; i < layout->seats; i++)
+        changed |= (uint64_t)sg_row_changed(layout, before + i * width, rows + i * width) << i;
+    sage_write_varint(out, changed | (uint64_t)has_roster << layout->seats);
+    if (has_roster) write_roster(out, roster);
+    for (uint32_t i = 0; i < layout->seats; i++)
+        if (changed >> i & 1) sg_changes_write(out, layout, before + i * width, rows + i * width);
+}
+
+void sg_record_read(sage_reader *in, const sg_layout *layout, sg_held *rows, sg_roster *roster)
+{
+    const uint64_t changed = sg_read_within(in, 0, (UINT64_C(2) << layout->seats) - 1);
+    *roster = (sg_roster){0};
+    if (changed >> layout->seats) read_roster(in, layout, roster);
+    sg_rows_hold(layout, rows, layout->seats);
+    for (uint32_t i = 0; i < layout->seats; i++)
+        if (changed >> i & 1) sg_changes_read(in, layout, sg_row_at(layout, rows, i));
+}
+
+uint32_t sg_roster_apply(const sg_roster *roster, uint32_t players)
+{
+    for (uint32_t i = 0; i < roster->leave_count; i++) players &= ~(1U << roster->leaves[i].player);
+    return roster->has_join ? players | 1U << roster->join.player : players;
+}
+
+// ---- Into a simulation ----
+
+static bool feed(sage_sim *sim, const sage_event_type *type, const void *payload)
+{
+    const sage_event event = {.type = type, .payload = payload, .sender_name = "session"};
+    return sage_bus_emit(&sim->own, &event) == SAGE_OK;
+}
+
+static sage_action_value value_of(const sg_action_format *format, sg_held held, bool down, uint8_t player)
+{
+    const double x = format->axes ? held.x * format->unit : sage_min(down, format->high * format->unit);
+    return (sage_action_value){(float)x, (float)(held.y * format->unit), down, player};
+}
+
+// Emits what it takes to bring the simulation's value to the held one, by way of a press if there is one.
+static bool feed_action(sage_sim *sim, const sg_action_format *format, sg_held held, uint8_t player,
+                        sage_action_state now)
+{
+    const sage_action_value wanted = value_of(format, held, held.down, player);
+    if (!held.presses) {
+        const bool same = now.x == wanted.x && now.y == wanted.y && now.down == wanted.down;
+        return same || feed(sim, format->type, &wanted);
+    }
+    const sage_action_value up = {.player = player};
+    const sage_action_value down = value_of(format, held, true, player);
+    return (!now.down || feed(sim, format->type, &up)) && feed(sim, format->type, &down) &&
+           (held.down || feed(sim, format->type, &wanted));
+}
+
+static bool feed_tick(sage_sim *sim, const sg_layout *layout, const sg_held *rows, const sg_roster *roster)
+{
+    bool fed = true;
+    for (uint32_t i = 0; roster && i < roster->leave_count; i++)
+        fed &= feed(sim, &sage_session_left, &roster->leaves[i]);
+    if (roster && roster->has_join) fed &= feed(sim, &sage_session_joined, &roster->join);
+    size_t at = 0;
+    for (uint32_t player = 0; player < layout->seats; player++) {
+        for (uint32_t i = 0; i < layout->actions; i++, at++) {
+            const sage_action_state now =
+                at < sim->store.actions.count ? sim->store.actions.items[at] : (sage_action_state){0};
+            fed &= feed_action(sim, &layout->formats[i], rows[at], (uint8_t)player, now);
+        }
+    }
+    return fed;
+}
+
+bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_held *rows, const sg_roster *roster,
+                     sage_error *failure)
+{
+    sage_bus *bus = sim->bus;
+    bus->sealed = false;
+    bool whole = feed_tick(sim, layout, rows, roster);
+    bus->sealed = true;
+    bus->starved = false;
+    sg_failures_clear(bus);
+    // The determinism check is a rehearsal itself, so it cannot run inside one.
+    if (whole) whole = (bus->muted ? sg_sim_run_unchecked_step : sg_sim_run_step)(sim) == SAGE_OK;
+    if ((!whole || sg_failures_result(&sim->own)) && !failure->status) *failure = sim->own.error;
+    return whole && !bus->starved;
+}
+
+sage_status sg_session_restore(sage_sim *sim, const sage_snapshot *snapshot)
+{
+    sim->bus->sealed = false;
+    const sage_status status = sage_sim_restore(sim, snapshot);
+    sim->bus->sealed = true;
+    return status;
+}
+
+void sg_session_drain(sage_bus *bus, sage_error *failure)
+{
+    if (bus->waiting.count && sage_bus_drain(bus) && !failure->status) *failure = bus->error;
+}

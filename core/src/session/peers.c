@@ -1,0 +1,256 @@
+// What the server does with a client's messages: admitting it, taking its inputs, and dropping it.
+#include "session/server.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+// From connecting to having the state, with a level's loading in between.
+#define JOIN_SECONDS 60.0
+// A client sends about a message a step. A stalled connection delivers seconds of them at once.
+#define MESSAGES_PER_STEP 4.0
+#define MESSAGE_BURST_SECONDS 3.0
+#define RESYNC_BURST 5.0
+#define SECONDS_PER_RESYNC 10.0
+
+void sg_peer_doom(sg_peer *peer, sage_drop_reason reason, const char *format, ...)
+{
+    if (peer->doom) return;
+    peer->doom = reason;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(peer->doom_message, sizeof peer->doom_message, format, arguments);
+    va_end(arguments);
+}
+
+void sg_peer_send(sage_server *server, sg_peer *peer, const sg_packet *packet)
+{
+    server->stats.bytes_sent += packet->out.size;
+    server->stats.messages_sent++;
+    peer->transport.send(peer->transport.user, packet->bytes, packet->out.size);
+}
+
+static void vacate(sage_server *server, sg_seat *seat, sage_drop_reason reason)
+{
+    const double hold = server->desc.seat_hold_seconds;
+    const bool mishap =
+        reason == SAGE_DROP_TIMED_OUT || reason == SAGE_DROP_CLOSED || reason == SAGE_DROP_TOO_SLOW;
+    if (seat->joined) {
+        seat->held = reason == SAGE_DROP_REPLACED || (mishap && seat->identity && hold > 0);
+        seat->held_until = server->now + hold;
+        seat->leave = (sage_session_leave){(uint8_t)(seat - server->seats), reason, seat->held};
+    }
+    seat->peer = NULL;
+    seat->joined = false;
+    seat->newest_input = 0;
+    memset(seat->ahead_ticks, 0, sizeof seat->ahead_ticks);
+    memset(seat->latch, 0, sg_rows_size(&server->layout, 1));
+}
+
+void sg_peers_sweep(sage_server *server)
+{
+    for (size_t i = 0; i < SG_MAX_PEERS; i++) {
+        sg_peer *peer = server->peers[i];
+        if (!peer || !peer->doom) continue;
+        server->peers[i] = NULL;
+        if (peer->player >= 0 && server->seats[peer->player].peer == peer)
+            vacate(server, &server->seats[peer->player], peer->doom);
+        sage_transport_refuse(peer->transport, peer->doom, peer->doom_message);
+        server->stats.drops[peer->doom]++;
+        if (server->desc.dropped)
+            server->desc.dropped(server->desc.user, peer->player, peer->doom, peer->doom_message);
+        sage_writer_free(&peer->upload.bytes);
+        sage_free(&server->allocator, peer);
+    }
+}
+
+// The identity's own seat, or else the lowest free one, or NULL.
+static sg_seat *find_seat(sage_server *server, uint64_t identity)
+{
+    sg_seat *vacant = NULL;
+    for (uint32_t i = 0; i < server->layout.seats; i++) {
+        sg_seat *seat = &server->seats[i];
+        const bool taken = seat->peer || seat->held;
+        if (taken && identity && seat->identity == identity) return seat;
+        if (!taken && !vacant) vacant = seat;
+    }
+    return vacant;
+}
+
+static void give_seat(sage_server *server, sg_peer *peer, const sage_hello *hello)
+{
+    sg_seat *seat = find_seat(server, hello->identity);
+    if (!seat) {
+        sg_peer_doom(peer, SAGE_DROP_FULL, "all %u seats are taken", server->layout.seats);
+        return;
+    }
+    if (seat->peer) {
+        sg_peer_doom(seat->peer, SAGE_DROP_REPLACED, "the same player connected again");
+        vacate(server, seat, SAGE_DROP_REPLACED);
+    }
+    seat->peer = peer;
+    seat->identity = hello->identity;
+    peer->player = (int)(seat - server->seats);
+    // The hook may have written anything there.
+    memcpy(peer->name, hello->name, sizeof peer->name - 1);
+    if (!sg_is_plain_text(peer->name)) peer->name[0] = '\0';
+}
+
+static void admit(sage_server *server, sg_peer *peer, const sage_reader *in)
+{
+    sage_hello hello;
+    sage_error error = {SAGE_OK, "the token was refused"};
+    const uint64_t fingerprint = sage_schema_fingerprint(server->sim->store.schema);
+    const sage_status status = sage_hello_read(in->data, in->size, &hello, &error);
+    if (status)
+        sg_peer_doom(peer, status == SAGE_ERROR_MISMATCH ? SAGE_DROP_VERSION : SAGE_DROP_MALFORMED, "%s",
+                     error.message);
+    else if (hello.fingerprint != fingerprint)
+        sg_peer_doom(peer, SAGE_DROP_VERSION,
+                     "the server runs another version of the game: its schema is %016" PRIx64
+                     ", and the client's %016" PRIx64,
+                     fingerprint, hello.fingerprint);
+    else if (server->desc.admit && server->desc.admit(server->desc.user, &hello, &error))
+        sg_peer_doom(peer, SAGE_DROP_DENIED, "%s", error.message);
+    else
+        give_seat(server, peer, &hello);
+}
+
+static void welcome(sage_server *server, sg_peer *peer)
+{
+    sg_packet packet;
+    sage_writer *out = sg_packet_begin(&packet, SG_WELCOME);
+    sage_write_varint(out, (uint64_t)peer->player);
+    sage_write_varint(out, server->layout.seats);
+    sage_write_string(out, server->sim->level);
+    sg_peer_send(server, peer, &packet);
+}
+
+static void take_stamp(const sage_server *server, sg_peer *peer, sage_reader *in)
+{
+    peer->stamp = (uint16_t)sg_read_bits(in, 2);
+    peer->stamp_tick = server->sim->store.tick;
+}
+
+static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
+{
+    sg_upload *upload = &peer->upload;
+    take_stamp(server, peer, in);
+    const uint64_t serial = sg_read_within(in, 1, UINT32_MAX);
+    const uint64_t tick = sg_read_within(in, 0, server->sim->store.tick);
+    const bool current = serial == upload->serial && upload->bytes.size;
+    const size_t first_missing = (size_t)sg_read_within(in, 0, current ? upload->next : UINT32_MAX);
+    uint64_t received[SAGE_COUNT(upload->received)];
+    for (size_t i = 0; i < SAGE_COUNT(received); i++) received[i] = sage_read_varint(in);
+    if (!sg_read_whole(in)) return;
+
+    if (current && first_missing >= upload->first_missing) {
+        upload->first_missing = first_missing;
+        memcpy(upload->received, received, sizeof received);
+    }
+    if (serial <= upload->serial) return;
+    if (upload->serial) {
+        server->stats.resyncs++;
+        if (--peer->resync_allowance < 0)
+            sg_peer_doom(peer, SAGE_DROP_DIVERGED, "its state keeps differing from the server's");
+    }
+    upload->serial = serial;
+    upload->wanted = true;
+    upload->wanted_tick = tick;
+}
+
+// Inputs name no player: they go to the seat of the connection that brought them.
+static void take_rows(sage_server *server, sg_seat *seat, sage_reader *in)
+{
+    const sg_layout *layout = &server->layout;
+    const uint64_t now = server->sim->store.tick;
+    sg_held row[SAGE_MAX_SESSION_ACTIONS] = {0};
+    for (uint64_t tick = sg_read_within(in, 1, SG_MAX_TICK); sg_has_more(in); tick++) {
+        sg_rows_hold(layout, row, 1);
+        if (sg_read_within(in, 0, 1)) sg_changes_read(in, layout, row);
+        if (in->failed || tick <= seat->newest_input || tick > now + SG_INPUTS_AHEAD) continue;
+        seat->newest_input = tick;
+        if (tick <= now) {
+            sg_latch_merge(layout, seat->latch, row); // late, but its presses still count
+        } else {
+            seat->ahead_ticks[tick % SG_INPUTS_AHEAD] = tick;
+            memcpy(sg_row_at(layout, seat->ahead, tick % SG_INPUTS_AHEAD), row, sg_rows_size(layout, 1));
+        }
+    }
+}
+
+static void take_input(sage_server *server, sg_peer *peer, sage_reader *in)
+{
+    sg_delivery *delivery = &peer->delivery;
+    const uint64_t now = server->sim->store.tick;
+    take_stamp(server, peer, in);
+    const uint64_t serial = sg_read_within(in, 1, peer->upload.serial);
+    const uint64_t first_missing = sg_read_within(in, 1, now + 1);
+    const uint64_t received = sage_read_varint(in);
+    const uint64_t newest = sg_read_within(in, first_missing - 1, now);
+    take_rows(server, &server->seats[peer->player], in);
+    if (in->failed || serial != peer->upload.serial || peer->upload.wanted) return;
+
+    peer->ready = true;
+    sage_writer_free(&peer->upload.bytes);
+    if (first_missing < delivery->first_missing || newest < delivery->newest_received) return;
+    delivery->first_missing = first_missing;
+    delivery->received = received;
+    delivery->newest_received = newest;
+    delivery->round_trip = now - newest;
+}
+
+static void take_message(sage_server *server, sg_peer *peer, const void *bytes, size_t size)
+{
+    sage_reader in = {.data = bytes, .size = size};
+    const uint8_t kind = sage_read_u8(&in);
+    if (size > SAGE_MAX_MESSAGE_SIZE) {
+        sg_peer_doom(peer, SAGE_DROP_MALFORMED, "a message had %zu bytes, and the limit is %d", size,
+                     SAGE_MAX_MESSAGE_SIZE);
+    } else if (kind == SG_GOODBYE) {
+        sg_peer_doom(peer, SAGE_DROP_LEFT, "the player left");
+    } else if (peer->player < 0 || kind == SG_HELLO) {
+        if (peer->player < 0) admit(server, peer, &in);
+        if (!peer->doom) welcome(server, peer);
+    } else if (kind == SG_SYNC || kind == SG_INPUT) {
+        (kind == SG_SYNC ? take_sync : take_input)(server, peer, &in);
+        if (!sg_read_whole(&in))
+            sg_peer_doom(peer, SAGE_DROP_MALFORMED, "%s was cut short or had a value out of range",
+                         kind == SG_SYNC ? "a request for the state" : "an input");
+    } else {
+        sg_peer_doom(peer, SAGE_DROP_MALFORMED, "a client cannot send a message of kind %u", kind);
+    }
+}
+
+static void check_progress(const sage_server *server, sg_peer *peer)
+{
+    const double timeout = server->desc.timeout_seconds;
+    // Loading a level may keep a client from speaking.
+    const bool loading = peer->player >= 0 && !peer->upload.serial;
+    if (!loading && server->now - peer->heard_at > timeout)
+        sg_peer_doom(peer, SAGE_DROP_TIMED_OUT, "the server heard nothing for %g seconds", timeout);
+    else if (!peer->ready && server->now - peer->connected_at > JOIN_SECONDS)
+        sg_peer_doom(peer, SAGE_DROP_TOO_SLOW, "joining took more than %g seconds", JOIN_SECONDS);
+}
+
+void sg_peer_listen(sage_server *server, sg_peer *peer, double elapsed)
+{
+    const double rate = MESSAGES_PER_STEP * sage_max(server->clock.step_rate, SAGE_DEFAULT_STEP_RATE);
+    // Our own pause is not the client's fault, so all of it is allowed for.
+    peer->message_allowance = sage_min(peer->message_allowance, rate * MESSAGE_BURST_SECONDS) + rate * elapsed;
+    peer->resync_allowance = sage_min(peer->resync_allowance + elapsed / SECONDS_PER_RESYNC, RESYNC_BURST);
+    while (!peer->doom) {
+        const void *bytes = NULL;
+        size_t size = 0;
+        const sage_receipt receipt = peer->transport.receive(peer->transport.user, &bytes, &size);
+        if (receipt == SAGE_RECEIVED_END) sg_peer_doom(peer, SAGE_DROP_CLOSED, "the connection was lost");
+        if (receipt != SAGE_RECEIVED_MESSAGE) break;
+        server->stats.bytes_received += size;
+        server->stats.messages_received++;
+        peer->heard_at = server->now;
+        if (--peer->message_allowance < 0)
+            sg_peer_doom(peer, SAGE_DROP_FLOODING, "it sent more than %g messages a second", rate);
+        else
+            take_message(server, peer, bytes, size);
+    }
+    check_progress(server, peer);
+}
