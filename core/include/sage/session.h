@@ -170,6 +170,9 @@ SAGE_API sage_client *sage_client_create(const sage_client_desc *desc, sage_erro
 // Says goodbye. Inside a callback it is refused, with a log line.
 SAGE_API void sage_client_destroy(sage_client *client);
 SAGE_API const sage_error *sage_client_error(const sage_client *client);
+// Gives up the connection and the seat, as a host must that cannot load the server's level. Fails with
+// INVALID for the reason, or REFUSED inside a callback.
+SAGE_API sage_status sage_client_close(sage_client *client, sage_drop_reason reason, const char *message);
 // Joins again over a new transport, keeping its identity and listeners. Fails with INVALID, or REFUSED
 // inside a callback.
 SAGE_API sage_status sage_client_reconnect(sage_client *client, sage_transport transport);

@@ -43,8 +43,9 @@ void sage_bus_destroy(sage_bus *bus)
 {
     if (!bus) return;
     if (bus->sim || bus->running || bus->recorder || bus->replay || bus->sealed) {
-        sg_bus_raise(bus, SAGE_ERROR_REFUSED,
-                     "a bus cannot be destroyed while a simulation, recorder, replay, session or drain uses it");
+        sg_bus_raise(
+            bus, SAGE_ERROR_REFUSED,
+            "a bus cannot be destroyed while a simulation, recorder, replay, session or drain uses it");
         return;
     }
     const sage_allocator allocator = bus->allocator;

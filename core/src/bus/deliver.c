@@ -128,7 +128,7 @@ static void deliver_record(sage_bus *bus, const sg_record *record)
     bus->delivering = &bus->schema->events.items[record->type];
     if (bus->observer.on_event && !bus->muted) bus->observer.on_event(bus->observer.user, &event);
     sage_sim *sim = record->flags & SG_FOR_ENTITIES ? bus->sim : NULL;
-    const bool outside_hears = 
+    const bool outside_hears =
         record->flags & SG_FOR_OUTSIDE && !bus->muted && !(SG_UNLIKELY(bus->tap) && divert(bus, record));
     if (record->flags & (SG_TO_ID | SG_TO_NAME))
         deliver_targeted(bus, sim, &event, outside_hears);

@@ -121,6 +121,10 @@ static sage_status open_recording(sage_replay *replay, const void *bytes, size_t
 
 sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size)
 {
+    if (bus->active->sealed) {
+        sg_bus_raise(bus, SAGE_ERROR_REFUSED, "replaying is refused during a session");
+        return NULL;
+    }
     if (sg_journal_admit(bus, "replaying")) return NULL;
     sage_replay *replay = sage_allocate(&bus->active->allocator, 1, sizeof *replay);
     if (!replay) {

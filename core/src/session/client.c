@@ -14,7 +14,8 @@ static sage_status copy_text(char *to, size_t size, const char *text, const char
         return sage_error_set(error, SAGE_ERROR_LIMIT, "the %s has %zu bytes, and the limit is %zu", what,
                               length, size - 1);
     if (!sg_is_plain_text(text))
-        return sage_error_set(error, SAGE_ERROR_INVALID, "the %s has a line break or control character", what);
+        return sage_error_set(error, SAGE_ERROR_INVALID, "the %s has a line break or control character",
+                              what);
     memcpy(to, text, length + 1);
     return SAGE_OK;
 }
@@ -26,7 +27,8 @@ static sage_status check_desc(sage_client_desc *desc, sage_hello *hello, sage_er
     if (desc->input_delay > SAGE_MAX_INPUT_DELAY)
         return sage_error_set(error, SAGE_ERROR_LIMIT, "input_delay can be at most %d", SAGE_MAX_INPUT_DELAY);
     if (desc->max_prediction > SAGE_MAX_PREDICTION)
-        return sage_error_set(error, SAGE_ERROR_LIMIT, "max_prediction can be at most %d", SAGE_MAX_PREDICTION);
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "max_prediction can be at most %d",
+                              SAGE_MAX_PREDICTION);
     if (!desc->max_prediction) desc->max_prediction = SAGE_DEFAULT_PREDICTION;
     sage_status status = copy_text(hello->room, sizeof hello->room, desc->room, "room's name", error);
     if (!status) status = copy_text(hello->name, sizeof hello->name, desc->name, "player's name", error);
@@ -150,6 +152,17 @@ void sage_client_destroy(sage_client *client)
     free_client(client);
 }
 
+sage_status sage_client_close(sage_client *client, sage_drop_reason reason, const char *message)
+{
+    if (require_idle(client, "closing")) return SAGE_ERROR_REFUSED;
+    if (reason <= SAGE_DROP_NONE || reason >= SAGE_DROP_REASON_COUNT) {
+        sage_error_set(&client->error, SAGE_ERROR_INVALID, "%d is no reason to close", (int)reason);
+        return raise_error(client);
+    }
+    sg_client_close(client, reason, "%s", message ? message : "");
+    return SAGE_OK;
+}
+
 sage_status sage_client_reconnect(sage_client *client, sage_transport transport)
 {
     if (sg_transport_check(transport, &client->error)) return raise_error(client);
@@ -168,7 +181,8 @@ void sg_client_announce(sage_client *client, const sage_event_type *type, const 
 {
     sage_connection_news news = {.player = (uint8_t)client->stats.player, .reason = client->stats.reason};
     (void)snprintf(news.message, sizeof news.message, "%s", message);
-    (void)sage_bus_emit(client->bus, &(sage_event){.type = type, .payload = &news, .sender_name = "connection"});
+    (void)sage_bus_emit(client->bus,
+                        &(sage_event){.type = type, .payload = &news, .sender_name = "connection"});
 }
 
 void sg_client_close(sage_client *client, sage_drop_reason reason, const char *format, ...)
@@ -193,7 +207,8 @@ void sg_client_close(sage_client *client, sage_drop_reason reason, const char *f
 bool sg_client_starve(sage_client *client)
 {
     sg_client_close(client, SAGE_DROP_FAILED, "the client is out of memory");
-    if (!client->failure.status) sage_error_set(&client->failure, SAGE_ERROR_MEMORY, "%s", client->error.message);
+    if (!client->failure.status)
+        sage_error_set(&client->failure, SAGE_ERROR_MEMORY, "%s", client->error.message);
     return false;
 }
 
@@ -245,7 +260,8 @@ sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sag
 {
     if (result) *result = (sage_advance){.fraction = client->connection.pace.fraction};
     if (require_idle(client, "advancing")) return SAGE_ERROR_REFUSED;
-    if (sage_clock_advance(&(sage_clock){0}, elapsed_seconds, NULL, &client->error)) return raise_error(client);
+    if (sage_clock_advance(&(sage_clock){0}, elapsed_seconds, NULL, &client->error))
+        return raise_error(client);
     client->busy = true;
     client->failure.status = SAGE_OK;
     client->now += elapsed_seconds;
@@ -268,7 +284,8 @@ sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sag
     return client->failure.status;
 }
 
-sage_status sage_client_set_action(sage_client *client, const sage_event_type *action, sage_action_value value)
+sage_status sage_client_set_action(sage_client *client, const sage_event_type *action,
+                                   sage_action_value value)
 {
     const sg_event_info *info = sg_schema_event(client->bus->schema, action);
     if (!info || info->action == SG_NONE) {

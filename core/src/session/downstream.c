@@ -45,7 +45,8 @@ static bool write_past_state(sage_server *server, sage_writer *out, const sg_che
 {
     sage_sim *sim = server->sim;
     if (sg_session_restore(sim, from->snapshot)) return false;
-    sg_held *rows = memcpy(server->next_rows, from->rows, sg_rows_size(&server->layout, server->layout.seats));
+    sg_held *rows =
+        memcpy(server->next_rows, from->rows, sg_rows_size(&server->layout, server->layout.seats));
     uint32_t players = from->players;
     sage_error unheard = {0};
     while (sim->store.tick < tick) {
@@ -59,7 +60,8 @@ static bool write_past_state(sage_server *server, sage_writer *out, const sg_che
             return false;
     }
     sage_snapshot *past = sage_snapshot_create(sim);
-    const bool written = past && !sage_sim_snapshot(sim, past) && !write_state(server, out, players, rows, past);
+    const bool written =
+        past && !sage_sim_snapshot(sim, past) && !write_state(server, out, players, rows, past);
     sage_snapshot_destroy(past);
     return written;
 }
@@ -100,8 +102,8 @@ static void begin_upload(sage_server *server, sg_peer *peer)
     if (!written)
         sg_peer_doom(peer, SAGE_DROP_FAILED, "the server is out of memory");
     else if (out->size > (size_t)SAGE_MAX_SESSION_SNAPSHOT_SIZE)
-        sg_peer_doom(peer, SAGE_DROP_FAILED, "the world's state has %zu bytes, and the limit is %d", out->size,
-                     SAGE_MAX_SESSION_SNAPSHOT_SIZE);
+        sg_peer_doom(peer, SAGE_DROP_FAILED, "the world's state has %zu bytes, and the limit is %d",
+                     out->size, SAGE_MAX_SESSION_SNAPSHOT_SIZE);
     *upload = (sg_upload){.serial = upload->serial, .bytes = *out};
 
     sg_delivery *delivery = &peer->delivery;
@@ -129,7 +131,8 @@ static void send_pieces(sage_server *server, sg_peer *peer)
     sg_upload *upload = &peer->upload;
     const size_t count = sg_piece_count(upload->bytes.size);
     size_t sent = 0;
-    for (size_t i = 0; i < SG_PIECE_WINDOW && upload->first_missing + i < count && sent < PIECES_AT_ONCE; i++) {
+    for (size_t i = 0; i < SG_PIECE_WINDOW && upload->first_missing + i < count && sent < PIECES_AT_ONCE;
+         i++) {
         const size_t index = upload->first_missing + i;
         if (index == upload->next)
             upload->next++;

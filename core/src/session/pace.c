@@ -5,8 +5,10 @@
 // In ticks. One is for a frame that comes late or a message that is lost, and the rest for jitter.
 #define MIN_MARGIN 1.5
 #define MAX_MARGIN 8.0
-// An error of this many ticks is jumped or waited out. Less is made up by running a little fast or slow.
-#define JUMP_TICKS 8.0
+// Ticks behind that are jumped, and ahead that are waited out: being behind makes inputs late, so less of it
+// is borne. Smaller errors are made up by running a little fast or slow.
+#define JUMP_TICKS 3.0
+#define WAIT_TICKS 8.0
 #define SPEED_PER_TICK 0.02
 #define MAX_SPEED_CHANGE 0.05
 #define WAITING_SPEED 0.5
@@ -47,7 +49,7 @@ sage_advance sg_pace_advance(sage_client *client, double elapsed)
         const double error = wanted - ((double)sim->store.tick + pace->fraction + gained);
         if (error > JUMP_TICKS && elapsed > 0)
             gained += error;
-        else if (error < -JUMP_TICKS)
+        else if (error < -WAIT_TICKS)
             gained *= WAITING_SPEED;
         else
             gained *= 1 + sage_min(sage_max(error * SPEED_PER_TICK, -MAX_SPEED_CHANGE), MAX_SPEED_CHANGE);

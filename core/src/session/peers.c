@@ -236,7 +236,8 @@ void sg_peer_listen(sage_server *server, sg_peer *peer, double elapsed)
 {
     const double rate = MESSAGES_PER_STEP * sage_max(server->clock.step_rate, SAGE_DEFAULT_STEP_RATE);
     // Our own pause is not the client's fault, so all of it is allowed for.
-    peer->message_allowance = sage_min(peer->message_allowance, rate * MESSAGE_BURST_SECONDS) + rate * elapsed;
+    peer->message_allowance =
+        sage_min(peer->message_allowance, rate * MESSAGE_BURST_SECONDS) + rate * elapsed;
     peer->resync_allowance = sage_min(peer->resync_allowance + elapsed / SECONDS_PER_RESYNC, RESYNC_BURST);
     while (!peer->doom) {
         const void *bytes = NULL;

@@ -78,13 +78,12 @@ static bool confirm(sage_client *client, const sg_roster *roster, uint32_t hash)
     sage_client_stats *stats = &client->stats;
     const uint64_t tick = stats->confirmed_tick + 1;
     const sg_moment *moment = sg_moment_at(client, tick);
-    // The state that will replace ours is from the end of this tick, so it is now or never for its events.
-    if (!sg_events_pass_on(client->confirmed_bus, &moment->events)) return sg_client_starve(client);
     if (sg_short_hash(moment->hash) != hash) {
         stats->resyncs++;
         sg_client_ask_for_state(client, tick);
         return false;
     }
+    if (!sg_events_pass_on(client->confirmed_bus, &moment->events)) return sg_client_starve(client);
     stats->confirmed_tick = tick;
     stats->confirmed_hash = moment->hash;
     stats->players = sg_roster_apply(roster, stats->players);
@@ -195,8 +194,9 @@ static void report_divergence(sage_client *client, const sage_snapshot *servers)
                        found->entity, found->behavior ? found->behavior : "", found->behavior ? "." : "");
     sage_error cause;
     if (found->field[0])
-        sage_error_set(&cause, SAGE_ERROR_DIVERGED, "at tick %" PRIu64 ", %s%s is %s here and %s on the server",
-                       tick, who, found->field, found->before, found->after);
+        sage_error_set(&cause, SAGE_ERROR_DIVERGED,
+                       "at tick %" PRIu64 ", %s%s is %s here and %s on the server", tick, who, found->field,
+                       found->before, found->after);
     else
         sage_error_set(&cause, SAGE_ERROR_DIVERGED,
                        "at tick %" PRIu64 " the hash differed, and the server could not show that tick again",

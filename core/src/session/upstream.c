@@ -42,7 +42,8 @@ static void take_piece(sage_client *client, sage_reader *in)
     const size_t index = (size_t)sg_read_within(in, 0, count - 1);
     const size_t length = index + 1 < count ? SG_PIECE_SIZE : size - index * SG_PIECE_SIZE;
     const void *piece = sage_read_bytes(in, length);
-    if (!sg_read_whole(in) || serial != download->serial || client->stats.state != SAGE_CLIENT_SYNCING) return;
+    if (!sg_read_whole(in) || serial != download->serial || client->stats.state != SAGE_CLIENT_SYNCING)
+        return;
 
     if (!download->bytes) {
         download->size = size;
@@ -161,7 +162,8 @@ static void write_input(const sage_client *client, sg_packet *packet)
     sage_write_varint(out, connection->download.serial);
     sage_write_varint(out, connection->first_missing);
     uint64_t received = 0;
-    for (uint64_t i = 1; i < SG_TICK_WINDOW && connection->first_missing + i <= connection->newest_record; i++)
+    for (uint64_t i = 1; i < SG_TICK_WINDOW && connection->first_missing + i <= connection->newest_record;
+         i++)
         received |= (uint64_t)(sg_record_of(client, connection->first_missing + i) != NULL) << i;
     sage_write_varint(out, received);
     sage_write_varint(out, connection->newest_record);

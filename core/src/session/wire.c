@@ -14,8 +14,8 @@ static void *never_grow(void *user, void *block, size_t size)
 
 sage_writer *sg_packet_open(sg_packet *packet)
 {
-    packet->out =
-        (sage_writer){.allocator = {never_grow, NULL}, .data = packet->bytes, .capacity = sizeof packet->bytes};
+    packet->out = (sage_writer){
+        .allocator = {never_grow, NULL}, .data = packet->bytes, .capacity = sizeof packet->bytes};
     return &packet->out;
 }
 
@@ -109,7 +109,8 @@ void sage_transport_refuse(sage_transport transport, sage_drop_reason reason, co
     sg_packet packet;
     sage_writer *out = sg_packet_begin(&packet, SG_GOODBYE);
     sage_write_varint(out, (uint64_t)reason);
-    for (size_t i = 0; i < length; i++) sage_write_u8(out, is_control(message[i]) ? ' ' : (uint8_t)message[i]);
+    for (size_t i = 0; i < length; i++)
+        sage_write_u8(out, is_control(message[i]) ? ' ' : (uint8_t)message[i]);
     sage_write_u8(out, 0);
     // Nobody will be here to resend it.
     for (int i = 0; i < GOODBYE_COPIES; i++) transport.send(transport.user, out->data, out->size);

@@ -171,8 +171,8 @@ SG_INLINE sage_status emit(sage_entity self, sage_id target, bool targeted, cons
                            const void *payload)
 {
     sage_sim *sim = self.sim;
-    if (sim && (sim->inside || (!sim->bus->recorder && !sim->bus->replay && !sim->bus->sealed)) && !sim->frozen &&
-        sim->sweep.position <= sim->sweep.settled &&
+    if (sim && (sim->inside || (!sim->bus->recorder && !sim->bus->replay && !sim->bus->sealed)) &&
+        !sim->frozen && sim->sweep.position <= sim->sweep.settled &&
         sg_emit_quickly(sim, self.id, target, targeted, type, payload))
         return SAGE_OK;
     return emit_generally(self, target, targeted, type, payload);

@@ -93,6 +93,8 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
 static void free_engine(sage_engine *engine)
 {
     const sage_allocator allocator = engine->app.allocator;
+    sage_client_destroy(engine->match.client);
+    engine->match.client = NULL;
     sage_recorder_destroy(engine->recorder);
     sage_replay_destroy(engine->replay);
     engine->recorder = NULL;
@@ -302,7 +304,8 @@ sage_status sage_engine_start(sage_engine *engine)
     sage_status status = SAGE_OK;
     if (!engine->has_started && engine->app.first_level && !engine->replay && !engine->levels.next.level &&
         !engine->sim) {
-        status = sage_engine_change_level(engine, engine->app.first_level, NULL);
+        status = sg_levels_request(engine, engine->app.first_level,
+                                   (sg_activation){.carry = true, .unload_old = true});
     }
     if (!status) status = announce(engine, &engine->running, true, &sage_game_started);
     if (!status) engine->has_started = true;

@@ -2,6 +2,7 @@
 #ifndef SG_ENGINE_H
 #define SG_ENGINE_H
 
+#include "engine/match.h"
 #include "engine/probe.h"
 #include "engine/rewind.h"
 #include "level/manager.h"
@@ -44,6 +45,7 @@ struct sage_engine {
 
     sg_levels levels;
     sg_saves saves;
+    sg_match match;
     sg_rewind rewind;
     sg_view view;
     sg_rig rig;
@@ -60,6 +62,7 @@ void sg_engine_note(sage_engine *engine, const sage_error *error);
 void sg_engine_note_fault(sage_engine *engine, const sage_error *error);
 // Notes what the latest step or drain listed, or else `cause` if `status` is a failure.
 void sg_engine_note_outcome(sage_engine *engine, sage_status status, const sage_error *cause);
+void sg_engine_run_step_callbacks(sage_engine *engine);
 void sg_engine_drain(sage_engine *engine);
 sage_status sg_engine_post(sage_engine *engine, const char *sender, const sage_event_type *type,
                            const void *payload);

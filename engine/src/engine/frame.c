@@ -54,6 +54,11 @@ static void run_hooks(sage_engine *engine, bool each_step)
     }
 }
 
+void sg_engine_run_step_callbacks(sage_engine *engine)
+{
+    run_hooks(engine, true);
+}
+
 void sg_engine_note(sage_engine *engine, const sage_error *error)
 {
     if (!engine->frame_error.status) engine->frame_error = *error;
@@ -173,9 +178,13 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
 
     sage_assets_update(engine->assets);
     sg_levels_update(engine);
-    sg_input_route(engine->input, engine->replay != NULL);
-    // A replayed step delivers the recording's events, so live ones need a drain of their own.
-    if (!take_turns(engine, elapsed_seconds) || engine->replay) sg_engine_drain(engine);
+    sg_input_route(engine->input, engine->replay || engine->match.client);
+    if (engine->match.client) {
+        sg_match_frame(engine, elapsed_seconds);
+    } else if (!take_turns(engine, elapsed_seconds) || engine->replay) {
+        // A replayed step delivers the recording's events, so live ones need a drain of their own.
+        sg_engine_drain(engine);
+    }
     run_hooks(engine, false);
     sg_saves_update(engine);
     sg_audio_update(engine->audio, elapsed_seconds);

@@ -4,7 +4,7 @@
 // A paused game is shown as it is, not as it was on the way.
 static float blend_of(const sage_engine *engine)
 {
-    return engine->paused ? 1 : (float)engine->clock.fraction;
+    return engine->paused && !engine->match.client ? 1 : (float)engine->clock.fraction;
 }
 
 sage_rig sage_engine_rig(const sage_engine *engine)
@@ -47,7 +47,8 @@ const sage_view *sage_engine_view(sage_engine *engine)
         .allocator = &engine->app.allocator,
         .logger = &engine->app.logger,
     };
-    if (sg_view_build(&engine->view, &request)) return view;
+    if (sg_view_build(&engine->view, &request) && sg_view_show_corrections(&engine->view, &request))
+        return view;
     sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for the frame's view");
     return NULL;
 }

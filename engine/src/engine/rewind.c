@@ -74,7 +74,7 @@ void sage_engine_set_rewinding(sage_engine *engine, bool on)
         sage_log(&engine->app.logger, SAGE_LOG_WARNING, SAGE_ERROR_INVALID,
                  "there is no history to rewind: set the app's rewind_seconds");
     }
-    engine->rewind.wanted = on && engine->rewind.reach && !engine->replay;
+    engine->rewind.wanted = on && engine->rewind.reach && !engine->replay && !engine->match.client;
 }
 
 bool sage_engine_rewinding(const sage_engine *engine)

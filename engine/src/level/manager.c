@@ -60,6 +60,11 @@ static const sage_level_config *find_config(const sg_levels *levels, const char 
     return NULL;
 }
 
+bool sg_levels_has_config(const sg_levels *levels, const char *name)
+{
+    return find_config(levels, name) != NULL;
+}
+
 static const sage_level_class *find_class(const sg_levels *levels, const char *name)
 {
     const sage_level_class *const *classes = levels->classes.items;
@@ -206,6 +211,9 @@ sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activati
 // A game's listeners hear a replay too and ask as they did when it was recorded, so this is not logged.
 static sage_status request_live(sage_engine *engine, const char *name, sg_activation activation)
 {
+    if (engine->match.client)
+        return sage_error_set(&engine->error, SAGE_ERROR_REFUSED,
+                              "during a match the server chooses the level");
     if (engine->tape.mode != SAGE_TAPE_REPLAYING) return sg_levels_request(engine, name, activation);
     return sage_error_set(&engine->error, SAGE_ERROR_REFUSED,
                           "during a replay the recording chooses the level");
@@ -236,6 +244,8 @@ sage_status sage_engine_unload_level(sage_engine *engine, const char *name)
     if (in_use && engine->tape.mode == SAGE_TAPE_REPLAYING) {
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "the replay is using level \"%s\"", name);
     }
+    if (in_use && engine->match.client)
+        return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "the match is using level \"%s\"", name);
     if (engine->levels.next.level == level) engine->levels.next.level = NULL;
     level->unloading = true;
     return SAGE_OK;
@@ -259,7 +269,7 @@ static sage_reply hear_request(void *user, const sage_event *event)
 {
     sage_engine *engine = user;
     const sage_level_request *request = SAGE_PAYLOAD(event, sage_level_requested);
-    if (!request || engine->replay) return SAGE_PASS;
+    if (!request || engine->replay || engine->match.client) return SAGE_PASS;
     if (!sage_engine_change_level(engine, request->name, request->spawn_point)) return SAGE_PASS;
     return sage_bus_fail(engine->bus, "%s", engine->error.message);
 }

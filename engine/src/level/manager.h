@@ -34,6 +34,7 @@ void sg_levels_destroy(sage_engine *engine);
 void sg_levels_update(sage_engine *engine);
 // Asks for an activation, during a replay too.
 sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activation activation);
+bool sg_levels_has_config(const sg_levels *levels, const char *name);
 void sg_levels_cancel_activation(sage_engine *engine);
 
 #endif

@@ -226,6 +226,8 @@ static sage_status open_save(sage_engine *engine, const request *asked, sage_err
 static sage_status start_load(sage_engine *engine, const request *asked, sage_error *error)
 {
     sg_saves *saves = &engine->saves;
+    if (engine->match.client)
+        return sage_error_set(error, SAGE_ERROR_REFUSED, "a save cannot be loaded during a match");
     if (open_save(engine, asked, error)) return error->status;
     const char *level = saves->save.heading.level;
     if (engine->sim && strcmp(level, sage_sim_level(engine->sim)) == 0) {

@@ -58,6 +58,9 @@ void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
     sg_list_free(&view->items, allocator);
     sg_list_free(&view->tracks, allocator);
     sg_list_free(&view->families, allocator);
+    sg_list_free(&view->corrections, allocator);
+    sg_list_free(&view->corrected_items, allocator);
+    view->correction_count = 0;
     sg_table_free(&view->missing, allocator);
     sg_poses_free(&view->poses, allocator);
 }
@@ -439,7 +442,7 @@ sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float 
         if (has_past(view, past, entity.id, node)) local = blend(&past->previous, node, blend_by);
         local.rotation = sage_quat_normalize(local.rotation);
     }
-    if (!node->parent) return local;
+    if (!node->parent) return sg_view_corrected(view, entity.id, local);
     const sage_transform above = sg_view_transform(view, sage_node_parent(entity), blend_by);
     return sage_transform_combine(&above, &local);
 }

@@ -22,6 +22,9 @@ typedef struct sg_view {
     uint32_t epoch;           // a track from another one has no past
     uint32_t build;           // counts calls of sg_view_build
     uint64_t restores;        // the simulation's count in this epoch
+    sg_list corrections;      // by id slot
+    size_t correction_count;  // of those, the ones still fading
+    sg_list corrected_items;  // `items`, moved by them
     sg_table missing;         // names of meshes that have been warned of
 } sg_view;
 
@@ -50,6 +53,17 @@ sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
 bool sg_view_pose(sg_view *view, const sg_view_request *request);
 void sg_view_unpose(sg_view *view);
 void sg_poses_free(sg_poses *poses, const sage_allocator *allocator);
+
+// ---- Corrections: after a rollback, a root node is drawn where it was and eases to where it is ----
+
+void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
+void sg_view_after_rollback(sg_view *view, sage_sim *sim, float snap_distance);
+// Leaves this share of each correction.
+void sg_view_fade_corrections(sg_view *view, float share);
+// Adds a root node's correction to its transform.
+sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform transform);
+// After sg_view_build. False if out of memory.
+bool sg_view_show_corrections(sg_view *view, const sg_view_request *request);
 
 // What a rig carries from one frame to the next.
 typedef struct sg_rig_motion {

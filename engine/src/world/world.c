@@ -18,7 +18,7 @@ SAGE_GAME(sage_engine_game, .library = true,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,
                       &sage_level_requested),
           SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_audio_game, &sg_saves_game, &sg_physics_game,
-                        &sage_level_file_game, &sg_animation_game));
+                        &sage_level_file_game, &sage_session_game, &sg_animation_game));
 
 // What a snapshot holds of a world beyond its entities.
 typedef struct saved_world {

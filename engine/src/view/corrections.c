@@ -1,0 +1,148 @@
+// Hides a rollback's jumps. Offsets are added to what is drawn, and the world never sees them.
+#include "view/view.h"
+#include "world/world.h"
+
+#include <sage/core.h>
+
+#include <string.h>
+
+// A correction ends under a tenth of a millimetre and about a hundredth of a degree.
+#define LEAST_OFFSET 1e-4F
+
+typedef struct correction {
+    sage_id id;
+    bool fading;
+    sage_vec3 offset;
+    sage_quat turn; // in world space, about the node's origin
+
+    // The node just before the rollback.
+    bool seen;
+    uint16_t teleports;
+    sage_vec3 position;
+    sage_quat rotation;
+} correction;
+
+typedef struct survey {
+    sg_view *view;
+    const sage_allocator *allocator;
+    float snap_distance;
+} survey;
+
+static const sage_quat no_turn = {0, 0, 0, 1};
+
+static correction *correction_of(const sg_view *view, sage_id id)
+{
+    const size_t slot = sage_id_slot(id);
+    correction *found =
+        slot < view->corrections.capacity ? (correction *)view->corrections.items + slot : NULL;
+    return found && found->id == id ? found : NULL;
+}
+
+static void set_fading(sg_view *view, correction *each, bool fading)
+{
+    view->correction_count = view->correction_count - each->fading + fading;
+    each->fading = fading;
+    if (fading) return;
+    each->offset = (sage_vec3){0};
+    each->turn = no_turn;
+}
+
+static bool is_visible(const correction *each)
+{
+    const sage_vec3 axis = {each->turn.x, each->turn.y, each->turn.z};
+    return sage_vec3_length(each->offset) > LEAST_OFFSET || sage_vec3_length(axis) > LEAST_OFFSET;
+}
+
+static void note_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    const survey *pass = user;
+    sg_list *list = &pass->view->corrections;
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) {
+        const size_t slot = sage_id_slot(ids[i]);
+        // With no memory the node only jumps.
+        if (slot >= list->capacity && !sg_list_reserve(list, pass->allocator, slot + 1, sizeof(correction)))
+            continue;
+        correction *each = (correction *)list->items + slot;
+        if (each->id != ids[i]) set_fading(pass->view, each, false);
+        each->id = ids[i];
+        each->seen = !nodes[i].parent;
+        each->teleports = nodes[i].teleports;
+        each->position = nodes[i].position;
+        each->rotation = nodes[i].rotation;
+    }
+}
+
+void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
+{
+    sage_sim_visit(sim, &sage_node, note_run, &(survey){.view = view, .allocator = allocator});
+}
+
+static void compare_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    const survey *pass = user;
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) {
+        const sage_node_state *node = &nodes[i];
+        correction *each = correction_of(pass->view, ids[i]);
+        if (!each) continue;
+        const bool slid = each->seen && !node->parent && each->teleports == node->teleports;
+        each->seen = false;
+        each->offset = sage_vec3_add(each->offset, sage_vec3_sub(each->position, node->position));
+        each->turn =
+            sage_quat_mul(each->turn, sage_quat_mul(each->rotation, sage_quat_inverse(node->rotation)));
+        set_fading(pass->view, each,
+                   slid && is_visible(each) && sage_vec3_length(each->offset) <= pass->snap_distance);
+    }
+}
+
+void sg_view_after_rollback(sg_view *view, sage_sim *sim, float snap_distance)
+{
+    sage_sim_visit(sim, &sage_node, compare_run, &(survey){.view = view, .snap_distance = snap_distance});
+}
+
+void sg_view_fade_corrections(sg_view *view, float share)
+{
+    correction *all = view->corrections.items;
+    for (size_t i = 0; view->correction_count && i < view->corrections.capacity; i++) {
+        if (!all[i].fading) continue;
+        all[i].offset = sage_vec3_scale(all[i].offset, share);
+        all[i].turn = sage_quat_slerp(no_turn, all[i].turn, share);
+        set_fading(view, &all[i], is_visible(&all[i]));
+    }
+}
+
+sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform transform)
+{
+    const correction *each = correction_of(view, id);
+    if (!each || !each->fading) return transform;
+    transform.position = sage_vec3_add(transform.position, each->offset);
+    transform.rotation = sage_quat_normalize(sage_quat_mul(each->turn, transform.rotation));
+    return transform;
+}
+
+static void correct_item(const sg_view *view, const sg_view_request *request, sage_view_item *item)
+{
+    sage_entity root = sage_sim_entity(request->sim, item->entity);
+    for (sage_entity parent; (parent = sage_node_parent(root)).id;) root = parent;
+    const correction *each = correction_of(view, root.id);
+    if (!each || !each->fading) return;
+    const sage_vec3 drawn = sg_view_transform(view, root, request->blend).position;
+    const sage_vec3 pivot = sage_quat_rotate(each->turn, sage_vec3_sub(drawn, each->offset));
+    const sage_mat4 move =
+        sage_transform_matrix(&(sage_transform){sage_vec3_sub(drawn, pivot), each->turn, {1, 1, 1}});
+    item->matrix = sage_mat4_mul(&move, &item->matrix);
+}
+
+// On a copy, because the view's own items are kept from frame to frame.
+bool sg_view_show_corrections(sg_view *view, const sg_view_request *request)
+{
+    const size_t count = view->shown.node_count;
+    if (!view->correction_count || !count || !request->sim) return true;
+    if (!sg_list_reserve(&view->corrected_items, request->allocator, count, sizeof(sage_view_item)))
+        return false;
+    sage_view_item *items = memcpy(view->corrected_items.items, view->shown.nodes, count * sizeof *items);
+    for (size_t i = 0; i < count; i++) correct_item(view, request, &items[i]);
+    view->shown.nodes = items;
+    return true;
+}
