@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # In a real window, real keys walk through a level until a wall stops them.
 set -euo pipefail
-[[ ${1:-} == inside ]] || exec xvfb-run --auto-servernum --server-args="-screen 0 320x180x24" bash "$0" inside
+[[ ${1:-} == inside ]] || exec xvfb-run --auto-servernum --server-args="-noreset -screen 0 320x180x24" bash "$0" inside
 
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT

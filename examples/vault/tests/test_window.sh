@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # In a real window, real key presses walk the player into the crystal ahead.
 set -euo pipefail
-[[ ${1:-} == inside ]] || exec xvfb-run --auto-servernum --server-args="-screen 0 480x270x24" bash "$0" inside
+[[ ${1:-} == inside ]] || exec xvfb-run --auto-servernum --server-args="-noreset -screen 0 480x270x24" bash "$0" inside
 
 data=$(mktemp -d)
 trap 'rm -rf "$data"' EXIT
