@@ -11,6 +11,18 @@ SAGE_BEGIN_DECLS
 #define SAGE_DEFAULT_MAX_STEPS 8
 #define SAGE_MAX_ENTITIES 16000000
 
+#define SAGE_MAX_WORKERS 64
+
+// Threads for large batch runs, which give the same results as one thread. With them batch callbacks, and
+// the allocator, are called from several threads at once, and a batch's calls report their failures later.
+typedef void sage_job(void *data, uint32_t index);
+typedef struct sage_workers {
+    // Calls `job` once for each index below `count`, on any threads, and returns when all are done.
+    void (*run)(void *user, sage_job *job, void *data, uint32_t count);
+    void *user;
+    uint32_t count; // that can run at once; below 2 they are not used
+} sage_workers;
+
 typedef struct sage_sim_desc {
     // Give one of these three. A simulation made with a bus can be attached to it.
     const sage_game *game;
@@ -36,6 +48,7 @@ typedef struct sage_sim_desc {
 
     sage_allocator allocator;
     sage_logger logger;
+sage_workers workers;
 } sage_sim_desc;
 
 #define SAGE_MAX_LEVEL_NAME 1023

@@ -1,37 +1,23 @@
 // Runs batches, and puts what they emit in the order that one entity at a time would give.
+#include "sim/batch.h"
+
 #include "sim/call.h"
 
-#include <sage/batch.h>
-
-struct sage_batch {
-    sage_sim *sim;
-    const uint64_t *keys;
-    size_t count;
-    const sg_row *first;
-};
-
-void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column,
-                  const sage_event *event)
+void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column, const sage_event *event)
 {
-    sage_batch batch = {sim, sg_row_key(first), count, first};
+    sage_batch batch = {sim, sg_row_key(first), count, first, column->behavior, NULL};
     sim->behavior = column->behavior;
     sim->frozen = true;
     sg_observe(sim->bus, sim->bus->observer.enter, column);
-    if (event)
-        column->behavior->on_event_batch(&batch, sg_row_state(first, column), count, event);
-    else
-        column->behavior->update_batch(&batch, sg_row_state(first, column), count);
+    sg_batch_call_behavior(&batch, column, event);
     sg_observe(sim->bus, sim->bus->observer.leave, column);
     sim->frozen = false;
 }
 
-static void run_behaviors(sage_sim *sim, const sg_row *first, size_t count)
+void sg_batch_run_all(sage_sim *sim, const sg_row *first, size_t count)
 {
-    const sage_event *event = sim->sweep.event;
-    const sg_class *type = first->type;
-    for (uint64_t mask = event ? type->hears[sim->bus->delivering->index] : type->updates; mask;
-         mask &= mask - 1)
-        sg_batch_run(sim, first, count, &type->columns[sg_lowest_bit(mask)], event);
+    for (uint64_t mask = sg_sweep_mask(sim, first->type); mask; mask &= mask - 1)
+        sg_batch_run(sim, first, count, &first->type->columns[sg_lowest_bit(mask)], sim->sweep.event);
 }
 
 static void catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
@@ -45,7 +31,7 @@ static void catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
             const sg_row first = {type, chunk->data, chunk->capacity, at->row, 0};
             uint32_t stop = chunk->dead ? at->row : end;
             while (stop < end && sg_slot_of(sg_chunk_keys(chunk)[stop])) stop++;
-            if (stop > at->row) run_behaviors(sim, &first, stop - at->row);
+            if (stop > at->row && !sg_workers_take(sim, &first, stop - at->row)) sg_batch_run_all(sim, &first, stop - at->row);
             at->row = stop < end ? stop + 1 : end;
         }
         if (end < chunk->count) return;
@@ -120,7 +106,8 @@ void sg_batches_catch_up(sage_sim *sim)
     sim->inside++;
     for (uint32_t i = 0; i < sweep->batched->count; i++)
         catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], limit);
-    if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
+    if (sim->crew.runs.count) sg_workers_run(sim);
+if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
         sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
     sim->frame = frame;
@@ -177,7 +164,8 @@ static SG_NOINLINE sage_status emit_generally(sage_sim *sim, sage_id sender, sag
 SG_INLINE sage_status emit(sage_batch *batch, size_t index, sage_id target, bool targeted,
                            const sage_event_type *type, const void *payload)
 {
-    if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
+    if (SG_UNLIKELY(batch->outbox)) return sg_batch_defer(batch, targeted ? SG_BATCH_SEND : SG_BATCH_EMIT, index, target, type, payload);
+if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
     sg_settle(sim); // a batch in a class with ordinary callbacks runs ahead of those that lag
     const uint64_t key = batch->keys[index];
@@ -201,7 +189,8 @@ sage_status sage_batch_send(sage_batch *batch, size_t index, sage_id target, con
 
 sage_status sage_batch_despawn(sage_batch *batch, size_t index)
 {
-    if (index >= batch->count) return refuse_index(batch, index);
+if (batch->outbox) return sg_batch_defer(batch, SG_BATCH_DESPAWN, index, 0, NULL, NULL);
+if (index >= batch->count) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
     if (!SG_RESERVE(&sim->store.allocator, sim->despawn_requests, 2 * (sim->despawn_requests.count + 1)))
         return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a batch's despawn");
@@ -216,6 +205,10 @@ void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...)
     va_start(arguments, format);
     sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
-    sg_settle(batch->sim);
-    sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->sim->behavior);
+    if (batch->outbox) {
+(void)sg_batch_defer(batch, SG_BATCH_FAIL, index, 0, NULL, cause.message);
+return;
+}
+sg_settle(batch->sim);
+sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->behavior);
 }

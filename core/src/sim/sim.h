@@ -65,6 +65,24 @@ typedef struct sg_frame {
     sage_error failure;
 } sg_frame;
 
+// Consecutive live rows of a batch class.
+typedef struct sg_run {
+    sg_row first;
+    size_t count;
+} sg_run;
+
+typedef struct sg_share {
+    size_t first, end; // runs
+    sage_writer outbox;
+} sg_share;
+
+typedef struct sg_crew {
+    sage_workers workers;
+    sg_share *shares; // for each worker
+    SG_ARRAY(sg_run) runs;
+    size_t rows;
+} sg_crew;
+
 typedef struct sg_check {
     bool on, diverged;
     sage_snapshot *start, *outcomes[2];
@@ -85,7 +103,8 @@ struct sage_sim {
     sg_agenda agenda;
     sg_keepers keepers;
 
-    sg_position *batch_positions; // for each class
+    sg_crew crew;
+sg_position *batch_positions; // for each class
     uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
     bool batches_unordered;
     sg_pairs despawn_requests; // key and id
@@ -174,6 +193,11 @@ SG_INLINE void sg_settle(sage_sim *sim)
 {
     if (SG_UNLIKELY(sim->sweep.position > sim->sweep.settled)) sg_batches_catch_up(sim);
 }
+
+// ---- workers.c ----
+
+bool sg_crew_init(sage_sim *sim, const sage_workers *workers);
+void sg_crew_free(sage_sim *sim);
 
 // ---- sim.c ----
 
