@@ -21,6 +21,11 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(sage_core PUBLIC -ffp-contract=off)
 endif()
 
+if(EMSCRIPTEN)
+    # Public, so that games' batches are vectorized too. It gives the same bits.
+    target_compile_options(sage_core PUBLIC -msimd128)
+endif()
+
 # The pinned-hash program needs no test library, so that every compiler and target can build it.
 sage_find_sources(golden_sources tests/golden)
 if(golden_sources AND (SAGE_BUILD_TESTS OR PROJECT_IS_TOP_LEVEL))

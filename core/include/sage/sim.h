@@ -48,7 +48,7 @@ typedef struct sage_sim_desc {
 
     sage_allocator allocator;
     sage_logger logger;
-sage_workers workers;
+    sage_workers workers;
 } sage_sim_desc;
 
 #define SAGE_MAX_LEVEL_NAME 1023

@@ -3,7 +3,8 @@
 
 #include "sim/call.h"
 
-void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column, const sage_event *event)
+void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column,
+                  const sage_event *event)
 {
     sage_batch batch = {sim, sg_row_key(first), count, first, column->behavior, NULL};
     sim->behavior = column->behavior;
@@ -31,7 +32,8 @@ static void catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
             const sg_row first = {type, chunk->data, chunk->capacity, at->row, 0};
             uint32_t stop = chunk->dead ? at->row : end;
             while (stop < end && sg_slot_of(sg_chunk_keys(chunk)[stop])) stop++;
-            if (stop > at->row && !sg_workers_take(sim, &first, stop - at->row)) sg_batch_run_all(sim, &first, stop - at->row);
+            if (stop > at->row && !sg_workers_take(sim, &first, stop - at->row))
+                sg_batch_run_all(sim, &first, stop - at->row);
             at->row = stop < end ? stop + 1 : end;
         }
         if (end < chunk->count) return;
@@ -107,7 +109,7 @@ void sg_batches_catch_up(sage_sim *sim)
     for (uint32_t i = 0; i < sweep->batched->count; i++)
         catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], limit);
     if (sim->crew.runs.count) sg_workers_run(sim);
-if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
+    if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
         sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
     sim->frame = frame;
@@ -164,8 +166,9 @@ static SG_NOINLINE sage_status emit_generally(sage_sim *sim, sage_id sender, sag
 SG_INLINE sage_status emit(sage_batch *batch, size_t index, sage_id target, bool targeted,
                            const sage_event_type *type, const void *payload)
 {
-    if (SG_UNLIKELY(batch->outbox)) return sg_batch_defer(batch, targeted ? SG_BATCH_SEND : SG_BATCH_EMIT, index, target, type, payload);
-if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
+    if (SG_UNLIKELY(batch->outbox))
+        return sg_batch_defer(batch, targeted ? SG_BATCH_SEND : SG_BATCH_EMIT, index, target, type, payload);
+    if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
     sg_settle(sim); // a batch in a class with ordinary callbacks runs ahead of those that lag
     const uint64_t key = batch->keys[index];
@@ -189,8 +192,8 @@ sage_status sage_batch_send(sage_batch *batch, size_t index, sage_id target, con
 
 sage_status sage_batch_despawn(sage_batch *batch, size_t index)
 {
-if (batch->outbox) return sg_batch_defer(batch, SG_BATCH_DESPAWN, index, 0, NULL, NULL);
-if (index >= batch->count) return refuse_index(batch, index);
+    if (batch->outbox) return sg_batch_defer(batch, SG_BATCH_DESPAWN, index, 0, NULL, NULL);
+    if (index >= batch->count) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
     if (!SG_RESERVE(&sim->store.allocator, sim->despawn_requests, 2 * (sim->despawn_requests.count + 1)))
         return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a batch's despawn");
@@ -206,9 +209,9 @@ void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...)
     sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
     if (batch->outbox) {
-(void)sg_batch_defer(batch, SG_BATCH_FAIL, index, 0, NULL, cause.message);
-return;
-}
-sg_settle(batch->sim);
-sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->behavior);
+        (void)sg_batch_defer(batch, SG_BATCH_FAIL, index, 0, NULL, cause.message);
+        return;
+    }
+    sg_settle(batch->sim);
+    sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->behavior);
 }

@@ -17,7 +17,8 @@ struct sage_batch {
 typedef enum sg_batch_call { SG_BATCH_EMIT, SG_BATCH_SEND, SG_BATCH_DESPAWN, SG_BATCH_FAIL } sg_batch_call;
 
 // `data` is the payload or the message.
-sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target, const sage_event_type *type, const void *data);
+sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target,
+                           const sage_event_type *type, const void *data);
 
 // The behaviors of a class that take part in the sweep.
 SG_INLINE uint64_t sg_sweep_mask(const sage_sim *sim, const sg_class *type)
@@ -28,8 +29,10 @@ SG_INLINE uint64_t sg_sweep_mask(const sage_sim *sim, const sg_class *type)
 SG_INLINE void sg_batch_call_behavior(sage_batch *batch, const sg_column *column, const sage_event *event)
 {
     void *states = sg_row_state(batch->first, column);
-    if (event) column->behavior->on_event_batch(batch, states, batch->count, event);
-    else column->behavior->update_batch(batch, states, batch->count);
+    if (event)
+        column->behavior->on_event_batch(batch, states, batch->count, event);
+    else
+        column->behavior->update_batch(batch, states, batch->count);
 }
 
 // ---- workers.c ----

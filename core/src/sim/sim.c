@@ -24,8 +24,9 @@ static sage_status check_desc(const sage_sim_desc *desc, sage_error *error)
         return sage_error_set(error, SAGE_ERROR_LIMIT, "a simulation has at most %d entities",
                               SAGE_MAX_ENTITIES);
     if (desc->workers.count > SAGE_MAX_WORKERS || (desc->workers.count > 1 && !desc->workers.run))
-return sage_error_set(error, SAGE_ERROR_INVALID, "workers need a run function, and there are at most %d", SAGE_MAX_WORKERS);
-const sage_extension *extension = desc->extension;
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "workers need a run function, and there are at most %d", SAGE_MAX_WORKERS);
+    const sage_extension *extension = desc->extension;
     const int keeping = extension ? !!extension->save + !!extension->restore + !!extension->release +
                                         !!extension->write + !!extension->read
                                   : 0;
@@ -72,7 +73,8 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->views = sage_allocate(allocator, schema->groups.count, sizeof *sim->views);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
     sim->batch_positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batch_positions);
-    return sim->views && sim->heap && sim->batch_positions && prewarm_pools(&sim->store) && sg_agenda_prewarm(sim) && sg_crew_init(sim, &desc->workers);
+    return sim->views && sim->heap && sim->batch_positions && prewarm_pools(&sim->store) &&
+           sg_agenda_prewarm(sim) && sg_crew_init(sim, &desc->workers);
 }
 
 sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
@@ -119,7 +121,7 @@ void sage_sim_destroy(sage_sim *sim)
     sg_agenda_free(sim);
     sage_free(&allocator, sim->keepers.tree.nodes.items);
     sage_free(&allocator, sim->keepers.ends.items);
-sg_crew_free(sim);
+    sg_crew_free(sim);
     sage_free(&allocator, sim->heap);
     sage_free(&allocator, sim->batch_positions);
     sage_free(&allocator, sim->despawn_requests.items);

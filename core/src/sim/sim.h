@@ -104,7 +104,7 @@ struct sage_sim {
     sg_keepers keepers;
 
     sg_crew crew;
-sg_position *batch_positions; // for each class
+    sg_position *batch_positions; // for each class
     uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
     bool batches_unordered;
     sg_pairs despawn_requests; // key and id

@@ -18,11 +18,13 @@ typedef struct note {
     sage_id target;
 } note;
 
-sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target, const sage_event_type *type, const void *data)
+sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target,
+                           const sage_event_type *type, const void *data)
 {
     const sg_event_info *info = type && data ? sg_schema_event(batch->sim->store.schema, type) : NULL;
-    const size_t size = call == SG_BATCH_FAIL ? strlen(data) + 1 : info ? info->size : 0;
-    const note noted = {call, (uint32_t)size, batch->keys, batch->count, index, batch->behavior, type, target};
+    const size_t size = data && call == SG_BATCH_FAIL ? strlen(data) + 1 : info ? info->size : 0;
+    const note noted = {call,  (uint32_t)size,  batch->keys, batch->count,
+                        index, batch->behavior, type,        target};
     sage_write_bytes(batch->outbox, &noted, sizeof noted);
     sage_write_bytes(batch->outbox, data, size);
     return batch->outbox->failed ? SAGE_ERROR_MEMORY : SAGE_OK;
@@ -47,7 +49,8 @@ static void make_noted_calls(sage_sim *sim, sage_writer *outbox)
         case SG_BATCH_FAIL: sage_batch_fail(&batch, noted.index, "%s", (const char *)data); break;
         }
     }
-    if (outbox->failed) sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for what a worker's batches emitted");
+    if (outbox->failed)
+        sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for what a worker's batches emitted");
     outbox->size = 0;
     outbox->failed = false;
 }
@@ -61,7 +64,8 @@ static void run_share(void *data, uint32_t index)
         const sg_run *run = &sim->crew.runs.items[i];
         for (uint64_t mask = sg_sweep_mask(sim, run->first.type); mask; mask &= mask - 1) {
             const sg_column *column = &run->first.type->columns[sg_lowest_bit(mask)];
-            sage_batch batch = {sim, sg_row_key(&run->first), run->count, &run->first, column->behavior, &outbox};
+            sage_batch batch = {sim,         sg_row_key(&run->first), run->count,
+                                &run->first, column->behavior,        &outbox};
             sg_batch_call_behavior(&batch, column, sim->sweep.event);
         }
     }
@@ -98,7 +102,8 @@ void sg_workers_run(sage_sim *sim)
     const size_t worthwhile = crew->rows / LEAST_ROWS_IN_A_SHARE;
     const uint32_t shares = worthwhile < crew->workers.count ? (uint32_t)worthwhile : crew->workers.count;
     if (shares < 2) {
-        for (size_t i = 0; i < crew->runs.count; i++) sg_batch_run_all(sim, &crew->runs.items[i].first, crew->runs.items[i].count);
+        for (size_t i = 0; i < crew->runs.count; i++)
+            sg_batch_run_all(sim, &crew->runs.items[i].first, crew->runs.items[i].count);
     } else {
         divide(crew, shares);
         sim->frozen = true;

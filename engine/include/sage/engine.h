@@ -63,8 +63,8 @@ typedef struct sage_app {
     sage_logger logger;
 
     sage_save_rules saves;
-    sage_workers workers; // for large batch runs: see sage_thread_pool
-const sage_command *commands; // for the debug console; ended by an all-zero item
+    sage_workers workers;         // for large batch runs: see sage_thread_pool
+    const sage_command *commands; // for the debug console; ended by an all-zero item
 } sage_app;
 
 // Its `name`, or else its table's.

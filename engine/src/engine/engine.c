@@ -274,7 +274,7 @@ sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scen
                 .max_entities = app->max_entities,
                 .pass_limit = app->pass_limit,
                 .max_events = app->max_events,
-.workers = app->workers,
+                .workers = app->workers,
                 .level = activating ? sage_level_get_config(activating)->name : sage_engine_level(engine),
                 .allocator = app->allocator,
                 .logger = app->logger},

@@ -51,10 +51,12 @@ static void run(void *user, sage_job *job, void *data, uint32_t count)
     pthread_mutex_unlock(&pool->lock);
 }
 
-sage_thread_pool *sage_thread_pool_create(uint32_t threads, const sage_allocator *allocator, sage_error *error)
+sage_thread_pool *sage_thread_pool_create(uint32_t threads, const sage_allocator *allocator,
+                                          sage_error *error)
 {
     if (threads < 1 || threads > SAGE_MAX_WORKERS) {
-        sage_error_set(error, SAGE_ERROR_INVALID, "a pool has from 1 to %d threads, not %u", SAGE_MAX_WORKERS, threads);
+        sage_error_set(error, SAGE_ERROR_INVALID, "a pool has from 1 to %d threads, not %u", SAGE_MAX_WORKERS,
+                       threads);
         return NULL;
     }
     sage_thread_pool *pool = sage_allocate(allocator, 1, sizeof *pool);

@@ -68,7 +68,10 @@ static outcome play(uint32_t threads)
 {
     sage_thread_pool *pool = sage_thread_pool_create(threads, NULL, NULL);
     outcome seen = {.pool = sage_thread_pool_workers(pool)};
-    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = &tissue, .logger.level = SAGE_LOG_NONE, .workers = {count_and_run, &seen, threads}}, NULL);
+    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = &tissue,
+                                                     .logger.level = SAGE_LOG_NONE,
+                                                     .workers = {count_and_run, &seen, threads}},
+                                    NULL);
     sage_bus_on(sage_sim_bus(sim), "cell:*", note_event, &seen);
     for (uint32_t i = 0; i < 70000; i++) {
         SAGE_SPAWN(sim, i % 3 ? "Red" : "Blue", SAGE_WITH(cell, value, i));
@@ -78,7 +81,9 @@ static outcome play(uint32_t threads)
         assert_status(sage_sim_step(sim), SAGE_ERROR_CALLBACK);
         size_t count;
         const sage_failure *failures = sage_bus_failures(sage_sim_bus(sim), &count);
-        for (size_t i = 0; i < count; i++) seen.story = sage_hash_string(sage_hash_string(seen.story, failures[i].subscriber), failures[i].message);
+        for (size_t i = 0; i < count; i++)
+            seen.story =
+                sage_hash_string(sage_hash_string(seen.story, failures[i].subscriber), failures[i].message);
         seen.failures += count;
         seen.story = sage_hash_u64(seen.story, sage_sim_hash(sim));
     }
