@@ -384,6 +384,11 @@ static void an_index_out_of_range_is_named(void **state)
     bench *b = *state;
     REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[1].mesh is 3, which is out of range: there are 1 meshes",
             TEST_CUBE ",'nodes':[{},{'mesh':3}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[0].mesh is -1, which", TEST_CUBE ",'nodes':[{'mesh' : -1}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[0].mesh is 4294967296", TEST_CUBE ",'nodes':[{'mesh':4294967296}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[0].mesh must be a whole", TEST_CUBE ",'nodes':[{'mesh':null}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[0].mesh must be a whole", TEST_CUBE ",'nodes':[{'mesh':0.5}]");
+    REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[0].scale must be a list of 3", "'nodes':[{'scale':[1,'2',3]}]");
     REFUSED(b, SAGE_ERROR_CORRUPT, "nodes[0].children[0] is 9", "'nodes':[{'children':[9]}]");
     REFUSED(b, SAGE_ERROR_CORRUPT, "meshes[0].primitives[0].attributes.POSITION is 0",
             "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}]");

@@ -1,7 +1,8 @@
-// A second, slower look at JSON that cgltf refused, to find the place and the cause.
+// A second, slower look at JSON that cgltf refused or may have misread, to find the place and the cause.
 #include "assets/gltf/loader.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -55,11 +56,18 @@ typedef struct search {
     char place[160];
 } search;
 
+static bool holds_numbers(const json_t *list, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!json_is_number(json_array_get(list, i))) return false;
+    return json_array_size(list) == count;
+}
+
 // `owner` is the item of a top-level list that the value is in.
 static bool check_value(search *at, const json_t *value, const json_t *owner)
 {
     if (!at->rule->list)
-        return json_array_size(value) == at->rule->numbers ||
+        return holds_numbers(value, at->rule->numbers) ||
                sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a list of %zu numbers", at->place + 1,
                             at->rule->numbers);
     const json_t *holder = at->root;
@@ -67,12 +75,13 @@ static bool check_value(search *at, const json_t *value, const json_t *owner)
         holder = json_object_get(json_object_get(at->root, "extensions"), "KHR_lights_punctual");
     if (strcmp(at->rule->place, "animations/*/channels/*/sampler") == 0) holder = owner;
     const size_t count = json_array_size(json_object_get(holder, at->rule->list));
-    if (!json_is_integer(value))
+    const double index = json_number_value(value);
+    if (!json_is_number(value) || index != floor(index))
         return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a whole number", at->place + 1);
-    const long long index = json_integer_value(value);
-    return (index >= 0 && (unsigned long long)index < count) ||
-           sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s is %lld, which is out of range: there are %zu %s",
-                        at->place + 1, index, count, at->rule->list);
+    return (index >= 0 && index < (double)count) ||
+           sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT,
+                        "%s is %.15g, which is out of range: there are %zu %s", at->place + 1, index, count,
+                        at->rule->list);
 }
 
 static bool walk(search *at, json_t *value, const json_t *owner, const char *rest, size_t length)
@@ -172,7 +181,7 @@ static bool check_parents(sg_gltf *loader, const json_t *root)
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const json_t *children = json_object_get(json_array_get(nodes, i), "children");
         for (size_t c = 0; c < json_array_size(children); c++) {
-            const size_t child = (size_t)json_integer_value(json_array_get(children, c));
+            const size_t child = (size_t)json_number_value(json_array_get(children, c));
             if (parents[child])
                 return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
                                     "nodes[%zu] is a child of both nodes[%zu] and nodes[%zu]: a node has one "
@@ -184,13 +193,22 @@ static bool check_parents(sg_gltf *loader, const json_t *root)
     for (size_t i = 0; i < json_array_size(scenes); i++) {
         const json_t *roots = json_object_get(json_array_get(scenes, i), "nodes");
         for (size_t r = 0; r < json_array_size(roots); r++) {
-            const size_t node = (size_t)json_integer_value(json_array_get(roots, r));
+            const size_t node = (size_t)json_number_value(json_array_get(roots, r));
             if (parents[node])
                 return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
                                     "nodes[%zu] is a root of scenes[%zu] but also a child of nodes[%zu]: a "
                                     "root has no parent, and there may be no cycle",
                                     node, i, parents[node] - 1);
         }
+    }
+    return true;
+}
+
+static bool check_rules(sg_gltf *loader, json_t *root)
+{
+    for (size_t i = 0; i < SAGE_COUNT(rules); i++) {
+        search at = {.loader = loader, .root = root, .rule = &rules[i]};
+        if (!walk(&at, root, NULL, rules[i].place, 0)) return false;
     }
     return true;
 }
@@ -203,14 +221,50 @@ bool sg_gltf_diagnose(sg_gltf *loader)
         return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not valid glTF: JSON line %d, column %d: %s",
                             problem.line, problem.column, problem.text);
     const char *version = json_string_value(json_object_get(json_object_get(root, "asset"), "version"));
-    bool fine = !version || sg_gltf_check_version(loader, version);
-    for (size_t i = 0; fine && i < SAGE_COUNT(rules); i++) {
-        search at = {.loader = loader, .root = root, .rule = &rules[i]};
-        fine = walk(&at, root, NULL, rules[i].place, 0);
-    }
-    if (fine && check_types(&(search){.loader = loader}, root, "", 0) && check_parents(loader, root))
+    const bool fine = !version || sg_gltf_check_version(loader, version);
+    if (fine && check_rules(loader, root) && check_types(&(search){.loader = loader}, root, "", 0) &&
+        check_parents(loader, root))
         sg_gltf_fail(loader, SAGE_ERROR_CORRUPT,
                      "it is JSON but not valid glTF: a property is missing, repeated or of the wrong type");
     json_decref(root);
     return false;
+}
+
+// `end` is the closing quote of a key.
+static bool names_an_index(const char *json, const char *end)
+{
+    const char *start = end;
+    while (start > json && start[-1] != '"') start--;
+    const size_t length = (size_t)(end - start);
+    if (length == 4 && memcmp(start, "name", 4) == 0) return false; // by far the commonest
+    for (size_t i = 0; i < SAGE_COUNT(rules); i++) {
+        const char *slash = strrchr(rules[i].place, '/'), *key = slash ? slash + 1 : rules[i].place;
+        if (rules[i].list && strlen(key) == length && memcmp(key, start, length) == 0) return true;
+    }
+    return false;
+}
+
+// Whether a key that may be an index has anything but a few digits, a list or an object.
+static bool has_odd_index(const char *json, const char *end)
+{
+    for (const char *colon = json; (colon = memchr(colon, ':', (size_t)(end - colon))); colon++) {
+        const char *quote = colon, *value = colon + 1;
+        while (quote > json && (quote == colon || (unsigned char)*quote <= ' ')) quote--;
+        while (value < end && (unsigned char)*value <= ' ') value++;
+        const char *after = value;
+        while (after < end && after - value < 9 && *after >= '0' && *after <= '9') after++;
+        if (after == end || *value == '[' || *value == '{') continue;
+        const bool plain = *after == ',' || *after == '}' || (unsigned char)*after <= ' ';
+        if (!plain && *quote == '"' && names_an_index(json, quote)) return true;
+    }
+    return false;
+}
+
+bool sg_gltf_check_indices(sg_gltf *loader)
+{
+    if (!has_odd_index(loader->json, loader->json + loader->json_size)) return true;
+    json_t *root = json_loadb(loader->json, loader->json_size, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, NULL);
+    const bool fine = root ? check_rules(loader, root) : sg_gltf_diagnose(loader);
+    json_decref(root);
+    return fine;
 }

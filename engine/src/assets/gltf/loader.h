@@ -69,6 +69,8 @@ bool sg_gltf_parse(sg_gltf *loader);
 bool sg_gltf_check_version(sg_gltf *loader, const char *version);
 // diagnose.c: finds out why cgltf refused the JSON, since it does not say. Always returns false.
 bool sg_gltf_diagnose(sg_gltf *loader);
+// Refuses indices that cgltf takes for absent (-1, a string) or for another number (null, 1.5, 2^32).
+bool sg_gltf_check_indices(sg_gltf *loader);
 
 // links.c: buffers and images, from wherever they are.
 bool sg_gltf_find_links(sg_gltf *loader);

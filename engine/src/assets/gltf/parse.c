@@ -111,7 +111,7 @@ static bool parse_json(sg_gltf *loader)
     if (loader->data->nodes_count > SAGE_MAX_MODEL_NODES)
         return sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it has %zu nodes, and the limit is %d",
                             loader->data->nodes_count, SAGE_MAX_MODEL_NODES);
-    return true;
+    return sg_gltf_check_indices(loader);
 }
 
 static bool supported(const char *extension)
