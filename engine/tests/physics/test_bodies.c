@@ -300,6 +300,21 @@ static void running_out_of_contacts_fails_the_step(void **state)
     assert_contains(sage_sim_error(s->sim)->message, "max_contacts");
 }
 
+static void running_out_of_body_pairs_fails_the_step(void **state)
+{
+    stage *s = *state;
+    s->settings = (sage_physics_settings){.weightless = true, .max_contacts = 20};
+    // Slanting rods side by side: all their bounds overlap, and none touches another.
+    const sage_quat slant = {0, 0.38268343F, 0, 0.92387953F};
+    for (int i = 0; i < 200; i++) {
+        STAGE_SPAWN(s, "Body", NULL, AT(0.2F * (float)i, 5, 0), SAGE_WITH(sage_node, rotation, slant),
+                    BODY(shape, SAGE_BOX(100, 0.05F, 0.05F)));
+        if (i == 20) stage_run(s->sim, 1);
+    }
+    assert_status(sage_sim_step(s->sim), SAGE_ERROR_LIMIT);
+    assert_contains(sage_sim_error(s->sim)->message, "max_contacts");
+}
+
 static void thousands_of_spawns_between_steps_do_not_exhaust_the_broad_phase(void **state)
 {
     stage *s = *state;
@@ -352,6 +367,7 @@ int main(void)
         STAGE_TEST(extreme_values_that_are_allowed_stay_finite),
         STAGE_TEST(running_out_of_bodies_fails_the_spawn),
         STAGE_TEST(running_out_of_contacts_fails_the_step),
+        STAGE_TEST(running_out_of_body_pairs_fails_the_step),
         STAGE_TEST(thousands_of_spawns_between_steps_do_not_exhaust_the_broad_phase),
         STAGE_TEST(a_pooled_body_comes_back_fresh_and_allocates_nothing),
     };
