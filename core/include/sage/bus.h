@@ -30,7 +30,7 @@ SAGE_API sage_schema *sage_bus_schema(const sage_bus *bus);
 SAGE_API sage_sim *sage_bus_sim(const sage_bus *bus);
 
 // Queues a copy. A target id wins over a target name. Fails with NOT_FOUND for an undeclared type,
-// INVALID for a bad payload or name, LIMIT when the queue is full, or MEMORY.
+// INVALID for a bad payload or an empty name, LIMIT for an overlong name or a full queue, or MEMORY.
 SAGE_API sage_status sage_bus_emit(sage_bus *bus, const sage_event *event);
 
 // Undoes one registration. It is a plain value, good for as long as its bus exists.
@@ -47,7 +47,7 @@ typedef struct sage_subscriber {
 } sage_subscriber;
 
 // Fails with EXISTS if a subscriber or entity has the id, NOT_FOUND if a subscription matches no
-// declared type, INVALID or MEMORY.
+// declared type, INVALID, LIMIT for an overlong id, or MEMORY.
 SAGE_API sage_token sage_bus_register(sage_bus *bus, const sage_subscriber *subscriber);
 // Registers a callback under a minted id. Fails as sage_bus_register does.
 SAGE_API sage_token sage_bus_on(sage_bus *bus, const char *subscription,

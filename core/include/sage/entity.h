@@ -69,7 +69,8 @@ SAGE_API sage_status sage_entity_send_named(sage_entity self, const char *target
 SAGE_API sage_status sage_entity_call(sage_entity entity, const sage_operation *operation,
                                       const void *arguments, void *result);
 
-// Adding a tag twice, or removing one that is not there, succeeds. Both can fail with INVALID or MEMORY.
+// Adding a tag twice, or removing one that is not there, succeeds. Both can fail with INVALID, LIMIT for an
+// overlong tag or too many, or MEMORY.
 SAGE_API sage_status sage_entity_add_tag(sage_entity entity, const char *tag);
 SAGE_API sage_status sage_entity_remove_tag(sage_entity entity, const char *tag);
 SAGE_API bool sage_entity_has_tag(sage_entity entity, const char *tag);
