@@ -234,6 +234,8 @@ static void a_wrong_call_exits_with_2_and_help_with_0(void **state)
         assert_int_equal(run(d, calls[i]), 2);
         assert_true(d->err[0] && !d->out[0]);
     }
+    assert_int_equal(SAGE(d, "check", "-json", "yard.yaml"), 2);
+    assert_contains(d->err, "unknown option \"-j\"; options start with two dashes");
     const char *const commands[] = {"--help", "check", "simulate", "view"};
     for (size_t i = 0; i < SAGE_COUNT(commands); i++) {
         assert_int_equal(SAGE(d, commands[i], "--help"), 0);
