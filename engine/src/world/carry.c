@@ -41,6 +41,15 @@ static void make_root(sage_entity entity, sage_node_state *node, const sage_spaw
     }
 }
 
+// To a joint zero means the world or itself, so a side left behind gets an id that no spawn ever has.
+static void loosen(sage_joint_state *joint, const sage_joint_state *before)
+{
+    const sage_id nobody = (sage_id)1 << 52;
+    if (before->body && !joint->body) joint->body = nobody;
+    if (before->other && !joint->other) joint->other = nobody + 1;
+    if (!joint->other) joint->tied = false; // its place was in the old world
+}
+
 // Room for one entity's record.
 typedef struct luggage {
     const sage_allocator *allocator;
@@ -64,6 +73,7 @@ static const sage_override *pack_state(luggage *bags, sage_entity entity, const 
         if (!state) return NULL;
         forget_others(entity.sim, type, state);
         if (*behavior == &sage_node && !((sage_node_state *)state)->parent) make_root(entity, state, point);
+        if (*behavior == &sage_joint) loosen(state, SAGE_GET(entity, sage_joint));
         overrides[count++] = (sage_override){.value = state, .size = type->size, .behavior = *behavior};
     }
     return overrides;

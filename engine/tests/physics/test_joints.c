@@ -1,4 +1,7 @@
 #include "stage.h"
+#include "world/world.h"
+
+#include <sage/level.h>
 
 static float position_of(sage_entity joint)
 {
@@ -55,6 +58,26 @@ static void a_hinge_swings_to_its_limit_and_its_motor_lifts_it(void **state)
     assert_ok(sage_joint_drive(plank, SAGE_MOTOR_VELOCITY, 1));
     stage_run(s->sim, 120);
     assert_near(position_of(plank), -0.5, 0.02);
+}
+
+static void a_carried_joint_lets_go_of_what_stays_behind(void **state)
+{
+    stage *s = *state;
+    const sage_spawn_point door = {.name = "door", .transform = {{20, 5, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
+    assert_ok(sage_scene_add_spawn_point(stage_scene(s), &door, NULL));
+    const sage_entity wall = STAGE_SPAWN(s, "Body", NULL, AT(0, 5, 0), BODY(motion, SAGE_MOTION_STATIC));
+    const sage_entity lamp = STAGE_SPAWN(s, "Jointed", NULL, AT(2, 5, 0), JOINT(other, wall.id));
+    const sage_entity sign = STAGE_SPAWN(s, "Jointed", NULL, AT(9, 5, 0), BODY(mask, 0));
+    assert_ok(sage_entity_add_tag(lamp, SAGE_PERSISTENT));
+    assert_ok(sage_entity_add_tag(sign, SAGE_PERSISTENT));
+    stage_run(s->sim, 2);
+    sage_sim *next = sg_world_create(&(sage_world_desc){.sim = {.game = &stage_game}, .scene = s->scene},
+                                     (sg_arrival){.from = s->sim, .spawn_point = "door"}, NULL);
+    assert_non_null(next);
+    stage_run(next, 150);
+    assert_at(sage_sim_entity(next, lamp.id), 20, 0.5, 0, 0.03);
+    assert_at(sage_sim_entity(next, sign.id), 20, 5, 0, 0.03);
+    sage_sim_destroy(next);
 }
 
 static void a_slider_moves_only_along_its_axis(void **state)
@@ -121,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_fixed_joint_holds_until_it_or_its_other_side_goes),
         STAGE_TEST(a_hinge_swings_to_its_limit_and_its_motor_lifts_it),
+        STAGE_TEST(a_carried_joint_lets_go_of_what_stays_behind),
         STAGE_TEST(a_slider_moves_only_along_its_axis),
         STAGE_TEST(a_rod_keeps_its_length_and_a_rope_goes_taut),
         STAGE_TEST(joined_bodies_collide_only_if_asked),
