@@ -58,13 +58,6 @@ static void push(stepping *step, sg_slot *slot)
     slot->flags &= (uint8_t)~SG_PUSHED;
 }
 
-static uint64_t depth_of(sage_sim *sim, const sage_node_state *node)
-{
-    uint64_t depth = 0;
-    while (node->parent && (node = sage_entity_get(sage_sim_entity(sim, node->parent), &sage_node))) depth++;
-    return depth;
-}
-
 static bool follow(stepping *step, sg_slot *slot, const sage_node_state *node)
 {
     sage_error cause;
@@ -85,7 +78,8 @@ static void prepare(stepping *step, uint32_t index)
 
     slot->flags = (uint8_t)(node->parent ? slot->flags | SG_NESTED : slot->flags & ~SG_NESTED);
     if (node->parent && slot->role >= SG_DYNAMIC)
-        physics->nested.items[physics->nested.count++] = depth_of(step->sim, node) << 32 | index;
+        physics->nested.items[physics->nested.count++] =
+            (uint64_t)sg_hierarchy_depth(step->sim, node) << 32 | index;
     if (slot->role == SG_KINEMATIC && followed) sweep(step, slot, node);
     if (slot->role == SG_DYNAMIC && slot->flags & SG_PUSHED) push(step, slot);
     if (slot->role == SG_CHARACTER)

@@ -10,8 +10,7 @@ static sage_node_state *node_of(sage_sim *sim, sage_id id)
     return (sage_node_state *)sage_entity_get(sage_sim_entity(sim, id), &sage_node);
 }
 
-// Stops counting past the limit, so a damaged cycle ends too.
-static uint32_t depth_of(sage_sim *sim, const sage_node_state *node)
+uint32_t sg_hierarchy_depth(sage_sim *sim, const sage_node_state *node)
 {
     uint32_t depth = 0;
     for (; node && node->parent && depth <= SAGE_MAX_NODE_DEPTH; node = node_of(sim, node->parent)) depth++;
@@ -43,7 +42,7 @@ sage_status sg_hierarchy_check_parent(sage_entity child, const sage_node_state *
             return sage_error_set(error, SAGE_ERROR_INVALID, "a node under itself would make a cycle");
         }
     }
-    if (depth_of(sim, above) + 1 + height_of(sim, node) > SAGE_MAX_NODE_DEPTH) {
+    if (sg_hierarchy_depth(sim, above) + 1 + height_of(sim, node) > SAGE_MAX_NODE_DEPTH) {
         return sage_error_set(error, SAGE_ERROR_LIMIT, "a node can have at most %d ancestors",
                               SAGE_MAX_NODE_DEPTH);
     }
@@ -130,7 +129,7 @@ static void audit_run(void *user, const sage_id *ids, void *states, size_t count
         const bool placed = node->parent ? node_of(found->sim, node->parent) != NULL
                                          : !node->next_sibling && !node->previous_sibling;
         if (!placed || !sage_transform_is_finite(&local) || !list_is_sound(found, ids[i], node) ||
-            depth_of(found->sim, node) > SAGE_MAX_NODE_DEPTH) {
+            sg_hierarchy_depth(found->sim, node) > SAGE_MAX_NODE_DEPTH) {
             found->broken = ids[i];
         }
     }

@@ -48,6 +48,8 @@ static inline sage_transform sg_node_local(const sage_node_state *node)
     return (sage_transform){node->position, node->rotation, node->scale};
 }
 
+// How many ancestors it has. Stops counting past the limit, so a damaged cycle ends too.
+uint32_t sg_hierarchy_depth(sage_sim *sim, const sage_node_state *node);
 // Fails with INVALID if the entity cannot go under this parent, or LIMIT. Zero is no parent.
 sage_status sg_hierarchy_check_parent(sage_entity child, const sage_node_state *node, sage_id parent,
                                       sage_error *error);
