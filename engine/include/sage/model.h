@@ -101,6 +101,7 @@ typedef struct sage_mesh {
     uint32_t morph_count;
     const float *morph_weights;     // the default of each
     const char *const *morph_names; // "" where there is none
+    const char *extras;             // custom properties, as JSON text, or NULL
 } sage_mesh;
 
 // It shines along its node's -Z.

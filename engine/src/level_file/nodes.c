@@ -77,6 +77,21 @@ static bool read_property(sage_level_file *file, uint32_t index, const char *key
     return true;
 }
 
+// Blender shows a Custom Properties panel for the mesh too, one tab away from the object's.
+static bool warn_of_mesh_properties(sage_level_file *file, const sage_mesh *mesh)
+{
+    json_t *extras = json_loads(mesh->extras, 0, NULL);
+    void *member = json_object_iter(extras);
+    while (member && sg_level_find_key(json_object_iter_key(member), sg_property_names) < 0)
+        member = json_object_iter_next(extras, member);
+    const bool good = !member || sg_level_warn(file, NULL,
+                                               "\"%s\" is a property of its mesh, where it does nothing; set "
+                                               "it under Object Properties",
+                                               json_object_iter_key(member));
+    json_decref(extras);
+    return good;
+}
+
 bool sg_level_read_node(sage_level_file *file, size_t index)
 {
     const sage_model_node *node = &file->model->nodes[index];
@@ -88,9 +103,10 @@ bool sg_level_read_node(sage_level_file *file, size_t index)
     thing->lod_near = range.lod_near;
     thing->lod_far = range.lod_far;
     thing->matrix = node->world;
-    if (!node->extras) return true;
 
     file->node = node->name;
+    if (node->mesh && node->mesh->extras && !warn_of_mesh_properties(file, node->mesh)) return false;
+    if (!node->extras) return true;
     if (!parse_extras(file, node)) return false;
     const char *key;
     json_t *json;

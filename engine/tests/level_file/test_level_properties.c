@@ -128,6 +128,18 @@ static void likely_mistakes_are_warnings_and_other_properties_are_ignored(void *
     assert_int_equal(COUNT(s, instances), 2);
 }
 
+static void a_property_set_on_the_mesh_and_not_the_object_is_a_warning(void **state)
+{
+    stage *s = *state;
+    test_shelf_gltf(&s->shelf, "levels/a.gltf",
+                    "'nodes':[{'name':'Floor','mesh':0},{'mesh':1}],"
+                    "'meshes':[{'primitives':[],'extras':{'a':1,'Collider':'box'}},"
+                    "{'primitives':[],'extras':{'targetNames':[]}}]");
+    assert_ok(try_load(s, "levels/a.gltf"));
+    assert_int_equal(COUNT(s, warnings), 1);
+    assert_contains(LIST(s, warnings)[0], "node \"Floor\": \"Collider\" is a property of its mesh");
+}
+
 static void an_invisible_node_collides_and_is_not_drawn(void **state)
 {
     stage *s = build(
@@ -381,6 +393,7 @@ int main(void)
         TEST(names_and_keywords_ignore_case_and_spaces_and_numbers_may_be_text),
         TEST(a_bad_value_names_file_node_property_and_what_is_allowed),
         TEST(likely_mistakes_are_warnings_and_other_properties_are_ignored),
+        TEST(a_property_set_on_the_mesh_and_not_the_object_is_a_warning),
         TEST(an_invisible_node_collides_and_is_not_drawn),
         TEST(a_trigger_is_not_drawn_stops_nothing_and_reports_a_body),
         TEST(an_entity_gets_its_nodes_name_place_meshes_and_overrides),

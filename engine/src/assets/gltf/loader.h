@@ -61,6 +61,7 @@ void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size);
 void *sg_gltf_scratch(sg_gltf *loader, size_t count, size_t size);
 // Unescapes a string of the file. With none, gives "`kind` `index`".
 const char *sg_gltf_name(sg_gltf *loader, const char *escaped, const char *kind, size_t index);
+bool sg_gltf_read_extras(sg_gltf *loader, cgltf_extras extras, const char **json);
 bool sg_gltf_all_finite(const float *numbers, size_t count);
 cgltf_options sg_gltf_options(sg_gltf *loader);
 

@@ -254,7 +254,9 @@ bool sg_gltf_build_mesh(sg_gltf *loader, size_t index)
     mesh->name = sg_gltf_name(loader, source->name, "mesh", index);
     mesh->surfaces = surfaces;
     mesh->bounds = sage_bounds_empty();
-    if (!surfaces || !mesh->name || !read_morph_defaults(loader, source, mesh)) return false;
+    if (!surfaces || !mesh->name || !read_morph_defaults(loader, source, mesh) ||
+        !sg_gltf_read_extras(loader, source->extras, &mesh->extras))
+        return false;
 
     bool all_skinned = true;
     for (size_t i = 0; i < source->primitives_count; i++) {

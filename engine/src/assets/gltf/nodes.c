@@ -152,14 +152,14 @@ static bool read_camera(sg_gltf *loader, const cgltf_camera *source, sage_model_
                         "the camera of node \"%s\" has a number that is not finite", node->name);
 }
 
-static bool read_extras(sg_gltf *loader, cgltf_extras extras, sage_model_node *node)
+bool sg_gltf_read_extras(sg_gltf *loader, cgltf_extras extras, const char **json)
 {
     // Extras that are not an object name no property.
     const char *text = loader->json + extras.start_offset;
     if (extras.end_offset <= extras.start_offset || text[0] != '{' || text[-1] == '"') return true;
     const size_t length = extras.end_offset - extras.start_offset;
     char *copy = sg_gltf_keep(loader, length + 1, 1);
-    if (copy) node->extras = memcpy(copy, text, length);
+    if (copy) *json = memcpy(copy, text, length);
     return copy != NULL;
 }
 
@@ -173,5 +173,5 @@ bool sg_gltf_build_node(sg_gltf *loader, size_t index)
            (!source->mesh || read_mesh(loader, source, node)) &&
            (!source->light || read_light(loader, source->light, node)) &&
            (!source->camera || read_camera(loader, source->camera, node)) &&
-           read_extras(loader, source->extras, node);
+           sg_gltf_read_extras(loader, source->extras, &node->extras);
 }
