@@ -1,7 +1,7 @@
 # Shortcuts. The build itself is CMake: see CMakePresets.json.
 BIN := build/native/bin
 
-.PHONY: run test bench format levels sounds recording
+.PHONY: run test bench long-match format levels sounds recording
 
 run:
 	@scripts/setup play
@@ -18,6 +18,12 @@ bench:
 	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_BENCH=ON >/dev/null
 	@cmake --build --preset native --target sage-bench
 	@$(BIN)/sage-bench --output build/bench.json $(ARGS)
+
+long-match:
+	@scripts/setup test
+	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
+	@cmake --build --preset native --target engine_test_long_match
+	@build/native/tests/engine_test_long_match 100000
 
 format:
 	@scripts/setup format

@@ -371,6 +371,50 @@ static void a_recorded_match_replays_to_the_same_hash(void **state)
     sage_writer_free(&bytes);
 }
 
+typedef struct many_sticks {
+    char names[SAGE_MAX_SESSION_ACTIONS][16];
+    sage_action actions[SAGE_MAX_SESSION_ACTIONS];
+    sage_event_type types[SAGE_MAX_SESSION_ACTIONS];
+    const sage_event_type *list[SAGE_MAX_SESSION_ACTIONS + 1];
+    const sage_game *includes[2];
+    sage_game game;
+} many_sticks;
+
+static sage_sim *make_many_sticks_sim(match *m, const match_quirk *quirk)
+{
+    (void)quirk;
+    return sage_sim_create(&(sage_sim_desc){.game = &((many_sticks *)m->user)->game}, NULL);
+}
+
+static void changes_too_many_for_one_message_wait_their_turn(void **state)
+{
+    static many_sticks sticks;
+    for (int i = 0; i < SAGE_MAX_SESSION_ACTIONS; i++) {
+        snprintf(sticks.names[i], sizeof sticks.names[i], "action:s%d", i);
+        sticks.actions[i] =
+            (sage_action){.name = sticks.names[i] + strlen("action:"), .kind = SAGE_ACTION_TWO_AXIS};
+        sticks.types[i] =
+            (sage_event_type){sticks.names[i], &sage_type_of_sage_action_value, &sticks.actions[i]};
+        sticks.list[i] = &sticks.types[i];
+    }
+    sticks.includes[0] = &sage_session_game;
+    sticks.game = (sage_game){.events = sticks.list, .includes = sticks.includes};
+    match *m = *state;
+    m->user = &sticks;
+    m->make_sim = make_many_sticks_sim;
+    match_open(m);
+    for (int i = 0; i < 4; i++) match_join(m, ANYBODY);
+    for (size_t i = 0; i < 4 * SAGE_COUNT(sticks.types); i++) {
+        const sage_action_value value = {.x = 0.5F, .y = -1, .down = true};
+        assert_ok(sage_client_set_action(m->members[i % 4].client, &sticks.types[i / 4], value));
+    }
+    match_run(m, 60);
+    for (uint32_t i = 0; i < 4; i++) {
+        assert_true(sage_sim_action(m->sim, i, &sticks.types[SAGE_MAX_SESSION_ACTIONS - 1]).y == -1);
+        assert_true(sage_sim_tick(m->sim) - match_stats(&m->members[i]).confirmed_tick < 5);
+    }
+}
+
 static void a_running_match_allocates_nothing(void **state)
 {
     match *m = *state;
@@ -403,6 +447,7 @@ int main(void)
         MATCH_TEST(a_server_that_cannot_repeat_a_tick_sends_its_present),
         MATCH_TEST(a_client_that_keeps_diverging_is_dropped),
         MATCH_TEST(a_recorded_match_replays_to_the_same_hash),
+        MATCH_TEST(changes_too_many_for_one_message_wait_their_turn),
         MATCH_TEST(a_running_match_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
