@@ -336,7 +336,7 @@ static sage_status set_filter(sage_debug *debug, char *filter, const char *line,
     if (strlen(line) >= SG_FILTER_SIZE)
         return sg_debug_fail(debug, SAGE_ERROR_LIMIT, "a filter has at most %d bytes", SG_FILTER_SIZE - 1);
     sg_text_copy(filter, SG_FILTER_SIZE, line);
-    return sg_debug_show(debug, panel, true);
+    return sg_debug_show(debug, (int)panel, true);
 }
 
 static sage_status events(sage_debug *debug, char *line)
