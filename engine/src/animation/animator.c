@@ -47,6 +47,12 @@ static void accept_numbers(sage_entity self, const sage_animator_state *state)
                               "times and speeds must be finite, and weights from 0 to 1");
 }
 
+static float starting_time(sage_entity self, const char *name, float speed)
+{
+    const sage_clip *clip = sg_clip_named(sg_figure_of(self).model, name);
+    return clip && speed < 0 ? clip->duration : 0;
+}
+
 static void spawned(sage_entity self, sage_animator_state *state)
 {
     if (accept_clip(self, state->clip)) accept_numbers(self, state);
@@ -56,7 +62,11 @@ static void written(sage_entity self, sage_animator_state *state, const sage_ani
 {
     const bool same_clip = strcmp(state->clip, before->clip) == 0;
     if (same_clip || accept_clip(self, state->clip)) accept_numbers(self, state);
-    if (!same_clip || state->time != before->time || !state->once) state->finished = false;
+    const bool reversed = (state->speed < 0) != (before->speed < 0);
+    if (!same_clip || state->time != before->time || !state->once || reversed) state->finished = false;
+    // The old clip's time means nothing in a new one.
+    if (!same_clip && state->time == before->time)
+        state->time = starting_time(self, state->clip, state->speed);
 }
 
 static void fade(sage_animator_state *state, const sage_model *model, float dt)
@@ -115,8 +125,7 @@ static void play(sage_entity self, sage_animator_state *state, const sg_play *re
             memset(state->fading, 0, sizeof state->fading);
         state->fade_left = request->fade;
         memcpy(state->clip, request->clip, sizeof state->clip);
-        const sage_clip *clip = sg_clip_named(sg_figure_of(self).model, state->clip);
-        state->time = clip && speed < 0 ? clip->duration : 0;
+        state->time = starting_time(self, state->clip, speed);
         state->finished = false;
     }
     // A finished clip goes on again if it now loops, or runs the other way.

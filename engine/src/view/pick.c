@@ -1,3 +1,5 @@
+#include "animation/animation.h"
+
 #include <sage/engine.h>
 
 static bool meets_bounds(sage_camera_ray ray, sage_bounds bounds, float within)
@@ -39,13 +41,68 @@ static bool meets_triangle(sage_camera_ray ray, const sage_vec3 corners[3], floa
     return true;
 }
 
+// A joint's share of a vertex, in the item's space.
+static sage_vec3 follow_joint(const sage_view_item *item, const sage_skin *skin, uint16_t joint,
+                              sage_vec3 point)
+{
+    if (item->joints) return sage_mat4_point(&item->joints[joint], point);
+    return sage_mat4_point(&item->model->nodes[skin->joints[joint]].world,
+                           sage_mat4_point(&skin->inverse_binds[joint], point));
+}
+
+// How an item's vertices get to where they are drawn.
+typedef struct shaping {
+    const sage_view_item *item;
+    const float *weights; // NULL with no morph targets
+    const sage_skin *skin;
+    sage_mat4 matrix;
+} shaping;
+
+static shaping shaping_of(const sage_view_item *item)
+{
+    const sage_mesh *mesh = &item->model->meshes[item->mesh];
+    const sage_model_node *node = item->node ? &item->model->nodes[item->node - 1] : NULL;
+    if (node && node->mesh != mesh) node = NULL;
+    shaping shape = {item, item->weights, node ? node->skin : NULL, item->matrix};
+    if (!shape.weights) shape.weights = node ? node->morph_weights : mesh->morph_weights;
+    if (!mesh->morph_count) shape.weights = NULL;
+    // At rest the item's matrix includes the mesh's own node, which does not move a skin.
+    if (shape.skin && !item->joints)
+        (void)sg_model_placement(item->model, item->node - 1, &item->matrix, &shape.matrix);
+    return shape;
+}
+
+static sage_vec3 vertex_at(const shaping *shape, const sage_surface *surface, uint32_t vertex)
+{
+    const sage_view_item *item = shape->item;
+    sage_vec3 point = surface->positions[vertex];
+    for (uint32_t i = 0; shape->weights && i < item->model->meshes[item->mesh].morph_count; i++) {
+        const sage_vec3 *moves = surface->morphs[i].positions;
+        if (moves) point = sage_vec3_add(point, sage_vec3_scale(moves[vertex], shape->weights[i]));
+    }
+    if (!shape->skin) return sage_mat4_point(&shape->matrix, point);
+    const sage_vec4 weights = surface->weights[vertex];
+    const float shares[] = {weights.x, weights.y, weights.z, weights.w};
+    sage_vec3 blended = {0};
+    for (size_t i = 0; i < SAGE_COUNT(shares); i++) {
+        if (shares[i] == 0) continue;
+        const sage_vec3 moved =
+            follow_joint(item, shape->skin, surface->joints[4 * (size_t)vertex + i], point);
+        blended = sage_vec3_add(blended, sage_vec3_scale(moved, shares[i]));
+    }
+    return sage_mat4_point(&shape->matrix, blended);
+}
+
 static bool meets_item(sage_camera_ray ray, const sage_view_item *item, sage_vec3 eye, sage_pick *nearest)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
     const float *m = item->matrix.m;
     const float away = sage_vec3_distance(eye, sage_vec3_make(m[12], m[13], m[14]));
     if (away < item->lod_near || (item->lod_far > 0 && away >= item->lod_far)) return false;
-    if (!meets_bounds(ray, sage_bounds_transform(mesh->bounds, &item->matrix), nearest->distance))
+    const shaping shape = shaping_of(item);
+    // The mesh's bounds hold only while nothing deforms it.
+    if (!shape.skin && !shape.weights &&
+        !meets_bounds(ray, sage_bounds_transform(mesh->bounds, &item->matrix), nearest->distance))
         return false;
 
     const float winding = copysignf(1, sage_mat4_decompose(&item->matrix).scale.x);
@@ -54,9 +111,7 @@ static bool meets_item(sage_camera_ray ray, const sage_view_item *item, sage_vec
         const sage_surface *surface = &mesh->surfaces[s];
         for (uint32_t i = 0; i < surface->index_count; i += 3) {
             sage_vec3 corners[3];
-            for (uint32_t c = 0; c < 3; c++) {
-                corners[c] = sage_mat4_point(&item->matrix, surface->positions[surface->indices[i + c]]);
-            }
+            for (uint32_t c = 0; c < 3; c++) corners[c] = vertex_at(&shape, surface, surface->indices[i + c]);
             met |= meets_triangle(ray, corners, surface->material->double_sided ? 0 : winding, nearest);
         }
     }

@@ -151,6 +151,20 @@ static void a_clip_played_once_holds_its_end_and_says_so_once(void **state)
     assert_trace(&t->f.trace, "animation:finished");
 }
 
+static void writing_the_clip_starts_it_and_writing_the_speed_reverses_a_finished_one(void **state)
+{
+    theatre *t = *state;
+    PLAY(t, .clip = "jump", .once = true);
+    run(&t->f, 70);
+    assert_ok(SAGE_SET(t->figure, sage_animator, clip, "slide"));
+    run(&t->f, 16);
+    assert_xyz(bone(t, "Elbow"), 1, 1, 10);
+    run(&t->f, 70);
+    assert_ok(SAGE_SET(t->figure, sage_animator, speed, -1));
+    run(&t->f, 16);
+    assert_xyz(bone(t, "Elbow"), 3, 1, 10);
+}
+
 static void a_cross_fade_blends_and_can_be_interrupted_without_a_jump(void **state)
 {
     theatre *t = *state;
@@ -190,6 +204,35 @@ static void parts_joints_and_weights_are_drawn_between_steps(void **state)
     assert_xyz(drawn_hand(t), 0, 1, 11);
     assert_null(part(t, SLEEVE)->joints);
     assert_null(part(t, FACE)->weights);
+}
+
+// Looks down -Z at a point, and gives how far the figure is there, or zero.
+static float picked_depth(theatre *t, float x, float y)
+{
+    assert_ok(sage_engine_set_rig(t->f.engine, &(sage_rig){.kind = SAGE_RIG_FIXED, .offset = {x, y, 20}}));
+    sage_pick pick;
+    return sage_engine_pick(t->f.engine, (sage_vec2){640, 360}, &pick) ? pick.distance : 0;
+}
+
+static void picking_meets_skins_and_morphs_where_they_are_drawn(void **state)
+{
+    theatre *t = *state;
+    assert_true(picked_depth(t, 50.2F, 0.2F) == 0);
+    assert_near(picked_depth(t, 1.1F, 0.05F), 10);
+    assert_true(picked_depth(t, 1.7F, 0.1F) == 0);
+    PLAY(t, .clip = "smile", .once = true);
+    run(&t->f, 64);
+    assert_near(picked_depth(t, 1.7F, 0.1F), 10);
+
+    PLAY(t, .clip = "slide", .once = true);
+    run(&t->f, 64);
+    assert_near(picked_depth(t, 4.2F, 1.2F), 9);
+    // From behind the hand, which hides the sleeve.
+    sage_pick pick;
+    assert_ok(
+        sage_engine_set_rig(t->f.engine, &(sage_rig){.kind = SAGE_RIG_FIXED, .offset = {4.2F, 1.2F, 10.5F}}));
+    assert_true(sage_engine_pick(t->f.engine, (sage_vec2){640, 360}, &pick));
+    assert_xyz(pick.point, 4.2F, 1.2F, 10);
 }
 
 static void a_restore_rewinds_the_pose(void **state)
@@ -264,8 +307,10 @@ int main(void)
         IN_THEATRE(each_interpolation_follows_its_curve),
         IN_THEATRE(clips_loop_at_their_speed_in_either_direction),
         IN_THEATRE(a_clip_played_once_holds_its_end_and_says_so_once),
+        IN_THEATRE(writing_the_clip_starts_it_and_writing_the_speed_reverses_a_finished_one),
         IN_THEATRE(a_cross_fade_blends_and_can_be_interrupted_without_a_jump),
         IN_THEATRE(parts_joints_and_weights_are_drawn_between_steps),
+        IN_THEATRE(picking_meets_skins_and_morphs_where_they_are_drawn),
         IN_THEATRE(a_restore_rewinds_the_pose),
         IN_THEATRE(a_socket_rides_its_bone_whichever_spawned_first),
         IN_THEATRE(bad_requests_name_the_cause_and_change_nothing),
