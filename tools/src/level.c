@@ -24,6 +24,46 @@ sage_status tool_level_read(tool_level *level, const char *path, const sage_sche
     return level->file ? sage_level_file_finish(level->file, error) : error->status;
 }
 
+static sage_status add_figure(sage_mesh_source *meshes, const sage_model *model, sage_error *error)
+{
+    sage_instance *parts = sage_allocate(NULL, model->scene_node_count, sizeof *parts);
+    if (!parts) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+    size_t count = 0;
+    for (uint32_t i = 0; i < model->scene_node_count; i++) {
+        const sage_model_node *node = &model->nodes[i];
+        if (node->mesh)
+            parts[count++] =
+                (sage_instance){model, (uint32_t)(node->mesh - model->meshes), i + 1, .matrix = node->world};
+    }
+    const sage_status status =
+        count ? sage_mesh_source_add(meshes, "figure", parts, count, error)
+              : sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s has no mesh to animate", model->path);
+    sage_free(NULL, parts);
+    return status;
+}
+
+sage_status tool_level_animate(tool_level *level, const char *class_name, const sage_animator_state *animator,
+                               sage_error *error)
+{
+    const sage_model *model = sage_level_file_model(level->file);
+    if (!model) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the level has no `scene`, so no clips");
+    sage_scene *stage = sage_scene_create(NULL);
+    if (!stage) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+    const sage_override state[] = {{.value = animator, .size = sizeof *animator, .behavior = &sage_animator},
+                                   {0}};
+    sage_status status = add_figure(level->meshes, model, error);
+    if (!status)
+        status = sage_scene_add_entity(
+            stage, &(sage_placement){class_name, .overrides = state, .label = "--clip"}, error);
+    if (!status) status = sage_scene_set_look(stage, sage_scene_look(level->scene), error);
+    size_t count = 0;
+    const sage_light *lights = sage_scene_lights(level->scene, &count);
+    for (size_t i = 0; !status && i < count; i++) status = sage_scene_add_light(stage, &lights[i], error);
+    sage_scene_release(level->scene);
+    level->scene = stage;
+    return status;
+}
+
 sage_status tool_level_start(tool_level *level, const char *path, uint32_t threads, sage_error *error)
 {
     level->schema = sage_world_schema_create(&sage_engine_game, NULL, error);

@@ -2,6 +2,7 @@
 #ifndef TOOL_H
 #define TOOL_H
 
+#include <sage/animation.h>
 #include <sage/host.h>
 #include <sage/level_file.h>
 
@@ -57,6 +58,10 @@ typedef struct tool_level {
 // Fills the scene and the meshes with no game loaded.
 sage_status tool_level_read(tool_level *level, const char *path, const sage_schema *schema,
                             sage_error *error);
+// Replaces what was read with one entity, whose mesh "figure" is the level's whole model. The look and the
+// lights stay.
+sage_status tool_level_animate(tool_level *level, const char *class_name, const sage_animator_state *animator,
+                               sage_error *error);
 // Reads a level, and makes a simulation of it.
 sage_status tool_level_start(tool_level *level, const char *path, uint32_t threads, sage_error *error);
 // Also after a failure.

@@ -4,6 +4,7 @@
 #include <sage/desktop.h>
 #include <sage/typed.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 #define EYE_HEIGHT 1.65F
@@ -25,7 +26,9 @@ SAGE_ACTION(outline, "outline");
 SAGE_ACTION(reload, "reload");
 SAGE_ACTION(quit, "quit");
 SAGE_CLASS(ViewerWalker, SAGE_BEHAVIORS(&sage_node, &sage_character));
-SAGE_GAME(viewer_game, SAGE_CLASSES(&ViewerWalker),
+SAGE_CLASS(ViewerFigure, SAGE_BEHAVIORS(&sage_node, &sage_animator),
+           SAGE_START(SAGE_WITH(sage_node, mesh, "figure")));
+SAGE_GAME(viewer_game, SAGE_CLASSES(&ViewerWalker, &ViewerFigure),
           SAGE_EVENTS(&move, &turn, &look, &rise, &drag, &hurry, &jump, &switch_mode, &outline, &reload,
                       &quit));
 
@@ -43,7 +46,8 @@ static const sage_binding bindings[] = {
 
 typedef struct viewer {
     const char *path;
-    bool still; // a screenshot, which gets no help text
+    const char *clip, *time; // as given, or NULL
+    bool still;              // a screenshot, which gets no help text
     bool start_walking, outlines;
     bool steered; // until then the level's own camera is used
     sage_vec3 eye;
@@ -57,10 +61,30 @@ static sage_entity walker_of(sage_engine *engine)
     return sage_sim_first(sage_engine_sim(engine), (sage_query){.class_name = ViewerWalker.name});
 }
 
+static sage_status read_animator(const viewer *self, sage_animator_state *animator, sage_error *error)
+{
+    *animator = (sage_animator_state){.speed = self->time ? 0 : 1, .once = self->time != NULL};
+    if (!*self->clip || strlen(self->clip) >= sizeof animator->clip)
+        return sage_error_set(error, SAGE_ERROR_INVALID, "--clip takes a name of 1 to %zu bytes",
+                              sizeof animator->clip - 1);
+    memcpy(animator->clip, self->clip, strlen(self->clip));
+    if (!self->time) return SAGE_OK;
+    char *end;
+    animator->time = strtof(self->time, &end);
+    if (end != self->time && !*end && isfinite(animator->time) && animator->time >= 0) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_INVALID, "--time takes seconds, such as 0.5, not \"%s\"",
+                          self->time);
+}
+
 static sage_status load(sage_engine *engine, viewer *self, sage_error *error)
 {
     tool_level level = {0};
     sage_status status = tool_level_read(&level, self->path, sage_bus_schema(sage_engine_bus(engine)), error);
+    if (status == SAGE_OK && self->clip) {
+        sage_animator_state animator;
+        status = read_animator(self, &animator, error);
+        if (status == SAGE_OK) status = tool_level_animate(&level, ViewerFigure.name, &animator, error);
+    }
     if (status == SAGE_OK &&
         (status = sage_engine_rebuild_simulation(engine, level.scene, level.meshes)) != SAGE_OK)
         sage_error_set(error, status, "%s: %s", self->path, sage_engine_error(engine)->message);
@@ -100,6 +124,7 @@ static void start_walking(sage_engine *engine, const viewer *self)
 static sage_status setup(sage_engine *engine, void *user, sage_error *error)
 {
     viewer *self = user;
+    if (self->time && !self->clip) return sage_error_set(error, SAGE_ERROR_INVALID, "--time needs --clip");
     if (load(engine, self, error) != SAGE_OK) return error->status;
     sage_rig rig = sage_engine_rig(engine);
     const sage_spawn_point *start = find_start(engine, rig.target[0] ? rig.target : "player");
@@ -245,6 +270,11 @@ int tool_view(int argc, char **argv)
     const sage_flag flags[] = {
         {.name = "walk", .help = "start on foot at a spawn point", .given = &self.start_walking},
         {.name = "colliders", .help = "draw the bounds of colliders and triggers", .given = &self.outlines},
+        {.name = "clip",
+         .help = "show the model alone, playing this clip",
+         .value = &self.clip,
+         .value_name = "NAME"},
+        {.name = "time", .help = "hold the clip at this time", .value = &self.time, .value_name = "SECONDS"},
         {0}};
     return sage_desktop_main(
         &(sage_program){.app = &app,

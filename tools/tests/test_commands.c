@@ -55,7 +55,8 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     desk *d = *state;
-    const char *const files[] = {"yard.yaml", "yard.gltf", "other.yaml", "shot.png", "out", "err"};
+    const char *const files[] = {"yard.yaml",   "yard.gltf",  "other.yaml", "shot.png",
+                                 "puppet.gltf", "puppet.bin", "out",        "err"};
     for (size_t i = 0; i < SAGE_COUNT(files); i++) remove(files[i]);
     const int status = rmdir(d->folder);
     json_decref(d->report);
@@ -191,6 +192,70 @@ static void view_writes_a_screenshot_with_no_display(void **state)
     stbi_image_free(pixels);
 }
 
+// A red triangle on one bone. Over a second, "slide" moves the bone a metre and "grow" doubles the triangle.
+static void write_puppet(void)
+{
+    static const float numbers[32] = {-1, -1, 0, 1, -1, 0, 0, 1, 0, 0, 1, 0, 0,
+                                      0,  1,  0, 0, 1,  0, 0, 0, 1, 0, 0, 0, 1};
+    FILE *file = fopen("puppet.bin", "wb");
+    assert_int_equal(fwrite(numbers, sizeof numbers, 1, file), 1);
+    fclose(file);
+    char text[] =
+        "{'asset':{'version':'2.0'},'extensionsUsed':['KHR_materials_unlit'],'buffers':[{'uri':'puppet.bin',"
+        "'byteLength':128}],'bufferViews':[{'buffer':0,'byteLength':128}],'accessors':[{'bufferView':0,"
+        "'byteOffset':0,'componentType':5126,'count':3,'type':'VEC3'},{'bufferView':0,'byteOffset':36,"
+        "'componentType':5126,'count':2,'type':'SCALAR'},{'bufferView':0,'byteOffset':44,"
+        "'componentType':5126,'count':2,'type':'VEC3'},{'bufferView':0,'byteOffset':68,'componentType':5126,"
+        "'count':3,'type':'VEC4'},{'bufferView':0,'byteOffset':116,'componentType':5121,'count':3,"
+        "'type':'VEC4'}],'materials':[{'pbrMetallicRoughness':{'baseColorFactor':[1,0,0,1]},"
+        "'extensions':{'KHR_materials_unlit':{}}}],'meshes':[{'primitives':[{'material':0,"
+        "'attributes':{'POSITION':0,'WEIGHTS_0':3,'JOINTS_0':4},'targets':[{'POSITION':0}]}]}],"
+        "'skins':[{'joints':[1]}],'nodes':[{'mesh':0,'skin':0},{}],'animations':[{'name':'slide',"
+        "'samplers':[{'input':1,'output':2}],'channels':[{'sampler':0,'target':{'node':1,"
+        "'path':'translation'}}]},{'name':'grow','samplers':[{'input':1,'output':1}],"
+        "'channels':[{'sampler':0,'target':{'node':0,'path':'weights'}}]}]}";
+    for (char *quote = text; (quote = strchr(quote, '\''));) *quote = '"';
+    write_file("puppet.gltf", text);
+}
+
+typedef struct blot {
+    double area, x;
+} blot;
+
+// The red pixels of the puppet in a pose.
+static blot draw_puppet(desk *d, const char *clip, const char *time)
+{
+    assert_int_equal(SAGE(d, "view", "puppet.gltf", "--clip", clip, "--time", time, "--screenshot",
+                          "shot.png", "--size", "96x64", "--quality", "low", "--frames", "1"),
+                     0);
+    int width = 0, height = 0;
+    uint8_t *pixels = stbi_load("shot.png", &width, &height, NULL, 3);
+    assert_non_null(pixels);
+    blot red = {0};
+    for (size_t i = 0; i < (size_t)width * (size_t)height; i++) {
+        if (pixels[3 * i] <= 2 * pixels[3 * i + 2]) continue;
+        red.area++;
+        red.x += (double)(i % (size_t)width);
+    }
+    stbi_image_free(pixels);
+    assert_true(red.area > 100);
+    red.x /= red.area;
+    return red;
+}
+
+static void view_draws_skin_and_morph_clips_at_a_time(void **state)
+{
+    desk *d = *state;
+    write_puppet();
+    const blot rest = draw_puppet(d, "slide", "0");
+    assert_true(draw_puppet(d, "slide", "0.5").x > rest.x + 5);
+    assert_true(fabs(draw_puppet(d, "grow", "0.25").area / rest.area - 1.25 * 1.25) < 0.15);
+    assert_int_equal(SAGE(d, "view", "puppet.gltf", "--headless", "--clip", "Slide"), 1);
+    assert_contains(d->err, "it has slide, grow");
+    assert_int_equal(SAGE(d, "view", "puppet.gltf", "--headless", "--clip", "grow", "--time", "0,5"), 1);
+    assert_contains(d->err, "--time takes seconds");
+}
+
 static void view_can_start_on_foot_at_the_spawn_point(void **state)
 {
     desk *d = *state;
@@ -253,6 +318,7 @@ int main(void)
         TEST(simulate_reports_bodies_and_trigger_events),
         TEST(a_collapsing_pile_has_one_hash_for_any_threads_and_passes_the_determinism_check),
         TEST(view_writes_a_screenshot_with_no_display),
+        TEST(view_draws_skin_and_morph_clips_at_a_time),
         TEST(view_can_start_on_foot_at_the_spawn_point),
         TEST(a_bad_level_exits_with_1_and_one_message_on_standard_error),
         TEST(a_wrong_call_exits_with_2_and_help_with_0),
