@@ -1,6 +1,7 @@
 // The tools' life, and what they do at each point of a frame.
 #include "debug/debug.h"
 
+#include "input/input.h"
 #include "util/text.h"
 
 #include <stdarg.h>
@@ -67,9 +68,10 @@ sage_status sg_debug_show(sage_debug *debug, int what, bool on)
         sg_timeline_clear(&debug->timeline);
         sg_timeline_keep(debug);
     }
-    if (what == SAGE_PANEL_CONSOLE && debug->desc.in_window) {
-        sage_input_set_typing(debug->engine->input, on);
-        if (on) sage_input_lock_pointer(debug->engine->input, false);
+    if (debug->desc.in_window) {
+        sage_input *input = debug->engine->input;
+        if (what == SAGE_PANEL_CONSOLE) sage_input_set_typing(input, on);
+        sg_input_lend_pointer(input, debug->shown[SAGE_PANEL_CONSOLE] || debug->shown[SAGE_PANEL_INSPECTOR]);
     }
     return sg_debug_observe(debug);
 }
@@ -147,6 +149,7 @@ void sage_debug_destroy(sage_debug *debug)
     if (!debug) return;
     sage_engine *engine = debug->engine;
     (void)sg_debug_show(debug, SAGE_PANEL_CONSOLE, false);
+    (void)sg_debug_show(debug, SAGE_PANEL_INSPECTOR, false);
     (void)sage_bus_observe(engine->bus, NULL);
     sg_world *world = sg_world_of(engine->bound);
     if (world) world->probe = NULL;

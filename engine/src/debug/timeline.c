@@ -61,8 +61,9 @@ sage_status sg_timeline_scrub(sage_debug *debug, uint64_t tick)
         return sg_debug_fail(debug, SAGE_ERROR_NOT_FOUND, "the timeline has ticks %" PRIu64 " to %" PRIu64,
                              first, first + timeline->count - 1);
     const size_t index = (size_t)(tick - first);
-    // A replay owns its world, so there only the list of changes moves.
-    if (!engine->replay && sage_sim_restore(engine->bound, snapshot_at(timeline, index)))
+    // A replay or a match owns its world, so there only the list of changes moves.
+    if (!engine->replay && !engine->match.client &&
+        sage_sim_restore(engine->bound, snapshot_at(timeline, index)))
         return sg_debug_adopt(debug, sage_sim_error(engine->bound));
     timeline->at = index;
     debug->steps_wanted = 0;

@@ -106,7 +106,12 @@ static void draw_row(sage_canvas *canvas, const sage_debug_row *row, sage_rect l
     sage_draw_text(canvas, line.x + PADDING + indent, line.y, &value, row->value);
 }
 
-// Logs show their end, and scroll back from it. `footer` is room kept free at the bottom.
+static void draw_backing(sage_canvas *canvas, sage_rect area)
+{
+    sage_draw_rect(canvas, area, &(sage_shape_style){.color = sage_rgba(0x10141C, 0.86F), .radius = 4});
+}
+
+// The event log shows its end, and scrolls back from it. `footer` is room kept free at the bottom.
 static sage_rect draw_panel(sage_debug *debug, sage_panel panel, sage_rect most, float column, float footer,
                             pointer *mouse)
 {
@@ -115,7 +120,7 @@ static sage_rect draw_panel(sage_debug *debug, sage_panel panel, sage_rect most,
     const sage_debug_row *rows = sage_debug_rows(debug, panel, &count);
     const size_t fitting = (size_t)sage_maxf((most.height - footer - 2 * PADDING) / ROW_HEIGHT, 0);
     const size_t visible = count < fitting ? count : fitting;
-    const bool log = panel == SAGE_PANEL_EVENTS || panel == SAGE_PANEL_CONSOLE;
+    const bool log = panel == SAGE_PANEL_EVENTS;
     sage_rect area = most;
     if (panel == SAGE_PANEL_STATS || panel == SAGE_PANEL_INSPECTOR)
         area.height = (float)visible * ROW_HEIGHT + 2 * PADDING;
@@ -128,7 +133,7 @@ static sage_rect draw_panel(sage_debug *debug, sage_panel panel, sage_rect most,
     debug->scroll[panel] = (size_t)sage_clampf(scroll, 0, (float)(count - visible));
     const size_t first = log ? count - visible - debug->scroll[panel] : debug->scroll[panel];
     sage_draw_clip(canvas, &area);
-    sage_draw_rect(canvas, area, &(sage_shape_style){.color = sage_rgba(0x10141C, 0.86F), .radius = 4});
+    draw_backing(canvas, area);
     for (size_t i = 0; i < visible; i++)
         draw_row(canvas, &rows[first + i],
                  (sage_rect){area.x, area.y + PADDING + (float)i * ROW_HEIGHT, area.width, ROW_HEIGHT},
@@ -152,6 +157,34 @@ static void draw_slider(sage_debug *debug, sage_rect track, pointer *mouse)
         return;
     const size_t index = (size_t)((mouse->at.x - track.x) / track.width * last + 0.5F);
     if (index != timeline->at) (void)sg_timeline_scrub(debug, sg_timeline_tick(timeline, index));
+}
+
+// From the newest line upward. Answers are wrapped, since the end of a message is often its point.
+static sage_rect draw_console(sage_debug *debug, sage_rect area, pointer *mouse)
+{
+    sage_canvas *canvas = debug->engine->canvas;
+    size_t count;
+    const sage_debug_row *rows = sage_debug_rows(debug, SAGE_PANEL_CONSOLE, &count);
+    size_t *scroll = &debug->scroll[SAGE_PANEL_CONSOLE];
+    if (contains(area, mouse->at)) mouse->over_panel = true;
+    const float wheel = contains(area, mouse->at) ? 3 * mouse->wheel : 0;
+    *scroll = (size_t)sage_clampf((float)*scroll + wheel, 0, count ? (float)(count - 1) : 0);
+    sage_draw_clip(canvas, &area);
+    draw_backing(canvas, area);
+    const sage_rect prompt = {area.x + PADDING, area.y + area.height - PADDING - ROW_HEIGHT,
+                              area.width - 2 * PADDING, ROW_HEIGHT};
+    float y = prompt.y;
+    for (size_t i = count - *scroll; i-- > 0 && y > area.y;) {
+        const sage_debug_row *row = &rows[i];
+        const sage_text_style label = style_of(row->marked ? 0xFFD166 : 0x9FB4D0);
+        sage_text_style value = style_of(row->marked ? 0xFFD166 : 0xFFFFFF);
+        const float indent = row->label[0] ? sage_measure_text(canvas, &label, row->label).x + PADDING : 0;
+        value.wrap = sage_maxf(prompt.width - indent, ROW_HEIGHT);
+        y -= sage_maxf(ROW_HEIGHT, sage_measure_text(canvas, &value, row->value).y);
+        sage_draw_text(canvas, prompt.x, y, &label, row->label);
+        sage_draw_text(canvas, prompt.x + indent, y, &value, row->value);
+    }
+    return prompt;
 }
 
 static void draw_prompt(sage_debug *debug, sage_rect line)
@@ -179,8 +212,7 @@ void sg_window_update(sage_debug *debug)
         draw_panel(debug, SAGE_PANEL_INSPECTOR, (sage_rect){right, MARGIN, third, top}, 170, 0, &mouse);
     const float half = (size.x - 3 * MARGIN) / 2;
     if (debug->shown[SAGE_PANEL_CONSOLE])
-        draw_prompt(debug, draw_panel(debug, SAGE_PANEL_CONSOLE, (sage_rect){MARGIN, lower, half, bottom}, 0,
-                                      ROW_HEIGHT, &mouse));
+        draw_prompt(debug, draw_console(debug, (sage_rect){MARGIN, lower, half, bottom}, &mouse));
     if (debug->shown[SAGE_PANEL_TIMELINE])
         draw_slider(debug,
                     draw_panel(debug, SAGE_PANEL_TIMELINE,

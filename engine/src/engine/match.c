@@ -16,8 +16,10 @@ static void follow_phase(void *user, sage_client_phase phase)
         break;
     case SAGE_CLIENT_BEFORE_STEP:
         sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
+        sg_probe_begin(engine->probe, SG_PHASE_STEP);
         break;
     case SAGE_CLIENT_AFTER_STEP:
+        sg_probe_end(engine->probe, SG_PHASE_STEP);
         engine->frame.steps++;
         sg_engine_run_step_callbacks(engine);
         break;

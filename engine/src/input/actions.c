@@ -301,7 +301,8 @@ static void find_live_bindings(sage_input *input)
     }
     for (size_t i = 0; i < count; i++) {
         const bool typed = input->typing && bindings[i].control->device == SAGE_DEVICE_KEYBOARD;
-        if (input->capturing || typed) bindings[i].live = false;
+        const bool lent = input->pointer_lent && sg_control_is_mouse(bindings[i].control);
+        if (input->capturing || typed || lent) bindings[i].live = false;
     }
 }
 

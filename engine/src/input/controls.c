@@ -1,5 +1,6 @@
 #include "input/controls.h"
 
+#include <string.h>
 #include <strings.h>
 
 // clang-format off
@@ -110,6 +111,11 @@ bool sg_control_has_two_axes(const sg_control *control)
 {
     return control->part == SG_PART_WHOLE &&
            (control->kind == SG_SOURCE_STICK || control->kind == SG_SOURCE_MOTION);
+}
+
+bool sg_control_is_mouse(const sg_control *control)
+{
+    return strncmp(control->name, "Mouse", 5) == 0 || strncmp(control->name, "Wheel", 5) == 0;
 }
 
 bool sg_control_is_relative(const sg_control *control)

@@ -42,6 +42,7 @@ size_t sg_control_source(const sg_control *control);
 // A bit for each of the four directions of its source that a control takes.
 unsigned sg_control_reach(const sg_control *control);
 bool sg_control_has_two_axes(const sg_control *control);
+bool sg_control_is_mouse(const sg_control *control);
 bool sg_control_is_relative(const sg_control *control);
 // A control's value, given its source's. One axis comes back as x.
 sage_vec2 sg_control_read(const sg_control *control, sage_vec2 source);

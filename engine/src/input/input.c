@@ -260,7 +260,17 @@ sage_vec2 sage_input_pointer(const sage_input *input)
 
 void sage_input_lock_pointer(sage_input *input, bool locked)
 {
-    if (input->service.lock_pointer) input->service.lock_pointer(input->service.user, locked);
+    input->lock_wanted = locked;
+    if (input->service.lock_pointer)
+        input->service.lock_pointer(input->service.user, locked && !input->pointer_lent);
+}
+
+void sg_input_lend_pointer(sage_input *input, bool lent)
+{
+    if (lent == input->pointer_lent) return;
+    input->pointer_lent = lent;
+    input->stale = true;
+    sage_input_lock_pointer(input, input->lock_wanted);
 }
 
 bool sage_input_pointer_locked(const sage_input *input)

@@ -24,5 +24,7 @@ void sg_input_destroy(sage_input *input);
 void sg_input_route(sage_input *input, bool replaying);
 // Another simulation was bound, and has yet to learn what is held.
 void sg_input_sim_changed(sage_input *input);
+// While lent, the pointer is free and the mouse drives no action. The game's lock returns afterwards.
+void sg_input_lend_pointer(sage_input *input, bool lent);
 
 #endif

@@ -94,6 +94,7 @@ struct sage_input {
     sage_vec2 pointer;
     sage_device_kind in_use[SAGE_MAX_PLAYERS];
     bool pointer_locked, typing;
+    bool lock_wanted, pointer_lent; // by the game, and to the debug tools
 
     bool capturing;
     size_t capture_index;

@@ -286,6 +286,46 @@ static void keys_open_the_console_and_type_into_it(void **state)
     assert_false(sage_input_is_typing(input));
 }
 
+static void note_lock(void *user, bool locked)
+{
+    *(bool *)user = locked;
+}
+
+SAGE_ACTION(shoot, "shoot");
+SAGE_GAME(shooter, SAGE_EVENTS(&shoot));
+
+static void the_inspector_borrows_the_mouse_and_gives_it_back(void **state)
+{
+    (void)state;
+    workshop w = {0};
+    bool locked = false;
+    const sage_input_service service = {&locked, .lock_pointer = note_lock};
+    const sage_platform platform = {.input = &service};
+    const sage_binding bindings[] = {
+        {.action = &shoot, .control = "MouseLeft"}, {.action = &shoot, .control = "Space"}, {0}};
+    create_on(&w.f, (sage_app){.game = &shooter, .controls.bindings = bindings}, &platform);
+    assert_ok(sage_engine_start(w.f.engine));
+    w.debug = sage_debug_create(w.f.engine, &(sage_debug_desc){tick_clock, &w, true}, NULL);
+    sage_input *input = sage_engine_input(w.f.engine);
+    sage_input_lock_pointer(input, true);
+
+    tap(&w, "F2");
+    assert_false(locked);
+    sage_input_lock_pointer(input, true);
+    assert_false(locked);
+    tap(&w, "MouseLeft");
+    assert_false(sage_input_action(input, 0, &shoot).pressed);
+    tap(&w, "Space");
+    assert_true(sage_input_action(input, 0, &shoot).pressed);
+
+    tap(&w, "F2");
+    assert_true(locked);
+    tap(&w, "MouseLeft");
+    assert_true(sage_input_action(input, 0, &shoot).pressed);
+    sage_debug_destroy(w.debug);
+    end(&w.f);
+}
+
 static uint64_t play(workshop *w)
 {
     say(w, "level hall");
@@ -319,6 +359,7 @@ int main(void)
         IN_WORKSHOP(the_report_carries_the_shown_panels_as_json),
         IN_WORKSHOP(shapes_and_rays_are_drawn_only_when_shown),
         IN_WORKSHOP(keys_open_the_console_and_type_into_it),
+        cmocka_unit_test(the_inspector_borrows_the_mouse_and_gives_it_back),
         IN_WORKSHOP(looking_never_changes_the_hash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
