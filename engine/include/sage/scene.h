@@ -49,9 +49,17 @@ typedef struct sage_spawn_point {
     sage_transform transform;
 } sage_spawn_point;
 
+// Carries a light, camera or sound on a placed entity, so that it moves as that entity is drawn. A light or
+// sound ends with its entity, and a light is out while the entity is hidden.
+typedef struct sage_mount {
+    uint32_t placement;   // an earlier placement's index plus one; zero leaves the thing where it is
+    sage_transform local; // inside the entity's node; lights and cameras point along its -Z
+} sage_mount;
+
 typedef struct sage_scene_camera {
     const char *name;
     sage_camera camera;
+    sage_mount mount;
 } sage_scene_camera;
 
 typedef struct sage_scene_sound {
@@ -61,6 +69,7 @@ typedef struct sage_scene_sound {
     bool loop;
     bool positional; // otherwise heard the same everywhere
     sage_vec3 position;
+    sage_mount mount;
 } sage_scene_sound;
 
 // An entity that every simulation of the scene starts with.
@@ -100,6 +109,8 @@ SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placeme
                                            sage_error *error);
 SAGE_API sage_status sage_scene_add_link(sage_scene *scene, const sage_link *link, sage_error *error);
 SAGE_API sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error);
+SAGE_API sage_status sage_scene_add_mounted_light(sage_scene *scene, const sage_light *light,
+                                                  const sage_mount *mount, sage_error *error);
 SAGE_API sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *camera,
                                            sage_error *error);
 SAGE_API sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *sound,

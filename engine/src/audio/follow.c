@@ -1,5 +1,6 @@
 // Keeps what is heard true to the simulation, through rollbacks and changes of level.
 #include "audio/state.h"
+#include "engine/engine.h"
 
 // A correction often moves an event by a tick or two. It is still the same sound.
 #define TICK_SLACK 3
@@ -148,23 +149,32 @@ static void settle_shots(sage_audio *audio, uint64_t tick)
     audio->shot_count = kept;
 }
 
-static void start_level(sage_audio *audio, const sage_scene *scene)
+// A sound on an entity is asked for in each frame, as a behavior's is, so that it comes back with the entity.
+static void follow_level(sage_audio *audio, const sage_scene *scene)
 {
     size_t count = 0;
     const sage_scene_sound *sounds = scene ? sage_scene_sounds(scene, &count) : NULL;
     for (size_t i = 0; i < count; i++) {
-        const sage_scene_sound *sound = &sounds[i];
-        sg_sound_add(
-            audio,
-            &(sage_sound_desc){.path = sound->path,
-                               .channel = sound->channel,
-                               .volume = sage_volume(sound->volume),
-                               .place = sound->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
-                               .position = sound->position,
-                               .stream = !sound->positional,
-                               .loop = sound->loop},
-            SG_OWNER_STEP);
+        const sage_scene_sound *placed = &sounds[i];
+        if (audio->level_started && !placed->mount.placement) continue;
+        const sg_ride ride = sg_engine_ride(audio->engine, &placed->mount);
+        const sage_sound_desc desc = {.path = placed->path,
+                                      .channel = placed->channel,
+                                      .volume = sage_volume(placed->volume),
+                                      .place =
+                                          placed->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
+                                      .position = ride.carried ? ride.transform.position : placed->position,
+                                      .stream = !placed->positional,
+                                      .loop = placed->loop};
+        if (!placed->mount.placement) {
+            sg_sound_add(audio, &desc, SG_OWNER_STEP);
+        } else if (!ride.gone) {
+            // The complement of its index is no entity's id.
+            sg_sound *sound = keep_playing(audio, SG_OWNER_BEHAVIOR, ~(sage_id)i, &desc);
+            if (sound) sound->seen = audio->frame;
+        }
     }
+    audio->level_started = true;
 }
 
 static void follow_behaviors(sage_audio *audio, sage_sim *sim)
@@ -191,8 +201,7 @@ void sg_audio_follow(sage_audio *audio)
     sage_sim *sim = sage_engine_sim(audio->engine);
     if (!sim) return;
     const uint64_t tick = sage_sim_tick(sim);
-    if (!audio->level_started) start_level(audio, sage_world_scene(sim));
-    audio->level_started = true;
+    follow_level(audio, sage_world_scene(sim));
     settle_shots(audio, tick);
     follow_behaviors(audio, sim);
     for (size_t i = 0; i < audio->count; i++) {

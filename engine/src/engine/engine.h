@@ -64,6 +64,8 @@ void sg_engine_note_fault(sage_engine *engine, const sage_error *error);
 void sg_engine_note_outcome(sage_engine *engine, sage_status status, const sage_error *cause);
 void sg_engine_run_step_callbacks(sage_engine *engine);
 void sg_engine_drain(sage_engine *engine);
+// Where a mount of the running level is drawn.
+sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount);
 sage_status sg_engine_post(sage_engine *engine, const char *sender, const sage_event_type *type,
                            const void *payload);
 

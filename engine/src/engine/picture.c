@@ -34,6 +34,11 @@ sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity enti
     return sg_view_transform(&engine->view, entity, blend_of(engine));
 }
 
+sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount)
+{
+    return sg_view_ride(&engine->view, engine->bound, mount, blend_of(engine));
+}
+
 const sage_view *sage_engine_view(sage_engine *engine)
 {
     sage_view *view = &engine->view.shown;

@@ -143,8 +143,8 @@ static bool build(sage_level_file *file, entry *item)
     item->makeup.pose = &item->pose;
     item->makeup.hidden = !sg_thing_is_drawn(thing) && item->makeup.mesh;
     file->shapes.count = 0;
-    uint32_t placed = 0;
-    return claim_id(file, item) && sg_thing_build(file, item->json, thing, &item->makeup, &placed);
+    sg_built built = {0};
+    return claim_id(file, item) && sg_thing_build(file, item->json, thing, &item->makeup, &built);
 }
 
 bool sg_level_build_entry(sage_level_file *file, size_t index)

@@ -208,7 +208,7 @@ static bool prepare_owner(sage_level_file *file, uint32_t index, sg_makeup *make
         sage_mesh_source_add(file->desc.meshes, mesh, file->parts.items, file->parts.count, &file->error));
 }
 
-static bool add_light(sage_level_file *file, const sage_model_node *node)
+static bool add_light(sage_level_file *file, const sage_model_node *node, const sage_mount *mount)
 {
     const sage_model_light *source = node->light;
     const float *m = node->world.m;
@@ -222,10 +222,11 @@ static bool add_light(sage_level_file *file, const sage_model_node *node)
                               .range = source->range,
                               .inner_angle = source->inner_angle,
                               .outer_angle = source->outer_angle};
-    return sg_level_check(file, NULL, sage_scene_add_light(file->desc.scene, &light, &file->error));
+    return sg_level_check(file, NULL,
+                          sage_scene_add_mounted_light(file->desc.scene, &light, mount, &file->error));
 }
 
-static bool add_camera(sage_level_file *file, const sage_model_node *node)
+static bool add_camera(sage_level_file *file, const sage_model_node *node, const sage_mount *mount)
 {
     const sage_model_camera *source = node->camera;
     const sage_transform world = sage_mat4_decompose(&node->world);
@@ -233,7 +234,8 @@ static bool add_camera(sage_level_file *file, const sage_model_node *node)
         node->name,
         {world.position,
          world.rotation,
-         {source->fov, 2 * source->half_height, source->near_plane, source->far_plane}}};
+         {source->fov, 2 * source->half_height, source->near_plane, source->far_plane}},
+        *mount};
     return sg_level_check(file, NULL, sage_scene_add_camera(file->desc.scene, &camera, &file->error));
 }
 
@@ -286,9 +288,10 @@ bool sg_level_build_node(sage_level_file *file, size_t index)
                         .world = &node->world,
                         .pose = &node->local,
                         .properties = thing->has_overrides ? file->extras : NULL};
-    uint32_t placed = 0;
+    sg_built built = {0};
     return (!sg_thing_is_owner(thing) || prepare_owner(file, (uint32_t)index, &makeup, mesh)) &&
-           sg_thing_build(file, NULL, thing, &makeup, &placed) && (!node->light || add_light(file, node)) &&
-           (!node->camera || add_camera(file, node)) &&
-           (!thing->has_handlers || run_handlers(file, node, placed));
+           sg_thing_build(file, NULL, thing, &makeup, &built) &&
+           (!node->light || add_light(file, node, &built.mount)) &&
+           (!node->camera || add_camera(file, node, &built.mount)) &&
+           (!thing->has_handlers || run_handlers(file, node, built.placed));
 }

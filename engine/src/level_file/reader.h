@@ -210,10 +210,14 @@ bool sg_level_resolve_links(sage_level_file *file);
 // ---- things.c ----
 
 extern const sage_class sg_level_node_class;
+typedef struct sg_built {
+    uint32_t placed;  // its entity's placement plus one, or zero
+    sage_mount mount; // on that entity, or on the one it is under
+} sg_built;
 // Adds all that a thing stands for. For an owner, file->shapes holds the colliders of the plain nodes under
-// it. `placed` gets its entity's placement plus one, or zero.
+// it.
 bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
-                    uint32_t *placed);
+                    sg_built *built);
 
 // ---- nodes.c: three passes over the default scene ----
 

@@ -184,7 +184,7 @@ static bool add_collider(job *work)
                           sage_scene_add_collider(file->desc.scene, &collider, thing->name, &file->error));
 }
 
-static bool add_markers(const job *work)
+static bool add_markers(const job *work, const sage_mount *mount)
 {
     sage_level_file *file = work->file;
     const sg_thing *thing = work->thing;
@@ -206,7 +206,8 @@ static bool add_markers(const job *work)
                                     .volume = thing->sound_volume,
                                     .loop = thing->sound_loop,
                                     .positional = true,
-                                    .position = world.position};
+                                    .position = world.position,
+                                    .mount = *mount};
     return sg_level_check(file, work->at, sage_scene_add_sound(file->desc.scene, &sound, &file->error));
 }
 
@@ -228,7 +229,7 @@ static bool warn_of_unused(const job *work)
 }
 
 bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
-                    uint32_t *placed)
+                    sg_built *built)
 {
     job work = {.file = file,
                 .at = at,
@@ -244,6 +245,7 @@ bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thi
     if (thing->trigger && !work.has_trigger &&
         !(begin_entity(&work, &LevelTrigger) && set_trigger(&work) && finish_entity(&work)))
         return false;
-    *placed = work.placed;
-    return add_markers(&work) && warn_of_unused(&work);
+    built->placed = work.placed;
+    built->mount = work.owner ? (sage_mount){work.owner, sage_mat4_decompose(&work.matrix)} : (sage_mount){0};
+    return add_markers(&work, &built->mount) && warn_of_unused(&work);
 }

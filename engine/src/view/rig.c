@@ -79,13 +79,19 @@ static sage_camera overview(sg_rig *rig, sage_sim *sim)
                          sg_lens_complete(lens)};
 }
 
-static sage_camera scene_camera(sg_rig *rig, sage_sim *sim)
+static sage_camera scene_camera(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend)
 {
     size_t count = 0, chosen = 0;
     const sage_scene_camera *cameras = sim ? sage_scene_cameras(sage_world_scene(sim), &count) : NULL;
     if (!count) return overview(rig, sim);
     while (chosen < count && strcmp(cameras[chosen].name, rig->settings.target) != 0) chosen++;
-    sage_camera camera = cameras[chosen < count ? chosen : 0].camera;
+    if (chosen == count) chosen = 0;
+    sage_camera camera = cameras[chosen].camera;
+    const sg_ride ride = sg_view_ride(view, sim, &cameras[chosen].mount, blend);
+    if (ride.carried) {
+        camera.position = ride.transform.position;
+        camera.rotation = ride.transform.rotation;
+    }
     camera.lens = sg_lens_complete(camera.lens);
     return camera;
 }
@@ -127,7 +133,7 @@ static float catch_up(float elapsed, float lag)
 sage_camera sg_rig_place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed)
 {
     const sage_rig *settings = &rig->settings;
-    if (settings->kind == SAGE_RIG_SCENE) return scene_camera(rig, sim);
+    if (settings->kind == SAGE_RIG_SCENE) return scene_camera(rig, view, sim, blend);
 
     const sage_entity target = find_target(sim, settings->target);
     const sage_node_state *node = target.id ? SAGE_GET(target, sage_node) : NULL;

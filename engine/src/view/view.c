@@ -56,6 +56,7 @@ void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
 {
     sg_list_free(&view->statics, allocator);
     sg_list_free(&view->items, allocator);
+    sg_list_free(&view->lights, allocator);
     sg_list_free(&view->tracks, allocator);
     sg_list_free(&view->families, allocator);
     sg_list_free(&view->corrections, allocator);
@@ -398,7 +399,6 @@ static bool show_scene(sg_view *view, const sage_scene *scene, const sage_alloca
     shown->statics = items;
     shown->static_count = count;
     shown->look = sage_scene_look(scene);
-    shown->lights = sage_scene_lights(scene, &shown->light_count);
     return true;
 }
 
@@ -418,7 +418,7 @@ bool sg_view_build(sg_view *view, const sg_view_request *request)
     view->shown.nodes = view->items.items;
     view->shown.node_count = view->items.count;
     if (pass.failed) forget_items(view);
-    return !pass.failed && sg_view_pose(view, request);
+    return !pass.failed && sg_view_pose(view, request) && sg_view_show_lights(view, request);
 }
 
 sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)

@@ -14,7 +14,7 @@ typedef struct sg_poses {
 typedef struct sg_view {
     sage_view shown;
     sage_look default_look;
-    sg_list statics, items;
+    sg_list statics, items, lights;
     bool statics_ready;
     sg_poses poses;
 
@@ -53,6 +53,16 @@ sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
 bool sg_view_pose(sg_view *view, const sg_view_request *request);
 void sg_view_unpose(sg_view *view);
 void sg_poses_free(sg_poses *poses, const sage_allocator *allocator);
+
+// What has become of a mounted thing. With no flag set, it is where the scene put it.
+typedef struct sg_ride {
+    bool carried, hidden, gone;
+    sage_transform transform; // in the world, if carried
+} sg_ride;
+
+sg_ride sg_view_ride(const sg_view *view, sage_sim *sim, const sage_mount *mount, float blend);
+// Part of a build. False if out of memory.
+bool sg_view_show_lights(sg_view *view, const sg_view_request *request);
 
 // ---- Corrections: after a rollback, a root node is drawn where it was and eases to where it is ----
 

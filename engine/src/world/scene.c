@@ -11,7 +11,7 @@ struct sage_scene {
     uint64_t hash; // of all but the physics settings
 
     sg_list instances, colliders, collider_names, geometries, spawn_points, placements;
-    sg_list links, lights, cameras, sounds, warnings;
+    sg_list links, lights, light_mounts, cameras, sounds, warnings;
     sg_table geometry_keys;
     sg_stash stash;
 
@@ -46,7 +46,7 @@ void sage_scene_release(sage_scene *scene)
     sg_list *const lists[] = {&scene->instances,  &scene->colliders,    &scene->collider_names,
                               &scene->geometries, &scene->spawn_points, &scene->placements,
                               &scene->links,      &scene->lights,       &scene->cameras,
-                              &scene->sounds,     &scene->warnings};
+                              &scene->sounds,     &scene->warnings,     &scene->light_mounts};
     for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], &allocator);
     sg_table_free(&scene->geometry_keys, &allocator);
     sg_stash_free(&scene->stash, &allocator);
@@ -277,13 +277,34 @@ sage_status sage_scene_add_link(sage_scene *scene, const sage_link *link, sage_e
     return SAGE_OK;
 }
 
+static sage_status check_mount(sage_scene *scene, const sage_mount *mount, sage_error *error)
+{
+    const bool valid = mount->placement <= scene->placements.count && sage_transform_is_finite(&mount->local);
+    return begin(scene, valid, "a mount needs an earlier placement and a finite transform", error);
+}
+
 sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error)
+{
+    return sage_scene_add_mounted_light(scene, light, &(sage_mount){0}, error);
+}
+
+sage_status sage_scene_add_mounted_light(sage_scene *scene, const sage_light *light, const sage_mount *mount,
+                                         sage_error *error)
 {
     const bool valid = light->kind <= SAGE_LIGHT_DIRECTIONAL && sage_vec3_is_finite(light->position) &&
                        sage_vec3_is_finite(light->direction) && sage_vec3_is_finite(light->color) &&
                        isfinite(light->intensity + light->range + light->inner_angle + light->outer_angle);
-    const sage_status status = begin(scene, valid, "a light needs a known kind and finite numbers", error);
-    return status ? status : append(scene, &scene->lights, light, sizeof *light, error);
+    sage_status status = begin(scene, valid, "a light needs a known kind and finite numbers", error);
+    if (!status) status = check_mount(scene, mount, error);
+    if (!status) status = append(scene, &scene->light_mounts, mount, sizeof *mount, error);
+    if (!status) status = append(scene, &scene->lights, light, sizeof *light, error);
+    scene->light_mounts.count = scene->lights.count;
+    return status;
+}
+
+const sage_mount *sg_scene_light_mounts(const sage_scene *scene)
+{
+    return scene->light_mounts.items;
 }
 
 sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *camera, sage_error *error)
@@ -291,6 +312,7 @@ sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *ca
     sage_scene_camera copy = *camera;
     const bool valid = sage_vec3_is_finite(copy.camera.position) && sage_quat_is_finite(copy.camera.rotation);
     sage_status status = begin(scene, valid, "a camera needs a finite position and rotation", error);
+    if (!status) status = check_mount(scene, &copy.mount, error);
     if (!status) status = sage_rig_check(&(sage_rig){.lens = copy.camera.lens}, error);
     if (status) return status;
     copy.name = keep_text(scene, camera->name ? camera->name : "");
@@ -301,7 +323,8 @@ sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *ca
 sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *sound, sage_error *error)
 {
     const bool valid = sound->path && isfinite(sound->volume) && sage_vec3_is_finite(sound->position);
-    const sage_status status = begin(scene, valid, "a sound needs a path and finite numbers", error);
+    sage_status status = begin(scene, valid, "a sound needs a path and finite numbers", error);
+    if (!status) status = check_mount(scene, &sound->mount, error);
     if (status) return status;
     sage_scene_sound copy = *sound;
     copy.path = keep_text(scene, sound->path);

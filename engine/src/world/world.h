@@ -33,6 +33,8 @@ sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_poin
 
 // From now on it is only read.
 void sg_scene_seal(sage_scene *scene);
+// One for each of the scene's lights.
+const sage_mount *sg_scene_light_mounts(const sage_scene *scene);
 void sg_mesh_source_seal(sage_mesh_source *source);
 // Copies an instance with its defaults filled in. Fails with INVALID.
 sage_status sg_instance_prepare(const sage_instance *instance, sage_instance *ready, sage_error *error);

@@ -319,8 +319,10 @@ static void the_scene_gives_the_camera_or_else_all_of_it_is_in_view(void **state
     }
 
     sage_scene *scene = sage_scene_create(NULL);
-    assert_ok(sage_scene_add_camera(scene, &(sage_scene_camera){"Front", {.position = {0, 0, 8}}}, NULL));
-    assert_ok(sage_scene_add_camera(scene, &(sage_scene_camera){"Top", {.position = {0, 8, 0}}}, NULL));
+    assert_ok(
+        sage_scene_add_camera(scene, &(sage_scene_camera){"Front", .camera = {.position = {0, 0, 8}}}, NULL));
+    assert_ok(
+        sage_scene_add_camera(scene, &(sage_scene_camera){"Top", .camera = {.position = {0, 8, 0}}}, NULL));
     assert_ok(sage_scene_set_rig(scene, &(sage_rig){.target = "Top"}, NULL));
     rebuild(&f, scene);
     assert_vec3(sage_engine_camera(f.engine).position, 0, 8, 0);

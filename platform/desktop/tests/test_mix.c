@@ -4,6 +4,7 @@
 #include "testing.h"
 
 #include <sage/sage.h>
+#include <sage/typed.h>
 
 #include <AL/alext.h>
 #include <sndfile.h>
@@ -273,6 +274,63 @@ static void no_device_is_one_log_line(void **state)
     rig_close(&r);
 }
 
+// Changes to a level of these glTF nodes, written with ' for ".
+static void enter_level(rig *r, const char *path, const char *nodes)
+{
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs("{\"asset\":{\"version\":\"2.0\"},\"nodes\":[", file);
+    for (; *nodes; nodes++) fputc(*nodes == '\'' ? '"' : *nodes, file);
+    fputs("]}", file);
+    fclose(file);
+    assert_ok(sage_engine_change_level(r->engine, path, NULL));
+    while (sage_engine_loading(r->engine, NULL)) listen(r, 1);
+}
+
+static void a_levels_sound_properties_reach_the_mix(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r);
+    const sage_voice voice =
+        PLAY(&r, "tone.wav", .loop = true, .place = SAGE_SOUND_AT_POSITION, .position = {-3, 0, 0});
+    const float full = listen(&r, 5).left;
+    assert_ok(sage_audio_stop(r.audio, voice, 0));
+    enter_level(&r, "brook.gltf",
+                "{'translation':[-3,0,0],'extras':{'sound':'//tone.wav','sound_loop':1,"
+                "'sound_volume':'0.5','sound_channel':'ambience'}}");
+    assert_share(&r, 45, full, 0.5F);
+    assert_ok(sage_audio_set_muted(r.audio, "ambience", true));
+    assert_silent(&r, 3);
+    rig_close(&r);
+}
+
+static void a_sound_under_an_entity_moves_ends_and_returns_with_it(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r);
+    enter_level(&r, "radio.gltf",
+                "{'name':'Radio','children':[1],'extras':{'entity':'LevelNode'}},"
+                "{'translation':[-2,0,0],'extras':{'sound':'tone.wav','sound_loop':true}}");
+    sound heard = listen(&r, 10);
+    assert_true(heard.left > 0.05F && heard.left > 4 * heard.right);
+    sage_sim *sim = sage_engine_sim(r.engine);
+    const sage_entity radio = sage_sim_first(sim, (sage_query){.name = "Radio"});
+    assert_ok(SAGE_SET(radio, sage_node, position, {4, 0, 0}));
+    heard = listen(&r, 5);
+    assert_true(heard.right > 0.05F && heard.right > 4 * heard.left);
+
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    assert_ok(sage_sim_snapshot(sim, snapshot));
+    assert_ok(sage_entity_despawn(radio));
+    assert_true(listen(&r, 15).right < 1e-5F);
+    assert_ok(sage_sim_restore(sim, snapshot));
+    assert_true(listen(&r, 5).right > 0.05F);
+    sage_snapshot_destroy(snapshot);
+    rig_close(&r);
+}
+
 // libsndfile keeps this block when it refuses a damaged Ogg file.
 SAGE_API const char *__lsan_default_suppressions(void)
 {
@@ -291,6 +349,8 @@ int main(void)
         cmocka_unit_test(pausing_holds_the_games_sounds_and_not_the_menus),
         cmocka_unit_test(every_format_plays_whole_and_streamed),
         cmocka_unit_test(music_loops_with_no_gap_and_outlives_a_stall),
+        cmocka_unit_test(a_levels_sound_properties_reach_the_mix),
+        cmocka_unit_test(a_sound_under_an_entity_moves_ends_and_returns_with_it),
         cmocka_unit_test(a_file_that_is_no_sound_is_named),
         cmocka_unit_test(no_device_is_one_log_line),
     };
