@@ -28,6 +28,7 @@ long-match:
 format:
 	@scripts/setup format
 	@scripts/lint --format-only
+	@npm run --silent format
 
 # Each script builds a level in Blender and exports it.
 levels:

@@ -95,6 +95,9 @@ const sage_app *const sg_web_app = &@arg_APP@;
     sage_configure_target(${name}_wasm)
     set_target_properties(${name}_wasm PROPERTIES OUTPUT_NAME game RUNTIME_OUTPUT_DIRECTORY "${folder}")
     target_link_libraries(${name}_wasm PRIVATE ${name}_game sage::web)
+    if(SAGE_DEBUG_TOOLS)
+        target_link_options(${name}_wasm PRIVATE $<TARGET_PROPERTY:sage::web,SAGE_DEBUG_LINK_OPTIONS>)
+    endif()
 
     get_target_property(script sage::web SAGE_PACKAGE_SCRIPT)
     find_program(SAGE_NODE node REQUIRED NO_CMAKE_FIND_ROOT_PATH)

@@ -18,11 +18,9 @@ function(sage_scan result pattern)
     set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# What C may call in TypeScript: each sg_js_* function, and whatever C leaves undefined of the physics seam.
-# Any other undefined function stays a link error.
-set(physics "${PROJECT_SOURCE_DIR}/engine/src/physics")
-file(GLOB headers CONFIGURE_DEPENDS src/*.h "${physics}/seam.h" "${physics}/browser/*")
-sage_scan(imports "sg_(js|seam)_[a-z0-9_]+" ${headers})
+# What C may call in TypeScript: each sg_js_* function. Any other undefined function stays a link error.
+file(GLOB headers CONFIGURE_DEPENDS src/*.h "${PROJECT_SOURCE_DIR}/engine/src/physics/browser/*.h")
+sage_scan(imports "sg_js_[a-z0-9_]+" ${headers})
 list(TRANSFORM imports REPLACE ".+" "  \\0: function() { return Module['host']['\\0'].apply(null, arguments) },\n")
 string(JOIN "" imports ${imports})
 file(CONFIGURE OUTPUT imports.js CONTENT "mergeInto(LibraryManager.library, {\n${imports}})\n")
@@ -34,7 +32,11 @@ list(TRANSFORM exports REPLACE ".+" "_\\0")
 string(JOIN "\n" exports ${exports})
 file(CONFIGURE OUTPUT exported.txt CONTENT "${exports}\n")
 
+sage_scan(debug_exports "(sage|sg)_[a-z0-9_]+" "${CMAKE_CURRENT_SOURCE_DIR}/debug-exports.txt")
+list(TRANSFORM debug_exports PREPEND "-Wl,--export=")
+
 set_target_properties(sage_web PROPERTIES
+    SAGE_DEBUG_LINK_OPTIONS "${debug_exports}"
     SAGE_PACKAGE_SCRIPT "${CMAKE_CURRENT_SOURCE_DIR}/package-game.mjs"
     INTERFACE_LINK_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/imports.js;${CMAKE_CURRENT_BINARY_DIR}/exported.txt")
 # -O2, because -O3 would rename the exports. Node runs the "web" build too, since the runtime does the loading.

@@ -32,6 +32,15 @@ async function declarations(folder) {
 }
 
 /**
+ * Bundlers and servers disagree about other characters in a file's name.
+ * @param {string} path
+ * @returns {string}
+ */
+function plain(path) {
+    return path.replace(/[^\w./-]/g, (unit) => `~${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/**
  * @param {string} from
  * @param {string} to
  * @returns {string[]} the files' paths, without hidden ones
@@ -42,7 +51,7 @@ function copyAssets(from, to) {
     const paths = readdirSync(from, { recursive: true, encoding: 'utf8' })
         .map((path) => path.replaceAll(sep, '/'))
         .filter((path) => !/(^|\/)\./.test(path) && statSync(join(from, path)).isFile());
-    for (const path of paths) cpSync(join(from, path), join(to, path), { dereference: true });
+    for (const path of paths) cpSync(join(from, path), join(to, plain(path)), { dereference: true });
     return paths.sort();
 }
 
@@ -52,7 +61,7 @@ function copyAssets(from, to) {
  * @returns {string}
  */
 function address(path) {
-    return `new URL(${JSON.stringify(`./${path.replace(/[%#?]/g, encodeURIComponent)}`)}, import.meta.url)`;
+    return `new URL(${JSON.stringify(`./${plain(path)}`)}, import.meta.url)`;
 }
 
 const [name, folder, assets] = process.argv.slice(2);

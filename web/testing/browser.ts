@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, relative } from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
-import { createServer, type InlineConfig } from 'vite';
+import { build, createServer, preview, type InlineConfig } from 'vite';
 import { alias, root } from './resolve.js';
 
 /** Starts the Chromium that $CHROMIUM names, or the one on the PATH, with WebGL2 in software. */
@@ -31,6 +31,33 @@ export async function serve(folder: string, config: InlineConfig = {}): Promise<
         ...config,
     });
     await server.listen();
+    const url = server.resolvedUrls?.local[0];
+    if (!url) throw new Error('Vite is not listening');
+    return { url, close: () => server.close() };
+}
+
+/** Bundles a folder as for a release, and serves the result from below the site's root. */
+export async function serveBundled(folder: string, config: InlineConfig = {}): Promise<Site> {
+    const outDir = join(root, 'build/web/sites', relative(root, folder));
+    const shared = {
+        configFile: false,
+        root: folder,
+        appType: 'mpa',
+        logLevel: 'error',
+        resolve: { alias },
+    } as const;
+    await build({
+        ...shared,
+        base: './',
+        build: { outDir, emptyOutDir: true, reportCompressedSize: false },
+        ...config,
+    });
+    const server = await preview({
+        ...shared,
+        base: '/game/',
+        build: { outDir },
+        preview: { host: '127.0.0.1', port: 0 },
+    });
     const url = server.resolvedUrls?.local[0];
     if (!url) throw new Error('Vite is not listening');
     return { url, close: () => server.close() };

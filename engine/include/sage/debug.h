@@ -30,7 +30,8 @@ typedef struct sage_command {
 typedef struct sage_debug_desc {
     double (*now)(void *user); // seconds on any steady clock
     void *user;
-    // Draws the panels on the engine's canvas and takes their keys. Shapes and rays are drawn either way.
+    // Draws the panels on the engine's canvas and takes their keys, except in a browser. Shapes and rays are
+    // drawn either way.
     bool in_window;
 } sage_debug_desc;
 

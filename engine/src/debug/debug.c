@@ -97,7 +97,9 @@ static void begin(sg_probe *probe, sg_phase phase)
     if (phase != SG_PHASE_PHYSICS) follow_simulation(debug);
     if (phase == SG_PHASE_RENDER) {
         sg_shapes_draw(debug);
+#ifndef __EMSCRIPTEN__ // a page draws the panels itself, and so need not download the font
         if (debug->desc.in_window) sg_window_update(debug);
+#endif
     }
     sg_profile_begin(debug, phase);
 }

@@ -26,6 +26,11 @@ static sage_status draw(void *user, const sage_view *view, sage_error *error)
     return sg_js_display_begin(&target) ? sage_renderer_draw(host->renderer, view, target, error) : SAGE_OK;
 }
 
+static uint32_t draw_calls(void *user)
+{
+    return sage_renderer_stats(((const sg_web_host *)user)->renderer).draw_calls;
+}
+
 sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
 {
     sage_app app = *sg_web_app;
@@ -47,7 +52,8 @@ sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
                                          .quality = options->quality,
                                          .resolution_scale = options->resolution_scale};
         host->renderer = sage_renderer_create(&desc, error);
-        host->display = (sage_display){.user = host, .size = sg_js_display_size, .draw = draw};
+        host->display =
+            (sage_display){.user = host, .size = sg_js_display_size, .draw = draw, .draw_calls = draw_calls};
         platform.display = &host->display;
         platform.input = &input;
         platform.audio = &audio;
@@ -78,6 +84,7 @@ const char *sg_web_name(void)
 
 size_t sg_web_memory_in_use(void)
 {
+    // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): Emscripten has no mallinfo2
     return (size_t)mallinfo().uordblks;
 }
 

@@ -4,6 +4,7 @@
 #define SG_WEB_H
 
 #include <sage/audio.h>
+#include <sage/debug.h>
 #include <sage/engine.h>
 #include <sage/render.h>
 #include <sage/save.h>
@@ -35,6 +36,7 @@ sage_schema *sg_web_create_schema(sage_error *error);
 // The name that the game's saves go under.
 const char *sg_web_name(void);
 size_t sg_web_memory_in_use(void);
+sage_debug *sg_web_create_debug(sage_engine *engine, sage_error *error);
 
 // `callback` is the runtime's number for a function. Without an `id`, the one subscription is for
 // sage_bus_on.
@@ -51,6 +53,7 @@ char *sg_web_declarations(void);
 // ---- Written in TypeScript: the build imports every sg_js_ name in this folder's headers ----
 
 void sg_js_log(void *user, sage_log_level level, sage_status status, const char *message);
+double sg_js_seconds(void *user);
 sage_reply sg_js_event(void *callback, const sage_event *event);
 void sg_js_frame(sage_engine *engine, void *callback, const sage_frame *frame);
 

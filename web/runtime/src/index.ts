@@ -1,3 +1,4 @@
+export type * from './api/debug.js';
 export type * from './api/engine.js';
 export type * from './api/entities.js';
 export type * from './api/events.js';

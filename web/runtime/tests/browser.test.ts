@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { launchChromium, serve, type Site } from '../../testing/browser.js';
+import { launchChromium, serveBundled, type Site } from '../../testing/browser.js';
 import { root } from '../../testing/resolve.js';
 
 let browser: Browser;
@@ -12,7 +12,7 @@ let site: Site;
 beforeAll(async () => {
     [browser, site] = await Promise.all([
         launchChromium(),
-        serve(fileURLToPath(new URL('page', import.meta.url))),
+        serveBundled(fileURLToPath(new URL('page', import.meta.url))),
     ]);
 });
 afterAll(() => Promise.all([browser.close(), site.close()]));
@@ -254,11 +254,11 @@ describe('the loop', () => {
 describe('downloads', () => {
     it('names the cause when the code does not arrive', async () => {
         const page = await open();
-        await page.route('**/game.wasm', (route) => route.fulfill({ status: 503 }), { times: 1 });
+        await page.route('**/game-*.wasm', (route) => route.fulfill({ status: 503 }), { times: 1 });
         await expect(page.evaluate(() => sage.start())).rejects.toThrow(
-            /game\.wasm: the server answered HTTP 503/,
+            /\.wasm: the server answered HTTP 503/,
         );
-        await page.route('**/game.wasm', (route) => route.abort(), { times: 1 });
+        await page.route('**/game-*.wasm', (route) => route.abort(), { times: 1 });
         await expect(page.evaluate(() => sage.start())).rejects.toThrow('the download failed');
         const progress = await page.evaluate(async () => {
             const fractions: number[] = [];
@@ -286,7 +286,7 @@ describe('downloads', () => {
             ];
         });
         expect(failures).toEqual([null, expect.stringMatching(/absent\.yaml.*no such file/)]);
-        expect(paths).toContain('/levels/caf%C3%A9%20%232.yaml');
+        expect(paths).toContain('/game/levels/caf%C3%A9%20%232.yaml');
     });
 
     it('fetches Jolt only for a level that uses physics', async () => {
@@ -413,7 +413,7 @@ describe('sound', () => {
             levels.push(await settlesAt('0.00,0.00'));
             sage.engine.resume();
             loop.stop();
-            audio.play('tone.wav', { loop: true, position: { x: 1e5, y: 0, z: 0 }, near: 1e6 });
+            audio.play('tone.wav', { loop: true, position: { x: 1e5, y: 0, z: 0 }, near: 1e5 });
             levels.push(await settlesAt('0.00,0.50'));
             const shots = [audio.play('tone.wav'), audio.play('noise.ogg')];
             await sage.until(() => !shots.some((shot) => shot.playing), sage.engine);

@@ -244,3 +244,31 @@ describe('audio and saves without a browser', () => {
         await expect(pump(engine, saves.load('Zoë/1'))).rejects.toMatchObject({ code: 'not-found' });
     });
 });
+
+describe('the debug tools', () => {
+    it('run console lines, and report panels and traces', async () => {
+        const engine = await startEngine();
+        const debug = engine.debug!;
+        for (const line of [
+            'show inspector timeline',
+            'select walker',
+            'trace start',
+            'set walker legs.jumps 41',
+        ])
+            debug.run(line);
+        engine.frame(3.5 * STEP);
+        const report = debug.report();
+        expect(report).toMatchObject({
+            paused: false,
+            shown: ['inspector', 'timeline'],
+            timeline: { last: 3, tick: 3 },
+        });
+        expect(report.panels.inspector).toContainEqual(expect.objectContaining({ value: '41' }));
+        debug.run('scrub 2');
+        expect([engine.paused, engine.simulation.tick]).toEqual([true, 2]);
+        expect((JSON.parse(debug.trace()) as { traceEvents: unknown[] }).traceEvents).toContainEqual(
+            expect.objectContaining({ name: 'step' }),
+        );
+        expect(() => debug.run('despawn nobody')).toThrow('nobody');
+    });
+});

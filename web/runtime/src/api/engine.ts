@@ -1,3 +1,4 @@
+import type { Debug } from './debug.js';
 import type { Entity, Simulation } from './entities.js';
 import type { EventBus } from './events.js';
 import type { Audio, Display, Input, Levels, Quality, Recording, Saves, Settings } from './services.js';
@@ -75,6 +76,8 @@ export interface GameEngine {
     readonly recording: Recording;
     /** Null when headless. */
     readonly display: Display | null;
+    /** Null if the game was built without the debug tools. */
+    readonly debug: Debug | null;
     readonly schema: Schema;
 
     readonly running: boolean;

@@ -7,6 +7,7 @@ import { Loop } from '../platform/loop.js';
 import { EngineAudio } from './audio.js';
 import { Bus } from './bus.js';
 import { Handle, type Core } from './core.js';
+import { EngineDebug } from './debug.js';
 import { EngineInput } from './input.js';
 import { EngineLevels } from './levels.js';
 import { EngineRecording } from './recording.js';
@@ -30,6 +31,7 @@ export class Engine extends Handle implements GameEngine {
     readonly settings: EngineSettings;
     readonly recording: EngineRecording;
     readonly display: Display | null;
+    readonly debug: EngineDebug | null;
     readonly schema: Schema;
     readonly #core: Core;
     readonly #parts: Parts;
@@ -51,6 +53,7 @@ export class Engine extends Handle implements GameEngine {
         this.settings = new EngineSettings(core);
         this.recording = new EngineRecording(core);
         this.display = parts.display;
+        this.debug = EngineDebug.create(core);
         this.schema = core.schema;
         if (!options.manual) this.#loop = new Loop((elapsed) => this.#loopFrame(elapsed), core.ended);
     }
@@ -126,7 +129,10 @@ export class Engine extends Handle implements GameEngine {
         this.#disposed = true;
         const { callbacks } = this.#core;
         callbacks.clear();
-        const release = (): void => this.#parts.release(this.#crash !== undefined);
+        const release = (): void => {
+            if (!this.#crash) this.debug?.destroy();
+            this.#parts.release(this.#crash !== undefined);
+        };
         if (callbacks.depth) queueMicrotask(release);
         else release();
     }

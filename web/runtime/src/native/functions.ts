@@ -155,5 +155,15 @@ export interface Functions {
     sage_renderer_context_lost(renderer: P): void;
 }
 
+/** As platform/web/debug-exports.txt lists them. */
+export interface DebugFunctions {
+    sg_web_create_debug(engine: P, error: P): P;
+    sage_debug_destroy(debug: P): void;
+    sage_debug_error(debug: P): P;
+    sage_debug_run(debug: P, line: P): Status;
+    sage_debug_report(debug: P, writer: P): Status;
+    sage_debug_export_trace(debug: P, writer: P): Status;
+}
+
 /** What C calls, by its C name. None may throw, since that would unwind through C. */
 export type Imports = Record<string, (...values: never[]) => unknown>;

@@ -4,13 +4,15 @@ import { createGameEngine, type EngineOptions, type GameEngine } from '@sage-c/r
 
 const STEP = 1 / 60;
 
+const engines: Record<string, GameEngine> = {};
+
 const kit = {
     probe,
     createGameEngine,
-    engines: {} as Record<string, GameEngine>,
+    engines,
 
     get engine(): GameEngine {
-        return kit.engines.first as GameEngine;
+        return engines.first as GameEngine;
     },
 
     canvas: (id = 'first') => document.getElementById(id) as HTMLCanvasElement,
@@ -27,7 +29,7 @@ const kit = {
     },
 
     /** Runs frames until the promise settles, and gives what it was rejected with, if it was. */
-    async failure(promise: Promise<unknown>, engine = kit.engine): Promise<string | null> {
+    async failure(promise: Promise<unknown>, engine = engines.first): Promise<string | null> {
         let outcome: string | null | undefined;
         promise.then(
             () => (outcome = null),
@@ -39,14 +41,14 @@ const kit = {
 
     async start(id = 'first', options: EngineOptions = {}): Promise<void> {
         const engine = await createGameEngine(kit.canvas(id), probe, { manual: true, ...options });
-        kit.engines[id] = engine;
+        engines[id] = engine;
         engine.start();
         await kit.until(() => engine.levels.current ?? engine.fault, engine);
     },
 
     /** Runs one step, and tells what input came to. */
-    step(id = 'first') {
-        const engine = kit.engines[id] as GameEngine;
+    step(id = 'first'): { x: number; y: number; jumps?: number } {
+        const engine = engines[id] as GameEngine;
         engine.frame(STEP * 1.0001);
         const { x, y } = engine.input.action('move');
         return { x, y, jumps: engine.simulation.getEntity('walker', 'Walker')?.get('legs')?.jumps };
@@ -60,7 +62,7 @@ const kit = {
 
     /** Draws a frame, and gives its RGBA bytes. */
     picture(id = 'first'): number[] {
-        kit.engines[id]?.frame(0);
+        engines[id]?.frame(0);
         const canvas = kit.canvas(id);
         return kit.pixels(canvas, canvas.width, canvas.height);
     },

@@ -1,0 +1,27 @@
+export type DebugPanel = 'stats' | 'inspector' | 'events' | 'timeline' | 'console';
+
+export interface DebugRow {
+    readonly label: string;
+    readonly value: string;
+    /** The line that clicking it runs, or empty. */
+    readonly command: string;
+    /** A heading, a selection or a failure. */
+    readonly marked: boolean;
+}
+
+export interface DebugReport {
+    readonly paused: boolean;
+    /** The panels and shapes that "show" has switched on. */
+    readonly shown: readonly string[];
+    readonly panels: Readonly<Partial<Record<DebugPanel, readonly DebugRow[]>>>;
+    readonly timeline: { readonly first: number; readonly last: number; readonly tick: number };
+}
+
+/** The console, and the panels that it drives. */
+export interface Debug {
+    /** Runs one line; "help" lists the commands. Its answer or failure joins the console panel, and a failure is thrown too. */
+    run(line: string): void;
+    report(): DebugReport;
+    /** What "trace start" has collected, as JSON text in Chrome's trace format. */
+    trace(): string;
+}
