@@ -8,8 +8,8 @@ export interface ClassMap {}
 export interface BehaviorMap {}
 /* eslint-enable @typescript-eslint/no-empty-object-type */
 
-export type ClassName = keyof ClassMap & string;
-export type BehaviorName = keyof BehaviorMap & string;
+export type ClassName = Extract<keyof ClassMap, string>;
+export type BehaviorName = Extract<keyof BehaviorMap, string>;
 
 /** A class's state by behavior. When the class is not known, any behavior may be missing. */
 export type StateOf<Class extends string> = Class extends ClassName

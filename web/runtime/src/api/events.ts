@@ -5,7 +5,7 @@ import type { EntityID, Teardown } from './values.js';
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface EventMap {}
 
-export type EventType = keyof EventMap & string;
+export type EventType = Extract<keyof EventMap, string>;
 
 /** An event of any game. It is a copy, and can be kept. */
 export interface AnyEvent<Type extends string = string, Payload = unknown> {

@@ -4,7 +4,7 @@ import type { Vec2, Vec3 } from './values.js';
 /** Each action's name and kind. A game's generated declarations fill it. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface ActionMap {}
-export type ActionName = keyof ActionMap & string;
+export type ActionName = Extract<keyof ActionMap, string>;
 
 /**
  * The engine carries these requests out over frames, so it must be started. Each promise is rejected if the

@@ -8,7 +8,7 @@ const STATES = { pending: 0, ready: 1, failed: -1 };
 /** Loads Jolt when it is first needed, so that a game without physics never downloads it. */
 export class PhysicsLoader {
     #state: keyof typeof STATES = 'pending';
-    #loading: Promise<void> | undefined;
+    #begun = false;
 
     constructor(
         private readonly native: Native,
@@ -18,9 +18,10 @@ export class PhysicsLoader {
     ) {
         native.provide({
             sg_js_physics_load: () => {
-                this.#loading ??= this.#load().catch((error) => {
-                    if (!ended.aborted) callbacks.report(error);
-                });
+                if (!this.#begun)
+                    this.#load().catch((error) => {
+                        if (!ended.aborted) callbacks.report(error);
+                    });
                 return STATES[this.#state];
             },
         });
@@ -32,10 +33,11 @@ export class PhysicsLoader {
         const schema = c.sg_web_create_schema(0);
         const needed = schema && c.sg_physics_has_classes(schema);
         c.sage_schema_destroy(schema);
-        if (needed) await (this.#loading = this.#load());
+        if (needed) await this.#load();
     }
 
     async #load(): Promise<void> {
+        this.#begun = true;
         try {
             const { loadPhysics } = await import('../physics/index.js');
             const physics = await loadPhysics(this.native.memory.raw, this.wasm);
