@@ -46,8 +46,8 @@ static void post(link_end *to, const void *bytes, size_t size)
     sg_copy(sent.bytes, bytes, size);
     sent.due = link->now + conditions->delay + conditions->jitter * (2 * draw(link) - 1);
 
-    parcel *before = to->coming.count ? &to->coming.items[to->coming.count - 1] : NULL;
-    if (before && before->held_back) {
+    if (to->coming.count && to->coming.items[to->coming.count - 1].held_back) {
+        parcel *before = &to->coming.items[to->coming.count - 1];
         parcel overtaken = *before;
         overtaken.held_back = false;
         overtaken.due = sage_max(overtaken.due, sent.due);
