@@ -55,8 +55,8 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     desk *d = *state;
-    const char *const files[] = {"yard.yaml",   "yard.gltf",  "other.yaml", "shot.png",
-                                 "puppet.gltf", "puppet.bin", "out",        "err"};
+    const char *const files[] = {"yard.yaml",  "yard.gltf",  "other.yaml", "shot.png", "puppet.gltf",
+                                 "puppet.bin", "trace.json", "out",        "err"};
     for (size_t i = 0; i < SAGE_COUNT(files); i++) remove(files[i]);
     const int status = rmdir(d->folder);
     json_decref(d->report);
@@ -264,6 +264,18 @@ static void view_can_start_on_foot_at_the_spawn_point(void **state)
     assert_true(is_near(json_object_get(d->report, "camera"), 0, 1.65, 6, 0.05));
 }
 
+static void the_console_and_trace_flags_work_unless_the_build_leaves_them_out(void **state)
+{
+    desk *d = *state;
+    const int code = SAGE(d, "view", "yard.yaml", "--headless", "--frames", "5", "--trace", "trace.json",
+                          "--console", "set Ball body.mass 7; get Ball body.mass");
+    assert_int_equal(code, SAGE_DEBUG_TOOLS ? 0 : 1);
+    assert_contains(d->err, SAGE_DEBUG_TOOLS ? "body.mass\n7\n" : "need a build with the debug tools");
+    json_t *trace = json_load_file("trace.json", 0, NULL);
+    assert_int_equal(json_array_size(json_object_get(trace, "traceEvents")) >= 5, SAGE_DEBUG_TOOLS);
+    json_decref(trace);
+}
+
 static void a_bad_level_exits_with_1_and_one_message_on_standard_error(void **state)
 {
     desk *d = *state;
@@ -320,6 +332,7 @@ int main(void)
         TEST(view_writes_a_screenshot_with_no_display),
         TEST(view_draws_skin_and_morph_clips_at_a_time),
         TEST(view_can_start_on_foot_at_the_spawn_point),
+        TEST(the_console_and_trace_flags_work_unless_the_build_leaves_them_out),
         TEST(a_bad_level_exits_with_1_and_one_message_on_standard_error),
         TEST(a_wrong_call_exits_with_2_and_help_with_0),
     };

@@ -39,7 +39,9 @@ static void trace(sage_debug *debug, span done)
 
 void sg_profile_begin(sage_debug *debug, sg_phase phase)
 {
-    debug->profile.began[phase] = is_on(debug) ? now(debug) : NAN;
+    // Only whole frames count, or the part of one would be added to the next.
+    const bool whole = phase == SG_PHASE_FRAME || !isnan(debug->profile.began[SG_PHASE_FRAME]);
+    debug->profile.began[phase] = whole && is_on(debug) ? now(debug) : NAN;
 }
 
 static void close_frame(sage_debug *debug)

@@ -286,6 +286,46 @@ static void keys_open_the_console_and_type_into_it(void **state)
     assert_false(sage_input_is_typing(input));
 }
 
+static void stats_opened_in_mid_frame_count_whole_frames(void **state)
+{
+    workshop *w = *state;
+    tap(w, "F1");
+    run(&w->f, 0);
+    assert_contains(panel(w, SAGE_PANEL_STATS), "render=1.000 ms");
+}
+
+static void click(workshop *w, float x, float y)
+{
+    assert_ok(sage_input_feed(sage_engine_input(w->f.engine),
+                              &(sage_device_event){.kind = SAGE_INPUT_POINTER, .x = x, .y = y}));
+    tap(w, "MouseLeft");
+}
+
+static void clicks_select_a_row_and_move_the_timeline(void **state)
+{
+    workshop *w = *state;
+    say(w, "show inspector timeline");
+    run(&w->f, 10);
+    click(w, 1000, 20);
+    assert_contains(panel(w, SAGE_PANEL_INSPECTOR), "node.position=");
+    click(w, 958, 698);
+    assert_int_equal(sage_sim_tick(w->f.sim), 5);
+}
+
+static void the_console_wraps_a_long_answer(void **state)
+{
+    workshop *w = *state;
+    char line[200] = "greet";
+    for (size_t i = 5; i + 1 < sizeof line; i++) line[i] = i % 5 ? 'W' : ' ';
+    say(w, "show console");
+    say(w, line);
+    run(&w->f, 0);
+    const sage_draw_list *list = &sage_engine_canvas(w->f.engine)->list;
+    assert_true(list->quad_count > 300);
+    // The console has the left half of the picture.
+    for (uint32_t i = 0; i < list->quad_count; i++) assert_true(list->quads[i].center.x < 640);
+}
+
 static void note_lock(void *user, bool locked)
 {
     *(bool *)user = locked;
@@ -360,6 +400,9 @@ int main(void)
         IN_WORKSHOP(shapes_and_rays_are_drawn_only_when_shown),
         IN_WORKSHOP(keys_open_the_console_and_type_into_it),
         cmocka_unit_test(the_inspector_borrows_the_mouse_and_gives_it_back),
+        IN_WORKSHOP(stats_opened_in_mid_frame_count_whole_frames),
+        IN_WORKSHOP(clicks_select_a_row_and_move_the_timeline),
+        IN_WORKSHOP(the_console_wraps_a_long_answer),
         IN_WORKSHOP(looking_never_changes_the_hash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -228,6 +228,28 @@ static void a_server_cannot_name_a_file_to_open(void **state)
     sage_engine_destroy(r.engine);
 }
 
+static double stopped_clock(void *user)
+{
+    (void)user;
+    return 0;
+}
+
+static void the_timeline_follows_a_match_and_scrubbing_leaves_its_world_alone(void **state)
+{
+    rig r;
+    rig_open(&r, *state, "field", (sage_connect_desc){0});
+    sage_debug *debug = sage_debug_create(r.engine, &(sage_debug_desc){.now = stopped_clock}, NULL);
+    assert_ok(sage_debug_run(debug, "show timeline"));
+    assert_ok(sage_input_feed_control(sage_engine_input(r.engine), "KeyD", 1));
+    frames(&r, 20);
+    const uint64_t hash = sage_sim_hash(sage_engine_sim(r.engine));
+    assert_ok(sage_debug_run(debug, "watch own position"));
+    assert_ok(sage_debug_run(debug, "scrub back"));
+    assert_int_equal(sage_sim_hash(sage_engine_sim(r.engine)), hash);
+    sage_debug_destroy(debug);
+    sage_engine_destroy(r.engine);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +259,7 @@ int main(void)
         MATCH_TEST(a_correction_past_the_snap_distance_jumps),
         MATCH_TEST(a_sound_is_asked_for_once_through_rollbacks),
         MATCH_TEST(the_world_is_the_servers_until_it_disconnects),
+        MATCH_TEST(the_timeline_follows_a_match_and_scrubbing_leaves_its_world_alone),
         MATCH_TEST(a_server_cannot_name_a_file_to_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
