@@ -3,8 +3,9 @@ include_guard(GLOBAL)
 # sage_add_game(<name> APP <symbol> [ASSETS <folder>] [RECORDING <file>] [LINK <library>...])
 # Builds the game in this folder, whose sage_app is <symbol>. ASSETS is "assets" by default.
 #   natively          <name>, with a window, and <name>-headless, which links no device library
+#                     <name>-server, if there is a server/ with its main
 #   under Emscripten  <name>-web: the folder games/<name>/, for @sage-c/runtime
-# Every source is the game's, except tests/ and web/, and main.c and native/, which only the desktop gets.
+# Every source is the game's, except tests/, server/ and web/, and main.c and native/, which only the desktop gets.
 # Without a main.c one is made.
 function(sage_add_game name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "APP;ASSETS;RECORDING" "LINK")
@@ -21,7 +22,7 @@ function(sage_add_game name)
 
     sage_find_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
     sage_find_sources(desktop_sources native)
-    file(GLOB_RECURSE elsewhere tests/* web/* build/*)
+    file(GLOB_RECURSE elsewhere tests/* server/* web/* build/*)
     list(REMOVE_ITEM sources ${elsewhere} ${desktop_sources} "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
     add_library(${name}_game STATIC ${sources})
     sage_configure_target(${name}_game)
@@ -62,6 +63,12 @@ endfunction()
 function(sage_add_native_game)
     target_compile_definitions(${name}_game PUBLIC "SAGE_PROGRAM_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
     sage_add_main(${name}-headless headless ${name}_game)
+    sage_find_sources(server_sources server)
+    if(server_sources)
+        add_executable(${name}-server ${server_sources})
+        sage_configure_target(${name}-server)
+        target_link_libraries(${name}-server PRIVATE ${name}_game sage::net)
+    endif()
     if(NOT TARGET sage::desktop)
         return()
     endif()
@@ -72,6 +79,9 @@ function(sage_add_native_game)
     else()
         add_library(${name}_code INTERFACE)
         target_link_libraries(${name}_code INTERFACE ${name}_game sage::desktop)
+    endif()
+    if(server_sources)
+        target_link_libraries(${name}_code INTERFACE sage::net)
     endif()
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
         add_executable(${name} main.c)

@@ -141,7 +141,7 @@ static sage_status open_screen(host *h)
                                 .draw = h->window ? display_draw : NULL,
                                 .draw_calls = h->screen_display->draw_calls ? display_draw_calls : NULL};
     h->platform.display = &h->display;
-    if (!h->window && !options->replay && !options->frames) options->frames = 1;
+    if (!h->window && !h->program->real_time && !options->replay && !options->frames) options->frames = 1;
     return SAGE_OK;
 }
 
@@ -238,7 +238,7 @@ static bool is_over(const host *h, uint64_t frames)
 static void run_frames(host *h)
 {
     const sg_options *options = &h->options;
-    const bool real_time = h->window || (!options->replay && !options->frames);
+    const bool real_time = h->window || h->program->real_time || (!options->replay && !options->frames);
     const double period = 1 / (options->fps > 0 ? options->fps : h->window ? WINDOW_FPS_CAP : DEFAULT_FPS);
     double last = now();
     for (uint64_t frames = 0; !is_over(h, frames);) {

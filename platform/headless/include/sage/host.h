@@ -37,6 +37,7 @@ typedef struct sage_program {
     const sage_flag *flags; // ended by an all-zero item; filled in before the engine is made
     // Adds the game's own keys when the run ends. `user` is what the app's callbacks get.
     void (*report)(sage_engine *engine, sage_report *report, void *user);
+    bool real_time; // never runs flat out, and a screenshot does not end the run: for a game on a server
 } sage_program;
 
 // The whole of main for a game with no window. Returns the exit code.

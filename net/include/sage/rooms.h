@@ -1,0 +1,110 @@
+// A dedicated server: many matches in one process, across threads, for ENet and WebSocket clients at once.
+//
+//     int main(int argc, char **argv)
+//     {
+//         return sage_rooms_main(&(sage_rooms_program){.rooms = {.app = &my_app}}, argc, argv);
+//     }
+#ifndef SAGE_ROOMS_H
+#define SAGE_ROOMS_H
+
+#include <sage/engine.h>
+#include <sage/net.h>
+#include <sage/session.h>
+
+SAGE_BEGIN_DECLS
+
+#define SAGE_DEFAULT_MAX_ROOMS 256
+#define SAGE_MAX_ROOMS 4000
+#define SAGE_DEFAULT_MAX_CONNECTIONS 900
+#define SAGE_MAX_CONNECTIONS 4000
+#define SAGE_DEFAULT_MAX_PER_ADDRESS 64
+#define SAGE_MAX_ROOM_THREADS 256
+// For a port: do not listen.
+#define SAGE_NO_PORT (-1)
+
+// One match. The first client to name it opens it, and it closes when it has no client and holds no seat.
+typedef struct sage_room {
+    const char *name;    // UTF-8 with no control character; "" if the client named none
+    sage_sim *sim;       // destroyed with the room
+    sage_server *server; // NULL during `open`
+    void *user;          // yours
+} sage_room;
+
+// Zero lets the system pick one.
+typedef struct sage_ports {
+    int enet;      // UDP
+    int websocket; // TCP
+    int status;    // TCP, for /healthz and /metrics
+} sage_ports;
+
+typedef struct sage_rooms_desc {
+    // Each room is a world of this app's first level, which is loaded once. Its `setup`, `frame` and
+    // `teardown` do not run. Borrowed. With NULL, `open` makes each simulation.
+    const sage_app *app;
+
+    // The hooks are optional. They run on the room's thread, so those of different rooms run at once, and
+    // one that blocks holds up that thread's other rooms.
+
+    // Checks a client's token, once, before a room is opened for it: see sage_server_desc.
+    sage_status (*admit)(void *user, sage_hello *hello, sage_error *error);
+    // May change the simulation, or set it if there is no app. A failure refuses the client.
+    sage_status (*open)(void *user, sage_room *room, sage_error *error);
+    // After each tick. Return false to close the room.
+    bool (*tick)(void *user, sage_room *room);
+    // Once for each `open` that succeeded, after the clients are gone.
+    void (*close)(void *user, sage_room *room);
+    void *user;
+
+    const char *address;        // IPv4, for players; "127.0.0.1" by default, and "0.0.0.0" for all
+    const char *status_address; // the same, for the status port
+    sage_ports ports;
+
+    uint32_t threads;   // that run rooms; one for each processor by default
+    uint32_t tick_rate; // the simulations' step rate; the app's by default
+    uint32_t max_rooms, max_connections;
+    uint32_t max_per_address; // connections; behind a proxy, make it max_connections
+
+    // For each room: see sage_server_desc.
+    uint32_t max_players;
+    double timeout_seconds, seat_hold_seconds;
+
+    // Several threads call these at once. They replace the app's.
+    sage_allocator allocator;
+    sage_logger logger;
+} sage_rooms_desc;
+
+typedef struct sage_rooms sage_rooms;
+
+// Listens, and starts the threads. Fails with INVALID, IO naming the port, MEMORY, or as the level does.
+SAGE_API sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error);
+// Closes every room, tells its clients, and waits up to a second for that to go out. Not from a hook.
+SAGE_API void sage_rooms_destroy(sage_rooms *rooms);
+// The ports in use. Any thread may call this and the next two.
+SAGE_API sage_ports sage_rooms_ports(const sage_rooms *rooms);
+// False while a thread has been stuck for longer than the time-out.
+SAGE_API bool sage_rooms_healthy(sage_rooms *rooms);
+// Appends what /metrics serves, in Prometheus's text format, with no terminator.
+SAGE_API void sage_rooms_metrics(sage_rooms *rooms, sage_writer *writer);
+
+// A flag with a value. Give `text`, or `number` and its range.
+typedef struct sage_rooms_flag {
+    const char *name; // "seconds", for --seconds
+    const char *help;
+    const char **text;
+    uint32_t *number;
+    uint32_t min, max;
+} sage_rooms_flag;
+
+typedef struct sage_rooms_program {
+    sage_rooms_desc rooms;        // flags override it; ports left at zero become the usual ones
+    const char *summary;          // a line for --help
+    const sage_rooms_flag *flags; // the game's own, ended by an all-zero item; or NULL
+} sage_rooms_program;
+
+// The whole of main: reads the flags, prints the ports as a line of JSON, and serves until SIGTERM or SIGINT.
+// Call it before starting any thread. Returns 0, 1 for a failure, or 2 for a wrong call.
+SAGE_API int sage_rooms_main(const sage_rooms_program *program, int argc, char **argv);
+
+SAGE_END_DECLS
+
+#endif

@@ -1,0 +1,253 @@
+// Starting and stopping the server, and sending each guest to its room.
+#include "rooms/rooms.h"
+
+#include <sage/level.h>
+
+#include <arpa/inet.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LOOPBACK "127.0.0.1"
+#define MAX_SECONDS 3600
+
+double sg_net_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void sg_net_sleep(double seconds)
+{
+    if (seconds > 0) nanosleep(&(struct timespec){(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}, NULL);
+}
+
+// ---- Routing ----
+
+// Prometheus drops a whole page for one label that is not. A hello has no control character.
+static bool is_utf8(const char *name)
+{
+    json_t *utf8 = json_string(name);
+    json_decref(utf8);
+    return utf8 != NULL;
+}
+
+static sg_room *add_room(sage_rooms *rooms, const char *name)
+{
+    sg_room *room = sage_allocate(&rooms->desc.allocator, 1, sizeof *room);
+    if (!room) return NULL;
+    snprintf(room->name, sizeof room->name, "%s", name);
+    room->worker = rooms->workers;
+    for (uint32_t i = 1; i < rooms->desc.threads; i++)
+        if (rooms->workers[i].room_count < room->worker->room_count) room->worker = &rooms->workers[i];
+    room->worker->room_count++;
+    return rooms->list[rooms->room_count++] = room;
+}
+
+static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_guest *guest)
+{
+    // Read under the lock, so that a worker's last beat sees every guest that got past it.
+    if (atomic_load(&rooms->stopping)) return SAGE_DROP_SHUTDOWN;
+    sg_room *room = NULL;
+    for (uint32_t i = 0; !room && i < rooms->room_count; i++)
+        if (strcmp(rooms->list[i]->name, guest->hello.room) == 0) room = rooms->list[i];
+    if (!room && rooms->room_count == rooms->desc.max_rooms) return SAGE_DROP_FULL;
+    if (!room) room = add_room(rooms, guest->hello.room);
+    if (!room) return SAGE_DROP_FAILED;
+    sg_guest **last = &room->arrivals;
+    while (*last) last = &(*last)->next;
+    *last = guest;
+    return SAGE_DROP_NONE;
+}
+
+void sg_rooms_route(sage_rooms *rooms, sg_guest *guest)
+{
+    if (!is_utf8(guest->hello.room)) {
+        sg_guest_refuse(guest, SAGE_DROP_MALFORMED, "a room's name must be UTF-8");
+        return;
+    }
+    pthread_mutex_lock(&rooms->lock);
+    const sage_drop_reason reason = queue_at_room(rooms, guest);
+    pthread_mutex_unlock(&rooms->lock);
+    if (reason == SAGE_DROP_SHUTDOWN) sg_guest_refuse(guest, reason, "the server is stopping");
+    if (reason == SAGE_DROP_FULL) sg_guest_refuse(guest, reason, "the server has no place for another room");
+    if (reason == SAGE_DROP_FAILED) sg_guest_refuse(guest, reason, "the server is out of memory");
+}
+
+void sg_rooms_wake_doors(sage_rooms *rooms)
+{
+    if (rooms->udp) sg_udp_door_wake(rooms->udp);
+    if (rooms->http) sg_http_door_wake(rooms->http);
+}
+
+// ---- Starting ----
+
+static void fill_defaults(sage_rooms_desc *desc)
+{
+    if (!desc->address) desc->address = LOOPBACK;
+    if (!desc->status_address) desc->status_address = LOOPBACK;
+    if (!desc->threads)
+        desc->threads = (uint32_t)fmin(fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 1), SAGE_MAX_ROOM_THREADS);
+    if (!desc->tick_rate && desc->app) desc->tick_rate = desc->app->step_rate;
+    if (!desc->tick_rate) desc->tick_rate = SAGE_DEFAULT_STEP_RATE;
+    if (!desc->max_rooms) desc->max_rooms = SAGE_DEFAULT_MAX_ROOMS;
+    if (!desc->max_connections) desc->max_connections = SAGE_DEFAULT_MAX_CONNECTIONS;
+    if (!desc->max_per_address) desc->max_per_address = SAGE_DEFAULT_MAX_PER_ADDRESS;
+    if (desc->timeout_seconds == 0) desc->timeout_seconds = SAGE_DEFAULT_TIMEOUT;
+}
+
+static sage_status check(const sage_rooms_desc *desc, sage_error *error)
+{
+    const struct {
+        const char *name;
+        double value, min, max;
+    } ranges[] = {
+        {"ports.enet", desc->ports.enet, SAGE_NO_PORT, UINT16_MAX},
+        {"ports.websocket", desc->ports.websocket, SAGE_NO_PORT, UINT16_MAX},
+        {"ports.status", desc->ports.status, SAGE_NO_PORT, UINT16_MAX},
+        {"threads", desc->threads, 0, SAGE_MAX_ROOM_THREADS},
+        {"tick_rate", desc->tick_rate, 0, SAGE_MAX_STEP_RATE},
+        {"max_rooms", desc->max_rooms, 0, SAGE_MAX_ROOMS},
+        {"max_connections", desc->max_connections, 0, SAGE_MAX_CONNECTIONS},
+        {"max_per_address", desc->max_per_address, 0, SAGE_MAX_CONNECTIONS},
+        {"max_players", desc->max_players, 0, SAGE_MAX_PLAYERS},
+        {"timeout_seconds", desc->timeout_seconds, 0, MAX_SECONDS},
+    };
+    for (size_t i = 0; i < SAGE_COUNT(ranges); i++) {
+        if (ranges[i].value >= ranges[i].min && ranges[i].value <= ranges[i].max) continue;
+        return sage_error_set(error, SAGE_ERROR_INVALID, "%s is %g, but must be from %g to %g",
+                              ranges[i].name, ranges[i].value, ranges[i].min, ranges[i].max);
+    }
+    const char *const addresses[] = {desc->address, desc->status_address};
+    for (size_t i = 0; i < SAGE_COUNT(addresses); i++) {
+        if (inet_pton(AF_INET, addresses[i], &(struct in_addr){0}) == 1) continue;
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "\"%s\" is no IPv4 address, such as 127.0.0.1 or 0.0.0.0", addresses[i]);
+    }
+    if (desc->ports.status > 0 && desc->ports.status == desc->ports.websocket)
+        return sage_error_set(error, SAGE_ERROR_INVALID, "the status port must differ from the players'");
+    if (desc->app ? desc->app->first_level != NULL : desc->open != NULL) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_INVALID, "a server needs an app with a first level, or `open`");
+}
+
+// An engine loads the level, so that level classes and properties do just what they do on a client.
+static sage_status load_level(sage_rooms *rooms, sage_error *error)
+{
+    if (!rooms->desc.app) return SAGE_OK;
+    sage_app app = *rooms->desc.app;
+    app.setup = NULL;
+    app.frame = NULL;
+    app.teardown = NULL;
+    app.rewind_seconds = 0;
+    app.physics_threads = 1;
+    app.allocator = rooms->desc.allocator;
+    app.logger = rooms->desc.logger;
+    sage_engine *engine = rooms->loader = sage_engine_create(&app, NULL, error);
+    if (!engine) return error->status;
+    sage_status status = sage_engine_start(engine);
+    while (!status && sage_engine_loading(engine, NULL)) status = sage_engine_frame(engine, 0);
+    if (status) {
+        *error = *sage_engine_error(engine);
+        return status;
+    }
+    if (sage_engine_sim(engine)) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_INVALID, "level \"%s\" makes no simulation", app.first_level);
+}
+
+static sage_status make_tables(sage_rooms *rooms, sage_error *error)
+{
+    const sage_rooms_desc *desc = &rooms->desc;
+    rooms->list = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *rooms->list);
+    rooms->addresses = sage_allocate(&desc->allocator, desc->max_connections, sizeof *rooms->addresses);
+    rooms->workers = sage_allocate(&desc->allocator, desc->threads, sizeof *rooms->workers);
+    bool made = rooms->list && rooms->addresses && rooms->workers;
+    for (uint32_t i = 0; made && i < desc->threads; i++) {
+        sg_room **turn = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *turn);
+        rooms->workers[i] = (sg_worker){.rooms = rooms, .turn = turn, .last_beat = sg_net_now()};
+        made = turn != NULL;
+    }
+    return made ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
+}
+
+static sage_status start_workers(sage_rooms *rooms, sage_error *error)
+{
+    for (uint32_t i = 0; i < rooms->desc.threads; i++) {
+        sg_worker *worker = &rooms->workers[i];
+        worker->started = pthread_create(&worker->thread, NULL, sg_worker_run, worker) == 0;
+        if (!worker->started) return sage_error_set(error, SAGE_ERROR_IO, "cannot start a thread");
+    }
+    return SAGE_OK;
+}
+
+sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error)
+{
+    sage_error unwanted;
+    if (!error) error = &unwanted;
+    sage_rooms_desc filled = *desc;
+    fill_defaults(&filled);
+    if (check(&filled, error)) return NULL;
+    sage_rooms *rooms = sage_allocate(&desc->allocator, 1, sizeof *rooms);
+    if (!rooms) {
+        sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
+        return NULL;
+    }
+    rooms->desc = filled;
+    pthread_mutex_init(&rooms->lock, NULL);
+    if (load_level(rooms, error) || make_tables(rooms, error) || sg_udp_door_open(rooms, error) ||
+        sg_http_door_open(rooms, error) || start_workers(rooms, error)) {
+        sage_rooms_destroy(rooms);
+        return NULL;
+    }
+    return rooms;
+}
+
+// ---- Stopping ----
+
+static void wait_for_goodbyes(sage_rooms *rooms)
+{
+    for (const double end = sg_net_now() + SG_LINGER_SECONDS; sg_net_now() < end; sg_net_sleep(0.005)) {
+        pthread_mutex_lock(&rooms->lock);
+        const uint32_t guests = rooms->guest_count;
+        pthread_mutex_unlock(&rooms->lock);
+        if (!guests) return;
+        sg_rooms_wake_doors(rooms);
+    }
+}
+
+void sage_rooms_destroy(sage_rooms *rooms)
+{
+    if (!rooms) return;
+    const sage_allocator allocator = rooms->desc.allocator;
+    atomic_store(&rooms->stopping, true);
+    for (uint32_t i = 0; rooms->workers && i < rooms->desc.threads; i++) {
+        sg_worker *worker = &rooms->workers[i];
+        if (worker->started) pthread_join(worker->thread, NULL);
+        sage_free(&allocator, worker->turn);
+    }
+    wait_for_goodbyes(rooms);
+    sg_udp_door_close(rooms->udp);
+    sg_http_door_close(rooms->http);
+    // Any that are left were asked for while starting failed, and have no worker.
+    for (uint32_t i = 0; i < rooms->room_count; i++) {
+        for (sg_guest *guest = rooms->list[i]->arrivals, *next = NULL; guest; guest = next) {
+            next = guest->next;
+            sg_guest_refuse(guest, SAGE_DROP_SHUTDOWN, "the server could not start");
+        }
+        sage_free(&allocator, rooms->list[i]);
+    }
+    sage_engine_destroy(rooms->loader);
+    pthread_mutex_destroy(&rooms->lock);
+    sage_free(&allocator, rooms->workers);
+    sage_free(&allocator, rooms->addresses);
+    sage_free(&allocator, rooms->list);
+    sage_free(&allocator, rooms);
+}
+
+sage_ports sage_rooms_ports(const sage_rooms *rooms)
+{
+    return rooms->desc.ports;
+}
