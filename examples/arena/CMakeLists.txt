@@ -1,0 +1,1 @@
+sage_add_game(arena APP arena_app)
