@@ -82,6 +82,7 @@ export default {
     name: ${JSON.stringify(name)},
     create,
     wasm: ${address('game.wasm')},
+    wasmSize: ${statSync(join(folder, 'game.wasm')).size},
     assets: {
 ${entries.join('')}    },
 };

@@ -372,7 +372,9 @@ describe('sound', () => {
     it('mixes by volume and direction after a gesture, and ends a one-shot', async () => {
         const page = await open();
         await page.route('**/sounds/*', (route) =>
-            route.fulfill({ body: route.request().url().endsWith('.wav') ? tone() : '{}' }),
+            route.fulfill({
+                body: route.request().url().endsWith('.wav') ? tone() : 'camera: { kind: fixed }',
+            }),
         );
         await page.keyboard.press('KeyP');
         const heard = await page.evaluate(async () => {
@@ -413,7 +415,7 @@ describe('sound', () => {
             levels.push(await settlesAt('0.00,0.00'));
             sage.engine.resume();
             loop.stop();
-            audio.play('tone.wav', { loop: true, position: { x: 1e5, y: 0, z: 0 }, near: 1e5 });
+            audio.play('tone.wav', { loop: true, position: { x: 2, y: 0, z: 0 } });
             levels.push(await settlesAt('0.00,0.50'));
             const shots = [audio.play('tone.wav'), audio.play('noise.ogg')];
             await sage.until(() => !shots.some((shot) => shot.playing), sage.engine);

@@ -8,6 +8,8 @@ import type { Schema, Teardown, Vec2, Vec3 } from './values.js';
 export interface Game {
     readonly name: string;
     readonly wasm: URL;
+    /** In bytes. A server that compresses the file does not tell. */
+    readonly wasmSize: number;
     /** Each file of the game's asset folder, by path. */
     readonly assets: Readonly<Record<string, URL>>;
     /** Emscripten's factory. */

@@ -10,10 +10,8 @@ async function compile(game: Game, { wasm, signal, onProgress }: EngineOptions):
     if (wasm) return wasm instanceof WebAssembly.Module ? wasm : WebAssembly.compile(wasm);
     let module = compiled.get(game);
     if (!module) {
-        const bytes = await download(
-            game.wasm,
-            signal,
-            (size, expected) => expected && onProgress?.(size / expected),
+        const bytes = await download(game.wasm, signal, (size) =>
+            onProgress?.(Math.min(size / game.wasmSize, 1)),
         );
         compiled.set(game, (module = await WebAssembly.compile(bytes)));
     }
