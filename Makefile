@@ -1,7 +1,7 @@
 # Shortcuts. The build itself is CMake: see CMakePresets.json.
 BIN := build/native/bin
 
-.PHONY: run test bench long-match format levels sounds recording
+.PHONY: run web test bench long-match format levels sounds recording
 
 run:
 	@scripts/setup play
@@ -9,15 +9,25 @@ run:
 	@cmake --build --preset native --target vault
 	@$(BIN)/vault --fallback-screenshot build/vault.png $(ARGS)
 
+web:
+	@scripts/setup web
+	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@cmake --build --preset wasm --target vault-web
+	@npm run --silent --workspace vault-web bundle -- --logLevel warn
+	@npm run --silent --workspace vault-web serve -- $(ARGS)
+
 test:
 	@scripts/setup test
 	@scripts/test
 
 bench:
-	@scripts/setup bench
+	@scripts/setup bench web_bench
 	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_BENCH=ON >/dev/null
 	@cmake --build --preset native --target sage-bench
-	@$(BIN)/sage-bench --output build/bench.json $(ARGS)
+	@emcmake cmake --preset wasm --log-level=WARNING -DSAGE_BUILD_BENCH=ON >/dev/null
+	@cmake --build --preset wasm --target bench_drift-web bench_pile-web
+	@npx tsc -p bench/web
+	@$(BIN)/sage-bench --web --output build/bench.json $(ARGS)
 
 long-match:
 	@scripts/setup test

@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import vue from 'eslint-plugin-vue';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
@@ -11,4 +12,13 @@ export default defineConfig(
         // The type checker finds undefined names, in JavaScript too.
         rules: { 'no-undef': 'off' },
     },
+    {
+        files: ['**/*.vue'],
+        // Without types, which only vue-tsc can work out for a component.
+        extends: [typescript.configs.disableTypeChecked, vue.configs['flat/essential']],
+        languageOptions: { parserOptions: { parser: typescript.parser } },
+        rules: { 'vue/no-v-html': 'error' },
+    },
+    // Only `make bench` installs what these import, and it checks their types.
+    { files: ['bench/web/scenes/**'], extends: [typescript.configs.disableTypeChecked] },
 );

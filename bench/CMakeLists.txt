@@ -1,3 +1,10 @@
+# The games that the web rows run.
+add_subdirectory(web/games/drift EXCLUDE_FROM_ALL)
+add_subdirectory(web/games/pile EXCLUDE_FROM_ALL)
+if(EMSCRIPTEN)
+    return()
+endif()
+
 find_package(EnTT CONFIG REQUIRED HINTS "${SAGE_DEPS_DIR}/entt")
 
 # SAGE and its peers are compiled with the same flags: both sides get -ffp-contract=off from sage::core.
@@ -8,6 +15,8 @@ foreach(part sage::engine sage::net sage::desktop)
     endif()
 endforeach()
 sage_add_program(sage-bench ON ${parts} LINK EnTT::EnTT PkgConfig::jansson PkgConfig::xxhash)
+
+target_link_libraries(sage-bench_code PRIVATE $<LINK_ONLY:bench_pile_game>)
 
 # Only the floor that calls Jolt gets its flags. Linking Jolt::Jolt would give EnTT AVX2 as well.
 target_link_libraries(sage-bench_code PRIVATE $<LINK_ONLY:Jolt::Jolt>)

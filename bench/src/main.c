@@ -13,10 +13,11 @@ extern const bench_suite bench_saves_suite;
 extern const bench_suite bench_render_suite;
 extern const bench_suite bench_physics_suite;
 extern const bench_suite bench_session_suite;
+extern const bench_suite bench_web_suite;
 
 static const bench_suite *const suites[] = {
-    &bench_core_suite,   &bench_level_suite,   &bench_saves_suite,
-    &bench_render_suite, &bench_physics_suite, &bench_session_suite,
+    &bench_core_suite,    &bench_level_suite,   &bench_saves_suite, &bench_render_suite,
+    &bench_physics_suite, &bench_session_suite, &bench_web_suite,
 };
 
 static const char usage[] =
@@ -24,6 +25,7 @@ static const char usage[] =
     "Measures SAGE beside its peers. ROW is a name or a pattern such as 'step_*'; the default is all.\n"
     "  --size N       only this size, from 10 to 1000000, instead of each row's own\n"
     "  --seconds S    time to spend on a row at one size (default 0.5)\n"
+    "  --web          also the rows that run in Chromium, which `make bench` prepares\n"
     "  --variants     print every variant, not only the fastest\n"
     "  --output FILE  also write the results as JSON\n"
     "  --json         print the JSON instead of the table\n"
@@ -34,7 +36,7 @@ typedef struct Options {
     size_t size;
     double seconds;
     const char *output;
-    bool variants, json, list;
+    bool variants, json, list, web;
     char **patterns;
     int pattern_count;
 } Options;
@@ -55,11 +57,15 @@ static double parse_number(const char *text, double low, double high, const char
 
 static Options parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"size", required_argument, NULL, 'n'},   {"seconds", required_argument, NULL, 's'},
-        {"output", required_argument, NULL, 'o'}, {"variants", no_argument, NULL, 'v'},
-        {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option known[] = {{"size", required_argument, NULL, 'n'},
+                                          {"seconds", required_argument, NULL, 's'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"variants", no_argument, NULL, 'v'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"list", no_argument, NULL, 'l'},
+                                          {"web", no_argument, NULL, 'w'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     Options options = {.seconds = 0.5};
     for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         switch (option) {
@@ -69,6 +75,7 @@ static Options parse_options(int argc, char **argv)
         case 's': options.seconds = parse_number(optarg, 0, 3600, "--seconds takes 0 to 3600, not"); break;
         case 'o': options.output = optarg; break;
         case 'v': options.variants = true; break;
+        case 'w': options.web = true; break;
         case 'j': options.json = true; break;
         case 'l': options.list = true; break;
         case 'h': fputs(usage, stdout); exit(0);
@@ -99,7 +106,7 @@ static bool is_selected(const Options *options, const bench_row *row)
 {
     for (int i = 0; i < options->pattern_count; i++)
         if (fnmatch(options->patterns[i], row->name, 0) == 0) return true;
-    return options->pattern_count == 0;
+    return options->pattern_count == 0 && (options->web || !row->measure_elsewhere);
 }
 
 // Returns how many results it added.

@@ -51,6 +51,8 @@ struct bench_row {
     bool wall_clock;    // for work on several threads. Default: this thread's CPU time.
     const void *config; // for the callbacks
     bench_variant variants[BENCH_MAX_VARIANTS];
+    // Optional: sets the figures of the variants that have only a name and a role, which run elsewhere.
+    void (*measure_elsewhere)(const bench_row *row, size_t n, double *figures);
 };
 
 typedef struct bench_suite {

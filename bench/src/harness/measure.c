@@ -125,7 +125,7 @@ sage_status bench_measure(const bench_row *row, size_t n, double seconds, bench_
     Trial trial = {.row = row, .clock = row->wall_clock ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID};
     for (; trial.count < BENCH_MAX_VARIANTS && row->variants[trial.count].name; trial.count++) {
         const bench_variant *variant = &row->variants[trial.count];
-        trial.subjects[trial.count] = variant->create(row, variant, n);
+        if (variant->create) trial.subjects[trial.count] = variant->create(row, variant, n);
     }
 
     *result = (bench_result){.row = row, .n = n, .variant_count = trial.count};
@@ -137,7 +137,10 @@ sage_status bench_measure(const bench_row *row, size_t n, double seconds, bench_
         result->figures[i] = total / (row->items ? row->items(n) : (double)n);
     }
 
+    if (row->measure_elsewhere) row->measure_elsewhere(row, n, result->figures);
+
     sage_status status = compare_checksums(&trial, n, error);
-    for (size_t i = 0; i < trial.count; i++) row->variants[i].destroy(trial.subjects[i]);
+    for (size_t i = 0; i < trial.count; i++)
+        if (row->variants[i].destroy) row->variants[i].destroy(trial.subjects[i]);
     return status;
 }

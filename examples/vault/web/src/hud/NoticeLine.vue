@@ -1,0 +1,33 @@
+<script setup lang="ts">
+import { useNotices } from '../notices.js';
+
+const { current, clear } = useNotices();
+</script>
+
+<template>
+    <p v-if="current" :role="current.failure ? 'alert' : 'status'">
+        {{ current.text }}
+        <button v-if="current.failure" aria-label="Dismiss" @click="clear">×</button>
+    </p>
+</template>
+
+<style scoped>
+p {
+    position: absolute;
+    bottom: 4.5rem;
+    left: 50%;
+    display: flex;
+    gap: 1rem;
+    width: max-content;
+    max-width: min(44rem, 90%);
+    padding: 0.5rem 1.25rem;
+    border: 1px solid;
+    border-radius: 0.75rem;
+    color: var(--gold);
+    background: var(--ink);
+    translate: -50%;
+}
+p[role='alert'] {
+    color: var(--coral);
+}
+</style>

@@ -1,0 +1,113 @@
+<!-- The title screen and the pause menu. -->
+<script setup lang="ts">
+import { useSage, useSageValue } from '@sage-c/vue';
+import { onBeforeUnmount, onMounted, ref, useTemplateRef, watch } from 'vue';
+import { useNotices } from '../notices.js';
+import { useFate } from '../player.js';
+import GameLogo from '../screens/GameLogo.vue';
+import ControlsPage from './ControlsPage.vue';
+import { useNavigation } from './navigation.js';
+import SettingsPage from './SettingsPage.vue';
+import SlotsPage from './SlotsPage.vue';
+
+const FIRST_LEVEL = 'courtyard';
+
+defineProps<{ title: boolean }>();
+
+const engine = useSage();
+const notices = useNotices();
+const fate = useFate();
+const capturing = useSageValue(({ input }) => input.capturing);
+const page = ref<'Save' | 'Load' | 'Controls' | 'Settings' | null>(null);
+
+const { focusFirst, onKeydown, onPointermove } = useNavigation(useTemplateRef('menu'));
+onMounted(focusFirst);
+watch(page, focusFirst, { flush: 'post' });
+onBeforeUnmount(() => engine.display?.canvas.focus());
+
+function restart(): void {
+    const level = (fate.value !== 'WON' && engine.levels.current) || FIRST_LEVEL;
+    engine.levels.activate(level).then(() => engine.resume(), notices.fail);
+}
+</script>
+
+<template>
+    <div
+        class="layer shade"
+        :class="{ title, capturing }"
+        @keydown="onKeydown"
+        @pointermove="onPointermove"
+        @mousedown.self.prevent
+    >
+        <section ref="menu" role="dialog" :aria-label="page ?? (title ? 'Vault' : 'Paused')">
+            <template v-if="page">
+                <h2>{{ page }}</h2>
+                <ControlsPage v-if="page === 'Controls'" />
+                <SettingsPage v-else-if="page === 'Settings'" />
+                <SlotsPage v-else :saving="page === 'Save'" />
+                <button class="row" @click="page = null">Back</button>
+            </template>
+            <template v-else>
+                <template v-if="title">
+                    <GameLogo />
+                    <p class="motto">Gather the crystals. Open the way. Get out.</p>
+                    <button class="row" @click="engine.resume()">Play</button>
+                </template>
+                <template v-else>
+                    <h2>Paused</h2>
+                    <button class="row" @click="engine.resume()">Resume</button>
+                    <button class="row" @click="restart">
+                        {{ fate === 'WON' ? 'Play again' : 'Restart level' }}
+                    </button>
+                    <button class="row" :disabled="fate !== 'PLAYING'" @click="page = 'Save'">Save</button>
+                </template>
+                <button class="row" @click="page = 'Load'">Load</button>
+                <button class="row" @click="page = 'Controls'">Controls</button>
+                <button class="row" @click="page = 'Settings'">Settings</button>
+            </template>
+        </section>
+    </div>
+</template>
+
+<style scoped>
+.shade {
+    display: flex;
+    align-items: center;
+    justify-content: center;
+    padding: 1rem;
+    background: rgb(20 18 43 / 50%);
+}
+/* A mouse button must reach the canvas to be bound. */
+.capturing {
+    pointer-events: none;
+}
+section {
+    width: 27rem;
+    max-height: 100%;
+    padding: 1.5rem 1.25rem 1.25rem;
+    border: 1px solid var(--edge);
+    border-radius: 1rem;
+    background: rgb(20 18 43 / 92%);
+    box-shadow: 0 1rem 3rem rgb(0 0 0 / 40%);
+    overflow-y: auto;
+}
+.title {
+    justify-content: start;
+    padding-left: 5vw;
+    background: linear-gradient(90deg, rgb(20 18 43 / 94%) 22rem, transparent 50rem);
+}
+.title section {
+    border: 0;
+    background: none;
+    box-shadow: none;
+}
+h2 {
+    margin-bottom: 1rem;
+    text-align: center;
+}
+.motto {
+    margin: 0.5rem 0 2rem;
+    text-align: center;
+    color: var(--gold);
+}
+</style>
