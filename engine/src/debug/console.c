@@ -1,5 +1,5 @@
 // The console's commands. Each takes the rest of its line, which it may cut up.
-#include "debug/debug.h"
+#include "debug/tools.h"
 #include "util/json_value.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 // The tools' life, and what they do at each point of a frame.
-#include "debug/debug.h"
+#include "debug/tools.h"
 
 #include "input/input.h"
 #include "util/text.h"

@@ -1,5 +1,5 @@
 // Where a frame's time goes: the stats panel, and traces.
-#include "debug/debug.h"
+#include "debug/tools.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

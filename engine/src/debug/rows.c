@@ -1,5 +1,5 @@
 // The panels as rows of text: the two logs, the inspector, and the report that carries them to a page.
-#include "debug/debug.h"
+#include "debug/tools.h"
 #include "util/text.h"
 
 #include <inttypes.h>

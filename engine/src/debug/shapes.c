@@ -1,5 +1,5 @@
 // Draws colliders, triggers and rays as lines in the world.
-#include "debug/debug.h"
+#include "debug/tools.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Recent ticks, and what changed in each.
-#include "debug/debug.h"
+#include "debug/tools.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // The panels drawn over the game, and the keys and clicks that work them.
-#include "debug/debug.h"
+#include "debug/tools.h"
 #include "util/text.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#ifndef SG_DEBUG_H
-#define SG_DEBUG_H
+#ifndef SG_DEBUG_TOOLS_H
+#define SG_DEBUG_TOOLS_H
 
 #include "engine/engine.h"
 
