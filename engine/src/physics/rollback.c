@@ -343,6 +343,7 @@ sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **sav
     if (!kept || !read_ledger(reader, &kept->allocator, &kept->ledger)) return sg_physics_no_memory(error);
     const uint32_t size = sage_read_u32(reader);
     const uint8_t *bytes = sage_read_bytes(reader, size);
-    if (reader->failed) return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics is damaged");
+    if (reader->failed || !sg_jolt_state_is_sound(physics, &kept->ledger, bytes, size))
+        return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics is damaged");
     return sg_seam_state_import(kept->jolt, bytes, size) ? SAGE_OK : sg_physics_no_memory(error);
 }

@@ -250,6 +250,12 @@ sage_status sg_joints_check(sage_sim *sim, sage_error *error);
 // Whether Jolt can be given this joint.
 bool sg_joint_is_sound(const sg_physics *physics, const sg_seam_joint *joint);
 
+// ---- jolt_state.c ----
+
+// Whether Jolt can be given these bytes as the state of that ledger's bodies and joints.
+bool sg_jolt_state_is_sound(const sg_physics *physics, const sg_ledger *ledger, const uint8_t *bytes,
+                            size_t size);
+
 // ---- query.c ----
 
 // Leaves in `hits` the nearest hit of each query on each body, by query and then body. False if there is
