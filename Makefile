@@ -35,6 +35,15 @@ long-match:
 	@cmake --build --preset native --target engine_test_long_match
 	@build/native/tests/engine_test_long_match 100000
 
+.PHONY: fuzz
+FUZZ_SECONDS ?= 600
+
+fuzz:
+	@scripts/setup fuzz
+	@cmake --preset fuzz --log-level=WARNING >/dev/null
+	@cmake --build build/fuzz --target sage-fuzz
+	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
 format:
 	@scripts/setup format
 	@scripts/lint --format-only
