@@ -101,7 +101,7 @@ function time(variants: Variants, plan: Omit<Plan, 'variants'>): Promise<Figures
 }
 
 /** KiB of the scripts and WebAssembly that a page asks for. Scripts are gzipped as one, however they are split. */
-function weigh(variants: Variants): Promise<Figures> {
+function weigh(variants: Variants, wasmFiles: Figures): Promise<Figures> {
     return withBrowser(variants, async (open) => {
         const figures: Figures = {};
         for (const [name, variant] of Object.entries(variants)) {
@@ -123,6 +123,8 @@ function weigh(variants: Variants): Promise<Figures> {
                 [...paths]
                     .filter((path) => path.startsWith(`/${variant[0]}/`) && path.endsWith(ending))
                     .map((path) => readFileSync(SITE + path));
+            if (read('.wasm').length !== wasmFiles[name])
+                throw new Error(`${name} should ask for ${wasmFiles[name]} .wasm files`);
             const files = [Buffer.concat(read('.js')), ...read('.wasm')];
             figures[name] = files.reduce((sum, file) => sum + gzipSync(file, { level: 9 }).length, 0) / 1024;
         }
@@ -151,7 +153,10 @@ export function measure(row: string, n: number): Promise<Figures> {
                 { n, drawn: false, leadFrames: SETTLING_FRAMES, rounds: 100 },
             );
         case 'web_download':
-            return weigh({ sage: ['sage-model', 'model'], 'babylon havok': ['babylon-model', 'model'] });
+            return weigh(
+                { sage: ['sage-model', 'model'], 'babylon havok': ['babylon-model', 'model'] },
+                { sage: 2, 'babylon havok': 1 },
+            );
         default:
             throw new Error(`no web row is called "${row}"`);
     }
