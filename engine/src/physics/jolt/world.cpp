@@ -7,6 +7,8 @@
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/Shape/EmptyShape.h>
+#include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
 #include <Jolt/RegisterTypes.h>
 #include <mutex>
 
@@ -102,11 +104,26 @@ void sg_seam_optimize(sg_seam *seam)
 
 // ---- Bodies ----
 
+// A sweep can report a hit that it misses by its tolerance, which the broad phase lets through or not by how
+// loose its boxes have become, and no snapshot holds that. Two empty parts widen the character's own box,
+// so that such a hit always gets through.
+static RefConst<Shape> with_roomy_bounds(const Shape *capsule)
+{
+    const Vec3 corner = capsule->GetLocalBounds().mMax + Vec3::sReplicate(0.01F);
+    const RefConst<Shape> nothing = new EmptyShape();
+    StaticCompoundShapeSettings parts;
+    parts.AddShape(Vec3::sZero(), Quat::sIdentity(), capsule);
+    parts.AddShape(capsule->GetCenterOfMass() + corner, Quat::sIdentity(), nothing);
+    parts.AddShape(capsule->GetCenterOfMass() - corner, Quat::sIdentity(), nothing);
+    return parts.Create().Get();
+}
+
 static void add_character(sg_seam *seam, const sg_seam_body &body)
 {
     CharacterVirtualSettings settings;
     settings.mID = CharacterID(body.id);
-    settings.mShape = settings.mInnerBodyShape = seam->shapes[body.shape];
+    settings.mInnerBodyShape = seam->shapes[body.shape];
+    settings.mShape = with_roomy_bounds(settings.mInnerBodyShape);
     settings.mInnerBodyIDOverride = BodyID(body.id);
     settings.mInnerBodyLayer = MOVING;
     settings.mSupportingVolume = Plane(Vec3::sAxisY(), -body.support_height);

@@ -1,7 +1,32 @@
 import type Jolt from 'jolt-physics/wasm';
+import type { Context } from './context.js';
 import { objectLayer } from './layers.js';
 import { BODY, BodyFlag, WALKER } from './records.js';
 import type { Character, World } from './world.js';
+
+const SWEEP_MARGIN = Math.fround(0.01);
+
+/** As the native adapter's with_roomy_bounds, which says why. The caller releases the result. */
+function withRoomyBounds({ jolt, vector, identity }: Context, capsule: Jolt.Shape): Jolt.Shape {
+    const read = (from: Jolt.Vec3): [number, number, number] => [from.GetX(), from.GetY(), from.GetZ()];
+    const [x, y, z] = read(capsule.GetCenterOfMass());
+    const [width, height, depth] = read(capsule.GetLocalBounds().mMax);
+    const parts = new jolt.StaticCompoundShapeSettings();
+    vector.Set(0, 0, 0);
+    parts.AddShapeShape(vector, identity, capsule, 0);
+    const nothing = new jolt.EmptyShape();
+    for (const side of [1, -1]) {
+        const reach = (half: number): number => side * Math.fround(half + SWEEP_MARGIN);
+        vector.Set(x + reach(width), y + reach(height), z + reach(depth));
+        parts.AddShapeShape(vector, identity, nothing, 0);
+    }
+    const result = parts.Create();
+    const shape = result.Get();
+    shape.AddRef();
+    result.Clear();
+    jolt.destroy(parts);
+    return shape;
+}
 
 export function addCharacter(world: World, at: number): void {
     const { context } = world;
@@ -11,7 +36,11 @@ export function addCharacter(world: World, at: number): void {
     // A CharacterID cannot be made from a number, but new settings take the next one.
     jolt.CharacterID.prototype.sSetNextCharacterID(id);
     const settings = new jolt.CharacterVirtualSettings();
-    settings.mShape = settings.mInnerBodyShape = world.shapes.get(game.word(at + BODY.shape))!;
+    const capsule = world.shapes.get(game.word(at + BODY.shape))!;
+    const roomy = withRoomyBounds(context, capsule);
+    settings.mShape = roomy;
+    settings.mInnerBodyShape = capsule;
+    roomy.Release();
     settings.mInnerBodyIDOverride = context.id(id);
     settings.mInnerBodyLayer = layer;
     settings.mSupportingVolume.SetNormal(jolt.Vec3.prototype.sAxisY());
