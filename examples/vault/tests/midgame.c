@@ -28,7 +28,7 @@ int main(int argc, char **argv)
         return 2;
     }
     Pilot pilot;
-    if (pilot_start(&pilot, &vault_app, KEYBOARD)) {
+    if (pilot_start(&pilot, &vault_app, KEYBOARD, (sage_platform){0})) {
         pilot_wait(&pilot, 30);
         pilot_climb_for_crystals(&pilot);
         pilot_start_pushing_crate(&pilot);

@@ -25,7 +25,7 @@ static void the_timeline_leads_to_the_tick_and_field(void **state)
     sage_app app = vault_app;
     app.game = &haunted;
     Pilot pilot;
-    assert_true(pilot_start(&pilot, &app, KEYBOARD));
+    assert_true(pilot_start(&pilot, &app, KEYBOARD, (sage_platform){0}));
     sage_debug *debug = sage_debug_create(pilot.engine, &(sage_debug_desc){.now = no_time}, NULL);
     assert_ok(sage_debug_run(debug, "spawn Gremlin"));
     assert_ok(sage_debug_run(debug, "show timeline"));
