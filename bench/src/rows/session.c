@@ -1,4 +1,4 @@
-// Eight players who all move their sticks in every tick, so that no guess of the measured client is right.
+// Eight players whose sticks move in every tick, so that no guess of the measured client is right.
 #include "harness/bench.h"
 
 #include <sage/sage.h>

@@ -1,8 +1,9 @@
 // What the server sends: the state once, in pieces, and from then on each tick's record.
 #include "session/server.h"
 
-// Records are repeated unasked only while a client's traffic stays under this.
-#define BYTES_PER_SECOND 6400.0
+// Records are repeated unasked only while a client's traffic stays under this. Sixty packets a second add
+// up to 3,400 bytes of headers, and the whole is to stay under 8,000.
+#define BYTES_PER_SECOND 4400.0
 #define BUDGET_SPAN 600.0
 #define PIECE_RESEND_SECONDS 0.3
 

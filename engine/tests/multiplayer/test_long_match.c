@@ -14,8 +14,8 @@ static void drive(sage_entity self, sage_none *state)
 {
     (void)state;
     const sage_action_state stick = sage_entity_action(self, &run_action);
-    sage_body_add_force(self, (sage_vec3){300 * stick.x, 0, 300 * stick.y});
-    if (sage_entity_action(self, &hop_action).pressed) sage_body_add_impulse(self, (sage_vec3){0, 80, 0});
+    sage_character_walk(self, (sage_vec3){5 * stick.x, 0, 5 * stick.y});
+    if (sage_entity_action(self, &hop_action).pressed) sage_character_jump(self, 4);
 }
 SAGE_BEHAVIOR(driver, sage_none, SAGE_ON_UPDATE(drive));
 
@@ -48,9 +48,7 @@ SAGE_BEHAVIOR(keeper, sage_none, SAGE_ON_UPDATE(replace_crates),
               SAGE_ON_EVENT(seat_player, "session:joined"));
 
 static SAGE_CLASS(Keeper, SAGE_BEHAVIORS(&keeper));
-static SAGE_CLASS(Player, SAGE_BEHAVIORS(&sage_node, &sage_body, &sage_player, &driver),
-                  SAGE_START(SAGE_WITH(sage_body, shape, SAGE_SPHERE(0.5F)), SAGE_WITH(sage_body, mass, 20),
-                             SAGE_WITH(sage_body, linear_damping, 1)));
+static SAGE_CLASS(Player, SAGE_BEHAVIORS(&sage_node, &sage_character, &sage_player, &driver));
 static SAGE_CLASS(Crate, SAGE_BEHAVIORS(&sage_node, &sage_body),
                   SAGE_START(SAGE_WITH(sage_body, report_collisions, true), SAGE_WITH(sage_body, mass, 10)));
 static SAGE_CLASS(Ball, SAGE_BEHAVIORS(&sage_node, &sage_body),
