@@ -41,6 +41,8 @@ WORDS(device_event, {"control", SAGE_INPUT_CONTROL}, {"motion", SAGE_INPUT_MOTIO
       {"pointerLock", SAGE_INPUT_POINTER_LOCK});
 WORDS(tape_mode, {"idle", SAGE_TAPE_IDLE}, {"recording", SAGE_TAPE_RECORDING}, {"replaying", SAGE_TAPE_REPLAYING},
       {"finished", SAGE_TAPE_FINISHED}, {"failed", SAGE_TAPE_FAILED});
+WORDS(client_state, {"connecting", SAGE_CLIENT_CONNECTING}, {"loading", SAGE_CLIENT_LOADING},
+      {"syncing", SAGE_CLIENT_SYNCING}, {"playing", SAGE_CLIENT_PLAYING}, {"closed", SAGE_CLIENT_CLOSED});
 WORDS(place, {"position", SAGE_SOUND_AT_POSITION}, {"everywhere", SAGE_SOUND_EVERYWHERE});
 
 static const sage_type records[] = {
@@ -83,6 +85,12 @@ static const sage_type records[] = {
     RECORD(sage_label, text),
     RECORD(sage_device_change, AS(device, device)),
     RECORD(sage_device_event, AS(kind, device_event), TEXT(control), x, y, id, repeat, text),
+
+    RECORD(sg_web_join, TEXT(room), TEXT(token), TEXT(name), identity, input_delay, max_prediction,
+           timeout_seconds, smoothing_seconds, snap_distance),
+    RECORD(sage_client_stats, AS(state, client_state), SAGE_TYPED(reason, sage_drop_reason), player, players,
+           COUNT(tick), COUNT(confirmed_tick), round_trip, COUNT(rollbacks), COUNT(rerun_steps), COUNT(stalls),
+           COUNT(resyncs), COUNT(bytes_sent), COUNT(bytes_received)),
 
     RECORD(sage_save_desc, TEXT(title), TEXT(summary)),
     RECORD(sage_save_info, slot, title, summary, level, saved_at, COUNT(tick), version, has_previous,

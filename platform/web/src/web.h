@@ -6,6 +6,7 @@
 #include <sage/audio.h>
 #include <sage/debug.h>
 #include <sage/engine.h>
+#include <sage/multiplayer.h>
 #include <sage/render.h>
 #include <sage/save.h>
 
@@ -26,6 +27,15 @@ typedef struct sg_web_host {
     sage_display display;
 } sg_web_host;
 
+// The plain fields of sage_connect_desc.
+typedef struct sg_web_join {
+    const char *room, *token, *name;
+    uint64_t identity;
+    uint32_t input_delay, max_prediction;
+    double timeout_seconds;
+    float smoothing_seconds, snap_distance;
+} sg_web_join;
+
 // ---- Called from TypeScript ----
 
 // With a display, its GL context must be current.
@@ -44,6 +54,10 @@ sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *su
 uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback);
 typedef void sg_web_visitor(void *context, const char *name);
 void sg_web_visit(sg_web_visitor *visit, void *context, const char *name);
+
+// `socket` is the runtime's number for one. Each closes it on failure.
+sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *socket);
+sage_status sg_web_reconnect(sage_client *client, void *socket);
 
 // The table of records.c; NULL past the end.
 const sage_type *sg_web_record_at(size_t index);
@@ -68,6 +82,11 @@ sage_status sg_js_storage_change(void *user, const sage_storage_change *change, 
                                  sage_error *error);
 sage_status sg_js_storage_poll(void *user, uint32_t ticket, bool *done, sage_error *error);
 int64_t sg_js_storage_now(void *user);
+
+void sg_js_socket_send(void *socket, const void *bytes, size_t size);
+sage_receipt sg_js_socket_receive(void *socket, const void **bytes, size_t *size);
+void sg_js_socket_close(void *socket);
+void sg_js_confirmed(void *user, uint64_t tick, uint64_t hash);
 
 sage_display_size sg_js_display_size(void *user);
 // False while there is nothing to draw into.

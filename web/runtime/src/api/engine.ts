@@ -1,6 +1,7 @@
 import type { Debug } from './debug.js';
 import type { Entity, Simulation } from './entities.js';
 import type { EventBus } from './events.js';
+import type { Multiplayer } from './multiplayer.js';
 import type { Audio, Display, Input, Levels, Quality, Recording, Saves, Settings } from './services.js';
 import type { Schema, Teardown, Vec2, Vec3 } from './values.js';
 
@@ -76,6 +77,7 @@ export interface GameEngine {
     readonly saves: Saves;
     readonly settings: Settings;
     readonly recording: Recording;
+    readonly multiplayer: Multiplayer;
     /** Null when headless. */
     readonly display: Display | null;
     /** Null if the game was built without the debug tools. */

@@ -10,9 +10,13 @@ import { Handle, type Core } from './core.js';
 // The generated declarations type the payloads, so `never` here stands for whichever event was asked for.
 export class Bus extends Handle implements EventBus {
     readonly #core: Core;
+    readonly #at: Pointer;
+    readonly #exists: () => boolean;
 
-    constructor(core: Core) {
+    constructor(core: Core, at = core.bus, exists = (): boolean => true) {
         super();
+        this.#exists = exists;
+        this.#at = at;
         this.#core = core;
     }
 
@@ -34,7 +38,7 @@ export class Bus extends Handle implements EventBus {
     }
 
     emit(type: string, ...[value, options]: unknown[]): void {
-        const { native, schema, bus } = this.#core;
+        const { native, schema } = this.#core;
         const { senderID = 'ui', targetID } = (options ?? {}) as EmitOptions;
         const declared = schema.event(type);
         // Its id could by now be another entity's, and zero would broadcast.
@@ -52,21 +56,21 @@ export class Bus extends Handle implements EventBus {
                 senderName: senderID,
                 ...address,
             });
-            if (native.c.sage_bus_emit(bus, event)) throw this.#error();
+            if (native.c.sage_bus_emit(this.#at, event)) throw this.#error();
         });
     }
 
     drain(): void {
-        const { native, bus } = this.#core;
+        const { native } = this.#core;
         this.#core.deliver(
-            () => native.c.sage_bus_drain(bus),
+            () => native.c.sage_bus_drain(this.#at),
             () => this.#error(),
         );
     }
 
     #error(): SageError {
-        const { native, bus } = this.#core;
-        return native.error(native.c.sage_bus_error(bus));
+        const { native } = this.#core;
+        return native.error(native.c.sage_bus_error(this.#at));
     }
 
     #read(at: Pointer): AnyEvent {
@@ -87,7 +91,7 @@ export class Bus extends Handle implements EventBus {
         subscriptions: readonly string[],
         receive: (event: never) => unknown,
     ): Teardown {
-        const { native, callbacks, bus } = this.#core;
+        const { native, callbacks } = this.#core;
         const connect = (handle: number): Teardown => {
             const token = native.result('sage_token', (result) => {
                 const list = native.memory.temporary(4 * (subscriptions.length + 1));
@@ -95,10 +99,13 @@ export class Bus extends Handle implements EventBus {
                     const text = native.text(subscription ?? '');
                     native.memory.view.setUint32(list + 4 * i, text, true);
                 });
-                native.c.sg_web_subscribe(result, bus, native.text(id), list, handle);
+                native.c.sg_web_subscribe(result, this.#at, native.text(id), list, handle);
             });
             if (!token.bus) throw this.#error();
-            return () => native.scope(() => native.c.sage_token_teardown(native.make('sage_token', token)));
+            return () => {
+                if (this.#exists())
+                    native.scope(() => native.c.sage_token_teardown(native.make('sage_token', token)));
+            };
         };
         return callbacks.add((event) => receive(this.#read(event) as never), connect);
     }

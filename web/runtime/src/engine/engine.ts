@@ -10,12 +10,13 @@ import { Handle, type Core } from './core.js';
 import { EngineDebug } from './debug.js';
 import { EngineInput } from './input.js';
 import { EngineLevels } from './levels.js';
+import { EngineMultiplayer } from './multiplayer.js';
 import { EngineRecording } from './recording.js';
 import { EngineSaves, EngineSettings } from './saves.js';
 import { BoundSimulation } from './simulation.js';
 
 export interface Parts {
-    readonly display: Display | null;
+    readonly display: (Display & { skipping: boolean }) | null;
     readonly speaker: { readonly unlocked: boolean } | undefined;
     /** Frees the engine in C, unless it crashed, and then the platform. */
     release(crashed: boolean): void;
@@ -30,6 +31,7 @@ export class Engine extends Handle implements GameEngine {
     readonly saves: EngineSaves;
     readonly settings: EngineSettings;
     readonly recording: EngineRecording;
+    readonly multiplayer: EngineMultiplayer;
     readonly display: Display | null;
     readonly debug: EngineDebug | null;
     readonly schema: Schema;
@@ -52,10 +54,12 @@ export class Engine extends Handle implements GameEngine {
         this.saves = new EngineSaves(core, this.bus);
         this.settings = new EngineSettings(core);
         this.recording = new EngineRecording(core);
+        this.multiplayer = new EngineMultiplayer(core, () => this.#loop?.keepUp());
         this.display = parts.display;
         this.debug = EngineDebug.create(core);
         this.schema = core.schema;
-        if (!options.manual) this.#loop = new Loop((elapsed) => this.#loopFrame(elapsed), core.ended);
+        if (!options.manual)
+            this.#loop = new Loop((elapsed, drawn) => this.#loopFrame(elapsed, drawn), core.ended);
     }
 
     get running(): boolean {
@@ -209,12 +213,15 @@ export class Engine extends Handle implements GameEngine {
         }
     }
 
-    #loopFrame(elapsed: number): void {
+    #loopFrame(elapsed: number, drawn: boolean): void {
+        const { display } = this.#parts;
+        if (display) display.skipping = !drawn;
         try {
             this.frame(elapsed);
         } catch (error) {
             this.#core.callbacks.report(error);
         }
+        if (display) display.skipping = false;
         if (!this.running) this.#loop?.stop();
     }
 

@@ -25,6 +25,14 @@ export interface Functions {
     sg_web_record_at(index: number): P;
     sg_web_visit(visit: P, context: P, name: P): void;
 
+    sg_web_connect(engine: P, join: P, socket: P): Status;
+    sg_web_reconnect(client: P, socket: P): Status;
+    sage_engine_disconnect(engine: P): Status;
+    sage_engine_client(engine: P): P;
+    sage_client_get_stats(stats: P, client: P): void;
+    sage_client_error(client: P): P;
+    sage_client_bus(client: P, certainty: number): P;
+
     sage_write_bytes(writer: P, bytes: P, size: number): void;
     sage_writer_free(writer: P): void;
     sage_hash_value(hash: bigint, type: P, value: P): bigint;

@@ -1,4 +1,5 @@
 import type { Frame, LogLevel } from '../api/engine.js';
+import type { Connection, JoinOptions } from '../api/multiplayer.js';
 import type * as services from '../api/services.js';
 import type { ActionInfo, Quat, Vec2, Vec3 } from '../api/values.js';
 import type { Pointer } from './functions.js';
@@ -71,6 +72,9 @@ export interface Records {
         repeat: boolean;
         text: string;
     };
+
+    sg_web_join: JoinOptions;
+    sage_client_stats: Omit<Connection, 'message'>;
 
     sage_save_desc: services.SaveOptions;
     sage_save_info: Omit<services.SaveInfo, 'savedAt' | 'status'> & { savedAt: bigint; status: number };

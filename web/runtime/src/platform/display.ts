@@ -30,6 +30,8 @@ function claimContext(canvas: HTMLCanvasElement): WebGL2RenderingContext {
 
 /** A canvas's WebGL2 context: its size, its loss and its return. */
 export class CanvasDisplay extends Handle implements Display {
+    /** While set, frames are not drawn. */
+    skipping = false;
     /** Set once C has made it. */
     renderer: Pointer = 0;
     readonly #native: Native;
@@ -120,7 +122,7 @@ export class CanvasDisplay extends Handle implements Display {
 
     // Setting a canvas's size clears it, so that waits until just before drawing.
     #begin(target: Pointer): boolean {
-        if (this.contextLost) return false;
+        if (this.skipping || this.contextLost) return false;
         const { canvas } = this;
         const width = Math.max(1, Math.round(this.#width * this.#pixelRatio));
         const height = Math.max(1, Math.round(this.#height * this.#pixelRatio));

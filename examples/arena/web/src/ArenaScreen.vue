@@ -1,0 +1,87 @@
+<!-- The form that joins a match, and then the match. -->
+<script setup lang="ts">
+import { useSage, useSageValue } from '@sage-c/vue';
+import { reactive, ref } from 'vue';
+import MatchHud from './MatchHud.vue';
+
+const { multiplayer } = useSage();
+const state = useSageValue(() => multiplayer.connection?.state);
+const dropMessage = useSageValue(() => multiplayer.connection?.message);
+const mistake = ref('');
+
+const query = new URLSearchParams(location.search);
+const form = reactive({
+    server: query.get('server') ?? `ws://${location.hostname}:7243`,
+    room: query.get('room') ?? '',
+    name: 'Player',
+    token: '',
+});
+// The same for each attempt, so that joining again after a lost connection gets the seat back.
+const [identity] = crypto.getRandomValues(new BigUint64Array(1));
+
+function join(): void {
+    const { server, room, name, token } = form;
+    mistake.value = '';
+    try {
+        multiplayer.disconnect();
+        multiplayer.connect(server, { room, name, token, identity, inputDelay: 1, timeoutSeconds: 20 });
+    } catch (error) {
+        mistake.value = (error as Error).message;
+    }
+}
+</script>
+
+<template>
+    <MatchHud v-if="state && state !== 'closed'" />
+    <form v-else @submit.prevent="join">
+        <h1>Arena</h1>
+        <label>Name <input v-model.trim="form.name" /></label>
+        <label>Server <input v-model.trim="form.server" required /></label>
+        <label>Room <input v-model.trim="form.room" placeholder="optional" /></label>
+        <label>Token <input v-model.trim="form.token" placeholder="optional" /></label>
+        <button>Join</button>
+        <p v-if="mistake || dropMessage" role="alert">{{ mistake || dropMessage }}</p>
+    </form>
+</template>
+
+<style scoped>
+form {
+    position: absolute;
+    inset: 0;
+    display: grid;
+    gap: 0.6rem;
+    width: min(19rem, 80vw);
+    height: fit-content;
+    margin: auto;
+    padding: 1.25rem;
+    border-radius: 1rem;
+    background: #0b1020e6;
+}
+h1,
+p {
+    margin: 0;
+    text-align: center;
+}
+p {
+    color: #ffb4ad;
+}
+label {
+    display: grid;
+    grid-template-columns: 4rem minmax(0, 1fr);
+    align-items: center;
+}
+input,
+button {
+    padding: 0.4rem 0.6rem;
+    border: 0;
+    border-radius: 0.5rem;
+    background: #27304a;
+    color: inherit;
+    font: inherit;
+}
+button {
+    background: #2f8f57;
+    font-weight: bold;
+    cursor: pointer;
+}
+</style>

@@ -1,0 +1,28 @@
+// Joins a match over a WebSocket that the runtime holds.
+#include "web.h"
+
+static sage_transport transport_of(void *socket)
+{
+    return (sage_transport){sg_js_socket_send, sg_js_socket_receive, sg_js_socket_close, socket};
+}
+
+sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *socket)
+{
+    const sage_connect_desc desc = {.client = {.transport = transport_of(socket),
+                                               .room = join->room,
+                                               .token = join->token,
+                                               .name = join->name,
+                                               .identity = join->identity,
+                                               .input_delay = join->input_delay,
+                                               .max_prediction = join->max_prediction,
+                                               .timeout_seconds = join->timeout_seconds,
+                                               .on_confirmed = sg_js_confirmed},
+                                    .smoothing_seconds = join->smoothing_seconds,
+                                    .snap_distance = join->snap_distance};
+    return sage_engine_connect(engine, &desc);
+}
+
+sage_status sg_web_reconnect(sage_client *client, void *socket)
+{
+    return sage_client_reconnect(client, transport_of(socket));
+}

@@ -1,0 +1,64 @@
+import type { EventsMatching, EventSubscription } from './events.js';
+import type { Teardown } from './values.js';
+
+/** Times are in seconds, delays in ticks. The defaults are those of `sage_connect_desc`. */
+export interface JoinOptions {
+    room?: string;
+    token?: string;
+    name?: string;
+    /** A secret number that keeps a player's seat. Random by default, so store one to survive a reload. */
+    identity?: bigint;
+    inputDelay?: number;
+    maxPrediction?: number;
+    timeoutSeconds?: number;
+    smoothingSeconds?: number;
+    snapDistance?: number;
+}
+
+// prettier-ignore
+export type DropReason =
+    | 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied'
+    | 'version' | 'malformed' | 'flooding' | 'too_slow' | 'diverged' | 'failed' | 'no_room';
+
+/** Counts are since `connect`. */
+export interface Connection {
+    readonly state: 'connecting' | 'loading' | 'syncing' | 'playing' | 'closed';
+    /** Why it closed, as a word and as a sentence. Until then "none" and "". */
+    readonly reason: DropReason;
+    readonly message: string;
+    /** This client's seat, or -1. */
+    readonly player: number;
+    /** A bit for each seat in the match. */
+    readonly players: number;
+    readonly tick: number;
+    readonly confirmedTick: number;
+    /** In seconds. */
+    readonly roundTrip: number;
+    readonly rollbacks: number;
+    readonly rerunSteps: number;
+    readonly stalls: number;
+    readonly resyncs: number;
+    readonly bytesSent: number;
+    readonly bytesReceived: number;
+}
+
+/** Playing on a server. The engine's bus carries predicted events, and those named `connection:*`. */
+export interface Multiplayer {
+    /** A copy, or null before `connect` and after `disconnect`. */
+    readonly connection: Connection | null;
+
+    /** Joins a match at a ws:// or wss:// address. A server that refuses, or is not there, closes the connection. */
+    connect(url: string | URL, options?: JoinOptions): void;
+    /** Joins the same match again, in the same seat if the server has held it. */
+    reconnect(): void;
+    /** Leaves the match, and the world goes on locally. Harmless when not connected. */
+    disconnect(): void;
+
+    /** Hears events once the server has confirmed them, until `disconnect`. Throws when not connected. */
+    onConfirmed<S extends EventSubscription>(
+        subscription: S,
+        callback: (event: EventsMatching<S>) => void,
+    ): Teardown;
+    /** Hears each tick whose hash has been found equal to the server's. */
+    onConfirmedTick(callback: (tick: number, hash: string) => void): Teardown;
+}
