@@ -1,7 +1,7 @@
 # Shortcuts. The build itself is CMake: see CMakePresets.json.
 BIN := build/native/bin
 
-.PHONY: run web test bench long-match format levels sounds recording
+.PHONY: run arena arena-web tsan web test bench long-match format levels sounds recording
 
 run:
 	@scripts/setup play
@@ -15,6 +15,25 @@ web:
 	@cmake --build --preset wasm --target vault-web
 	@npm run --silent --workspace vault-web bundle -- --logLevel warn
 	@npm run --silent --workspace vault-web serve -- $(ARGS)
+
+arena:
+	@scripts/setup play
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target arena arena-server
+	@examples/arena/play $(BIN) $(ARGS)
+
+# The page, for a server that `make arena` has started.
+arena-web:
+	@scripts/setup web
+	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@cmake --build --preset wasm --target arena-web
+	@npm run --silent --workspace arena-web dev -- $(ARGS)
+
+tsan:
+	@scripts/setup test
+	@cmake --preset threads --log-level=WARNING >/dev/null
+	@cmake --build build/threads --target core_test_threads net_test_rooms net_test_serving arena arena-server
+	@ctest --test-dir build/threads --output-on-failure -j 4 -R '^(core.threads|net\..*|arena.programs)$$'
 
 test:
 	@scripts/setup test

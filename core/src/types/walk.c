@@ -92,7 +92,7 @@ static int64_t signed_value(const sg_leaf *leaf, const void *value)
 // With as few digits as tell it from its neighbours.
 static void format_real(double value, bool single, char *text, size_t size)
 {
-    char digits[32];
+    char digits[40];
     for (int precision = single ? 6 : 15; precision <= 17; precision++) {
         (void)snprintf(digits, sizeof digits, "%.*g", precision, value);
         if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == value) break;
