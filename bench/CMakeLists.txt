@@ -24,3 +24,8 @@ target_include_directories(sage-bench_code SYSTEM PRIVATE $<TARGET_PROPERTY:Jolt
 set_source_files_properties(src/physics/jolt.cpp PROPERTIES
     COMPILE_DEFINITIONS $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_COMPILE_DEFINITIONS>
     COMPILE_OPTIONS $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_COMPILE_OPTIONS>)
+
+# The server's row plays Arena.
+sage_find_sources(arena_sources "${PROJECT_SOURCE_DIR}/examples/arena/src")
+target_sources(sage-bench_code PRIVATE ${arena_sources})
+set_source_files_properties(src/rows/rooms.c PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/examples/arena/src")

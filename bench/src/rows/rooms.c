@@ -1,0 +1,126 @@
+// How many Arena rooms of eight players one core can serve at 60 ticks a second. Bots play on a real server
+// over loopback, half by ENet and half by WebSocket, and the CPU time of the server's threads is counted.
+#include "harness/bench.h"
+
+#include "arena.h"
+
+#include <sage/net.h>
+#include <sage/rooms.h>
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define ROOMS 3
+#define CLIENTS (ROOMS * MAX_PLAYERS)
+#define TICKS (ROOMS * 3 * TICKS_A_SECOND)
+#define PATIENCE 60
+
+typedef struct {
+    sage_rooms *rooms;
+    sage_engine *bots[CLIENTS];
+    atomic_uint ticks; // of full rooms
+} Venue;
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+// The bots run on this thread, and the server on all the others.
+static double server_seconds(void)
+{
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static bool count_tick(void *user, sage_room *room)
+{
+    Venue *venue = user;
+    if (sage_server_get_stats(room->server).players == (1U << MAX_PLAYERS) - 1) venue->ticks++;
+    return true;
+}
+
+static sage_engine *add_bot(sage_ports ports, int index)
+{
+    char address[64];
+    char room[16];
+    snprintf(address, sizeof address, "%s://127.0.0.1:%d", index % 2 ? "ws" : "enet",
+             index % 2 ? ports.websocket : ports.enet);
+    snprintf(room, sizeof room, "%d", index / MAX_PLAYERS);
+    sage_error error;
+    sage_connect_desc desc = {.client = {.room = room, .input_delay = 4, .timeout_seconds = PATIENCE}};
+    sage_engine *engine = sage_engine_create(&arena_app, NULL, &error);
+    if (!engine || sage_net_connect(address, NULL, &desc.client.transport, &error))
+        bench_fail("%s", error.message);
+    if (sage_engine_connect(engine, &desc) || sage_engine_start(engine))
+        bench_fail("%s", sage_engine_error(engine)->message);
+    return engine;
+}
+
+static void *create(const bench_row *row, const bench_variant *variant, size_t n)
+{
+    (void)row;
+    (void)variant;
+    (void)n;
+    Venue *venue = bench_allocate(1, sizeof *venue);
+    sage_error error;
+    const sage_rooms_desc desc = {
+        .app = &arena_app, .tick = count_tick, .user = venue, .threads = 1, .timeout_seconds = PATIENCE};
+    venue->rooms = sage_rooms_create(&desc, &error);
+    if (!venue->rooms) bench_fail("%s", error.message);
+    for (int i = 0; i < CLIENTS; i++) venue->bots[i] = add_bot(sage_rooms_ports(venue->rooms), i);
+    return venue;
+}
+
+// Runs the bots for a frame, and gives how many are in a match.
+static int play(Venue *venue, double *last)
+{
+    const double wait = *last + 1.0 / TICKS_A_SECOND - seconds_on(CLOCK_MONOTONIC);
+    if (wait > 0) nanosleep(&(struct timespec){.tv_nsec = (long)(wait * 1e9)}, NULL);
+    const double now = seconds_on(CLOCK_MONOTONIC);
+    int playing = 0;
+    for (int i = 0; i < CLIENTS; i++) {
+        sage_engine *engine = venue->bots[i];
+        if (sage_engine_frame(engine, now - *last)) bench_fail("%s", sage_engine_error(engine)->message);
+        sage_client *client = sage_engine_client(engine);
+        const sage_client_stats stats = sage_client_get_stats(client);
+        if (stats.state == SAGE_CLIENT_CLOSED) bench_fail("%s", sage_client_error(client)->message);
+        if (stats.resyncs) bench_fail("a bot's state differed from the server's");
+        play_as_bot(client, sage_engine_sim(engine));
+        playing += stats.players == (1U << MAX_PLAYERS) - 1;
+    }
+    *last = now;
+    return playing;
+}
+
+static double measure(void *subject)
+{
+    Venue *venue = subject;
+    double last = seconds_on(CLOCK_MONOTONIC);
+    while (play(venue, &last) < CLIENTS) continue;
+    const unsigned first_tick = venue->ticks;
+    const double begun = server_seconds();
+    while (venue->ticks - first_tick < TICKS) play(venue, &last);
+    return (double)(venue->ticks - first_tick) / TICKS_A_SECOND / (server_seconds() - begun);
+}
+
+static void destroy(void *subject)
+{
+    Venue *venue = subject;
+    for (int i = 0; i < CLIENTS; i++) sage_engine_destroy(venue->bots[i]);
+    sage_rooms_destroy(venue->rooms);
+    free(venue);
+}
+
+static const bench_row rows[] = {{
+    .name = "server_rooms",
+    .unit = "rooms/core",
+    .sizes = {MAX_PLAYERS},
+    .variants =
+        {{.name = "sage", .role = BENCH_SAGE, .create = create, .measure = measure, .destroy = destroy}},
+}};
+
+const bench_suite bench_rooms_suite = {rows, SAGE_COUNT(rows)};
