@@ -30,7 +30,7 @@ async function run(): Promise<void> {
     await until(() => notes.length > 0);
 
     // As in a hidden tab, the screen stops asking for frames.
-    const { requestAnimationFrame } = window;
+    const requestAnimationFrame = window.requestAnimationFrame.bind(window);
     const withheld: FrameRequestCallback[] = [];
     window.requestAnimationFrame = (callback) => withheld.push(callback);
     const goal = first.simulation.tick + 60;
