@@ -115,10 +115,17 @@ static void destroy(void *subject)
     free(venue);
 }
 
+static double whole(size_t n)
+{
+    (void)n;
+    return 1;
+}
+
 static const bench_row rows[] = {{
     .name = "server_rooms",
     .unit = "rooms/core",
     .sizes = {MAX_PLAYERS},
+    .items = whole,
     .variants =
         {{.name = "sage", .role = BENCH_SAGE, .create = create, .measure = measure, .destroy = destroy}},
 }};

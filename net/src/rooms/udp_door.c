@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// Events between two rounds of sending, so that a flood cannot keep others from being answered.
-#define EVENTS_A_ROUND 1024
 // The system may grant less.
 #define SOCKET_BUFFER_SIZE (4 * 1024 * 1024)
 
@@ -78,8 +76,10 @@ static void *run(void *user)
     while (!atomic_load(&door->closing)) {
         struct pollfd watched[] = {{door->bell[0], POLLIN, 0}, {door->host->socket, POLLIN, 0}};
         poll(watched, SAGE_COUNT(watched), -1);
+        // Servicing visits every peer, so do it once. It reads a bounded number of packets.
         ENetEvent event;
-        for (int i = 0; i < EVENTS_A_ROUND && enet_host_service(door->host, &event, 0) > 0; i++)
+        for (int found = enet_host_service(door->host, &event, 0); found > 0;
+             found = enet_host_check_events(door->host, &event))
             handle(door, &event);
         char rings[256];
         if (watched[0].revents && read(door->bell[0], rings, sizeof rings) > 0) send_waiting(door);
