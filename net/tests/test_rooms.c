@@ -244,7 +244,7 @@ TEST(a_flood_drops_only_its_sender)
 
 TEST(a_client_that_speaks_but_takes_in_nothing_is_dropped_as_too_slow)
 {
-    lan *net = lan_start((sage_rooms_desc){0});
+    lan *net = lan_start((sage_rooms_desc){.tick_rate = 180}); // the limit is in ticks
     lan_client *bystander = lan_play(net, UDP, (sage_client_desc){0});
     tap slow = {.inner = lan_dial(net, WEBSOCKET), .copies = 1};
     lan_play(net, WEBSOCKET, (sage_client_desc){.transport = {tap_send, tap_receive, tap_close, &slow}});

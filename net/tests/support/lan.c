@@ -44,7 +44,8 @@ static sage_status open_room(void *user, sage_room *room, sage_error *error)
 {
     if (strcmp(room->name, "forbidden") == 0)
         return sage_error_set(error, SAGE_ERROR_REFUSED, "not that one");
-    room->sim = sage_sim_create(&(sage_sim_desc){.game = &lan_game}, error);
+    room->sim =
+        sage_sim_create(&(sage_sim_desc){.game = &lan_game, .step_rate = ((lan *)user)->step_rate}, error);
     if (!room->sim) return error->status;
     SAGE_SPAWN(room->sim, "Board");
     ((lan *)user)->opened++;
@@ -82,6 +83,7 @@ lan *lan_start(sage_rooms_desc desc)
 {
     lan *self = calloc(1, sizeof *self);
     assert_non_null(self);
+    self->step_rate = desc.tick_rate;
     desc = lan_describe(self, desc);
     sage_error error;
     self->rooms = sage_rooms_create(&desc, &error);
@@ -123,7 +125,8 @@ lan_client *lan_join(lan *self, lan_way way, sage_client_desc desc)
     assert_true(self->count < LAN_MAX_CLIENTS);
     lan_client *client = self->clients[self->count++] = calloc(1, sizeof *client);
     if (!desc.sim)
-        desc.sim = sage_sim_create(&(sage_sim_desc){.game = &lan_game, .logger = TEST_QUIET}, NULL);
+        desc.sim = sage_sim_create(
+            &(sage_sim_desc){.game = &lan_game, .step_rate = self->step_rate, .logger = TEST_QUIET}, NULL);
     if (!desc.transport.send) desc.transport = lan_dial(self, way);
     desc.timeout_seconds = LAN_PATIENCE;
     desc.on_confirmed = remember;

@@ -39,6 +39,7 @@ typedef struct lan {
     lan_client *clients[LAN_MAX_CLIENTS];
     size_t count;
     double last;
+    uint32_t step_rate;
     atomic_int opened, closed, admissions;
     atomic_bool end_rooms, stall;
     _Atomic uint64_t hashes[LAN_REMEMBERED_TICKS]; // of the room "", by tick
