@@ -372,7 +372,7 @@ static void a_recorded_match_replays_to_the_same_hash(void **state)
 }
 
 typedef struct many_sticks {
-    char names[SAGE_MAX_SESSION_ACTIONS][16];
+    char names[SAGE_MAX_SESSION_ACTIONS][24];
     sage_action actions[SAGE_MAX_SESSION_ACTIONS];
     sage_event_type types[SAGE_MAX_SESSION_ACTIONS];
     const sage_event_type *list[SAGE_MAX_SESSION_ACTIONS + 1];
