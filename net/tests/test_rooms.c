@@ -92,6 +92,20 @@ TEST(a_silent_client_times_out_and_gets_its_seat_back_over_another_transport)
     lan_stop(net);
 }
 
+TEST(rooms_kept_open_by_held_seats_count_against_their_openers_address)
+{
+    lan *net = lan_start((sage_rooms_desc){.timeout_seconds = 2, .max_per_address = 1});
+    lan_client *client = lan_play(net, WEBSOCKET, (sage_client_desc){.identity = 5, .room = "first"});
+    client->asleep = true;
+    LAN_UNTIL(net, lan_has_metric(net, "sage_drops_total{reason=\"timed_out\"} 1"));
+    client->asleep = false;
+    lan_expect_drop(net, client, SAGE_DROP_TIMED_OUT, "heard nothing");
+    LAN_UNTIL(net, lan_has_metric(net, "sage_connections{transport=\"websocket\"} 0"));
+    lan_expect_drop(net, lan_join(net, UDP, (sage_client_desc){.room = "second"}), SAGE_DROP_FULL,
+                    "another room");
+    lan_stop(net);
+}
+
 TEST(the_game_can_end_a_room)
 {
     lan *net = lan_start((sage_rooms_desc){0});

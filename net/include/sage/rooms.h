@@ -62,7 +62,7 @@ typedef struct sage_rooms_desc {
     uint32_t threads;   // that run rooms; one for each processor by default
     uint32_t tick_rate; // the simulations' step rate; the app's by default
     uint32_t max_rooms, max_connections;
-    uint32_t max_per_address; // connections; behind a proxy, make it max_connections
+    uint32_t max_per_address; // connections, and rooms opened; behind a proxy, make it max_connections
 
     // For each room: see sage_server_desc.
     uint32_t max_players;

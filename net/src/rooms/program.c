@@ -135,7 +135,7 @@ int sage_rooms_main(const sage_rooms_program *program, int argc, char **argv)
         {"threads", "that run rooms", .number = &desc.threads, 1, SAGE_MAX_ROOM_THREADS},
         {"max-rooms", "open at once", .number = &desc.max_rooms, 1, SAGE_MAX_ROOMS},
         {"max-connections", "in all", .number = &desc.max_connections, 1, SAGE_MAX_CONNECTIONS},
-        {"max-per-address", "connections from one address", .number = &desc.max_per_address, 1,
+        {"max-per-address", "connections, and rooms, from one address", .number = &desc.max_per_address, 1,
          SAGE_MAX_CONNECTIONS},
         {"timeout", "seconds of silence before a client is dropped", .number = &timeout, 1, MAX_SECONDS},
         {"log", "debug, info, warning, error or none", .text = &log},

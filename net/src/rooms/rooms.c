@@ -36,16 +36,25 @@ static bool is_utf8(const char *name)
     return utf8 != NULL;
 }
 
-static sg_room *add_room(sage_rooms *rooms, const char *name)
+static sg_room *add_room(sage_rooms *rooms, const sg_guest *opener)
 {
     sg_room *room = sage_allocate(&rooms->desc.allocator, 1, sizeof *room);
     if (!room) return NULL;
-    snprintf(room->name, sizeof room->name, "%s", name);
+    snprintf(room->name, sizeof room->name, "%s", opener->hello.room);
+    room->opener_address = opener->address;
     room->worker = rooms->workers;
     for (uint32_t i = 1; i < rooms->desc.threads; i++)
         if (rooms->workers[i].room_count < room->worker->room_count) room->worker = &rooms->workers[i];
     room->worker->room_count++;
     return rooms->list[rooms->room_count++] = room;
+}
+
+// A held seat keeps its room open with no connection, so rooms are counted against their opener too.
+static bool may_open_room(const sage_rooms *rooms, uint32_t address)
+{
+    uint32_t opened = 0;
+    for (uint32_t i = 0; i < rooms->room_count; i++) opened += rooms->list[i]->opener_address == address;
+    return rooms->room_count < rooms->desc.max_rooms && opened < rooms->desc.max_per_address;
 }
 
 static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_guest *guest)
@@ -55,8 +64,8 @@ static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_guest *guest)
     sg_room *room = NULL;
     for (uint32_t i = 0; !room && i < rooms->room_count; i++)
         if (strcmp(rooms->list[i]->name, guest->hello.room) == 0) room = rooms->list[i];
-    if (!room && rooms->room_count == rooms->desc.max_rooms) return SAGE_DROP_FULL;
-    if (!room) room = add_room(rooms, guest->hello.room);
+    if (!room && !may_open_room(rooms, guest->address)) return SAGE_DROP_FULL;
+    if (!room) room = add_room(rooms, guest);
     if (!room) return SAGE_DROP_FAILED;
     sg_guest **last = &room->arrivals;
     while (*last) last = &(*last)->next;

@@ -40,6 +40,7 @@ typedef struct sg_room {
     sage_room open;
     char name[SAGE_ROOM_NAME_SIZE];
     struct sg_worker *worker;
+    uint32_t opener_address;
 
     // Under the lock of sage_rooms.
     sg_guest *arrivals;
