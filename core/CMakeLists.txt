@@ -36,6 +36,8 @@ if(golden_sources AND (SAGE_BUILD_TESTS OR PROJECT_IS_TOP_LEVEL))
     if(EMSCRIPTEN)
         # SINGLE_FILE, because this Emscripten's loader would hand a file path to Node's fetch.
         target_link_options(core_golden PRIVATE -sALLOW_MEMORY_GROWTH -sEXIT_RUNTIME -sSINGLE_FILE)
+        # The loader is CommonJS, whatever a package.json above the build folder says.
+        file(WRITE "${PROJECT_BINARY_DIR}/tests/package.json" "{\"type\": \"commonjs\"}\n")
     endif()
     enable_testing()
     add_test(NAME core.golden COMMAND core_golden)
