@@ -48,6 +48,13 @@ bench:
 	@npx tsc -p bench/web
 	@$(BIN)/sage-bench --web --output build/bench.json $(ARGS)
 
+.PHONY: scaling
+scaling:
+	@scripts/setup test
+	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
+	@cmake --build --preset native --target sage-scaling
+	@$(BIN)/sage-scaling $(ARGS)
+
 long-match:
 	@scripts/setup test
 	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
