@@ -3,6 +3,8 @@
 #include "fuzz.h"
 #include "vault.h"
 
+#include <sage/internal/engine.h>
+
 #define SEEDS "fuzz/seeds/"
 #define VAULT "examples/vault/assets/"
 #define ROOM SEEDS "room.gltf"
@@ -39,11 +41,12 @@ static void run_frames(sage_engine *engine, int count)
 {
     while (count--) {
         sage_engine_frame(engine, FUZZ_STEP);
-        while (sage_engine_loading(engine, NULL) && sage_engine_running(engine)) sage_engine_frame(engine, 0);
+        while (sage_engine_is_loading(engine, NULL) && sage_engine_is_running(engine))
+            sage_engine_frame(engine, 0);
     }
     sage_pick pick;
     sage_engine_pick(engine, (sage_vec2){640, 400}, &pick);
-    sage_engine_view(engine);
+    sg_engine_view(engine);
 }
 
 // `level` may be NULL.
@@ -201,7 +204,7 @@ static void seed_bindings(void)
 {
     sage_engine *engine = open_engine(NULL);
     sage_writer bytes = {0};
-    assert_ok(sage_input_export(sage_engine_input(engine), &bytes));
+    assert_ok(sage_input_export_bindings(sage_engine_input(engine), &bytes));
     fuzz_seed(&bytes);
     finish(engine);
 }
@@ -211,10 +214,10 @@ static void run_bindings(const uint8_t *bytes, size_t size)
     static const char *const controls[] = {"KeyW", "KeyA", "Space", "ArrowLeft", "Escape"};
     sage_engine *engine = open_engine(NULL);
     sage_input *input = sage_engine_input(engine);
-    if (sage_input_import(input, (const char *)bytes, size) == SAGE_OK) {
+    if (sage_input_import_bindings(input, (const char *)bytes, size) == SAGE_OK) {
         sage_writer again = {0};
-        assert_ok(sage_input_export(input, &again));
-        assert_ok(sage_input_import(input, (const char *)again.data, again.size));
+        assert_ok(sage_input_export_bindings(input, &again));
+        assert_ok(sage_input_import_bindings(input, (const char *)again.data, again.size));
         sage_writer_free(&again);
     }
     for (size_t i = 0; i < SAGE_COUNT(controls); i++)
@@ -253,7 +256,7 @@ static void run_console(const uint8_t *bytes, size_t size)
     }
     free(text);
     sage_writer report = {0};
-    assert_ok(sage_debug_report(debug, &report));
+    assert_ok(sg_debug_report(debug, &report));
     assert_ok(sage_debug_export_trace(debug, &report));
     sage_writer_free(&report);
     sage_debug_destroy(debug);

@@ -3,6 +3,8 @@
 #include "fuzz.h"
 #include "match.h"
 
+#include <sage/internal/lobby.h>
+
 enum { MOST_FRAMES = 200 };
 
 static const match_quirk no_quirk;
@@ -145,7 +147,7 @@ static void play_script(session *s, sage_transport peer, const uint8_t *bytes, s
         if (script.failed) break;
         if (length) {
             sage_hello hello;
-            sage_hello_read(message, length, &hello, NULL);
+            sg_hello_read(message, length, &hello, NULL);
             peer.send(peer.user, message, length);
         } else {
             run_frame(s, frame++);

@@ -6,7 +6,7 @@ PROBE_TEST(a_detached_simulation_keeps_its_events_until_it_is_stepped)
     probe_listen(p, p->shared, "ui", "test:ping", NULL);
     assert_ok(SAGE_EMIT(probe_spawn(p, "Single", "A"), probe_ping, 1));
     probe_post(p->shared, NULL, 2);
-    assert_false(sage_sim_attached(p->sim));
+    assert_false(sage_sim_is_attached(p->sim));
     assert_null(sage_bus_sim(p->shared));
     assert_ok(sage_bus_drain(p->shared));
     assert_trace(&p->trace, "ui.ping2");
@@ -24,7 +24,7 @@ PROBE_TEST(attaching_puts_subscribers_and_waiting_events_behind_those_of_the_sha
     assert_ok(sage_sim_attach(p->sim));
     assert_ok(sage_sim_attach(p->sim));
     probe_listen(p, p->shared, "late", "test:ping", NULL);
-    assert_true(sage_sim_attached(p->sim));
+    assert_true(sage_sim_is_attached(p->sim));
     assert_ptr_equal(sage_bus_sim(p->shared), p->sim);
     assert_ptr_equal(sage_sim_bus(p->sim), p->bus);
     assert_trace(&p->trace, "");
@@ -44,7 +44,7 @@ PROBE_TEST(attaching_names_every_clash_and_moves_nothing)
     probe_post(p->bus, NULL, 1);
     assert_fails(p->sim, sage_sim_attach(p->sim), SAGE_ERROR_EXISTS, "hero");
     assert_contains(sage_sim_error(p->sim)->message, "menu");
-    assert_false(sage_sim_attached(p->sim));
+    assert_false(sage_sim_is_attached(p->sim));
     probe_post(p->shared, NULL, 2);
     assert_ok(sage_bus_drain(p->shared));
     assert_trace(&p->trace, "hero.ping2");
@@ -146,7 +146,7 @@ PROBE_TEST(attaching_is_refused_while_either_bus_delivers)
     sage_bus_drain(p->shared);
     sage_sim_step(p->sim);
     assert_int_equal(p->reacted, 2);
-    assert_false(sage_sim_attached(p->sim));
+    assert_false(sage_sim_is_attached(p->sim));
 }
 
 PROBE_TEST(attaching_a_simulation_with_no_shared_bus_changes_nothing)
@@ -155,7 +155,7 @@ PROBE_TEST(attaching_a_simulation_with_no_shared_bus_changes_nothing)
     probe_listen(p, p->shared, "ui", "test:ping", NULL);
     assert_ok(SAGE_EMIT(probe_spawn(p, "Single", "A"), probe_ping, 1));
     assert_ok(sage_sim_attach(p->sim));
-    assert_false(sage_sim_attached(p->sim));
+    assert_false(sage_sim_is_attached(p->sim));
     assert_ptr_equal(sage_bus_sim(p->bus), p->sim);
     assert_ok(sage_sim_step(p->sim));
     assert_ok(sage_sim_detach(p->sim));

@@ -1,6 +1,8 @@
 // What a batch may and may not do. test_ordering.c compares their order with the reference model's.
 #include "probe.h"
 
+#include <sage/internal/hosting.h>
+
 typedef void batch_body(sage_batch *batch, Probe *states, size_t count);
 static batch_body *in_update, *in_handler;
 static probe *current;
@@ -143,9 +145,9 @@ static void overreach(sage_batch *batch, Probe *states, size_t count)
     assert_status(SAGE_EMIT(self, probe_bell), SAGE_ERROR_REFUSED);
     assert_null(SAGE_MUT(self, bulk));
     assert_int_equal(SAGE_SPAWN(self.sim, "Bulk").id, 0);
-    const uint64_t generator = sage_sim_random_state(self.sim);
+    const uint64_t generator = sg_sim_random_state(self.sim);
     sage_random_u32(self.sim);
-    assert_int_equal(sage_sim_random_state(self.sim), generator);
+    assert_int_equal(sg_sim_random_state(self.sim), generator);
     states->value += 100;
 }
 

@@ -1,6 +1,8 @@
 // Emitting, subscribing and draining.
 #include "probe.h"
 
+#include <sage/internal/hosting.h>
+
 static const sage_event_type undeclared = {.name = "test:gong"};
 
 PROBE_TEST(an_undeclared_type_cannot_be_emitted)
@@ -346,7 +348,7 @@ PROBE_TEST(an_event_stays_readable_while_its_handler_grows_the_queue)
 
 PROBE_REACTION(try_to_reenter)
 {
-    assert_true(sage_bus_is_busy(p->bus));
+    assert_true(sg_bus_is_busy(p->bus));
     assert_status(sage_bus_drain(p->bus), SAGE_ERROR_REFUSED);
     assert_status(sage_bus_drain(p->shared), SAGE_ERROR_REFUSED);
     assert_status(sage_sim_step(p->sim), SAGE_ERROR_REFUSED);
@@ -380,7 +382,7 @@ PROBE_TEST(no_kind_of_callback_can_drain_step_snapshot_or_restore)
     assert_trace(&p->trace, "A.spawn A2.spawn A2.was21 A.add A.update A2.update ui.ping1 A.ping1 A2.ping1 "
                             "A.restore A2.despawn A.despawn");
     assert_int_equal(sage_sim_tick(p->sim), 1);
-    assert_false(sage_bus_is_busy(p->bus));
+    assert_false(sg_bus_is_busy(p->bus));
 }
 
 PROBE_TEST(a_full_queue_refuses_more_and_loses_nothing)

@@ -1,6 +1,8 @@
 // Spawning, despawning, state and operations.
 #include "probe.h"
 
+#include <sage/internal/hosting.h>
+
 static int32_t value_of(sage_entity entity)
 {
     return SAGE_GET(entity, probe_one)->value;
@@ -46,7 +48,7 @@ PROBE_REACTION(expect_overrides)
 {
     assert_int_equal(call->state->value, 1);
     assert_int_equal(SAGE_GET(call->self, probe_two)->value, 2);
-    assert_true(sage_entity_alive(call->self));
+    assert_true(sage_entity_is_alive(call->self));
     return SAGE_PASS;
 }
 
@@ -157,7 +159,7 @@ PROBE_TEST(a_pool_spawns_without_allocating_up_to_its_cap)
     assert_ok(sage_entity_after(last, 5, &probe_bell));
     assert_ok(sage_entity_despawn(last));
     const sage_entity recycled = probe_spawn(p, "Pooled", "A");
-    assert_false(sage_entity_alive(last));
+    assert_false(sage_entity_is_alive(last));
     assert_int_equal(value_of(recycled), 10);
     assert_null(sage_entity_tag_at(recycled, 0));
     assert_null(sage_entity_timer_at(recycled, 0).event);
@@ -190,7 +192,7 @@ PROBE_TEST(a_spawn_hears_at_once_and_updates_from_the_next_step)
 
 PROBE_REACTION(expect_last_words)
 {
-    assert_false(sage_entity_alive(call->self));
+    assert_false(sage_entity_is_alive(call->self));
     assert_int_equal(value_of(call->self), 10);
     assert_ok(SAGE_EMIT(call->self, probe_ping, 9));
     assert_ok(sage_entity_despawn(call->self));
@@ -233,7 +235,7 @@ PROBE_TEST(an_entity_may_despawn_itself_in_a_spawn_hook_or_an_operation)
     probe_when(p, "A.spawn", despawn_self);
     probe_when(p, "B.add", despawn_self);
     p->traced = PROBE_DESPAWN;
-    assert_false(sage_entity_alive(probe_try_spawn(p->sim, "Single", "A", "a")));
+    assert_false(sage_entity_is_alive(probe_try_spawn(p->sim, "Single", "A", "a")));
     int32_t sum = 0;
     assert_ok(SAGE_CALL(probe_spawn(p, "Single", "B"), &sum, probe_add, 1));
     assert_int_equal(sum, 11);
@@ -306,7 +308,7 @@ PROBE_TEST(a_stale_id_resolves_to_nothing_however_often_its_slot_is_reused)
     const sage_id nothing[] = {stale.id, 0, 123456, UINT64_MAX};
     for (size_t i = 0; i < SAGE_COUNT(nothing); i++) {
         const sage_entity entity = sage_sim_entity(p->sim, nothing[i]);
-        assert_false(sage_entity_alive(entity));
+        assert_false(sage_entity_is_alive(entity));
         assert_null(sage_entity_class(entity));
         assert_null(SAGE_GET(entity, probe_one));
         assert_false(sage_entity_has_tag(entity, "red"));
@@ -430,7 +432,7 @@ PROBE_REACTION(despawn_two_more)
     for (int i = 0; i < 2; i++) {
         const sage_entity next = sage_sim_first(p->sim, (sage_query){.class_name = "Single"});
         assert_ok(sage_entity_despawn(next));
-        assert_false(sage_entity_alive(next));
+        assert_false(sage_entity_is_alive(next));
     }
     return SAGE_PASS;
 }
@@ -443,7 +445,7 @@ PROBE_TEST(a_chain_of_despawn_hooks_may_be_longer_than_the_stack_is_deep)
     assert_ok(sage_entity_despawn(p->entities[0]));
     assert_int_equal(p->reacted, CHAIN);
     assert_int_equal(population(p), 0);
-    assert_int_equal(sage_sim_free_ids(p->sim, NULL, 0), CHAIN);
+    assert_int_equal(sg_sim_free_ids(p->sim, NULL, 0), CHAIN);
 }
 
 PROBE_TEST(destroying_a_simulation_runs_no_despawn_hooks)

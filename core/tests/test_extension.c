@@ -2,6 +2,8 @@
 #include "arena_runs.h"
 #include "probe.h"
 
+#include <sage/internal/hosting.h>
+
 static struct host {
     probe *p;
     uint32_t counter;
@@ -22,7 +24,7 @@ static sage_status enter(const char *callback, sage_error *error)
 static sage_status begin_step(void *user, sage_sim *sim, sage_error *error)
 {
     assert_ptr_equal(user, &host);
-    assert_true(sage_sim_is_inside(sim));
+    assert_true(sg_sim_is_inside(sim));
     if (host.spawns) probe_try_spawn(sim, "Single", "N", NULL);
     return enter("begin", error);
 }
@@ -122,7 +124,7 @@ PROBE_TEST(an_extension_runs_around_the_updates_and_before_the_drain)
     extend(p);
     assert_ptr_equal(sage_sim_extension(p->sim, &counting), &host);
     assert_null(sage_sim_extension(p->sim, &(sage_extension){0}));
-    assert_false(sage_sim_is_inside(p->sim));
+    assert_false(sg_sim_is_inside(p->sim));
     host.spawns = true;
     p->traced = PROBE_UPDATE | PROBE_EVENT;
     assert_ok(sage_entity_after(p->entities[0], 1, &probe_bell));
@@ -138,7 +140,7 @@ PROBE_TEST(its_failure_joins_the_steps_list)
     host.failing = "begin";
     assert_fails(p->sim, sage_sim_step(p->sim), SAGE_ERROR_IO, "begin broke");
     assert_trace(&p->trace, "begin step A.pong1");
-    assert_fails(p->sim, sage_sim_raise(p->sim, SAGE_ERROR_LIMIT, "%d bodies", 5), SAGE_ERROR_LIMIT,
+    assert_fails(p->sim, sg_sim_raise(p->sim, SAGE_ERROR_LIMIT, "%d bodies", 5), SAGE_ERROR_LIMIT,
                  "5 bodies");
     assert_contains(p->log.last, "5 bodies");
 }
@@ -216,9 +218,9 @@ PROBE_TEST(a_failure_on_the_way_from_bytes_changes_nothing)
 PROBE_TEST(it_starts_afresh_from_a_built_snapshot)
 {
     extend(p);
-    sage_builder *builder = sage_builder_create(p->sim, 40, 1);
-    assert_ok(sage_builder_finish(builder, p->snapshot));
-    sage_builder_destroy(builder);
+    sg_builder *builder = sg_builder_create(p->sim, 40, 1);
+    assert_ok(sg_builder_finish(builder, p->snapshot));
+    sg_builder_destroy(builder);
     assert_ok(sage_sim_restore(p->sim, p->snapshot));
     assert_int_equal(host.counter, 40);
 }
@@ -249,9 +251,9 @@ PROBE_TEST(a_visit_covers_live_entities_class_by_class)
     const sage_entity c = probe_spawn(p, "Single", "C"), d = probe_spawn(p, "Single", "D");
     probe_spawn(p, "Wide", "E");
     assert_ok(sage_entity_despawn(c));
-    sage_sim_visit(p->sim, &probe_one, note_run, p);
+    sg_sim_visit(p->sim, &probe_one, note_run, p);
     assert_trace(&p->trace, "B D A");
-    assert_true(sage_id_slot(a.id) != sage_id_slot(d.id) && sage_id_slot(d.id) <= 5);
+    assert_true(sg_id_slot(a.id) != sg_id_slot(d.id) && sg_id_slot(d.id) <= 5);
 }
 
 int main(void)

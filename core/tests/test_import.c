@@ -72,7 +72,7 @@ TEST(truncated_extended_or_damaged_bytes_are_refused_before_anything_changes)
 static void assert_sound(sage_sim *sim)
 {
     SAGE_EACH (entity, sim, 0) {
-        assert_true(sage_entity_alive(entity) && entity.id < 1ULL << 53);
+        assert_true(sage_entity_is_alive(entity) && entity.id < 1ULL << 53);
         const char *chosen = sage_entity_chosen_id(entity);
         if (chosen) assert_int_equal(sage_sim_find_id(sim, chosen).id, entity.id);
         for (const sage_behavior *const *behavior = sage_entity_class(entity)->behaviors; *behavior;

@@ -157,7 +157,7 @@ PROBE_TEST(an_enter_hook_may_despawn_its_entity)
     const sage_entity drone = spawn_drone(p, "scared");
     assert_ok(sage_entity_add_tag(drone, "fragile"));
     assert_ok(sage_machine_go(drone, &brain, FLEE));
-    assert_false(sage_entity_alive(drone));
+    assert_false(sage_entity_is_alive(drone));
 }
 
 PROBE_TEST(a_restore_puts_a_machine_back_without_running_hooks)

@@ -2,6 +2,7 @@
 #include "arena_runs.h"
 
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 
 typedef struct {
     test_heap heap;
@@ -45,16 +46,16 @@ static sage_status compare_with_now(world *w)
 
 static sage_status build(world *w)
 {
-    const sage_entity_record record = {.id = sage_sim_find_id(w->sim, "rival").id,
-                                       .class_name = "Hunter",
-                                       .chosen_id = "rival",
-                                       .added_tags = (const char *[]){"old", NULL},
-                                       .timers = (sage_timer[]){{&arena_hatch, 1, 1}, {0}}};
-    sage_builder *builder = sage_builder_create(w->sim, 5, 6);
-    sage_status status = builder ? sage_builder_add(builder, &record) : SAGE_ERROR_MEMORY;
-    if (!status) status = sage_builder_add_free_id(builder, sage_sim_find_id(w->sim, "hero").id);
-    if (!status) status = sage_builder_finish(builder, w->snapshot);
-    sage_builder_destroy(builder);
+    const sg_entity_record record = {.id = sage_sim_find_id(w->sim, "rival").id,
+                                     .class_name = "Hunter",
+                                     .chosen_id = "rival",
+                                     .added_tags = (const char *[]){"old", NULL},
+                                     .timers = (sage_timer[]){{&arena_hatch, 1, 1}, {0}}};
+    sg_builder *builder = sg_builder_create(w->sim, 5, 6);
+    sage_status status = builder ? sg_builder_add(builder, &record) : SAGE_ERROR_MEMORY;
+    if (!status) status = sg_builder_add_free_id(builder, sage_sim_find_id(w->sim, "hero").id);
+    if (!status) status = sg_builder_finish(builder, w->snapshot);
+    sg_builder_destroy(builder);
     return status;
 }
 

@@ -47,7 +47,7 @@ PROBE_TEST(a_class_tag_is_found_whether_few_or_most_have_shed_it)
     for (int turn = 0; turn < 8000; turn++) {
         sage_entity *one = &crowd[sage_random_int(dice, 0, CROWD / 2)];
         const int roll = sage_random_int(dice, 0, 99), keeping = turn / 2000 % 2 ? 70 : 25;
-        if (!sage_entity_alive(*one))
+        if (!sage_entity_is_alive(*one))
             *one = probe_spawn(p, roll < 90 ? "Pair" : "Single", "A");
         else if (roll < 10)
             assert_ok(sage_entity_despawn(*one));

@@ -231,9 +231,9 @@ static void listeners_hear_each_event_once_however_often_it_is_run(void **state)
     match_member *other = match_join(m, ANYBODY);
     run_fidgeting(m, 100);
     int predicted = 0, confirmed = 0, restores = 0;
-    count_on(player, SAGE_PREDICTED, "runner:hopped", &predicted);
-    count_on(player, SAGE_CONFIRMED, "runner:hopped", &confirmed);
-    count_on(player, SAGE_PREDICTED, "sim:restored", &restores);
+    count_on(player, SAGE_CERTAINTY_PREDICTED, "runner:hopped", &predicted);
+    count_on(player, SAGE_CERTAINTY_CONFIRMED, "runner:hopped", &confirmed);
+    count_on(player, SAGE_CERTAINTY_PREDICTED, "sim:restored", &restores);
     match_tap(player, &hop_action);
     run_fidgeting(m, 2);
     assert_int_equal(predicted, 1);
@@ -257,7 +257,7 @@ static void an_event_that_a_correction_moves_and_remeasures_is_not_heard_again(v
     steer(player, 1, 0);
     match_run(m, 100);
     int predicted = 0;
-    count_on(player, SAGE_PREDICTED, "runner:hopped", &predicted);
+    count_on(player, SAGE_CERTAINTY_PREDICTED, "runner:hopped", &predicted);
     assert_ok(
         sage_link_set_conditions(player->link, (sage_link_conditions){.delay = 3.5 * MATCH_STEP}, NULL));
     match_tap(player, &hop_action);

@@ -38,8 +38,8 @@ static void everybody_hears_the_same_comings_and_goings(void **state)
     match_open(m);
     match_member *watcher = match_join(m, ANYBODY);
     test_trace predicted = {0}, confirmed = {0};
-    match_trace_roster(sage_client_bus(watcher->client, SAGE_PREDICTED), &predicted);
-    match_trace_roster(sage_client_bus(watcher->client, SAGE_CONFIRMED), &confirmed);
+    match_trace_roster(sage_client_bus(watcher->client, SAGE_CERTAINTY_PREDICTED), &predicted);
+    match_trace_roster(sage_client_bus(watcher->client, SAGE_CERTAINTY_CONFIRMED), &confirmed);
     match_member *leaver = match_join(m, ANYBODY);
     match_member *lost = match_join(m, ANYBODY);
     match_member *kicked = match_join(m, ANYBODY);
@@ -150,7 +150,7 @@ static void send_bytes(sage_transport end, const void *bytes, size_t size)
 static void bad_messages_drop_their_sender_and_nobody_else(void **state)
 {
     // An input starts: kind, stamp, serial, first missing tick, bits, newest tick, first input's tick.
-    static const uint8_t huge[SAGE_MAX_MESSAGE_SIZE + 1] = {SG_INPUT};
+    static const uint8_t huge[SAGE_MAX_PACKET_SIZE + 1] = {SG_INPUT};
     const struct {
         const void *bytes;
         size_t size;
@@ -199,7 +199,7 @@ static void strangers_are_turned_away(void **state)
     for (int i = 0; i < SAGE_MAX_WAITING_CONNECTIONS; i++) match_link(m);
     sage_link *extra = m->links[m->link_count++] = sage_link_create(&(sage_link_desc){0}, NULL);
     assert_status(sage_server_accept(m->server, sage_link_server_end(extra)), SAGE_ERROR_LIMIT);
-    match_run(m, 60 * SAGE_DEFAULT_TIMEOUT + 2);
+    match_run(m, 60 * SAGE_DEFAULT_TIMEOUT_SECONDS + 2);
     const sage_server_stats stats = sage_server_get_stats(m->server);
     assert_int_equal(stats.drops[SAGE_DROP_TIMED_OUT], SAGE_MAX_WAITING_CONNECTIONS);
     assert_int_equal(stats.connections, 0);
@@ -231,7 +231,7 @@ typedef struct damager {
 static void damaged_send(void *user, const void *bytes, size_t size)
 {
     damager *each = user;
-    uint8_t copy[SAGE_MAX_MESSAGE_SIZE];
+    uint8_t copy[SAGE_MAX_PACKET_SIZE];
     assert_in_range(size, 1, sizeof copy);
     memcpy(copy, bytes, size);
     const uint64_t dice = each->dice = sage_hash_u64(sage_hash_u64(each->dice, 1), 2);

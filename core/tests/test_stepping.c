@@ -1,6 +1,8 @@
 // Time, the order of a step, random numbers and actions.
 #include "probe.h"
 
+#include <sage/internal/hosting.h>
+
 #include <float.h>
 
 static sage_advance advance(probe *p, double seconds)
@@ -65,11 +67,11 @@ TEST(frames_at_any_rate_add_up_to_the_step_rate)
 {
     const uint32_t rates[] = {30, 49, 60, 75, 144, 240};
     for (size_t i = 0; i < SAGE_COUNT(rates); i++) {
-        sage_clock clock = {0};
+        sg_clock clock = {0};
         uint32_t steps = 0;
         for (uint32_t frame = 0; frame < 100 * rates[i]; frame++) {
             sage_advance result;
-            assert_ok(sage_clock_advance(&clock, 1.0 / rates[i], &result, NULL));
+            assert_ok(sg_clock_advance(&clock, 1.0 / rates[i], &result, NULL));
             assert_true(result.fraction >= 0 && result.fraction < 1);
             if (60 % rates[i] == 0) assert_int_equal(result.steps, 60 / rates[i]);
             steps += result.steps;

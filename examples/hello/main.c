@@ -30,7 +30,7 @@ int main(void)
 
     SAGE_POST_TO(sage_sim_bus(sim), "dragon", knight.id, damage, 80);
     sage_sim_step(sim);
-    printf("after the dragon: %s\n", sage_entity_alive(knight) ? "alive" : "gone");
+    printf("after the dragon: %s\n", sage_entity_is_alive(knight) ? "alive" : "gone");
 
     sage_sim_restore(sim, before);
     printf("rolled back: %d hp\n", SAGE_GET(knight, health)->hp);

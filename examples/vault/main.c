@@ -3,7 +3,7 @@
 
 #include <sage/desktop.h>
 
-static void report(sage_engine *engine, sage_report *out, void *user)
+static void report(sage_engine *engine, void *user, sage_report *out)
 {
     (void)user;
     sage_sim *sim = sage_engine_sim(engine);

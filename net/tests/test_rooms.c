@@ -53,11 +53,11 @@ TEST(a_stuck_room_fails_the_health_check_and_spares_other_threads)
     assert_contains(lan_http(net, net->ports.status, request), "HTTP/1.1 200");
     assert_contains(net->text, "\r\n\r\nok\n");
     net->stall = true;
-    LAN_UNTIL(net, !sage_rooms_healthy(net->rooms));
+    LAN_UNTIL(net, !sage_rooms_is_healthy(net->rooms));
     assert_contains(lan_http(net, net->ports.status, request), "HTTP/1.1 503");
     lan_expect_playing(net, other);
     net->stall = false;
-    LAN_UNTIL(net, sage_rooms_healthy(net->rooms) && !lan_has_metric(net, "sage_skipped_ticks_total 0"));
+    LAN_UNTIL(net, sage_rooms_is_healthy(net->rooms) && !lan_has_metric(net, "sage_skipped_ticks_total 0"));
     lan_stop(net);
 }
 
@@ -202,7 +202,7 @@ TEST(a_message_that_is_too_long_drops_only_its_sender)
 {
     lan *net = lan_start((sage_rooms_desc){0});
     lan_client *bystander = lan_play(net, UDP, (sage_client_desc){0});
-    static const uint8_t large[5 * SAGE_MAX_MESSAGE_SIZE];
+    static const uint8_t large[5 * SAGE_MAX_PACKET_SIZE];
     for (lan_way way = UDP; way <= WEBSOCKET; way++) {
         lan_client *client = lan_play(net, way, (sage_client_desc){0});
         client->transport.send(client->transport.user, large, sizeof large);

@@ -27,7 +27,7 @@ TEST(metrics_keep_a_rooms_name_as_text)
 static void send_altered(void *user, const void *bytes, size_t size)
 {
     const sage_transport *inner = user;
-    uint8_t copy[SAGE_MAX_MESSAGE_SIZE];
+    uint8_t copy[SAGE_MAX_PACKET_SIZE];
     memcpy(copy, bytes, size);
     for (size_t i = 0; i + 5 <= size; i++)
         if (memcmp(copy + i, "room", 4) == 0) copy[i + 4] = copy[i + 4] == '#' ? '\n' : 0xFF;

@@ -4,41 +4,41 @@
 // About what a software rasterizer can light at a playable rate.
 #define SOFTWARE_PIXELS (640.0F * 360)
 
-struct sage_renderer {
-    sage_renderer_desc desc;
+struct sg_renderer {
+    sg_renderer_desc desc;
     sg_frame frame;
     sg_gpu gpu;
-    sage_render_stats stats;
+    sg_render_stats stats;
     uint64_t level; // the statics_serial of what is uploaded
     bool has_level;
 };
 
 static const sg_budget budgets[] = {
-    [SAGE_QUALITY_LOW] = {.cascades = 1, .shadow_size = 1024, .shadow_reach = 0.4F},
-    [SAGE_QUALITY_MEDIUM] = {.cascades = 2,
-                             .shadow_size = 1536,
-                             .shadow_reach = 0.75F,
-                             .soft_shadows = true,
-                             .fxaa = true,
-                             .bloom = true,
-                             .clouds = true,
-                             .anisotropy = true},
-    [SAGE_QUALITY_HIGH] = {.cascades = 3,
-                           .shadow_size = 2048,
-                           .shadow_reach = 1,
+    [SG_QUALITY_LOW] = {.cascades = 1, .shadow_size = 1024, .shadow_reach = 0.4F},
+    [SG_QUALITY_MEDIUM] = {.cascades = 2,
+                           .shadow_size = 1536,
+                           .shadow_reach = 0.75F,
                            .soft_shadows = true,
-                           .msaa = true,
                            .fxaa = true,
                            .bloom = true,
-                           .occlusion = true,
                            .clouds = true,
                            .anisotropy = true},
+    [SG_QUALITY_HIGH] = {.cascades = 3,
+                         .shadow_size = 2048,
+                         .shadow_reach = 1,
+                         .soft_shadows = true,
+                         .msaa = true,
+                         .fxaa = true,
+                         .bloom = true,
+                         .occlusion = true,
+                         .clouds = true,
+                         .anisotropy = true},
 };
 
-sage_renderer *sage_renderer_create(const sage_renderer_desc *desc, sage_error *error)
+sg_renderer *sg_renderer_create(const sg_renderer_desc *desc, sage_error *error)
 {
-    const sage_renderer_desc given = desc ? *desc : (sage_renderer_desc){0};
-    sage_renderer *renderer = sage_allocate(&given.allocator, 1, sizeof *renderer);
+    const sg_renderer_desc given = desc ? *desc : (sg_renderer_desc){0};
+    sg_renderer *renderer = sage_allocate(&given.allocator, 1, sizeof *renderer);
     if (!renderer) {
         sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for a renderer");
         return NULL;
@@ -46,14 +46,14 @@ sage_renderer *sage_renderer_create(const sage_renderer_desc *desc, sage_error *
     renderer->desc = given;
     renderer->frame.allocator = &renderer->desc.allocator;
     renderer->gpu.desc = &renderer->desc;
-    sage_renderer_set_quality(renderer, given.quality);
-    sage_renderer_set_resolution_scale(renderer, given.resolution_scale);
+    sg_renderer_set_quality(renderer, given.quality);
+    sg_renderer_set_resolution_scale(renderer, given.resolution_scale);
     if (given.dry_run || sg_gpu_start(&renderer->gpu, error) == SAGE_OK) return renderer;
-    sage_renderer_destroy(renderer);
+    sg_renderer_destroy(renderer);
     return NULL;
 }
 
-void sage_renderer_destroy(sage_renderer *renderer)
+void sg_renderer_destroy(sg_renderer *renderer)
 {
     if (!renderer) return;
     const sage_allocator allocator = renderer->desc.allocator;
@@ -64,7 +64,7 @@ void sage_renderer_destroy(sage_renderer *renderer)
     sage_free(&allocator, renderer);
 }
 
-static sage_status draw_prepared(sage_renderer *renderer, sage_render_target target, bool new_level,
+static sage_status draw_prepared(sg_renderer *renderer, sg_render_target target, bool new_level,
                                  sage_error *error)
 {
     sg_gpu *gpu = &renderer->gpu;
@@ -89,10 +89,10 @@ static sage_status draw_prepared(sage_renderer *renderer, sage_render_target tar
     return gpu->failure.status;
 }
 
-static float choose_scale(const sage_renderer *renderer, sage_render_target target)
+static float choose_scale(const sg_renderer *renderer, sg_render_target target)
 {
     if (renderer->desc.resolution_scale > 0) return renderer->desc.resolution_scale;
-    if (renderer->desc.quality != SAGE_QUALITY_AUTO || !renderer->gpu.objects.software) return 1;
+    if (renderer->desc.quality != SG_QUALITY_AUTO || !renderer->gpu.objects.software) return 1;
     return sage_minf(sqrtf(SOFTWARE_PIXELS / ((float)target.width * (float)target.height)), 1);
 }
 
@@ -101,10 +101,10 @@ static uint32_t scaled(uint32_t size, float scale)
     return (uint32_t)ceil((double)size * scale);
 }
 
-sage_status sage_renderer_draw(sage_renderer *renderer, const sage_view *view, sage_render_target target,
-                               sage_error *error)
+sage_status sg_renderer_draw(sg_renderer *renderer, const sg_render_view *view, sg_render_target target,
+                             sage_error *error)
 {
-    renderer->stats = (sage_render_stats){0};
+    renderer->stats = (sg_render_stats){0};
     if (!view) return sage_error_set(error, SAGE_ERROR_INVALID, "there is no view to draw");
     // A minimized window.
     if (!target.width || !target.height) return SAGE_OK;
@@ -122,7 +122,7 @@ sage_status sage_renderer_draw(sage_renderer *renderer, const sage_view *view, s
     if (new_level) sg_frame_reset(frame);
     const float scale = choose_scale(renderer, target);
     const sage_status status =
-        sg_frame_prepare(frame, view, budgets[sage_renderer_quality(renderer)], scaled(target.width, scale),
+        sg_frame_prepare(frame, view, budgets[sg_renderer_quality(renderer)], scaled(target.width, scale),
                          scaled(target.height, scale), error);
     if (status != SAGE_OK) return status;
     renderer->level = view->statics_serial;
@@ -133,8 +133,7 @@ sage_status sage_renderer_draw(sage_renderer *renderer, const sage_view *view, s
     return renderer->desc.dry_run ? SAGE_OK : draw_prepared(renderer, target, new_level, error);
 }
 
-sage_status sage_renderer_read(sage_renderer *renderer, sage_render_target target, uint8_t *rgba,
-                               sage_error *error)
+sage_status sg_renderer_read(sg_renderer *renderer, sg_render_target target, uint8_t *rgba, sage_error *error)
 {
     if (!renderer->gpu.objects.ready)
         return sage_error_set(error, SAGE_ERROR_REFUSED, "the renderer has drawn nothing in this GL context");
@@ -157,28 +156,28 @@ sage_status sage_renderer_read(sage_renderer *renderer, sage_render_target targe
     return SAGE_OK;
 }
 
-sage_render_stats sage_renderer_stats(const sage_renderer *renderer)
+sg_render_stats sg_renderer_stats(const sg_renderer *renderer)
 {
     return renderer->stats;
 }
 
-void sage_renderer_set_quality(sage_renderer *renderer, sage_quality quality)
+void sg_renderer_set_quality(sg_renderer *renderer, sg_quality quality)
 {
-    renderer->desc.quality = quality <= SAGE_QUALITY_HIGH ? quality : SAGE_QUALITY_AUTO;
+    renderer->desc.quality = quality <= SG_QUALITY_HIGH ? quality : SG_QUALITY_AUTO;
 }
 
-sage_quality sage_renderer_quality(const sage_renderer *renderer)
+sg_quality sg_renderer_quality(const sg_renderer *renderer)
 {
-    if (renderer->desc.quality != SAGE_QUALITY_AUTO) return renderer->desc.quality;
-    return renderer->gpu.objects.software ? SAGE_QUALITY_LOW : SAGE_QUALITY_HIGH;
+    if (renderer->desc.quality != SG_QUALITY_AUTO) return renderer->desc.quality;
+    return renderer->gpu.objects.software ? SG_QUALITY_LOW : SG_QUALITY_HIGH;
 }
 
-void sage_renderer_set_resolution_scale(sage_renderer *renderer, float scale)
+void sg_renderer_set_resolution_scale(sg_renderer *renderer, float scale)
 {
     renderer->desc.resolution_scale = scale > 0 ? sage_clampf(scale, SMALLEST_SCALE, 1) : 0;
 }
 
-void sage_renderer_context_lost(sage_renderer *renderer)
+void sg_renderer_context_lost(sg_renderer *renderer)
 {
     sg_gpu_clear(&renderer->gpu, true);
     renderer->has_level = false;

@@ -96,9 +96,9 @@ static void a_games_pass_draws_at_its_stage_and_may_leave_any_state(void **state
     stage *s = *state;
     stage_add(s, stage_unlit_quad(s, 1, 0, 0), 0, 0, 0)->tint = 0xFFFFFF80;
     const rgb expected[] = {
-        [SAGE_PASS_AFTER_OPAQUE] = {188, srgb(0.25F), 0},
-        [SAGE_PASS_AFTER_BLENDED] = {0, 188, 0},
-        [SAGE_PASS_BEFORE_HUD] = {0, 128, 0},
+        [SAGE_STAGE_AFTER_OPAQUE] = {188, srgb(0.25F), 0},
+        [SAGE_STAGE_AFTER_BLENDED] = {0, 188, 0},
+        [SAGE_STAGE_BEFORE_HUD] = {0, 128, 0},
     };
     for (sage_pass_stage when = 0; when < SAGE_COUNT(expected); when++) {
         sage_pass_info info = {0};

@@ -95,13 +95,13 @@ static void the_sun_casts_filtered_shadows_without_acne_at_every_quality(void **
     stage *s = *state;
     add_wall(s);
     // It is out of view, and its shadow covers x from -1 to 1.
-    sage_view_item *caster = stage_add(s, stage_quad(s), -30, 0, 30);
+    sg_view_item *caster = stage_add(s, stage_quad(s), -30, 0, 30);
     stage_sun(s, 1, 0, -1);
     s->view.camera.lens.ortho_height = 0;
     s->look.environment.shadow_distance = 80;
     const int lit = srgb(ALBEDO * sqrtf(0.5F));
-    for (sage_quality quality = SAGE_QUALITY_LOW; quality <= SAGE_QUALITY_HIGH; quality++) {
-        sage_renderer_set_quality(s->renderer, quality);
+    for (sg_quality quality = SG_QUALITY_LOW; quality <= SG_QUALITY_HIGH; quality++) {
+        sg_renderer_set_quality(s->renderer, quality);
         assert_int_equal(stage_draw(s).shadow_passes, quality);
         assert_grey(stage_at(s, 0.7F, 0.8F), 0, 1);
         assert_grey(stage_at(s, 1.2F, 0), lit, 4);
@@ -134,8 +134,8 @@ static void a_masked_surface_casts_the_shadow_of_its_solid_part(void **state)
     stage *s = *state;
     add_wall(s);
     stage_mesh *leaf = stage_quad(s);
-    leaf->material.alpha_mode = SAGE_ALPHA_MASK;
-    stage_map(leaf, SAGE_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFFFFFF00, 0xFFFFFFFF});
+    leaf->material.alpha_mode = SG_ALPHA_MASK;
+    stage_map(leaf, SG_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFFFFFF00, 0xFFFFFFFF});
     stage_add(s, leaf, -4, 0, 4);
     stage_sun(s, 1, 0, -1);
     s->look.environment.shadow_distance = 20;

@@ -21,7 +21,7 @@ static void a_base_colour_map_is_upright_and_srgb(void **state)
 {
     stage *s = *state;
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
-    stage_map(quad, SAGE_MAP_BASE_COLOR, 2, 2, quarters);
+    stage_map(quad, SG_MAP_BASE_COLOR, 2, 2, quarters);
     stage_add(s, quad, 0, 0, 0);
     stage_draw(s);
     assert_color(stage_at(s, -0.5F, 0.5F), 255, 0, 0);
@@ -49,7 +49,7 @@ static void a_map_follows_its_uv_set_and_transform(void **state)
     static const sage_vec2 corner[] = {{0.1F, 0.9F}, {0.1F, 0.9F}, {0.1F, 0.9F}, {0.1F, 0.9F}};
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
     quad->surface.uvs[1] = corner;
-    sage_texture *map = stage_map(quad, SAGE_MAP_BASE_COLOR, 2, 2, quarters);
+    sg_texture *map = stage_map(quad, SG_MAP_BASE_COLOR, 2, 2, quarters);
     stage_add(s, quad, 0, 0, 0);
     map->uv_set = 1;
     stage_draw(s);
@@ -67,12 +67,12 @@ static void samplers_repeat_clamp_and_mirror(void **state)
 {
     stage *s = *state;
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
-    sage_texture *map = stage_map(quad, SAGE_MAP_BASE_COLOR, 2, 1, quarters);
+    sg_texture *map = stage_map(quad, SG_MAP_BASE_COLOR, 2, 1, quarters);
     map->uv_u.x = 2;
     stage_add(s, quad, 0, 0, 0);
     const int greens[][2] = {
-        [SAGE_WRAP_REPEAT] = {0, 255}, [SAGE_WRAP_CLAMP] = {255, 255}, [SAGE_WRAP_MIRROR] = {255, 0}};
-    for (sage_wrap wrap = 0; wrap < SAGE_COUNT(greens); wrap++) {
+        [SG_WRAP_REPEAT] = {0, 255}, [SG_WRAP_CLAMP] = {255, 255}, [SG_WRAP_MIRROR] = {255, 0}};
+    for (sg_wrap wrap = 0; wrap < SAGE_COUNT(greens); wrap++) {
         map->sampler.wrap_u = wrap;
         stage_draw(s);
         assert_color(stage_at(s, 0.25F, 0), 255 - greens[wrap][0], greens[wrap][0], 0);
@@ -84,16 +84,16 @@ static void filters_and_mipmaps_average_in_linear_light(void **state)
 {
     stage *s = *state;
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
-    sage_texture *map = stage_map(quad, SAGE_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFF, WHITE});
+    sg_texture *map = stage_map(quad, SG_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFF, WHITE});
     stage_add(s, quad, 0, 0, 0);
-    map->sampler.magnify = SAGE_FILTER_LINEAR;
+    map->sampler.magnify = SG_FILTER_LINEAR;
     stage_draw(s);
     assert_grey(stage_at(s, 0, 0), srgb(0.5F), 5);
 
     map->uv_u.x = 211;
     stage_draw(s);
     assert_int_equal(stage_count(s, 20, 235), 0);
-    map->sampler.mipmap = SAGE_MIPMAP_LINEAR;
+    map->sampler.mipmap = SG_MIPMAP_LINEAR;
     stage_draw(s);
     assert_int_equal(stage_count(s, 183, 193), 64 * 64);
 }
@@ -105,7 +105,7 @@ static void the_metal_rough_map_has_metal_in_blue_and_roughness_in_green(void **
     stage_mesh *quad = stage_quad(s);
     quad->material.base_color = (sage_vec4){0.5F, 0.5F, 0.5F, 1};
     quad->material.metallic = 1;
-    stage_map(quad, SAGE_MAP_METALLIC_ROUGHNESS, 2, 2, (uint32_t[]){GREEN, 0x00FFFFFF, 0x00C0FFFF, BLUE});
+    stage_map(quad, SG_MAP_METALLIC_ROUGHNESS, 2, 2, (uint32_t[]){GREEN, 0x00FFFFFF, 0x00C0FFFF, BLUE});
     stage_add(s, quad, 0, 0, 0);
     stage_draw(s);
     // Head on, GGX reflects colour / (4 roughness^4).
@@ -124,9 +124,9 @@ static void a_normal_map_leans_right_and_up_with_or_without_tangents(void **stat
     for (int given = 0; given < 2; given++) {
         stage_mesh *quad = stage_quad(s);
         quad->surface.tangents = given ? tangents : NULL;
-        stage_map(quad, SAGE_MAP_NORMAL, 2, 2, leans);
+        stage_map(quad, SG_MAP_NORMAL, 2, 2, leans);
         s->view.node_count = 0;
-        sage_view_item *item = stage_add(s, quad, 0, 0, 0);
+        sg_view_item *item = stage_add(s, quad, 0, 0, 0);
         stage_sun(s, -1, -1, 0);
         stage_draw(s);
         assert_true(stage_at(s, -0.5F, 0.5F).g > 150 && stage_at(s, 0.5F, 0.5F).g < 20);
@@ -144,7 +144,7 @@ static void an_occlusion_map_dims_sky_light_but_not_the_sun(void **state)
 {
     stage *s = *state;
     stage_mesh *quad = stage_quad(s);
-    stage_map(quad, SAGE_MAP_OCCLUSION, 2, 1, (uint32_t[]){RED, 0x00FFFFFF});
+    stage_map(quad, SG_MAP_OCCLUSION, 2, 1, (uint32_t[]){RED, 0x00FFFFFF});
     quad->material.occlusion_strength = 0.75F;
     stage_add(s, quad, 0, 0, 0);
     stage_even_sky(s, 0.8F);
@@ -162,7 +162,7 @@ static void emission_is_the_map_times_its_strength_and_glow(void **state)
     stage *s = *state;
     stage_mesh *quad = stage_quad(s);
     quad->material.emissive = (sage_vec3){4, 1, 0};
-    stage_map(quad, SAGE_MAP_EMISSIVE, 1, 1, (uint32_t[]){0x808080FF});
+    stage_map(quad, SG_MAP_EMISSIVE, 1, 1, (uint32_t[]){0x808080FF});
     stage_add(s, quad, -1, 0, 0);
     stage_add(s, quad, 1, 0, 0)->glow = 0.25F;
     stage_draw(s);
@@ -174,11 +174,11 @@ static void alpha_is_ignored_when_opaque_and_cuts_when_masked(void **state)
 {
     stage *s = *state;
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
-    stage_map(quad, SAGE_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFFFFFF70, 0xFFFFFF90});
+    stage_map(quad, SG_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFFFFFF70, 0xFFFFFF90});
     stage_add(s, quad, 0, 0, 0);
     stage_draw(s);
     assert_grey(stage_at(s, -0.5F, 0), 255, 2);
-    quad->material.alpha_mode = SAGE_ALPHA_MASK;
+    quad->material.alpha_mode = SG_ALPHA_MASK;
     stage_draw(s);
     assert_grey(stage_at(s, -0.5F, 0), 0, 2);
     assert_grey(stage_at(s, 0.5F, 0), 255, 2);
@@ -188,7 +188,7 @@ static void blended_surfaces_go_back_to_front_whatever_their_order(void **state)
 {
     stage *s = *state;
     stage_mesh *red = stage_unlit_quad(s, 1, 0, 0), *green = stage_unlit_quad(s, 0, 1, 0);
-    red->material.alpha_mode = green->material.alpha_mode = SAGE_ALPHA_BLEND;
+    red->material.alpha_mode = green->material.alpha_mode = SG_ALPHA_BLEND;
     red->material.base_color.w = green->material.base_color.w = 0.5F;
     stage_add(s, red, 0, 0, 2);
     stage_add(s, red, 0, 0, 0);
@@ -241,7 +241,7 @@ static void morph_targets_move_vertices_by_default_or_given_weights(void **state
     stage *s = *state;
     static const sage_vec3 right[] = {{10, 0, 0}, {10, 0, 0}, {10, 0, 0}, {10, 0, 0}};
     static const sage_vec3 taller[] = {{0, 0, 0}, {0, 0, 0}, {0, 1, 0}, {0, 1, 0}};
-    static const sage_morph morphs[] = {{.positions = right}, {.positions = taller}};
+    static const sg_morph morphs[] = {{.positions = right}, {.positions = taller}};
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
     quad->surface.morphs = morphs;
     quad->mesh.morph_count = 2;
@@ -265,7 +265,7 @@ static void a_skin_is_drawn_in_its_rest_pose_or_the_one_given(void **state)
     sage_mat4 raised = identity, far_right = identity;
     raised.m[13] = 1;
     far_right.m[12] = 10;
-    const sage_skin skin = {"rig", 2, (const uint32_t[]){1, 2}, (const sage_mat4[]){identity, identity}};
+    const sg_skin skin = {"rig", 2, (const uint32_t[]){1, 2}, (const sage_mat4[]){identity, identity}};
     const sage_model_node nodes[] = {
         {.world = identity, .skin = &skin}, {.world = identity}, {.world = raised}};
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
@@ -274,7 +274,7 @@ static void a_skin_is_drawn_in_its_rest_pose_or_the_one_given(void **state)
     quad->model.nodes = nodes;
     quad->model.skin_count = 1;
     stage_add(s, quad, -1, 0, 0)->node = 1;
-    sage_view_item *posed = stage_add(s, quad, -9, 0, 0);
+    sg_view_item *posed = stage_add(s, quad, -9, 0, 0);
     posed->node = 1;
     posed->joints = (const sage_mat4[]){far_right, far_right};
     assert_int_equal(stage_draw(s).scene_draw_calls, 1);

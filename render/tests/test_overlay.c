@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include <sage/internal/draw_list.h>
+
 static void shapes_are_drawn_in_order_with_their_opacity(void **state)
 {
     stage *s = *state;
@@ -31,7 +33,7 @@ static void corners_borders_circles_and_lines_have_their_shape(void **state)
 static void clipping_and_the_pixel_ratio_are_in_logical_pixels(void **state)
 {
     stage *s = *state;
-    sage_canvas_begin(s->canvas, STAGE_SIZE / 2.0F, STAGE_SIZE / 2.0F, 2);
+    sg_canvas_begin(s->canvas, STAGE_SIZE / 2.0F, STAGE_SIZE / 2.0F, 2);
     sage_draw_clip(s->canvas, &(sage_rect){5, 10, 10, 20});
     sage_draw_rect(s->canvas, (sage_rect){0, 0, 64, 64}, NULL);
     sage_draw_clip(s->canvas, NULL);
@@ -46,8 +48,8 @@ static void pictures_are_upright_and_can_be_cut_and_tinted(void **state)
 {
     stage *s = *state;
     const uint8_t rgba[] = {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 128, 255, 255, 255, 255};
-    sage_picture *picture = sage_picture_create(NULL, 2, 2, rgba, NULL);
-    sage_picture *other = sage_picture_create(NULL, 1, 1, rgba + 4, NULL);
+    sage_picture *picture = sage_picture_create(2, 2, rgba, NULL, NULL);
+    sage_picture *other = sage_picture_create(1, 1, rgba + 4, NULL, NULL);
     sage_draw_picture(s->canvas, picture, NULL, (sage_rect){0, 0, 40, 40}, NULL);
     sage_draw_picture(s->canvas, picture, &(sage_rect){1, 1, 1, 1}, (sage_rect){50, 0, 40, 40},
                       &(sage_shape_style){.color = sage_rgb(0x80FFFF)});
@@ -72,7 +74,7 @@ static void text_fills_the_box_it_measures_and_new_glyphs_reach_later_frames(voi
     assert_true(stage_pixel(s, 59, 55).g > 240 && stage_pixel(s, 70, 77).g > 240);
     assert_true(stage_pixel(s, 70, 52).g < 3);
 
-    const sage_vec2 size = sage_measure_text(s->canvas, &style, "\u2588\u2588");
+    const sage_vec2 size = sage_canvas_measure_text(s->canvas, &style, "\u2588\u2588");
     sage_draw_text(s->canvas, 64, 64, &style, "\u2588\u2588");
     stage_draw(s);
     assert_float_equal((float)stage_count(s, 128, 255), size.x * size.y, size.x * size.y * 0.06F);

@@ -2,7 +2,7 @@
 
 static void add_tilted_square(stage *s)
 {
-    sage_view_item *item = stage_add(s, stage_unlit_quad(s, 1, 1, 1), 0, 0, 0);
+    sg_view_item *item = stage_add(s, stage_unlit_quad(s, 1, 1, 1), 0, 0, 0);
     item->matrix = sage_transform_matrix(&(sage_transform){{0}, sage_quat_from_euler(0, 0, 0.3F), {1, 1, 1}});
 }
 
@@ -29,7 +29,7 @@ static void tone_mapping_keeps_bright_things_apart_with_or_without_float_buffers
         stage_scale(stage_add(s, stage_unlit_quad(s, b, b, b), (float)i - 1, 0, 0), 0.5F, 1, 1);
     }
     for (int eight_bits = 0; eight_bits < 2; eight_bits++) {
-        stage_remake_renderer(s, (sage_renderer_desc){.no_float_buffers = eight_bits});
+        stage_remake_renderer(s, (sg_renderer_desc){.no_float_buffers = eight_bits});
         for (sage_tone_mapping kind = SAGE_TONE_NEUTRAL; kind <= SAGE_TONE_NONE; kind++) {
             s->look.post_processing.tone_mapping = kind;
             stage_draw(s);
@@ -63,7 +63,7 @@ static void bloom_spreads_only_light_above_its_threshold(void **state)
     stage_draw(s);
     const rgb near = stage_at(s, 0.45F, 0), far = stage_at(s, 1.2F, 0);
     assert_true(near.g > 100 && near.r < 2 && far.g > 10 && far.g < near.g - 50);
-    sage_renderer_set_quality(s->renderer, SAGE_QUALITY_LOW);
+    sg_renderer_set_quality(s->renderer, SG_QUALITY_LOW);
     stage_draw(s);
     assert_grey(stage_at(s, 0.45F, 0), 0, 1);
 }
@@ -90,7 +90,7 @@ static void an_outline_surrounds_the_visible_part_of_its_own_item(void **state)
 {
     stage *s = *state;
     const stage_mesh *quad = stage_unlit_quad(s, 0, 0, 1);
-    sage_view_item *chosen = stage_add(s, quad, -1, 0, 0);
+    sg_view_item *chosen = stage_add(s, quad, -1, 0, 0);
     stage_scale(chosen, 0.5F, 1, 1);
     chosen->outline = 0xFF8000FF;
     stage_scale(stage_add(s, quad, 1, 0, 0), 0.5F, 1, 1);
@@ -109,7 +109,7 @@ static void a_smaller_resolution_blurs_the_scene_but_not_the_hud(void **state)
 {
     stage *s = *state;
     stage_add(s, stage_unlit_quad(s, 1, 1, 1), 0, 0, 0);
-    sage_renderer_set_resolution_scale(s->renderer, 0.25F);
+    sg_renderer_set_resolution_scale(s->renderer, 0.25F);
     sage_draw_rect(s->canvas, (sage_rect){1, 1, 1, 1}, NULL);
     stage_draw(s);
     assert_grey(stage_at(s, 0.9F, 0.9F), 255, 1);
@@ -126,14 +126,14 @@ static void keep_size(void *user, const sage_pass_info *info)
 static void automatic_quality_draws_a_smaller_scene_only_on_a_software_rasterizer(void **state)
 {
     stage *s = *state;
-    const sage_render_target large = {.width = 1280, .height = 720};
+    const sg_render_target large = {.width = 1280, .height = 720};
     uint32_t width = 0;
-    sage_draw_pass(s->canvas, &(sage_pass){SAGE_PASS_AFTER_OPAQUE, keep_size, &width});
-    sage_renderer_set_quality(s->renderer, SAGE_QUALITY_AUTO);
-    assert_ok(sage_renderer_draw(s->renderer, &s->view, large, NULL));
-    assert_int_equal(width, sage_renderer_quality(s->renderer) == SAGE_QUALITY_LOW ? 640 : 1280);
-    sage_renderer_set_resolution_scale(s->renderer, 0.75F);
-    assert_ok(sage_renderer_draw(s->renderer, &s->view, large, NULL));
+    sage_draw_pass(s->canvas, &(sage_pass){SAGE_STAGE_AFTER_OPAQUE, keep_size, &width});
+    sg_renderer_set_quality(s->renderer, SG_QUALITY_AUTO);
+    assert_ok(sg_renderer_draw(s->renderer, &s->view, large, NULL));
+    assert_int_equal(width, sg_renderer_quality(s->renderer) == SG_QUALITY_LOW ? 640 : 1280);
+    sg_renderer_set_resolution_scale(s->renderer, 0.75F);
+    assert_ok(sg_renderer_draw(s->renderer, &s->view, large, NULL));
     assert_int_equal(width, 960);
 }
 

@@ -8,7 +8,7 @@ static void fill_scene(stage *s)
 {
     s->look = sage_look_default();
     stage_mesh *wall = stage_quad(s);
-    stage_map(wall, SAGE_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFF8040FF, 0x4080FFFF});
+    stage_map(wall, SG_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFF8040FF, 0x4080FFFF});
     stage_add(s, wall, 0, 0, -1);
     const stage_mesh *box = stage_primitive(s, "box");
     stage_add(s, box, 0, 0, 0)->outline = 0xFFFF00FF;
@@ -26,7 +26,7 @@ static void ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_
 {
     stage *s = *state;
     enum { COUNT = 10000 };
-    static sage_view_item items[COUNT];
+    static sg_view_item items[COUNT];
     for (int i = 0; i < 4; i++) stage_add(s, stage_quad(s), 0, 0, 0);
     s->view.nodes = items;
     s->view.node_count = COUNT;
@@ -45,7 +45,7 @@ static void ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_
         }
         // Meshes are uploaded at a level's start, but each shader is compiled when first seen.
         if (frame == 2) requests = s->heap.requests;
-        const sage_render_stats stats = stage_draw(s);
+        const sg_render_stats stats = stage_draw(s);
         assert_int_equal(stats.instances, frame ? COUNT : 0);
         assert_int_equal(stats.triangles, frame ? 2 * COUNT : 0);
         assert_int_equal(stats.scene_draw_calls, frame ? 4 : 0);
@@ -66,7 +66,7 @@ static void only_what_the_camera_can_see_is_drawn(void **state)
     for (size_t i = 0; i < SAGE_COUNT(hidden); i++) stage_add(s, quad, hidden[i].x, hidden[i].y, hidden[i].z);
     stage_add(s, quad, 3.6F, 0, 0);
     stage_scale(stage_add(s, quad, 0, 12, 0), 1, 10, 1);
-    const sage_render_stats stats = stage_draw(s);
+    const sg_render_stats stats = stage_draw(s);
     assert_int_equal(stats.instances, 2);
     assert_int_equal(stats.culled, SAGE_COUNT(hidden));
     assert_grey(stage_at(s, 2.68F, 0), 255, 1);
@@ -121,7 +121,7 @@ static void gl_objects_go_with_their_level_and_their_renderer(void **state)
     stage_draw(s);
     // The wall's vertex array, two buffers and texture.
     assert_int_equal(count_gl_objects(), with_level - 4);
-    sage_renderer_destroy(s->renderer);
+    sg_renderer_destroy(s->renderer);
     s->renderer = NULL;
     glUseProgram(0);
     assert_int_equal(count_gl_objects(), 0);
@@ -133,7 +133,7 @@ static void every_failed_allocation_is_an_error_that_the_next_frame_recovers_fro
     static uint8_t whole[sizeof s->pixels];
     fill_scene(s);
     s->look.environment.shadow_distance = 0;
-    const sage_renderer_desc desc = {.quality = SAGE_QUALITY_LOW};
+    const sg_renderer_desc desc = {.quality = SG_QUALITY_LOW};
     stage_remake_renderer(s, desc);
     const size_t before = s->heap.requests;
     stage_draw(s);
@@ -143,7 +143,7 @@ static void every_failed_allocation_is_an_error_that_the_next_frame_recovers_fro
     for (size_t nth = 1; nth <= requests; nth++) {
         stage_remake_renderer(s, desc);
         test_heap_fail_in(&s->heap, nth);
-        assert_status(sage_renderer_draw(s->renderer, &s->view, s->target, NULL), SAGE_ERROR_MEMORY);
+        assert_status(sg_renderer_draw(s->renderer, &s->view, s->target, NULL), SAGE_ERROR_MEMORY);
         stage_draw(s);
         assert_memory_equal(whole, s->pixels, sizeof whole);
     }
@@ -152,10 +152,10 @@ static void every_failed_allocation_is_an_error_that_the_next_frame_recovers_fro
 static void an_oversized_texture_is_reduced_with_one_warning(void **state)
 {
     stage *s = *state;
-    stage_remake_renderer(s, (sage_renderer_desc){.max_texture_size = 2});
+    stage_remake_renderer(s, (sg_renderer_desc){.max_texture_size = 2});
     stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
     const uint32_t red = 0xFF0000FF, blue = 0xFFFF;
-    stage_map(quad, SAGE_MAP_BASE_COLOR, 7, 1, (uint32_t[]){red, red, red, red, blue, blue, blue});
+    stage_map(quad, SG_MAP_BASE_COLOR, 7, 1, (uint32_t[]){red, red, red, red, blue, blue, blue});
     stage_add(s, quad, 0, 0, 0);
     stage_draw(s);
     stage_draw(s);
@@ -169,8 +169,8 @@ static void a_damaged_texture_is_left_out_with_one_message(void **state)
 {
     stage *s = *state;
     stage_mesh *quad = stage_unlit_quad(s, 0, 1, 0);
-    stage_map(quad, SAGE_MAP_BASE_COLOR, 1, 1, (uint32_t[]){0xFF});
-    quad->images[SAGE_MAP_BASE_COLOR].size = 40;
+    stage_map(quad, SG_MAP_BASE_COLOR, 1, 1, (uint32_t[]){0xFF});
+    quad->images[SG_MAP_BASE_COLOR].size = 40;
     stage_add(s, quad, 0, 0, 0);
     stage_draw(s);
     stage_draw(s);
@@ -183,14 +183,14 @@ static void a_senseless_camera_look_or_size_is_refused(void **state)
 {
     stage *s = *state;
     sage_error error = {0};
-    assert_ok(sage_renderer_draw(s->renderer, &s->view, (sage_render_target){0}, &error));
-    sage_renderer_draw(s->renderer, &s->view, (sage_render_target){.width = 1 << 20, .height = 1}, &error);
+    assert_ok(sg_renderer_draw(s->renderer, &s->view, (sg_render_target){0}, &error));
+    sg_renderer_draw(s->renderer, &s->view, (sg_render_target){.width = 1 << 20, .height = 1}, &error);
     assert_error(&error, SAGE_ERROR_LIMIT, "pixels a side");
     s->look.environment.fog.density = -1;
-    sage_renderer_draw(s->renderer, &s->view, s->target, &error);
+    sg_renderer_draw(s->renderer, &s->view, s->target, &error);
     assert_error(&error, SAGE_ERROR_INVALID, "environment.fog.density");
     s->view.camera.position.x = NAN;
-    sage_renderer_draw(s->renderer, &s->view, s->target, &error);
+    sg_renderer_draw(s->renderer, &s->view, s->target, &error);
     assert_error(&error, SAGE_ERROR_INVALID, "camera");
 }
 
@@ -202,14 +202,14 @@ static void with_no_context_only_a_dry_run_works(void **state)
     EGLSurface surface = eglGetCurrentSurface(EGL_DRAW);
     eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     sage_error error = {0};
-    assert_null(sage_renderer_create(NULL, &error));
+    assert_null(sg_renderer_create(NULL, &error));
     assert_error(&error, SAGE_ERROR_UNSUPPORTED, "OpenGL ES 3.0 or WebGL2");
 
     fill_scene(s);
-    sage_renderer *dry = sage_renderer_create(&(sage_renderer_desc){.dry_run = true}, NULL);
-    assert_ok(sage_renderer_draw(dry, &s->view, s->target, NULL));
-    assert_int_equal(sage_renderer_stats(dry).instances, 3);
-    sage_renderer_destroy(dry);
+    sg_renderer *dry = sg_renderer_create(&(sg_renderer_desc){.dry_run = true}, NULL);
+    assert_ok(sg_renderer_draw(dry, &s->view, s->target, NULL));
+    assert_int_equal(sg_renderer_stats(dry).instances, 3);
+    sg_renderer_destroy(dry);
     eglMakeCurrent(display, surface, surface, context);
 }
 

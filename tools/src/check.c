@@ -1,5 +1,7 @@
 #include "tool.h"
 
+#include <sage/internal/model.h>
+
 #include <string.h>
 
 // Longer lists are cut in the report for people.
@@ -88,7 +90,7 @@ static void note_spawn(findings *found, const sage_spawn_point *point)
 static sage_status check_images(const sage_model *model, sage_error *error)
 {
     for (uint32_t i = 0; model && i < model->image_count; i++) {
-        uint8_t *pixels = sage_image_decode(&model->images[i], NULL, error);
+        uint8_t *pixels = sg_image_decode(&model->images[i], NULL, error);
         if (!pixels) return sage_error_set(error, error->status, "%s: %s", model->path, error->message);
         sage_free(NULL, pixels);
     }
@@ -105,7 +107,7 @@ static bool has_properties(const sage_model *model)
 static json_t *make_report(const tool_level *level)
 {
     findings found = {level->sim, json_array(), json_array(), json_array(), json_array(), json_array()};
-    const sage_model *model = sage_level_file_model(level->file);
+    const sage_model *model = sg_level_file_model(level->file);
     if (model && !model->scene_node_count)
         advise(&found, "", model->path, "has an empty scene; export it with the objects selected or visible");
     else if (model && !has_properties(model))
@@ -188,7 +190,7 @@ int tool_check(int argc, char **argv)
     tool_level level = {0};
     sage_error error;
     const bool good = tool_level_start(&level, call.level, 0, &error) == SAGE_OK &&
-                      check_images(sage_level_file_model(level.file), &error) == SAGE_OK;
+                      check_images(sg_level_file_model(level.file), &error) == SAGE_OK;
     exit_code =
         good ? tool_print("check", &call, make_report(&level), print_report) : tool_fail("check", &error);
     tool_level_close(&level);

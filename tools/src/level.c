@@ -9,19 +9,19 @@ static const sage_logger quiet = {.level = SAGE_LOG_NONE};
 
 sage_status tool_level_read(tool_level *level, const char *path, const sage_schema *schema, sage_error *error)
 {
-    level->assets = sage_assets_create(&(sage_assets_desc){.logger = quiet}, error);
-    level->scene = sage_scene_create(NULL);
-    level->meshes = sage_mesh_source_create(NULL);
+    level->assets = sg_assets_create(&(sg_assets_desc){.logger = quiet}, error);
+    level->scene = sage_scene_create(NULL, NULL);
+    level->meshes = sage_mesh_source_create(NULL, NULL);
     if (!level->assets || !level->scene || !level->meshes)
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
-    level->file = sage_level_file_create(&(sage_level_file_desc){.path = path,
-                                                                 .assets = level->assets,
-                                                                 .schema = schema,
-                                                                 .scene = level->scene,
-                                                                 .meshes = level->meshes,
-                                                                 .without_game = true},
-                                         error);
-    return level->file ? sage_level_file_finish(level->file, error) : error->status;
+    level->file = sg_level_file_create(&(sg_level_file_desc){.path = path,
+                                                             .assets = level->assets,
+                                                             .schema = schema,
+                                                             .scene = level->scene,
+                                                             .meshes = level->meshes,
+                                                             .without_game = true},
+                                       error);
+    return level->file ? sg_level_file_finish(level->file, error) : error->status;
 }
 
 static sage_status add_figure(sage_mesh_source *meshes, const sage_model *model, sage_error *error)
@@ -45,9 +45,9 @@ static sage_status add_figure(sage_mesh_source *meshes, const sage_model *model,
 sage_status tool_level_animate(tool_level *level, const char *class_name, const sage_animator_state *animator,
                                sage_error *error)
 {
-    const sage_model *model = sage_level_file_model(level->file);
+    const sage_model *model = sg_level_file_model(level->file);
     if (!model) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the level has no `scene`, so no clips");
-    sage_scene *stage = sage_scene_create(NULL);
+    sage_scene *stage = sage_scene_create(NULL, NULL);
     if (!stage) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
     const sage_override state[] = {{.value = animator, .size = sizeof *animator, .behavior = &sage_animator},
                                    {0}};
@@ -79,11 +79,11 @@ sage_status tool_level_start(tool_level *level, const char *path, uint32_t threa
 void tool_level_close(tool_level *level)
 {
     sage_sim_destroy(level->sim);
-    sage_level_file_destroy(level->file);
+    sg_level_file_destroy(level->file);
     sage_mesh_source_release(level->meshes);
     sage_scene_release(level->scene);
     sage_schema_destroy(level->schema);
-    sage_assets_destroy(level->assets);
+    sg_assets_destroy(level->assets);
     *level = (tool_level){0};
 }
 
@@ -149,7 +149,7 @@ void tool_visit_volumes(sage_sim *sim, void (*visit)(void *user, const tool_volu
     const sage_collider *colliders = sage_scene_colliders(scene, &count);
     for (size_t i = 0; i < count; i++) {
         sage_mat4 matrix;
-        memcpy(matrix.m, colliders[i].transform, sizeof matrix.m);
+        matrix = colliders[i].matrix;
         visit(user, &(tool_volume){.node = sage_scene_collider_name(scene, i),
                                    .shape = &colliders[i].shape,
                                    .bounds = measure(scene, &colliders[i].shape, &matrix)});

@@ -4,7 +4,7 @@
 
 #include <sage/animation.h>
 #include <sage/host.h>
-#include <sage/level_file.h>
+#include <sage/internal/level_file.h>
 
 #include <jansson.h>
 
@@ -51,7 +51,7 @@ typedef struct tool_level {
     sage_schema *schema;
     sage_scene *scene;
     sage_mesh_source *meshes;
-    sage_level_file *file;
+    sg_level_file *file;
     sage_sim *sim;
 } tool_level;
 

@@ -32,17 +32,26 @@ SAGE_GAME(viewer_game, SAGE_CLASSES(&ViewerWalker, &ViewerFigure),
           SAGE_EVENTS(&move, &turn, &look, &rise, &drag, &hurry, &jump, &switch_mode, &outline, &reload,
                       &quit));
 
-static const sage_binding bindings[] = {
-    {&move, "KeyW", .direction = SAGE_UP},        {&move, "KeyS", .direction = SAGE_DOWN},
-    {&move, "KeyA", .direction = SAGE_LEFT},      {&move, "KeyD", .direction = SAGE_RIGHT},
-    {&turn, "ArrowUp", .direction = SAGE_UP},     {&turn, "ArrowDown", .direction = SAGE_DOWN},
-    {&turn, "ArrowLeft", .direction = SAGE_LEFT}, {&turn, "ArrowRight", .direction = SAGE_RIGHT},
-    {&rise, "KeyE", .direction = SAGE_RIGHT},     {&rise, "KeyQ", .direction = SAGE_LEFT},
-    {.action = &look, .control = "MouseMove"},    {.action = &drag, .control = "MouseLeft"},
-    {.action = &drag, .control = "MouseRight"},   {.action = &hurry, .control = "ShiftLeft"},
-    {.action = &jump, .control = "Space"},        {.action = &switch_mode, .control = "Tab"},
-    {.action = &outline, .control = "KeyC"},      {.action = &reload, .control = "KeyR"},
-    {.action = &quit, .control = "Escape"},       {0}};
+static const sage_binding bindings[] = {{&move, "KeyW", .direction = SAGE_DIRECTION_UP},
+                                        {&move, "KeyS", .direction = SAGE_DIRECTION_DOWN},
+                                        {&move, "KeyA", .direction = SAGE_DIRECTION_LEFT},
+                                        {&move, "KeyD", .direction = SAGE_DIRECTION_RIGHT},
+                                        {&turn, "ArrowUp", .direction = SAGE_DIRECTION_UP},
+                                        {&turn, "ArrowDown", .direction = SAGE_DIRECTION_DOWN},
+                                        {&turn, "ArrowLeft", .direction = SAGE_DIRECTION_LEFT},
+                                        {&turn, "ArrowRight", .direction = SAGE_DIRECTION_RIGHT},
+                                        {&rise, "KeyE", .direction = SAGE_DIRECTION_RIGHT},
+                                        {&rise, "KeyQ", .direction = SAGE_DIRECTION_LEFT},
+                                        {.action = &look, .control = "MouseMove"},
+                                        {.action = &drag, .control = "MouseLeft"},
+                                        {.action = &drag, .control = "MouseRight"},
+                                        {.action = &hurry, .control = "ShiftLeft"},
+                                        {.action = &jump, .control = "Space"},
+                                        {.action = &switch_mode, .control = "Tab"},
+                                        {.action = &outline, .control = "KeyC"},
+                                        {.action = &reload, .control = "KeyR"},
+                                        {.action = &quit, .control = "Escape"},
+                                        {0}};
 
 typedef struct viewer {
     const char *path;
@@ -90,7 +99,7 @@ static sage_status load(sage_engine *engine, viewer *self, sage_error *error)
         sage_error_set(error, status, "%s: %s", self->path, sage_engine_error(engine)->message);
     if (status == SAGE_OK) {
         tool_level_print_warnings(&level, "view");
-        const sage_model *model = sage_level_file_model(level.file);
+        const sage_model *model = sg_level_file_model(level.file);
         const bool sized = model && !sage_bounds_is_empty(model->bounds);
         self->fly_speed =
             sized ? sage_clampf(sage_vec3_distance(model->bounds.min, model->bounds.max) / 6, 0.1F, 50) : 5;
@@ -237,7 +246,7 @@ static void frame(sage_engine *engine, void *user, const sage_frame *time)
     if (action(engine, &quit).pressed) sage_engine_stop(engine);
 }
 
-static void report(sage_engine *engine, sage_report *outcome, void *user)
+static void report(sage_engine *engine, void *user, sage_report *outcome)
 {
     (void)user;
     sage_report_vec3(outcome, "camera", sage_engine_camera(engine).position);

@@ -2,7 +2,7 @@
 #include "harness/bench.h"
 
 #include <sage/bytes.h>
-#include <sage/level_file.h>
+#include <sage/internal/level_file.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,15 +102,15 @@ static void load(void *subject)
 {
     Loading *loading = subject;
     sage_error error = {SAGE_ERROR_MEMORY, "out of memory"};
-    const sage_level_file_desc desc = {
+    const sg_level_file_desc desc = {
         .path = "level.gltf",
-        .assets = sage_assets_create(
-            &(sage_assets_desc){.files = {open_text, poll_text, close_text, &loading->text}}, NULL),
+        .assets = sg_assets_create(
+            &(sg_assets_desc){.files = {open_text, poll_text, close_text, &loading->text}}, NULL),
         .schema = loading->schema,
-        .scene = sage_scene_create(NULL),
-        .meshes = sage_mesh_source_create(NULL)};
-    sage_level_file *file = sage_level_file_create(&desc, &error);
-    if (!file || sage_level_file_finish(file, &error) ||
+        .scene = sage_scene_create(NULL, NULL),
+        .meshes = sage_mesh_source_create(NULL, NULL)};
+    sg_level_file *file = sg_level_file_create(&desc, &error);
+    if (!file || sg_level_file_finish(file, &error) ||
         sage_scene_set_physics(
             desc.scene, &(sage_physics_settings){.max_bodies = (uint32_t)(loading->n / 8 + 16)}, &error))
         bench_fail("%s", error.message);
@@ -118,11 +118,11 @@ static void load(void *subject)
         &(sage_world_desc){.sim = {.schema = loading->schema}, .scene = desc.scene, .meshes = desc.meshes},
         &error);
     if (!loading->sim) bench_fail("%s", error.message);
-    if (sage_level_file_model(file)->scene_node_count != loading->n) bench_fail("the level lost nodes");
-    sage_level_file_destroy(file);
+    if (sg_level_file_model(file)->scene_node_count != loading->n) bench_fail("the level lost nodes");
+    sg_level_file_destroy(file);
     sage_mesh_source_release(desc.meshes);
     sage_scene_release(desc.scene);
-    sage_assets_destroy(desc.assets);
+    sg_assets_destroy(desc.assets);
 }
 
 static void destroy(void *subject)

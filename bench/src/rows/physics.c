@@ -3,6 +3,7 @@
 #include <sage/core.h>
 #include <sage/physics.h>
 #include <sage/scene.h>
+#include <sage/world.h>
 
 #include <stdlib.h>
 
@@ -29,10 +30,10 @@ static void step(void *subject)
 static sage_sim *create_world(size_t n)
 {
     const sage_collider floor = {.shape = SAGE_BOX(PILE_FLOOR_WIDTH, 2, PILE_FLOOR_WIDTH),
-                                 .transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1}};
+                                 .matrix = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1}}};
     const sage_physics_settings settings = {.max_bodies = (uint32_t)n, .max_contacts = pile_max_contacts(n)};
     sage_error error = {SAGE_ERROR_MEMORY, "out of memory for a scene"};
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     sage_sim *sim = NULL;
     if (scene && !sage_scene_add_collider(scene, &floor, NULL, &error) &&
         !sage_scene_set_physics(scene, &settings, &error))

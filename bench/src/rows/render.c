@@ -1,7 +1,8 @@
 // The CPU's share of drawing: from the nodes' last two steps to culled instance data, with no GL.
 #include "harness/bench.h"
 
-#include <sage/render.h>
+#include <sage/internal/engine.h>
+#include <sage/internal/render.h>
 #include <sage/sage.h>
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 typedef struct Stage {
     sage_engine *engine;
-    sage_renderer *renderer;
+    sg_renderer *renderer;
     size_t count;
     bool moving;
 } Stage;
@@ -48,7 +49,7 @@ static sage_display_size display_size(void *user)
 }
 
 // The engine keeps the last step's transforms only for a display.
-static sage_status draw_nothing(void *user, const sage_view *view, sage_error *error)
+static sage_status draw_nothing(void *user, const sg_render_view *view, sage_error *error)
 {
     (void)user, (void)view, (void)error;
     return SAGE_OK;
@@ -69,18 +70,18 @@ static void populate(Stage *stage)
 static void *create_stage(const bench_row *row, const bench_variant *variant, size_t n)
 {
     (void)variant;
-    static const sage_display display = {.size = display_size, .draw = draw_nothing};
+    static const sg_display display = {.size = display_size, .draw = draw_nothing};
     Stage *stage = bench_allocate(1, sizeof *stage);
     stage->count = n;
     stage->moving = *(const bool *)row->config;
     sage_error error;
     stage->engine =
         sage_engine_create(&(sage_app){.game = &field}, &(sage_platform){.display = &display}, &error);
-    stage->renderer = sage_renderer_create(&(sage_renderer_desc){.dry_run = true}, &error);
+    stage->renderer = sg_renderer_create(&(sg_renderer_desc){.dry_run = true}, &error);
     if (!stage->engine || !stage->renderer) bench_fail("%s", error.message);
 
-    sage_scene *scene = sage_scene_create(NULL);
-    sage_mesh_source *meshes = sage_mesh_source_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
+    sage_mesh_source *meshes = sage_mesh_source_create(NULL, NULL);
     const sage_rig rig = {.kind = SAGE_RIG_FIXED, .offset = {0, 10, 10}, .pitch = -0.3F};
     if (sage_engine_rebuild_simulation(stage->engine, scene, meshes) ||
         sage_engine_set_rig(stage->engine, &rig) || sage_engine_start(stage->engine))
@@ -97,9 +98,9 @@ static void *create_stage(const bench_row *row, const bench_variant *variant, si
 static void prepare_frame(void *subject)
 {
     Stage *stage = subject;
-    const sage_view *view = sage_engine_view(stage->engine);
+    const sg_render_view *view = sg_engine_view(stage->engine);
     sage_error error;
-    if (sage_renderer_draw(stage->renderer, view, (sage_render_target){.width = 1280, .height = 720}, &error))
+    if (sg_renderer_draw(stage->renderer, view, (sg_render_target){.width = 1280, .height = 720}, &error))
         bench_fail("%s", error.message);
     if (view->node_count != stage->count || view->moved_count != (stage->moving ? stage->count : 0))
         bench_fail("%zu of %zu nodes were shown, and %zu moved", view->node_count, stage->count,
@@ -109,7 +110,7 @@ static void prepare_frame(void *subject)
 static void destroy_stage(void *subject)
 {
     Stage *stage = subject;
-    sage_renderer_destroy(stage->renderer);
+    sg_renderer_destroy(stage->renderer);
     sage_engine_destroy(stage->engine);
     free(stage);
 }

@@ -67,7 +67,7 @@ static void *create(const bench_row *row, const bench_variant *variant, size_t n
     sage_error error;
     saving->engine = sage_engine_create(&(sage_app){.game = &army}, NULL, &error);
     if (!saving->engine) bench_fail("%s", error.message);
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     require(saving, sage_engine_rebuild_simulation(saving->engine, scene, NULL));
     sage_scene_release(scene);
     require(saving, sage_engine_start(saving->engine));

@@ -115,7 +115,7 @@ static Match *open_match(size_t crates, size_t markers, sage_link_conditions con
     Match *match = bench_allocate(1, sizeof *match);
     sage_error error = {SAGE_ERROR_MEMORY, "out of memory for a scene"};
     const sage_collider floor = {.shape = {.size = {2000, 2, 2000}, .center = {0, -1, 0}}};
-    match->scene = sage_scene_create(NULL);
+    match->scene = sage_scene_create(NULL, NULL);
     require(match->scene && !sage_scene_add_collider(match->scene, &floor, NULL, &error), &error);
     match->world = create_world(match);
     populate(match->world, crates, markers);

@@ -51,7 +51,7 @@ static void *create_pile(const bench_row *row, const bench_variant *variant, siz
     if (sage_engine_activate_level(engine, "floor") || sage_engine_start(engine) ||
         sage_engine_frame(engine, STEP / 2))
         bench_fail("%s", sage_engine_error(engine)->message);
-    while (sage_engine_loading(engine, NULL)) run_frame(engine);
+    while (sage_engine_is_loading(engine, NULL)) run_frame(engine);
 
     sage_sim *sim = sage_engine_sim(engine);
     for (size_t i = 0; i < n; i++) {

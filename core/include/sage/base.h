@@ -11,6 +11,7 @@
 #ifndef SAGE_BASE_H
 #define SAGE_BASE_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,6 +35,17 @@
 #define SAGE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 SAGE_BEGIN_DECLS
+
+// The version of these headers.
+#define SAGE_VERSION_MAJOR 1
+#define SAGE_VERSION_MINOR 0
+#define SAGE_VERSION_PATCH 0
+// A version as one number that compares in order, as in `#if SAGE_VERSION >= SAGE_MAKE_VERSION(1, 2, 0)`.
+#define SAGE_MAKE_VERSION(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
+#define SAGE_VERSION SAGE_MAKE_VERSION(SAGE_VERSION_MAJOR, SAGE_VERSION_MINOR, SAGE_VERSION_PATCH)
+
+// The SAGE_VERSION of the library that is running.
+SAGE_API uint32_t sage_version(void);
 
 // Bytes in any name (class, behavior, field, event, tag, id), with its terminator. A longer one fails
 // with LIMIT.
@@ -70,6 +82,9 @@ SAGE_API const char *sage_status_name(sage_status status);
 // Fills `error`, unless it is NULL, and returns `status`. An argument may be error->message itself.
 SAGE_API sage_status sage_error_set(sage_error *error, sage_status status, const char *format, ...)
     SAGE_PRINTF(3);
+// The same, for a function that takes a format itself.
+SAGE_API sage_status sage_error_setv(sage_error *error, sage_status status, const char *format,
+                                     va_list arguments);
 
 // Where memory comes from. All zero means the C library.
 typedef struct sage_allocator {

@@ -31,7 +31,7 @@ SAGE_API sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const
 // SAGE_MAX_CALL_DEPTH deep, its own hooks run after the caller's return, and it can fail with MEMORY.
 SAGE_API sage_status sage_entity_despawn(sage_entity entity);
 
-SAGE_API bool sage_entity_alive(sage_entity entity);
+SAGE_API bool sage_entity_is_alive(sage_entity entity);
 // NULL if the entity is gone.
 SAGE_API const sage_class *sage_entity_class(sage_entity entity);
 // NULL if it has none. Valid until the next call that changes the simulation.

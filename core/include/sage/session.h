@@ -24,8 +24,8 @@ SAGE_BEGIN_DECLS
 #define SAGE_DEFAULT_PREDICTION 30
 #define SAGE_MAX_PREDICTION 120
 // Seconds of silence.
-#define SAGE_DEFAULT_TIMEOUT 5
-#define SAGE_DEFAULT_SEAT_HOLD 60
+#define SAGE_DEFAULT_TIMEOUT_SECONDS 5
+#define SAGE_DEFAULT_SEAT_HOLD_SECONDS 60
 
 // Why a connection ended. Values are stable, and new ones are added at the end.
 typedef enum sage_drop_reason {
@@ -75,8 +75,7 @@ typedef sage_session_leave sage_session_left_payload;
 
 typedef struct sage_server sage_server;
 
-// What a client says first. It repeats it until answered, so a host of many rooms may read one to choose
-// the room, and then pass the transport on.
+// What a client says first.
 typedef struct sage_hello {
     char room[SAGE_ROOM_NAME_SIZE];
     char token[SAGE_JOIN_TOKEN_SIZE];
@@ -84,11 +83,6 @@ typedef struct sage_hello {
     uint64_t identity;
     uint64_t fingerprint;
 } sage_hello;
-
-// Fails with CORRUPT, or MISMATCH for another version of the protocol.
-SAGE_API sage_status sage_hello_read(const void *bytes, size_t size, sage_hello *hello, sage_error *error);
-// Tells the other end why, and closes the transport. `message` may be NULL.
-SAGE_API void sage_transport_refuse(sage_transport transport, sage_drop_reason reason, const char *message);
 
 typedef struct sage_server_desc {
     sage_sim *sim;        // borrowed; its allocator and logger are used
@@ -186,8 +180,8 @@ SAGE_API sage_status sage_client_set_action(sage_client *client, const sage_even
                                             sage_action_value value);
 
 typedef enum sage_certainty {
-    SAGE_PREDICTED, // at once, though it may turn out not to have happened
-    SAGE_CONFIRMED, // about a round trip later, exactly as on the server
+    SAGE_CERTAINTY_PREDICTED, // at once, though it may turn out not to have happened
+    SAGE_CERTAINTY_CONFIRMED, // about a round trip later, exactly as on the server
 } sage_certainty;
 // Where to listen. Each event is heard once, however often its tick is run. The predicted bus is the
 // simulation's or the one given; the confirmed bus lasts as long as the client.

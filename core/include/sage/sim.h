@@ -78,7 +78,7 @@ SAGE_API sage_bus *sage_sim_bus(sage_sim *sim);
 SAGE_API sage_status sage_sim_attach(sage_sim *sim);
 // Takes them back, and drops outside events addressed to its entities. Fails with REFUSED or MEMORY.
 SAGE_API sage_status sage_sim_detach(sage_sim *sim);
-SAGE_API bool sage_sim_attached(const sage_sim *sim);
+SAGE_API bool sage_sim_is_attached(const sage_sim *sim);
 
 // One step: queues due timers, updates, applies batches' despawns, steps the extension, and drains.
 // Fails without stepping with REFUSED inside a callback or during a replay, or with MEMORY. Otherwise it
@@ -97,15 +97,6 @@ typedef struct sage_advance {
 SAGE_API sage_status sage_sim_advance(sage_sim *sim, double elapsed_seconds, sage_advance *result);
 // The fraction that the latest sage_sim_advance left over.
 SAGE_API double sage_sim_fraction(const sage_sim *sim);
-
-// The accumulator behind sage_sim_advance, for hosts that run the steps themselves.
-typedef struct sage_clock {
-    uint32_t step_rate, max_steps; // zero means the default
-    double fraction;
-} sage_clock;
-// Fails with INVALID for negative or non-finite time.
-SAGE_API sage_status sage_clock_advance(sage_clock *clock, double elapsed_seconds, sage_advance *result,
-                                        sage_error *error);
 
 // The same on every target for the same state. Waiting events are left out: a step ends with none.
 SAGE_API uint64_t sage_sim_hash(sage_sim *sim);

@@ -38,16 +38,16 @@ SAGE_API sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_wr
 SAGE_API sage_status sage_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes,
                                           size_t size);
 
-#define SAGE_TEXT_SIZE 160
+#define SAGE_DIFFERENCE_TEXT_SIZE 160
 
 // One thing that differs between two snapshots.
 typedef struct sage_difference {
-    uint64_t tick;              // of the second
-    sage_id entity;             // zero for the simulation's own state
-    const char *class_name;     // or NULL
-    const char *behavior;       // NULL for the entity itself: its existence, order, tags or timers
-    char field[SAGE_TEXT_SIZE]; // a path such as "position.x"
-    char before[SAGE_TEXT_SIZE], after[SAGE_TEXT_SIZE];
+    uint64_t tick;                         // of the second
+    sage_id entity;                        // zero for the simulation's own state
+    const char *class_name;                // or NULL
+    const char *behavior;                  // NULL for the entity itself: its existence, order, tags or timers
+    char field[SAGE_DIFFERENCE_TEXT_SIZE]; // a path such as "position.x"
+    char before[SAGE_DIFFERENCE_TEXT_SIZE], after[SAGE_DIFFERENCE_TEXT_SIZE];
 } sage_difference;
 
 // Visits differences, entities first and in insertion order, until `visit` returns false.

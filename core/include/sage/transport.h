@@ -7,7 +7,7 @@
 SAGE_BEGIN_DECLS
 
 // Bytes in one message. A session sends none longer, and drops a peer that does.
-#define SAGE_MAX_MESSAGE_SIZE 1200
+#define SAGE_MAX_PACKET_SIZE 1200
 
 typedef enum sage_receipt {
     SAGE_RECEIVED_NOTHING,

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+uint32_t sage_version(void)
+{
+    return SAGE_VERSION;
+}
+
 const char *sage_status_name(sage_status status)
 {
     switch (status) {
@@ -25,16 +30,22 @@ const char *sage_status_name(sage_status status)
     return "unknown";
 }
 
-sage_status sage_error_set(sage_error *error, sage_status status, const char *format, ...)
+sage_status sage_error_setv(sage_error *error, sage_status status, const char *format, va_list arguments)
 {
     if (!error) return status;
     char message[SAGE_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
     error->status = status;
     memcpy(error->message, message, strlen(message) + 1);
+    return status;
+}
+
+sage_status sage_error_set(sage_error *error, sage_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sage_error_setv(error, status, format, arguments);
+    va_end(arguments);
     return status;
 }
 

@@ -105,7 +105,7 @@ sage_status sg_name_check(const char *text, const char *what, sage_error *error)
                           SAGE_NAME_SIZE - 1, text);
 }
 
-void sg_list_append(char *list, size_t size, const char *item)
+void sg_text_list(char *list, size_t size, const char *item)
 {
     const size_t used = strlen(list);
     (void)snprintf(list + used, size - used, "%s%s", used ? ", " : "", item);

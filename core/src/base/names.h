@@ -38,7 +38,4 @@ void sg_names_free(sg_names *names, const sage_allocator *allocator);
 // Refuses a missing, empty or overlong name. `what` reads as "a tag".
 sage_status sg_name_check(const char *text, const char *what, sage_error *error);
 
-// Adds to a comma-separated list in a message, cut to fit.
-void sg_list_append(char *list, size_t size, const char *item);
-
 #endif

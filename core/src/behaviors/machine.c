@@ -1,6 +1,7 @@
 #include "behaviors/machine.h"
 
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 #include <sage/typed.h>
 
 #include <string.h>
@@ -67,7 +68,7 @@ static sage_machine_mode mode_of(const sage_behavior *behavior, int32_t state)
 
 static void run(void (*hook)(sage_entity), sage_entity self)
 {
-    if (hook && sage_entity_alive(self)) hook(self);
+    if (hook && sage_entity_is_alive(self)) hook(self);
 }
 
 static bool starts_at(const sage_transition *transition, int32_t state)
@@ -85,7 +86,7 @@ static void change_state(const sage_behavior *behavior, sage_entity self, sage_m
 {
     state->leaving = true;
     run(mode_of(behavior, state->state).exit, self);
-    if (!sage_entity_alive(self)) return;
+    if (!sage_entity_is_alive(self)) return;
     sage_machine_change change = {.from = state->state, .to = to};
     memcpy(change.machine, behavior->name, strlen(behavior->name) + 1);
     state->previous = state->state;
@@ -162,7 +163,7 @@ void sage_machine_on_write(const sage_behavior *machine, sage_entity self, void 
 sage_status sage_machine_go(sage_entity entity, const sage_behavior *machine, int32_t state)
 {
     if (entity.sim && !machine->machine)
-        return sage_sim_raise(entity.sim, SAGE_ERROR_INVALID, "\"%s\" is not a state machine", machine->name);
+        return sg_sim_raise(entity.sim, SAGE_ERROR_INVALID, "\"%s\" is not a state machine", machine->name);
     const bool leaving = true;
     const sage_override request[] = {
         {.value = &state,

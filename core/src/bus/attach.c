@@ -4,7 +4,7 @@
 
 #include <sage/extension.h>
 
-bool sage_sim_attached(const sage_sim *sim)
+bool sage_sim_is_attached(const sage_sim *sim)
 {
     return sim->bus != &sim->own;
 }
@@ -16,29 +16,29 @@ static sage_status refuse_clashes(sage_sim *sim, const sage_bus *shared)
         const uint32_t name = shared->subscribers.items[i].name;
         const char *id = name ? sg_name_at(&shared->ids, name)->text : NULL;
         if (id && (sg_names_find(&sim->own.ids, 0, id) || sg_store_find_chosen(&sim->store, id)))
-            sg_list_append(clashes, sizeof clashes, id);
+            sg_text_list(clashes, sizeof clashes, id);
     }
     if (!*clashes) return SAGE_OK;
-    return sage_sim_raise(sim, SAGE_ERROR_EXISTS, "cannot attach, because the bus already has these ids: %s",
-                          clashes);
+    return sg_sim_raise(sim, SAGE_ERROR_EXISTS, "cannot attach, because the bus already has these ids: %s",
+                        clashes);
 }
 
 static sage_status prepare_to_attach(sage_sim *sim, sage_bus *shared)
 {
     const sg_queue *waiting = &sim->own.waiting;
-    if (sage_bus_is_busy(shared) || sage_bus_is_busy(&sim->own))
-        return sage_sim_raise(sim, SAGE_ERROR_REFUSED, "attaching is refused inside a callback");
+    if (sg_bus_is_busy(shared) || sg_bus_is_busy(&sim->own))
+        return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "attaching is refused inside a callback");
     if (shared->sim)
-        return sage_sim_raise(sim, SAGE_ERROR_REFUSED, "cannot attach while \"%s\" is attached",
-                              shared->sim->name);
+        return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "cannot attach while \"%s\" is attached",
+                            shared->sim->name);
     if (sim->own.recorder || sim->own.replay || sim->own.sealed)
-        return sage_sim_raise(sim, SAGE_ERROR_REFUSED,
-                              "cannot attach while its own bus is recorded, replayed or in a session");
+        return sg_sim_raise(sim, SAGE_ERROR_REFUSED,
+                            "cannot attach while its own bus is recorded, replayed or in a session");
     if (shared->waiting.count + waiting->count > shared->max_events)
-        return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot attach: more than %u events would be waiting",
-                              shared->max_events);
+        return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot attach: more than %u events would be waiting",
+                            shared->max_events);
     if (!SG_RESERVE_MORE(&shared->allocator, shared->waiting.bytes, waiting->bytes.count))
-        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while attaching");
+        return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while attaching");
     return refuse_clashes(sim, shared);
 }
 
@@ -58,7 +58,7 @@ static void order_after(sage_bus *own, sage_bus *shared)
 sage_status sage_sim_attach(sage_sim *sim)
 {
     sage_bus *shared = sim->shared;
-    if (!shared || sage_sim_attached(sim)) return SAGE_OK;
+    if (!shared || sage_sim_is_attached(sim)) return SAGE_OK;
     const sage_status status = prepare_to_attach(sim, shared);
     if (status) return status;
     order_after(&sim->own, shared);
@@ -96,16 +96,16 @@ static void leave(sage_sim *sim, sg_queue *own)
 
 sage_status sage_sim_detach(sage_sim *sim)
 {
-    if (!sage_sim_attached(sim)) return SAGE_OK;
+    if (!sage_sim_is_attached(sim)) return SAGE_OK;
     const sage_status status = sg_bus_require_idle(&sim->own, "detaching");
     if (status) return status;
     if (!SG_RESERVE(&sim->own.allocator, sim->own.waiting.bytes, sim->bus->waiting.bytes.count))
-        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while detaching");
+        return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while detaching");
     leave(sim, &sim->own.waiting);
     return SAGE_OK;
 }
 
 void sg_sim_abandon_bus(sage_sim *sim)
 {
-    if (sage_sim_attached(sim)) leave(sim, NULL);
+    if (sage_sim_is_attached(sim)) leave(sim, NULL);
 }

@@ -73,14 +73,14 @@ sage_bus *sg_bus_guest(const sage_bus *bus)
     return bus->sim && !bus->is_own ? &bus->sim->own : NULL;
 }
 
-bool sage_bus_is_busy(const sage_bus *bus)
+bool sg_bus_is_busy(const sage_bus *bus)
 {
     return bus->active->running || (bus->sim && bus->sim->inside);
 }
 
 sage_status sg_bus_require_idle(sage_bus *door, const char *what)
 {
-    if (!sage_bus_is_busy(door)) return SAGE_OK;
+    if (!sg_bus_is_busy(door)) return SAGE_OK;
     return sg_bus_raise(door, SAGE_ERROR_REFUSED, "%s is refused inside a callback", what);
 }
 

@@ -83,7 +83,6 @@ sage_bus *sg_bus_guest(const sage_bus *bus);
 // Keeps and logs the failure of a call, whose cause is already in door->error.
 sage_status sg_bus_raised(sage_bus *door);
 sage_status sg_bus_raise(sage_bus *door, sage_status status, const char *format, ...) SAGE_PRINTF(3);
-void sg_error_format(sage_error *error, sage_status status, const char *format, va_list arguments);
 // Logs a callback's failure, and lists it if a step or drain is running.
 void sg_bus_report(sage_bus *door, const sage_error *cause, sage_id entity, const sage_behavior *behavior);
 void sg_failures_clear(sage_bus *bus);

@@ -199,7 +199,7 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
     for (size_t i = 0; i < count; i++) {
         const sg_record *record = block[i].record;
         if (SG_UNLIKELY(sim->store.dead != dead) &&
-            !sage_entity_alive(sage_sim_entity(sim, record->target))) {
+            !sage_entity_is_alive(sage_sim_entity(sim, record->target))) {
             bus->stats.dropped++;
             continue;
         }

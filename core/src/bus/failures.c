@@ -3,13 +3,6 @@
 
 #include <stdio.h>
 
-void sg_error_format(sage_error *error, sage_status status, const char *format, va_list arguments)
-{
-    char message[SAGE_MESSAGE_SIZE];
-    (void)vsnprintf(message, sizeof message, format, arguments);
-    sage_error_set(error, status, "%s", message);
-}
-
 static void list_failure(sage_bus *bus, sage_failure failure)
 {
     const size_t message_size = strlen(failure.message) + 1;
@@ -26,9 +19,9 @@ static void list_failure(sage_bus *bus, sage_failure failure)
 static void describe(const sage_failure *failure, sage_error *error)
 {
     char place[SAGE_MESSAGE_SIZE / 2] = "";
-    if (failure->subscriber) sg_list_append(place, sizeof place, failure->subscriber);
-    if (failure->behavior) sg_list_append(place, sizeof place, failure->behavior);
-    if (failure->event) sg_list_append(place, sizeof place, failure->event);
+    if (failure->subscriber) sg_text_list(place, sizeof place, failure->subscriber);
+    if (failure->behavior) sg_text_list(place, sizeof place, failure->behavior);
+    if (failure->event) sg_text_list(place, sizeof place, failure->event);
     sage_error_set(error, failure->status, "%s%s%s", place, *place ? ": " : "", failure->message);
 }
 
@@ -71,7 +64,7 @@ sage_status sg_bus_raise(sage_bus *door, sage_status status, const char *format,
 {
     va_list arguments;
     va_start(arguments, format);
-    sg_error_format(&door->error, status, format, arguments);
+    sage_error_setv(&door->error, status, format, arguments);
     va_end(arguments);
     return sg_bus_raised(door);
 }
@@ -81,7 +74,7 @@ sage_reply sage_bus_fail(sage_bus *bus, const char *format, ...)
     sage_error cause;
     va_list arguments;
     va_start(arguments, format);
-    sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
+    sage_error_setv(&cause, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
     if (bus->sim) sg_settle(bus->sim);
     sg_bus_report(bus, &cause, 0, NULL);

@@ -73,7 +73,7 @@ sage_status sage_class_find_field(const sage_class *entity_class, const char *pa
         return status;
     }
     char known[SAGE_MESSAGE_SIZE / 2] = "";
-    for (size_t i = 0; listed && listed[i]; i++) sg_list_append(known, sizeof known, listed[i]->name);
+    for (size_t i = 0; listed && listed[i]; i++) sg_text_list(known, sizeof known, listed[i]->name);
     sage_error_set(error, SAGE_ERROR_NOT_FOUND, "class \"%s\" has no behavior \"%.*s\"; it has %s",
                    entity_class->name, (int)length, path, *known ? known : "none");
     return SAGE_ERROR_NOT_FOUND;

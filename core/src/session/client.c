@@ -1,6 +1,8 @@
 // A client's life, and the order of its frame.
 #include "session/client.h"
 
+#include <sage/internal/lobby.h>
+
 #include <stdio.h>
 
 // A longer frame was our own pause, and says nothing about the server.
@@ -137,7 +139,7 @@ static sage_status raise_error(const sage_client *client)
 
 static sage_status require_idle(sage_client *client, const char *what)
 {
-    if (!client->busy && !sage_bus_is_busy(client->bus) && !sage_bus_is_busy(client->confirmed_bus))
+    if (!client->busy && !sg_bus_is_busy(client->bus) && !sg_bus_is_busy(client->confirmed_bus))
         return SAGE_OK;
     sage_error_set(&client->error, SAGE_ERROR_REFUSED, "%s a client is refused inside a callback", what);
     return raise_error(client);
@@ -147,7 +149,7 @@ void sage_client_destroy(sage_client *client)
 {
     if (!client || require_idle(client, "destroying")) return;
     if (client->stats.state != SAGE_CLIENT_CLOSED)
-        sage_transport_refuse(client->connection.transport, SAGE_DROP_LEFT, NULL);
+        sg_transport_refuse(client->connection.transport, SAGE_DROP_LEFT, NULL);
     client->bus->sealed = false;
     free_client(client);
 }
@@ -190,7 +192,7 @@ void sg_client_close(sage_client *client, sage_drop_reason reason, const char *f
     if (client->stats.state == SAGE_CLIENT_CLOSED) return;
     va_list arguments;
     va_start(arguments, format);
-    sg_error_format(&client->error, reason == SAGE_DROP_VERSION ? SAGE_ERROR_MISMATCH : SAGE_ERROR_IO, format,
+    sage_error_setv(&client->error, reason == SAGE_DROP_VERSION ? SAGE_ERROR_MISMATCH : SAGE_ERROR_IO, format,
                     arguments);
     va_end(arguments);
     const sage_transport transport = client->connection.transport;
@@ -198,7 +200,7 @@ void sg_client_close(sage_client *client, sage_drop_reason reason, const char *f
     if (reason == SAGE_DROP_TIMED_OUT)
         transport.close(transport.user);
     else
-        sage_transport_refuse(transport, reason, NULL);
+        sg_transport_refuse(transport, reason, NULL);
     client->stats.state = SAGE_CLIENT_CLOSED;
     client->stats.reason = reason;
     sg_client_announce(client, &sage_connection_closed, client->error.message);
@@ -260,8 +262,7 @@ sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sag
 {
     if (result) *result = (sage_advance){.fraction = client->connection.pace.fraction};
     if (require_idle(client, "advancing")) return SAGE_ERROR_REFUSED;
-    if (sage_clock_advance(&(sage_clock){0}, elapsed_seconds, NULL, &client->error))
-        return raise_error(client);
+    if (sg_clock_advance(&(sg_clock){0}, elapsed_seconds, NULL, &client->error)) return raise_error(client);
     client->busy = true;
     client->failure.status = SAGE_OK;
     client->now += elapsed_seconds;
@@ -307,7 +308,7 @@ const sage_error *sage_client_error(const sage_client *client)
 
 sage_bus *sage_client_bus(const sage_client *client, sage_certainty certainty)
 {
-    return certainty == SAGE_CONFIRMED ? client->confirmed_bus : client->bus;
+    return certainty == SAGE_CERTAINTY_CONFIRMED ? client->confirmed_bus : client->bus;
 }
 
 sage_client_stats sage_client_get_stats(const sage_client *client)

@@ -21,7 +21,7 @@ static sg_action_format format_of(const sage_event_type *type)
 sage_status sg_layout_init(sg_layout *layout, const sage_bus *bus, sage_error *error)
 {
     const sage_schema *schema = bus->schema;
-    if (bus->sealed || bus->replay || sage_bus_is_busy(bus))
+    if (bus->sealed || bus->replay || sg_bus_is_busy(bus))
         return sage_error_set(error, SAGE_ERROR_REFUSED,
                               "a session cannot start inside a callback, a replay or another session");
     if (!sg_schema_event(schema, &sage_session_joined))
@@ -40,7 +40,7 @@ sage_status sg_timeout_check(double *seconds, sage_error *error)
 {
     if (!(*seconds >= 0))
         return sage_error_set(error, SAGE_ERROR_INVALID, "timeout_seconds must not be negative");
-    if (*seconds == 0) *seconds = SAGE_DEFAULT_TIMEOUT;
+    if (*seconds == 0) *seconds = SAGE_DEFAULT_TIMEOUT_SECONDS;
     return SAGE_OK;
 }
 

@@ -1,6 +1,8 @@
 // What the server does with a client's messages: admitting it, taking its inputs, and dropping it.
 #include "session/server.h"
 
+#include <sage/internal/lobby.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -54,7 +56,7 @@ void sg_peers_sweep(sage_server *server)
         server->peers[i] = NULL;
         if (peer->player >= 0 && server->seats[peer->player].peer == peer)
             vacate(server, &server->seats[peer->player], peer->doom);
-        sage_transport_refuse(peer->transport, peer->doom, peer->doom_message);
+        sg_transport_refuse(peer->transport, peer->doom, peer->doom_message);
         server->stats.drops[peer->doom]++;
         if (server->desc.dropped)
             server->desc.dropped(server->desc.user, peer->player, peer->doom, peer->doom_message);
@@ -100,7 +102,7 @@ static void admit(sage_server *server, sg_peer *peer, const sage_reader *in)
     sage_hello hello;
     sage_error error = {SAGE_OK, "the token was refused"};
     const uint64_t fingerprint = sage_schema_fingerprint(server->sim->store.schema);
-    const sage_status status = sage_hello_read(in->data, in->size, &hello, &error);
+    const sage_status status = sg_hello_read(in->data, in->size, &hello, &error);
     if (status)
         sg_peer_doom(peer, status == SAGE_ERROR_MISMATCH ? SAGE_DROP_VERSION : SAGE_DROP_MALFORMED, "%s",
                      error.message);
@@ -203,9 +205,9 @@ static void take_message(sage_server *server, sg_peer *peer, const void *bytes, 
 {
     sage_reader in = {.data = bytes, .size = size};
     const uint8_t kind = sage_read_u8(&in);
-    if (size > SAGE_MAX_MESSAGE_SIZE) {
+    if (size > SAGE_MAX_PACKET_SIZE) {
         sg_peer_doom(peer, SAGE_DROP_MALFORMED, "a message had %zu bytes, and the limit is %d", size,
-                     SAGE_MAX_MESSAGE_SIZE);
+                     SAGE_MAX_PACKET_SIZE);
     } else if (kind == SG_GOODBYE) {
         sg_peer_doom(peer, SAGE_DROP_LEFT, "the player left");
     } else if (peer->player < 0 || kind == SG_HELLO) {

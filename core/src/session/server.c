@@ -1,6 +1,8 @@
 // The server's life, and fixing each tick's inputs.
 #include "session/server.h"
 
+#include <sage/internal/lobby.h>
+
 // A player's changes must leave this much of a record for the roster, the masks and the hash.
 enum { RECORD_OVERHEAD = 4 * SAGE_MAX_PLAYERS + SAGE_PLAYER_NAME_SIZE + 16 };
 
@@ -12,7 +14,7 @@ static sage_status check_desc(sage_server_desc *desc, sage_error *error)
     if (isnan(desc->seat_hold_seconds))
         return sage_error_set(error, SAGE_ERROR_INVALID, "seat_hold_seconds is not a number");
     if (!desc->max_players) desc->max_players = SAGE_MAX_PLAYERS;
-    if (desc->seat_hold_seconds == 0) desc->seat_hold_seconds = SAGE_DEFAULT_SEAT_HOLD;
+    if (desc->seat_hold_seconds == 0) desc->seat_hold_seconds = SAGE_DEFAULT_SEAT_HOLD_SECONDS;
     return sg_timeout_check(&desc->timeout_seconds, error);
 }
 
@@ -68,7 +70,7 @@ sage_server *sage_server_create(const sage_server_desc *desc, sage_error *error)
         server->allocator = sim->own.allocator;
         server->layout = layout;
         server->layout.seats = checked.max_players;
-        server->clock = (sage_clock){.step_rate = sim->clock.step_rate, .max_steps = sim->clock.max_steps};
+        server->clock = (sg_clock){.step_rate = sim->clock.step_rate, .max_steps = sim->clock.max_steps};
     }
     if (!server || !allocate_parts(server)) {
         if (server) free_server(server);
@@ -93,7 +95,7 @@ static sage_status raise_error(sage_server *server)
 
 static sage_status require_idle(sage_server *server, const char *what)
 {
-    if (!server->busy && !sage_bus_is_busy(server->sim->bus)) return SAGE_OK;
+    if (!server->busy && !sg_bus_is_busy(server->sim->bus)) return SAGE_OK;
     sage_error_set(&server->error, SAGE_ERROR_REFUSED, "%s a server is refused inside a callback", what);
     return raise_error(server);
 }
@@ -116,7 +118,7 @@ const sage_error *sage_server_error(const sage_server *server)
 static sage_status turn_away(sage_server *server, sage_transport transport, sage_drop_reason reason,
                              sage_status status, const char *message)
 {
-    sage_transport_refuse(transport, reason, message);
+    sg_transport_refuse(transport, reason, message);
     server->stats.drops[reason]++;
     if (server->desc.dropped) server->desc.dropped(server->desc.user, -1, reason, message);
     return sage_error_set(&server->error, status, "%s", message);
@@ -257,7 +259,7 @@ sage_status sage_server_advance(sage_server *server, double elapsed_seconds, sag
     sage_advance advance = {.fraction = server->clock.fraction};
     if (result) *result = advance;
     if (require_idle(server, "advancing")) return SAGE_ERROR_REFUSED;
-    if (sage_clock_advance(&server->clock, elapsed_seconds, &advance, &server->error))
+    if (sg_clock_advance(&server->clock, elapsed_seconds, &advance, &server->error))
         return raise_error(server);
     server->busy = true;
     server->failure.status = SAGE_OK;

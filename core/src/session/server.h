@@ -76,7 +76,7 @@ struct sage_server {
     sage_sim *sim;
     sage_allocator allocator;
     sg_layout layout;
-    sage_clock clock;
+    sg_clock clock;
     double now;
     bool busy;
     sage_error error, failure;

@@ -103,7 +103,7 @@ static void take_ticks(sage_client *client, sage_reader *in)
 
 static void take_message(sage_client *client, const void *bytes, size_t size)
 {
-    sage_reader in = {.data = bytes, .size = size, .failed = size > SAGE_MAX_MESSAGE_SIZE};
+    sage_reader in = {.data = bytes, .size = size, .failed = size > SAGE_MAX_PACKET_SIZE};
     const uint8_t kind = sage_read_u8(&in);
     switch (kind) {
     case SG_GOODBYE: take_goodbye(client, &in); break;

@@ -1,5 +1,7 @@
 #include "session/wire.h"
 
+#include <sage/internal/lobby.h>
+
 #include <string.h>
 
 enum { MAGIC_SIZE = 4, GOODBYE_COPIES = 4 };
@@ -74,7 +76,7 @@ void sg_hello_write(sg_packet *packet, const sage_hello *hello)
     sage_write_string(out, hello->token);
 }
 
-sage_status sage_hello_read(const void *bytes, size_t size, sage_hello *hello, sage_error *error)
+sage_status sg_hello_read(const void *bytes, size_t size, sage_hello *hello, sage_error *error)
 {
     sage_reader in = {.data = bytes, .size = size};
     const uint8_t kind = sage_read_u8(&in);
@@ -98,7 +100,7 @@ sage_status sage_hello_read(const void *bytes, size_t size, sage_hello *hello, s
     return SAGE_OK;
 }
 
-void sage_transport_refuse(sage_transport transport, sage_drop_reason reason, const char *message)
+void sg_transport_refuse(sage_transport transport, sage_drop_reason reason, const char *message)
 {
     if (!message) message = "";
     size_t length = strlen(message);

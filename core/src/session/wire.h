@@ -43,7 +43,7 @@ enum {
 // A writer over a message's worth of bytes. It allocates nothing, and fails when it is full.
 typedef struct sg_packet {
     sage_writer out;
-    uint8_t bytes[SAGE_MAX_MESSAGE_SIZE];
+    uint8_t bytes[SAGE_MAX_PACKET_SIZE];
 } sg_packet;
 
 sage_writer *sg_packet_open(sg_packet *packet);

@@ -40,11 +40,11 @@ sage_action_state sage_sim_action(sage_sim *sim, uint32_t player, const sage_eve
     const sg_store *store = &sim->store;
     const sg_event_info *info = sg_schema_event(store->schema, action);
     if (!info || info->action == SG_NONE) {
-        sage_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "\"%s\" is not an action in the game's table",
-                       action ? action->name : "");
+        sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "\"%s\" is not an action in the game's table",
+                     action ? action->name : "");
     } else if (player >= SAGE_MAX_PLAYERS) {
-        sage_sim_raise(sim, SAGE_ERROR_INVALID, "there is no player %u: they are numbered below %d", player,
-                       SAGE_MAX_PLAYERS);
+        sg_sim_raise(sim, SAGE_ERROR_INVALID, "there is no player %u: they are numbered below %d", player,
+                     SAGE_MAX_PLAYERS);
     } else {
         const size_t index = player * store->schema->actions.count + info->action;
         if (index < store->actions.count) return store->actions.items[index];

@@ -110,7 +110,7 @@ void sg_batches_catch_up(sage_sim *sim)
         catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], limit);
     if (sim->crew.runs.count) sg_workers_run(sim);
     if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
-        sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
+        sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
     sim->frame = frame;
     sim->frozen = frozen;
@@ -152,8 +152,8 @@ void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior)
 
 static sage_status refuse_index(const sage_batch *batch, size_t index)
 {
-    return sage_sim_raise(batch->sim, SAGE_ERROR_INVALID, "index %zu is past a batch of %zu", index,
-                          batch->count);
+    return sg_sim_raise(batch->sim, SAGE_ERROR_INVALID, "index %zu is past a batch of %zu", index,
+                        batch->count);
 }
 
 static SG_NOINLINE sage_status emit_generally(sage_sim *sim, sage_id sender, sage_id target, bool targeted,
@@ -196,7 +196,7 @@ sage_status sage_batch_despawn(sage_batch *batch, size_t index)
     if (index >= batch->count) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
     if (!SG_RESERVE(&sim->store.allocator, sim->despawn_requests, 2 * (sim->despawn_requests.count + 1)))
-        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a batch's despawn");
+        return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a batch's despawn");
     SG_PUSH(sim->despawn_requests) = (sg_pair){batch->keys[index], sage_batch_id(batch, index)};
     return SAGE_OK;
 }
@@ -206,7 +206,7 @@ void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...)
     sage_error cause;
     va_list arguments;
     va_start(arguments, format);
-    sg_error_format(&cause, SAGE_ERROR_CALLBACK, format, arguments);
+    sage_error_setv(&cause, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
     if (batch->outbox) {
         (void)sg_batch_defer(batch, SG_BATCH_FAIL, index, 0, NULL, cause.message);

@@ -17,7 +17,7 @@ static uint64_t key_of(sage_entity entity)
     return find(entity, &row) && sg_row_alive(&row) ? *sg_row_key(&row) : 0;
 }
 
-bool sage_entity_alive(sage_entity entity)
+bool sage_entity_is_alive(sage_entity entity)
 {
     return key_of(entity);
 }
@@ -86,8 +86,8 @@ void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior)
 {
     if (!entity.sim || sg_admit(entity.sim, "changing state")) return NULL;
     if (entity.sim->inside) return state_of(entity, behavior);
-    sage_sim_raise(entity.sim, SAGE_ERROR_REFUSED,
-                   "outside a behavior, change state with sage_entity_set or an operation");
+    sg_sim_raise(entity.sim, SAGE_ERROR_REFUSED,
+                 "outside a behavior, change state with sage_entity_set or an operation");
     return NULL;
 }
 
@@ -96,16 +96,16 @@ sage_status sg_admit_entity(sage_entity entity, const char *what, sg_row *row)
     if (!entity.sim) return SAGE_ERROR_NOT_FOUND;
     const sage_status status = sg_admit(entity.sim, what);
     if (status || (find(entity, row) && sg_row_alive(row))) return status;
-    sage_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND,
-                   "%s needs a live entity, and there is no entity %" PRIu64, what, entity.id);
+    sg_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND, "%s needs a live entity, and there is no entity %" PRIu64,
+                 what, entity.id);
     return SAGE_ERROR_NOT_FOUND;
 }
 
 sage_status sg_check_depth(sage_sim *sim, const char *what)
 {
     if (sim->depth < SAGE_MAX_CALL_DEPTH) return SAGE_OK;
-    return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "%s would nest hooks and operations more than %d deep", what,
-                          SAGE_MAX_CALL_DEPTH);
+    return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "%s would nest hooks and operations more than %d deep", what,
+                        SAGE_MAX_CALL_DEPTH);
 }
 
 void sg_frame_enter(sage_sim *sim, sg_frame *frame)
@@ -131,7 +131,7 @@ static void fail(sage_entity self, sage_status status, const char *format, va_li
 {
     sage_sim *sim = self.sim;
     sage_error cause;
-    sg_error_format(&cause, status ? status : SAGE_ERROR_CALLBACK, format, arguments);
+    sage_error_setv(&cause, status ? status : SAGE_ERROR_CALLBACK, format, arguments);
     if (sim->frame) {
         if (!sim->frame->failure.status) sim->frame->failure = cause;
         return;
@@ -214,13 +214,13 @@ static sage_status check_call(sage_sim *sim, const sg_class *type, const sage_op
     const char *name = type->declared->name;
     if (sg_type_or_none(offered->arguments) != sg_type_or_none(wanted->arguments) ||
         sg_type_or_none(offered->result) != sg_type_or_none(wanted->result))
-        return sage_sim_raise(sim, SAGE_ERROR_INVALID, "%s.%s has other argument or result types", name,
-                              wanted->name);
+        return sg_sim_raise(sim, SAGE_ERROR_INVALID, "%s.%s has other argument or result types", name,
+                            wanted->name);
     if (sg_type_or_none(offered->arguments)->size && !arguments)
-        return sage_sim_raise(sim, SAGE_ERROR_INVALID, "%s.%s needs arguments", name, wanted->name);
+        return sg_sim_raise(sim, SAGE_ERROR_INVALID, "%s.%s needs arguments", name, wanted->name);
     sage_error cause;
     if (sage_value_check(offered->arguments, arguments, &cause))
-        return sage_sim_raise(sim, cause.status, "%s.%s: %s", name, wanted->name, cause.message);
+        return sg_sim_raise(sim, cause.status, "%s.%s: %s", name, wanted->name, cause.message);
     return sg_check_depth(sim, wanted->name);
 }
 
@@ -234,8 +234,8 @@ sage_status sage_entity_call(sage_entity entity, const sage_operation *operation
     const sg_column *column = NULL;
     const sage_operation *offered = operation ? find_operation(row.type, operation->name, &column) : NULL;
     if (!offered)
-        return sage_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "class \"%s\" has no operation \"%s\"",
-                              row.type->declared->name, operation ? operation->name : "");
+        return sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "class \"%s\" has no operation \"%s\"",
+                            row.type->declared->name, operation ? operation->name : "");
     status = check_call(sim, row.type, operation, offered, arguments);
     if (status) return status;
     if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
@@ -249,8 +249,8 @@ sage_status sage_entity_call(sage_entity entity, const sage_operation *operation
     sim->behavior = column->behavior;
     offered->call(entity, sg_row_state(&row, column), arguments, answer);
     if (sg_frame_leave(sim, &frame))
-        return sage_sim_raise(sim, frame.failure.status, "%s.%s: %s", row.type->declared->name, offered->name,
-                              frame.failure.message);
+        return sg_sim_raise(sim, frame.failure.status, "%s.%s: %s", row.type->declared->name, offered->name,
+                            frame.failure.message);
     if (result) memcpy(result, answer, result_size);
     return SAGE_OK;
 }

@@ -43,8 +43,7 @@ static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
     const sage_schema *schema = sim->store.schema;
     answers found = {.classes = {&sim->store, sim->heap, 0}};
     if (!!query->tag + !!query->class_name + !!query->name + !!query->behavior > 1) {
-        sage_sim_raise(sim, SAGE_ERROR_INVALID,
-                       "a query sets only one of tag, class_name, name and behavior");
+        sg_sim_raise(sim, SAGE_ERROR_INVALID, "a query sets only one of tag, class_name, name and behavior");
     } else if (query->tag) {
         seek_class_tag(&found, sim, query->tag, from);
         seek_label(&found, SG_ADDED_TAG, query->tag, from);
@@ -55,9 +54,9 @@ static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
         if (type)
             sg_merge_add(&found.classes, type->index, from);
         else
-            sage_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
-                           "a query names \"%.80s\", and the game's table has no such class",
-                           query->class_name);
+            sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
+                         "a query names \"%.80s\", and the game's table has no such class",
+                         query->class_name);
     } else {
         for (uint32_t c = 0; c < schema->classes.count; c++)
             if (!query->behavior || sg_class_column(&sim->store.classes[c], query->behavior))
@@ -177,7 +176,7 @@ sage_entity sage_cursor_next(sage_cursor *cursor)
 }
 
 static void visit_chunk(const sg_store *store, const sg_chunk *chunk, const sg_class *type,
-                        const sg_column *column, sage_run_visitor *visit, void *user)
+                        const sg_column *column, sg_run_visitor *visit, void *user)
 {
     const uint64_t *keys = sg_chunk_keys(chunk);
     sage_id ids[SG_MAX_ROWS];
@@ -191,7 +190,7 @@ static void visit_chunk(const sg_store *store, const sg_chunk *chunk, const sg_c
     }
 }
 
-void sage_sim_visit(sage_sim *sim, const sage_behavior *behavior, sage_run_visitor *visit, void *user)
+void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run_visitor *visit, void *user)
 {
     sg_settle(sim);
     const sg_store *store = &sim->store;
@@ -203,7 +202,7 @@ void sage_sim_visit(sage_sim *sim, const sage_behavior *behavior, sage_run_visit
     }
 }
 
-size_t sage_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity)
+size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity)
 {
     size_t count = 0;
     for (uint32_t slot = sim->store.first_free; slot; slot = sim->store.slots.items[slot].place, count++)

@@ -16,7 +16,7 @@ uint64_t sg_random_seed(uint64_t seed)
     return sage_hash_u64(sage_hash_u64(0, seed), 0);
 }
 
-uint64_t sage_sim_random_state(const sage_sim *sim)
+uint64_t sg_sim_random_state(const sage_sim *sim)
 {
     return sim->store.random;
 }

@@ -61,7 +61,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->last_emitted = schema->events.items; // the core declares some
     sim->sweep.settled = UINT64_MAX;
     sim->identity = sg_schema_stamp(schema);
-    sim->clock = (sage_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};
+    sim->clock = (sg_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};
     sim->dt = 1.0F / (float)sim->clock.step_rate;
     sim->max_entities = desc->max_entities ? desc->max_entities : SAGE_MAX_ENTITIES;
     sim->data = desc->data;
@@ -106,8 +106,8 @@ void sage_sim_destroy(sage_sim *sim)
 {
     if (!sim || sg_bus_require_idle(&sim->own, "destroying a simulation")) return;
     if (sim->own.recorder || sim->own.replay || sim->own.sealed) {
-        sage_sim_raise(sim, SAGE_ERROR_REFUSED,
-                       "destroy the recorder, replay or session on a simulation's own bus first");
+        sg_sim_raise(sim, SAGE_ERROR_REFUSED,
+                     "destroy the recorder, replay or session on a simulation's own bus first");
         return;
     }
     sg_sim_abandon_bus(sim);
@@ -134,11 +134,11 @@ void sage_sim_destroy(sage_sim *sim)
     if (extension && extension->destroy) extension->destroy(extension_user);
 }
 
-sage_status sage_sim_raise(sage_sim *sim, sage_status status, const char *format, ...)
+sage_status sg_sim_raise(sage_sim *sim, sage_status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    sg_error_format(&sim->own.error, status, format, arguments);
+    sage_error_setv(&sim->own.error, status, format, arguments);
     va_end(arguments);
     return sg_bus_raised(&sim->own);
 }
@@ -146,8 +146,8 @@ sage_status sage_sim_raise(sage_sim *sim, sage_status status, const char *format
 sage_status sg_refuse(sage_sim *sim, const char *what)
 {
     const char *where = sim->bus->sealed ? "from outside during a session" : "from outside during a replay";
-    return sage_sim_raise(sim, SAGE_ERROR_REFUSED, "%s is refused %s", what,
-                          sim->frozen ? "in a batch or restore hook" : where);
+    return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "%s is refused %s", what,
+                        sim->frozen ? "in a batch or restore hook" : where);
 }
 
 uint64_t sage_sim_hash(sage_sim *sim)
@@ -206,7 +206,7 @@ sage_bus *sage_sim_bus(sage_sim *sim)
     return &sim->own;
 }
 
-bool sage_sim_is_inside(const sage_sim *sim)
+bool sg_sim_is_inside(const sage_sim *sim)
 {
     return sim->inside;
 }

@@ -5,6 +5,7 @@
 #include "store/store.h"
 
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 
 // The keys of a group of classes in insertion order. It is derived, so it is in no snapshot: each sweep
 // appends what has spawned and drops what has gone.
@@ -119,7 +120,7 @@ struct sage_sim {
 
     uint64_t identity; // among simulations of its schema
     uint64_t restore_count;
-    sage_clock clock;
+    sg_clock clock;
     float dt;
     uint32_t max_entities;
     const void *data;

@@ -53,7 +53,7 @@ SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
 static sage_status despawn_without_nesting(sage_sim *sim, const sg_row *row)
 {
     if (!SG_RESERVE_MORE(&sim->store.allocator, sim->dying, 1))
-        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a chain of despawns");
+        return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for a chain of despawns");
     mark_dead(sim, row);
     SG_PUSH(sim->dying) = row->id;
     return SAGE_OK;
@@ -76,7 +76,7 @@ sage_status sage_entity_despawn(sage_entity entity)
     const sg_rows *rows = &sim->store.rows[row.type->index];
     const uint32_t pooled = row.type->declared->pool.prewarm;
     if (SG_UNLIKELY(rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS)) &&
-        !sage_bus_is_busy(sim->bus))
+        !sg_bus_is_busy(sim->bus))
         sg_store_compact(&sim->store, false);
     return SAGE_OK;
 }
@@ -98,8 +98,8 @@ static sage_status run_spawn_hooks(sage_sim *sim, const sg_row *row)
         despawn_row(sim, row, row->type->despawn_hooks & (((uint64_t)1 << c) - 1));
     }
     if (!sg_frame_leave(sim, &frame)) return SAGE_OK;
-    return sage_sim_raise(sim, frame.failure.status, "cannot spawn \"%s\": %s: %s", row->type->declared->name,
-                          row->type->columns[c].behavior->name, frame.failure.message);
+    return sg_sim_raise(sim, frame.failure.status, "cannot spawn \"%s\": %s: %s", row->type->declared->name,
+                        row->type->columns[c].behavior->name, frame.failure.message);
 }
 
 static const sg_class *find_class(sage_sim *sim, const char *name)
@@ -109,8 +109,8 @@ static const sg_class *find_class(sage_sim *sim, const char *name)
         return type;
     type = sg_schema_class(sim->store.schema, name);
     if (type) return sim->last_spawned = type;
-    sage_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "cannot spawn \"%.80s\": the game's table has no such class",
-                   name ? name : "");
+    sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND, "cannot spawn \"%.80s\": the game's table has no such class",
+                 name ? name : "");
     return NULL;
 }
 
@@ -120,13 +120,13 @@ static sage_status check_room(sage_sim *sim, const sg_class *type)
     const char *name = type->declared->name;
     const uint32_t cap = type->declared->pool.cap;
     if (store->live >= sim->max_entities)
-        return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": the limit is %u entities", name,
-                              sim->max_entities);
+        return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": the limit is %u entities", name,
+                            sim->max_entities);
     if (cap && store->rows[type->index].live >= cap)
-        return sage_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": its pool's cap is %u", name, cap);
+        return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": its pool's cap is %u", name, cap);
     if (sim->next_serial >= SG_MAX_SERIAL || (!store->first_free && store->slots.count > SG_SLOT_MASK))
-        return sage_sim_raise(sim, SAGE_ERROR_LIMIT,
-                              "cannot spawn \"%s\": this simulation has used up its ids", name);
+        return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": this simulation has used up its ids",
+                            name);
     return type->spawn_hooks ? sg_check_depth(sim, "spawning") : SAGE_OK;
 }
 
@@ -135,15 +135,14 @@ static sage_status claim_chosen_id(sage_sim *sim, const char *id, char copy[SAGE
 {
     if (sg_name_check(id, "a chosen id", &sim->own.error)) return sg_bus_raised(&sim->own);
     if (sg_store_find_chosen(&sim->store, id) || sg_subscriber_named(sim->bus, id, NULL))
-        return sage_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
+        return sg_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
     memcpy(copy, id, strlen(id) + 1);
     return SAGE_OK;
 }
 
 static sage_status out_of_memory(sage_sim *sim, const sg_class *type)
 {
-    return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while spawning \"%s\"",
-                          type->declared->name);
+    return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while spawning \"%s\"", type->declared->name);
 }
 
 static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id,

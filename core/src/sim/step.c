@@ -38,8 +38,8 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim)
     const uint64_t end = sg_first_key(sim->next_serial);
     sg_store_compact(store, false);
     if (!sg_agenda_refresh(sim, end))
-        return sage_sim_raise(sim, SAGE_ERROR_MEMORY,
-                              "out of memory for the order of entities, so no step ran");
+        return sg_sim_raise(sim, SAGE_ERROR_MEMORY,
+                            "out of memory for the order of entities, so no step ran");
 
     sage_recorder *recorder = bus->muted ? NULL : bus->recorder;
     if (recorder) sg_journal_begin(recorder, SG_ENTRY_STEP);
@@ -91,8 +91,7 @@ sage_status sage_sim_step(sage_sim *sim)
     return status ? status : run_steps(sim, 1, &done);
 }
 
-sage_status sage_clock_advance(sage_clock *clock, double elapsed_seconds, sage_advance *result,
-                               sage_error *error)
+sage_status sg_clock_advance(sg_clock *clock, double elapsed_seconds, sage_advance *result, sage_error *error)
 {
     if (!(elapsed_seconds >= 0) || !isfinite(elapsed_seconds))
         return sage_error_set(error, SAGE_ERROR_INVALID,
@@ -114,7 +113,7 @@ sage_status sage_sim_advance(sage_sim *sim, double elapsed_seconds, sage_advance
 {
     sage_advance advance = {.fraction = sim->clock.fraction};
     sage_status status = admit_step(sim);
-    if (!status && sage_clock_advance(&sim->clock, elapsed_seconds, &advance, &sim->own.error))
+    if (!status && sg_clock_advance(&sim->clock, elapsed_seconds, &advance, &sim->own.error))
         status = sg_bus_raised(&sim->own);
     if (!status) {
         const uint32_t wanted = advance.steps;

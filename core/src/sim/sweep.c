@@ -157,8 +157,8 @@ bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event,
     const sg_group *batched = &groups[careful ? 0 : plan->batched];
     if (!refresh_view(sim, ordinary, end)) {
         sim->behavior = NULL;
-        sage_sim_raise(sim, SAGE_ERROR_MEMORY,
-                       "out of memory for the order of entities, so they did not hear it");
+        sg_sim_raise(sim, SAGE_ERROR_MEMORY,
+                     "out of memory for the order of entities, so they did not hear it");
         return false;
     }
     for (uint32_t i = 0; i < batched->count; i++)

@@ -50,7 +50,7 @@ static void make_noted_calls(sage_sim *sim, sage_writer *outbox)
         }
     }
     if (outbox->failed)
-        sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for what a worker's batches emitted");
+        sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for what a worker's batches emitted");
     outbox->size = 0;
     outbox->failed = false;
 }

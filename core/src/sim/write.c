@@ -82,8 +82,8 @@ static sage_status commit(sage_sim *sim, const spare_states *spare)
     }
     if (!sg_frame_leave(sim, &frame)) return SAGE_OK;
     const sg_class *type = spare->row->type;
-    return sage_sim_raise(sim, frame.failure.status, "%s.%s: %s", type->declared->name,
-                          type->columns[c].behavior->name, frame.failure.message);
+    return sg_sim_raise(sim, frame.failure.status, "%s.%s: %s", type->declared->name,
+                        type->columns[c].behavior->name, frame.failure.message);
 }
 
 sage_status sage_entity_set(sage_entity entity, const sage_override *overrides)
@@ -106,7 +106,7 @@ sage_status sage_entity_set(sage_entity entity, const sage_override *overrides)
     _Alignas(16) uint8_t local[LOCAL_BYTES];
     const size_t size = lay_out(&spare);
     spare.bytes = size <= sizeof local ? local : sage_reallocate(&sim->store.allocator, NULL, size, 1);
-    if (!spare.bytes) return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while writing fields");
+    if (!spare.bytes) return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while writing fields");
     status =
         write_spares(&spare, overrides, &sim->own.error) ? sg_bus_raised(&sim->own) : commit(sim, &spare);
     if (spare.bytes != local) sage_free(&sim->store.allocator, spare.bytes);

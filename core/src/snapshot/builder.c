@@ -12,10 +12,10 @@ static sage_status out_of_memory(sage_error *error)
     return SAGE_ERROR_MEMORY;
 }
 
-sage_status sg_builder_start(sage_builder *builder, sage_sim *sim, uint64_t tick, uint64_t random_state,
+sage_status sg_builder_start(sg_builder *builder, sage_sim *sim, uint64_t tick, uint64_t random_state,
                              sage_error *error)
 {
-    *builder = (sage_builder){.sim = sim, .draft = sg_snapshot_create(sim)};
+    *builder = (sg_builder){.sim = sim, .draft = sg_snapshot_create(sim)};
     if (!builder->draft) return out_of_memory(error);
     if (tick > MAX_TICK)
         return sage_error_set(error, SAGE_ERROR_INVALID, "the tick %" PRIu64 " is out of range", tick);
@@ -26,7 +26,7 @@ sage_status sg_builder_start(sage_builder *builder, sage_sim *sim, uint64_t tick
     return SAGE_OK;
 }
 
-bool sg_builder_reach(sage_builder *builder, size_t count)
+bool sg_builder_reach(sg_builder *builder, size_t count)
 {
     sg_store *store = &builder->draft->store;
     if (!SG_RESERVE(&store->allocator, store->slots, count)) return false;
@@ -34,7 +34,7 @@ bool sg_builder_reach(sage_builder *builder, size_t count)
     return true;
 }
 
-static sage_status claim_slot(sage_builder *builder, sage_id id, sage_error *error)
+static sage_status claim_slot(sg_builder *builder, sage_id id, sage_error *error)
 {
     const uint32_t slot = sg_slot_of(id);
     if (!slot || id >> SG_SLOT_BITS > SG_MAX_GENERATION)
@@ -44,7 +44,7 @@ static sage_status claim_slot(sage_builder *builder, sage_id id, sage_error *err
     return sage_error_set(error, SAGE_ERROR_EXISTS, "the id %" PRIu64 " clashes with an earlier one", id);
 }
 
-sage_status sg_builder_prepare(sage_builder *builder, const sg_class *type, sage_id id, sg_row *row,
+sage_status sg_builder_prepare(sg_builder *builder, const sg_class *type, sage_id id, sg_row *row,
                                sage_error *error)
 {
     sg_store *store = &builder->draft->store;
@@ -60,7 +60,7 @@ sage_status sg_builder_prepare(sage_builder *builder, const sg_class *type, sage
     return claim_slot(builder, id, error);
 }
 
-sage_status sg_builder_commit(sage_builder *builder, const sg_row *row, const char *chosen_id,
+sage_status sg_builder_commit(sg_builder *builder, const sg_row *row, const char *chosen_id,
                               sage_error *error)
 {
     sg_store *store = &builder->draft->store;
@@ -74,7 +74,7 @@ sage_status sg_builder_commit(sage_builder *builder, const sg_row *row, const ch
     return SAGE_OK;
 }
 
-sage_status sg_builder_add_free_id(sage_builder *builder, sage_id id, sage_error *error)
+sage_status sg_builder_push_free_id(sg_builder *builder, sage_id id, sage_error *error)
 {
     const sage_status status = claim_slot(builder, id, error);
     if (status) return status;
@@ -89,7 +89,7 @@ sage_status sg_builder_add_free_id(sage_builder *builder, sage_id id, sage_error
     return SAGE_OK;
 }
 
-void sg_builder_hand_over(sage_builder *builder, sage_snapshot *snapshot)
+void sg_builder_hand_over(sg_builder *builder, sage_snapshot *snapshot)
 {
     const sage_snapshot old = *snapshot;
     *snapshot = *builder->draft;
@@ -98,26 +98,26 @@ void sg_builder_hand_over(sage_builder *builder, sage_snapshot *snapshot)
     snapshot->allocator = old.allocator;
 }
 
-sage_builder *sage_builder_create(sage_sim *sim, uint64_t tick, uint64_t random_state)
+sg_builder *sg_builder_create(sage_sim *sim, uint64_t tick, uint64_t random_state)
 {
-    sage_builder *builder = sage_allocate(&sim->store.allocator, 1, sizeof *builder);
+    sg_builder *builder = sage_allocate(&sim->store.allocator, 1, sizeof *builder);
     if (!builder)
         out_of_memory(&sim->own.error);
     else if (!sg_builder_start(builder, sim, tick, random_state, &sim->own.error))
         return builder;
-    sage_builder_destroy(builder);
+    sg_builder_destroy(builder);
     sg_bus_raised(&sim->own);
     return NULL;
 }
 
-void sage_builder_destroy(sage_builder *builder)
+void sg_builder_destroy(sg_builder *builder)
 {
     if (!builder) return;
     sage_snapshot_destroy(builder->draft);
     sage_free(&builder->sim->store.allocator, builder);
 }
 
-static sage_status add_record(sage_builder *builder, const sage_entity_record *record, sage_error *error)
+static sage_status add_record(sg_builder *builder, const sg_entity_record *record, sage_error *error)
 {
     sg_store *store = &builder->draft->store;
     const sg_class *type = sg_schema_class(store->schema, record->class_name);
@@ -137,32 +137,32 @@ static sage_status add_record(sage_builder *builder, const sage_entity_record *r
     return status;
 }
 
-static sage_status refuse_if_spent(const sage_builder *builder)
+static sage_status refuse_if_spent(const sg_builder *builder)
 {
     return builder->failed
-               ? sage_sim_raise(builder->sim, SAGE_ERROR_REFUSED, "the builder has failed or finished")
+               ? sg_sim_raise(builder->sim, SAGE_ERROR_REFUSED, "the builder has failed or finished")
                : SAGE_OK;
 }
 
-static sage_status fail(sage_builder *builder)
+static sage_status fail(sg_builder *builder)
 {
     builder->failed = true;
     return sg_bus_raised(&builder->sim->own);
 }
 
-sage_status sage_builder_add(sage_builder *builder, const sage_entity_record *record)
+sage_status sg_builder_add(sg_builder *builder, const sg_entity_record *record)
 {
     if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;
     return add_record(builder, record, &builder->sim->own.error) ? fail(builder) : SAGE_OK;
 }
 
-sage_status sage_builder_add_free_id(sage_builder *builder, sage_id id)
+sage_status sg_builder_add_free_id(sg_builder *builder, sage_id id)
 {
     if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;
-    return sg_builder_add_free_id(builder, id, &builder->sim->own.error) ? fail(builder) : SAGE_OK;
+    return sg_builder_push_free_id(builder, id, &builder->sim->own.error) ? fail(builder) : SAGE_OK;
 }
 
-sage_status sage_builder_finish(sage_builder *builder, sage_snapshot *snapshot)
+sage_status sg_builder_finish(sg_builder *builder, sage_snapshot *snapshot)
 {
     if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;
     if (sg_schema_match(snapshot->store.schema, builder->sim->store.schema, &builder->sim->own.error))

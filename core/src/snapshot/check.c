@@ -107,7 +107,7 @@ sage_status sg_check_rehearse(sage_sim *sim)
     first_difference first = {0};
     if (!status)
         status = sage_snapshot_diff(check->outcomes[0], check->outcomes[1], keep_first, &first, &cause);
-    if (status) return sage_sim_raise(sim, status, "%s", cause.message);
+    if (status) return sg_sim_raise(sim, status, "%s", cause.message);
     if (first.found || sg_find_new_nan(check->start, check->outcomes[0], sim->heap, &first.difference))
         report(sim, &first.difference, !first.found);
     return SAGE_OK;

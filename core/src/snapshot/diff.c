@@ -31,30 +31,31 @@ static void name_entity(comparison *job, const sg_row *row)
 static bool compare_texts(comparison *job, const char *field)
 {
     if (strcmp(job->found.before, job->found.after) == 0) return true;
-    (void)snprintf(job->found.field, SAGE_TEXT_SIZE, "%s", field);
+    (void)snprintf(job->found.field, SAGE_DIFFERENCE_TEXT_SIZE, "%s", field);
     return job->visit(job->user, &job->found);
 }
 
 static bool compare_words(comparison *job, const char *field, const char *before, const char *after)
 {
-    (void)snprintf(job->found.before, SAGE_TEXT_SIZE, "%s", before ? before : "none");
-    (void)snprintf(job->found.after, SAGE_TEXT_SIZE, "%s", after ? after : "none");
+    (void)snprintf(job->found.before, SAGE_DIFFERENCE_TEXT_SIZE, "%s", before ? before : "none");
+    (void)snprintf(job->found.after, SAGE_DIFFERENCE_TEXT_SIZE, "%s", after ? after : "none");
     return compare_texts(job, field);
 }
 
 static bool compare_numbers(comparison *job, const char *field, uint64_t before, uint64_t after)
 {
     if (before == after) return true;
-    (void)snprintf(job->found.before, SAGE_TEXT_SIZE, "%" PRIu64, before);
-    (void)snprintf(job->found.after, SAGE_TEXT_SIZE, "%" PRIu64, after);
+    (void)snprintf(job->found.before, SAGE_DIFFERENCE_TEXT_SIZE, "%" PRIu64, before);
+    (void)snprintf(job->found.after, SAGE_DIFFERENCE_TEXT_SIZE, "%" PRIu64, after);
     return compare_texts(job, field);
 }
 
 static bool report_leaf(comparison *job, const sg_leaf *leaf)
 {
-    const int used = job->prefix ? snprintf(job->found.field, SAGE_TEXT_SIZE, "%s.", job->prefix) : 0;
-    sg_leaf_path(leaf, job->found.field + used, SAGE_TEXT_SIZE - (size_t)used);
-    for (int i = 0; i < 2; i++) sg_leaf_format(leaf, job->values[i], side(job, i), SAGE_TEXT_SIZE);
+    const int used =
+        job->prefix ? snprintf(job->found.field, SAGE_DIFFERENCE_TEXT_SIZE, "%s.", job->prefix) : 0;
+    sg_leaf_path(leaf, job->found.field + used, SAGE_DIFFERENCE_TEXT_SIZE - (size_t)used);
+    for (int i = 0; i < 2; i++) sg_leaf_format(leaf, job->values[i], side(job, i), SAGE_DIFFERENCE_TEXT_SIZE);
     return job->visit(job->user, &job->found);
 }
 
@@ -91,9 +92,9 @@ static void describe_timer(const sg_store *store, uint32_t node, char *text)
 {
     const sg_item *timer = node ? &sg_node_at(&store->timers, node)->item : NULL;
     if (!timer)
-        (void)snprintf(text, SAGE_TEXT_SIZE, "none");
+        (void)snprintf(text, SAGE_DIFFERENCE_TEXT_SIZE, "none");
     else
-        (void)snprintf(text, SAGE_TEXT_SIZE, "%s at tick %" PRIu64 ", interval %u",
+        (void)snprintf(text, SAGE_DIFFERENCE_TEXT_SIZE, "%s at tick %" PRIu64 ", interval %u",
                        store->schema->events.items[timer->detail].declared->name, timer->group, timer->value);
 }
 

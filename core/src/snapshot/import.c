@@ -6,7 +6,7 @@ enum { MAX_RETIRED_SLOTS = 1 << 18 };
 
 typedef struct importing {
     sage_reader reader;
-    sage_builder builder;
+    sg_builder builder;
     size_t slot_count, class_count;
     uint16_t classes[SAGE_MAX_CLASSES];
     sage_error *error;
@@ -74,7 +74,7 @@ static sage_status read_entities(importing *job)
     sage_status status = SAGE_OK;
     for (size_t i = 0; !status && i < count; i++) status = read_entity(job);
     for (sage_id id; !status && (id = sage_read_varint(reader));)
-        status = sg_slot_of(id) < job->slot_count ? sg_builder_add_free_id(&job->builder, id, job->error)
+        status = sg_slot_of(id) < job->slot_count ? sg_builder_push_free_id(&job->builder, id, job->error)
                                                   : malformed(job, "a free id");
     return status;
 }
@@ -161,8 +161,8 @@ static sage_status import(sage_snapshot *snapshot, sage_sim *sim, const void *by
 
 sage_status sage_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes, size_t size)
 {
-    if (!snapshot) return sage_sim_raise(sim, SAGE_ERROR_INVALID, "there is no snapshot to fill");
+    if (!snapshot) return sg_sim_raise(sim, SAGE_ERROR_INVALID, "there is no snapshot to fill");
     sage_error cause;
     const sage_status status = import(snapshot, sim, bytes, size, &cause);
-    return status ? sage_sim_raise(sim, status, "%s", cause.message) : SAGE_OK;
+    return status ? sg_sim_raise(sim, status, "%s", cause.message) : SAGE_OK;
 }

@@ -22,7 +22,7 @@ sage_snapshot *sg_snapshot_create(const sage_sim *sim)
 sage_snapshot *sage_snapshot_create(sage_sim *sim)
 {
     sage_snapshot *snapshot = sg_snapshot_create(sim);
-    if (!snapshot) sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while making a snapshot");
+    if (!snapshot) sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while making a snapshot");
     return snapshot;
 }
 
@@ -142,9 +142,9 @@ sage_status sage_sim_snapshot(sage_sim *sim, sage_snapshot *snapshot)
 {
     const sage_status status = sg_bus_require_idle(&sim->own, "taking a snapshot");
     if (status) return status;
-    if (!snapshot) return sage_sim_raise(sim, SAGE_ERROR_INVALID, "there is no snapshot to fill");
+    if (!snapshot) return sg_sim_raise(sim, SAGE_ERROR_INVALID, "there is no snapshot to fill");
     sage_error cause;
-    return sg_snapshot_take(sim, snapshot, &cause) ? sage_sim_raise(sim, cause.status, "%s", cause.message)
+    return sg_snapshot_take(sim, snapshot, &cause) ? sg_sim_raise(sim, cause.status, "%s", cause.message)
                                                    : SAGE_OK;
 }
 
@@ -303,7 +303,7 @@ sage_status sage_sim_restore(sage_sim *sim, const sage_snapshot *snapshot)
     if (!status && !reserve_queue(sim->bus, snapshot))
         status = sage_error_set(&cause, SAGE_ERROR_MEMORY, "out of memory while restoring");
     if (!status) status = sg_restore_state(sim, snapshot, &cause);
-    if (status) return sage_sim_raise(sim, status, "%s", cause.message);
+    if (status) return sg_sim_raise(sim, status, "%s", cause.message);
     restore_queue(sim->bus, snapshot);
     sim->restore_count++;
     if (sim->bus->recorder) sg_journal_restore(sim->bus->recorder, snapshot);

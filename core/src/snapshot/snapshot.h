@@ -19,7 +19,7 @@ struct sage_snapshot {
     char level[SAGE_MAX_LEVEL_NAME + 1];
 };
 
-struct sage_builder {
+struct sg_builder {
     sage_sim *sim;
     sage_snapshot *draft;
     uint32_t last_free;
@@ -43,18 +43,18 @@ sage_status sg_check_origin(const sage_sim *sim, const char *level, uint64_t lev
 // ---- builder.c ----
 
 // Unlike the public calls these keep their failure in `error`, and log nothing.
-sage_status sg_builder_start(sage_builder *builder, sage_sim *sim, uint64_t tick, uint64_t random_state,
+sage_status sg_builder_start(sg_builder *builder, sage_sim *sim, uint64_t tick, uint64_t random_state,
                              sage_error *error);
 // Claims an id and prepares a row, for the caller to fill.
-sage_status sg_builder_prepare(sage_builder *builder, const sg_class *type, sage_id id, sg_row *row,
+sage_status sg_builder_prepare(sg_builder *builder, const sg_class *type, sage_id id, sg_row *row,
                                sage_error *error);
-sage_status sg_builder_commit(sage_builder *builder, const sg_row *row, const char *chosen_id,
+sage_status sg_builder_commit(sg_builder *builder, const sg_row *row, const char *chosen_id,
                               sage_error *error);
-sage_status sg_builder_add_free_id(sage_builder *builder, sage_id id, sage_error *error);
+sage_status sg_builder_push_free_id(sg_builder *builder, sage_id id, sage_error *error);
 // Makes every slot below `count` exist; those that nothing claims stay retired.
-bool sg_builder_reach(sage_builder *builder, size_t count);
+bool sg_builder_reach(sg_builder *builder, size_t count);
 // Leaves the snapshot's old contents in the draft.
-void sg_builder_hand_over(sage_builder *builder, sage_snapshot *snapshot);
+void sg_builder_hand_over(sg_builder *builder, sage_snapshot *snapshot);
 
 // ---- diff.c ----
 

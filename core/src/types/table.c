@@ -27,7 +27,7 @@ static sage_status enter_member(sage_field *at, const char **path, sage_error *e
         }
     }
     for (const sage_field *field = at->type->fields; field && field->name; field++)
-        sg_list_append(known, sizeof known, field->name);
+        sg_text_list(known, sizeof known, field->name);
     if (at->count)
         return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s is an array: name an element, as in %s[0]",
                               at->name, at->name);

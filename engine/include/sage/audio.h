@@ -18,7 +18,7 @@ SAGE_BEGIN_DECLS
 #define SAGE_CHANNEL_NAME_SIZE 32
 #define SAGE_SOUND_PATH_SIZE 256
 // The channel that all others pass through.
-#define SAGE_MASTER "master"
+#define SAGE_MASTER_CHANNEL "master"
 
 // The engine owns one: see sage_engine_audio.
 typedef struct sage_audio sage_audio;
@@ -98,7 +98,7 @@ SAGE_API sage_status sage_audio_set_position(sage_audio *audio, sage_voice voice
 SAGE_API sage_status sage_audio_set_volume(sage_audio *audio, const char *channel, float volume);
 SAGE_API sage_status sage_audio_set_muted(sage_audio *audio, const char *channel, bool muted);
 SAGE_API float sage_audio_volume(const sage_audio *audio, const char *channel);
-SAGE_API bool sage_audio_muted(const sage_audio *audio, const char *channel);
+SAGE_API bool sage_audio_is_muted(const sage_audio *audio, const char *channel);
 // The channels used so far, the master first; NULL past the end.
 SAGE_API const char *sage_audio_channel_at(const sage_audio *audio, size_t index);
 
@@ -117,34 +117,6 @@ typedef struct sage_audio_stats {
     uint64_t stolen;  // times a sound has lost its voice to another, or ended for lack of one
 } sage_audio_stats;
 SAGE_API sage_audio_stats sage_audio_get_stats(const sage_audio *audio);
-
-// ---- What audio asks of a platform ----
-
-// How to play a voice now. The engine has applied channels, fades and distance.
-typedef struct sage_voice_mix {
-    float gain, pitch;
-    bool positional;
-    sage_vec3 direction; // from a listener who faces -Z with Y up; of length one
-    bool loop, paused;
-} sage_voice_mix;
-
-// A clip is a file ready to play, and a voice one playing of it. None of these may block.
-typedef struct sage_audio_service {
-    void *user;
-    uint32_t voices; // the most that are started at once
-    // Begins to decode. The bytes last until `unload`. On failure returns NULL with the cause alone.
-    void *(*load)(void *user, const void *bytes, size_t size, bool stream, sage_error *error);
-    // Optional, for a platform that decodes in the background.
-    sage_status (*poll)(void *user, void *clip, bool *ready, sage_error *error);
-    // Its voices have been stopped.
-    void (*unload)(void *user, void *clip);
-    // NULL if it cannot.
-    void *(*start)(void *user, void *clip, const sage_voice_mix *mix);
-    // Every frame. Returns false once the sound has played to its end.
-    bool (*update)(void *user, void *voice, const sage_voice_mix *mix);
-    // Once for each voice started, ended or not.
-    void (*stop)(void *user, void *voice);
-} sage_audio_service;
 
 SAGE_END_DECLS
 

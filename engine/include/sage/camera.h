@@ -44,12 +44,9 @@ SAGE_API extern const sage_type sage_type_of_sage_lens, sage_type_of_sage_rig_ki
 // Fails with INVALID, naming the field, for a number that is not finite or out of range.
 SAGE_API sage_status sage_rig_check(const sage_rig *rig, sage_error *error);
 
-typedef struct sage_camera_ray {
-    sage_vec3 origin, direction; // the direction has length one
-} sage_camera_ray;
-
-// The ray through a point of a screen of this size. (0, 0) is the top left corner.
-SAGE_API sage_camera_ray sage_camera_ray_at(const sage_camera *camera, sage_vec2 size, sage_vec2 point);
+// The ray through a point of a screen of this size. (0, 0) is the top left corner. Its direction has
+// length one, and it is as long as the lens sees.
+SAGE_API sage_ray sage_camera_ray_at(const sage_camera *camera, sage_vec2 size, sage_vec2 point);
 // Where a point of the world is on that screen. False if it is behind the camera.
 SAGE_API bool sage_camera_project(const sage_camera *camera, sage_vec2 size, sage_vec3 world,
                                   sage_vec2 *point);

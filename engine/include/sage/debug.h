@@ -66,10 +66,6 @@ typedef struct sage_debug_row {
 // A panel's rows now, valid until the next call on this page. Fewer if memory ran out.
 SAGE_API const sage_debug_row *sage_debug_rows(sage_debug *debug, sage_panel panel, size_t *count);
 
-// Appends one JSON object, with no terminator: {"paused", "shown": [names], "panels": {name: [rows]},
-// "timeline": {"first", "last", "tick"}}, with rows for the panels that are shown. Fails with MEMORY.
-SAGE_API sage_status sage_debug_report(sage_debug *debug, sage_writer *writer);
-
 // Appends what "trace start" has collected, in Chrome's trace format. Fails with MEMORY.
 SAGE_API sage_status sage_debug_export_trace(sage_debug *debug, sage_writer *writer);
 

@@ -64,7 +64,8 @@ SAGE_API void sage_draw_text(sage_canvas *canvas, float x, float y, const sage_t
 SAGE_API void sage_draw_textf(sage_canvas *canvas, float x, float y, const sage_text_style *style,
                               const char *format, ...) SAGE_PRINTF(5);
 // The width and height that sage_draw_text would cover.
-SAGE_API sage_vec2 sage_measure_text(sage_canvas *canvas, const sage_text_style *style, const char *text);
+SAGE_API sage_vec2 sage_canvas_measure_text(sage_canvas *canvas, const sage_text_style *style,
+                                            const char *text);
 
 SAGE_API void sage_draw_rect(sage_canvas *canvas, sage_rect rect, const sage_shape_style *style);
 SAGE_API void sage_draw_circle(sage_canvas *canvas, sage_vec2 center, float radius, sage_color color);
@@ -85,24 +86,18 @@ SAGE_API void sage_draw_circle_3d(sage_canvas *canvas, sage_vec3 center, sage_ve
 SAGE_API void sage_draw_sphere_3d(sage_canvas *canvas, sage_vec3 center, float radius, sage_color color);
 
 // From a TrueType or OpenType file, which is copied. Its tables are trusted, so load only fonts you ship.
-SAGE_API sage_font *sage_font_create(const sage_allocator *allocator, const void *bytes, size_t size,
+SAGE_API sage_font *sage_font_create(const void *bytes, size_t size, const sage_allocator *allocator,
                                      sage_error *error);
 SAGE_API void sage_font_destroy(sage_font *font);
 
 // From sRGB pixels of four bytes, top row first, which are copied.
-SAGE_API sage_picture *sage_picture_create(const sage_allocator *allocator, uint32_t width, uint32_t height,
-                                           const uint8_t *rgba, sage_error *error);
+SAGE_API sage_picture *sage_picture_create(uint32_t width, uint32_t height, const uint8_t *rgba,
+                                           const sage_allocator *allocator, sage_error *error);
 // From the bytes of a PNG or JPEG file.
-SAGE_API sage_picture *sage_picture_decode(const sage_allocator *allocator, const void *bytes, size_t size,
-                                           sage_error *error);
+SAGE_API sage_picture *sage_picture_create_decoded(const void *bytes, size_t size,
+                                                   const sage_allocator *allocator, sage_error *error);
 SAGE_API sage_vec2 sage_picture_size(const sage_picture *picture);
 SAGE_API void sage_picture_destroy(sage_picture *picture);
-
-// An engine makes and begins its own canvas; these are for drawing without one. NULL if out of memory.
-SAGE_API sage_canvas *sage_canvas_create(const sage_allocator *allocator);
-SAGE_API void sage_canvas_destroy(sage_canvas *canvas);
-// Forgets the last frame. The size is in logical pixels, each `pixel_ratio` device pixels wide (default 1).
-SAGE_API void sage_canvas_begin(sage_canvas *canvas, float width, float height, float pixel_ratio);
 
 SAGE_END_DECLS
 

@@ -22,9 +22,9 @@ typedef struct sage_shader {
 } sage_shader;
 
 typedef enum sage_pass_stage {
-    SAGE_PASS_AFTER_OPAQUE,  // linear light, with the scene's depth; the sky is drawn
-    SAGE_PASS_AFTER_BLENDED, // the same, after transparent surfaces
-    SAGE_PASS_BEFORE_HUD,    // the finished sRGB picture, with no depth
+    SAGE_STAGE_AFTER_OPAQUE,  // linear light, with the scene's depth; the sky is drawn
+    SAGE_STAGE_AFTER_BLENDED, // the same, after transparent surfaces
+    SAGE_STAGE_BEFORE_HUD,    // the finished sRGB picture, with no depth
 } sage_pass_stage;
 
 typedef struct sage_pass_info {

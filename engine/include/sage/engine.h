@@ -7,12 +7,13 @@
 #include <sage/assets.h>
 #include <sage/audio.h>
 #include <sage/debug.h>
+#include <sage/draw.h>
 #include <sage/input.h>
-#include <sage/level_file.h>
 #include <sage/platform.h>
+#include <sage/property.h>
 #include <sage/recording.h>
 #include <sage/save.h>
-#include <sage/view.h>
+#include <sage/world.h>
 
 SAGE_BEGIN_DECLS
 
@@ -67,9 +68,6 @@ typedef struct sage_app {
     const sage_command *commands; // for the debug console; ended by an all-zero item
 } sage_app;
 
-// Its `name`, or else its table's.
-SAGE_API const char *sage_app_name(const sage_app *app);
-
 // With no platform the engine is headless. Fails as sage_schema_create does, or with INVALID or MEMORY.
 SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform,
                                          sage_error *error);
@@ -109,8 +107,8 @@ SAGE_API sage_status sage_engine_stop(sage_engine *engine);
 // While paused no step runs and no time builds up. Events, loading, frame callbacks and drawing go on.
 SAGE_API sage_status sage_engine_pause(sage_engine *engine);
 SAGE_API sage_status sage_engine_resume(sage_engine *engine);
-SAGE_API bool sage_engine_running(const sage_engine *engine);
-SAGE_API bool sage_engine_paused(const sage_engine *engine);
+SAGE_API bool sage_engine_is_running(const sage_engine *engine);
+SAGE_API bool sage_engine_is_paused(const sage_engine *engine);
 // Lets the next frame run one step although the engine is paused.
 SAGE_API void sage_engine_step_once(sage_engine *engine);
 // Multiplies the time that steps are paid from. Fails with INVALID if negative or not finite.
@@ -133,6 +131,12 @@ SAGE_API void sage_engine_remove_callback(sage_engine *engine, uint64_t handle);
 
 // Cleared each frame. Draw a HUD on it from a frame callback.
 SAGE_API sage_canvas *sage_engine_canvas(const sage_engine *engine);
+
+typedef struct sage_display_size {
+    float width, height; // logical pixels
+    float pixel_ratio;   // device pixels in each
+} sage_display_size;
+
 // The display's, or 1280 by 720 without one.
 SAGE_API sage_display_size sage_engine_display_size(const sage_engine *engine);
 SAGE_API sage_rig sage_engine_rig(const sage_engine *engine);
@@ -142,8 +146,6 @@ SAGE_API sage_status sage_engine_set_rig(sage_engine *engine, const sage_rig *ri
 SAGE_API sage_camera sage_engine_camera(sage_engine *engine);
 // Where a node is drawn in this frame, between the last two steps.
 SAGE_API sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity entity);
-// This frame's view, as a display gets it. NULL if out of memory.
-SAGE_API const sage_view *sage_engine_view(sage_engine *engine);
 
 typedef struct sage_pick {
     sage_id entity; // zero for the scene itself
@@ -159,7 +161,7 @@ SAGE_API bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *
 // A recording holds the rewind, so a replay ignores this call.
 SAGE_API void sage_engine_set_rewinding(sage_engine *engine, bool on);
 // True while the world is going back, in a replay too.
-SAGE_API bool sage_engine_rewinding(const sage_engine *engine);
+SAGE_API bool sage_engine_is_rewinding(const sage_engine *engine);
 // Seconds of history left.
 SAGE_API float sage_engine_rewind_left(const sage_engine *engine);
 

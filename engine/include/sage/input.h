@@ -36,9 +36,14 @@ typedef enum sage_binding_kind {
 typedef enum sage_edge { SAGE_EDGE_BOTH, SAGE_EDGE_PRESS, SAGE_EDGE_RELEASE } sage_edge;
 
 // Which way a button or single axis pushes its action. This is how keys combine into an axis.
-typedef enum sage_direction { SAGE_RIGHT, SAGE_LEFT, SAGE_UP, SAGE_DOWN } sage_direction;
+typedef enum sage_direction {
+    SAGE_DIRECTION_RIGHT,
+    SAGE_DIRECTION_LEFT,
+    SAGE_DIRECTION_UP,
+    SAGE_DIRECTION_DOWN
+} sage_direction;
 
-// {.action = &jump, .control = "Space"}, {.action = &move, .control = "KeyW", .direction = SAGE_UP}
+// {.action = &jump, .control = "Space"}, {.action = &move, .control = "KeyW", .direction = SAGE_DIRECTION_UP}
 typedef struct sage_binding {
     const sage_event_type *action;
     const char *control;
@@ -116,14 +121,14 @@ SAGE_API sage_vec2 sage_input_pointer(const sage_input *input);
 // Hides the pointer and keeps it in the window, so that "MouseMove" never meets an edge.
 SAGE_API void sage_input_lock_pointer(sage_input *input, bool locked);
 // What the platform has granted. A browser waits for a click, and unlocks on Escape.
-SAGE_API bool sage_input_pointer_locked(const sage_input *input);
+SAGE_API bool sage_input_is_pointer_locked(const sage_input *input);
 
 // ---- Contexts ----
 
 // Switching on puts a context on top. From the next frame, actions that lost their bindings are released,
 // values follow controls that are already held, and triggers wait for a new press. Fails with NOT_FOUND.
-SAGE_API sage_status sage_input_switch(sage_input *input, const char *context, bool on);
-SAGE_API bool sage_input_is_on(const sage_input *input, const char *context);
+SAGE_API sage_status sage_input_switch_context(sage_input *input, const char *context, bool on);
+SAGE_API bool sage_input_is_context_on(const sage_input *input, const char *context);
 
 // ---- Players ----
 
@@ -177,11 +182,11 @@ SAGE_API void sage_input_cancel_capture(sage_input *input);
 SAGE_API bool sage_input_is_capturing(const sage_input *input);
 
 // Appends the bindings as JSON text, with no terminator. Fails with MEMORY.
-SAGE_API sage_status sage_input_export(sage_input *input, sage_writer *writer);
+SAGE_API sage_status sage_input_export_bindings(sage_input *input, sage_writer *writer);
 // Replaces the bindings, all or nothing. Actions that the text leaves out get their defaults, and those
 // that the game no longer has are skipped with a warning. Fails with CORRUPT, MISMATCH for a newer
 // format, or as sage_input_bind does.
-SAGE_API sage_status sage_input_import(sage_input *input, const char *json, size_t size);
+SAGE_API sage_status sage_input_import_bindings(sage_input *input, const char *json, size_t size);
 
 // ---- Raw events: what a platform or a test feeds in, and a console reads ----
 
@@ -220,16 +225,6 @@ SAGE_API bool sage_input_is_held(const sage_input *input, const char *control);
 // While typing, the keyboard and mouse drive no action, and the platform sends SAGE_INPUT_TEXT.
 SAGE_API void sage_input_set_typing(sage_input *input, bool typing);
 SAGE_API bool sage_input_is_typing(const sage_input *input);
-
-// What input asks of a platform. Every callback is optional.
-typedef struct sage_input_service {
-    void *user;
-    // Writes what the keyboard's layout prints on a key. Returns false to leave it to the engine.
-    bool (*label_key)(void *user, const char *control, sage_label *label);
-    // The platform answers by feeding SAGE_INPUT_POINTER_LOCK.
-    void (*lock_pointer)(void *user, bool locked);
-    void (*set_typing)(void *user, bool typing);
-} sage_input_service;
 
 SAGE_END_DECLS
 

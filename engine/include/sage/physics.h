@@ -8,6 +8,7 @@
 #define SAGE_PHYSICS_H
 
 #include <sage/entity.h>
+#include <sage/transform.h>
 
 SAGE_BEGIN_DECLS
 
@@ -77,9 +78,9 @@ typedef struct sage_geometry {
 
 // A piece of a level that never moves. It is no entity, and snapshots leave it out.
 typedef struct sage_collider {
-    sage_shape shape;    // not a compound
-    float transform[16]; // to the world, column by column; it may mirror and shear; zero means none
-    float friction;      // zero means 0.5, unless `frictionless` is set
+    sage_shape shape; // not a compound
+    sage_mat4 matrix; // to the world; it may mirror and shear; all zero is the identity
+    float friction;   // zero means 0.5, unless `frictionless` is set
     float restitution;
     bool frictionless;
     uint32_t layers; // zero means SAGE_DEFAULT_LAYER
@@ -277,12 +278,6 @@ typedef struct sage_hit {
     sage_vec3 point;
     sage_vec3 normal; // out of what was hit
 } sage_hit;
-
-typedef struct sage_ray {
-    sage_vec3 origin;
-    sage_vec3 direction; // of any length but zero
-    float length;
-} sage_ray;
 
 // Casts write the nearest `capacity` hits, nearest first, and return how many there are in all. So
 // `if (sage_physics_cast_ray(sim, ray, filter, &hit, 1))` asks for the nearest.

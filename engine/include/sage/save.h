@@ -64,12 +64,12 @@ typedef struct sage_save_desc {
 SAGE_API sage_status sage_engine_save(struct sage_engine *engine, const char *slot,
                                       const sage_save_desc *desc);
 // Loads the save's level unless it is the current one, then replaces the world, all or nothing.
-SAGE_API sage_status sage_engine_load(struct sage_engine *engine, const char *slot);
-SAGE_API sage_status sage_engine_load_previous(struct sage_engine *engine, const char *slot);
+SAGE_API sage_status sage_engine_load_save(struct sage_engine *engine, const char *slot);
+SAGE_API sage_status sage_engine_load_previous_save(struct sage_engine *engine, const char *slot);
 // Deletes the previous save too. Deleting an empty slot succeeds.
 SAGE_API sage_status sage_engine_delete_save(struct sage_engine *engine, const char *slot);
 // True until every request has been answered and every setting written.
-SAGE_API bool sage_engine_saves_busy(const struct sage_engine *engine);
+SAGE_API bool sage_engine_is_storage_busy(const struct sage_engine *engine);
 
 typedef struct sage_save_info {
     char slot[SAGE_SLOT_NAME_SIZE];
@@ -97,7 +97,7 @@ SAGE_API sage_status sage_engine_list_saves(struct sage_engine *engine, sage_sav
 // inside an event callback, LIMIT or MEMORY.
 SAGE_API sage_status sage_engine_export_save(struct sage_engine *engine, const sage_save_desc *desc,
                                              sage_writer *writer);
-// As sage_engine_load, from a copy of the bytes. Its event names no slot.
+// As sage_engine_load_save, from a copy of the bytes. Its event names no slot.
 SAGE_API sage_status sage_engine_import_save(struct sage_engine *engine, const void *bytes, size_t size);
 
 // From "saves": "save:written", "save:loaded", "save:deleted" and "save:failed". The last also reports a

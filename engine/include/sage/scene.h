@@ -1,4 +1,4 @@
-// A level's fixed content, the meshes that its nodes can name, and simulations that stand on them.
+// A level's fixed content, and the meshes that its nodes can name.
 //
 // Both objects are counted: *_create gives one reference, and the last *_release frees. Once a simulation
 // stands on one it never changes, so threads may share it, and adding to it fails with REFUSED.
@@ -31,8 +31,8 @@ typedef struct sage_instance {
 // ---- Mesh sources ----
 
 // Starts with the primitives "box", "sphere", "capsule", "cylinder", "cone" and "plane".
-// NULL if out of memory.
-SAGE_API sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator);
+// Fails with MEMORY.
+SAGE_API sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator, sage_error *error);
 SAGE_API sage_mesh_source *sage_mesh_source_retain(sage_mesh_source *source);
 SAGE_API void sage_mesh_source_release(sage_mesh_source *source);
 // Names a group of meshes, placed relative to the node that shows it. It replaces one of the same name.
@@ -84,14 +84,14 @@ typedef struct sage_placement {
 } sage_placement;
 
 // Puts one placed entity's id in a field of another, once all of them are spawned.
-typedef struct sage_link {
+typedef struct sage_scene_link {
     uint32_t from, to; // placements' indices
     const sage_behavior *behavior;
     uint32_t offset; // of a sage_id in that behavior's state
-} sage_link;
+} sage_scene_link;
 
-// NULL if out of memory.
-SAGE_API sage_scene *sage_scene_create(const sage_allocator *allocator);
+// Fails with MEMORY.
+SAGE_API sage_scene *sage_scene_create(const sage_allocator *allocator, sage_error *error);
 SAGE_API sage_scene *sage_scene_retain(sage_scene *scene);
 SAGE_API void sage_scene_release(sage_scene *scene);
 
@@ -107,7 +107,7 @@ SAGE_API sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_sp
                                                 sage_error *error);
 SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *placement,
                                            sage_error *error);
-SAGE_API sage_status sage_scene_add_link(sage_scene *scene, const sage_link *link, sage_error *error);
+SAGE_API sage_status sage_scene_add_link(sage_scene *scene, const sage_scene_link *link, sage_error *error);
 SAGE_API sage_status sage_scene_add_light(sage_scene *scene, const sage_light *light, sage_error *error);
 SAGE_API sage_status sage_scene_add_mounted_light(sage_scene *scene, const sage_light *light,
                                                   const sage_mount *mount, sage_error *error);
@@ -128,7 +128,7 @@ SAGE_API const sage_instance *sage_scene_instances(const sage_scene *scene, size
 SAGE_API const sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count);
 SAGE_API const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count);
 SAGE_API const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count);
-SAGE_API const sage_link *sage_scene_links(const sage_scene *scene, size_t *count);
+SAGE_API const sage_scene_link *sage_scene_links(const sage_scene *scene, size_t *count);
 SAGE_API const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count);
 SAGE_API const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count);
 SAGE_API const sage_scene_sound *sage_scene_sounds(const sage_scene *scene, size_t *count);
@@ -142,30 +142,6 @@ SAGE_API const char *sage_scene_collider_name(const sage_scene *scene, size_t in
 SAGE_API const sage_spawn_point *sage_scene_find_spawn_point(const sage_scene *scene, const char *name);
 // Of all that affects a simulation, so that repainting a level keeps its recordings.
 SAGE_API uint64_t sage_scene_hash(const sage_scene *scene);
-
-// ---- Worlds ----
-
-// The engine's own classes and events. A game's table need not list it.
-SAGE_API extern const sage_game sage_engine_game;
-
-typedef struct sage_world_desc {
-    sage_sim_desc sim; // the extension and the level's hash are filled in
-    sage_scene *scene;
-    sage_mesh_source *meshes; // or NULL, which leaves every node empty
-    uint32_t physics_threads; // zero for the scene's setting; the result is the same for any number
-} sage_world_desc;
-
-// The game's table with the engine's added. Fails as sage_schema_create does.
-SAGE_API sage_schema *sage_world_schema_create(const sage_game *game, const sage_allocator *allocator,
-                                               sage_error *error);
-// Makes a simulation with nodes and physics, and spawns the scene's entities. It needs no engine; end it
-// with sage_sim_destroy. Fails as sage_sim_create or a spawn does, naming the placement.
-SAGE_API sage_sim *sage_world_create(const sage_world_desc *desc, sage_error *error);
-// NULL if the simulation is not a world, or has no mesh source.
-SAGE_API const sage_scene *sage_world_scene(const sage_sim *sim);
-SAGE_API const sage_mesh_source *sage_world_meshes(const sage_sim *sim);
-// The entity that the scene's placement of this index became. The id is zero if there is none.
-SAGE_API sage_entity sage_world_placed(sage_sim *sim, size_t index);
 
 SAGE_END_DECLS
 

@@ -45,6 +45,13 @@ SAGE_API bool sage_mat4_inverse(const sage_mat4 *matrix, sage_mat4 *inverse);
 // Shear is dropped, and a mirror becomes a negative scale in x.
 SAGE_API sage_transform sage_mat4_decompose(const sage_mat4 *matrix);
 
+// A straight line from a point, for queries and picking.
+typedef struct sage_ray {
+    sage_vec3 origin;
+    sage_vec3 direction; // of any length but zero
+    float length;
+} sage_ray;
+
 // The rotation that points -Z along `forward`, with Y as near to up as it can be.
 SAGE_API sage_quat sage_quat_look(sage_vec3 forward);
 

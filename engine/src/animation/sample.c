@@ -1,5 +1,8 @@
 #include "animation/animation.h"
 
+#include <sage/internal/model.h>
+#include <sage/world.h>
+
 #include <string.h>
 
 sg_figure sg_figure_of(sage_entity entity)
@@ -55,7 +58,7 @@ sg_mix sg_mix_of(const sage_model *model, const sage_animator_state *animator, f
 }
 
 // The last key at or before the time, or the first.
-static uint32_t key_at(const sage_channel *channel, float time)
+static uint32_t key_at(const sg_track *channel, float time)
 {
     uint32_t low = 0;
     for (uint32_t high = channel->key_count; high - low > 1;) {
@@ -83,13 +86,13 @@ static void sample_cubic(const float *from, size_t width, float t, float span, f
                    (3 * t2 - 2 * t3) * to[i] + span * (t3 - t2) * in_tangent[i];
 }
 
-static void sample(const sage_channel *channel, float time, float *value)
+static void sample(const sg_track *channel, float time, float *value)
 {
     const size_t width = channel->width;
-    const bool cubic = channel->interpolation == SAGE_INTERPOLATION_CUBIC;
+    const bool cubic = channel->interpolation == SG_INTERPOLATION_CUBIC;
     const uint32_t key = key_at(channel, time);
     const float *from = channel->values + (cubic ? 3 * (size_t)key + 1 : key) * width;
-    if (channel->interpolation == SAGE_INTERPOLATION_STEP || key + 1 == channel->key_count ||
+    if (channel->interpolation == SG_INTERPOLATION_STEP || key + 1 == channel->key_count ||
         time <= channel->times[key]) {
         memcpy(value, from, width * sizeof *value);
         return;
@@ -98,7 +101,7 @@ static void sample(const sage_channel *channel, float time, float *value)
     const float t = (time - channel->times[key]) / span;
     if (cubic) {
         sample_cubic(from, width, t, span, value);
-    } else if (channel->target == SAGE_CHANNEL_ROTATION) {
+    } else if (channel->target == SG_TRACK_ROTATION) {
         const sage_quat turned =
             sage_quat_slerp(sage_quat_normalize(quat_at(from)), sage_quat_normalize(quat_at(from + 4)), t);
         memcpy(value, &turned, sizeof turned);
@@ -112,15 +115,15 @@ static void layer_locals(const struct sg_layer *layer, const sage_model *model, 
 {
     for (uint32_t i = 0; i < count; i++) locals[i] = model->nodes[first + i].local;
     for (uint32_t c = 0; layer->clip && c < layer->clip->channel_count; c++) {
-        const sage_channel *channel = &layer->clip->channels[c];
-        if (channel->node - first >= count || channel->target == SAGE_CHANNEL_WEIGHTS) continue;
+        const sg_track *channel = &layer->clip->channels[c];
+        if (channel->node - first >= count || channel->target == SG_TRACK_WEIGHTS) continue;
         sage_transform *local = &locals[channel->node - first];
         float value[4] = {0};
         sample(channel, layer->time, value);
-        if (channel->target == SAGE_CHANNEL_ROTATION)
+        if (channel->target == SG_TRACK_ROTATION)
             local->rotation = sage_quat_normalize(quat_at(value));
         else
-            *(channel->target == SAGE_CHANNEL_SCALE ? &local->scale : &local->position) =
+            *(channel->target == SG_TRACK_SCALE ? &local->scale : &local->position) =
                 sage_vec3_make(value[0], value[1], value[2]);
     }
 }
@@ -153,8 +156,8 @@ static void layer_weights(const struct sg_layer *layer, const sage_model *model,
     const float *rest = model->nodes[node].morph_weights;
     for (uint32_t i = 0; i < model->nodes[node].mesh->morph_count; i++) weights[i] = rest ? rest[i] : 0;
     for (uint32_t c = 0; layer->clip && c < layer->clip->channel_count; c++) {
-        const sage_channel *channel = &layer->clip->channels[c];
-        if (channel->node == node && channel->target == SAGE_CHANNEL_WEIGHTS)
+        const sg_track *channel = &layer->clip->channels[c];
+        if (channel->node == node && channel->target == SG_TRACK_WEIGHTS)
             sample(channel, layer->time, weights);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <sage/core.h>
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 
 #include <string.h>
 
@@ -48,7 +49,7 @@ sage_status sage_node_bone(sage_entity entity, const char *bone, sage_transform 
     sage_mat4 matrix;
     sage_error error;
     if (find_bone(entity, bone, &matrix, &error))
-        return sage_sim_raise(entity.sim, error.status, "%s", error.message);
+        return sg_sim_raise(entity.sim, error.status, "%s", error.message);
     const sage_transform node = sage_node_transform(entity), local = sage_mat4_decompose(&matrix);
     *transform = sage_transform_combine(&node, &local);
     return SAGE_OK;
@@ -92,8 +93,8 @@ sage_status sage_socket_attach(sage_entity child, sage_entity parent, const char
 {
     if (!child.sim) return SAGE_ERROR_NOT_FOUND;
     if (!parent.id || parent.sim != child.sim || !bone || !*bone)
-        return sage_sim_raise(child.sim, SAGE_ERROR_NOT_FOUND,
-                              "a socket needs a parent in its simulation, and a bone");
+        return sg_sim_raise(child.sim, SAGE_ERROR_NOT_FOUND,
+                            "a socket needs a parent in its simulation, and a bone");
     // Found first, so that a wrong name does not move the child to the parent and back.
     sage_transform unused;
     const sage_status status = sage_node_bone(parent, bone, &unused);
@@ -112,5 +113,5 @@ static void place_run(void *sim, const sage_id *ids, void *states, size_t count)
 
 void sg_sockets_place(sage_sim *sim)
 {
-    sage_sim_visit(sim, &sage_socket, place_run, sim);
+    sg_sim_visit(sim, &sage_socket, place_run, sim);
 }

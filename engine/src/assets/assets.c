@@ -4,6 +4,7 @@
 #include "util/text.h"
 
 #include <sage/bytes.h>
+#include <sage/internal/assets.h>
 #include <sage/typed.h>
 
 #include <stdio.h>
@@ -13,7 +14,7 @@ SAGE_STRUCT(sage_asset_report, path, progress, message);
 SAGE_EVENT(sage_asset_progressed, "asset:progress", sage_asset_report);
 SAGE_EVENT(sage_asset_completed, "asset:complete", sage_asset_report);
 SAGE_EVENT(sage_asset_failed, "asset:error", sage_asset_report);
-SAGE_GAME(sage_assets_game, SAGE_EVENTS(&sage_asset_progressed, &sage_asset_completed, &sage_asset_failed),
+SAGE_GAME(sg_assets_game, SAGE_EVENTS(&sage_asset_progressed, &sage_asset_completed, &sage_asset_failed),
           .library = true);
 
 enum {
@@ -48,7 +49,7 @@ struct sage_assets {
     size_t count, loading_count;
 };
 
-sage_assets *sage_assets_create(const sage_assets_desc *desc, sage_error *error)
+sage_assets *sg_assets_create(const sg_assets_desc *desc, sage_error *error)
 {
     const char *root = desc->root ? desc->root : "";
     if (strlen(root) >= SAGE_PATH_SIZE) {
@@ -122,7 +123,7 @@ static void discard(sage_asset **link)
     sage_free(&assets->source.allocator, asset);
 }
 
-void sage_assets_destroy(sage_assets *assets)
+void sg_assets_destroy(sage_assets *assets)
 {
     if (!assets) return;
     for (size_t i = 0; i < BUCKETS; i++)
@@ -133,8 +134,7 @@ void sage_assets_destroy(sage_assets *assets)
 
 static sage_asset_kind kind_of(const char *path)
 {
-    if (sg_path_has_suffix(path, ".glb") || sg_path_has_suffix(path, ".gltf") ||
-        sage_model_is_primitive(path))
+    if (sg_path_has_suffix(path, ".glb") || sg_path_has_suffix(path, ".gltf") || sg_model_is_primitive(path))
         return SAGE_ASSET_MODEL;
     if (sg_path_has_suffix(path, ".png") || sg_path_has_suffix(path, ".jpg") ||
         sg_path_has_suffix(path, ".jpeg"))
@@ -146,7 +146,7 @@ sage_asset *sage_assets_acquire(sage_assets *assets, const char *path, sage_asse
                                 sage_error *error)
 {
     char resolved[SAGE_PATH_SIZE];
-    if (sage_path_resolve(NULL, path, resolved, error) != SAGE_OK) return NULL;
+    if (sg_path_resolve(NULL, path, resolved, error) != SAGE_OK) return NULL;
     if (kind == SAGE_ASSET_AUTO) kind = kind_of(resolved);
     sage_asset **link = find(assets, resolved, kind);
     sage_asset *asset = *link;
@@ -191,7 +191,7 @@ sage_status sage_assets_preload(sage_assets *assets, const char *path, sage_erro
 void sage_assets_unload(sage_assets *assets, const char *path)
 {
     char resolved[SAGE_PATH_SIZE];
-    if (sage_path_resolve(NULL, path, resolved, NULL) != SAGE_OK) return;
+    if (sg_path_resolve(NULL, path, resolved, NULL) != SAGE_OK) return;
     sage_asset *asset = *find(assets, resolved, kind_of(resolved));
     if (!asset || !asset->preloaded) return;
     asset->preloaded = false;
@@ -201,8 +201,8 @@ void sage_assets_unload(sage_assets *assets, const char *path)
 static sage_status advance_model(sage_asset *asset)
 {
     sg_file_source *source = &asset->assets->source;
-    if (sage_model_is_primitive(asset->path)) {
-        asset->model = sage_model_create_primitive(asset->path, &source->allocator, &asset->error);
+    if (sg_model_is_primitive(asset->path)) {
+        asset->model = sg_model_create_primitive(asset->path, &source->allocator, &asset->error);
         return asset->error.status;
     }
     if (!asset->loader) asset->loader = sg_gltf_create(source, asset->path, &asset->error);
@@ -258,7 +258,7 @@ static void advance(sage_asset *asset)
     }
 }
 
-size_t sage_assets_update(sage_assets *assets)
+size_t sg_assets_update(sage_assets *assets)
 {
     sage_asset *asset = assets->loading;
     for (size_t active = 0; asset && active < MOST_ACTIVE; active++) {

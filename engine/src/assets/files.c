@@ -1,5 +1,7 @@
 #include "assets/files.h"
 
+#include <sage/internal/assets.h>
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -160,8 +162,8 @@ static bool add_segments(path_builder *path, const char *text, bool with_last)
     }
 }
 
-sage_status sage_path_resolve(const char *from, const char *path, char resolved[SAGE_PATH_SIZE],
-                              sage_error *error)
+sage_status sg_path_resolve(const char *from, const char *path, char resolved[SAGE_PATH_SIZE],
+                            sage_error *error)
 {
     if (!path || !path[0]) return sage_error_set(error, SAGE_ERROR_INVALID, "the path is empty");
     path_builder builder = {0};

@@ -3,6 +3,7 @@
 #define SG_FILES_H
 
 #include <sage/assets.h>
+#include <sage/platform.h>
 
 // It must not move while a read is open.
 typedef struct sg_file_source {

@@ -76,16 +76,16 @@ uint32_t sage_model_find_clip(const sage_model *model, const char *name)
     return SAGE_NO_INDEX;
 }
 
-sage_material sg_material_default(void)
+sg_material sg_material_default(void)
 {
-    sage_material material = {.name = "",
-                              .base_color = {0.8F, 0.8F, 0.8F, 1},
-                              .roughness = 0.5F,
-                              .normal_scale = 1,
-                              .occlusion_strength = 1,
-                              .alpha_cutoff = 0.5F};
-    for (size_t i = 0; i < SAGE_MAP_COUNT; i++)
-        material.maps[i] = (sage_texture){.uv_u = {1, 0, 0}, .uv_v = {0, 1, 0}};
+    sg_material material = {.name = "",
+                            .base_color = {0.8F, 0.8F, 0.8F, 1},
+                            .roughness = 0.5F,
+                            .normal_scale = 1,
+                            .occlusion_strength = 1,
+                            .alpha_cutoff = 0.5F};
+    for (size_t i = 0; i < SG_MAP_COUNT; i++)
+        material.maps[i] = (sg_texture){.uv_u = {1, 0, 0}, .uv_v = {0, 1, 0}};
     return material;
 }
 
@@ -110,7 +110,7 @@ sage_status sg_image_measure(sage_image *image, sage_error *error)
     return SAGE_OK;
 }
 
-uint8_t *sage_image_decode(const sage_image *image, const sage_allocator *allocator, sage_error *error)
+uint8_t *sg_image_decode(const sage_image *image, const sage_allocator *allocator, sage_error *error)
 {
     int width = 0, height = 0;
     uint8_t *decoded = stbi_load_from_memory(image->bytes, (int)image->size, &width, &height, NULL, 4);

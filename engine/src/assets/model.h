@@ -4,6 +4,7 @@
 
 #include "util/containers.h"
 
+#include <sage/internal/model.h>
 #include <sage/model.h>
 
 #include <stdatomic.h>
@@ -24,7 +25,7 @@ sg_model *sg_model_create(const char *path, const sage_allocator *allocator);
 bool sg_model_finish(sg_model *model);
 
 // Pale grey, as Blender shows an object with no material. glTF's own default is bare metal.
-sage_material sg_material_default(void);
+sg_material sg_material_default(void);
 
 // Fills in the size of an encoded image. A failure's message is the cause alone.
 sage_status sg_image_measure(sage_image *image, sage_error *error);

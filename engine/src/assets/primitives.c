@@ -139,15 +139,15 @@ static const primitive *find_primitive(const char *name)
     return NULL;
 }
 
-bool sage_model_is_primitive(const char *name)
+bool sg_model_is_primitive(const char *name)
 {
     return find_primitive(name) != NULL;
 }
 
 typedef struct parts {
     geometry geometry;
-    sage_material material;
-    sage_surface surface;
+    sg_material material;
+    sg_surface surface;
     sage_mesh mesh;
     sage_model_node node;
 } parts;
@@ -160,14 +160,14 @@ static void assemble(sage_model *model, parts *made)
         bounds = sage_bounds_add_point(bounds, shape->positions[i]);
     made->material = sg_material_default();
     made->material.base_color = (sage_vec4){1, 1, 1, 1};
-    made->surface = (sage_surface){.material = &made->material,
-                                   .vertex_count = shape->vertex_count,
-                                   .index_count = shape->index_count,
-                                   .indices = shape->indices,
-                                   .positions = shape->positions,
-                                   .normals = shape->normals,
-                                   .uvs = {shape->uvs},
-                                   .bounds = bounds};
+    made->surface = (sg_surface){.material = &made->material,
+                                 .vertex_count = shape->vertex_count,
+                                 .index_count = shape->index_count,
+                                 .indices = shape->indices,
+                                 .positions = shape->positions,
+                                 .normals = shape->normals,
+                                 .uvs = {shape->uvs},
+                                 .bounds = bounds};
     made->mesh = (sage_mesh){.name = model->path,
                              .surfaces = &made->surface,
                              .surface_count = 1,
@@ -185,8 +185,8 @@ static void assemble(sage_model *model, parts *made)
     model->node_count = model->scene_node_count = model->mesh_count = model->material_count = 1;
 }
 
-const sage_model *sage_model_create_primitive(const char *name, const sage_allocator *allocator,
-                                              sage_error *error)
+const sage_model *sg_model_create_primitive(const char *name, const sage_allocator *allocator,
+                                            sage_error *error)
 {
     const primitive *kind = find_primitive(name);
     if (!kind) {

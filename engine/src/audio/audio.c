@@ -18,7 +18,7 @@ sage_audio *sg_audio_create(sage_engine *engine, const sage_audio_service *servi
     audio->engine = engine;
     audio->allocator = *allocator;
     audio->logger = *logger;
-    audio->channels[audio->channel_count++] = (sg_channel){.name = SAGE_MASTER, .volume = 1};
+    audio->channels[audio->channel_count++] = (sg_channel){.name = SAGE_MASTER_CHANNEL, .volume = 1};
     if (!service) return audio;
 
     audio->service = *service;
@@ -118,7 +118,7 @@ float sage_audio_volume(const sage_audio *audio, const char *channel)
     return index < audio->channel_count ? audio->channels[index].volume : 1;
 }
 
-bool sage_audio_muted(const sage_audio *audio, const char *channel)
+bool sage_audio_is_muted(const sage_audio *audio, const char *channel)
 {
     const size_t index = find_channel(audio, channel);
     return index < audio->channel_count && audio->channels[index].muted;

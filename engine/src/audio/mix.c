@@ -36,7 +36,7 @@ static sage_voice_mix mix_of(const sage_audio *audio, const sg_sound *sound, con
                           .positional = sound->positional,
                           .direction = {0, 0, -1},
                           .loop = sound->loop,
-                          .paused = sage_engine_paused(audio->engine) && !sound->while_paused};
+                          .paused = sage_engine_is_paused(audio->engine) && !sound->while_paused};
     if (sound->channel != audio->channels) mix.gain *= channel_gain(audio->channels);
     if (!sound->positional) return mix;
     const sage_vec3 offset = sage_vec3_sub(sound->position, listener->position);
@@ -58,7 +58,7 @@ static void silence(sage_audio *audio, sg_sound *sound)
 // Moves a sound on, and returns whether it wants a voice.
 static bool prepare(sage_audio *audio, sg_sound *sound, const sage_camera *listener, float seconds)
 {
-    const bool paused = sage_engine_paused(audio->engine) && !sound->while_paused;
+    const bool paused = sage_engine_is_paused(audio->engine) && !sound->while_paused;
     const sg_clip_state state = sound->clip ? sound->clip->state : SG_CLIP_READY;
     if (state == SG_CLIP_READY && !paused) {
         advance(&sound->volume, seconds);

@@ -3,6 +3,7 @@
 
 #include <sage/declare.h>
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 #include <sage/node.h>
 
 #include <stdio.h>
@@ -52,16 +53,16 @@ sage_status sg_sound_check(const sage_sound_desc *desc, sage_error *error)
 static sage_status request(sage_entity self, const sage_event_type *type, const sage_sound_desc *desc)
 {
     sage_error error;
-    if (sg_sound_check(desc, &error)) return sage_sim_raise(self.sim, error.status, "%s", error.message);
+    if (sg_sound_check(desc, &error)) return sg_sim_raise(self.sim, error.status, "%s", error.message);
     if (strlen(desc->path) >= SAGE_SOUND_PATH_SIZE) {
-        return sage_sim_raise(self.sim, SAGE_ERROR_LIMIT, "an entity's sound can have a path of %d bytes: %s",
-                              SAGE_SOUND_PATH_SIZE - 1, desc->path);
+        return sg_sim_raise(self.sim, SAGE_ERROR_LIMIT, "an entity's sound can have a path of %d bytes: %s",
+                            SAGE_SOUND_PATH_SIZE - 1, desc->path);
     }
     if (desc->while_paused || (desc->loop && type == &sg_sound_played)) {
-        return sage_sim_raise(self.sim, SAGE_ERROR_INVALID,
-                              "the sound %s: an entity's sounds pause with the game, and loop through "
-                              "sage_entity_sustain or the sound behavior",
-                              desc->path);
+        return sg_sim_raise(self.sim, SAGE_ERROR_INVALID,
+                            "the sound %s: an entity's sounds pause with the game, and loop through "
+                            "sage_entity_sustain or the sound behavior",
+                            desc->path);
     }
     const bool follows = desc->place == SAGE_SOUND_AT_ENTITY && sage_entity_get(self, &sage_node);
     sage_sound_request payload = {.volume = desc->volume,

@@ -47,7 +47,7 @@ static sage_status find_entity(sage_debug *debug, const char *word, sage_entity 
     const char *digits = strrchr(word, '#') ? strrchr(word, '#') + 1 : word;
     if (!found->id && *digits && !digits[strspn(digits, "0123456789")])
         found->id = strtoull(digits, NULL, 10);
-    if (!sage_entity_alive(*found)) *found = sage_sim_first(sim, (sage_query){.name = word});
+    if (!sage_entity_is_alive(*found)) *found = sage_sim_first(sim, (sage_query){.name = word});
     if (!found->id) *found = sage_sim_first(sim, (sage_query){.tag = word});
     if (!found->id && sage_schema_find_class(sage_sim_schema(sim), word))
         *found = sage_sim_first(sim, (sage_query){.class_name = word});
@@ -456,7 +456,7 @@ sage_status sage_debug_run(sage_debug *debug, const char *line)
     sage_status status;
     if (!fits)
         status = sg_debug_fail(debug, SAGE_ERROR_LIMIT, "a line has at most %d bytes", SAGE_MAX_CONSOLE_LINE);
-    else if (sage_bus_is_busy(debug->engine->bus))
+    else if (sg_bus_is_busy(debug->engine->bus))
         status = sg_debug_fail(debug, SAGE_ERROR_REFUSED, "the console cannot run inside an event callback");
     else
         status = dispatch(debug, text);

@@ -13,12 +13,10 @@ const char *const sg_show_names[SG_SHOW_COUNT] = {"stats",   "inspector", "event
 
 sage_status sg_debug_fail(sage_debug *debug, sage_status status, const char *format, ...)
 {
-    char message[SAGE_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    sage_error_setv(&debug->error, status, format, arguments);
     va_end(arguments);
-    sage_error_set(&debug->error, status, "%s", message);
     return status;
 }
 
@@ -115,7 +113,7 @@ static void end(sg_probe *probe, sg_phase phase)
 static void cast(sg_probe *probe, sage_ray ray, const sage_hit *nearest)
 {
     sage_debug *debug = (sage_debug *)probe;
-    if (!debug->shown[SG_SHOW_RAYS] || !debug->engine->bound || !sage_sim_is_inside(debug->engine->bound))
+    if (!debug->shown[SG_SHOW_RAYS] || !debug->engine->bound || !sg_sim_is_inside(debug->engine->bound))
         return;
     if (debug->ray_frame != debug->engine->frame.number) debug->ray_count = 0;
     debug->ray_frame = debug->engine->frame.number;
@@ -133,7 +131,7 @@ sage_debug *sage_debug_create(sage_engine *engine, const sage_debug_desc *desc, 
         sage_error_set(error, SAGE_ERROR_INVALID, "the debug tools need a clock");
     else if (engine->probe)
         sage_error_set(error, SAGE_ERROR_EXISTS, "the engine already has debug tools");
-    else if (engine->busy || sage_bus_is_busy(engine->bus))
+    else if (engine->busy || sg_bus_is_busy(engine->bus))
         sage_error_set(error, SAGE_ERROR_REFUSED, "the debug tools cannot be made inside a callback");
     else if (!(debug = sage_allocate(&engine->app.allocator, 1, sizeof *debug)))
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the debug tools");

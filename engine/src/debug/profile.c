@@ -1,6 +1,8 @@
 // Where a frame's time goes: the stats panel, and traces.
 #include "debug/tools.h"
 
+#include <sage/internal/engine.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -126,8 +128,8 @@ static void count_rows(sage_debug *debug)
     sage_sim *sim = engine->bound;
     if (sim) {
         size_t nodes = 0, bodies = 0;
-        sage_sim_visit(sim, &sage_node, count_states, &nodes);
-        sage_sim_visit(sim, &sage_body, count_states, &bodies);
+        sg_sim_visit(sim, &sage_node, count_states, &nodes);
+        sg_sim_visit(sim, &sage_body, count_states, &bodies);
         sg_row_add(debug, "tick", "%" PRIu64, sage_sim_tick(sim));
         sg_row_add(debug, "entities", "%zu", sage_sim_find(sim, (sage_query){0}, NULL, 0));
         sg_row_add(debug, "nodes", "%zu", nodes);
@@ -135,7 +137,7 @@ static void count_rows(sage_debug *debug)
     }
     const sage_bus_stats bus = sage_bus_get_stats(engine->bus);
     sg_row_add(debug, "events", "%" PRIu64 " delivered, %" PRIu64 " dropped", bus.delivered, bus.dropped);
-    const sage_display *display = engine->platform.display;
+    const sg_display *display = engine->platform.display;
     if (display && display->draw_calls)
         sg_row_add(debug, "draw calls", "%u", display->draw_calls(display->user));
 }

@@ -2,6 +2,8 @@
 #include "debug/tools.h"
 #include "util/text.h"
 
+#include <sage/internal/engine.h>
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -64,7 +66,7 @@ void sg_events_note(void *user, const sage_event *event)
 {
     sage_debug *debug = user;
     sage_sim *sim = debug->engine->bound;
-    char from[2 * SAGE_NAME_SIZE], to[2 * SAGE_NAME_SIZE], payload[SAGE_TEXT_SIZE] = "";
+    char from[2 * SAGE_NAME_SIZE], to[2 * SAGE_NAME_SIZE], payload[SAGE_DIFFERENCE_TEXT_SIZE] = "";
     name_party(sim, event->sender, event->sender_name, from, sizeof from);
     name_party(sim, event->target, event->target_name, to, sizeof to);
     const sage_type *type = event->type->payload;
@@ -89,7 +91,7 @@ static void log_rows(sage_debug *debug, const sg_log *log)
 // Structs open into a row for each member, so that every label is a path that "set" takes.
 static void field_rows(sage_debug *debug, const char *path, const sage_field *field, const char *base)
 {
-    char inner[2 * SAGE_TEXT_SIZE];
+    char inner[2 * SAGE_DIFFERENCE_TEXT_SIZE];
     if (field->type->kind != SAGE_KIND_STRUCT) {
         sage_field_format(field, base, inner, sizeof inner);
         sage_debug_row *row = sg_row_add(debug, path, "%s", inner);
@@ -216,7 +218,7 @@ static json_t *panel_json(sage_debug *debug, sage_panel panel)
     return list;
 }
 
-sage_status sage_debug_report(sage_debug *debug, sage_writer *writer)
+sage_status sg_debug_report(sage_debug *debug, sage_writer *writer)
 {
     json_t *shown = json_array(), *panels = json_object();
     for (int what = 0; what < SG_SHOW_COUNT; what++) {

@@ -132,7 +132,7 @@ static void level_colliders(pen *with, const sage_scene *scene)
     with->color = sage_rgb(0xD0D8E0);
     for (size_t i = 0; i < count && with->edges < MOST_EDGES; i++) {
         sage_mat4 matrix = sage_mat4_identity();
-        if (colliders[i].transform[15] != 0) memcpy(matrix.m, colliders[i].transform, sizeof matrix.m);
+        if (colliders[i].matrix.m[15] != 0) matrix = colliders[i].matrix;
         const sage_vec3 center = sage_mat4_point(&matrix, colliders[i].shape.center);
         const float size = sage_vec3_distance(
             center,

@@ -76,7 +76,7 @@ static pointer take_input(sage_debug *debug)
         const size_t length = strlen(debug->typed);
         sg_text_copy(debug->typed + length, sizeof debug->typed - length, event->text);
     }
-    if (sage_input_pointer_locked(input)) mouse = (pointer){.at = {-1, -1}};
+    if (sage_input_is_pointer_locked(input)) mouse = (pointer){.at = {-1, -1}};
     return mouse;
 }
 
@@ -101,7 +101,8 @@ static void draw_row(sage_canvas *canvas, const sage_debug_row *row, sage_rect l
     const sage_text_style label = style_of(row->marked ? 0xFFD166 : 0x9FB4D0),
                           value = style_of(row->marked ? 0xFFD166 : 0xFFFFFF);
     const float indent =
-        row->label[0] ? sage_maxf(column, sage_measure_text(canvas, &label, row->label).x + PADDING) : 0;
+        row->label[0] ? sage_maxf(column, sage_canvas_measure_text(canvas, &label, row->label).x + PADDING)
+                      : 0;
     sage_draw_text(canvas, line.x + PADDING, line.y, &label, row->label);
     sage_draw_text(canvas, line.x + PADDING + indent, line.y, &value, row->value);
 }
@@ -178,9 +179,10 @@ static sage_rect draw_console(sage_debug *debug, sage_rect area, pointer *mouse)
         const sage_debug_row *row = &rows[i];
         const sage_text_style label = style_of(row->marked ? 0xFFD166 : 0x9FB4D0);
         sage_text_style value = style_of(row->marked ? 0xFFD166 : 0xFFFFFF);
-        const float indent = row->label[0] ? sage_measure_text(canvas, &label, row->label).x + PADDING : 0;
+        const float indent =
+            row->label[0] ? sage_canvas_measure_text(canvas, &label, row->label).x + PADDING : 0;
         value.wrap = sage_maxf(prompt.width - indent, ROW_HEIGHT);
-        y -= sage_maxf(ROW_HEIGHT, sage_measure_text(canvas, &value, row->value).y);
+        y -= sage_maxf(ROW_HEIGHT, sage_canvas_measure_text(canvas, &value, row->value).y);
         sage_draw_text(canvas, prompt.x, y, &label, row->label);
         sage_draw_text(canvas, prompt.x + indent, y, &value, row->value);
     }
@@ -190,8 +192,8 @@ static sage_rect draw_console(sage_debug *debug, sage_rect area, pointer *mouse)
 static void draw_prompt(sage_debug *debug, sage_rect line)
 {
     const sage_text_style style = style_of(0x4DFF88);
-    const float overflow =
-        sage_maxf(sage_measure_text(debug->engine->canvas, &style, debug->typed).x + 30 - line.width, 0);
+    const float overflow = sage_maxf(
+        sage_canvas_measure_text(debug->engine->canvas, &style, debug->typed).x + 30 - line.width, 0);
     sage_draw_textf(debug->engine->canvas, line.x - overflow, line.y, &style, "> %s_", debug->typed);
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-sage_canvas *sage_canvas_create(const sage_allocator *allocator)
+sage_canvas *sg_canvas_create(const sage_allocator *allocator)
 {
     sage_canvas *canvas = sage_allocate(allocator, 1, sizeof *canvas);
     if (!canvas) return NULL;
@@ -11,7 +11,7 @@ sage_canvas *sage_canvas_create(const sage_allocator *allocator)
     return canvas;
 }
 
-void sage_canvas_destroy(sage_canvas *canvas)
+void sg_canvas_destroy(sage_canvas *canvas)
 {
     if (!canvas) return;
     const sage_allocator allocator = canvas->allocator;
@@ -29,9 +29,9 @@ static float positive_or(float value, float otherwise)
     return isfinite(value) && value > 0 ? value : otherwise;
 }
 
-void sage_canvas_begin(sage_canvas *canvas, float width, float height, float pixel_ratio)
+void sg_canvas_begin(sage_canvas *canvas, float width, float height, float pixel_ratio)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     canvas->error.status = SAGE_OK;
     canvas->error.message[0] = '\0';
     canvas->pixel_ratio = positive_or(pixel_ratio, 1);
@@ -53,7 +53,7 @@ const sage_error *sage_canvas_error(const sage_canvas *canvas)
     return &canvas->error;
 }
 
-const sage_draw_list *sage_canvas_list(const sage_canvas *canvas)
+const sg_draw_list *sg_canvas_list(const sage_canvas *canvas)
 {
     return &canvas->list;
 }
@@ -75,7 +75,7 @@ void *sg_canvas_reserve(sage_canvas *canvas, void *items, uint32_t *capacity, ui
     return items;
 }
 
-static bool quad_is_finite(const sage_quad *quad)
+static bool quad_is_finite(const sg_quad *quad)
 {
     return isfinite(quad->center.x + quad->center.y + quad->half_size.x + quad->half_size.y + quad->uv_min.x +
                     quad->uv_min.y + quad->uv_max.x + quad->uv_max.y + quad->radius + quad->border +
@@ -83,28 +83,28 @@ static bool quad_is_finite(const sage_quad *quad)
 }
 
 // The run that the next quad joins.
-static sage_quad_run *open_run(sage_canvas *canvas, const sage_picture *picture)
+static sg_quad_run *open_run(sage_canvas *canvas, const sage_picture *picture)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (list->run_count) {
-        sage_quad_run *last = &list->runs[list->run_count - 1];
+        sg_quad_run *last = &list->runs[list->run_count - 1];
         const bool shares_picture = !picture || !last->picture || last->picture == picture;
         if (shares_picture && memcmp(&last->clip, &canvas->clip, sizeof last->clip) == 0) {
             if (picture) last->picture = picture;
             return last;
         }
     }
-    sage_quad_run *runs =
+    sg_quad_run *runs =
         sg_canvas_reserve(canvas, list->runs, &canvas->run_capacity, list->run_count + 1, sizeof *runs);
     if (!runs) return NULL;
     list->runs = runs;
-    runs[list->run_count] = (sage_quad_run){list->quad_count, 0, picture, canvas->clip};
+    runs[list->run_count] = (sg_quad_run){list->quad_count, 0, picture, canvas->clip};
     return &runs[list->run_count++];
 }
 
-void sg_canvas_add_quad(sage_canvas *canvas, const sage_quad *quad, const sage_picture *picture)
+void sg_canvas_add_quad(sage_canvas *canvas, const sg_quad *quad, const sage_picture *picture)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (!quad_is_finite(quad)) {
         sage_error_set(sg_canvas_failure(canvas), SAGE_ERROR_INVALID,
                        "a shape or text has a position or size that is not finite");
@@ -116,11 +116,11 @@ void sg_canvas_add_quad(sage_canvas *canvas, const sage_quad *quad, const sage_p
                        "a frame can draw at most %d shapes and glyphs", SAGE_MAX_CANVAS_ITEMS);
         return;
     }
-    sage_quad *quads =
+    sg_quad *quads =
         sg_canvas_reserve(canvas, list->quads, &canvas->quad_capacity, list->quad_count + 1, sizeof *quads);
     if (!quads) return;
     list->quads = quads;
-    sage_quad_run *run = open_run(canvas, picture);
+    sg_quad_run *run = open_run(canvas, picture);
     if (!run) return;
     run->count++;
     quads[list->quad_count++] = *quad;
@@ -141,7 +141,7 @@ void sage_draw_clip(sage_canvas *canvas, const sage_rect *rect)
 
 void sage_draw_light(sage_canvas *canvas, const sage_light *light)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (!light || !sage_vec3_is_finite(light->position) || !sage_vec3_is_finite(light->direction) ||
         !sage_vec3_is_finite(light->color) ||
         !isfinite(light->intensity + light->range + light->inner_angle + light->outer_angle)) {
@@ -168,22 +168,22 @@ static bool effect_fits(sage_canvas *canvas, bool complete, uint32_t count, cons
 
 void sage_draw_material(sage_canvas *canvas, const char *material, const sage_shader *shader)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (effect_fits(canvas, material && shader && (shader->fragment || shader->vertex), list->material_count,
                     "material shaders", "a material's name, and fragment or vertex source"))
-        list->materials[list->material_count++] = (sage_material_shader){material, *shader};
+        list->materials[list->material_count++] = (sg_material_shader){material, *shader};
 }
 
 void sage_draw_filter(sage_canvas *canvas, const sage_shader *shader)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (effect_fits(canvas, shader && shader->fragment, list->filter_count, "filters", "fragment source"))
         list->filters[list->filter_count++] = *shader;
 }
 
 void sage_draw_pass(sage_canvas *canvas, const sage_pass *pass)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (effect_fits(canvas, pass && pass->draw, list->pass_count, "passes", "a draw function"))
         list->passes[list->pass_count++] = *pass;
 }

@@ -4,7 +4,7 @@
 
 #include "glyphs.h"
 
-#include <sage/draw_list.h>
+#include <sage/internal/draw_list.h>
 
 struct sage_canvas {
     sage_allocator allocator;
@@ -12,7 +12,7 @@ struct sage_canvas {
     float pixel_ratio;
     sage_vec2 size;
     sage_rect clip; // device pixels
-    sage_draw_list list;
+    sg_draw_list list;
     uint32_t quad_capacity, run_capacity, line_end_capacity, light_capacity, text_capacity;
     char *text; // sage_draw_textf formats here
     sg_glyphs glyphs;
@@ -23,7 +23,7 @@ struct sage_canvas {
 sage_error *sg_canvas_failure(sage_canvas *canvas);
 // Gives `items` room for `needed`. Returns where they now are, or NULL with the failure recorded.
 void *sg_canvas_reserve(sage_canvas *canvas, void *items, uint32_t *capacity, uint32_t needed, size_t size);
-void sg_canvas_add_quad(sage_canvas *canvas, const sage_quad *quad, const sage_picture *picture);
+void sg_canvas_add_quad(sage_canvas *canvas, const sg_quad *quad, const sage_picture *picture);
 sage_color sg_color_or_white(sage_color color);
 
 #endif

@@ -5,7 +5,7 @@
 
 #define SLOTS 16384
 #define MAX_GLYPHS (SLOTS / 4 * 3)
-#define SIDE SAGE_GLYPH_ATLAS_SIZE
+#define SIDE SG_GLYPH_ATLAS_SIZE
 
 static uint32_t big_endian(const uint8_t *bytes)
 {
@@ -38,7 +38,7 @@ sage_status sg_font_open(sage_font *font, const void *bytes, size_t size, sage_e
     return SAGE_OK;
 }
 
-sage_font *sage_font_create(const sage_allocator *allocator, const void *bytes, size_t size,
+sage_font *sage_font_create(const void *bytes, size_t size, const sage_allocator *allocator,
                             sage_error *error)
 {
     if (!bytes || size > INT32_MAX) {

@@ -2,7 +2,7 @@
 #ifndef SG_GLYPHS_H
 #define SG_GLYPHS_H
 
-#include <sage/draw_list.h>
+#include <sage/internal/draw_list.h>
 
 #include <stb_truetype.h>
 

@@ -1,4 +1,4 @@
-#include <sage/draw_list.h>
+#include <sage/internal/draw_list.h>
 
 #include <limits.h>
 #include <stb_image.h>
@@ -13,8 +13,8 @@ static bool size_is_allowed(uint32_t width, uint32_t height, sage_error *error)
     return false;
 }
 
-sage_picture *sage_picture_create(const sage_allocator *allocator, uint32_t width, uint32_t height,
-                                  const uint8_t *rgba, sage_error *error)
+sage_picture *sage_picture_create(uint32_t width, uint32_t height, const uint8_t *rgba,
+                                  const sage_allocator *allocator, sage_error *error)
 {
     if (!rgba || !width || !height) {
         sage_error_set(error, SAGE_ERROR_INVALID, "a picture needs a width, a height and pixels");
@@ -37,8 +37,8 @@ sage_picture *sage_picture_create(const sage_allocator *allocator, uint32_t widt
     return picture;
 }
 
-sage_picture *sage_picture_decode(const sage_allocator *allocator, const void *bytes, size_t size,
-                                  sage_error *error)
+sage_picture *sage_picture_create_decoded(const void *bytes, size_t size, const sage_allocator *allocator,
+                                          sage_error *error)
 {
     int width = 0, height = 0;
     if (!bytes || size > INT_MAX || !stbi_info_from_memory(bytes, (int)size, &width, &height, NULL)) {
@@ -51,7 +51,7 @@ sage_picture *sage_picture_decode(const sage_allocator *allocator, const void *b
         sage_error_set(error, SAGE_ERROR_CORRUPT, "a picture is damaged: %s", stbi_failure_reason());
         return NULL;
     }
-    sage_picture *picture = sage_picture_create(allocator, (uint32_t)width, (uint32_t)height, rgba, error);
+    sage_picture *picture = sage_picture_create((uint32_t)width, (uint32_t)height, rgba, allocator, error);
     stbi_image_free(rgba);
     return picture;
 }

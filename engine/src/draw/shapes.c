@@ -21,11 +21,11 @@ sage_color sg_color_or_white(sage_color color)
     return color.r || color.g || color.b || color.a ? color : (sage_color){255, 255, 255, 255};
 }
 
-static sage_quad shape(const sage_canvas *canvas, sage_rect rect, const sage_shape_style *style)
+static sg_quad shape(const sage_canvas *canvas, sage_rect rect, const sage_shape_style *style)
 {
     const sage_shape_style given = style ? *style : (sage_shape_style){0};
     const float ratio = canvas->pixel_ratio;
-    return (sage_quad){
+    return (sg_quad){
         .center = {(rect.x + rect.width / 2) * ratio, (rect.y + rect.height / 2) * ratio},
         .half_size = {rect.width / 2 * ratio, rect.height / 2 * ratio},
         .radius = given.radius * ratio,
@@ -37,7 +37,7 @@ static sage_quad shape(const sage_canvas *canvas, sage_rect rect, const sage_sha
 
 void sage_draw_rect(sage_canvas *canvas, sage_rect rect, const sage_shape_style *style)
 {
-    const sage_quad quad = shape(canvas, rect, style);
+    const sg_quad quad = shape(canvas, rect, style);
     sg_canvas_add_quad(canvas, &quad, NULL);
 }
 
@@ -64,8 +64,8 @@ void sage_draw_picture(sage_canvas *canvas, const sage_picture *picture, const s
     }
     const sage_vec2 size = sage_picture_size(picture);
     const sage_rect source = part ? *part : (sage_rect){0, 0, size.x, size.y};
-    sage_quad quad = shape(canvas, rect, style);
-    quad.fill = SAGE_QUAD_PICTURE;
+    sg_quad quad = shape(canvas, rect, style);
+    quad.fill = SG_QUAD_PICTURE;
     quad.uv_min = (sage_vec2){source.x / size.x, source.y / size.y};
     quad.uv_max = (sage_vec2){(source.x + source.width) / size.x, (source.y + source.height) / size.y};
     sg_canvas_add_quad(canvas, &quad, picture);
@@ -73,7 +73,7 @@ void sage_draw_picture(sage_canvas *canvas, const sage_picture *picture, const s
 
 void sage_draw_line_3d(sage_canvas *canvas, sage_vec3 from, sage_vec3 to, sage_color color)
 {
-    sage_draw_list *list = &canvas->list;
+    sg_draw_list *list = &canvas->list;
     if (!sage_vec3_is_finite(from) || !sage_vec3_is_finite(to)) {
         sage_error_set(sg_canvas_failure(canvas), SAGE_ERROR_INVALID, "a 3D line's end is not finite");
         return;
@@ -83,12 +83,12 @@ void sage_draw_line_3d(sage_canvas *canvas, sage_vec3 from, sage_vec3 to, sage_c
                        SAGE_MAX_CANVAS_ITEMS);
         return;
     }
-    sage_line_end *ends = sg_canvas_reserve(canvas, list->line_ends, &canvas->line_end_capacity,
-                                            list->line_end_count + 2, sizeof *ends);
+    sg_line_end *ends = sg_canvas_reserve(canvas, list->line_ends, &canvas->line_end_capacity,
+                                          list->line_end_count + 2, sizeof *ends);
     if (!ends) return;
     list->line_ends = ends;
-    ends[list->line_end_count++] = (sage_line_end){from, sg_color_or_white(color)};
-    ends[list->line_end_count++] = (sage_line_end){to, sg_color_or_white(color)};
+    ends[list->line_end_count++] = (sg_line_end){from, sg_color_or_white(color)};
+    ends[list->line_end_count++] = (sg_line_end){to, sg_color_or_white(color)};
 }
 
 void sage_draw_box_3d(sage_canvas *canvas, sage_vec3 center, sage_vec3 half_size, sage_quat rotation,

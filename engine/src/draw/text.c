@@ -122,7 +122,7 @@ static sage_vec2 measure(const typeface *face, const char *text)
     return size;
 }
 
-sage_vec2 sage_measure_text(sage_canvas *canvas, const sage_text_style *style, const char *text)
+sage_vec2 sage_canvas_measure_text(sage_canvas *canvas, const sage_text_style *style, const char *text)
 {
     typeface face;
     return text && open_typeface(canvas, style, &face) ? measure(&face, text) : (sage_vec2){0, 0};
@@ -141,14 +141,14 @@ static void draw_glyph(sage_canvas *canvas, const typeface *face, int index, flo
     canvas->list.atlas_rows = glyphs->rows;
     canvas->list.atlas_hash = glyphs->hash;
 
-    const float texel = 1.0F / SAGE_GLYPH_ATLAS_SIZE;
+    const float texel = 1.0F / SG_GLYPH_ATLAS_SIZE;
     const sage_vec2 half = {(float)glyph->width / 2, (float)glyph->height / 2};
-    const sage_quad quad = {
+    const sg_quad quad = {
         .center = {roundf(x) + (float)glyph->left + half.x, roundf(baseline) + (float)glyph->top + half.y},
         .half_size = half,
         .uv_min = {(float)glyph->x * texel, (float)glyph->y * texel},
         .uv_max = {(float)(glyph->x + glyph->width) * texel, (float)(glyph->y + glyph->height) * texel},
-        .fill = SAGE_QUAD_GLYPH,
+        .fill = SG_QUAD_GLYPH,
         .color = color,
     };
     sg_canvas_add_quad(canvas, &quad, NULL);

@@ -3,18 +3,21 @@
 #include "audio/audio.h"
 #include "input/input.h"
 
+#include <sage/internal/assets.h>
+#include <sage/internal/draw_list.h>
+#include <sage/internal/engine.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 
 sage_status sg_engine_raise(sage_engine *engine, sage_status status, const char *format, ...)
 {
-    char message[SAGE_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    sage_error_setv(&engine->error, status, format, arguments);
     va_end(arguments);
-    sage_log(&engine->app.logger, SAGE_LOG_ERROR, status, "%s", message);
-    return sage_error_set(&engine->error, status, "%s", message);
+    sage_log(&engine->app.logger, SAGE_LOG_ERROR, status, "%s", engine->error.message);
+    return status;
 }
 
 sage_status sg_engine_adopt(sage_engine *engine, const sage_error *error)
@@ -43,7 +46,7 @@ static sage_status check_app(const sage_app *app, sage_error *error)
     return sg_saves_check_rules(&app->saves, error);
 }
 
-const char *sage_app_name(const sage_app *app)
+const char *sg_app_name(const sage_app *app)
 {
     if (app->name && *app->name) return app->name;
     return app->game && app->game->name ? app->game->name : "sage";
@@ -63,10 +66,10 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
     engine->bus = sage_bus_create(&bus, error);
     if (!engine->bus) return error->status;
 
-    sage_assets_desc assets = {
+    sg_assets_desc assets = {
         .root = app->root, .bus = engine->bus, .allocator = app->allocator, .logger = app->logger};
     if (engine->platform.files) assets.files = *engine->platform.files;
-    engine->assets = sage_assets_create(&assets, error);
+    engine->assets = sg_assets_create(&assets, error);
     if (!engine->assets) return error->status;
 
     const sg_input_desc input = {.bus = engine->bus,
@@ -80,7 +83,7 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
     engine->audio = sg_audio_create(engine, engine->platform.audio, &app->allocator, &app->logger, error);
     if (!engine->audio) return error->status;
 
-    engine->canvas = sage_canvas_create(&app->allocator);
+    engine->canvas = sg_canvas_create(&app->allocator);
     engine->user = app->state_size ? sage_allocate(&app->allocator, 1, app->state_size) : app->user;
     if (!engine->canvas || (app->state_size && !engine->user) ||
         (app->frame && !sage_engine_on_frame(engine, app->frame, engine->user))) {
@@ -107,10 +110,10 @@ static void free_engine(sage_engine *engine)
     sg_view_destroy(&engine->view, &allocator);
     sg_list_free(&engine->callbacks, &allocator);
     if (engine->app.state_size) sage_free(&allocator, engine->user);
-    sage_canvas_destroy(engine->canvas);
+    sg_canvas_destroy(engine->canvas);
     if (engine->input) sg_input_destroy(engine->input);
     sg_audio_destroy(engine->audio);
-    sage_assets_destroy(engine->assets);
+    sg_assets_destroy(engine->assets);
     sage_bus_destroy(engine->bus);
     sage_schema_destroy(engine->schema);
     sage_free(&allocator, engine);
@@ -130,7 +133,7 @@ sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platfo
     engine->app = *app;
     if (platform) engine->platform = *platform;
     if (!app->step_rate) engine->app.step_rate = SAGE_DEFAULT_STEP_RATE;
-    engine->clock = (sage_clock){.step_rate = engine->app.step_rate, .max_steps = app->max_steps};
+    engine->clock = (sg_clock){.step_rate = engine->app.step_rate, .max_steps = app->max_steps};
     engine->time_scale = 1;
     engine->rewind.reach = sage_to_u32((double)app->rewind_seconds * engine->app.step_rate + 0.5);
     if (create_services(engine, error)) {
@@ -155,7 +158,7 @@ sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platfo
 void sage_engine_destroy(sage_engine *engine)
 {
     if (!engine) return;
-    if (engine->busy || sage_bus_is_busy(engine->bus)) {
+    if (engine->busy || sg_bus_is_busy(engine->bus)) {
         sg_engine_raise(engine, SAGE_ERROR_REFUSED, "an engine cannot be destroyed from inside a callback");
         return;
     }
@@ -210,12 +213,12 @@ sage_canvas *sage_engine_canvas(const sage_engine *engine)
     return engine->canvas;
 }
 
-bool sage_engine_running(const sage_engine *engine)
+bool sage_engine_is_running(const sage_engine *engine)
 {
     return engine->running;
 }
 
-bool sage_engine_paused(const sage_engine *engine)
+bool sage_engine_is_paused(const sage_engine *engine)
 {
     return engine->paused;
 }
@@ -258,7 +261,7 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
 
 sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scene, sage_mesh_source *meshes)
 {
-    if (sage_bus_is_busy(engine->bus) || (engine->sim && sage_bus_is_busy(sage_sim_bus(engine->sim)))) {
+    if (sg_bus_is_busy(engine->bus) || (engine->sim && sg_bus_is_busy(sage_sim_bus(engine->sim)))) {
         return sg_engine_raise(
             engine, SAGE_ERROR_REFUSED,
             "the simulation cannot be rebuilt from an event callback: change the level instead");
@@ -317,7 +320,7 @@ sage_status sage_engine_stop(sage_engine *engine)
 {
     if (!engine->running) return SAGE_OK;
     const sage_status status = announce(engine, &engine->running, false, &sage_game_stopped);
-    if (!status && !sage_bus_is_busy(engine->bus)) sg_engine_drain(engine);
+    if (!status && !sg_bus_is_busy(engine->bus)) sg_engine_drain(engine);
     return status;
 }
 

@@ -11,6 +11,7 @@
 #include "view/view.h"
 #include "world/world.h"
 
+#include <sage/internal/hosting.h>
 #include <sage/sage.h>
 
 struct sage_engine {
@@ -32,7 +33,7 @@ struct sage_engine {
     bool running, paused, step_once, has_started;
     uint32_t busy; // frames and app callbacks under way
     double time_scale;
-    sage_clock clock;
+    sg_clock clock;
     sage_frame frame;
     sage_error frame_error;
 

@@ -2,6 +2,10 @@
 #include "engine/engine.h"
 #include "input/input.h"
 
+#include <sage/internal/assets.h>
+#include <sage/internal/draw_list.h>
+#include <sage/internal/engine.h>
+
 typedef struct hook {
     uint64_t handle;
     sage_frame_callback *call; // NULL once removed, until the list is next walked
@@ -118,7 +122,7 @@ static bool take_turns(sage_engine *engine, double elapsed)
     sage_advance advance = {.steps = forced, .fraction = engine->clock.fraction};
     // Bounded, so that a huge scale is dropped time and not an overflow.
     const double paid = sage_min(elapsed * engine->time_scale, 1e12);
-    if (!engine->paused) sage_clock_advance(&engine->clock, paid, &advance, NULL);
+    if (!engine->paused) sg_clock_advance(&engine->clock, paid, &advance, NULL);
     engine->frame.fraction = advance.fraction;
     engine->frame.dropped_seconds = advance.dropped_seconds;
 
@@ -138,15 +142,15 @@ static bool take_turns(sage_engine *engine, double elapsed)
 
 sage_display_size sage_engine_display_size(const sage_engine *engine)
 {
-    const sage_display *display = engine->platform.display;
+    const sg_display *display = engine->platform.display;
     return display && display->size ? display->size(display->user) : (sage_display_size){1280, 720, 1};
 }
 
 static void draw(sage_engine *engine)
 {
-    const sage_display *display = engine->platform.display;
+    const sg_display *display = engine->platform.display;
     if (!display || !display->draw) return;
-    const sage_view *view = sage_engine_view(engine);
+    const sg_render_view *view = sg_engine_view(engine);
     sage_error error = {0};
     if (!view) {
         sg_engine_note(engine, &engine->error);
@@ -158,7 +162,7 @@ static void draw(sage_engine *engine)
 
 sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
 {
-    if (engine->busy || sage_bus_is_busy(engine->bus)) {
+    if (engine->busy || sg_bus_is_busy(engine->bus)) {
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "a frame cannot start from inside a callback");
     }
     if (!isfinite(elapsed_seconds) || elapsed_seconds < 0) {
@@ -173,10 +177,10 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
                                  .elapsed = elapsed_seconds,
                                  .seconds = engine->frame.seconds + elapsed_seconds};
     const sage_display_size size = sage_engine_display_size(engine);
-    sage_canvas_begin(engine->canvas, size.width, size.height, size.pixel_ratio);
+    sg_canvas_begin(engine->canvas, size.width, size.height, size.pixel_ratio);
     sg_rig_begin_frame(&engine->rig);
 
-    sage_assets_update(engine->assets);
+    sg_assets_update(engine->assets);
     sg_levels_update(engine);
     sg_input_route(engine->input, engine->replay || engine->match.client);
     if (engine->match.client) {

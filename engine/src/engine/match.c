@@ -81,7 +81,7 @@ sage_status sage_engine_connect(sage_engine *engine, const sage_connect_desc *de
 
 sage_status sage_engine_disconnect(sage_engine *engine)
 {
-    if (engine->match.advancing || sage_bus_is_busy(engine->bus))
+    if (engine->match.advancing || sg_bus_is_busy(engine->bus))
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED,
                                "disconnecting is refused inside an event or step callback");
     sage_client_destroy(engine->match.client);

@@ -1,6 +1,8 @@
 // The engine's camera and view.
 #include "engine/engine.h"
 
+#include <sage/internal/engine.h>
+
 // A paused game is shown as it is, not as it was on the way.
 static float blend_of(const sage_engine *engine)
 {
@@ -39,9 +41,9 @@ sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount)
     return sg_view_ride(&engine->view, engine->bound, mount, blend_of(engine));
 }
 
-const sage_view *sage_engine_view(sage_engine *engine)
+const sg_render_view *sg_engine_view(sage_engine *engine)
 {
-    sage_view *view = &engine->view.shown;
+    sg_render_view *view = &engine->view.shown;
     view->camera = sage_engine_camera(engine);
     view->canvas = engine->canvas;
     view->seconds = engine->frame.seconds;

@@ -31,7 +31,7 @@ sage_status sg_rewind_keep(sg_rewind *rewind, sage_sim *sim, const sage_allocato
     if (!rewind->reach) return SAGE_OK;
     const uint32_t size = rewind->reach + 1, place = (rewind->newest + 1) % size;
     if (!sg_list_reserve(&rewind->snapshots, allocator, size, sizeof(sage_snapshot *))) {
-        return sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for the rewind history");
+        return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for the rewind history");
     }
     sage_snapshot **snapshot = (sage_snapshot **)rewind->snapshots.items + place;
     if (!*snapshot) *snapshot = sage_snapshot_create(sim);
@@ -77,7 +77,7 @@ void sage_engine_set_rewinding(sage_engine *engine, bool on)
     engine->rewind.wanted = on && engine->rewind.reach && !engine->replay && !engine->match.client;
 }
 
-bool sage_engine_rewinding(const sage_engine *engine)
+bool sage_engine_is_rewinding(const sage_engine *engine)
 {
     return engine->rewind.wanted || engine->rewind.replayed;
 }

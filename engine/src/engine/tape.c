@@ -20,7 +20,7 @@ static void end_tape(sage_engine *engine, sage_tape_mode mode)
 
 sage_status sage_engine_stop_recording(sage_engine *engine)
 {
-    if (sage_bus_is_busy(engine->bus)) {
+    if (sg_bus_is_busy(engine->bus)) {
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED,
                                "a recording or replay cannot end inside an event callback");
     }

@@ -79,8 +79,9 @@ static float scale_of(const sg_binding *binding)
 static sage_vec2 pointed(const sg_binding *binding, float amount)
 {
     const sage_direction direction = binding->desc.direction;
-    if (direction == SAGE_LEFT || direction == SAGE_DOWN) amount = -amount;
-    const bool vertical = direction >= SAGE_UP && binding->desc.action->action->kind == SAGE_ACTION_TWO_AXIS;
+    if (direction == SAGE_DIRECTION_LEFT || direction == SAGE_DIRECTION_DOWN) amount = -amount;
+    const bool vertical =
+        direction >= SAGE_DIRECTION_UP && binding->desc.action->action->kind == SAGE_ACTION_TWO_AXIS;
     return vertical ? (sage_vec2){0, amount} : (sage_vec2){amount, 0};
 }
 

@@ -19,7 +19,7 @@ static const char *fault_in(const sage_binding *desc, const sg_control *control)
     }
     if ((unsigned)desc->kind > SAGE_BIND_VALUE) return "its kind is unknown";
     if ((unsigned)desc->edge > SAGE_EDGE_RELEASE) return "its edge is unknown";
-    if ((unsigned)desc->direction > SAGE_DOWN) return "its direction is unknown";
+    if ((unsigned)desc->direction > SAGE_DIRECTION_DOWN) return "its direction is unknown";
     if (desc->player >= SAGE_MAX_PLAYERS) return "its player is past the last";
     const bool bounded = !sg_control_is_relative(control);
     if (desc->threshold < 0 || (bounded && desc->threshold > 1)) return "threshold must be from 0 to 1";

@@ -26,12 +26,10 @@ sage_status sg_input_report(sage_input *input)
 
 sage_status sg_input_fail(sage_input *input, sage_status status, const char *format, ...)
 {
-    char message[SAGE_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    sage_error_setv(&input->error, status, format, arguments);
     va_end(arguments);
-    sage_error_set(&input->error, status, "%s", message);
     return sg_input_report(input);
 }
 
@@ -273,7 +271,7 @@ void sg_input_lend_pointer(sage_input *input, bool lent)
     sage_input_lock_pointer(input, input->lock_wanted);
 }
 
-bool sage_input_pointer_locked(const sage_input *input)
+bool sage_input_is_pointer_locked(const sage_input *input)
 {
     return input->pointer_locked;
 }
@@ -291,7 +289,7 @@ bool sage_input_is_typing(const sage_input *input)
     return input->typing;
 }
 
-sage_status sage_input_switch(sage_input *input, const char *context, bool on)
+sage_status sage_input_switch_context(sage_input *input, const char *context, bool on)
 {
     sg_context *found = sg_input_find_context(input, context);
     if (!found) {
@@ -304,7 +302,7 @@ sage_status sage_input_switch(sage_input *input, const char *context, bool on)
     return SAGE_OK;
 }
 
-bool sage_input_is_on(const sage_input *input, const char *context)
+bool sage_input_is_context_on(const sage_input *input, const char *context)
 {
     const sg_context *found = sg_input_find_context(input, context);
     return found && found->height;

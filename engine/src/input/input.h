@@ -3,6 +3,7 @@
 #define SG_INPUT_H
 
 #include <sage/input.h>
+#include <sage/platform.h>
 
 // The `input:*` events, for the engine's table to include.
 extern const sage_game sg_input_game;

@@ -98,7 +98,7 @@ static int write_text(const char *text, size_t size, void *writer)
     return ((sage_writer *)writer)->failed ? -1 : 0;
 }
 
-sage_status sage_input_export(sage_input *input, sage_writer *writer)
+sage_status sage_input_export_bindings(sage_input *input, sage_writer *writer)
 {
     json_t *root =
         json_pack("{s:s, s:i, s:[], s:[]}", "format", FORMAT, "version", VERSION, "bindings", "unbound");
@@ -275,7 +275,7 @@ static sage_status read_bindings(sage_input *input, json_t *root, sg_binding_lis
     return SAGE_OK;
 }
 
-sage_status sage_input_import(sage_input *input, const char *json, size_t size)
+sage_status sage_input_import_bindings(sage_input *input, const char *json, size_t size)
 {
     if (size > MAX_TEXT_SIZE) {
         return sg_input_fail(input, SAGE_ERROR_LIMIT, "cannot import bindings: more than %d bytes",

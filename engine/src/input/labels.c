@@ -66,7 +66,8 @@ sage_label sage_input_prompt(const sage_input *input, uint32_t player, const sag
     if (action->action->kind == SAGE_ACTION_DIGITAL || sg_control_has_two_axes(first->control)) {
         return label_of(input, first->control);
     }
-    static const sage_direction order[] = {SAGE_UP, SAGE_LEFT, SAGE_DOWN, SAGE_RIGHT};
+    static const sage_direction order[] = {SAGE_DIRECTION_UP, SAGE_DIRECTION_LEFT, SAGE_DIRECTION_DOWN,
+                                           SAGE_DIRECTION_RIGHT};
     sage_label parts[SAGE_COUNT(order)];
     size_t count = 0;
     bool letters = true;

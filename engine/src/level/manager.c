@@ -2,6 +2,8 @@
 
 #include "physics/physics.h"
 
+#include <sage/internal/level_file.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -20,7 +22,7 @@ struct sage_level {
     void *state;
     sage_scene *scene;
     sage_mesh_source *meshes;
-    sage_level_file *file;
+    sg_level_file *file;
     phase phase;
     float progress;
     bool kept;      // it stays loaded although no activation waits for it
@@ -143,7 +145,7 @@ const char *sage_engine_level(const sage_engine *engine)
     return engine->levels.current ? engine->levels.current->name : NULL;
 }
 
-bool sage_engine_loading(const sage_engine *engine, float *progress)
+bool sage_engine_is_loading(const sage_engine *engine, float *progress)
 {
     const sg_levels *levels = &engine->levels;
     const sage_level *watched = levels->next.level;
@@ -154,7 +156,7 @@ bool sage_engine_loading(const sage_engine *engine, float *progress)
     return watched != NULL;
 }
 
-bool sage_engine_level_loaded(const sage_engine *engine, const char *name)
+bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name)
 {
     const sage_level *level = find_open(&engine->levels, name);
     return level && level->phase == PHASE_LOADED;
@@ -258,7 +260,7 @@ sage_status sage_entity_change_level(sage_entity self, const char *name, const c
     if (check_name("level", name, sizeof request.name, &error) ||
         (spawn_point && *spawn_point &&
          check_name("spawn point", spawn_point, sizeof request.spawn_point, &error))) {
-        return sage_sim_raise(self.sim, error.status, "%s", error.message);
+        return sg_sim_raise(self.sim, error.status, "%s", error.message);
     }
     snprintf(request.name, sizeof request.name, "%s", name);
     snprintf(request.spawn_point, sizeof request.spawn_point, "%s", spawn_point ? spawn_point : "");
@@ -294,7 +296,7 @@ static void close_level(sage_level *level)
     if (levels->next.level == level) levels->next.level = NULL;
 
     if (level->level_class && level->level_class->unload) level->level_class->unload(level, level->state);
-    if (level->file) sage_level_file_destroy(level->file);
+    if (level->file) sg_level_file_destroy(level->file);
     sage_scene_release(level->scene);
     sage_mesh_source_release(level->meshes);
     sage_free(&engine->app.allocator, level->state);
@@ -332,12 +334,12 @@ static sage_status start_loading(sage_level *level, sage_error *error)
     const sage_app *app = &engine->app;
     announce(level, &sage_level_loading);
     level->phase = PHASE_FILE;
-    level->scene = sage_scene_create(&app->allocator);
-    level->meshes = sage_mesh_source_create(&app->allocator);
+    level->scene = sage_scene_create(&app->allocator, NULL);
+    level->meshes = sage_mesh_source_create(&app->allocator, NULL);
     if (!level->scene || !level->meshes) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
     if (!level->config.path) return SAGE_OK;
 
-    const sage_level_file_desc desc = {
+    const sg_level_file_desc desc = {
         .path = level->config.path,
         .assets = engine->assets,
         .schema = engine->schema,
@@ -348,7 +350,7 @@ static sage_status start_loading(sage_level *level, sage_error *error)
         .without_game = !app->game,
         .allocator = app->allocator,
     };
-    level->file = sage_level_file_create(&desc, error);
+    level->file = sg_level_file_create(&desc, error);
     return level->file ? SAGE_OK : error->status;
 }
 
@@ -356,7 +358,7 @@ static sage_status choose_class(sage_level *level, sage_error *error)
 {
     const sage_app *app = &level->engine->app;
     const char *name = level->config.class_name;
-    if (!name && level->file && app->game) name = sage_level_file_class(level->file);
+    if (!name && level->file && app->game) name = sg_level_file_class(level->file);
     const sage_level_class *chosen = name ? find_class(&level->engine->levels, name) : &stock_class;
     if (!chosen)
         return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the game has no level class \"%s\"", name);
@@ -373,7 +375,7 @@ static sage_status advance(sage_level *level, sage_error *error)
     sage_status status = level->phase == PHASE_QUEUED ? start_loading(level, error) : SAGE_OK;
     float done = 1;
     if (!status && level->phase == PHASE_FILE) {
-        if (level->file) status = sage_level_file_poll(level->file, &done, error);
+        if (level->file) status = sg_level_file_poll(level->file, &done, error);
         if (!status && done >= 1) status = choose_class(level, error);
     }
     float progress = done * FILE_SHARE;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-void sg_draft_begin(sage_level_file *file, const sage_class *entity_class)
+void sg_draft_begin(sg_level_file *file, const sage_class *entity_class)
 {
     file->draft_class = entity_class;
     file->overrides.count = 0;
@@ -13,7 +13,7 @@ void sg_draft_begin(sage_level_file *file, const sage_class *entity_class)
 
 // Records an override, and returns the state that it points into. Overrides of a struct and of one of its
 // members so share their bytes, and agree in any order.
-static char *override_field(sage_level_file *file, const sage_behavior *behavior, size_t offset, size_t size)
+static char *override_field(sg_level_file *file, const sage_behavior *behavior, size_t offset, size_t size)
 {
     size_t index = 0;
     while (file->draft_class->behaviors[index] != behavior) index++;
@@ -33,7 +33,7 @@ static char *override_field(sage_level_file *file, const sage_behavior *behavior
     return sg_level_push(file, &file->overrides, &override, sizeof override) ? *state : NULL;
 }
 
-bool sg_draft_set(sage_level_file *file, const sage_behavior *behavior, size_t offset, const void *value,
+bool sg_draft_set(sg_level_file *file, const sage_behavior *behavior, size_t offset, const void *value,
                   size_t size)
 {
     if (!sage_class_has(file->draft_class, behavior)) return true;
@@ -42,7 +42,7 @@ bool sg_draft_set(sage_level_file *file, const sage_behavior *behavior, size_t o
     return state != NULL;
 }
 
-static bool find_field(sage_level_file *file, const json_t *at, char *path, const sage_behavior **behavior,
+static bool find_field(sg_level_file *file, const json_t *at, char *path, const sage_behavior **behavior,
                        sage_field *field)
 {
     sage_error cause;
@@ -54,7 +54,7 @@ static bool find_field(sage_level_file *file, const json_t *at, char *path, cons
            sg_level_fail(file, at, cause.status, "%s: %s", path, cause.message);
 }
 
-static bool read_override(sage_level_file *file, const char *outer, const char *key, json_t *json)
+static bool read_override(sg_level_file *file, const char *outer, const char *key, json_t *json)
 {
     char path[2 * SAGE_NAME_SIZE + 64];
     snprintf(path, sizeof path, "%s%s%s", outer, outer[0] ? "." : "", key);
@@ -77,14 +77,14 @@ static bool read_override(sage_level_file *file, const char *outer, const char *
     return good;
 }
 
-const sage_property_handler *sg_level_find_handler(const sage_level_file *file, const char *key)
+const sage_property_handler *sg_level_find_handler(const sg_level_file *file, const char *key)
 {
     for (const sage_property_handler *handler = file->desc.properties; handler && handler->name; handler++)
         if (sg_word_equal(key, handler->name)) return handler;
     return NULL;
 }
 
-bool sg_draft_read(sage_level_file *file, const json_t *mapping, bool dotted_only)
+bool sg_draft_read(sg_level_file *file, const json_t *mapping, bool dotted_only)
 {
     const char *key;
     json_t *json;
@@ -95,7 +95,7 @@ bool sg_draft_read(sage_level_file *file, const json_t *mapping, bool dotted_onl
     return true;
 }
 
-uint32_t sg_draft_finish(sage_level_file *file, const json_t *at, sage_placement placement)
+uint32_t sg_draft_finish(sg_level_file *file, const json_t *at, sage_placement placement)
 {
     if (!sg_level_push(file, &file->overrides, &(sage_override){0}, sizeof(sage_override))) return 0;
     placement.class_name = file->draft_class->name;

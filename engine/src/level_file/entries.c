@@ -23,7 +23,7 @@ typedef struct spawn_entry {
     size_t uses;
 } spawn_entry;
 
-static bool request_mesh(sage_level_file *file, const json_t *mapping)
+static bool request_mesh(sg_level_file *file, const json_t *mapping)
 {
     const char *key;
     json_t *json;
@@ -33,14 +33,14 @@ static bool request_mesh(sage_level_file *file, const json_t *mapping)
     return true;
 }
 
-bool sg_level_request_entry(sage_level_file *file, size_t index)
+bool sg_level_request_entry(sg_level_file *file, size_t index)
 {
     const json_t *json = json_array_get(file->sections[SG_ENTITIES], index);
     return sg_level_expect(file, "an entity", json, JSON_OBJECT, "`class: Crate`") &&
            request_mesh(file, json);
 }
 
-static bool read_key(sage_level_file *file, entry *item, const char *key, const json_t *json)
+static bool read_key(sg_level_file *file, entry *item, const char *key, const json_t *json)
 {
     const int own = sg_level_find_key(key, key_names), property = sg_level_find_key(key, sg_property_names);
     if (own < 0 && (property < 0 || property == SG_LOD_DISTANCES)) {
@@ -56,13 +56,13 @@ static bool read_key(sage_level_file *file, entry *item, const char *key, const 
     return true;
 }
 
-static bool read_text(sage_level_file *file, const entry *item, entry_key key, const char **text)
+static bool read_text(sg_level_file *file, const entry *item, entry_key key, const char **text)
 {
     return !item->keys[key] ||
            (*text = sg_level_read_text(file, key_names[key], item->keys[key], SAGE_NAME_SIZE));
 }
 
-static bool read_tags(sage_level_file *file, entry *item)
+static bool read_tags(sg_level_file *file, entry *item)
 {
     if (!item->keys[TAGS]) return true;
     json_t *list = sg_json_as_list(item->keys[TAGS]);
@@ -77,7 +77,7 @@ static bool read_tags(sage_level_file *file, entry *item)
     return good;
 }
 
-static bool read_pose(sage_level_file *file, entry *item)
+static bool read_pose(sg_level_file *file, entry *item)
 {
     const json_t *const *keys = item->keys;
     sage_transform *pose = &item->pose;
@@ -96,7 +96,7 @@ static bool read_pose(sage_level_file *file, entry *item)
     return true;
 }
 
-static bool read_entry(sage_level_file *file, entry *item)
+static bool read_entry(sg_level_file *file, entry *item)
 {
     sg_makeup *makeup = &item->makeup;
     if (json_is_string(item->json)) return sg_thing_read(file, &item->thing, SG_ENTITY, item->json);
@@ -117,7 +117,7 @@ static bool read_entry(sage_level_file *file, entry *item)
     return read_text(file, item, NAME, &item->thing.name) && sg_thing_review(file, &item->thing, item->json);
 }
 
-static bool claim_id(sage_level_file *file, const entry *item)
+static bool claim_id(sg_level_file *file, const entry *item)
 {
     if (!item->makeup.id) return true;
     const uint64_t key = sage_hash_string(0, item->makeup.id);
@@ -130,7 +130,7 @@ static bool claim_id(sage_level_file *file, const entry *item)
     return sg_table_put(&file->ids, &file->desc.allocator, key, 0) || sg_level_out_of_memory(file);
 }
 
-static bool build(sage_level_file *file, entry *item)
+static bool build(sg_level_file *file, entry *item)
 {
     sg_thing *thing = &item->thing;
     // Only an entity can be found by an id or a tag, or have state.
@@ -147,7 +147,7 @@ static bool build(sage_level_file *file, entry *item)
     return claim_id(file, item) && sg_thing_build(file, item->json, thing, &item->makeup, &built);
 }
 
-bool sg_level_build_entry(sage_level_file *file, size_t index)
+bool sg_level_build_entry(sg_level_file *file, size_t index)
 {
     char name[SAGE_NAME_SIZE];
     snprintf(name, sizeof name, "entity %zu", index + 1);
@@ -164,7 +164,7 @@ static uint64_t hash_without_case(const char *name)
     return sage_hash_string(0, sg_text_lower(sg_text_trim(folded)));
 }
 
-bool sg_level_request_spawns(sage_level_file *file)
+bool sg_level_request_spawns(sg_level_file *file)
 {
     const char *key;
     json_t *json;
@@ -184,7 +184,7 @@ bool sg_level_request_spawns(sage_level_file *file)
     return true;
 }
 
-bool sg_level_build_spawn(sage_level_file *file, size_t point)
+bool sg_level_build_spawn(sg_level_file *file, size_t point)
 {
     size_t count = 0, index = 0;
     const sage_spawn_point at = sage_scene_spawn_points(file->desc.scene, &count)[point];
@@ -207,7 +207,7 @@ bool sg_level_build_spawn(sage_level_file *file, size_t point)
     return build(file, &item);
 }
 
-bool sg_level_check_spawns(sage_level_file *file)
+bool sg_level_check_spawns(sg_level_file *file)
 {
     const spawn_entry *spawns = file->spawn_list.items;
     for (size_t i = 0; i < file->spawn_list.count; i++) {

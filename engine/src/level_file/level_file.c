@@ -20,25 +20,25 @@ static bool is_model(const char *path)
     return sg_path_has_suffix(path, ".glb") || sg_path_has_suffix(path, ".gltf");
 }
 
-sage_level_file *sage_level_file_create(const sage_level_file_desc *desc, sage_error *error)
+sg_level_file *sg_level_file_create(const sg_level_file_desc *desc, sage_error *error)
 {
     if (!desc->assets || !desc->schema || !desc->scene || !desc->meshes) {
         sage_error_set(error, SAGE_ERROR_INVALID,
                        "a level file needs assets, a schema, a scene and a mesh source");
         return NULL;
     }
-    sage_level_file *file = sage_allocate(&desc->allocator, 1, sizeof *file);
+    sg_level_file *file = sage_allocate(&desc->allocator, 1, sizeof *file);
     if (!file) {
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a level");
         return NULL;
     }
     file->desc = *desc;
-    if (sage_path_resolve(NULL, desc->path, file->path, error) == SAGE_OK) return file;
-    sage_level_file_destroy(file);
+    if (sg_path_resolve(NULL, desc->path, file->path, error) == SAGE_OK) return file;
+    sg_level_file_destroy(file);
     return NULL;
 }
 
-static bool let_go(sage_level_file *file)
+static bool let_go(sg_level_file *file)
 {
     const sage_allocator *allocator = &file->desc.allocator;
     sg_yaml_destroy(file->yaml);
@@ -59,7 +59,7 @@ static bool let_go(sage_level_file *file)
     return true;
 }
 
-void sage_level_file_destroy(sage_level_file *file)
+void sg_level_file_destroy(sg_level_file *file)
 {
     if (!file) return;
     const sage_allocator allocator = file->desc.allocator;
@@ -71,11 +71,11 @@ void sage_level_file_destroy(sage_level_file *file)
     sage_free(&allocator, file);
 }
 
-sage_asset *sg_level_request(sage_level_file *file, const json_t *at, const char *from, const char *path,
+sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *from, const char *path,
                              sage_asset_kind kind)
 {
     char resolved[SAGE_PATH_SIZE];
-    if (!sg_level_check(file, at, sage_path_resolve(from, path, resolved, &file->error))) return NULL;
+    if (!sg_level_check(file, at, sg_path_resolve(from, path, resolved, &file->error))) return NULL;
     const uint64_t key = sage_hash_string(kind, resolved);
     size_t index;
     if (sg_table_get(&file->requested, key, &index)) return ((request *)file->requests.items)[index].asset;
@@ -90,7 +90,7 @@ sage_asset *sg_level_request(sage_level_file *file, const json_t *at, const char
 }
 
 // A stage that is not through ends the poll, and runs again in the next.
-static bool come_back(sage_level_file *file, float progress)
+static bool come_back(sg_level_file *file, float progress)
 {
     file->cursor--;
     file->work = WORK_A_POLL;
@@ -98,13 +98,13 @@ static bool come_back(sage_level_file *file, float progress)
     return true;
 }
 
-static bool fail_as(sage_level_file *file, const sage_asset *asset)
+static bool fail_as(sg_level_file *file, const sage_asset *asset)
 {
     file->error = *sage_asset_error(asset);
     return false;
 }
 
-static bool start(sage_level_file *file)
+static bool start(sg_level_file *file)
 {
     if (is_model(file->path))
         return (file->scene_asset = sg_level_request(file, NULL, NULL, file->path, SAGE_ASSET_MODEL)) != NULL;
@@ -118,7 +118,7 @@ static bool start(sage_level_file *file)
     return file->text != NULL;
 }
 
-static bool parse_yaml(sage_level_file *file)
+static bool parse_yaml(sg_level_file *file)
 {
     if (!file->text) return true;
     if (sage_asset_get_state(file->text) == SAGE_ASSET_FAILED) return fail_as(file, file->text);
@@ -139,7 +139,7 @@ static bool parse_yaml(sage_level_file *file)
     return false;
 }
 
-static bool wait_for_assets(sage_level_file *file)
+static bool wait_for_assets(sg_level_file *file)
 {
     const request *requests = file->requests.items;
     float progress = 0;
@@ -158,7 +158,7 @@ static bool wait_for_assets(sage_level_file *file)
     return ready || come_back(file, sage_minf(progress, 1));
 }
 
-static bool take_models(sage_level_file *file)
+static bool take_models(sg_level_file *file)
 {
     const request *requests = file->requests.items;
     for (size_t i = 0; i < file->requests.count; i++) {
@@ -181,12 +181,12 @@ static bool take_models(sage_level_file *file)
 // A stage runs once, or for each of `count` items.
 typedef struct stage {
     float progress; // at its start
-    bool (*once)(sage_level_file *file);
-    bool (*each)(sage_level_file *file, size_t index);
+    bool (*once)(sg_level_file *file);
+    bool (*each)(sg_level_file *file, size_t index);
     size_t count;
 } stage;
 
-static stage stage_at(const sage_level_file *file, size_t index)
+static stage stage_at(const sg_level_file *file, size_t index)
 {
     const size_t nodes = file->model ? file->model->scene_node_count : 0;
     const size_t entries = json_array_size(file->sections[SG_ENTITIES]);
@@ -216,7 +216,7 @@ static stage stage_at(const sage_level_file *file, size_t index)
     return stages[index];
 }
 
-static float run_stages(sage_level_file *file)
+static float run_stages(sg_level_file *file)
 {
     for (file->work = 0, file->waited = 0;; file->stage++, file->cursor = 0) {
         const stage now = stage_at(file, file->stage);
@@ -234,34 +234,34 @@ static float run_stages(sage_level_file *file)
     }
 }
 
-sage_status sage_level_file_poll(sage_level_file *file, float *progress, sage_error *error)
+sage_status sg_level_file_poll(sg_level_file *file, float *progress, sage_error *error)
 {
     *progress = file->error.status == SAGE_OK ? run_stages(file) : 0;
     if (file->error.status != SAGE_OK && error) *error = file->error;
     return file->error.status;
 }
 
-sage_status sage_level_file_finish(sage_level_file *file, sage_error *error)
+sage_status sg_level_file_finish(sg_level_file *file, sage_error *error)
 {
     for (;;) {
         float progress = 0;
-        const sage_status status = sage_level_file_poll(file, &progress, error);
+        const sage_status status = sg_level_file_poll(file, &progress, error);
         if (status != SAGE_OK || progress == 1) return status;
-        sage_assets_update(file->desc.assets);
+        sg_assets_update(file->desc.assets);
     }
 }
 
-const char *sage_level_file_name(const sage_level_file *file)
+const char *sg_level_file_name(const sg_level_file *file)
 {
     return file->name;
 }
 
-const char *sage_level_file_class(const sage_level_file *file)
+const char *sg_level_file_class(const sg_level_file *file)
 {
     return file->class_name;
 }
 
-const sage_model *sage_level_file_model(const sage_level_file *file)
+const sage_model *sg_level_file_model(const sg_level_file *file)
 {
     return file->model;
 }

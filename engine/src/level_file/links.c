@@ -7,7 +7,7 @@
 enum { SHARED_NAME = 0 }; // in a table of placements, which count from 1
 
 typedef struct pending_link {
-    sage_link link;
+    sage_scene_link link;
     const char *name;
     const char *node; // these two say where it was written
     const json_t *at;
@@ -15,7 +15,7 @@ typedef struct pending_link {
 
 bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id *id, sage_error *error)
 {
-    sage_level_file *file = user;
+    sg_level_file *file = user;
     char *trimmed = sg_stash_copy(&file->scratch, &file->desc.allocator, name, strlen(name) + 1);
     if (trimmed && !sg_text_trim(trimmed)[0]) return true;
     size_t placements = 0;
@@ -31,7 +31,7 @@ bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id 
     return false;
 }
 
-static bool add_name(sage_level_file *file, sg_table *names, const char *name, size_t placement)
+static bool add_name(sg_level_file *file, sg_table *names, const char *name, size_t placement)
 {
     const uint64_t key = sage_hash_string(0, name);
     size_t earlier;
@@ -40,7 +40,7 @@ static bool add_name(sage_level_file *file, sg_table *names, const char *name, s
            sg_level_out_of_memory(file);
 }
 
-static bool list_names(sage_level_file *file, sg_table *ids, sg_table *labels)
+static bool list_names(sg_level_file *file, sg_table *ids, sg_table *labels)
 {
     size_t count = 0;
     const sage_placement *placements = sage_scene_entities(file->desc.scene, &count);
@@ -56,7 +56,7 @@ static bool list_names(sage_level_file *file, sg_table *ids, sg_table *labels)
     return true;
 }
 
-static bool resolve(sage_level_file *file, const sg_table *ids, const sg_table *labels, pending_link pending)
+static bool resolve(sg_level_file *file, const sg_table *ids, const sg_table *labels, pending_link pending)
 {
     const uint64_t key = sage_hash_string(0, pending.name);
     size_t placement;
@@ -74,7 +74,7 @@ static bool resolve(sage_level_file *file, const sg_table *ids, const sg_table *
                           sage_scene_add_link(file->desc.scene, &pending.link, &file->error));
 }
 
-bool sg_level_resolve_links(sage_level_file *file)
+bool sg_level_resolve_links(sg_level_file *file)
 {
     if (!file->links.count) return true;
     sg_table ids = {0}, labels = {0};

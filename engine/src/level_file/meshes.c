@@ -10,7 +10,7 @@ typedef struct mesh_name {
     const char *part;  // or NULL
 } mesh_name;
 
-static bool read_name(sage_level_file *file, const json_t *json, mesh_name *name)
+static bool read_name(sg_level_file *file, const json_t *json, mesh_name *name)
 {
     *name = (mesh_name){.text = sg_level_read_text(file, "mesh", json, SAGE_PATH_SIZE)};
     if (!name->text) return false;
@@ -29,7 +29,7 @@ static bool read_name(sage_level_file *file, const json_t *json, mesh_name *name
     }
 }
 
-bool sg_level_request_mesh(sage_level_file *file, const json_t *json)
+bool sg_level_request_mesh(sg_level_file *file, const json_t *json)
 {
     mesh_name name;
     return read_name(file, json, &name);
@@ -45,7 +45,7 @@ sage_instance sg_level_instance(const sage_model *model, uint32_t node)
                            .name = source->name};
 }
 
-static bool add_nodes(sage_level_file *file, const json_t *at, const char *as, const sage_model *model,
+static bool add_nodes(sg_level_file *file, const json_t *at, const char *as, const sage_model *model,
                       uint32_t first, uint32_t count, sage_vec3 origin)
 {
     file->parts.count = 0;
@@ -64,7 +64,7 @@ static bool add_nodes(sage_level_file *file, const json_t *at, const char *as, c
 }
 
 // A part keeps the rotation and scale that it has in its file, but not its position.
-static bool add_part(sage_level_file *file, const json_t *at, const char *as, const sage_model *model,
+static bool add_part(sg_level_file *file, const json_t *at, const char *as, const sage_model *model,
                      uint32_t node)
 {
     const sage_model_node *part = &model->nodes[node];
@@ -72,7 +72,7 @@ static bool add_part(sage_level_file *file, const json_t *at, const char *as, co
                      sage_mat4_point(&part->world, (sage_vec3){0}));
 }
 
-static bool add_from_file(sage_level_file *file, const json_t *at, const char *as, const mesh_name *name)
+static bool add_from_file(sg_level_file *file, const json_t *at, const char *as, const mesh_name *name)
 {
     const sage_model *model = sage_asset_model(name->asset);
     if (!name->part) return add_nodes(file, at, as, model, 0, model->scene_node_count, (sage_vec3){0});
@@ -85,7 +85,7 @@ static bool add_from_file(sage_level_file *file, const json_t *at, const char *a
                          model->path, name->part, choices);
 }
 
-static bool add_mesh(sage_level_file *file, const json_t *at, const char *as, const mesh_name *name)
+static bool add_mesh(sg_level_file *file, const json_t *at, const char *as, const mesh_name *name)
 {
     if (name->asset) return add_from_file(file, at, as, name);
     size_t count = 0;
@@ -102,7 +102,7 @@ static bool add_mesh(sage_level_file *file, const json_t *at, const char *as, co
         name->text);
 }
 
-const char *sg_level_find_mesh(sage_level_file *file, const json_t *json)
+const char *sg_level_find_mesh(sg_level_file *file, const json_t *json)
 {
     mesh_name name;
     if (!read_name(file, json, &name)) return NULL;
@@ -111,7 +111,7 @@ const char *sg_level_find_mesh(sage_level_file *file, const json_t *json)
 }
 
 // Every top-level node of a file, under its own name.
-static bool add_library(sage_level_file *file, const json_t *at, const mesh_name *name)
+static bool add_library(sg_level_file *file, const json_t *at, const mesh_name *name)
 {
     if (!name->asset || name->part)
         return sg_level_fail(
@@ -123,14 +123,14 @@ static bool add_library(sage_level_file *file, const json_t *at, const mesh_name
     return true;
 }
 
-static bool visit(sage_level_file *file, const char *key, const json_t *json, bool build)
+static bool visit(sg_level_file *file, const char *key, const json_t *json, bool build)
 {
     mesh_name name;
     return read_name(file, json, &name) &&
            (!build || (key ? add_mesh(file, json, key, &name) : add_library(file, json, &name)));
 }
 
-static bool visit_mesh_source(sage_level_file *file, json_t *source, bool build)
+static bool visit_mesh_source(sg_level_file *file, json_t *source, bool build)
 {
     if (json_is_string(source)) return visit(file, NULL, source, build);
     for (size_t i = 0; i < json_array_size(source); i++)
@@ -142,12 +142,12 @@ static bool visit_mesh_source(sage_level_file *file, json_t *source, bool build)
     return true;
 }
 
-bool sg_level_request_mesh_source(sage_level_file *file)
+bool sg_level_request_mesh_source(sg_level_file *file)
 {
     return visit_mesh_source(file, file->sections[SG_MESH_SOURCE], false);
 }
 
-bool sg_level_build_mesh_source(sage_level_file *file)
+bool sg_level_build_mesh_source(sg_level_file *file)
 {
     return visit_mesh_source(file, file->sections[SG_MESH_SOURCE], true);
 }

@@ -7,7 +7,7 @@
 
 enum { MOST_WARNINGS = 200 };
 
-static void describe(const sage_level_file *file, const json_t *at, sage_error *into, sage_status status,
+static void describe(const sg_level_file *file, const json_t *at, sage_error *into, sage_status status,
                      const char *cause)
 {
     const sg_yaml_place place =
@@ -20,7 +20,7 @@ static void describe(const sage_level_file *file, const json_t *at, sage_error *
         sage_error_set(into, status, "%s: %s", file->path, cause);
 }
 
-bool sg_level_fail(sage_level_file *file, const json_t *at, sage_status status, const char *format, ...)
+bool sg_level_fail(sg_level_file *file, const json_t *at, sage_status status, const char *format, ...)
 {
     char cause[SAGE_MESSAGE_SIZE];
     va_list arguments;
@@ -31,7 +31,7 @@ bool sg_level_fail(sage_level_file *file, const json_t *at, sage_status status, 
     return false;
 }
 
-bool sg_level_warn(sage_level_file *file, const json_t *at, const char *format, ...)
+bool sg_level_warn(sg_level_file *file, const json_t *at, const char *format, ...)
 {
     if (file->warning_count++ > MOST_WARNINGS) return true;
     char cause[SAGE_MESSAGE_SIZE];
@@ -46,17 +46,17 @@ bool sg_level_warn(sage_level_file *file, const json_t *at, const char *format, 
     return sg_level_check(file, at, sage_scene_add_warning(file->desc.scene, text, &file->error));
 }
 
-bool sg_level_out_of_memory(sage_level_file *file)
+bool sg_level_out_of_memory(sg_level_file *file)
 {
     return sg_level_fail(file, NULL, SAGE_ERROR_MEMORY, "out of memory");
 }
 
-bool sg_level_check(sage_level_file *file, const json_t *at, sage_status status)
+bool sg_level_check(sg_level_file *file, const json_t *at, sage_status status)
 {
     return status == SAGE_OK || sg_level_fail(file, at, status, "%s", file->error.message);
 }
 
-bool sg_level_push(sage_level_file *file, sg_list *list, const void *item, size_t size)
+bool sg_level_push(sg_level_file *file, sg_list *list, const void *item, size_t size)
 {
     return sg_list_push(list, &file->desc.allocator, item, size) || sg_level_out_of_memory(file);
 }
@@ -66,7 +66,7 @@ bool sg_level_is_blank(const json_t *json)
     return !json || (json_is_string(json) && json_string_length(json) == 0);
 }
 
-bool sg_level_read_field(sage_level_file *file, const char *name, const json_t *json, const sage_field *field,
+bool sg_level_read_field(sg_level_file *file, const char *name, const json_t *json, const sage_field *field,
                          void *base)
 {
     sg_json_reading reading = {.name_entity = file->draft_behavior ? sg_level_note_link : NULL, .user = file};
@@ -76,14 +76,14 @@ bool sg_level_read_field(sage_level_file *file, const char *name, const json_t *
                          comment ? " (a value that starts with # needs quotes)" : "");
 }
 
-bool sg_level_read(sage_level_file *file, const char *name, const json_t *json, const sage_type *type,
+bool sg_level_read(sg_level_file *file, const char *name, const json_t *json, const sage_type *type,
                    void *value)
 {
     const sage_field field = sg_whole_field(type);
     return sg_level_read_field(file, name, json, &field, value);
 }
 
-const char *sg_level_read_text(sage_level_file *file, const char *name, const json_t *json, uint32_t size)
+const char *sg_level_read_text(sg_level_file *file, const char *name, const json_t *json, uint32_t size)
 {
     char text[SAGE_PATH_SIZE];
     const sage_field field = {.type = &sage_type_of_string, .size = size < sizeof text ? size : sizeof text};
@@ -97,7 +97,7 @@ const char *sg_level_read_text(sage_level_file *file, const char *name, const js
     return kept;
 }
 
-bool sg_level_expect(sage_level_file *file, const char *name, const json_t *json, json_type type,
+bool sg_level_expect(sg_level_file *file, const char *name, const json_t *json, json_type type,
                      const char *example)
 {
     char brief[SG_JSON_BRIEF_SIZE];
@@ -113,7 +113,7 @@ int sg_level_find_key(const char *key, const char *const *keys)
     return -1;
 }
 
-bool sg_level_fail_key(sage_level_file *file, const json_t *at, const char *key, const char *const *keys,
+bool sg_level_fail_key(sg_level_file *file, const json_t *at, const char *key, const char *const *keys,
                        const char *const *more_keys)
 {
     char choices[300] = "";

@@ -9,7 +9,7 @@ static uint32_t after(const sage_model *model, uint32_t node)
 }
 
 // Parsed again when they are needed again, since few nodes do and a large level's would take much memory.
-static bool parse_extras(sage_level_file *file, const sage_model_node *node)
+static bool parse_extras(sg_level_file *file, const sage_model_node *node)
 {
     json_error_t problem;
     json_decref(file->extras);
@@ -18,7 +18,7 @@ static bool parse_extras(sage_level_file *file, const sage_model_node *node)
                                          "its custom properties are not valid JSON: %s", problem.text);
 }
 
-static bool spread_distances(sage_level_file *file, uint32_t index, const json_t *list)
+static bool spread_distances(sg_level_file *file, uint32_t index, const json_t *list)
 {
     const sage_model *model = file->model;
     const size_t count = json_array_size(list);
@@ -44,7 +44,7 @@ static bool spread_distances(sage_level_file *file, uint32_t index, const json_t
                          count, children);
 }
 
-static bool read_distances(sage_level_file *file, uint32_t index, const json_t *json)
+static bool read_distances(sg_level_file *file, uint32_t index, const json_t *json)
 {
     json_t *list = sg_json_as_list(json);
     const bool good = list ? spread_distances(file, index, list) : sg_level_out_of_memory(file);
@@ -53,7 +53,7 @@ static bool read_distances(sage_level_file *file, uint32_t index, const json_t *
 }
 
 // Add-ons put properties of their own on objects, so only a likely slip is worth a word.
-static bool warn_of_slip(sage_level_file *file, const char *key)
+static bool warn_of_slip(sg_level_file *file, const char *key)
 {
     for (size_t i = 0; i < SG_PROPERTY_COUNT; i++)
         if (sg_word_near(key, sg_property_names[i]))
@@ -62,7 +62,7 @@ static bool warn_of_slip(sage_level_file *file, const char *key)
     return true;
 }
 
-static bool read_property(sage_level_file *file, uint32_t index, const char *key, const json_t *json)
+static bool read_property(sg_level_file *file, uint32_t index, const char *key, const json_t *json)
 {
     sg_thing *thing = &file->things[index];
     const int property = sg_level_find_key(key, sg_property_names);
@@ -78,7 +78,7 @@ static bool read_property(sage_level_file *file, uint32_t index, const char *key
 }
 
 // Blender shows a Custom Properties panel for the mesh too, one tab away from the object's.
-static bool warn_of_mesh_properties(sage_level_file *file, const sage_mesh *mesh)
+static bool warn_of_mesh_properties(sg_level_file *file, const sage_mesh *mesh)
 {
     json_t *extras = json_loads(mesh->extras, 0, NULL);
     void *member = json_object_iter(extras);
@@ -92,7 +92,7 @@ static bool warn_of_mesh_properties(sage_level_file *file, const sage_mesh *mesh
     return good;
 }
 
-bool sg_level_read_node(sage_level_file *file, size_t index)
+bool sg_level_read_node(sg_level_file *file, size_t index)
 {
     const sage_model_node *node = &file->model->nodes[index];
     sg_thing *thing = &file->things[index];
@@ -115,7 +115,7 @@ bool sg_level_read_node(sage_level_file *file, size_t index)
     return sg_thing_review(file, thing, NULL);
 }
 
-bool sg_level_find_solids(sage_level_file *file)
+bool sg_level_find_solids(sg_level_file *file)
 {
     for (uint32_t i = file->model ? file->model->scene_node_count : 0; i-- > 0;) {
         const uint32_t parent = file->model->nodes[i].parent;
@@ -126,7 +126,7 @@ bool sg_level_find_solids(sage_level_file *file)
 }
 
 // The node's own mesh, if it has one. Returns how many that is.
-static size_t own_part(const sage_level_file *file, uint32_t index, sage_instance *part)
+static size_t own_part(const sg_level_file *file, uint32_t index, sage_instance *part)
 {
     const sage_mesh *mesh = file->model->nodes[index].mesh;
     if (!mesh || !mesh->surface_count) return 0;
@@ -136,7 +136,7 @@ static size_t own_part(const sage_level_file *file, uint32_t index, sage_instanc
     return 1;
 }
 
-static bool add_to_mesh(sage_level_file *file, uint32_t index, const sage_mat4 *matrix)
+static bool add_to_mesh(sg_level_file *file, uint32_t index, const sage_mat4 *matrix)
 {
     sage_instance part;
     if (!own_part(file, index, &part)) return true;
@@ -144,7 +144,7 @@ static bool add_to_mesh(sage_level_file *file, uint32_t index, const sage_mat4 *
     return sg_level_push(file, &file->parts, &part, sizeof part);
 }
 
-static bool add_to_body(sage_level_file *file, uint32_t index)
+static bool add_to_body(sg_level_file *file, uint32_t index)
 {
     sg_thing *thing = &file->things[index];
     sage_instance part;
@@ -156,7 +156,7 @@ static bool add_to_body(sage_level_file *file, uint32_t index)
 }
 
 // Gathers the meshes and colliders of the plain nodes under an owner, whose own space is `shear`.
-static bool gather_riders(sage_level_file *file, uint32_t index, uint32_t placement, const sage_mat4 *shear)
+static bool gather_riders(sg_level_file *file, uint32_t index, uint32_t placement, const sage_mat4 *shear)
 {
     const sage_model *model = file->model;
     const bool body = sg_thing_takes_body(&file->things[index]);
@@ -180,7 +180,7 @@ static bool gather_riders(sage_level_file *file, uint32_t index, uint32_t placem
     return true;
 }
 
-static bool prepare_owner(sage_level_file *file, uint32_t index, sg_makeup *makeup, char mesh[SAGE_PATH_SIZE])
+static bool prepare_owner(sg_level_file *file, uint32_t index, sg_makeup *makeup, char mesh[SAGE_PATH_SIZE])
 {
     const sage_model_node *node = &file->model->nodes[index];
     sg_thing *thing = &file->things[index];
@@ -208,7 +208,7 @@ static bool prepare_owner(sage_level_file *file, uint32_t index, sg_makeup *make
         sage_mesh_source_add(file->desc.meshes, mesh, file->parts.items, file->parts.count, &file->error));
 }
 
-static bool add_light(sage_level_file *file, const sage_model_node *node, const sage_mount *mount)
+static bool add_light(sg_level_file *file, const sage_model_node *node, const sage_mount *mount)
 {
     const sage_model_light *source = node->light;
     const float *m = node->world.m;
@@ -226,7 +226,7 @@ static bool add_light(sage_level_file *file, const sage_model_node *node, const 
                           sage_scene_add_mounted_light(file->desc.scene, &light, mount, &file->error));
 }
 
-static bool add_camera(sage_level_file *file, const sage_model_node *node, const sage_mount *mount)
+static bool add_camera(sg_level_file *file, const sage_model_node *node, const sage_mount *mount)
 {
     const sage_model_camera *source = node->camera;
     const sage_transform world = sage_mat4_decompose(&node->world);
@@ -239,7 +239,7 @@ static bool add_camera(sage_level_file *file, const sage_model_node *node, const
     return sg_level_check(file, NULL, sage_scene_add_camera(file->desc.scene, &camera, &file->error));
 }
 
-static bool run_handler(sage_level_file *file, const sage_property_handler *handler, const json_t *json,
+static bool run_handler(sg_level_file *file, const sage_property_handler *handler, const json_t *json,
                         sage_property property)
 {
     property.name = handler->name;
@@ -257,7 +257,7 @@ static bool run_handler(sage_level_file *file, const sage_property_handler *hand
                                               cause.message[0] ? cause.message : sage_status_name(status));
 }
 
-static bool run_handlers(sage_level_file *file, const sage_model_node *node, uint32_t placed)
+static bool run_handlers(sg_level_file *file, const sage_model_node *node, uint32_t placed)
 {
     const sage_property property = {.model = file->model,
                                     .node = node,
@@ -273,7 +273,7 @@ static bool run_handlers(sage_level_file *file, const sage_model_node *node, uin
     return true;
 }
 
-bool sg_level_build_node(sage_level_file *file, size_t index)
+bool sg_level_build_node(sg_level_file *file, size_t index)
 {
     const sage_model_node *node = &file->model->nodes[index];
     const sg_thing *thing = &file->things[index];

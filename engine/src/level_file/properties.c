@@ -53,7 +53,7 @@ bool sg_thing_takes_body(const sg_thing *thing)
     return thing->entity_class ? sage_class_has(thing->entity_class, &sage_body) : sg_thing_is_owner(thing);
 }
 
-static bool warn_of_class(sage_level_file *file, const json_t *json, const char *name)
+static bool warn_of_class(sg_level_file *file, const json_t *json, const char *name)
 {
     const uint64_t key = sage_hash_string(0, name);
     size_t unused;
@@ -67,12 +67,12 @@ static bool warn_of_class(sage_level_file *file, const json_t *json, const char 
 
 static bool is_engines(const sage_class *entity_class)
 {
-    for (const sage_class *const *own = sage_level_file_game.classes; *own; own++)
+    for (const sage_class *const *own = sg_level_file_game.classes; *own; own++)
         if (*own == entity_class) return true;
     return false;
 }
 
-static bool read_class(sage_level_file *file, sg_thing *thing, const json_t *json)
+static bool read_class(sg_level_file *file, sg_thing *thing, const json_t *json)
 {
     const char *name = sg_level_read_text(file, file->node ? "entity" : "class", json, SAGE_NAME_SIZE);
     if (!name) return false;
@@ -95,7 +95,7 @@ static bool read_class(sage_level_file *file, sg_thing *thing, const json_t *jso
                          file->node ? "entity" : "class", name, choices);
 }
 
-static bool read_collider(sage_level_file *file, sg_thing *thing, const json_t *json)
+static bool read_collider(sg_level_file *file, sg_thing *thing, const json_t *json)
 {
     int32_t shape = NO_SHAPE;
     if (!sg_level_read(file, "collider", json, &collider_type, &shape)) return false;
@@ -104,8 +104,7 @@ static bool read_collider(sage_level_file *file, sg_thing *thing, const json_t *
     return true;
 }
 
-static bool read_amount(sage_level_file *file, const char *name, const json_t *json, float most,
-                        float *amount)
+static bool read_amount(sg_level_file *file, const char *name, const json_t *json, float most, float *amount)
 {
     char brief[SG_JSON_BRIEF_SIZE];
     return sg_level_read(file, name, json, &sage_type_of_float, amount) &&
@@ -114,7 +113,7 @@ static bool read_amount(sage_level_file *file, const char *name, const json_t *j
                           name, sg_json_brief(json, brief), (double)most));
 }
 
-bool sg_thing_read(sage_level_file *file, sg_thing *thing, sg_property property, const json_t *json)
+bool sg_thing_read(sg_level_file *file, sg_thing *thing, sg_property property, const json_t *json)
 {
     const char *name = sg_property_names[property];
     if (sg_thing_has(thing, property))
@@ -140,7 +139,7 @@ bool sg_thing_read(sage_level_file *file, sg_thing *thing, sg_property property,
     }
 }
 
-bool sg_thing_review(sage_level_file *file, sg_thing *thing, const json_t *at)
+bool sg_thing_review(sg_level_file *file, sg_thing *thing, const json_t *at)
 {
     if (file->no_physics) {
         thing->has_shape = thing->kinematic = false;

@@ -7,7 +7,7 @@
 #include "util/json_value.h"
 #include "util/text.h"
 
-#include <sage/level_file.h>
+#include <sage/internal/level_file.h>
 
 typedef enum sg_property {
     SG_SPAWN,
@@ -79,8 +79,8 @@ typedef enum sg_section {
     SG_SECTION_COUNT,
 } sg_section;
 
-struct sage_level_file {
-    sage_level_file_desc desc;
+struct sg_level_file {
+    sg_level_file_desc desc;
     char path[SAGE_PATH_SIZE];
     const char *name, *class_name;
     sg_stash names; // those two
@@ -120,55 +120,55 @@ struct sage_level_file {
 
 // ---- messages.c. `at` is a value of the YAML or NULL, and counts only while no node is in hand. ----
 
-bool sg_level_fail(sage_level_file *file, const json_t *at, sage_status status, const char *format, ...)
+bool sg_level_fail(sg_level_file *file, const json_t *at, sage_status status, const char *format, ...)
     SAGE_PRINTF(4);
-bool sg_level_warn(sage_level_file *file, const json_t *at, const char *format, ...) SAGE_PRINTF(3);
-bool sg_level_out_of_memory(sage_level_file *file);
+bool sg_level_warn(sg_level_file *file, const json_t *at, const char *format, ...) SAGE_PRINTF(3);
+bool sg_level_out_of_memory(sg_level_file *file);
 // Puts the place in front of the failure that a call left in file->error, if `status` is one.
-bool sg_level_check(sage_level_file *file, const json_t *at, sage_status status);
-bool sg_level_push(sage_level_file *file, sg_list *list, const void *item, size_t size);
+bool sg_level_check(sg_level_file *file, const json_t *at, sage_status status);
+bool sg_level_push(sg_level_file *file, sg_list *list, const void *item, size_t size);
 // `name` is the value's, for messages.
-bool sg_level_read_field(sage_level_file *file, const char *name, const json_t *json, const sage_field *field,
+bool sg_level_read_field(sg_level_file *file, const char *name, const json_t *json, const sage_field *field,
                          void *base);
-bool sg_level_read(sage_level_file *file, const char *name, const json_t *json, const sage_type *type,
+bool sg_level_read(sg_level_file *file, const char *name, const json_t *json, const sage_type *type,
                    void *value);
 // Trimmed, not empty, and shorter than `size`. It lasts until the level is whole.
-const char *sg_level_read_text(sage_level_file *file, const char *name, const json_t *json, uint32_t size);
-bool sg_level_expect(sage_level_file *file, const char *name, const json_t *json, json_type type,
+const char *sg_level_read_text(sg_level_file *file, const char *name, const json_t *json, uint32_t size);
+bool sg_level_expect(sg_level_file *file, const char *name, const json_t *json, json_type type,
                      const char *example);
 // The key's place in a list ended by NULL, or -1.
 int sg_level_find_key(const char *key, const char *const *keys);
 // `more_keys` may be NULL.
-bool sg_level_fail_key(sage_level_file *file, const json_t *at, const char *key, const char *const *keys,
+bool sg_level_fail_key(sg_level_file *file, const json_t *at, const char *key, const char *const *keys,
                        const char *const *more_keys);
 bool sg_level_is_blank(const json_t *json);
 
 // ---- level_file.c ----
 
 // Starts to load a file that the file `from` names, and keeps it.
-sage_asset *sg_level_request(sage_level_file *file, const json_t *at, const char *from, const char *path,
+sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *from, const char *path,
                              sage_asset_kind kind);
 
 // ---- settings.c: the YAML's sections that are not things ----
 
-bool sg_level_read_settings(sage_level_file *file);
+bool sg_level_read_settings(sg_level_file *file);
 
 // ---- meshes.c: "sphere", "hero.glb", "props.glb#Sword", or a name in the mesh source ----
 
-bool sg_level_request_mesh(sage_level_file *file, const json_t *json);
-bool sg_level_request_mesh_source(sage_level_file *file);
-bool sg_level_build_mesh_source(sage_level_file *file);
+bool sg_level_request_mesh(sg_level_file *file, const json_t *json);
+bool sg_level_request_mesh_source(sg_level_file *file);
+bool sg_level_build_mesh_source(sg_level_file *file);
 // Its name in the mesh source, to which it is added if need be.
-const char *sg_level_find_mesh(sage_level_file *file, const json_t *json);
+const char *sg_level_find_mesh(sg_level_file *file, const json_t *json);
 sage_instance sg_level_instance(const sage_model *model, uint32_t node);
 
 // ---- properties.c ----
 
 extern const char *const sg_property_names[SG_PROPERTY_COUNT + 1];
 sg_thing sg_thing_make(const char *name);
-bool sg_thing_read(sage_level_file *file, sg_thing *thing, sg_property property, const json_t *json);
+bool sg_thing_read(sg_level_file *file, sg_thing *thing, sg_property property, const json_t *json);
 // Once all are read: warns of properties that make no sense together.
-bool sg_thing_review(sage_level_file *file, sg_thing *thing, const json_t *at);
+bool sg_thing_review(sg_level_file *file, sg_thing *thing, const json_t *at);
 bool sg_thing_has(const sg_thing *thing, sg_property property);
 bool sg_thing_is_drawn(const sg_thing *thing);
 // Its collider, as opposed to the shape of its trigger.
@@ -180,7 +180,7 @@ bool sg_thing_takes_body(const sg_thing *thing);
 // ---- shapes.c ----
 
 // Fits a shape to meshes, or to an empty if there are none, and moves it by `matrix` unless that is NULL.
-bool sg_level_fit(sage_level_file *file, const json_t *at, sage_shape_kind kind, const sage_instance *parts,
+bool sg_level_fit(sg_level_file *file, const json_t *at, sage_shape_kind kind, const sage_instance *parts,
                   size_t count, const sage_mat4 *matrix, sage_shape *shape);
 // Splits a matrix into a pose and the shear that is left, which is exactly the identity if there is none.
 // `known` may be NULL, or a transform to prefer if it gives this matrix.
@@ -188,24 +188,24 @@ sage_transform sg_level_split(const sage_mat4 *matrix, const sage_transform *kno
 
 // ---- draft.c: one entity, field by field ----
 
-void sg_draft_begin(sage_level_file *file, const sage_class *entity_class);
+void sg_draft_begin(sg_level_file *file, const sage_class *entity_class);
 // Does nothing if the class lacks the behavior.
-bool sg_draft_set(sage_level_file *file, const sage_behavior *behavior, size_t offset, const void *value,
+bool sg_draft_set(sg_level_file *file, const sage_behavior *behavior, size_t offset, const void *value,
                   size_t size);
 #define SG_DRAFT_SET(file, behavior, member, value)                            \
     sg_draft_set(file, &(behavior), offsetof(behavior##_state, member), value, \
                  sizeof(((behavior##_state *)0)->member))
 // Reads every key as "behavior" or "behavior.field", or with `dotted_only` just the keys of the second form.
-bool sg_draft_read(sage_level_file *file, const json_t *mapping, bool dotted_only);
+bool sg_draft_read(sg_level_file *file, const json_t *mapping, bool dotted_only);
 // Returns the placement's index plus one, or zero.
-uint32_t sg_draft_finish(sage_level_file *file, const json_t *at, sage_placement placement);
-const sage_property_handler *sg_level_find_handler(const sage_level_file *file, const char *key);
+uint32_t sg_draft_finish(sg_level_file *file, const json_t *at, sage_placement placement);
+const sage_property_handler *sg_level_find_handler(const sg_level_file *file, const char *key);
 
 // ---- links.c: fields that name other entities ----
 
 // For sg_json_reading, while a field of the draft is read.
 bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id *id, sage_error *error);
-bool sg_level_resolve_links(sage_level_file *file);
+bool sg_level_resolve_links(sg_level_file *file);
 
 // ---- things.c ----
 
@@ -216,21 +216,21 @@ typedef struct sg_built {
 } sg_built;
 // Adds all that a thing stands for. For an owner, file->shapes holds the colliders of the plain nodes under
 // it.
-bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
+bool sg_thing_build(sg_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
                     sg_built *built);
 
 // ---- nodes.c: three passes over the default scene ----
 
-bool sg_level_read_node(sage_level_file *file, size_t index);
-bool sg_level_find_solids(sage_level_file *file);
-bool sg_level_build_node(sage_level_file *file, size_t index);
+bool sg_level_read_node(sg_level_file *file, size_t index);
+bool sg_level_find_solids(sg_level_file *file);
+bool sg_level_build_node(sg_level_file *file, size_t index);
 
 // ---- entries.c: the YAML's spawns and entities ----
 
-bool sg_level_request_spawns(sage_level_file *file);
-bool sg_level_request_entry(sage_level_file *file, size_t index);
-bool sg_level_build_entry(sage_level_file *file, size_t index);
-bool sg_level_build_spawn(sage_level_file *file, size_t point);
-bool sg_level_check_spawns(sage_level_file *file);
+bool sg_level_request_spawns(sg_level_file *file);
+bool sg_level_request_entry(sg_level_file *file, size_t index);
+bool sg_level_build_entry(sg_level_file *file, size_t index);
+bool sg_level_build_spawn(sg_level_file *file, size_t point);
+bool sg_level_check_spawns(sg_level_file *file);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct sg_sound_entry {
 static SAGE_STRUCT(sg_sound_entry, path, channel, volume, loop, position);
 
 // A file of a later format may have keys that this one lacks, so its version is looked at first.
-static bool check_version(sage_level_file *file, const json_t *root)
+static bool check_version(sg_level_file *file, const json_t *root)
 {
     const json_t *json = json_object_get(root, section_names[SG_VERSION]);
     uint32_t version = FORMAT_VERSION;
@@ -37,7 +37,7 @@ static bool check_version(sage_level_file *file, const json_t *root)
                          FORMAT_VERSION);
 }
 
-static bool find_sections(sage_level_file *file)
+static bool find_sections(sg_level_file *file)
 {
     json_t *root = sg_yaml_root(file->yaml);
     if (!root)
@@ -63,7 +63,7 @@ static bool find_sections(sage_level_file *file)
            sg_level_expect(file, "sounds", file->sections[SG_SOUNDS], JSON_ARRAY, "`- path: wind.ogg`");
 }
 
-static bool read_name(sage_level_file *file, sg_section section, const char **name)
+static bool read_name(sg_level_file *file, sg_section section, const char **name)
 {
     if (!file->sections[section]) return true;
     const char *text =
@@ -72,7 +72,7 @@ static bool read_name(sage_level_file *file, sg_section section, const char **na
                     sg_level_out_of_memory(file));
 }
 
-static bool request_scene(sage_level_file *file)
+static bool request_scene(sg_level_file *file)
 {
     const json_t *json = file->sections[SG_SCENE];
     if (!json) return true;
@@ -80,13 +80,13 @@ static bool request_scene(sage_level_file *file)
     return path && (file->scene_asset = sg_level_request(file, json, file->path, path, SAGE_ASSET_MODEL));
 }
 
-static bool read_section(sage_level_file *file, sg_section section, const sage_type *type, void *value)
+static bool read_section(sg_level_file *file, sg_section section, const sage_type *type, void *value)
 {
     return !file->sections[section] ||
            sg_level_read(file, section_names[section], file->sections[section], type, value);
 }
 
-static bool read_physics(sage_level_file *file)
+static bool read_physics(sg_level_file *file)
 {
     const json_t *json = file->sections[SG_PHYSICS];
     if (!json_is_object(json)) {
@@ -114,7 +114,7 @@ static bool read_physics(sage_level_file *file)
     return sg_level_check(file, json, sage_scene_set_physics(file->desc.scene, &settings, &file->error));
 }
 
-static bool read_camera(sage_level_file *file)
+static bool read_camera(sg_level_file *file)
 {
     sage_rig rig = {0};
     return !file->sections[SG_CAMERA] ||
@@ -123,7 +123,7 @@ static bool read_camera(sage_level_file *file)
                            sage_scene_set_rig(file->desc.scene, &rig, &file->error)));
 }
 
-static bool read_look(sage_level_file *file)
+static bool read_look(sg_level_file *file)
 {
     sage_scene *scene = file->desc.scene;
     sage_look look = *sage_scene_look(scene);
@@ -136,7 +136,7 @@ static bool read_look(sage_level_file *file)
                           sage_scene_set_look(scene, &look, &file->error));
 }
 
-static bool read_light(sage_level_file *file, const json_t *json)
+static bool read_light(sg_level_file *file, const json_t *json)
 {
     sage_light light = {.intensity = 3};
     if (!sg_level_read(file, "light", json, &sage_type_of_sage_light, &light)) return false;
@@ -150,7 +150,7 @@ static bool read_light(sage_level_file *file, const json_t *json)
     return sg_level_check(file, json, sage_scene_add_light(file->desc.scene, &light, &file->error));
 }
 
-static bool read_sound(sage_level_file *file, const json_t *json)
+static bool read_sound(sg_level_file *file, const json_t *json)
 {
     sg_sound_entry read = {.volume = 1, .position = {NAN, 0, 0}};
     if (!sg_level_read(file, "sound", json, &sage_type_of_sg_sound_entry, &read)) return false;
@@ -171,15 +171,14 @@ static bool read_sound(sage_level_file *file, const json_t *json)
     return sg_level_check(file, json, sage_scene_add_sound(file->desc.scene, &sound, &file->error));
 }
 
-static bool read_each(sage_level_file *file, sg_section section,
-                      bool (*read)(sage_level_file *, const json_t *))
+static bool read_each(sg_level_file *file, sg_section section, bool (*read)(sg_level_file *, const json_t *))
 {
     for (size_t i = 0; i < json_array_size(file->sections[section]); i++)
         if (!read(file, json_array_get(file->sections[section], i))) return false;
     return true;
 }
 
-bool sg_level_read_settings(sage_level_file *file)
+bool sg_level_read_settings(sg_level_file *file)
 {
     return !file->yaml || (find_sections(file) && read_name(file, SG_NAME, &file->name) &&
                            read_name(file, SG_CLASS, &file->class_name) && request_scene(file) &&

@@ -2,6 +2,7 @@
 #include "level_file/reader.h"
 
 #include <sage/bytes.h>
+#include <sage/internal/model.h>
 
 #include <string.h>
 
@@ -69,7 +70,7 @@ static bool add_triangles(welded *into, const sage_allocator *allocator, const s
 {
     const bool mirrored = determinant(matrix) < 0;
     for (uint32_t s = 0; s < mesh->surface_count; s++) {
-        const sage_surface *surface = &mesh->surfaces[s];
+        const sg_surface *surface = &mesh->surfaces[s];
         for (uint32_t i = 0; i < surface->index_count; i++) {
             const uint32_t corner = surface->indices[mirrored ? i - i % 3 + (2 - i % 3) : i];
             if (!add_corner(into, allocator, sage_mat4_point(matrix, surface->positions[corner])))
@@ -79,7 +80,7 @@ static bool add_triangles(welded *into, const sage_allocator *allocator, const s
     return true;
 }
 
-static bool add_geometry(sage_level_file *file, const json_t *at, const sage_instance *parts, size_t count,
+static bool add_geometry(sg_level_file *file, const json_t *at, const sage_instance *parts, size_t count,
                          const sage_mat4 *matrix, uint64_t *key)
 {
     const sage_allocator *allocator = &file->desc.allocator;
@@ -102,7 +103,7 @@ static bool add_geometry(sage_level_file *file, const json_t *at, const sage_ins
 }
 
 // A mesh that many nodes share is welded once.
-static bool find_geometry(sage_level_file *file, const json_t *at, const sage_instance *parts, size_t count,
+static bool find_geometry(sg_level_file *file, const json_t *at, const sage_instance *parts, size_t count,
                           const sage_mat4 *matrix, uint64_t *key)
 {
     uint64_t fit = sage_hash_bytes(0, matrix, sizeof *matrix);
@@ -121,8 +122,7 @@ static bool find_geometry(sage_level_file *file, const json_t *at, const sage_in
 }
 
 // A body's own transform cannot shear, so a sheared box becomes the hull of its corners.
-static bool fit_sheared_box(sage_level_file *file, const json_t *at, const sage_mat4 *matrix,
-                            sage_shape *shape)
+static bool fit_sheared_box(sg_level_file *file, const json_t *at, const sage_mat4 *matrix, sage_shape *shape)
 {
     const sage_transform box = {shape->center, sage_quat_identity(), shape->size};
     const sage_mat4 stretch = sage_transform_matrix(&box), moved = sage_mat4_mul(matrix, &stretch);
@@ -132,7 +132,7 @@ static bool fit_sheared_box(sage_level_file *file, const json_t *at, const sage_
     return find_geometry(file, at, cube, count, &moved, &shape->geometry);
 }
 
-bool sg_level_fit(sage_level_file *file, const json_t *at, sage_shape_kind kind, const sage_instance *parts,
+bool sg_level_fit(sg_level_file *file, const json_t *at, sage_shape_kind kind, const sage_instance *parts,
                   size_t count, const sage_mat4 *matrix, sage_shape *shape)
 {
     const sage_mat4 identity = sage_mat4_identity();

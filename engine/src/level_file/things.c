@@ -9,11 +9,11 @@ const sage_class sg_level_node_class = {.name = "LevelNode", SAGE_BEHAVIORS(&sag
 static SAGE_CLASS(LevelBody, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_body));
 static SAGE_CLASS(LevelCompound, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_compound, &sage_body));
 static SAGE_CLASS(LevelTrigger, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_trigger));
-SAGE_GAME(sage_level_file_game, SAGE_CLASSES(&sg_level_node_class, &LevelBody, &LevelCompound, &LevelTrigger),
+SAGE_GAME(sg_level_file_game, SAGE_CLASSES(&sg_level_node_class, &LevelBody, &LevelCompound, &LevelTrigger),
           .library = true);
 
 typedef struct job {
-    sage_level_file *file;
+    sg_level_file *file;
     const json_t *at;
     const sg_thing *thing;
     const sg_makeup *makeup;
@@ -42,7 +42,7 @@ static bool fit(job *work, const sage_mat4 *matrix, sage_shape *shape)
 
 static bool begin_entity(job *work, const sage_class *entity_class)
 {
-    sage_level_file *file = work->file;
+    sg_level_file *file = work->file;
     char name[SAGE_NAME_SIZE] = {0};
     sg_text_copy(name, sizeof name, work->thing->name);
     sg_draft_begin(file, entity_class);
@@ -77,7 +77,7 @@ static bool finish_entity(job *work)
 
 static bool set_body_shape(job *work)
 {
-    sage_level_file *file = work->file;
+    sg_level_file *file = work->file;
     const size_t count = file->shapes.count;
     if (count <= 1) return count == 0 || SG_DRAFT_SET(file, sage_body, shape, file->shapes.items);
     if (!sage_class_has(file->draft_class, &sage_compound))
@@ -98,7 +98,7 @@ static bool set_body_shape(job *work)
 
 static bool set_body(job *work, bool kinematic)
 {
-    sage_level_file *file = work->file;
+    sg_level_file *file = work->file;
     const sg_thing *thing = work->thing;
     const sage_motion motion = kinematic         ? SAGE_MOTION_KINEMATIC
                                : thing->mass > 0 ? SAGE_MOTION_DYNAMIC
@@ -131,7 +131,7 @@ static bool add_own_shape(job *work)
 
 static bool build_entity(job *work)
 {
-    sage_level_file *file = work->file;
+    sg_level_file *file = work->file;
     const sg_thing *thing = work->thing;
     const bool body = sg_thing_takes_body(thing);
     if (body && sg_thing_collides(thing) && !add_own_shape(work)) return false;
@@ -168,7 +168,7 @@ static bool add_instances(job *work)
 
 static bool add_collider(job *work)
 {
-    sage_level_file *file = work->file;
+    sg_level_file *file = work->file;
     const sg_thing *thing = work->thing;
     if (work->owner) {
         file->shapes.count = 0;
@@ -178,7 +178,7 @@ static bool add_collider(job *work)
     sage_collider collider = {.friction = thing->friction,
                               .restitution = thing->restitution,
                               .frictionless = sg_thing_has(thing, SG_FRICTION) && thing->friction == 0};
-    memcpy(collider.transform, work->matrix.m, sizeof collider.transform);
+    collider.matrix = work->matrix;
     return fit(work, NULL, &collider.shape) &&
            sg_level_check(file, work->at,
                           sage_scene_add_collider(file->desc.scene, &collider, thing->name, &file->error));
@@ -186,7 +186,7 @@ static bool add_collider(job *work)
 
 static bool add_markers(const job *work, const sage_mount *mount)
 {
-    sage_level_file *file = work->file;
+    sg_level_file *file = work->file;
     const sg_thing *thing = work->thing;
     if (!thing->spawn && !thing->sound) return true;
     const sage_transform world = sage_mat4_decompose(work->makeup->world);
@@ -228,7 +228,7 @@ static bool warn_of_unused(const job *work)
     return true;
 }
 
-bool sg_thing_build(sage_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
+bool sg_thing_build(sg_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
                     sg_built *built)
 {
     job work = {.file = file,

@@ -2,7 +2,7 @@
 
 #include "util/containers.h"
 
-#include <sage/level_file.h>
+#include <sage/internal/level_file.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -73,9 +73,8 @@ SAGE_PRINTF(3) static bool fail(sg_yaml *yaml, sage_status status, const char *f
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(yaml->error.message, sizeof yaml->error.message, format, arguments);
+    sage_error_setv(&yaml->error, status, format, arguments);
     va_end(arguments);
-    yaml->error.status = status;
     return false;
 }
 

@@ -119,10 +119,11 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
     const bool silent = physics->ledger.loaded;
     physics->ledger.loaded = false;
     if (!contact_count && !touches->count) return true;
-    if (!SG_RESERVE(physics, found_touches, contact_count)) return false;
+    if (!SG_PHYSICS_RESERVE(physics, found_touches, contact_count)) return false;
     gather(physics, contact_count);
     const size_t most = touches->count + physics->found_touches.count;
-    if (!SG_RESERVE(physics, found_pairs, most) || !SG_RESERVE(physics, ledger.touches, most)) return false;
+    if (!SG_PHYSICS_RESERVE(physics, found_pairs, most) || !SG_PHYSICS_RESERVE(physics, ledger.touches, most))
+        return false;
 
     merge(physics, sim);
     for (size_t i = 0, at = 0; i < physics->found_touches.count && !silent; i++) {

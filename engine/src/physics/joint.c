@@ -2,6 +2,8 @@
 // differ from Jolt's gives it the whole list again, since their order affects the result.
 #include "physics/state.h"
 
+#include <sage/internal/hosting.h>
+
 #include <float.h>
 #include <string.h>
 
@@ -62,8 +64,8 @@ static sage_status check(sage_entity self, const sage_joint_state *state, sage_e
         return sage_error_set(error, SAGE_ERROR_INVALID, "a joint cannot tie a body to itself");
     for (size_t i = 0; i < SAGE_COUNT(sides); i++) {
         const sage_entity side = sage_sim_entity(self.sim, sides[i]);
-        if (!sage_entity_alive(side) || sage_entity_get(side, &sage_body)) continue;
-        char name[SAGE_TEXT_SIZE];
+        if (!sage_entity_is_alive(side) || sage_entity_get(side, &sage_body)) continue;
+        char name[SAGE_DIFFERENCE_TEXT_SIZE];
         sage_entity_describe(side, name, sizeof name);
         return sage_error_set(error, SAGE_ERROR_INVALID, "a joint ties bodies, and %s has none", name);
     }
@@ -179,7 +181,7 @@ static void find_links(void *user, const sage_id *ids, void *states, size_t coun
     survey *found = user;
     sg_physics *physics = found->physics;
     found->no_memory =
-        found->no_memory || !SG_RESERVE(physics, found_links, physics->found_links.count + count);
+        found->no_memory || !SG_PHYSICS_RESERVE(physics, found_links, physics->found_links.count + count);
     for (size_t i = 0; i < count && !found->no_memory; i++) {
         sage_joint_state *state = (sage_joint_state *)states + i;
         side body, other;
@@ -212,8 +214,8 @@ static bool same_joint(const sg_link *a, const sg_link *b)
 
 bool sg_joints_reserve(sg_physics *physics, size_t count)
 {
-    return SG_RESERVE(physics, ledger.links, count) && SG_RESERVE(physics, joints, count) &&
-           SG_RESERVE(physics, joint_positions, count);
+    return SG_PHYSICS_RESERVE(physics, ledger.links, count) && SG_PHYSICS_RESERVE(physics, joints, count) &&
+           SG_PHYSICS_RESERVE(physics, joint_positions, count);
 }
 
 void sg_joints_assign(sg_physics *physics, const sg_links *links)
@@ -257,7 +259,7 @@ bool sg_joints_update(sg_physics *physics, sage_sim *sim)
     survey found = {physics, false};
     sg_links *wanted = &physics->found_links;
     wanted->count = 0;
-    sage_sim_visit(sim, &sage_joint, find_links, &found);
+    sg_sim_visit(sim, &sage_joint, find_links, &found);
     if (found.no_memory || !sg_joints_reserve(physics, wanted->count)) return false;
     sg_list_sort(wanted->items, wanted->count, sizeof(sg_link), link_order);
     disturb(physics, wanted, &physics->ledger.links);

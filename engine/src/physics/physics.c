@@ -1,7 +1,7 @@
 // Making and ending a simulation's physics, and the checks that its behaviors share.
 #include "physics/state.h"
 
-#include <sage/level_file.h>
+#include <sage/internal/level_file.h>
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ static bool uses_physics(const sage_class *entity_class)
 
 static bool is_stock(const sage_class *entity_class)
 {
-    for (const sage_class *const *stock = sage_level_file_game.classes; *stock; stock++)
+    for (const sage_class *const *stock = sg_level_file_game.classes; *stock; stock++)
         if (*stock == entity_class) return true;
     return false;
 }
@@ -143,7 +143,7 @@ static bool allocate_tables(sg_physics *physics)
            sg_index_map_init(&physics->slot_map, allocator, slots) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
            sg_index_map_init(&physics->shape_map, allocator, shapes) &&
-           SG_RESERVE(physics, hits, FIRST_HITS) && SG_RESERVE(physics, answers, FIRST_HITS);
+           SG_PHYSICS_RESERVE(physics, hits, FIRST_HITS) && SG_PHYSICS_RESERVE(physics, answers, FIRST_HITS);
 }
 
 static sage_status open_seam(sg_physics *physics, sage_error *error)
@@ -169,7 +169,7 @@ static sage_status describe_collider(sg_physics *physics, const sage_collider *c
     sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
     if (status == SAGE_OK) status = sg_check_layers("layers", collider->layers, error);
     if (status == SAGE_OK) status = sg_solid_resolve(&solid, (sage_entity){0}, error);
-    for (const float *column = collider->transform; column < collider->transform + 16; column += 4)
+    for (const float *column = collider->matrix.m; column < collider->matrix.m + 16; column += 4)
         if (status == SAGE_OK)
             status = sg_check_vector("a column of its transform",
                                      (sage_vec3){column[0], column[1], column[2]}, error);
@@ -181,7 +181,7 @@ static sage_status describe_collider(sg_physics *physics, const sage_collider *c
                            .mask = SAGE_ALL_LAYERS,
                            .friction = collider->frictionless ? 0 : friction,
                            .restitution = collider->restitution};
-    sg_solid_place(&solid, collider->transform, &body->position, &body->rotation);
+    sg_solid_place(&solid, collider->matrix.m, &body->position, &body->rotation);
     return sg_shape_acquire(physics, &solid, &body->shape, error);
 }
 

@@ -4,6 +4,8 @@
 #include "physics/state.h"
 #include "world/world.h"
 
+#include <sage/internal/hosting.h>
+
 static int hit_order(const void *a, const void *b)
 {
     const sg_seam_hit *left = a, *right = b;
@@ -23,7 +25,7 @@ bool sg_find_hits(sg_physics *physics, const sg_seam_query *queries, size_t coun
         total =
             sg_seam_find(physics->seam, queries, (uint32_t)count, physics->hits.items, (uint32_t)capacity);
         if (total <= capacity) break;
-        if (!SG_RESERVE(physics, hits, total)) return false;
+        if (!SG_PHYSICS_RESERVE(physics, hits, total)) return false;
     }
     sg_seam_hit *hits = physics->hits.items;
     sg_list_sort(hits, total, sizeof *hits, hit_order);
@@ -76,7 +78,8 @@ static sage_status answer(sg_physics *physics, const question *asked, const sg_s
     if (status != SAGE_OK) return status;
     const bool found = sg_find_hits(physics, &query, 1);
     if (asked->shape) sg_shape_release(physics, query.shape);
-    if (!found || !SG_RESERVE(physics, answers, physics->hits.count)) return sg_physics_no_memory(error);
+    if (!found || !SG_PHYSICS_RESERVE(physics, answers, physics->hits.count))
+        return sg_physics_no_memory(error);
 
     physics->answers.count = 0;
     for (size_t i = 0; i < physics->hits.count; i++) {
@@ -107,7 +110,7 @@ static size_t ask(sage_sim *sim, const question *asked, sage_hit *hits, size_t c
     sage_error error;
     sage_status status = check(asked, &solid, &error);
     if (status == SAGE_OK && physics) status = answer(physics, asked, &solid, &error);
-    if (status != SAGE_OK) sage_sim_raise(sim, status, "physics query: %s", error.message);
+    if (status != SAGE_OK) sg_sim_raise(sim, status, "physics query: %s", error.message);
     if (status != SAGE_OK || !physics) return 0;
     const size_t count = physics->answers.count;
     sg_probe *probe = sg_world_of(sim)->probe;

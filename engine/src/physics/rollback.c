@@ -44,9 +44,9 @@ static bool diff_pairs(const sg_pairs *before, const sg_pairs *after, const char
     const sg_pair pair = lost ? before->items[at] : after->items[at];
     difference->entity = pair.first;
     snprintf(difference->field, sizeof difference->field, "physics.%s", field);
-    snprintf(lost ? difference->before : difference->after, SAGE_TEXT_SIZE, "with %s %" PRIu64,
+    snprintf(lost ? difference->before : difference->after, SAGE_DIFFERENCE_TEXT_SIZE, "with %s %" PRIu64,
              pair.second >= SG_COLLIDER ? "collider" : "entity", pair.second & ~SG_COLLIDER);
-    snprintf(lost ? difference->after : difference->before, SAGE_TEXT_SIZE, "none");
+    snprintf(lost ? difference->after : difference->before, SAGE_DIFFERENCE_TEXT_SIZE, "none");
     return true;
 }
 
@@ -117,10 +117,10 @@ sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, s
                               "the snapshot needs max_bodies of %zu, and here it is %" PRIu32,
                               ledger->slots.count, physics->settings.max_bodies);
     const bool ready = sg_joints_reserve(physics, ledger->links.count) &&
-                       SG_RESERVE(physics, ledger.overlaps, ledger->overlaps.count) &&
-                       SG_RESERVE(physics, ledger.touches, ledger->touches.count) &&
-                       SG_RESERVE(physics, points, kept->points) &&
-                       SG_RESERVE(physics, indices, kept->indices);
+                       SG_PHYSICS_RESERVE(physics, ledger.overlaps, ledger->overlaps.count) &&
+                       SG_PHYSICS_RESERVE(physics, ledger.touches, ledger->touches.count) &&
+                       SG_PHYSICS_RESERVE(physics, points, kept->points) &&
+                       SG_PHYSICS_RESERVE(physics, indices, kept->indices);
     return ready ? SAGE_OK : sg_physics_no_memory(error);
 }
 
@@ -188,7 +188,7 @@ static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behav
         sage_error cause;
         const sage_status status = sg_slot_add(physics, entity, behavior == &sage_trigger, &cause);
         if (status == SAGE_OK) continue;
-        char name[SAGE_TEXT_SIZE];
+        char name[SAGE_DIFFERENCE_TEXT_SIZE];
         sage_entity_describe(entity, name, sizeof name);
         return sage_error_set(error, status, "%s: %s", name, cause.message);
     }

@@ -228,8 +228,8 @@ static sage_status add_geometry(sg_physics *physics, const placed_shape *shape, 
     part->point_count = geometry->point_count;
     part->first_index = (uint32_t)physics->indices.count;
     part->index_count = part->kind == SG_SEAM_MESH ? geometry->index_count / 3 * 3 : 0;
-    if (!SG_RESERVE(physics, points, physics->points.count + part->point_count) ||
-        !SG_RESERVE(physics, indices, physics->indices.count + part->index_count))
+    if (!SG_PHYSICS_RESERVE(physics, points, physics->points.count + part->point_count) ||
+        !SG_PHYSICS_RESERVE(physics, indices, physics->indices.count + part->index_count))
         return sg_physics_no_memory(error);
 
     for (uint32_t i = 0; i < part->point_count; i++) {

@@ -106,7 +106,8 @@ struct sg_physics {
     SG_LIST(float) joint_positions;
 };
 
-#define SG_RESERVE(physics, list, wanted) SG_LIST_RESERVE(&(physics)->allocator, (physics)->list, wanted)
+#define SG_PHYSICS_RESERVE(physics, list, wanted) \
+    SG_LIST_RESERVE(&(physics)->allocator, (physics)->list, wanted)
 
 // ---- physics.c ----
 

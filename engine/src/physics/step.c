@@ -14,7 +14,7 @@ typedef struct stepping {
 static void fail_entity(stepping *step, const sg_slot *slot, sage_status status, const char *cause)
 {
     if (step->status != SAGE_OK) return;
-    char name[SAGE_TEXT_SIZE];
+    char name[SAGE_DIFFERENCE_TEXT_SIZE];
     sage_entity_describe(sage_sim_entity(step->sim, slot->entity), name, sizeof name);
     step->status = sage_error_set(step->error, status, "%s: %s", name, cause);
 }
@@ -191,8 +191,8 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
 {
     stepping step = {physics, sim, SAGE_OK, error};
     const size_t slots = physics->ledger.slots.count;
-    if (!SG_RESERVE(physics, commands, 2 * slots) || !SG_RESERVE(physics, walkers, slots) ||
-        !SG_RESERVE(physics, nested, slots))
+    if (!SG_PHYSICS_RESERVE(physics, commands, 2 * slots) || !SG_PHYSICS_RESERVE(physics, walkers, slots) ||
+        !SG_PHYSICS_RESERVE(physics, nested, slots))
         return sg_physics_no_memory(error);
     physics->commands.count = physics->walkers.count = physics->nested.count = 0;
 

@@ -67,7 +67,8 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim)
     for (const sg_slot *slot = slots; slot < slots + physics->ledger.slots.count; slot++) {
         if (slot->role != SG_TRIGGER) continue;
         const size_t at = physics->queries.count;
-        if (!SG_RESERVE(physics, queries, at + 1) || !SG_RESERVE(physics, askers, at + 1)) return false;
+        if (!SG_PHYSICS_RESERVE(physics, queries, at + 1) || !SG_PHYSICS_RESERVE(physics, askers, at + 1))
+            return false;
         physics->askers.items[at] = slot->entity;
         physics->queries.items[physics->queries.count++] =
             (sg_seam_query){.kind = SG_SEAM_OVERLAP,
@@ -79,8 +80,8 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim)
     }
     if (!physics->queries.count) return true;
     if (!sg_find_hits(physics, physics->queries.items, physics->queries.count) ||
-        !SG_RESERVE(physics, found_pairs, physics->hits.count) ||
-        !SG_RESERVE(physics, ledger.overlaps, physics->hits.count))
+        !SG_PHYSICS_RESERVE(physics, found_pairs, physics->hits.count) ||
+        !SG_PHYSICS_RESERVE(physics, ledger.overlaps, physics->hits.count))
         return false;
     for (size_t i = 0; i < physics->hits.count; i++) {
         const sg_seam_hit *hit = &physics->hits.items[i];
@@ -134,7 +135,7 @@ void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger)
         announce(entity.sim, &sage_trigger_exit, pair);
         const sage_entity holder = sage_sim_entity(entity.sim, pair.first);
         sage_trigger_state *state =
-            sage_entity_alive(holder) ? sage_entity_mutate(holder, &sage_trigger) : NULL;
+            sage_entity_is_alive(holder) ? sage_entity_mutate(holder, &sage_trigger) : NULL;
         if (state) state->count--;
     }
     overlaps->count = kept;

@@ -3,6 +3,8 @@
 #include "engine/engine.h"
 #include "util/text.h"
 
+#include <sage/internal/engine.h>
+
 #include <errno.h>
 #include <locale.h>
 #include <string.h>
@@ -14,7 +16,7 @@ sg_save_heading sg_save_heading_of(const sage_app *app)
 {
     sg_save_heading heading = {.format = SAGE_SAVE_FORMAT,
                                .version = app->saves.version ? app->saves.version : 1};
-    sg_text_copy(heading.game, sizeof heading.game, sage_app_name(app));
+    sg_text_copy(heading.game, sizeof heading.game, sg_app_name(app));
     return heading;
 }
 

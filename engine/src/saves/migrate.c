@@ -28,9 +28,8 @@ void sage_migration_fail(sage_migration *migration, const char *format, ...)
     if (migration->error.status) return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(migration->error.message, sizeof migration->error.message, format, arguments);
+    sage_error_setv(&migration->error, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
-    migration->error.status = SAGE_ERROR_CALLBACK;
 }
 
 static bool is_text(const json_t *json, const char *text)

@@ -3,9 +3,10 @@
 #include "saves/document.h"
 
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 
 // What a despawn adds to an id before its slot is used again.
-#define NEXT_GENERATION ((uint64_t)sage_id_slot(UINT64_MAX) + 1)
+#define NEXT_GENERATION ((uint64_t)sg_id_slot(UINT64_MAX) + 1)
 
 typedef struct family {
     json_t *entities;

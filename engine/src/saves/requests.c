@@ -93,12 +93,12 @@ sage_status sage_engine_save(sage_engine *engine, const char *slot, const sage_s
     return ask(engine, WRITE, slot, desc);
 }
 
-sage_status sage_engine_load(sage_engine *engine, const char *slot)
+sage_status sage_engine_load_save(sage_engine *engine, const char *slot)
 {
     return ask(engine, LOAD, slot, NULL);
 }
 
-sage_status sage_engine_load_previous(sage_engine *engine, const char *slot)
+sage_status sage_engine_load_previous_save(sage_engine *engine, const char *slot)
 {
     return ask(engine, LOAD_PREVIOUS, slot, NULL);
 }
@@ -122,7 +122,7 @@ sage_status sage_engine_import_save(sage_engine *engine, const void *bytes, size
 
 sage_status sage_engine_export_save(sage_engine *engine, const sage_save_desc *desc, sage_writer *writer)
 {
-    if (sage_bus_is_busy(engine->bus))
+    if (sg_bus_is_busy(engine->bus))
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED,
                                "a save cannot be exported from an event callback");
     sage_error error;
@@ -130,7 +130,7 @@ sage_status sage_engine_export_save(sage_engine *engine, const sage_save_desc *d
     return sg_engine_raise(engine, error.status, "cannot save: %s", error.message);
 }
 
-bool sage_engine_saves_busy(const sage_engine *engine)
+bool sage_engine_is_storage_busy(const sage_engine *engine)
 {
     return engine->saves.requests.count || sg_settings_busy(&engine->saves);
 }

@@ -116,7 +116,7 @@ static sage_status read_states(loader *in, const sage_class *entity_class, json_
 }
 
 // Two lists of tags, each ended by NULL, share one block with their text.
-static sage_status read_tags(loader *in, const json_t *entity, sage_entity_record *record)
+static sage_status read_tags(loader *in, const json_t *entity, sg_entity_record *record)
 {
     const json_t *lists[2];
     if (find_list(in, entity, "tags", UINT16_MAX, &lists[0]) ||
@@ -138,7 +138,7 @@ static sage_status read_tags(loader *in, const json_t *entity, sage_entity_recor
     return SAGE_OK;
 }
 
-static sage_status read_timers(loader *in, const json_t *entity, sage_entity_record *record)
+static sage_status read_timers(loader *in, const json_t *entity, sg_entity_record *record)
 {
     const json_t *list, *json;
     if (find_list(in, entity, "timers", SAGE_MAX_EVENT_TYPES, &list)) return in->error->status;
@@ -170,11 +170,11 @@ static sage_status adopt(loader *in)
     return in->error->status;
 }
 
-static sage_status add_entity(loader *in, sage_builder *builder, const json_t *json)
+static sage_status add_entity(loader *in, sg_builder *builder, const json_t *json)
 {
     sage_override overrides[SAGE_MAX_BEHAVIORS + 1];
-    sage_entity_record record = {.class_name = json_string_value(json_object_get(json, "class")),
-                                 .overrides = overrides};
+    sg_entity_record record = {.class_name = json_string_value(json_object_get(json, "class")),
+                               .overrides = overrides};
     in->owner = record.class_name;
     const sage_class *entity_class = sage_schema_find_class(in->engine->schema, record.class_name);
     if (!entity_class)
@@ -188,10 +188,10 @@ static sage_status add_entity(loader *in, sage_builder *builder, const json_t *j
         read_states(in, entity_class, json_object_get(json, "state"), overrides) ||
         read_tags(in, json, &record) || read_timers(in, json, &record))
         return in->error->status;
-    return sage_builder_add(builder, &record) ? adopt(in) : SAGE_OK;
+    return sg_builder_add(builder, &record) ? adopt(in) : SAGE_OK;
 }
 
-static sage_status build(loader *in, sage_builder *builder)
+static sage_status build(loader *in, sg_builder *builder)
 {
     size_t index;
     const json_t *json;
@@ -204,7 +204,7 @@ static sage_status build(loader *in, sage_builder *builder)
         sage_id id;
         if (read_field(in, sg_whole_field(&sage_type_of_sage_id), &id, json, "a free id"))
             return in->error->status;
-        if (sage_builder_add_free_id(builder, id)) return adopt(in);
+        if (sg_builder_add_free_id(builder, id)) return adopt(in);
     }
     return SAGE_OK;
 }
@@ -253,14 +253,14 @@ static sage_status restore(loader *in)
     if (heading->step_rate != sage_sim_step_rate(sim))
         warn(in, "it was made at %u steps a second, so its timers run at another pace", heading->step_rate);
 
-    sage_builder *builder = sage_builder_create(sim, heading->tick, random);
+    sg_builder *builder = sg_builder_create(sim, heading->tick, random);
     sage_snapshot *snapshot = builder ? sage_snapshot_create(sim) : NULL;
     sage_status status = snapshot ? build(in, builder) : adopt(in);
     if (!status && in->out_of_memory) status = sg_save_no_memory(in->error);
-    if (!status && (sage_builder_finish(builder, snapshot) || sage_sim_restore(sim, snapshot)))
+    if (!status && (sg_builder_finish(builder, snapshot) || sage_sim_restore(sim, snapshot)))
         status = adopt(in);
     sage_snapshot_destroy(snapshot);
-    sage_builder_destroy(builder);
+    sg_builder_destroy(builder);
     return status;
 }
 

@@ -92,7 +92,7 @@ static sage_status fill_entity(json_t *json, sage_entity entity, sage_error *err
         if (!sg_has_state(*at) ||
             !put_checked(state, (*at)->name, (*at)->state, sage_entity_get(entity, *at), error))
             continue;
-        char name[SAGE_TEXT_SIZE];
+        char name[SAGE_DIFFERENCE_TEXT_SIZE];
         sage_entity_describe(entity, name, sizeof name);
         return sage_error_set(error, error->status, "%s: %s", name, error->message);
     }
@@ -144,9 +144,9 @@ static json_t *ids_json(const sage_id *ids, size_t count)
 
 static json_t *free_ids_json(const sage_sim *sim, const sage_allocator *allocator)
 {
-    const size_t count = sage_sim_free_ids(sim, NULL, 0);
+    const size_t count = sg_sim_free_ids(sim, NULL, 0);
     sage_id *ids = sage_allocate(allocator, count, sizeof *ids);
-    if (ids) sage_sim_free_ids(sim, ids, count);
+    if (ids) sg_sim_free_ids(sim, ids, count);
     json_t *list = ids_json(ids, count);
     sage_free(allocator, ids);
     return list;
@@ -182,7 +182,7 @@ static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sa
     }
     const size_t start = writer->size;
     const sg_world *world = sg_world_of(engine->sim);
-    const uint64_t random = sage_sim_random_state(engine->sim);
+    const uint64_t random = sg_sim_random_state(engine->sim);
     write_member(writer, SG_SAVE_OPENING, heading_json(engine, desc));
     write_member(writer, ",\n\"hooks\":", hooks);
     write_member(writer, ",\n\"random\":", value_json(&sage_type_of_uint64_t, &random));

@@ -49,12 +49,6 @@ char *sg_text_lower(char *text)
     return text;
 }
 
-void sg_text_list(char *list, size_t size, const char *item)
-{
-    const size_t length = strlen(list);
-    snprintf(list + length, size - length, "%s%s", length ? ", " : "", item);
-}
-
 // The next letter that counts, in lower case, or zero at the end.
 static int next_letter(const char **text)
 {

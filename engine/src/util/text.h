@@ -2,7 +2,7 @@
 #ifndef SG_TEXT_H
 #define SG_TEXT_H
 
-#include <sage/base.h>
+#include <sage/internal/base.h>
 
 // Copies what fits, cutting between characters. False if it was cut.
 bool sg_text_copy(char *into, size_t size, const char *text);
@@ -10,8 +10,6 @@ bool sg_text_copy(char *into, size_t size, const char *text);
 char *sg_text_trim(char *text);
 // ASCII letters only, in place.
 char *sg_text_lower(char *text);
-// Adds to a list such as "a, b, c", as far as it fits.
-void sg_text_list(char *list, size_t size, const char *item);
 
 // Ignores ASCII case, spaces, "_" and "-", so that post_processing, post-processing and postProcessing agree.
 bool sg_word_equal(const char *a, const char *b);

@@ -50,16 +50,17 @@ static float pixel_size(const sage_camera *camera, sage_vec2 size)
     return (lens.ortho_height > 0 ? lens.ortho_height : 2 * tanf(lens.fov_y / 2)) / sage_maxf(size.y, 1);
 }
 
-sage_camera_ray sage_camera_ray_at(const sage_camera *camera, sage_vec2 size, sage_vec2 point)
+sage_ray sage_camera_ray_at(const sage_camera *camera, sage_vec2 size, sage_vec2 point)
 {
     const float pixel = pixel_size(camera, size);
     const sage_quat rotation = sage_quat_normalize(camera->rotation);
     const sage_vec3 across = sage_quat_rotate(
         rotation, sage_vec3_make((point.x - size.x / 2) * pixel, (size.y / 2 - point.y) * pixel, 0));
     const sage_vec3 forward = sage_quat_rotate(rotation, sage_vec3_make(0, 0, -1));
+    const float far = sg_lens_complete(camera->lens).far;
     if (camera->lens.ortho_height > 0)
-        return (sage_camera_ray){sage_vec3_add(camera->position, across), forward};
-    return (sage_camera_ray){camera->position, sage_vec3_normalize(sage_vec3_add(forward, across))};
+        return (sage_ray){sage_vec3_add(camera->position, across), forward, far};
+    return (sage_ray){camera->position, sage_vec3_normalize(sage_vec3_add(forward, across)), far};
 }
 
 bool sage_camera_project(const sage_camera *camera, sage_vec2 size, sage_vec3 world, sage_vec2 *point)

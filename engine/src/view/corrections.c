@@ -3,6 +3,7 @@
 #include "world/world.h"
 
 #include <sage/core.h>
+#include <sage/internal/hosting.h>
 
 #include <string.h>
 
@@ -32,7 +33,7 @@ static const sage_quat no_turn = {0, 0, 0, 1};
 
 static correction *correction_of(const sg_view *view, sage_id id)
 {
-    const size_t slot = sage_id_slot(id);
+    const size_t slot = sg_id_slot(id);
     correction *found =
         slot < view->corrections.capacity ? (correction *)view->corrections.items + slot : NULL;
     return found && found->id == id ? found : NULL;
@@ -59,7 +60,7 @@ static void note_run(void *user, const sage_id *ids, void *states, size_t count)
     sg_list *list = &pass->view->corrections;
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
-        const size_t slot = sage_id_slot(ids[i]);
+        const size_t slot = sg_id_slot(ids[i]);
         // With no memory the node only jumps.
         if (slot >= list->capacity && !sg_list_reserve(list, pass->allocator, slot + 1, sizeof(correction)))
             continue;
@@ -75,7 +76,7 @@ static void note_run(void *user, const sage_id *ids, void *states, size_t count)
 
 void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
 {
-    sage_sim_visit(sim, &sage_node, note_run, &(survey){.view = view, .allocator = allocator});
+    sg_sim_visit(sim, &sage_node, note_run, &(survey){.view = view, .allocator = allocator});
 }
 
 static void compare_run(void *user, const sage_id *ids, void *states, size_t count)
@@ -98,7 +99,7 @@ static void compare_run(void *user, const sage_id *ids, void *states, size_t cou
 
 void sg_view_after_rollback(sg_view *view, sage_sim *sim, float snap_distance)
 {
-    sage_sim_visit(sim, &sage_node, compare_run, &(survey){.view = view, .snap_distance = snap_distance});
+    sg_sim_visit(sim, &sage_node, compare_run, &(survey){.view = view, .snap_distance = snap_distance});
 }
 
 void sg_view_fade_corrections(sg_view *view, float share)
@@ -121,7 +122,7 @@ sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform
     return transform;
 }
 
-static void correct_item(const sg_view *view, const sg_view_request *request, sage_view_item *item)
+static void correct_item(const sg_view *view, const sg_view_request *request, sg_view_item *item)
 {
     sage_entity root = sage_sim_entity(request->sim, item->entity);
     for (sage_entity parent; (parent = sage_node_parent(root)).id;) root = parent;
@@ -139,9 +140,9 @@ bool sg_view_show_corrections(sg_view *view, const sg_view_request *request)
 {
     const size_t count = view->shown.node_count;
     if (!view->correction_count || !count || !request->sim) return true;
-    if (!sg_list_reserve(&view->corrected_items, request->allocator, count, sizeof(sage_view_item)))
+    if (!sg_list_reserve(&view->corrected_items, request->allocator, count, sizeof(sg_view_item)))
         return false;
-    sage_view_item *items = memcpy(view->corrected_items.items, view->shown.nodes, count * sizeof *items);
+    sg_view_item *items = memcpy(view->corrected_items.items, view->shown.nodes, count * sizeof *items);
     for (size_t i = 0; i < count; i++) correct_item(view, request, &items[i]);
     view->shown.nodes = items;
     return true;

@@ -1,8 +1,9 @@
 #include "animation/animation.h"
 
 #include <sage/engine.h>
+#include <sage/internal/engine.h>
 
-static bool meets_bounds(sage_camera_ray ray, sage_bounds bounds, float within)
+static bool meets_bounds(sage_ray ray, sage_bounds bounds, float within)
 {
     const float origin[] = {ray.origin.x, ray.origin.y, ray.origin.z};
     const float direction[] = {ray.direction.x, ray.direction.y, ray.direction.z};
@@ -23,7 +24,7 @@ static bool meets_bounds(sage_camera_ray ray, sage_bounds bounds, float within)
 }
 
 // Moller and Trumbore's test. `front` is 1 or -1 for the winding that is drawn, and 0 for both.
-static bool meets_triangle(sage_camera_ray ray, const sage_vec3 corners[3], float front, sage_pick *nearest)
+static bool meets_triangle(sage_ray ray, const sage_vec3 corners[3], float front, sage_pick *nearest)
 {
     const sage_vec3 ab = sage_vec3_sub(corners[1], corners[0]), ac = sage_vec3_sub(corners[2], corners[0]);
     const sage_vec3 p = sage_vec3_cross(ray.direction, ac);
@@ -42,8 +43,7 @@ static bool meets_triangle(sage_camera_ray ray, const sage_vec3 corners[3], floa
 }
 
 // A joint's share of a vertex, in the item's space.
-static sage_vec3 follow_joint(const sage_view_item *item, const sage_skin *skin, uint16_t joint,
-                              sage_vec3 point)
+static sage_vec3 follow_joint(const sg_view_item *item, const sg_skin *skin, uint16_t joint, sage_vec3 point)
 {
     if (item->joints) return sage_mat4_point(&item->joints[joint], point);
     return sage_mat4_point(&item->model->nodes[skin->joints[joint]].world,
@@ -52,13 +52,13 @@ static sage_vec3 follow_joint(const sage_view_item *item, const sage_skin *skin,
 
 // How an item's vertices get to where they are drawn.
 typedef struct shaping {
-    const sage_view_item *item;
+    const sg_view_item *item;
     const float *weights; // NULL with no morph targets
-    const sage_skin *skin;
+    const sg_skin *skin;
     sage_mat4 matrix;
 } shaping;
 
-static shaping shaping_of(const sage_view_item *item)
+static shaping shaping_of(const sg_view_item *item)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
     const sage_model_node *node = item->node ? &item->model->nodes[item->node - 1] : NULL;
@@ -72,9 +72,9 @@ static shaping shaping_of(const sage_view_item *item)
     return shape;
 }
 
-static sage_vec3 vertex_at(const shaping *shape, const sage_surface *surface, uint32_t vertex)
+static sage_vec3 vertex_at(const shaping *shape, const sg_surface *surface, uint32_t vertex)
 {
-    const sage_view_item *item = shape->item;
+    const sg_view_item *item = shape->item;
     sage_vec3 point = surface->positions[vertex];
     for (uint32_t i = 0; shape->weights && i < item->model->meshes[item->mesh].morph_count; i++) {
         const sage_vec3 *moves = surface->morphs[i].positions;
@@ -93,7 +93,7 @@ static sage_vec3 vertex_at(const shaping *shape, const sage_surface *surface, ui
     return sage_mat4_point(&shape->matrix, blended);
 }
 
-static bool meets_item(sage_camera_ray ray, const sage_view_item *item, sage_vec3 eye, sage_pick *nearest)
+static bool meets_item(sage_ray ray, const sg_view_item *item, sage_vec3 eye, sage_pick *nearest)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
     const float *m = item->matrix.m;
@@ -108,7 +108,7 @@ static bool meets_item(sage_camera_ray ray, const sage_view_item *item, sage_vec
     const float winding = copysignf(1, sage_mat4_decompose(&item->matrix).scale.x);
     bool met = false;
     for (uint32_t s = 0; s < mesh->surface_count; s++) {
-        const sage_surface *surface = &mesh->surfaces[s];
+        const sg_surface *surface = &mesh->surfaces[s];
         for (uint32_t i = 0; i < surface->index_count; i += 3) {
             sage_vec3 corners[3];
             for (uint32_t c = 0; c < 3; c++) corners[c] = vertex_at(&shape, surface, surface->indices[i + c]);
@@ -121,11 +121,10 @@ static bool meets_item(sage_camera_ray ray, const sage_view_item *item, sage_vec
 
 bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *pick)
 {
-    const sage_view *view = sage_engine_view(engine);
+    const sg_render_view *view = sg_engine_view(engine);
     if (!view) return false;
     const sage_display_size size = sage_engine_display_size(engine);
-    const sage_camera_ray ray =
-        sage_camera_ray_at(&view->camera, (sage_vec2){size.width, size.height}, point);
+    const sage_ray ray = sage_camera_ray_at(&view->camera, (sage_vec2){size.width, size.height}, point);
     sage_pick nearest = {.distance = view->camera.lens.far};
     const sage_vec3 eye = view->camera.position;
     bool met = false;

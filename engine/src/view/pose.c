@@ -3,6 +3,7 @@
 #include "view/view.h"
 
 #include <sage/extension.h>
+#include <sage/internal/hosting.h>
 
 // An item as the view left it. Items last from frame to frame, so posing is undone before the next build.
 typedef struct posed_item {
@@ -30,10 +31,10 @@ void sg_poses_free(sg_poses *poses, const sage_allocator *allocator)
 
 void sg_view_unpose(sg_view *view)
 {
-    sage_view_item *items = view->items.items;
+    sg_view_item *items = view->items.items;
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {
-        sage_view_item *item = &items[posed[i].index];
+        sg_view_item *item = &items[posed[i].index];
         item->matrix = posed[i].matrix;
         item->joints = NULL;
         item->weights = NULL;
@@ -55,19 +56,19 @@ static void include(span *nodes, const sage_model *model, uint32_t node)
     nodes->first = node;
 }
 
-static bool can_pose(const sage_view_item *item, const sage_model *model)
+static bool can_pose(const sg_view_item *item, const sage_model *model)
 {
     return item->model == model && item->node &&
            model->nodes[item->node - 1].mesh == &model->meshes[item->mesh];
 }
 
-static span nodes_of(const sage_view_item *items, size_t count, const sage_model *model)
+static span nodes_of(const sg_view_item *items, size_t count, const sage_model *model)
 {
     span nodes = {UINT32_MAX, 0};
     for (size_t i = 0; i < count; i++) {
         if (!can_pose(&items[i], model)) continue;
         include(&nodes, model, items[i].node - 1);
-        const sage_skin *skin = model->nodes[items[i].node - 1].skin;
+        const sg_skin *skin = model->nodes[items[i].node - 1].skin;
         for (uint32_t j = 0; skin && j < skin->joint_count; j++) include(&nodes, model, skin->joints[j]);
     }
     return nodes;
@@ -93,8 +94,7 @@ static const sage_mat4 *pose_nodes(posing *job, const sg_mix *mix, const sage_mo
 }
 
 // Takes the model's space to the world.
-static sage_mat4 placement_of(const posing *job, sage_entity entity, const sage_view_item *items,
-                              size_t count)
+static sage_mat4 placement_of(const posing *job, sage_entity entity, const sg_view_item *items, size_t count)
 {
     sage_mat4 placement;
     for (size_t i = 0; i < count; i++)
@@ -105,7 +105,7 @@ static sage_mat4 placement_of(const posing *job, sage_entity entity, const sage_
     return sage_transform_matrix(&drawn);
 }
 
-static size_t add_joints(posing *job, const sage_skin *skin, const sage_mat4 *worlds, uint32_t first)
+static size_t add_joints(posing *job, const sg_skin *skin, const sage_mat4 *worlds, uint32_t first)
 {
     sg_list *list = &job->view->poses.joints;
     if (!reserve(job, list, skin->joint_count, sizeof(sage_mat4))) return 0;
@@ -131,7 +131,7 @@ static size_t add_weights(posing *job, const sg_mix *mix, const sage_model *mode
 static void pose_entity(posing *job, sage_entity entity, const sage_animator_state *animator)
 {
     size_t count;
-    sage_view_item *items = sg_view_items_of(job->view, entity.id, &count);
+    sg_view_item *items = sg_view_items_of(job->view, entity.id, &count);
     if (!items || (!animator->clip[0] && animator->fade_left == 0)) return;
     const sage_model *model = items->model;
     const span nodes = nodes_of(items, count, model);
@@ -142,12 +142,12 @@ static void pose_entity(posing *job, sage_entity entity, const sage_animator_sta
     if (!worlds || !reserve(job, list, count, sizeof(posed_item))) return;
 
     const sage_mat4 placement = placement_of(job, entity, items, count);
-    for (sage_view_item *item = items; item != items + count; item++) {
+    for (sg_view_item *item = items; item != items + count; item++) {
         if (!can_pose(item, model)) continue;
         const uint32_t node = item->node - 1;
-        const sage_skin *skin = model->nodes[node].skin;
+        const sg_skin *skin = model->nodes[node].skin;
         posed_item *posed = (posed_item *)list->items + list->count++;
-        *posed = (posed_item){item->matrix, (size_t)(item - (sage_view_item *)job->view->items.items), 0,
+        *posed = (posed_item){item->matrix, (size_t)(item - (sg_view_item *)job->view->items.items), 0,
                               add_weights(job, &mix, model, node)};
         // As glTF says, only its joints move a skinned mesh, and its own node does not.
         if (skin) posed->joints = add_joints(job, skin, worlds, nodes.first);
@@ -166,10 +166,10 @@ static void pose_run(void *user, const sage_id *ids, void *states, size_t count)
 bool sg_view_pose(sg_view *view, const sg_view_request *request)
 {
     posing job = {view, request, false};
-    sage_sim_visit(request->sim, &sage_animator, pose_run, &job);
+    sg_sim_visit(request->sim, &sage_animator, pose_run, &job);
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {
-        sage_view_item *item = (sage_view_item *)view->items.items + posed[i].index;
+        sg_view_item *item = (sg_view_item *)view->items.items + posed[i].index;
         if (posed[i].joints) item->joints = (const sage_mat4 *)view->poses.joints.items + posed[i].joints - 1;
         if (posed[i].weights) item->weights = (const float *)view->poses.weights.items + posed[i].weights - 1;
     }

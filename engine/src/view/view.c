@@ -4,6 +4,7 @@
 #include "world/world.h"
 
 #include <sage/core.h>
+#include <sage/internal/hosting.h>
 
 #include <string.h>
 
@@ -70,7 +71,7 @@ void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator
 {
     sg_view_destroy(view, allocator);
     view->statics_ready = false;
-    view->shown = (sage_view){.statics_serial = view->shown.statics_serial + 1};
+    view->shown = (sg_render_view){.statics_serial = view->shown.statics_serial + 1};
     if (!sim) return;
 
     // Room for the pools, so that spawning from one allocates nothing here either. If there is none, the
@@ -83,12 +84,12 @@ void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator
     const size_t expected = pooled + sage_sim_find(sim, (sage_query){0}, NULL, 0) + 1;
     sg_list_reserve(&view->tracks, allocator, expected, sizeof(track));
     sg_list_reserve(&view->families, allocator, expected, sizeof(family));
-    sg_list_reserve(&view->items, allocator, expected, sizeof(sage_view_item));
+    sg_list_reserve(&view->items, allocator, expected, sizeof(sg_view_item));
 }
 
 static inline void *slot_of(walk *pass, sg_list *list, sage_id id, size_t size)
 {
-    const size_t slot = sage_id_slot(id);
+    const size_t slot = sg_id_slot(id);
     if (slot >= list->capacity && !sg_list_reserve(list, pass->request.allocator, slot + 1, size)) {
         pass->failed = true;
         return NULL;
@@ -167,7 +168,7 @@ void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *all
 {
     if (!sim) return;
     forget(view, sim);
-    sage_sim_visit(sim, &sage_node, remember_run, &(walk){.view = view, .request.allocator = allocator});
+    sg_sim_visit(sim, &sage_node, remember_run, &(walk){.view = view, .request.allocator = allocator});
 }
 
 // The rotation is left at whatever length the blend gives it.
@@ -216,7 +217,7 @@ static const family *resolve(walk *pass, sage_id id, const sage_node_state *node
     const family *above = parent ? resolve(pass, node->parent, parent) : NULL;
     track *past = slot_of(pass, &view->tracks, id, sizeof *past);
     if (pass->failed) return NULL;
-    own = (family *)view->families.items + sage_id_slot(id);
+    own = (family *)view->families.items + sg_id_slot(id);
 
     const bool stale = own->id != id || own->build + 1 != view->build;
     own->changed = advance(view, past, id, node) || stale || (above && above->changed);
@@ -267,20 +268,20 @@ static uint32_t multiply_colors(uint32_t a, uint32_t b)
     return product;
 }
 
-static sage_view_item item_of(const sage_instance *instance)
+static sg_view_item item_of(const sage_instance *instance)
 {
-    return (sage_view_item){.matrix = instance->matrix,
-                            .model = instance->model,
-                            .mesh = instance->mesh,
-                            .node = instance->node,
-                            .tint = instance->tint,
-                            .glow = 1,
-                            .lod_near = instance->lod_near,
-                            .lod_far = instance->lod_far,
-                            .no_shadow = instance->no_shadow};
+    return (sg_view_item){.matrix = instance->matrix,
+                          .model = instance->model,
+                          .mesh = instance->mesh,
+                          .node = instance->node,
+                          .tint = instance->tint,
+                          .glow = 1,
+                          .lod_near = instance->lod_near,
+                          .lod_far = instance->lod_far,
+                          .no_shadow = instance->no_shadow};
 }
 
-static void describe(sage_view_item *items, const track *past, const sage_node_state *node)
+static void describe(sg_view_item *items, const track *past, const sage_node_state *node)
 {
     for (uint32_t i = 0; i < past->part_count; i++) {
         items[i] = item_of(&past->parts[i]);
@@ -306,13 +307,13 @@ static void show(walk *pass, sage_id id, const sage_node_state *node)
 
     const size_t start = view->items.count, end = start + past->part_count;
     if (end > view->items.capacity &&
-        !sg_list_reserve(&view->items, pass->request.allocator, end, sizeof(sage_view_item))) {
+        !sg_list_reserve(&view->items, pass->request.allocator, end, sizeof(sg_view_item))) {
         pass->failed = true;
         return;
     }
     view->items.count = end;
     past->item = (uint32_t)(start + 1) | (past->plain && !kin ? 0 : NOT_PLAIN);
-    sage_view_item *items = (sage_view_item *)view->items.items + start;
+    sg_view_item *items = (sg_view_item *)view->items.items + start;
     if (restyled || end > pass->old_count || items[0].entity != id || items[end - start - 1].entity != id) {
         describe(items, past, node);
     } else if (!moved) {
@@ -336,15 +337,15 @@ static size_t show_plain(walk *pass, const sage_id *ids, const sage_node_state *
 {
     sg_view *view = pass->view;
     track *const tracks = view->tracks.items;
-    sage_view_item *const items = view->items.items;
+    sg_view_item *const items = view->items.items;
     const size_t start = view->items.count, slots = view->tracks.capacity;
     const float t = pass->request.blend;
     size_t i = 0, moved = 0;
-    for (; i < count && sage_id_slot(ids[i]) < slots; i++) {
+    for (; i < count && sg_id_slot(ids[i]) < slots; i++) {
         const sage_node_state *node = &nodes[i];
-        track *past = &tracks[sage_id_slot(ids[i])];
-        if (i + AHEAD < count && sage_id_slot(ids[i + AHEAD]) < slots) {
-            const track *coming = &tracks[sage_id_slot(ids[i + AHEAD])];
+        track *past = &tracks[sg_id_slot(ids[i])];
+        if (i + AHEAD < count && sg_id_slot(ids[i + AHEAD]) < slots) {
+            const track *coming = &tracks[sg_id_slot(ids[i + AHEAD])];
             __builtin_prefetch(coming);
             __builtin_prefetch(coming->looks);
             __builtin_prefetch(&node[AHEAD]);
@@ -386,15 +387,15 @@ static void show_run(void *user, const sage_id *ids, void *states, size_t count)
 
 static bool show_scene(sg_view *view, const sage_scene *scene, const sage_allocator *allocator)
 {
-    sage_view *shown = &view->shown;
+    sg_render_view *shown = &view->shown;
     view->default_look = sage_look_default();
     shown->look = &view->default_look;
     if (!scene) return true;
 
     size_t count;
     const sage_instance *instances = sage_scene_instances(scene, &count);
-    if (!sg_list_reserve(&view->statics, allocator, count, sizeof(sage_view_item))) return false;
-    sage_view_item *items = view->statics.items;
+    if (!sg_list_reserve(&view->statics, allocator, count, sizeof(sg_view_item))) return false;
+    sg_view_item *items = view->statics.items;
     for (size_t i = 0; i < count; i++) items[i] = item_of(&instances[i]);
     shown->statics = items;
     shown->static_count = count;
@@ -414,21 +415,20 @@ bool sg_view_build(sg_view *view, const sg_view_request *request)
     view->build++;
     sg_view_unpose(view);
     view->items.count = view->shown.moved_count = 0;
-    sage_sim_visit(sim, &sage_node, show_run, &pass);
+    sg_sim_visit(sim, &sage_node, show_run, &pass);
     view->shown.nodes = view->items.items;
     view->shown.node_count = view->items.count;
     if (pass.failed) forget_items(view);
     return !pass.failed && sg_view_pose(view, request) && sg_view_show_lights(view, request);
 }
 
-sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
+sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
 {
-    const track *past = sage_id_slot(id) < view->tracks.capacity
-                            ? (const track *)view->tracks.items + sage_id_slot(id)
-                            : NULL;
+    const track *past =
+        sg_id_slot(id) < view->tracks.capacity ? (const track *)view->tracks.items + sg_id_slot(id) : NULL;
     if (!past || past->id != id || !past->item) return NULL;
     *count = past->part_count;
-    return (sage_view_item *)view->items.items + (past->item & ~NOT_PLAIN) - 1;
+    return (sg_view_item *)view->items.items + (past->item & ~NOT_PLAIN) - 1;
 }
 
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)
@@ -436,7 +436,7 @@ sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float 
     const sage_node_state *node = entity.sim ? SAGE_GET(entity, sage_node) : NULL;
     if (!node) return sage_transform_identity();
     sage_transform local = sg_node_local(node);
-    const size_t slot = sage_id_slot(entity.id);
+    const size_t slot = sg_id_slot(entity.id);
     if (slot < view->tracks.capacity && view->restores == sage_sim_restore_count(entity.sim)) {
         const track *past = (const track *)view->tracks.items + slot;
         if (has_past(view, past, entity.id, node)) local = blend(&past->previous, node, blend_by);

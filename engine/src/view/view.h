@@ -4,7 +4,7 @@
 
 #include "util/containers.h"
 
-#include <sage/view.h>
+#include <sage/internal/view.h>
 
 // What posing has changed in the view, and the memory it works in.
 typedef struct sg_poses {
@@ -12,7 +12,7 @@ typedef struct sg_poses {
 } sg_poses;
 
 typedef struct sg_view {
-    sage_view shown;
+    sg_render_view shown;
     sage_look default_look;
     sg_list statics, items, lights;
     bool statics_ready;
@@ -47,7 +47,7 @@ bool sg_view_build(sg_view *view, const sg_view_request *request);
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by);
 
 // The items that the latest build made for an entity, or NULL.
-sage_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count);
+sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count);
 
 // Last in a build, and first in the next. False if out of memory.
 bool sg_view_pose(sg_view *view, const sg_view_request *request);

@@ -2,13 +2,14 @@
 #include "util/containers.h"
 #include "world/world.h"
 
+#include <sage/internal/hosting.h>
 #include <sage/sage.h>
 
 #include <string.h>
 
 static bool is_carried(sage_entity entity)
 {
-    for (; entity.id && sage_entity_alive(entity); entity = sage_node_parent(entity)) {
+    for (; entity.id && sage_entity_is_alive(entity); entity = sage_node_parent(entity)) {
         if (sage_entity_has_tag(entity, SAGE_PERSISTENT)) return true;
     }
     return false;
@@ -109,11 +110,10 @@ static const sage_timer *pack_timers(luggage *bags, sage_entity entity)
     return timers;
 }
 
-static sage_status add(sage_builder *builder, sage_sim *into, sage_entity entity,
-                       const sage_spawn_point *point)
+static sage_status add(sg_builder *builder, sage_sim *into, sage_entity entity, const sage_spawn_point *point)
 {
     luggage bags = {.allocator = &sg_world_of(into)->allocator};
-    const sage_entity_record record = {
+    const sg_entity_record record = {
         .id = entity.id,
         .class_name = sage_entity_class(entity)->name,
         .chosen_id = sage_entity_chosen_id(entity),
@@ -122,24 +122,24 @@ static sage_status add(sage_builder *builder, sage_sim *into, sage_entity entity
         .removed_tags = pack_removed_tags(&bags, entity),
         .timers = pack_timers(&bags, entity),
     };
-    const sage_status status = bags.stash.failed ? sage_sim_raise(into, SAGE_ERROR_MEMORY, "out of memory")
-                                                 : sage_builder_add(builder, &record);
+    const sage_status status = bags.stash.failed ? sg_sim_raise(into, SAGE_ERROR_MEMORY, "out of memory")
+                                                 : sg_builder_add(builder, &record);
     sg_stash_free(&bags.stash, bags.allocator);
     return status;
 }
 
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error)
 {
-    sage_builder *builder = sage_builder_create(into, 0, sage_sim_random_state(into));
+    sg_builder *builder = sg_builder_create(into, 0, sg_sim_random_state(into));
     sage_snapshot *snapshot = sage_snapshot_create(into);
     sage_status status = builder && snapshot ? SAGE_OK : SAGE_ERROR_MEMORY;
     SAGE_EACH (entity, from, .tag = NULL) {
         if (!status && is_carried(entity)) status = add(builder, into, entity, point);
     }
-    if (!status) status = sage_builder_finish(builder, snapshot);
+    if (!status) status = sg_builder_finish(builder, snapshot);
     if (!status) status = sage_sim_restore(into, snapshot);
     sage_snapshot_destroy(snapshot);
-    sage_builder_destroy(builder);
+    sg_builder_destroy(builder);
     if (status)
         sage_error_set(error, status, "carrying persistent entities: %s", sage_sim_error(into)->message);
     return status;

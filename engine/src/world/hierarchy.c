@@ -2,6 +2,8 @@
 // `previous_sibling` is the last child, so that both ends are one lookup away.
 #include "world/world.h"
 
+#include <sage/internal/hosting.h>
+
 #include <inttypes.h>
 
 // A parent whose despawn hook is running can be read but not mutated, and its list must stay right.
@@ -33,7 +35,7 @@ sage_status sg_hierarchy_check_parent(sage_entity child, const sage_node_state *
     if (!parent) return SAGE_OK;
     sage_sim *sim = child.sim;
     const sage_node_state *above = node_of(sim, parent);
-    if (!above || !sage_entity_alive(sage_sim_entity(sim, parent))) {
+    if (!above || !sage_entity_is_alive(sage_sim_entity(sim, parent))) {
         return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the parent %" PRIu64 " is gone or has no node",
                               parent);
     }
@@ -138,7 +140,7 @@ static void audit_run(void *user, const sage_id *ids, void *states, size_t count
 sage_status sg_hierarchy_check(sage_sim *sim, sage_error *error)
 {
     audit found = {.sim = sim};
-    sage_sim_visit(sim, &sage_node, audit_run, &found);
+    sg_sim_visit(sim, &sage_node, audit_run, &found);
     if (found.broken) {
         char name[2 * SAGE_NAME_SIZE];
         sage_entity_describe(sage_sim_entity(sim, found.broken), name, sizeof name);

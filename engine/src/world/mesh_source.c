@@ -1,6 +1,8 @@
 #include "util/containers.h"
 #include "world/world.h"
 
+#include <sage/internal/model.h>
+
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -65,20 +67,26 @@ sage_status sg_instance_prepare(const sage_instance *instance, sage_instance *re
     return SAGE_OK;
 }
 
-sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator)
+static sage_mesh_source *out_of_memory(sage_error *error)
+{
+    sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a mesh source");
+    return NULL;
+}
+
+sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator, sage_error *error)
 {
     static const char *const primitives[] = {"box", "sphere", "capsule", "cylinder", "cone", "plane"};
     sage_mesh_source *source = sage_allocate(allocator, 1, sizeof *source);
-    if (!source) return NULL;
+    if (!source) return out_of_memory(error);
     if (allocator) source->allocator = *allocator;
     atomic_init(&source->references, 1);
     for (size_t i = 0; i < SAGE_COUNT(primitives); i++) {
-        const sage_instance part = {.model = sage_model_create_primitive(primitives[i], allocator, NULL)};
+        const sage_instance part = {.model = sg_model_create_primitive(primitives[i], allocator, NULL)};
         const sage_status status = sage_mesh_source_add(source, primitives[i], &part, 1, NULL);
         sage_model_release(part.model);
         if (status) {
             sage_mesh_source_release(source);
-            return NULL;
+            return out_of_memory(error);
         }
     }
     return source;

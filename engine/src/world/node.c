@@ -2,6 +2,7 @@
 #include "world/world.h"
 
 #include <sage/core.h>
+#include <sage/internal/hosting.h>
 
 #include <string.h>
 
@@ -138,7 +139,7 @@ static sage_status edit(sage_entity entity, sage_node_state *draft)
     if (entity.sim) {
         char name[2 * SAGE_NAME_SIZE];
         sage_entity_describe(entity, name, sizeof name);
-        sage_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND, "%s is gone or has no node", name);
+        sg_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND, "%s is gone or has no node", name);
     }
     return SAGE_ERROR_NOT_FOUND;
 }
@@ -159,7 +160,7 @@ static sage_status commit_fields(sage_entity entity, const sage_node_state *draf
 // For edits that keep the parent. A behavior's plain move, the common case, is a copy.
 static sage_status commit(sage_entity entity, sage_node_state *draft)
 {
-    if (!sage_sim_is_inside(entity.sim) || bad_number(draft) || physics_of(entity)) {
+    if (!sg_sim_is_inside(entity.sim) || bad_number(draft) || physics_of(entity)) {
         return commit_fields(entity, draft);
     }
     sage_node_state *node = SAGE_MUT(entity, sage_node);
@@ -276,8 +277,8 @@ static sage_status reparent(sage_entity child, sage_id parent, sage_keep keep)
         if (keep == SAGE_KEEP_WORLD) {
             const sage_transform local = inside_parent(child.sim, &draft, world);
             if (!sage_transform_is_finite(&local)) {
-                return sage_sim_raise(child.sim, SAGE_ERROR_INVALID,
-                                      "a world transform cannot be kept under a parent with a scale of zero");
+                return sg_sim_raise(child.sim, SAGE_ERROR_INVALID,
+                                    "a world transform cannot be kept under a parent with a scale of zero");
             }
             sg_node_set_local(&draft, &local);
         }
@@ -288,7 +289,7 @@ static sage_status reparent(sage_entity child, sage_id parent, sage_keep keep)
 sage_status sage_node_attach(sage_entity child, sage_entity parent, sage_keep keep)
 {
     if (child.sim && (!parent.id || parent.sim != child.sim)) {
-        return sage_sim_raise(child.sim, SAGE_ERROR_NOT_FOUND, "the parent is no entity of this simulation");
+        return sg_sim_raise(child.sim, SAGE_ERROR_NOT_FOUND, "the parent is no entity of this simulation");
     }
     return reparent(child, parent.id, keep);
 }

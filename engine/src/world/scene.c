@@ -21,10 +21,13 @@ struct sage_scene {
     bool has_rig, has_physics;
 };
 
-sage_scene *sage_scene_create(const sage_allocator *allocator)
+sage_scene *sage_scene_create(const sage_allocator *allocator, sage_error *error)
 {
     sage_scene *scene = sage_allocate(allocator, 1, sizeof *scene);
-    if (!scene) return NULL;
+    if (!scene) {
+        sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a scene");
+        return NULL;
+    }
     if (allocator) scene->allocator = *allocator;
     atomic_init(&scene->references, 1);
     scene->look = sage_look_default();
@@ -123,7 +126,7 @@ sage_status sage_scene_add_collider(sage_scene *scene, const sage_collider *coll
     if (status) return status;
 
     uint64_t hash = sage_hash_value(scene->hash, &sage_type_of_sage_shape, shape);
-    hash = sage_hash_bytes(hash, collider->transform, sizeof collider->transform);
+    hash = sage_hash_bytes(hash, collider->matrix.m, sizeof collider->matrix.m);
     hash = sage_hash_value(hash, &sage_type_of_float, &collider->friction);
     hash = sage_hash_value(hash, &sage_type_of_float, &collider->restitution);
     scene->hash = sage_hash_u64(sage_hash_u64(hash, collider->frictionless), collider->layers);
@@ -264,7 +267,7 @@ sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *place
     return status;
 }
 
-sage_status sage_scene_add_link(sage_scene *scene, const sage_link *link, sage_error *error)
+sage_status sage_scene_add_link(sage_scene *scene, const sage_scene_link *link, sage_error *error)
 {
     const sage_override field = {.size = sizeof(sage_id), .offset = link->offset, .behavior = link->behavior};
     const bool valid = link->from < scene->placements.count && link->to < scene->placements.count &&
@@ -395,7 +398,7 @@ const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count
     return contents(&scene->placements, count);
 }
 
-const sage_link *sage_scene_links(const sage_scene *scene, size_t *count)
+const sage_scene_link *sage_scene_links(const sage_scene *scene, size_t *count)
 {
     return contents(&scene->links, count);
 }

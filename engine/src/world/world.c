@@ -8,6 +8,8 @@
 #include "saves/saves.h"
 #include "util/containers.h"
 
+#include <sage/internal/hosting.h>
+#include <sage/internal/level_file.h>
 #include <sage/sage.h>
 
 #include <string.h>
@@ -17,8 +19,8 @@ SAGE_GAME(sage_engine_game, .library = true,
                       &sage_replay_finished, &sage_replay_failed, &sage_level_loading, &sage_level_progress,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,
                       &sage_level_requested),
-          SAGE_INCLUDES(&sage_assets_game, &sg_input_game, &sg_audio_game, &sg_saves_game, &sg_physics_game,
-                        &sage_level_file_game, &sage_session_game, &sg_animation_game));
+          SAGE_INCLUDES(&sg_assets_game, &sg_input_game, &sg_audio_game, &sg_saves_game, &sg_physics_game,
+                        &sg_level_file_game, &sage_session_game, &sg_animation_game));
 
 // What a snapshot holds of a world beyond its entities.
 typedef struct saved_world {
@@ -219,7 +221,7 @@ static sage_status place(sg_world *world, const sage_placement *placement, sg_li
         size_t count = 0;
         while (overrides[count].value) count++;
         if (!sg_list_reserve(scratch, &world->allocator, count + 2, sizeof *overrides)) {
-            return sage_sim_raise(world->sim, SAGE_ERROR_MEMORY, "out of memory");
+            return sg_sim_raise(world->sim, SAGE_ERROR_MEMORY, "out of memory");
         }
         sage_override *list = memcpy(scratch->items, overrides, count * sizeof *overrides);
         list[count] = (sage_override){&world->placed[placement->parent - 1], sizeof(sage_id),
@@ -229,7 +231,7 @@ static sage_status place(sg_world *world, const sage_placement *placement, sg_li
     }
     const sage_entity entity = sage_sim_spawn(world->sim, placement->class_name, placement->id, overrides);
     sage_status status = entity.id ? SAGE_OK : sage_sim_error(world->sim)->status;
-    for (const char *const *tag = placement->tags; !status && tag && *tag && sage_entity_alive(entity);
+    for (const char *const *tag = placement->tags; !status && tag && *tag && sage_entity_is_alive(entity);
          tag++) {
         status = sage_entity_add_tag(entity, *tag);
     }
@@ -242,7 +244,7 @@ static bool is_replaced(const sg_world *world, const sage_placement *placement, 
                         const char *taken)
 {
     if (placement->parent &&
-        !sage_entity_alive(sage_sim_entity(world->sim, world->placed[placement->parent - 1]))) {
+        !sage_entity_is_alive(sage_sim_entity(world->sim, world->placed[placement->parent - 1]))) {
         return true;
     }
     if (!from) return false;
@@ -262,7 +264,7 @@ static sage_status fail_at(const sg_world *world, const sage_placement *placemen
 static sage_status link_entities(sg_world *world, const sage_placement *placements, sage_error *error)
 {
     size_t count;
-    const sage_link *links = sage_scene_links(world->scene, &count);
+    const sage_scene_link *links = sage_scene_links(world->scene, &count);
     for (size_t i = 0; i < count; i++) {
         const sage_entity from = sage_world_placed(world->sim, links[i].from);
         sage_id to = world->placed[links[i].to];
@@ -352,5 +354,5 @@ sage_entity sage_world_placed(sage_sim *sim, size_t index)
     const sg_world *world = sg_world_of(sim);
     const sage_entity entity =
         sage_sim_entity(sim, world && index < world->placed_count ? world->placed[index] : 0);
-    return entity.id && sage_entity_alive(entity) ? entity : sage_sim_entity(sim, 0);
+    return entity.id && sage_entity_is_alive(entity) ? entity : sage_sim_entity(sim, 0);
 }

@@ -4,6 +4,7 @@
 
 #include <sage/extension.h>
 #include <sage/scene.h>
+#include <sage/world.h>
 
 typedef struct sg_world {
     sage_allocator allocator;

@@ -1,6 +1,8 @@
 #include "../world/fixture.h"
 #include "shelf.h"
 
+#include <sage/internal/engine.h>
+
 // An arm whose elbow is one metre above its shoulder, a hand on the elbow, a sleeve skinned to both, and a
 // face with one morph target. Every clip lasts a second.
 static const float numbers[] = {
@@ -89,9 +91,9 @@ static sage_vec3 bone(const theatre *t, const char *name)
     return transform.position;
 }
 
-static const sage_view_item *part(const theatre *t, size_t index)
+static const sg_view_item *part(const theatre *t, size_t index)
 {
-    const sage_view *view = sage_engine_view(t->f.engine);
+    const sg_render_view *view = sg_engine_view(t->f.engine);
     assert_int_equal(view->nodes[index].entity, t->figure.id);
     return &view->nodes[index];
 }
@@ -190,7 +192,7 @@ static void parts_joints_and_weights_are_drawn_between_steps(void **state)
     const uint64_t hash = sage_sim_hash(t->f.sim);
     for (int again = 0; again < 2; again++) {
         assert_xyz(drawn_hand(t), 4 * 15.5F / 64, 1, 11);
-        const sage_view_item *sleeve = part(t, SLEEVE);
+        const sg_view_item *sleeve = part(t, SLEEVE);
         assert_xyz(sage_mat4_point(&sleeve->matrix, sage_mat4_point(&sleeve->joints[0], V(0, 0, 0))),
                    4 * 15.5F / 64, 1, 10);
         assert_near(part(t, FACE)->weights[0], 0.25);

@@ -1,5 +1,7 @@
 #include "shelf.h"
 
+#include <sage/internal/assets.h>
+#include <sage/internal/model.h>
 #include <sage/typed.h>
 
 #include <unistd.h>
@@ -22,16 +24,16 @@ static void hear(void *user, const sage_event *event)
 static int set_up(void **state)
 {
     bench *b = *state = sage_allocate(NULL, 1, sizeof *b);
-    sage_schema *schema = sage_schema_create(&sage_assets_game, NULL, NULL);
+    sage_schema *schema = sage_schema_create(&sg_assets_game, NULL, NULL);
     b->bus = sage_bus_create(&(sage_bus_desc){.schema = schema}, NULL);
     sage_schema_destroy(schema);
     sage_bus_on(b->bus, "asset:*", hear, &b->trace);
-    b->assets = sage_assets_create(&(sage_assets_desc){.root = "game",
-                                                       .files = test_shelf_files(&b->shelf),
-                                                       .bus = b->bus,
-                                                       .allocator = test_heap_allocator(&b->heap),
-                                                       .logger = test_log_logger(&b->log)},
-                                   NULL);
+    b->assets = sg_assets_create(&(sg_assets_desc){.root = "game",
+                                                   .files = test_shelf_files(&b->shelf),
+                                                   .bus = b->bus,
+                                                   .allocator = test_heap_allocator(&b->heap),
+                                                   .logger = test_log_logger(&b->log)},
+                                 NULL);
     test_shelf_text(&b->shelf, "game/a.txt", "12345678");
     return 0;
 }
@@ -39,7 +41,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     bench *b = *state;
-    sage_assets_destroy(b->assets);
+    sg_assets_destroy(b->assets);
     sage_bus_destroy(b->bus);
     assert_int_equal(b->heap.blocks, 0);
     test_shelf_free(&b->shelf);
@@ -54,7 +56,7 @@ static sage_asset *acquire(bench *b, const char *path)
 
 static void settle(bench *b)
 {
-    while (sage_assets_update(b->assets)) {
+    while (sg_assets_update(b->assets)) {
     }
     assert_ok(sage_bus_drain(b->bus));
 }
@@ -125,7 +127,7 @@ static void releasing_cancels_a_load_and_leaves_the_others(void **state)
     test_shelf_cube(&b->shelf, "game/cube.bin");
     test_shelf_gltf(&b->shelf, "game/m.gltf", TEST_CUBE);
     sage_asset *model = acquire(b, "m.gltf");
-    while (b->shelf.opened < 2) sage_assets_update(b->assets);
+    while (b->shelf.opened < 2) sg_assets_update(b->assets);
     const sage_asset *text = acquire(b, "a.txt");
     sage_asset_release(acquire(b, "never.txt"));
     sage_asset_release(model);
@@ -143,8 +145,8 @@ static void many_loads_take_turns(void **state)
         snprintf(path, sizeof path, "%d.ogg", i);
         acquire(b, path);
     }
-    assert_in_range(sage_assets_update(b->assets), 2900, 2999);
-    while (sage_assets_update(b->assets)) {
+    assert_in_range(sg_assets_update(b->assets), 2900, 2999);
+    while (sg_assets_update(b->assets)) {
     }
     assert_int_equal(b->shelf.opened, 3000);
 }
@@ -161,13 +163,13 @@ static void a_path_is_relative_to_the_file_that_names_it(void **state)
                                     {NULL, "a/..", "."}};
     char path[SAGE_PATH_SIZE], long_path[SAGE_PATH_SIZE] = {0};
     for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
-        assert_ok(sage_path_resolve(cases[i][0], cases[i][1], path, NULL));
+        assert_ok(sg_path_resolve(cases[i][0], cases[i][1], path, NULL));
         assert_string_equal(path, cases[i][2]);
     }
     memset(long_path, 'x', sizeof long_path - 1);
-    assert_ok(sage_path_resolve(NULL, long_path, path, NULL));
-    assert_status(sage_path_resolve("a/b", long_path, path, NULL), SAGE_ERROR_LIMIT);
-    assert_status(sage_path_resolve("a/b", "", path, NULL), SAGE_ERROR_INVALID);
+    assert_ok(sg_path_resolve(NULL, long_path, path, NULL));
+    assert_status(sg_path_resolve("a/b", long_path, path, NULL), SAGE_ERROR_LIMIT);
+    assert_status(sg_path_resolve("a/b", "", path, NULL), SAGE_ERROR_INVALID);
 }
 
 static void the_disk_is_read_in_pieces_and_a_huge_file_is_refused_unread(void **state)
@@ -176,23 +178,23 @@ static void the_disk_is_read_in_pieces_and_a_huge_file_is_refused_unread(void **
     char path[] = P_tmpdir "/sage-asset-XXXXXX";
     const int file = mkstemp(path);
     assert_int_equal(pwrite(file, "end", 3, 9 << 20), 3);
-    sage_assets *assets = sage_assets_create(&(sage_assets_desc){.root = "not used for a whole path"}, NULL);
+    sage_assets *assets = sg_assets_create(&(sg_assets_desc){.root = "not used for a whole path"}, NULL);
     const sage_asset *asset = sage_assets_acquire(assets, path, SAGE_ASSET_BYTES, NULL);
     size_t updates = 1, size = 0;
-    while (sage_assets_update(assets)) updates++;
+    while (sg_assets_update(assets)) updates++;
     assert_true(updates > 1);
     assert_memory_equal((const char *)sage_asset_bytes(asset, &size) + (9 << 20), "end", 3);
-    sage_assets_destroy(assets);
+    sg_assets_destroy(assets);
 
     sage_error error;
     assert_int_equal(ftruncate(file, SAGE_MAX_FILE_SIZE + 1L), 0);
-    assert_null(sage_model_load(path, NULL, &error));
+    assert_null(sg_model_load(path, NULL, &error));
     close(file);
     remove(path);
     assert_error(&error, SAGE_ERROR_LIMIT, "1024 MiB");
-    assert_null(sage_model_load(path, NULL, &error));
+    assert_null(sg_model_load(path, NULL, &error));
     assert_error(&error, SAGE_ERROR_NOT_FOUND, "no such file");
-    assert_null(sage_model_load(P_tmpdir, NULL, &error));
+    assert_null(sg_model_load(P_tmpdir, NULL, &error));
     assert_error(&error, SAGE_ERROR_IO, "a folder");
 }
 

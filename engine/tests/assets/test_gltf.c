@@ -1,5 +1,8 @@
 #include "shelf.h"
 
+#include <sage/internal/assets.h>
+#include <sage/internal/model.h>
+
 typedef struct bench {
     test_shelf shelf;
     test_heap heap;
@@ -30,17 +33,17 @@ static const sage_model *try_load(bench *b, const char *path)
     sage_model_release(b->model);
     b->model = NULL;
     b->error = (sage_error){0};
-    sage_assets *assets = sage_assets_create(
-        &(sage_assets_desc){.files = test_shelf_files(&b->shelf), .allocator = test_heap_allocator(&b->heap)},
+    sage_assets *assets = sg_assets_create(
+        &(sg_assets_desc){.files = test_shelf_files(&b->shelf), .allocator = test_heap_allocator(&b->heap)},
         &b->error);
     const sage_asset *asset = assets ? sage_assets_acquire(assets, path, SAGE_ASSET_MODEL, &b->error) : NULL;
-    while (asset && sage_assets_update(assets)) {
+    while (asset && sg_assets_update(assets)) {
     }
     if (asset) {
         b->model = sage_model_retain(sage_asset_model(asset));
         b->error = *sage_asset_error(asset);
     }
-    sage_assets_destroy(assets);
+    sg_assets_destroy(assets);
     return b->model;
 }
 
@@ -149,7 +152,7 @@ static void strips_and_fans_become_triangles_that_face_one_way(void **state)
                                                         "{'attributes':{'POSITION':0,'NORMAL':0},'mode':5},{'"
                                                         "attributes':{'POSITION':0,'NORMAL':0},'mode':6},"
                                                         "{'attributes':{'POSITION':0},'mode':5}]}]");
-    const sage_surface *surfaces = model->meshes[0].surfaces;
+    const sg_surface *surfaces = model->meshes[0].surfaces;
     assert_int_equal(model->meshes[0].triangle_count, 6);
     assert_memory_equal(surfaces[0].indices, ((uint32_t[]){0, 1, 2, 1, 3, 2}), 24);
     assert_memory_equal(surfaces[1].indices, ((uint32_t[]){0, 1, 2, 0, 2, 3}), 24);
@@ -176,7 +179,7 @@ static void sparse_values_replace_interleaved_ones_and_zeros(void **state)
                 "'indices':{'bufferView':1,'byteOffset':72,'componentType':5121},'values':{'bufferView':1,'"
                 "byteOffset':74}}}],"
                 "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':0},'indices':1}]}]");
-    const sage_surface *surface = model->meshes[0].surfaces;
+    const sg_surface *surface = model->meshes[0].surfaces;
     assert_memory_equal(surface->positions, ((float[]){5, 5, 5, 2, 2, 2, 7, 7, 7}), 36);
     assert_memory_equal(surface->indices, ((uint32_t[]){2, 0, 1}), 12);
 }
@@ -191,7 +194,7 @@ static void normalized_colours_and_a_second_uv_set_are_unpacked(void **state)
     } data = {.colors = {255, 0, 51}, .uvs = {-32768, 32767}};
     memcpy(data.points, square, sizeof data.points);
     test_shelf_put(&b->shelf, "data.bin", &data, sizeof data);
-    const sage_surface *surface =
+    const sg_surface *surface =
         LOAD(b,
              DATA(60) "'accessors':[" ACCESSOR(
                  0, 5126, 3,
@@ -247,34 +250,34 @@ static void a_material_keeps_its_maps_samplers_and_extensions(void **state)
 {
     bench *b = *state;
     const sage_model *model = LOAD(b, FULL_MATERIAL);
-    const sage_material *material = model->materials;
-    assert_true(material->alpha_mode == SAGE_ALPHA_MASK && material->alpha_cutoff == 0.25F);
+    const sg_material *material = model->materials;
+    assert_true(material->alpha_mode == SG_ALPHA_MASK && material->alpha_cutoff == 0.25F);
     assert_true(material->double_sided && material->unlit && material->metallic == 0.5F &&
                 material->normal_scale == 2);
     assert_xyz(material->emissive, 4, 2, 0);
-    assert_int_equal(material->maps[SAGE_MAP_NORMAL].uv_set, 1);
-    assert_null(material->maps[SAGE_MAP_OCCLUSION].image);
-    const sage_texture *map = &material->maps[SAGE_MAP_BASE_COLOR];
-    const sage_sampler sampler = {SAGE_WRAP_CLAMP, SAGE_WRAP_MIRROR, SAGE_FILTER_NEAREST, SAGE_FILTER_LINEAR,
-                                  SAGE_MIPMAP_NONE};
+    assert_int_equal(material->maps[SG_MAP_NORMAL].uv_set, 1);
+    assert_null(material->maps[SG_MAP_OCCLUSION].image);
+    const sg_texture *map = &material->maps[SG_MAP_BASE_COLOR];
+    const sg_sampler sampler = {SG_WRAP_CLAMP, SG_WRAP_MIRROR, SG_FILTER_NEAREST, SG_FILTER_LINEAR,
+                                SG_MIPMAP_NONE};
     assert_memory_equal(&map->sampler, &sampler, sizeof sampler);
     assert_xyz(map->uv_u, 0, 3, 0.5F);
     assert_xyz(map->uv_v, -2, 0, 0.25F);
 
     assert_int_equal(model->image_count, 1);
     assert_true(map->image->width == 2 && map->image->height == 1);
-    uint8_t *pixels = sage_image_decode(map->image, NULL, NULL);
+    uint8_t *pixels = sg_image_decode(map->image, NULL, NULL);
     assert_memory_equal(pixels, "\xFF\0\0\xFF\0\xFF\0\xFF", 8);
     sage_free(NULL, pixels);
     sage_image cut = *map->image;
     cut.size -= 24;
-    assert_null(sage_image_decode(&cut, NULL, &b->error));
+    assert_null(sg_image_decode(&cut, NULL, &b->error));
     assert_error(&b->error, SAGE_ERROR_CORRUPT, "two.png");
 }
 
 static void specular_glossiness_becomes_metal_and_roughness(void **state)
 {
-    const sage_material *materials =
+    const sg_material *materials =
         LOAD((bench *)*state, "'extensionsRequired':['KHR_materials_pbrSpecularGlossiness'],'materials':["
                               "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[0,0,0,"
                               "1],'specularFactor':[1,0.8,0.3],'glossinessFactor':0.75}}},"
@@ -360,7 +363,7 @@ static void skins_morphs_and_clips_follow_the_new_order_of_nodes(void **state)
     put_rig(b);
     const sage_model *model = LOAD(b, RIG, "[0,1]", 2);
     const sage_model_node *node = &model->nodes[2];
-    const sage_surface *surface = node->mesh->surfaces;
+    const sg_surface *surface = node->mesh->surfaces;
     assert_memory_equal(node->skin->joints, ((uint32_t[]){1, 0}), 8);
     assert_true(node->skin->inverse_binds[1].m[15] == 1);
     assert_memory_equal(surface->joints, ((uint16_t[]){0, 1, 0, 0}), 8);
@@ -371,8 +374,8 @@ static void skins_morphs_and_clips_follow_the_new_order_of_nodes(void **state)
 
     const sage_clip *clip = &model->clips[sage_model_find_clip(model, "Wave")];
     assert_true(clip->duration == 2.5F && clip->channel_count == 2);
-    assert_true(clip->channels[0].node == 1 && clip->channels[0].interpolation == SAGE_INTERPOLATION_STEP);
-    assert_true(clip->channels[1].target == SAGE_CHANNEL_WEIGHTS && clip->channels[1].width == 1);
+    assert_true(clip->channels[0].node == 1 && clip->channels[0].interpolation == SG_INTERPOLATION_STEP);
+    assert_true(clip->channels[1].target == SG_TRACK_WEIGHTS && clip->channels[1].width == 1);
 
     REFUSED(b, SAGE_ERROR_CORRUPT, "joint 1 is out of range", RIG, "[0]", 2);
     REFUSED(b, SAGE_ERROR_CORRUPT, "clip \"Wave\" go back in time", RIG, "[0,1]", 4);
@@ -556,7 +559,7 @@ static void primitives_are_closed_face_outward_and_have_their_volume(void **stat
                  {"capsule", 1.309F, 1},  {"cylinder", 0.7854F, 0.5F},
                  {"cone", 0.2618F, 0.5F}, {"plane", 0, 0}};
     for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
-        const sage_surface *surface = load(b, cases[i].name)->meshes[0].surfaces;
+        const sg_surface *surface = load(b, cases[i].name)->meshes[0].surfaces;
         float volume = 0;
         for (const uint32_t *corner = surface->indices; corner < surface->indices + surface->index_count;
              corner += 3) {
@@ -570,7 +573,7 @@ static void primitives_are_closed_face_outward_and_have_their_volume(void **stat
         assert_true(fabsf(volume - cases[i].volume) <= 0.02F * cases[i].volume + 1e-6F);
         assert_xyz(b->model->bounds.max, 0.5F, cases[i].top, 0.5F);
     }
-    assert_null(sage_model_create_primitive("torus", NULL, &b->error));
+    assert_null(sg_model_create_primitive("torus", NULL, &b->error));
     assert_error(&b->error, SAGE_ERROR_NOT_FOUND, "torus");
 }
 

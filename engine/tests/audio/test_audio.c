@@ -108,7 +108,7 @@ static void frames(rig *r, int count)
 
 static void build(rig *r, const sage_scene_sound *sound)
 {
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     if (sound) assert_ok(sage_scene_add_sound(scene, sound, NULL));
     assert_ok(sage_engine_rebuild_simulation(r->engine, scene, NULL));
     sage_scene_release(scene);

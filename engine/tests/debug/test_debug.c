@@ -1,6 +1,8 @@
 #include "../world/fixture.h"
 #include "draw/canvas.h"
 
+#include <sage/internal/engine.h>
+
 #include <jansson.h>
 
 typedef struct {
@@ -176,7 +178,7 @@ static void the_timeline_scrubs_and_a_new_step_replaces_the_future(void **state)
     say(w, "send hero test:bell");
     run(&w->f, 5);
     say(w, "scrub 3");
-    assert_true(sage_engine_paused(w->f.engine));
+    assert_true(sage_engine_is_paused(w->f.engine));
     assert_vec3(sage_node_position(named(w, "hero")), 3, 0, 0);
     assert_string_equal(panel(w, SAGE_PANEL_TIMELINE), "tick 3=of 0 to 10\nhero node.position.x=2 -> 3\n");
     say(w, "watch bells");
@@ -234,7 +236,7 @@ static void the_report_carries_the_shown_panels_as_json(void **state)
     say(w, "show inspector timeline rays");
     run(&w->f, 4);
     sage_writer writer = {0};
-    assert_ok(sage_debug_report(w->debug, &writer));
+    assert_ok(sg_debug_report(w->debug, &writer));
     json_t *report = parse(&writer);
     assert_int_equal(json_array_size(json_object_get(report, "shown")), 3);
     assert_int_equal(json_object_size(json_object_get(report, "panels")), 2);
@@ -320,7 +322,7 @@ static void the_console_wraps_a_long_answer(void **state)
     say(w, "show console");
     say(w, line);
     run(&w->f, 0);
-    const sage_draw_list *list = &sage_engine_canvas(w->f.engine)->list;
+    const sg_draw_list *list = &sage_engine_canvas(w->f.engine)->list;
     assert_true(list->quad_count > 300);
     // The console has the left half of the picture.
     for (uint32_t i = 0; i < list->quad_count; i++) assert_true(list->quads[i].center.x < 640);

@@ -34,10 +34,11 @@ static SAGE_GAME(rig_game, SAGE_EVENTS(&jump, &back, &move, &look, &gas), SAGE_I
     {                                              \
         .action = &(which), .control = __VA_ARGS__ \
     }
-#define WASD(in)                                                     \
-    BIND(move, "KeyW", .context = (in), .direction = SAGE_UP),       \
-        BIND(move, "KeyA", .context = (in), .direction = SAGE_LEFT), \
-        BIND(move, "KeyS", .context = (in), .direction = SAGE_DOWN), BIND(move, "KeyD", .context = (in))
+#define WASD(in)                                                               \
+    BIND(move, "KeyW", .context = (in), .direction = SAGE_DIRECTION_UP),       \
+        BIND(move, "KeyA", .context = (in), .direction = SAGE_DIRECTION_LEFT), \
+        BIND(move, "KeyS", .context = (in), .direction = SAGE_DIRECTION_DOWN), \
+        BIND(move, "KeyD", .context = (in))
 
 typedef struct rig {
     test_heap heap;

@@ -62,10 +62,10 @@ static void closing_a_menu_resumes_movement_but_does_not_jump(void **state)
                       BIND(back, "Space", .context = "menu")));
     press(&r, "KeyW");
     assert_frame(&r, "move(0,1)");
-    assert_ok(sage_input_switch(r.input, "menu", true));
+    assert_ok(sage_input_switch_context(r.input, "menu", true));
     press(&r, "Space");
     assert_frame(&r, "move(0,0) +back");
-    assert_ok(sage_input_switch(r.input, "menu", false));
+    assert_ok(sage_input_switch_context(r.input, "menu", false));
     assert_frame(&r, "-back move(0,1)");
     release(&r, "Space");
     assert_frame(&r, "");
@@ -85,11 +85,11 @@ static void a_stacked_context_takes_only_the_controls_it_binds(void **state)
     press(&r, "Space");
     release(&r, "Space");
     assert_frame(&r, "move(0,1) +back -back");
-    assert_ok(sage_input_switch(r.input, "play", true));
+    assert_ok(sage_input_switch_context(r.input, "play", true));
     press(&r, "Space");
     assert_frame(&r, "+jump");
-    assert_true(sage_input_is_on(r.input, "map"));
-    assert_status(sage_input_switch(r.input, "shop", true), SAGE_ERROR_NOT_FOUND);
+    assert_true(sage_input_is_context_on(r.input, "map"));
+    assert_status(sage_input_switch_context(r.input, "shop", true), SAGE_ERROR_NOT_FOUND);
     assert_contains(r.log.last, "shop");
     rig_close(&r);
 }
@@ -114,8 +114,9 @@ static void keys_combine_into_an_axis(void **state)
 {
     (void)state;
     rig r;
-    rig_open(&r, BINDINGS(WASD(NULL), BIND(move, "ArrowUp", .direction = SAGE_UP), BIND(gas, "KeyE"),
-                          BIND(gas, "KeyQ", .direction = SAGE_DOWN, .scale = 0.5F)));
+    rig_open(&r,
+             BINDINGS(WASD(NULL), BIND(move, "ArrowUp", .direction = SAGE_DIRECTION_UP), BIND(gas, "KeyE"),
+                      BIND(gas, "KeyQ", .direction = SAGE_DIRECTION_DOWN, .scale = 0.5F)));
     press(&r, "KeyW");
     press(&r, "ArrowUp");
     press(&r, "KeyS");

@@ -16,7 +16,7 @@ static void prompts_follow_the_layout_and_the_device(void **state)
         &r,
         (sage_controls){BINDINGS(WASD(NULL), BIND(move, "PadLeftStick"), BIND(jump, "PadSouth"),
                                  BIND(jump, "Space"), BIND(jump, "Enter", .player = 1), BIND(gas, "ArrowUp"),
-                                 BIND(gas, "ArrowDown", .direction = SAGE_LEFT))},
+                                 BIND(gas, "ArrowDown", .direction = SAGE_DIRECTION_LEFT))},
         &(sage_input_service){.label_key = azerty});
     press(&r, "KeyW");
     assert_frame(&r, "move(0,1)");
@@ -140,7 +140,7 @@ static void conflicts_are_bindings_that_would_fire_together(void **state)
 
 static sage_status import(rig *r, const char *text)
 {
-    return sage_input_import(r->input, text, strlen(text));
+    return sage_input_import_bindings(r->input, text, strlen(text));
 }
 
 #define FILE_OF(bindings) "{\"format\": \"sage-bindings\", \"version\": 1, \"bindings\": [" bindings "]}"
@@ -151,17 +151,17 @@ static void exported_bindings_come_back_whole(void **state)
     rig r;
     rig_open(&r, CONTEXTS({.name = "play"}), BINDINGS(BIND(jump, "Space"), BIND(back, "KeyB")));
     const sage_binding full =
-        BIND(move, "PadLeftTrigger", .context = "play", .direction = SAGE_DOWN, .kind = SAGE_BIND_TRIGGER,
-             .edge = SAGE_EDGE_RELEASE, .threshold = 0.2F, .dead_zone = 1 / 3.0F, .scale = -2,
-             .invert_x = true, .invert_y = true, .min = -0.5F, .max = 0.25F, .player = 2);
+        BIND(move, "PadLeftTrigger", .context = "play", .direction = SAGE_DIRECTION_DOWN,
+             .kind = SAGE_BIND_TRIGGER, .edge = SAGE_EDGE_RELEASE, .threshold = 0.2F, .dead_zone = 1 / 3.0F,
+             .scale = -2, .invert_x = true, .invert_y = true, .min = -0.5F, .max = 0.25F, .player = 2);
     assert_ok(sage_input_unbind(r.input, 0));
     assert_ok(sage_input_bind(r.input, &full));
     sage_writer text = {0};
-    assert_ok(sage_input_export(r.input, &text));
+    assert_ok(sage_input_export_bindings(r.input, &text));
     assert_ok(sage_input_reset_bindings(r.input));
     assert_ptr_equal(sage_input_binding_at(r.input, 0)->action, &jump);
 
-    assert_ok(sage_input_import(r.input, (const char *)text.data, text.size));
+    assert_ok(sage_input_import_bindings(r.input, (const char *)text.data, text.size));
     assert_ptr_equal(sage_input_binding_at(r.input, 0)->action, &back);
     assert_null(sage_input_binding_at(r.input, 2));
     const sage_binding *got = sage_input_binding_at(r.input, 1);

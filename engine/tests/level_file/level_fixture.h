@@ -4,7 +4,7 @@
 
 #include "shelf.h"
 
-#include <sage/level_file.h>
+#include <sage/internal/level_file.h>
 #include <sage/typed.h>
 
 typedef struct Health {
@@ -34,7 +34,7 @@ typedef struct stage {
     sage_assets *assets;
     sage_scene *scene;
     sage_mesh_source *meshes;
-    sage_level_file *file;
+    sg_level_file *file;
     sage_sim *sim;
     sage_error error;
     size_t polls, count;
@@ -43,11 +43,11 @@ typedef struct stage {
 static inline void unload(stage *s)
 {
     sage_sim_destroy(s->sim);
-    sage_level_file_destroy(s->file);
+    sg_level_file_destroy(s->file);
     sage_mesh_source_release(s->meshes);
     sage_scene_release(s->scene);
     assert_true(!s->assets || sage_assets_count(s->assets) == 0);
-    sage_assets_destroy(s->assets);
+    sg_assets_destroy(s->assets);
     s->sim = NULL, s->file = NULL, s->meshes = NULL, s->scene = NULL, s->assets = NULL;
     assert_int_equal(s->heap.blocks, 0);
 }
@@ -77,14 +77,14 @@ static inline sage_status try_load(stage *s, const char *path)
     unload(s);
     const sage_allocator allocator = test_heap_allocator(&s->heap);
     s->error = (sage_error){SAGE_ERROR_MEMORY, "out of memory"};
-    s->assets = sage_assets_create(
-        &(sage_assets_desc){.files = test_shelf_files(&s->shelf), .allocator = allocator}, NULL);
-    s->scene = sage_scene_create(&allocator);
-    s->meshes = sage_mesh_source_create(&allocator);
+    s->assets = sg_assets_create(
+        &(sg_assets_desc){.files = test_shelf_files(&s->shelf), .allocator = allocator}, NULL);
+    s->scene = sage_scene_create(&allocator, NULL);
+    s->meshes = sage_mesh_source_create(&allocator, NULL);
     if (!s->assets || !s->scene || !s->meshes) return s->error.status;
-    const sage_level_file_desc desc = {path,          s->assets, s->schema,       s->scene, s->meshes,
-                                       s->properties, s,         s->without_game, allocator};
-    s->file = sage_level_file_create(&desc, &s->error);
+    const sg_level_file_desc desc = {path,          s->assets, s->schema,       s->scene, s->meshes,
+                                     s->properties, s,         s->without_game, allocator};
+    s->file = sg_level_file_create(&desc, &s->error);
     if (!s->file) return s->error.status;
     s->error = (sage_error){0};
     s->polls = 0;
@@ -92,8 +92,8 @@ static inline sage_status try_load(stage *s, const char *path)
     while (progress < 1) {
         const float before = progress;
         s->polls++;
-        sage_assets_update(s->assets);
-        if (sage_level_file_poll(s->file, &progress, &s->error) != SAGE_OK) break;
+        sg_assets_update(s->assets);
+        if (sg_level_file_poll(s->file, &progress, &s->error) != SAGE_OK) break;
         assert_true(progress >= before);
     }
     return s->error.status;

@@ -71,8 +71,8 @@ static void refused(void **state, const char *yaml, const char *part)
 static void every_setting_reaches_the_scene(void **state)
 {
     stage *s = build(state, whole);
-    assert_string_equal(sage_level_file_name(s->file), "Cour d'été");
-    assert_string_equal(sage_level_file_class(s->file), "arena");
+    assert_string_equal(sg_level_file_name(s->file), "Cour d'été");
+    assert_string_equal(sg_level_file_class(s->file), "arena");
     assert_true(sage_scene_physics(s->scene)->gravity.y == -4.5F &&
                 sage_scene_physics(s->scene)->max_bodies == 500);
     const sage_rig *rig = sage_scene_rig(s->scene);
@@ -182,7 +182,7 @@ static void yaml_as_people_save_it_reads_like_clean_yaml(void **state)
     stage *s = *state;
     test_shelf_put(&s->shelf, "levels/a.YML", "\xFF\xFEn\0a\0m\0e\0:\0 \0\xE9\0", 16);
     load(s, "levels/a.YML");
-    assert_string_equal(sage_level_file_name(s->file), "é");
+    assert_string_equal(sg_level_file_name(s->file), "é");
 }
 
 static void anchors_and_merges_share_settings(void **state)
@@ -267,19 +267,19 @@ static void slow_files_give_the_same_level_and_a_load_can_be_dropped_midway(void
     const size_t polls = s->polls;
     for (size_t stop = 0; stop < polls; stop++) {
         assert_status(try_load(s, "nothing"), SAGE_ERROR_NOT_FOUND);
-        sage_level_file *file =
-            sage_level_file_create(&(sage_level_file_desc){.path = "levels/a.yaml",
-                                                           .assets = s->assets,
-                                                           .schema = s->schema,
-                                                           .scene = s->scene,
-                                                           .meshes = s->meshes,
-                                                           .allocator = test_heap_allocator(&s->heap)},
-                                   NULL);
+        sg_level_file *file =
+            sg_level_file_create(&(sg_level_file_desc){.path = "levels/a.yaml",
+                                                       .assets = s->assets,
+                                                       .schema = s->schema,
+                                                       .scene = s->scene,
+                                                       .meshes = s->meshes,
+                                                       .allocator = test_heap_allocator(&s->heap)},
+                                 NULL);
         for (size_t i = 0; i < stop; i++) {
-            sage_assets_update(s->assets);
-            assert_ok(sage_level_file_poll(file, &(float){0}, NULL));
+            sg_assets_update(s->assets);
+            assert_ok(sg_level_file_poll(file, &(float){0}, NULL));
         }
-        sage_level_file_destroy(file);
+        sg_level_file_destroy(file);
         assert_int_equal(s->shelf.open, 0);
     }
 }

@@ -1,6 +1,7 @@
 // An engine as a client, beside one other player.
 #include "match.h"
 
+#include <sage/internal/engine.h>
 #include <sage/sage.h>
 
 #define STRIDE 0.1F
@@ -29,9 +30,10 @@ static const sage_level_class empty_level = {.name = "empty", .load = load_nothi
 static const sage_level_class *const level_classes[] = {&empty_level, NULL};
 static const sage_level_config levels[] = {
     {"menu", .class_name = "empty"}, {"field", .class_name = "empty"}, {0}};
-static const sage_binding bindings[] = {{.action = &run_action, .control = "KeyD", .direction = SAGE_RIGHT},
-                                        {.action = &hop_action, .control = "Space"},
-                                        {0}};
+static const sage_binding bindings[] = {
+    {.action = &run_action, .control = "KeyD", .direction = SAGE_DIRECTION_RIGHT},
+    {.action = &hop_action, .control = "Space"},
+    {0}};
 
 typedef struct rig {
     match *match;
@@ -43,7 +45,7 @@ typedef struct rig {
 static sage_sim *make_world(match *m, const match_quirk *quirk)
 {
     (void)quirk;
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     sage_sim *sim = sage_world_create(
         &(sage_world_desc){.sim = {.game = &game, .level = ((rig *)m->user)->level}, .scene = scene}, NULL);
     sage_scene_release(scene);
@@ -145,7 +147,7 @@ static float longest_drawn_move(match *m, sage_connect_desc desc)
         frames(&r, 1);
         const sage_transform drawn = sage_engine_drawn_transform(r.engine, shown(&r, "other"));
         const sage_mat4 expected = sage_transform_matrix(&drawn);
-        const sage_view *view = sage_engine_view(r.engine);
+        const sg_render_view *view = sg_engine_view(r.engine);
         assert_int_equal(view->nodes[0].entity, shown(&r, "other").id);
         for (size_t j = 0; j < 16; j++)
             assert_true(fabsf(view->nodes[0].matrix.m[j] - expected.m[j]) < 1e-4F);
@@ -206,7 +208,7 @@ static void the_world_is_the_servers_until_it_disconnects(void **state)
     assert_status(sage_engine_unload_level(r.engine, "field"), SAGE_ERROR_REFUSED);
     assert_status(sage_node_set_position(shown(&r, "own"), (sage_vec3){9, 9, 9}), SAGE_ERROR_REFUSED);
     sage_engine_set_rewinding(r.engine, true);
-    assert_false(sage_engine_rewinding(r.engine));
+    assert_false(sage_engine_is_rewinding(r.engine));
     assert_status(sage_engine_connect(r.engine, &(sage_connect_desc){0}), SAGE_ERROR_REFUSED);
 
     const uint64_t tick = stats_of(&r).tick;

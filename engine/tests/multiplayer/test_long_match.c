@@ -65,7 +65,7 @@ static sage_scene *make_yard(void)
                                  {-HALF_WIDTH - 10, 5, 0},
                                  {0, 5, HALF_WIDTH + 10},
                                  {0, 5, -HALF_WIDTH - 10}};
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     for (size_t i = 0; i < SAGE_COUNT(centers); i++) {
         sage_collider block = {.shape = SAGE_BOX(20, 20, 20)};
         block.shape.center = centers[i];

@@ -81,8 +81,8 @@ static void a_mirrored_or_sheared_collider_keeps_its_surface(void **state)
     stage *s = *state;
     s->no_floor = true;
     const sage_collider mirrored = {.shape = {.kind = SAGE_SHAPE_MESH, .geometry = stage_geometry(s, &quad)},
-                                    .transform = {-3, 0, 0, 0, 0, 1, 0, 0, 0, 0, 3, 0, 0, 1, 0, 1}};
-    const sage_collider sheared = {.transform = {2, 0, 0, 0, 4, 2, 0, 0, 0, 0, 2, 0, 20, 0, 0, 1}};
+                                    .matrix = {{-3, 0, 0, 0, 0, 1, 0, 0, 0, 0, 3, 0, 0, 1, 0, 1}}};
+    const sage_collider sheared = {.matrix = {{2, 0, 0, 0, 4, 2, 0, 0, 0, 0, 2, 0, 20, 0, 0, 1}}};
     assert_ok(sage_scene_add_collider(s->scene, &mirrored, NULL, NULL));
     assert_ok(sage_scene_add_collider(s->scene, &sheared, NULL, NULL));
     const sage_entity first = STAGE_SPAWN(s, "Body", NULL, AT(2, 2, 0)),

@@ -24,7 +24,7 @@ SAGE_GAME(crowd, SAGE_CLASSES(&Wanderer, &Clutter));
 static sage_scene *make_room(void)
 {
     const sage_vec3 blocks[] = {{0, -10, 0}, {13, 5, 0}, {-13, 5, 0}, {0, 5, 13}, {0, 5, -13}};
-    sage_scene *room = sage_scene_create(NULL);
+    sage_scene *room = sage_scene_create(NULL, NULL);
     for (size_t i = 0; i < SAGE_COUNT(blocks); i++)
         assert_ok(sage_scene_add_collider(
             room, &(sage_collider){.shape = {.size = {20, 20, 20}, .center = blocks[i]}}, NULL, NULL));

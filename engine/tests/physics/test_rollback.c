@@ -1,6 +1,9 @@
 // Snapshots, exports, threads and loaded saves, with physics.
 #include "stage.h"
 
+#include <sage/internal/hosting.h>
+#include <sage/world.h>
+
 #ifdef __SANITIZE_ADDRESS__
 #define SEEDS 2
 #else
@@ -325,7 +328,7 @@ static void a_collapsing_pile_passes_the_determinism_check_on_any_thread_count(v
 // What loading a save does: the same entities and state, and no physics of Jolt's.
 static sage_status load_copy(sage_sim *from, sage_sim *into)
 {
-    sage_builder *builder = sage_builder_create(into, sage_sim_tick(from), sage_sim_random_state(from));
+    sg_builder *builder = sg_builder_create(into, sage_sim_tick(from), sg_sim_random_state(from));
     SAGE_EACH (entity, from, .tag = NULL) {
         const sage_class *entity_class = sage_entity_class(entity);
         sage_override states[4] = {{0}};
@@ -334,15 +337,15 @@ static sage_status load_copy(sage_sim *from, sage_sim *into)
             states[i] =
                 (sage_override){sage_entity_get(entity, behavior), behavior->state->size, 0, behavior, NULL};
         }
-        assert_ok(sage_builder_add(builder, &(sage_entity_record){.id = entity.id,
-                                                                  .class_name = entity_class->name,
-                                                                  .chosen_id = sage_entity_chosen_id(entity),
-                                                                  .overrides = states}));
+        assert_ok(sg_builder_add(builder, &(sg_entity_record){.id = entity.id,
+                                                              .class_name = entity_class->name,
+                                                              .chosen_id = sage_entity_chosen_id(entity),
+                                                              .overrides = states}));
     }
     sage_snapshot *snapshot = sage_snapshot_create(into);
-    assert_ok(sage_builder_finish(builder, snapshot));
+    assert_ok(sg_builder_finish(builder, snapshot));
     const sage_status status = sage_sim_restore(into, snapshot);
-    sage_builder_destroy(builder);
+    sg_builder_destroy(builder);
     sage_snapshot_destroy(snapshot);
     return status;
 }
@@ -393,20 +396,19 @@ static void a_save_with_a_senseless_body_is_refused_with_the_world_intact(void *
     sage_snapshot *snapshot = snapshot_of(s->sim);
     assert_ok(sage_sim_restore(untouched, snapshot));
 
-    sage_builder *builder = sage_builder_create(s->sim, 5, 1);
+    sg_builder *builder = sg_builder_create(s->sim, 5, 1);
     const sage_override weightless[] = {BODY(mass, NAN), {0}};
-    assert_ok(
-        sage_builder_add(builder, &(sage_entity_record){.id = sage_sim_first(s->sim, (sage_query){0}).id,
-                                                        .class_name = "Body",
-                                                        .chosen_id = "odd",
-                                                        .overrides = weightless}));
-    assert_ok(sage_builder_finish(builder, snapshot));
+    assert_ok(sg_builder_add(builder, &(sg_entity_record){.id = sage_sim_first(s->sim, (sage_query){0}).id,
+                                                          .class_name = "Body",
+                                                          .chosen_id = "odd",
+                                                          .overrides = weightless}));
+    assert_ok(sg_builder_finish(builder, snapshot));
     assert_status(sage_sim_restore(s->sim, snapshot), SAGE_ERROR_INVALID);
     assert_contains(sage_sim_error(s->sim)->message, "odd: body.mass");
     stage_run(s->sim, 30);
     stage_run(untouched, 30);
     assert_int_equal(sage_sim_hash(s->sim), sage_sim_hash(untouched));
-    sage_builder_destroy(builder);
+    sg_builder_destroy(builder);
     sage_snapshot_destroy(snapshot);
     sage_sim_destroy(untouched);
 }

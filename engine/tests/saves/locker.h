@@ -156,7 +156,7 @@ static inline void open_game(player *p, locker *s, sage_app app)
 static inline sage_status await(player *p)
 {
     const int before = p->answers;
-    for (int frames = 0; sage_engine_saves_busy(p->f.engine) || p->answers == before; frames++) {
+    for (int frames = 0; sage_engine_is_storage_busy(p->f.engine) || p->answers == before; frames++) {
         assert_true(frames < 100);
         sage_engine_frame(p->f.engine, 0);
     }

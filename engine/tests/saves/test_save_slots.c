@@ -38,7 +38,7 @@ static void slots_list_newest_first_with_their_headings(void **state)
     assert_ok(await(&p));
     assert_trace(&p.f.trace, "save:written save:written save:written save:deleted");
     assert_status(sage_engine_save_info(p.f.engine, "b", infos), SAGE_ERROR_NOT_FOUND);
-    assert_ok(sage_engine_load_previous(p.f.engine, "b"));
+    assert_ok(sage_engine_load_previous_save(p.f.engine, "b"));
     assert_status(await(&p), SAGE_ERROR_NOT_FOUND);
     assert_string_equal(p.news.slot, "b");
     end(&p.f);
@@ -57,9 +57,9 @@ static void the_previous_save_loads_when_the_latest_is_damaged(void **state)
     }
     run(&p.f, 1);
     locker_find(&s, "quick.save.json")->bytes.size -= 9;
-    assert_ok(sage_engine_load(p.f.engine, "quick"));
+    assert_ok(sage_engine_load_save(p.f.engine, "quick"));
     assert_status(await(&p), SAGE_ERROR_CORRUPT);
-    assert_ok(sage_engine_load_previous(p.f.engine, "quick"));
+    assert_ok(sage_engine_load_previous_save(p.f.engine, "quick"));
     assert_ok(await(&p));
     assert_int_equal(sage_sim_tick(p.f.sim), 2);
     end(&p.f);
@@ -89,7 +89,7 @@ static void any_slot_name_becomes_one_plain_item(void **state)
     }
     assert_status(sage_engine_save(p.f.engine, longest, NULL), SAGE_ERROR_LIMIT);
     assert_status(sage_engine_save(p.f.engine, "", NULL), SAGE_ERROR_INVALID);
-    assert_status(sage_engine_load(p.f.engine, NULL), SAGE_ERROR_INVALID);
+    assert_status(sage_engine_load_save(p.f.engine, NULL), SAGE_ERROR_INVALID);
     end(&p.f);
     locker_free(&s);
 }
@@ -101,7 +101,7 @@ static void a_slow_storage_answers_later_and_in_order(void **state)
     player p = {0};
     open_game(&p, &s, (sage_app){0});
     assert_ok(sage_engine_save(p.f.engine, "quick", NULL));
-    assert_ok(sage_engine_load(p.f.engine, "quick"));
+    assert_ok(sage_engine_load_save(p.f.engine, "quick"));
     for (int i = 0; i < 3; i++) run(&p.f, 1);
     assert_int_equal(p.answers, 0);
     assert_int_equal(sage_sim_tick(p.f.sim), 3);
@@ -158,7 +158,7 @@ static void without_storage_slots_are_refused_and_settings_last_the_run(void **s
     assert_ok(sage_engine_set_setting(p.f.engine, "name", "Ada"));
     run(&p.f, 64);
     assert_string_equal(sage_engine_setting(p.f.engine, "name"), "Ada");
-    assert_false(sage_engine_saves_busy(p.f.engine));
+    assert_false(sage_engine_is_storage_busy(p.f.engine));
     end(&p.f);
 }
 
@@ -174,7 +174,7 @@ static void settings_outlast_the_engine_and_a_slider_writes_seldom(void **state)
         run(&p.f, 1);
     }
     assert_int_equal(s.changes, 2);
-    assert_true(sage_engine_saves_busy(p.f.engine));
+    assert_true(sage_engine_is_storage_busy(p.f.engine));
     assert_ok(sage_engine_set_setting(p.f.engine, "blank", ""));
     assert_ok(sage_engine_set_setting(p.f.engine, "keys", "{}"));
     assert_status(sage_engine_set_setting_number(p.f.engine, "volume", NAN), SAGE_ERROR_INVALID);

@@ -199,8 +199,8 @@ static void a_migration_despawns_as_the_game_would_have(void **state)
         }
         for (unsigned i = 0; i < 2 * CHILDREN; i++) SAGE_SPAWN(later.f.sim, "Plain");
         for (unsigned i = 0; i < 2 * CHILDREN; i++)
-            assert_int_equal(sage_entity_alive(sage_sim_entity(later.f.sim, family[i].id)),
-                             sage_entity_alive(family[i]));
+            assert_int_equal(sage_entity_is_alive(sage_sim_entity(later.f.sim, family[i].id)),
+                             sage_entity_is_alive(family[i]));
         free(text);
         end(&old.f);
         end(&later.f);

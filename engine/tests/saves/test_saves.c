@@ -152,7 +152,7 @@ static void a_save_of_another_level_loads_that_level_first(void **state)
     assert_ok(import_text(&p, text));
     assert_trace(&p.f.trace, "level:activated save:loaded");
     assert_string_equal(sage_engine_level(p.f.engine), "hall");
-    assert_false(sage_engine_level_loaded(p.f.engine, "cellar"));
+    assert_false(sage_engine_is_level_loaded(p.f.engine, "cellar"));
     assert_int_equal(hash_of(&p), saved);
 
     assert_ok(sage_engine_change_level(p.f.engine, "cellar", NULL));
@@ -242,7 +242,7 @@ static void a_save_that_an_editor_rewrote_still_lists_and_loads(void **state)
     sage_save_info info;
     assert_ok(sage_engine_save_info(p.f.engine, "one", &info));
     assert_int_equal(info.tick, 7);
-    assert_ok(sage_engine_load(p.f.engine, "one"));
+    assert_ok(sage_engine_load_save(p.f.engine, "one"));
     assert_ok(await(&p));
     assert_int_equal(hash_of(&p), saved);
     json_decref(json);
@@ -295,7 +295,7 @@ static void loads_are_recorded_and_replay_without_the_save(void **state)
         if (elsewhere) assert_ok(sage_engine_change_level(a.f.engine, "cellar", NULL));
         assert_ok(settle(&a.f));
         run(&a.f, 2);
-        assert_ok(sage_engine_load(a.f.engine, "one"));
+        assert_ok(sage_engine_load_save(a.f.engine, "one"));
         assert_ok(await(&a));
         assert_int_equal(sage_sim_tick(a.f.sim), 11);
     }
@@ -307,7 +307,7 @@ static void loads_are_recorded_and_replay_without_the_save(void **state)
     sage_engine_on_step(b.f.engine, keep_hash, &replayed);
     assert_ok(sage_engine_replay(b.f.engine, tape.data, tape.size));
     assert_status(sage_engine_save(b.f.engine, "one", NULL), SAGE_ERROR_REFUSED);
-    assert_status(sage_engine_load(b.f.engine, "one"), SAGE_ERROR_REFUSED);
+    assert_status(sage_engine_load_save(b.f.engine, "one"), SAGE_ERROR_REFUSED);
     for (int i = 0; i < 100 && sage_engine_tape(b.f.engine).mode == SAGE_TAPE_REPLAYING; i++) run(&b.f, 3);
     assert_int_equal(sage_engine_tape(b.f.engine).mode, SAGE_TAPE_FINISHED);
     assert_int_equal(live.count, 23);
@@ -329,7 +329,7 @@ static void each_failed_allocation_leaves_the_world_and_the_slot_whole(void **st
     furnish(&p);
     assert_ok(sage_engine_save(p.f.engine, "one", NULL));
     assert_ok(await(&p));
-    assert_ok(sage_engine_load(p.f.engine, "one"));
+    assert_ok(sage_engine_load_save(p.f.engine, "one"));
     assert_ok(await(&p));
     const uint64_t saved = hash_of(&p);
     end(&p.f);
@@ -348,7 +348,7 @@ static void each_failed_allocation_leaves_the_world_and_the_slot_whole(void **st
             const int changes = s.changes;
             test_heap_fail_in(&p.f.heap, nth);
             sage_status status =
-                way ? sage_engine_load(p.f.engine, "one") : sage_engine_save(p.f.engine, "two", NULL);
+                way ? sage_engine_load_save(p.f.engine, "one") : sage_engine_save(p.f.engine, "two", NULL);
             if (!status) status = await(&p);
             test_heap_fail_in(&p.f.heap, 0);
             failed = p.f.heap.failures != 0;

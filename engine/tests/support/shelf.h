@@ -5,6 +5,7 @@
 #include "testing.h"
 
 #include <sage/assets.h>
+#include <sage/platform.h>
 
 typedef struct test_shelf {
     struct test_shelf_file {

@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include <sage/world.h>
+
 static SAGE_CLASS(Node, SAGE_BEHAVIORS(&sage_node));
 static SAGE_CLASS(Body, SAGE_BEHAVIORS(&sage_node, &sage_body));
 static SAGE_CLASS(Compound, SAGE_BEHAVIORS(&sage_node, &sage_compound, &sage_body),
@@ -13,7 +15,7 @@ SAGE_GAME(stage_game, SAGE_CLASSES(&Node, &Body, &Compound, &Walker, &Zone, &Joi
 
 sage_scene *stage_scene(stage *s)
 {
-    if (!s->scene) s->scene = sage_scene_create(NULL);
+    if (!s->scene) s->scene = sage_scene_create(NULL, NULL);
     assert_non_null(s->scene);
     return s->scene;
 }
@@ -22,7 +24,7 @@ void stage_block(stage *s, sage_vec3 center, sage_vec3 size, sage_quat rotation)
 {
     sage_collider collider = {.shape = {.size = size}};
     const sage_mat4 matrix = sage_transform_matrix(&(sage_transform){center, rotation, {1, 1, 1}});
-    memcpy(collider.transform, matrix.m, sizeof matrix.m);
+    collider.matrix = matrix;
     assert_ok(sage_scene_add_collider(stage_scene(s), &collider, NULL, NULL));
 }
 

@@ -102,8 +102,8 @@ static inline void create_on(fixture *f, sage_app app, const sage_platform *plat
 // Takes over the scene, which may be NULL for an empty one.
 static inline void rebuild(fixture *f, sage_scene *scene)
 {
-    if (!scene) scene = sage_scene_create(NULL);
-    sage_mesh_source *meshes = sage_mesh_source_create(NULL);
+    if (!scene) scene = sage_scene_create(NULL, NULL);
+    sage_mesh_source *meshes = sage_mesh_source_create(NULL, NULL);
     assert_ok(sage_engine_rebuild_simulation(f->engine, scene, meshes));
     sage_scene_release(scene);
     sage_mesh_source_release(meshes);
@@ -133,7 +133,7 @@ static inline void end(fixture *f)
 
 static inline sage_scene *scene_with_box(sage_vec3 center, sage_vec3 size)
 {
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     const sage_collider box = {.shape = {.size = size, .center = center}};
     assert_ok(sage_scene_add_collider(scene, &box, "box", NULL));
     return scene;
@@ -167,7 +167,7 @@ const sage_level_config rooms[] = {
 static inline sage_status settle(fixture *f)
 {
     sage_status first = SAGE_OK;
-    for (int frames = 0; frames == 0 || sage_engine_loading(f->engine, NULL); frames++) {
+    for (int frames = 0; frames == 0 || sage_engine_is_loading(f->engine, NULL); frames++) {
         assert_true(frames < 1000);
         const sage_status status = sage_engine_frame(f->engine, 0);
         if (!first) first = status;

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <sage/internal/engine.h>
+
 static void an_engine_has_no_simulation_until_one_is_built(void **state)
 {
     (void)state;
@@ -11,9 +13,9 @@ static void an_engine_has_no_simulation_until_one_is_built(void **state)
     run(&f, 2);
     assert_null(f.sim);
     assert_trace(&f.trace, "test:bell");
-    assert_int_equal(sage_engine_view(f.engine)->node_count, 0);
+    assert_int_equal(sg_engine_view(f.engine)->node_count, 0);
     rebuild(&f, NULL);
-    assert_true(sage_sim_attached(f.sim));
+    assert_true(sage_sim_is_attached(f.sim));
     end(&f);
 }
 
@@ -75,13 +77,13 @@ static void a_failed_rebuild_keeps_the_old_simulation(void **state)
     const sage_status statuses[] = {SAGE_ERROR_NOT_FOUND, SAGE_ERROR_EXISTS};
     const char *const named[] = {"Lair", "hud"};
     for (size_t i = 0; i < 2; i++) {
-        sage_scene *scene = sage_scene_create(NULL);
+        sage_scene *scene = sage_scene_create(NULL, NULL);
         assert_ok(sage_scene_add_entity(scene, &bad[i], NULL));
         assert_status(sage_engine_rebuild_simulation(f.engine, scene, NULL), statuses[i]);
         assert_error(sage_engine_error(f.engine), statuses[i], named[i]);
         sage_scene_release(scene);
         run(&f, 1);
-        assert_true(f.sim == mover.sim && sage_sim_attached(f.sim));
+        assert_true(f.sim == mover.sim && sage_sim_is_attached(f.sim));
     }
     assert_vec3(sage_node_position(mover), 2, 0, 0);
     end(&f);
@@ -106,7 +108,7 @@ static void trace_step(sage_engine *engine, void *user, const sage_frame *frame)
     test_trace_add(user, "step%d", (int)sage_sim_tick(sage_engine_sim(engine)));
 }
 
-static sage_status trace_draw(void *user, const sage_view *view, sage_error *error)
+static sage_status trace_draw(void *user, const sg_render_view *view, sage_error *error)
 {
     (void)view;
     (void)error;
@@ -118,7 +120,7 @@ static void a_frame_is_input_then_steps_then_callbacks_then_drawing(void **state
 {
     (void)state;
     fixture f = {0};
-    const sage_display display = {.user = &f.trace, .draw = trace_draw};
+    const sg_display display = {.user = &f.trace, .draw = trace_draw};
     const sage_binding bindings[] = {{.action = &push, .control = "Space"}, {0}};
     create_on(&f, (sage_app){.frame = trace_frame, .user = &f.trace, .controls.bindings = bindings},
               &(sage_platform){.display = &display});
@@ -241,7 +243,7 @@ static void misbehave(void *user, const sage_event *event)
 {
     (void)event;
     fixture *f = user;
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     test_trace_add(&f->trace, "%s", sage_status_name(sage_engine_frame(f->engine, 1)));
     test_trace_add(&f->trace, "%s", sage_status_name(sage_engine_rebuild_simulation(f->engine, scene, NULL)));
     test_trace_add(&f->trace, "%s", sage_status_name(sage_engine_record(f->engine)));
@@ -261,7 +263,7 @@ static void a_callback_can_stop_the_engine_but_not_pull_it_away(void **state)
     run(&f, 4);
     assert_trace(&f.trace, "refused refused refused game:stopped");
     assert_int_equal(sage_sim_tick(f.sim), 1);
-    assert_false(sage_engine_running(f.engine));
+    assert_false(sage_engine_is_running(f.engine));
     end(&f);
 }
 
@@ -348,7 +350,7 @@ static void any_allocation_may_fail_without_a_leak(void **state)
         for (int frame = 0; engine && frame < 10; frame++) {
             sage_engine_start(engine);
             sage_engine_frame(engine, 1.0 / 60);
-            sage_engine_view(engine);
+            sg_engine_view(engine);
             if (frame != 4 || !sage_engine_sim(engine)) continue;
             sage_entity_add_tag(sage_sim_find_id(sage_engine_sim(engine), "hero"), SAGE_PERSISTENT);
             sage_engine_change_level(engine, "cellar", "door");

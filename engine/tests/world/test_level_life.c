@@ -10,13 +10,13 @@ static void a_level_loads_over_frames_and_reports_each_stage(void **state)
     run(&f, 1);
     assert_trace(&f.trace, "level:loading level:progress");
     float progress;
-    assert_true(sage_engine_loading(f.engine, &progress));
+    assert_true(sage_engine_is_loading(f.engine, &progress));
     assert_near(progress, 1.0 / 3);
     assert_null(f.sim);
     run(&f, 1);
     run(&f, 1);
     assert_trace(&f.trace, "level:progress level:progress level:loaded level:activated");
-    assert_false(sage_engine_loading(f.engine, NULL));
+    assert_false(sage_engine_is_loading(f.engine, NULL));
     assert_string_equal(sage_engine_level(f.engine), "hall");
     assert_string_equal(sage_sim_level(f.sim), "hall");
     assert_true(sage_sim_find_id(f.sim, "guard").id);
@@ -31,13 +31,13 @@ static void a_preloaded_level_activates_in_one_frame_and_the_old_one_stays_loade
     assert_ok(sage_engine_load_level(f.engine, "cellar"));
     for (int i = 0; i < 3; i++) run(&f, 1);
     assert_int_equal(sage_sim_tick(f.sim), 3);
-    assert_true(sage_engine_level_loaded(f.engine, "cellar"));
+    assert_true(sage_engine_is_level_loaded(f.engine, "cellar"));
     assert_ok(sage_entity_add_tag(sage_sim_find_id(f.sim, "hero"), SAGE_PERSISTENT));
     assert_ok(sage_engine_activate_level(f.engine, "cellar"));
     run(&f, 0);
     assert_string_equal(sage_engine_level(f.engine), "cellar");
     assert_vec3(sage_node_position(sage_sim_find_id(f.sim, "hero")), 0, 0, 0);
-    assert_true(sage_engine_level_loaded(f.engine, "hall"));
+    assert_true(sage_engine_is_level_loaded(f.engine, "hall"));
 
     listen_to(&f, "level:*");
     assert_ok(sage_engine_unload_level(f.engine, "hall"));
@@ -71,7 +71,7 @@ static void a_change_carries_persistent_entities_as_they_are(void **state)
 
     assert_ok(sage_engine_change_level(f.engine, "cellar", "door"));
     assert_ok(settle(&f));
-    assert_false(sage_engine_level_loaded(f.engine, "hall"));
+    assert_false(sage_engine_is_level_loaded(f.engine, "hall"));
     assert_int_equal(sage_sim_find(f.sim, (sage_query){0}, NULL, 0), 4);
     hero = sage_sim_find_id(f.sim, "hero");
     assert_vec3(sage_node_position(sage_node_first_child(hero)), 0, 2, 6);
@@ -170,7 +170,7 @@ static void a_custom_class_builds_its_own_simulation(void **state)
     assert_ok(sage_engine_change_level(f.engine, "den", NULL));
     assert_ok(settle(&f));
     assert_trace(&f.trace, "load activate");
-    assert_true(sage_sim_find_id(f.sim, "bat").id && sage_sim_attached(f.sim));
+    assert_true(sage_sim_find_id(f.sim, "bat").id && sage_sim_is_attached(f.sim));
     end(&f);
     assert_trace(&f.trace, "deactivate unload");
 }
@@ -207,7 +207,7 @@ static void a_failed_level_leaves_the_current_one_running(void **state)
         assert_string_equal(heard.name, cases[i].name);
         assert_contains(heard.message, cases[i].cause);
         assert_trace(&f.trace, cases[i].calls);
-        assert_false(sage_engine_level_loaded(f.engine, cases[i].name));
+        assert_false(sage_engine_is_level_loaded(f.engine, cases[i].name));
         run(&f, 1);
         assert_ptr_equal(f.sim, hero.sim);
         assert_vec3(sage_node_position(hero), (float)i + 1, 0, 0);
@@ -262,7 +262,7 @@ static void a_file_arrives_through_the_platform_and_names_its_class(void **state
               &(sage_platform){.files = &files});
     assert_ok(sage_engine_start(f.engine));
     run(&f, 1);
-    assert_true(sage_engine_loading(f.engine, NULL));
+    assert_true(sage_engine_is_loading(f.engine, NULL));
     assert_ok(settle(&f));
     assert_vec3(sage_node_position(sage_sim_find_id(f.sim, "statue")), 1, 2, 3);
     assert_true(sage_sim_find_id(f.sim, "guard").id);

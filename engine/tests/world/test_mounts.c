@@ -1,6 +1,8 @@
 #include "fixture.h"
 #include "shelf.h"
 
+#include <sage/internal/engine.h>
+
 // A cart, turned to face -X, with a spot light and a camera two metres ahead of it. A lamp stands apart.
 static void lights_and_cameras_ride_their_entity_and_lights_end_with_it(void **state)
 {
@@ -19,7 +21,7 @@ static void lights_and_cameras_ride_their_entity_and_lights_end_with_it(void **s
     create_on(&f, (sage_app){.first_level = "mine.gltf"}, &platform);
     assert_ok(sage_engine_start(f.engine));
     assert_ok(settle(&f));
-    const sage_view *view = sage_engine_view(f.engine);
+    const sg_render_view *view = sg_engine_view(f.engine);
     assert_xyz(view->lights[0].position, -2, 0, 0);
     assert_xyz(view->lights[0].direction, -1, 0, 0);
 
@@ -27,7 +29,7 @@ static void lights_and_cameras_ride_their_entity_and_lights_end_with_it(void **s
     assert_ok(SAGE_SET(cart, sage_node, position, {5, 0, 0}));
     assert_ok(SAGE_SET(cart, sage_node, rotation, {0, 1, 0, 0}));
     run(&f, 1);
-    view = sage_engine_view(f.engine);
+    view = sg_engine_view(f.engine);
     assert_xyz(view->lights[0].position, 5, 0, 2);
     assert_xyz(view->lights[0].direction, 0, 0, 1);
     assert_xyz(view->lights[1].position, 9, 9, 9);
@@ -35,11 +37,11 @@ static void lights_and_cameras_ride_their_entity_and_lights_end_with_it(void **s
     assert_xyz(sage_quat_rotate(view->camera.rotation, V(0, 0, -1)), 0, 0, 1);
 
     assert_ok(SAGE_SET(cart, sage_node, hidden, true));
-    assert_int_equal(sage_engine_view(f.engine)->light_count, 1);
+    assert_int_equal(sg_engine_view(f.engine)->light_count, 1);
     assert_ok(SAGE_SET(cart, sage_node, hidden, false));
-    assert_int_equal(sage_engine_view(f.engine)->light_count, 2);
+    assert_int_equal(sg_engine_view(f.engine)->light_count, 2);
     assert_ok(sage_entity_despawn(cart));
-    view = sage_engine_view(f.engine);
+    view = sg_engine_view(f.engine);
     assert_int_equal(view->light_count, 1);
     assert_xyz(view->lights[0].position, 9, 9, 9);
     end(&f);
@@ -49,7 +51,7 @@ static void lights_and_cameras_ride_their_entity_and_lights_end_with_it(void **s
 static void a_mount_on_no_placement_is_refused(void **state)
 {
     (void)state;
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     const sage_mount mount = {1, sage_transform_identity()};
     assert_status(sage_scene_add_mounted_light(scene, &(sage_light){0}, &mount, NULL), SAGE_ERROR_INVALID);
     assert_status(sage_scene_add_camera(scene, &(sage_scene_camera){.mount = mount}, NULL),

@@ -1,5 +1,8 @@
 #include "fixture.h"
 
+#include <sage/internal/engine.h>
+#include <sage/internal/hosting.h>
+
 static const sage_quat quarter_turn = {0, 0.70710678F, 0, 0.70710678F};
 
 static void trace_children(test_trace *trace, sage_entity parent)
@@ -169,7 +172,7 @@ static void despawning_cascades_once_whatever_the_hooks_despawn(void **state)
         assert_ok(SAGE_SET(nodes[trial / 4 % 4], clingy, buddy, nodes[trial % 4].id));
         assert_ok(sage_entity_despawn(nodes[trial / 16]));
         for (int i = 1; i < 4; i++)
-            assert_true(sage_entity_alive(nodes[parents[i]]) || !sage_entity_alive(nodes[i]));
+            assert_true(sage_entity_is_alive(nodes[parents[i]]) || !sage_entity_is_alive(nodes[i]));
         assert_ok(sage_entity_despawn(nodes[0]));
         assert_int_equal(sage_sim_find(f.sim, (sage_query){0}, NULL, 0), 0);
         assert_int_equal(strlen(f.trace.text), strlen("0 1 2 3"));
@@ -196,12 +199,12 @@ static void a_restore_brings_back_a_family_with_its_tags_meshes_and_bodies(void 
 
     assert_ok(sage_entity_despawn(parent));
     run(&f, 1);
-    assert_int_equal(sage_engine_view(f.engine)->node_count, 0);
+    assert_int_equal(sg_engine_view(f.engine)->node_count, 0);
     assert_ok(sage_sim_restore(f.sim, snapshot));
     assert_int_equal(sage_node_first_child(parent).id, child.id);
     assert_int_equal(SAGE_GET(child, motion)->buddy, sage_node_parent(child).id);
     assert_int_equal(sage_sim_first(f.sim, (sage_query){.tag = "lamp"}).id, child.id);
-    assert_int_equal(sage_engine_view(f.engine)->node_count, 2);
+    assert_int_equal(sg_engine_view(f.engine)->node_count, 2);
     sage_hit hit;
     assert_int_equal(
         sage_physics_cast_ray(f.sim, (sage_ray){{0, 9, 0}, {0, -1, 0}, 9}, (sage_filter){0}, &hit, 1), 1);
@@ -230,11 +233,11 @@ static void a_built_snapshot_with_a_broken_family_is_refused(void **state)
     };
     sage_snapshot *snapshot = sage_snapshot_create(f.sim);
     for (size_t i = 0; i < SAGE_COUNT(damage); i++) {
-        sage_builder *builder = sage_builder_create(f.sim, 0, 1);
-        assert_ok(sage_builder_add(
-            builder, &(sage_entity_record){.id = id, .class_name = "Thing", .overrides = damage[i]}));
-        assert_ok(sage_builder_finish(builder, snapshot));
-        sage_builder_destroy(builder);
+        sg_builder *builder = sg_builder_create(f.sim, 0, 1);
+        assert_ok(sg_builder_add(
+            builder, &(sg_entity_record){.id = id, .class_name = "Thing", .overrides = damage[i]}));
+        assert_ok(sg_builder_finish(builder, snapshot));
+        sg_builder_destroy(builder);
         assert_status(sage_sim_restore(f.sim, snapshot), SAGE_ERROR_CORRUPT);
         assert_int_equal(sage_sim_hash(f.sim), hash);
     }
@@ -255,7 +258,7 @@ static void a_pooled_spawn_allocates_nothing_up_to_the_cap(void **state)
     for (int round = 0; round < 3; round++) {
         const size_t before = f.heap.requests;
         for (int i = 0; i < 200; i++) assert_true(SAGE_SPAWN(f.sim, "Shell", AT((float)i * 3, 0, 0)).id);
-        assert_int_equal(sage_engine_view(f.engine)->node_count, 200);
+        assert_int_equal(sg_engine_view(f.engine)->node_count, 200);
         assert_int_equal(f.heap.requests - before, 0);
         assert_int_equal(SAGE_SPAWN(f.sim, "Shell").id, 0);
         assert_status(sage_sim_error(f.sim)->status, SAGE_ERROR_LIMIT);
@@ -286,7 +289,7 @@ static uint64_t recycle(bool dirty)
     assert_ok(sage_entity_despawn(old));
     run(&f, 1);
     const sage_entity fresh = SAGE_SPAWN(f.sim, "Shell");
-    assert_false(sage_entity_alive(old));
+    assert_false(sage_entity_is_alive(old));
     assert_int_not_equal(fresh.id, old.id);
     run(&f, 8);
     const uint64_t hash = sage_sim_hash(f.sim);

@@ -11,7 +11,7 @@ static sage_sim *world_of(sage_scene *scene, sage_error *error)
 static void a_world_needs_no_engine_and_starts_with_the_scenes_entities(void **state)
 {
     (void)state;
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     char id[] = "cart";
     const sage_placement cart = {.class_name = "Mover",
                                  .id = id,
@@ -99,7 +99,7 @@ static void the_hash_follows_what_is_simulated_and_not_what_is_drawn(void **stat
 static void bad_content_is_refused_and_adds_nothing(void **state)
 {
     (void)state;
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     const uint64_t hash = sage_scene_hash(scene);
     sage_error error;
     uint64_t key, again;
@@ -128,7 +128,7 @@ static void a_schema_without_the_engines_table_is_refused(void **state)
     (void)state;
     sage_error error;
     sage_schema *schema = sage_schema_create(&small_game, NULL, NULL);
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     assert_null(sage_world_create(&(sage_world_desc){.sim.schema = schema, .scene = scene}, &error));
     assert_error(&error, SAGE_ERROR_INVALID, "sage_world_schema_create");
     sage_scene_release(scene);

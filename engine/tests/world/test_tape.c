@@ -21,7 +21,7 @@ static void rewinding_goes_back_a_step_at_a_time_as_far_as_the_ring_reaches(void
     }
     assert_near(sage_engine_rewind_left(f.engine), 0.25);
     sage_engine_set_rewinding(f.engine, true);
-    assert_true(sage_engine_rewinding(f.engine));
+    assert_true(sage_engine_is_rewinding(f.engine));
     for (size_t tick = 39; tick > 15; tick--) {
         run(&f, 1);
         assert_int_equal(sage_sim_hash(f.sim), hashes[tick < 24 ? 24 : tick]);
@@ -119,7 +119,7 @@ static history replay_session(fixture *f, const sage_writer *bytes, double fps)
         assert_true(frame < 10000);
         press(f, (float)(frame % 2)); // live input must not reach the entities
         sage_engine_frame(f->engine, 1 / fps);
-        seen.rewinding_frames += sage_engine_rewinding(f->engine);
+        seen.rewinding_frames += sage_engine_is_rewinding(f->engine);
     }
     sage_engine_remove_callback(f->engine, handle);
     return seen;
@@ -152,7 +152,7 @@ static void a_session_replays_step_for_step_at_any_frame_rate(void **state)
         assert_int_equal(sage_engine_tape(f.engine).position, sage_engine_tape(f.engine).length);
         assert_int_equal(f.log.errors, 0);
 
-        assert_true(sage_engine_paused(f.engine));
+        assert_true(sage_engine_is_paused(f.engine));
         assert_ok(sage_engine_resume(f.engine));
         const uint64_t tick = sage_sim_tick(sage_engine_sim(f.engine));
         run(&f, 1);

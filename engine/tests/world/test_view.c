@@ -1,8 +1,10 @@
 #include "fixture.h"
 
-static const sage_view_item *item_of(fixture *f, sage_entity entity)
+#include <sage/internal/engine.h>
+
+static const sg_view_item *item_of(fixture *f, sage_entity entity)
 {
-    const sage_view *view = sage_engine_view(f->engine);
+    const sg_render_view *view = sg_engine_view(f->engine);
     for (size_t i = 0; i < view->node_count; i++) {
         if (view->nodes[i].entity == entity.id) return &view->nodes[i];
     }
@@ -13,7 +15,7 @@ static const sage_view_item *item_of(fixture *f, sage_entity entity)
 static sage_vec3 drawn(fixture *f, sage_entity entity)
 {
     const sage_vec3 alone = sage_engine_drawn_transform(f->engine, entity).position;
-    const sage_view_item *item = item_of(f, entity);
+    const sg_view_item *item = item_of(f, entity);
     assert_non_null(item);
     assert_vec3(sage_mat4_point(&item->matrix, V(0, 0, 0)), alone.x, alone.y, alone.z);
     return alone;
@@ -124,11 +126,11 @@ static void unmoved_nodes_cost_no_transform_work_and_a_frame_allocates_nothing(v
     }
     SAGE_SPAWN(f.sim, "Mover");
     run(&f, 1);
-    assert_int_equal(sage_engine_view(f.engine)->moved_count, 301);
+    assert_int_equal(sg_engine_view(f.engine)->moved_count, 301);
     const size_t requests = f.heap.requests;
     for (int i = 0; i < 5; i++) {
         run(&f, 0.75);
-        assert_int_equal(sage_engine_view(f.engine)->moved_count, 1);
+        assert_int_equal(sg_engine_view(f.engine)->moved_count, 1);
     }
     assert_int_equal(f.heap.requests, requests);
     end(&f);
@@ -148,7 +150,7 @@ static void change_at_random(fixture *f, sage_entity *nodes, uint64_t *seed)
     const sage_entity other = nodes[(*seed >> 16) % 8];
     sage_entity *node = &nodes[(*seed >> 8) % 8];
     const float amount = (float)((*seed >> 24) % 5);
-    if (!sage_entity_alive(*node))
+    if (!sage_entity_is_alive(*node))
         *node = SAGE_SPAWN(f->sim, *seed >> 63 ? "Thing" : "Mover", AT(amount, 0, 0));
     switch (*seed % 12) {
     case 0: sage_entity_despawn(*node); break;
@@ -177,7 +179,7 @@ static void the_kept_view_always_equals_one_worked_out_afresh(void **state)
         if (round % 13 == 0) assert_ok(sage_sim_snapshot(f.sim, snapshot));
         if (round % 13 == 8) assert_ok(sage_sim_restore(f.sim, snapshot));
         for (int i = 0; i <= round % 3; i++) change_at_random(&f, nodes, &seed);
-        const sage_view *view = sage_engine_view(f.engine);
+        const sg_render_view *view = sg_engine_view(f.engine);
         size_t expected = 0;
         SAGE_EACH (entity, f.sim, .behavior = &sage_node)
             expected += is_shown(entity) && *SAGE_GET(entity, sage_node)->mesh;
@@ -201,14 +203,14 @@ static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
     fixture f = {0};
     begin(&f, (sage_app){0});
     const char *name = "props/outdoors/furniture.glb#Picnic table with two benches";
-    const sage_model *model = sage_model_create_primitive("cone", NULL, NULL);
+    const sage_model *model = sg_model_create_primitive("cone", NULL, NULL);
     sage_instance parts[] = {{.model = model},
                              {.model = model, .matrix = sage_mat4_identity(), .tint = 0x80FFFFFF}};
     parts[1].matrix.m[13] = 2;
-    sage_mesh_source *meshes = sage_mesh_source_create(NULL);
+    sage_mesh_source *meshes = sage_mesh_source_create(NULL, NULL);
     assert_ok(sage_mesh_source_add(meshes, name, parts, 2, NULL));
     sage_model_release(model);
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     assert_ok(sage_scene_add_instance(scene, &parts[0], NULL));
     assert_ok(sage_engine_rebuild_simulation(f.engine, scene, meshes));
     assert_status(sage_mesh_source_add(meshes, "late", parts, 1, NULL), SAGE_ERROR_REFUSED);
@@ -218,7 +220,7 @@ static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
     const sage_entity table = SAGE_SPAWN(sim, "Thing", AT(5, 0, 0), SAGE_WITH(sage_node, tint, 0xFF00FFFF));
     assert_ok(sage_node_set_mesh(table, name));
     for (int i = 0; i < 2; i++) SAGE_SPAWN(sim, "Thing", SAGE_WITH(sage_node, mesh, "Tabel"));
-    const sage_view *view = sage_engine_view(f.engine);
+    const sg_render_view *view = sg_engine_view(f.engine);
     assert_int_equal(view->static_count, 1);
     assert_int_equal(view->node_count, 2);
     assert_vec3(sage_mat4_point(&view->nodes[1].matrix, V(0, 0, 0)), 5, 2, 0);
@@ -230,7 +232,7 @@ static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
     assert_ok(sage_engine_rebuild_simulation(f.engine, scene, NULL));
     sage_scene_release(scene);
     assert_true(SAGE_SPAWN(sage_engine_sim(f.engine), "Thing").id);
-    view = sage_engine_view(f.engine);
+    view = sg_engine_view(f.engine);
     assert_int_equal(view->node_count, 0);
     assert_int_not_equal(view->statics_serial, serial);
     end(&f);
@@ -295,7 +297,7 @@ static void a_first_person_camera_turns_with_its_target_and_hides_it(void **stat
     assert_ok(sage_engine_set_rig(f.engine, &rig));
     assert_null(item_of(&f, hero));
     assert_non_null(item_of(&f, torch));
-    const sage_camera camera = sage_engine_view(f.engine)->camera;
+    const sage_camera camera = sg_engine_view(f.engine)->camera;
     assert_vec3(camera.position, 1, 1.5F, 0);
     assert_vec3(sage_quat_rotate(camera.rotation, V(0, 0, -1)), 1, 0, 0);
     assert_status(sage_engine_set_rig(f.engine, &(sage_rig){.yaw = NAN}), SAGE_ERROR_INVALID);
@@ -318,7 +320,7 @@ static void the_scene_gives_the_camera_or_else_all_of_it_is_in_view(void **state
         assert_true(point.x > 0 && point.x < 100 && point.y > 0 && point.y < 100);
     }
 
-    sage_scene *scene = sage_scene_create(NULL);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
     assert_ok(
         sage_scene_add_camera(scene, &(sage_scene_camera){"Front", .camera = {.position = {0, 0, 8}}}, NULL));
     assert_ok(

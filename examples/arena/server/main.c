@@ -51,10 +51,9 @@ int main(int argc, char **argv)
                   .open = set_length,
                   .tick = print_result,
                   .user = &settings},
-        .flags =
-            (const sage_rooms_flag[]){{"seconds", "that a match lasts", .number = &settings.seconds, 1, 3600},
-                                      {"token", "that clients must give", .text = &settings.token},
-                                      {0}},
+        .flags = (const sage_flag[]){{"seconds", "that a match lasts", .number = &settings.seconds, 1, 3600},
+                                     {"token", "that clients must give", .value = &settings.token},
+                                     {0}},
     };
     return sage_rooms_main(&program, argc, argv);
 }

@@ -22,7 +22,7 @@ static sage_engine *start_engine(void)
 {
     sage_engine *engine = sage_engine_create(&arena_app, NULL, NULL);
     assert_ok(sage_engine_start(engine));
-    while (sage_engine_loading(engine, NULL)) assert_ok(sage_engine_frame(engine, 0));
+    while (sage_engine_is_loading(engine, NULL)) assert_ok(sage_engine_frame(engine, 0));
     return engine;
 }
 

@@ -39,8 +39,8 @@ static void draw_prompts(sage_canvas *canvas, const sage_input *input, const sag
             const sage_label key = sage_input_prompt(input, 0, *action);
             const char *label = (*action)->action->label;
             const float left = (float)x;
-            const float cap = sage_measure_text(canvas, &style, key.text).x + 16;
-            x += (int)(cap + sage_measure_text(canvas, &style, label).x) + 32;
+            const float cap = sage_canvas_measure_text(canvas, &style, key.text).x + 16;
+            x += (int)(cap + sage_canvas_measure_text(canvas, &style, label).x) + 32;
             if (pass == 0) continue;
             fill(canvas, (sage_rect){left, y - 13, cap, 26}, sage_rgba(INK, 0.7F), 6);
             print(canvas, left + 8, y, style.size, GOLD, SAGE_ALIGN_START, key.text);
@@ -71,7 +71,7 @@ static void draw_tint(Ui *ui, int32_t vitality, float elapsed)
     sage_canvas *canvas = sage_engine_canvas(ui->engine);
     const sage_vec2 size = sage_canvas_size(canvas);
     const sage_rect all = {0, 0, size.x, size.y};
-    const bool rewinding = sage_engine_rewinding(ui->engine);
+    const bool rewinding = sage_engine_is_rewinding(ui->engine);
     ui->flash = vitality < ui->vitality && !rewinding ? 1 : sage_maxf(0, ui->flash - 3 * elapsed);
     ui->vitality = vitality;
     if (ui->flash > 0) fill(canvas, all, sage_rgba(CORAL, 0.35F * ui->flash), 0);
@@ -96,7 +96,7 @@ void draw_hud(Ui *ui, const sage_frame *frame)
     sage_canvas *canvas = sage_engine_canvas(ui->engine);
     sage_sim *sim = sage_engine_sim(ui->engine);
     float progress = 0;
-    if (sage_engine_loading(ui->engine, &progress) || !sim) {
+    if (sage_engine_is_loading(ui->engine, &progress) || !sim) {
         draw_loading(canvas, progress);
         return;
     }
@@ -110,7 +110,7 @@ void draw_hud(Ui *ui, const sage_frame *frame)
     draw_crystals(canvas, SAGE_GET(player, satchel)->crystals, task->crystals_left);
 
     const sage_input *input = sage_engine_input(ui->engine);
-    if (sage_input_is_on(input, "menu") || sage_engine_rewinding(ui->engine)) return;
+    if (sage_input_is_context_on(input, "menu") || sage_engine_is_rewinding(ui->engine)) return;
     const sage_vec2 size = sage_canvas_size(canvas);
     if (is_playing(player)) {
         print(canvas, size.x / 2, size.x < 900 ? 100 : 42, 20, PAPER, SAGE_ALIGN_CENTER, goals[task->goal]);

@@ -83,8 +83,10 @@ static size_t list_options(Row *rows)
 // The game's bindings on the device in the player's hands.
 static size_t list_controls(const sage_input *input, Row *rows)
 {
-    static const char *const ways[] = {
-        [SAGE_RIGHT] = " right", [SAGE_LEFT] = " left", [SAGE_UP] = " forward", [SAGE_DOWN] = " back"};
+    static const char *const ways[] = {[SAGE_DIRECTION_RIGHT] = " right",
+                                       [SAGE_DIRECTION_LEFT] = " left",
+                                       [SAGE_DIRECTION_UP] = " forward",
+                                       [SAGE_DIRECTION_DOWN] = " back"};
     size_t count = 0;
     const sage_binding *binding = NULL;
     for (size_t i = 0; count < MAX_ROWS - 2 && (binding = sage_input_binding_at(input, i)); i++) {
@@ -141,7 +143,7 @@ static size_t list_rows(const Ui *ui, Row *rows)
 
 void draw_menu(Ui *ui)
 {
-    if (!sage_input_is_on(sage_engine_input(ui->engine), "menu")) {
+    if (!sage_input_is_context_on(sage_engine_input(ui->engine), "menu")) {
         ui->menu = (Menu){0};
         return;
     }
@@ -154,7 +156,7 @@ void steer_menu(void *user, const sage_event *event)
 {
     Ui *ui = user;
     const sage_action_value *value = event->payload;
-    if (!value->down || !sage_input_is_on(sage_engine_input(ui->engine), "menu")) return;
+    if (!value->down || !sage_input_is_context_on(sage_engine_input(ui->engine), "menu")) return;
 
     Row rows[MAX_ROWS];
     const size_t count = list_rows(ui, rows);

@@ -28,23 +28,23 @@ void quick_save(sage_engine *engine)
 
 void quick_load(sage_engine *engine)
 {
-    sage_engine_load(engine, "quick");
+    sage_engine_load_save(engine, "quick");
     sage_engine_resume(engine);
 }
 
 // The "menu" context is on while the player has the game paused.
 static void pause_on_request(sage_engine *engine, sage_input *input)
 {
-    const bool in_menu = sage_input_is_on(input, "menu");
+    const bool in_menu = sage_input_is_context_on(input, "menu");
     if (sage_input_action(input, 0, &pause_action).pressed) {
         if (in_menu) {
             sage_engine_resume(engine);
         } else {
             sage_engine_pause(engine);
-            sage_input_switch(input, "menu", true);
+            sage_input_switch_context(input, "menu", true);
         }
     }
-    if (in_menu && !sage_engine_paused(engine)) sage_input_switch(input, "menu", false);
+    if (in_menu && !sage_engine_is_paused(engine)) sage_input_switch_context(input, "menu", false);
 }
 
 static void run_frame(sage_engine *engine, void *user, const sage_frame *frame)
@@ -59,7 +59,7 @@ static void run_frame(sage_engine *engine, void *user, const sage_frame *frame)
     if (sage_engine_tape(engine).mode == SAGE_TAPE_REPLAYING) return;
 
     const bool playing = is_playing(find_player(sim));
-    sage_input_lock_pointer(input, playing && !sage_engine_paused(engine));
+    sage_input_lock_pointer(input, playing && !sage_engine_is_paused(engine));
     sage_engine_set_rewinding(engine, sage_input_action(input, 0, &rewind_action).down);
     if (!playing && sage_input_action(input, 0, &restart_action).pressed) restart(engine);
     if (sage_input_action(input, 0, &save_action).pressed) quick_save(engine);

@@ -30,12 +30,12 @@ const sage_input_context vault_contexts[] = {
 };
 
 const sage_binding vault_bindings[] = {
-    {&move_action, "KeyW", .context = "play", .direction = SAGE_UP},
-    {&move_action, "KeyA", .context = "play", .direction = SAGE_LEFT},
-    {&move_action, "KeyS", .context = "play", .direction = SAGE_DOWN},
-    {&move_action, "KeyD", .context = "play", .direction = SAGE_RIGHT},
-    {&turn_action, "ArrowLeft", .context = "play", .direction = SAGE_LEFT},
-    {&turn_action, "ArrowRight", .context = "play", .direction = SAGE_RIGHT},
+    {&move_action, "KeyW", .context = "play", .direction = SAGE_DIRECTION_UP},
+    {&move_action, "KeyA", .context = "play", .direction = SAGE_DIRECTION_LEFT},
+    {&move_action, "KeyS", .context = "play", .direction = SAGE_DIRECTION_DOWN},
+    {&move_action, "KeyD", .context = "play", .direction = SAGE_DIRECTION_RIGHT},
+    {&turn_action, "ArrowLeft", .context = "play", .direction = SAGE_DIRECTION_LEFT},
+    {&turn_action, "ArrowRight", .context = "play", .direction = SAGE_DIRECTION_RIGHT},
     {&look_action, "MouseMove", .context = "play", .scale = 0.003F},
     {&jump_action, "Space", .context = "play"},
     {&rewind_action, "KeyR", .context = "play"},

@@ -9,7 +9,7 @@ static const char *const channels[] = {"music", "effects"};
 void load_settings(sage_engine *engine)
 {
     const char *bindings = sage_engine_setting(engine, "bindings");
-    if (bindings) sage_input_import(sage_engine_input(engine), bindings, strlen(bindings));
+    if (bindings) sage_input_import_bindings(sage_engine_input(engine), bindings, strlen(bindings));
     for (size_t i = 0; i < SAGE_COUNT(channels); i++) {
         const double volume = sage_engine_setting_number(engine, channels[i], 1);
         sage_audio_set_volume(sage_engine_audio(engine), channels[i], (float)volume);
@@ -19,7 +19,7 @@ void load_settings(sage_engine *engine)
 void keep_bindings(sage_engine *engine)
 {
     sage_writer json = {0};
-    if (sage_input_export(sage_engine_input(engine), &json) == SAGE_OK) {
+    if (sage_input_export_bindings(sage_engine_input(engine), &json) == SAGE_OK) {
         sage_write_u8(&json, '\0');
         if (!json.failed) sage_engine_set_setting(engine, "bindings", (const char *)json.data);
     }

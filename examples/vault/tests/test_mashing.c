@@ -9,7 +9,7 @@ static void mash(Pilot *pilot, uint32_t seed, int presses)
     for (int i = 0; i < presses; i++) {
         seed = seed * 1664525 + 1013904223;
         const char *key = keys[(seed >> 16) % SAGE_COUNT(keys)];
-        if (sage_input_is_on(input, "menu")) key = "Escape";
+        if (sage_input_is_context_on(input, "menu")) key = "Escape";
         assert_int_equal(sage_input_feed_control(input, key, !sage_input_is_held(input, key)), SAGE_OK);
         pilot_wait(pilot, (int)(seed >> 28));
     }

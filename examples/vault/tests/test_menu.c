@@ -39,10 +39,10 @@ static void the_button_that_resumes_does_not_also_jump(void **state)
     Pilot *pilot = *state;
     assert_int_equal(sage_input_feed(INPUT, &(sage_device_event){.kind = SAGE_INPUT_GAMEPAD_ADDED}), SAGE_OK);
     press(pilot, "PadStart", 1);
-    assert_true(sage_engine_paused(pilot->engine));
+    assert_true(sage_engine_is_paused(pilot->engine));
     assert_int_equal(sage_input_feed_control(INPUT, "PadSouth", 1), SAGE_OK);
     pilot_wait(pilot, 10);
-    assert_false(sage_engine_paused(pilot->engine));
+    assert_false(sage_engine_is_paused(pilot->engine));
     assert_true(SAGE_GET(pilot_player(pilot), sage_character)->grounded);
 }
 
@@ -104,7 +104,7 @@ static void presses_between_two_frames_all_count(void **state)
     for (size_t i = 0; i < 2 * SAGE_COUNT(keys); i++)
         assert_int_equal(sage_input_feed_control(INPUT, keys[i / 2], i % 2 == 0), SAGE_OK);
     pilot_wait(pilot, 1);
-    assert_false(sage_engine_running(pilot->engine));
+    assert_false(sage_engine_is_running(pilot->engine));
 }
 
 static void the_menu_restarts_and_quits(void **state)
@@ -116,12 +116,12 @@ static void the_menu_restarts_and_quits(void **state)
     press(pilot, "Enter", 1);
     pilot_wait_for_level(pilot, "courtyard");
     assert_int_equal(SAGE_GET(pilot_player(pilot), satchel)->crystals, 0);
-    assert_false(sage_engine_paused(pilot->engine));
+    assert_false(sage_engine_is_paused(pilot->engine));
 
     press(pilot, "Escape", 1);
     press(pilot, "ArrowUp", 1);
     press(pilot, "Enter", 1);
-    assert_false(sage_engine_running(pilot->engine));
+    assert_false(sage_engine_is_running(pilot->engine));
 }
 
 int main(void)

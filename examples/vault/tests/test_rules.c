@@ -239,7 +239,7 @@ static void the_portal_stays_shut_while_a_crystal_is_left(void **state)
 {
     Pilot *pilot = *state;
     put(pilot, PLAYER, (sage_vec3){0, 0, -16.5F});
-    assert_false(sage_engine_loading(pilot->engine, NULL));
+    assert_false(sage_engine_is_loading(pilot->engine, NULL));
     assert_string_equal(sage_engine_level(pilot->engine), "courtyard");
 }
 

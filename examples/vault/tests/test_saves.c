@@ -12,7 +12,7 @@ static char *this_program;
 static void tap_and_wait(Pilot *pilot, const sage_event_type *action)
 {
     pilot_tap(pilot, action);
-    while (!pilot->trouble && sage_engine_saves_busy(pilot->engine)) pilot_wait(pilot, 1);
+    while (!pilot->trouble && sage_engine_is_storage_busy(pilot->engine)) pilot_wait(pilot, 1);
     pilot_wait(pilot, 2);
 }
 

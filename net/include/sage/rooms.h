@@ -8,6 +8,7 @@
 #define SAGE_ROOMS_H
 
 #include <sage/engine.h>
+#include <sage/flag.h>
 #include <sage/net.h>
 #include <sage/session.h>
 
@@ -82,27 +83,18 @@ SAGE_API void sage_rooms_destroy(sage_rooms *rooms);
 // The ports in use. Any thread may call this and the next two.
 SAGE_API sage_ports sage_rooms_ports(const sage_rooms *rooms);
 // False while a thread has been stuck for longer than the time-out.
-SAGE_API bool sage_rooms_healthy(sage_rooms *rooms);
-// Appends what /metrics serves, in Prometheus's text format, with no terminator.
-SAGE_API void sage_rooms_metrics(sage_rooms *rooms, sage_writer *writer);
-
-// A flag with a value. Give `text`, or `number` and its range.
-typedef struct sage_rooms_flag {
-    const char *name; // "seconds", for --seconds
-    const char *help;
-    const char **text;
-    uint32_t *number;
-    uint32_t min, max;
-} sage_rooms_flag;
+SAGE_API bool sage_rooms_is_healthy(sage_rooms *rooms);
+// Appends what /metrics serves, in Prometheus's text format, with no terminator. Fails with MEMORY.
+SAGE_API sage_status sage_rooms_export_metrics(sage_rooms *rooms, sage_writer *writer, sage_error *error);
 
 typedef struct sage_rooms_program {
-    sage_rooms_desc rooms;        // flags override it; ports left at zero become the usual ones
-    const char *summary;          // a line for --help
-    const sage_rooms_flag *flags; // the game's own, ended by an all-zero item; or NULL
+    sage_rooms_desc rooms;  // flags override it; ports left at zero become the usual ones
+    const char *summary;    // a line for --help
+    const sage_flag *flags; // the game's own, ended by an all-zero item; or NULL
 } sage_rooms_program;
 
 // The whole of main: reads the flags, prints the ports as a line of JSON, and serves until SIGTERM or SIGINT.
-// Call it before starting any thread. Returns 0, 1 for a failure, or 2 for a wrong call.
+// Call it before starting any thread. Returns a sage_exit_code.
 SAGE_API int sage_rooms_main(const sage_rooms_program *program, int argc, char **argv);
 
 SAGE_END_DECLS

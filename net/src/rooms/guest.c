@@ -1,6 +1,8 @@
 // One connection, between its socket's thread and its room's.
 #include "rooms/rooms.h"
 
+#include <sage/internal/lobby.h>
+
 #include <arpa/inet.h>
 
 static void release(sg_guest *guest)
@@ -55,7 +57,7 @@ void sg_guest_refuse(sg_guest *guest, sage_drop_reason reason, const char *messa
     inet_ntop(AF_INET, &guest->address, address, sizeof address);
     sage_log(&rooms->desc.logger, SAGE_LOG_INFO, SAGE_OK, "refused %s (%s): %s", address,
              sage_drop_reason_name(reason), message);
-    sage_transport_refuse(sg_guest_transport(guest), reason, message);
+    sg_transport_refuse(sg_guest_transport(guest), reason, message);
 }
 
 // The transport has no holder until the guest has greeted, or has been refused for not doing so.
@@ -93,7 +95,7 @@ sg_guest *sg_guest_arrive(sage_rooms *rooms, sg_door door, uint32_t address)
     guest->rooms = rooms;
     guest->door = door;
     guest->address = address;
-    guest->deadline = sg_net_now() + rooms->desc.timeout_seconds;
+    guest->deadline = sg_steady_seconds() + rooms->desc.timeout_seconds;
     guest->inbox = guest->outbox = sg_message_queue_make(rooms->desc.allocator);
     atomic_init(&guest->owners, 1);
     pthread_mutex_init(&guest->lock, NULL);
@@ -111,7 +113,7 @@ sg_guest *sg_guest_arrive(sage_rooms *rooms, sg_door door, uint32_t address)
 void sg_guest_deliver(sg_guest *guest, const void *bytes, size_t size)
 {
     // One byte too many is enough for the session to refuse it.
-    if (size > SAGE_MAX_MESSAGE_SIZE) size = SAGE_MAX_MESSAGE_SIZE + 1;
+    if (size > SAGE_MAX_PACKET_SIZE) size = SAGE_MAX_PACKET_SIZE + 1;
     pthread_mutex_lock(&guest->lock);
     if (!guest->closed) sg_message_queue_push(&guest->inbox, bytes, size);
     pthread_mutex_unlock(&guest->lock);
@@ -119,7 +121,7 @@ void sg_guest_deliver(sg_guest *guest, const void *bytes, size_t size)
 
     hand_over(guest);
     sage_error error;
-    const sage_status status = sage_hello_read(bytes, size, &guest->hello, &error);
+    const sage_status status = sg_hello_read(bytes, size, &guest->hello, &error);
     if (status == SAGE_OK)
         sg_rooms_route(guest->rooms, guest);
     else

@@ -129,12 +129,13 @@ static int answer_status(visitor *self, const char *path)
     if (!lws_hdr_total_length(self->socket, WSI_TOKEN_GET_URI))
         return answer_text(self, HTTP_STATUS_METHOD_NOT_ALLOWED, "use GET\n");
     if (strcmp(path, "/healthz") == 0) {
-        return sage_rooms_healthy(rooms) ? answer_text(self, HTTP_STATUS_OK, "ok\n")
-                                         : answer_text(self, HTTP_STATUS_SERVICE_UNAVAILABLE, "unhealthy\n");
+        return sage_rooms_is_healthy(rooms)
+                   ? answer_text(self, HTTP_STATUS_OK, "ok\n")
+                   : answer_text(self, HTTP_STATUS_SERVICE_UNAVAILABLE, "unhealthy\n");
     }
     if (strcmp(path, "/metrics") != 0)
         return answer_text(self, HTTP_STATUS_NOT_FOUND, "there are /healthz and /metrics\n");
-    sage_rooms_metrics(rooms, &self->body);
+    sage_rooms_export_metrics(rooms, &self->body, NULL);
     return answer(self, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8");
 }
 
@@ -161,7 +162,7 @@ static int welcome(visitor *self)
 
 static int write_waiting(visitor *self)
 {
-    const double now = sg_net_now();
+    const double now = sg_steady_seconds();
     sg_guest_need need = SG_GUEST_NOTHING;
     while ((need = sg_guest_poll(self->guest, now)) != SG_GUEST_NOTHING) {
         if (lws_send_pipe_choked(self->socket)) return lws_callback_on_writable(self->socket) < 0;
@@ -180,7 +181,7 @@ static int write_waiting(visitor *self)
 
 static void look_at_guests(sg_http_door *door)
 {
-    const double now = sg_net_now();
+    const double now = sg_steady_seconds();
     for (visitor *each = LIST_FIRST(&door->visitors); each; each = LIST_NEXT(each, link)) {
         if (!each->guest) continue;
         const sg_guest_need need = sg_guest_poll(each->guest, now);

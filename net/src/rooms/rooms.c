@@ -14,13 +14,6 @@
 #define LOOPBACK "127.0.0.1"
 #define MAX_SECONDS 3600
 
-double sg_net_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 void sg_net_sleep(double seconds)
 {
     if (seconds > 0) nanosleep(&(struct timespec){(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}, NULL);
@@ -106,7 +99,7 @@ static void fill_defaults(sage_rooms_desc *desc)
     if (!desc->max_rooms) desc->max_rooms = SAGE_DEFAULT_MAX_ROOMS;
     if (!desc->max_connections) desc->max_connections = SAGE_DEFAULT_MAX_CONNECTIONS;
     if (!desc->max_per_address) desc->max_per_address = SAGE_DEFAULT_MAX_PER_ADDRESS;
-    if (desc->timeout_seconds == 0) desc->timeout_seconds = SAGE_DEFAULT_TIMEOUT;
+    if (desc->timeout_seconds == 0) desc->timeout_seconds = SAGE_DEFAULT_TIMEOUT_SECONDS;
 }
 
 static sage_status check(const sage_rooms_desc *desc, sage_error *error)
@@ -158,7 +151,7 @@ static sage_status load_level(sage_rooms *rooms, sage_error *error)
     sage_engine *engine = rooms->loader = sage_engine_create(&app, NULL, error);
     if (!engine) return error->status;
     sage_status status = sage_engine_start(engine);
-    while (!status && sage_engine_loading(engine, NULL)) status = sage_engine_frame(engine, 0);
+    while (!status && sage_engine_is_loading(engine, NULL)) status = sage_engine_frame(engine, 0);
     if (status) {
         *error = *sage_engine_error(engine);
         return status;
@@ -176,7 +169,7 @@ static sage_status make_tables(sage_rooms *rooms, sage_error *error)
     bool made = rooms->list && rooms->addresses && rooms->workers;
     for (uint32_t i = 0; made && i < desc->threads; i++) {
         sg_room **turn = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *turn);
-        rooms->workers[i] = (sg_worker){.rooms = rooms, .turn = turn, .last_beat = sg_net_now()};
+        rooms->workers[i] = (sg_worker){.rooms = rooms, .turn = turn, .last_beat = sg_steady_seconds()};
         made = turn != NULL;
     }
     return made ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
@@ -218,7 +211,8 @@ sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error)
 
 static void wait_for_goodbyes(sage_rooms *rooms)
 {
-    for (const double end = sg_net_now() + SG_LINGER_SECONDS; sg_net_now() < end; sg_net_sleep(0.005)) {
+    for (const double end = sg_steady_seconds() + SG_LINGER_SECONDS; sg_steady_seconds() < end;
+         sg_net_sleep(0.005)) {
         pthread_mutex_lock(&rooms->lock);
         const uint32_t guests = rooms->guest_count;
         pthread_mutex_unlock(&rooms->lock);

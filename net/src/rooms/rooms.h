@@ -5,6 +5,7 @@
 
 #include "sockets/queue.h"
 
+#include <sage/internal/command_line.h>
 #include <sage/rooms.h>
 
 #include <pthread.h>
@@ -87,7 +88,6 @@ struct sage_rooms {
     sg_totals totals;
 };
 
-double sg_net_now(void);
 void sg_net_sleep(double seconds);
 
 // ---- For a socket's thread ----

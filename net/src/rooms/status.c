@@ -5,9 +5,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool sage_rooms_healthy(sage_rooms *rooms)
+bool sage_rooms_is_healthy(sage_rooms *rooms)
 {
-    const double oldest = sg_net_now() - rooms->desc.timeout_seconds;
+    const double oldest = sg_steady_seconds() - rooms->desc.timeout_seconds;
     bool healthy = !atomic_load(&rooms->stopping);
     pthread_mutex_lock(&rooms->lock);
     for (uint32_t i = 0; i < rooms->desc.threads; i++) healthy &= rooms->workers[i].last_beat >= oldest;
@@ -88,7 +88,7 @@ static void write_totals(const sage_rooms *rooms, sage_writer *writer)
           microseconds % 1000000);
 }
 
-void sage_rooms_metrics(sage_rooms *rooms, sage_writer *writer)
+sage_status sage_rooms_export_metrics(sage_rooms *rooms, sage_writer *writer, sage_error *error)
 {
     pthread_mutex_lock(&rooms->lock);
     write_totals(rooms, writer);
@@ -107,4 +107,6 @@ void sage_rooms_metrics(sage_rooms *rooms, sage_writer *writer)
     for (sg_room **room = rooms->list; room < rooms->list + rooms->room_count; room++)
         if ((*room)->listed) sample(writer, "room_tick", "room", (*room)->name, (*room)->tick);
     pthread_mutex_unlock(&rooms->lock);
+    return writer->failed ? sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the metrics")
+                          : SAGE_OK;
 }

@@ -64,7 +64,7 @@ static void serve_peer(sg_udp_door *door, size_t index, double now)
 
 static void send_waiting(sg_udp_door *door)
 {
-    const double now = sg_net_now();
+    const double now = sg_steady_seconds();
     for (size_t i = 0; i < door->host->peerCount; i++)
         if (door->host->peers[i].data) serve_peer(door, i, now);
     enet_host_flush(door->host);

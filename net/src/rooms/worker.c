@@ -236,14 +236,14 @@ void *sg_worker_run(void *user)
     sg_worker *worker = user;
     sage_rooms *rooms = worker->rooms;
     const double period = 1.0 / rooms->desc.tick_rate;
-    double next = sg_net_now();
+    double next = sg_steady_seconds();
     while (!atomic_load(&rooms->stopping)) {
-        const double begun = sg_net_now();
+        const double begun = sg_steady_seconds();
         const double due = 1 + floor(fmax(begun - next, 0) / period);
         next += due * period;
         beat(worker, (uint32_t)fmin(due, MAX_CATCH_UP), false);
 
-        const double ended = sg_net_now();
+        const double ended = sg_steady_seconds();
         pthread_mutex_lock(&rooms->lock);
         worker->last_beat = ended;
         rooms->totals.busy_seconds += ended - begun;

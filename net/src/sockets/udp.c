@@ -13,7 +13,7 @@ ENetHost *sg_udp_create_host(const ENetAddress *address, size_t peers)
     ENetHost *host = enet_host_create(address, peers, SG_UDP_CHANNELS, 0, 0);
     if (!host) return NULL;
     // ENet ignores a longer packet. One that is only somewhat too long gets its sender a reason.
-    host->maximumPacketSize = 16 * SAGE_MAX_MESSAGE_SIZE;
+    host->maximumPacketSize = 16 * SAGE_MAX_PACKET_SIZE;
     host->maximumWaitingData = 4 * SG_MESSAGE_QUEUE_SIZE;
     return host;
 }

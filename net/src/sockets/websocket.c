@@ -34,7 +34,7 @@ struct lws_context *sg_websocket_create_context(struct lws_context_creation_info
 
 bool sg_websocket_write(struct lws *socket, const void *bytes, size_t size)
 {
-    unsigned char frame[LWS_PRE + SAGE_MAX_MESSAGE_SIZE + 1];
+    unsigned char frame[LWS_PRE + SAGE_MAX_PACKET_SIZE + 1];
     if (size > sizeof frame - LWS_PRE) size = sizeof frame - LWS_PRE;
     memcpy(frame + LWS_PRE, bytes, size);
     return lws_write(socket, frame + LWS_PRE, size, LWS_WRITE_BINARY) >= 0;

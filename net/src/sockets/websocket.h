@@ -12,7 +12,7 @@
 typedef struct sg_assembly {
     size_t size;
     bool whole;
-    uint8_t bytes[SAGE_MAX_MESSAGE_SIZE + 1];
+    uint8_t bytes[SAGE_MAX_PACKET_SIZE + 1];
 } sg_assembly;
 
 // True once the message is whole, or as soon as it is one byte too long, for the session to refuse.

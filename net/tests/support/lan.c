@@ -200,7 +200,7 @@ void lan_expect_playing(lan *self, lan_client *client)
 bool lan_has_metric(lan *self, const char *line)
 {
     sage_writer writer = {0};
-    sage_rooms_metrics(self->rooms, &writer);
+    sage_rooms_export_metrics(self->rooms, &writer, NULL);
     sage_write_u8(&writer, 0);
     char whole[256];
     snprintf(whole, sizeof whole, "\n%s\n", line);

@@ -3,6 +3,7 @@
 #define SG_DESKTOP_DEVICES_H
 
 #include <sage/input.h>
+#include <sage/platform.h>
 
 #include <SDL.h>
 

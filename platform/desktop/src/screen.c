@@ -3,7 +3,8 @@
 #include "speaker.h"
 
 #include <sage/desktop.h>
-#include <sage/render.h>
+#include <sage/internal/desktop.h>
+#include <sage/internal/render.h>
 
 #include <errno.h>
 #include <stb_image_write.h>
@@ -28,9 +29,9 @@ typedef struct screen {
     sage_allocator allocator;
     SDL_Window *window;
     SDL_GLContext context;
-    sage_renderer *renderer;
-    sage_render_target drawn; // where the last frame went
-    sage_display display;
+    sg_renderer *renderer;
+    sg_render_target drawn; // where the last frame went
+    sg_display display;
     sg_devices devices;
     sg_speaker *speaker; // or NULL
 } screen;
@@ -48,19 +49,19 @@ static sage_display_size screen_size(void *user)
 
 static uint32_t screen_draw_calls(void *user)
 {
-    return sage_renderer_stats(((const screen *)user)->renderer).draw_calls;
+    return sg_renderer_stats(((const screen *)user)->renderer).draw_calls;
 }
 
-static sage_status screen_draw(void *user, const sage_view *view, sage_error *error)
+static sage_status screen_draw(void *user, const sg_render_view *view, sage_error *error)
 {
     screen *s = user;
     int width = 1;
     int height = 1;
     SDL_GL_GetDrawableSize(s->window, &width, &height);
     s->drawn =
-        (sage_render_target){.width = (uint32_t)SDL_max(width, 1), .height = (uint32_t)SDL_max(height, 1)};
+        (sg_render_target){.width = (uint32_t)SDL_max(width, 1), .height = (uint32_t)SDL_max(height, 1)};
     ENTER_DRIVER();
-    const sage_status status = sage_renderer_draw(s->renderer, view, s->drawn, error);
+    const sage_status status = sg_renderer_draw(s->renderer, view, s->drawn, error);
     LEAVE_DRIVER();
     return status;
 }
@@ -70,7 +71,7 @@ static void screen_close(void *user)
     screen *s = user;
     sg_speaker_close(s->speaker);
     sg_devices_close(&s->devices);
-    sage_renderer_destroy(s->renderer);
+    sg_renderer_destroy(s->renderer);
     if (s->context) SDL_GL_DeleteContext(s->context);
     if (s->window) SDL_DestroyWindow(s->window);
     SDL_Quit();
@@ -104,7 +105,7 @@ static sage_status start_video(bool offscreen, sage_error *error)
     return SAGE_OK;
 }
 
-static sage_status make_window(screen *s, const sage_screen_desc *desc, sage_error *error)
+static sage_status make_window(screen *s, const sg_screen_desc *desc, sage_error *error)
 {
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_ES);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
@@ -127,7 +128,7 @@ static sage_status make_window(screen *s, const sage_screen_desc *desc, sage_err
     return SAGE_OK;
 }
 
-static void *screen_open(const sage_screen_desc *desc, sage_platform *platform, sage_error *error)
+static void *screen_open(const sg_screen_desc *desc, sage_platform *platform, sage_error *error)
 {
     screen *s = sage_allocate(&desc->allocator, 1, sizeof *s);
     if (!s) {
@@ -140,12 +141,12 @@ static void *screen_open(const sage_screen_desc *desc, sage_platform *platform, 
     LEAVE_DRIVER();
     if (has_context) {
         // One picture can afford the best, however slow the machine.
-        const bool best = desc->offscreen && desc->quality == SAGE_QUALITY_AUTO;
-        s->renderer = sage_renderer_create(
-            &(sage_renderer_desc){.allocator = desc->allocator,
-                                  .logger = desc->logger,
-                                  .quality = best ? SAGE_QUALITY_HIGH : (sage_quality)desc->quality,
-                                  .resolution_scale = desc->scale},
+        const bool best = desc->offscreen && desc->quality == SG_QUALITY_AUTO;
+        s->renderer = sg_renderer_create(
+            &(sg_renderer_desc){.allocator = desc->allocator,
+                                .logger = desc->logger,
+                                .quality = best ? SG_QUALITY_HIGH : (sg_quality)desc->quality,
+                                .resolution_scale = desc->scale},
             error);
     }
     if (!s->renderer) {
@@ -154,7 +155,7 @@ static void *screen_open(const sage_screen_desc *desc, sage_platform *platform, 
     }
     sg_devices_open(&s->devices, s->window, &desc->logger);
     s->display =
-        (sage_display){.user = s, .size = screen_size, .draw = screen_draw, .draw_calls = screen_draw_calls};
+        (sg_display){.user = s, .size = screen_size, .draw = screen_draw, .draw_calls = screen_draw_calls};
     platform->display = &s->display;
     platform->input = &s->devices.service;
     if (!desc->offscreen && !desc->silent) s->speaker = sg_speaker_open(&desc->allocator, &desc->logger);
@@ -196,7 +197,7 @@ static sage_status screen_screenshot(void *user, const char *path, sage_error *e
     if (!pixels) return sage_error_set(error, SAGE_ERROR_INVALID, "no frame has been drawn for %s", path);
     uint8_t *rgba = sage_allocate(&s->allocator, pixels, 4);
     if (!rgba) return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for %s", path);
-    sage_status status = sage_renderer_read(s->renderer, s->drawn, rgba, error);
+    sage_status status = sg_renderer_read(s->renderer, s->drawn, rgba, error);
     for (size_t i = 0; i < pixels; i++) rgba[i * 4 + 3] = UINT8_MAX;
     if (!status && !write_png(path, (int)s->drawn.width, (int)s->drawn.height, rgba)) {
         status = sage_error_set(error, SAGE_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
@@ -205,7 +206,7 @@ static sage_status screen_screenshot(void *user, const char *path, sage_error *e
     return status;
 }
 
-const sage_screen_driver sage_desktop_screen = {
+const sg_screen_driver sg_desktop_screen = {
     .open = screen_open,
     .close = screen_close,
     .poll = screen_poll,
@@ -215,5 +216,5 @@ const sage_screen_driver sage_desktop_screen = {
 
 int sage_desktop_main(const sage_program *program, int argc, char **argv)
 {
-    return sage_host_main(program, &sage_desktop_screen, argc, argv);
+    return sg_host_main(program, &sg_desktop_screen, argc, argv);
 }

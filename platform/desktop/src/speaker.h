@@ -3,6 +3,7 @@
 #define SG_DESKTOP_SPEAKER_H
 
 #include <sage/audio.h>
+#include <sage/platform.h>
 
 #include <AL/alc.h>
 

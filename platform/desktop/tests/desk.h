@@ -5,6 +5,7 @@
 #include "walker.h"
 
 #include <sage/desktop.h>
+#include <sage/internal/desktop.h>
 
 #include <SDL.h>
 
@@ -19,13 +20,13 @@ static inline void desk_open(desk *d, bool offscreen)
 {
     sage_error error = {0};
     *d = (desk){0};
-    d->screen = sage_desktop_screen.open(&(sage_screen_desc){.title = "walker",
-                                                             .width = 160,
-                                                             .height = 120,
-                                                             .offscreen = offscreen,
-                                                             .silent = true,
-                                                             .quality = 1},
-                                         &d->platform, &error);
+    d->screen = sg_desktop_screen.open(&(sg_screen_desc){.title = "walker",
+                                                         .width = 160,
+                                                         .height = 120,
+                                                         .offscreen = offscreen,
+                                                         .silent = true,
+                                                         .quality = 1},
+                                       &d->platform, &error);
     assert_string_equal(error.message, "");
     d->platform.display = NULL;
     d->engine = sage_engine_create(&walker_app, &d->platform, &error);
@@ -37,12 +38,12 @@ static inline void desk_open(desk *d, bool offscreen)
 static inline void desk_close(desk *d)
 {
     sage_engine_destroy(d->engine);
-    sage_desktop_screen.close(d->screen);
+    sg_desktop_screen.close(d->screen);
 }
 
 static inline void desk_frame(desk *d)
 {
-    assert_true(sage_desktop_screen.poll(d->screen, d->input));
+    assert_true(sg_desktop_screen.poll(d->screen, d->input));
     assert_ok(sage_engine_frame(d->engine, 1.0 / 60));
 }
 

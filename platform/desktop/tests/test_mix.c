@@ -101,11 +101,11 @@ static void gains_multiply_through_sound_channel_and_master_and_mute_silences(vo
     assert_ok(sage_audio_set_volume(r.audio, "music", 0));
     assert_ok(sage_audio_set_volume(r.audio, "effects", 0.5F));
     assert_share(&r, 3, full, 0.5F);
-    assert_ok(sage_audio_set_volume(r.audio, SAGE_MASTER, 0.5F));
+    assert_ok(sage_audio_set_volume(r.audio, SAGE_MASTER_CHANNEL, 0.5F));
     assert_share(&r, 3, full, 0.25F);
     assert_ok(sage_audio_fade(r.audio, voice, 6, 0));
     assert_share(&r, 3, full, 1.5F);
-    const char *const channels[] = {"effects", SAGE_MASTER};
+    const char *const channels[] = {"effects", SAGE_MASTER_CHANNEL};
     for (size_t i = 0; i < SAGE_COUNT(channels); i++) {
         assert_ok(sage_audio_set_muted(r.audio, channels[i], true));
         assert_silent(&r, 3);
@@ -284,7 +284,7 @@ static void enter_level(rig *r, const char *path, const char *nodes)
     fputs("]}", file);
     fclose(file);
     assert_ok(sage_engine_change_level(r->engine, path, NULL));
-    while (sage_engine_loading(r->engine, NULL)) listen(r, 1);
+    while (sage_engine_is_loading(r->engine, NULL)) listen(r, 1);
 }
 
 static void a_levels_sound_properties_reach_the_mix(void **state)

@@ -130,9 +130,9 @@ static void assert_picture(const char *path, int expected_width, int expected_he
 static void a_screenshot_needs_no_display(void **state)
 {
     (void)state;
-    assert_int_equal(walker_main(&sage_desktop_screen, "--screenshot one.png --size 96x64").code, 0);
+    assert_int_equal(walker_main(&sg_desktop_screen, "--screenshot one.png --size 96x64").code, 0);
     assert_picture("one.png", 96, 64);
-    const walker_run run = walker_main(&sage_desktop_screen, "--screenshot missing/one.png");
+    const walker_run run = walker_main(&sg_desktop_screen, "--screenshot missing/one.png");
     assert_int_equal(run.code, 1);
     assert_contains(run.err, "cannot write missing/one.png");
 }
@@ -141,15 +141,15 @@ static void with_no_display_the_fallback_replays_and_draws(void **state)
 {
     (void)state;
     const walker_run live =
-        walker_main(&sage_desktop_screen, "--headless --walk --frames 20 --record walker.rec");
+        walker_main(&sg_desktop_screen, "--headless --walk --frames 20 --record walker.rec");
     walker_run run =
-        walker_main(&sage_desktop_screen, "--fallback-screenshot two.png --size 64x48 --quality low");
+        walker_main(&sg_desktop_screen, "--fallback-screenshot two.png --size 64x48 --quality low");
     assert_int_equal(run.code, 0);
     assert_contains(run.out, "ticks: 20");
     assert_string_equal(run.out, live.out);
     assert_picture("two.png", 64, 48);
 
-    run = walker_main(&sage_desktop_screen, "");
+    run = walker_main(&sg_desktop_screen, "");
     assert_int_equal(run.code, 1);
     assert_contains(run.err, "there is no display");
 }

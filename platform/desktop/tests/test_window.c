@@ -93,11 +93,11 @@ static void the_mouse_points_clicks_and_locks(void **state)
     desk_await(&d, desk_action(&d, 0, jump).pressed);
 
     sage_input_lock_pointer(d.input, true);
-    desk_await(&d, sage_input_pointer_locked(d.input));
+    desk_await(&d, sage_input_is_pointer_locked(d.input));
     run("xdotool mousemove_relative -- 400 -300");
     desk_await(&d, desk_action(&d, 0, look).x > 200 && desk_action(&d, 0, look).y > 150);
     sage_input_lock_pointer(d.input, false);
-    desk_await(&d, !sage_input_pointer_locked(d.input));
+    desk_await(&d, !sage_input_is_pointer_locked(d.input));
     desk_close(&d);
 }
 
@@ -138,7 +138,7 @@ static void the_host_draws_in_a_window_and_takes_no_fallback(void **state)
 {
     (void)state;
     const walker_run result = walker_main(
-        &sage_desktop_screen, "--mute --frames 3 --size 64x48 --json --fallback-screenshot unused.png");
+        &sg_desktop_screen, "--mute --frames 3 --size 64x48 --json --fallback-screenshot unused.png");
     assert_int_equal(result.code, 0);
     assert_contains(result.out, "\"ticks\"");
     assert_int_not_equal(access("unused.png", F_OK), 0);

@@ -4,6 +4,7 @@
 #include "tools.h"
 
 #include <sage/file_storage.h>
+#include <sage/internal/command_line.h>
 #include <sage/level.h>
 
 #include <errno.h>
@@ -21,14 +22,14 @@
 
 typedef struct host {
     const sage_program *program;
-    const sage_screen_driver *driver;
+    const sg_screen_driver *driver;
     sg_options options;
     sage_app app;
     sage_platform platform;
     sage_storage *storage;
     void *screen;
-    const sage_display *screen_display;
-    sage_display display; // what the engine sees of it
+    const sg_display *screen_display;
+    sg_display display; // what the engine sees of it
     bool window, draw_failed;
     sage_engine *engine;
     sg_tools tools;
@@ -52,17 +53,10 @@ static void catch_signals(void)
     sigaction(SIGTERM, &action, NULL);
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static double read_clock(void *unused)
 {
     (void)unused;
-    return now();
+    return sg_steady_seconds();
 }
 
 static void pause_for(double seconds)
@@ -87,17 +81,17 @@ static sage_status file_failure(host *h, const char *verb, const char *path)
 
 static sage_display_size display_size(void *user)
 {
-    const sage_display *display = ((host *)user)->screen_display;
+    const sg_display *display = ((host *)user)->screen_display;
     return display->size(display->user);
 }
 
 static uint32_t display_draw_calls(void *user)
 {
-    const sage_display *display = ((host *)user)->screen_display;
+    const sg_display *display = ((host *)user)->screen_display;
     return display->draw_calls(display->user);
 }
 
-static sage_status display_draw(void *user, const sage_view *view, sage_error *error)
+static sage_status display_draw(void *user, const sg_render_view *view, sage_error *error)
 {
     host *h = user;
     const sage_status status = h->screen_display->draw(h->screen_display->user, view, error);
@@ -109,8 +103,8 @@ static sage_status open_screen(host *h)
 {
     sg_options *options = &h->options;
     if (options->headless && !options->screenshot) return SAGE_OK;
-    sage_screen_desc desc = options->screen;
-    desc.title = sage_app_name(&h->app);
+    sg_screen_desc desc = options->screen;
+    desc.title = sg_app_name(&h->app);
     desc.allocator = h->app.allocator;
     desc.logger = h->app.logger;
     desc.offscreen = options->headless || (options->screenshot && !options->frames && !options->replay);
@@ -136,10 +130,10 @@ static sage_status open_screen(host *h)
     // Offscreen, only the last frame is worth drawing.
     h->window = !desc.offscreen;
     h->screen_display = h->platform.display;
-    h->display = (sage_display){.user = h,
-                                .size = display_size,
-                                .draw = h->window ? display_draw : NULL,
-                                .draw_calls = h->screen_display->draw_calls ? display_draw_calls : NULL};
+    h->display = (sg_display){.user = h,
+                              .size = display_size,
+                              .draw = h->window ? display_draw : NULL,
+                              .draw_calls = h->screen_display->draw_calls ? display_draw_calls : NULL};
     h->platform.display = &h->display;
     if (!h->window && !h->program->real_time && !options->replay && !options->frames) options->frames = 1;
     return SAGE_OK;
@@ -219,7 +213,7 @@ static void write_trace(host *h)
 static void write_screenshot(host *h)
 {
     sage_error error = {SAGE_ERROR_MEMORY, "no memory to draw the screenshot"};
-    const sage_view *view = sage_engine_view(h->engine);
+    const sg_render_view *view = sg_engine_view(h->engine);
     if (!view || display_draw(h, view, &error) ||
         h->driver->screenshot(h->screen, h->options.screenshot, &error)) {
         keep_failure(h, &error);
@@ -228,7 +222,7 @@ static void write_screenshot(host *h)
 
 static bool is_over(const host *h, uint64_t frames)
 {
-    if (interrupted || h->draw_failed || !sage_engine_running(h->engine)) return true;
+    if (interrupted || h->draw_failed || !sage_engine_is_running(h->engine)) return true;
     if (h->options.frames && frames >= h->options.frames) return true;
     return h->options.replay && sage_engine_tape(h->engine).mode != SAGE_TAPE_REPLAYING;
 }
@@ -240,11 +234,11 @@ static void run_frames(host *h)
     const sg_options *options = &h->options;
     const bool real_time = h->window || h->program->real_time || (!options->replay && !options->frames);
     const double period = 1 / (options->fps > 0 ? options->fps : h->window ? WINDOW_FPS_CAP : DEFAULT_FPS);
-    double last = now();
+    double last = sg_steady_seconds();
     for (uint64_t frames = 0; !is_over(h, frames);) {
         if (h->window && !h->driver->poll(h->screen, sage_engine_input(h->engine))) break;
-        const bool loading = sage_engine_loading(h->engine, NULL);
-        const double begun = now();
+        const bool loading = sage_engine_is_loading(h->engine, NULL);
+        const double begun = sg_steady_seconds();
         const double elapsed = real_time ? begun - last : loading ? 0 : period;
         last = begun;
         if (sage_engine_frame(h->engine, elapsed)) keep_failure(h, sage_engine_error(h->engine));
@@ -259,7 +253,7 @@ static void run_frames(host *h)
         }
         if (h->window) h->driver->present(h->screen);
         if (!loading) frames++;
-        if (real_time) pause_for(begun + period - now());
+        if (real_time) pause_for(begun + period - sg_steady_seconds());
         if (!real_time && loading) pause_for(LOADING_PAUSE);
     }
 }
@@ -273,7 +267,7 @@ static sage_status begin(host *h)
     }
     sage_error error;
     h->storage =
-        sage_file_storage_create(options->data_folder, sage_app_name(&h->app), &h->app.allocator, &error);
+        sage_file_storage_create(options->data_folder, sg_app_name(&h->app), &h->app.allocator, &error);
     h->platform.storage = h->storage;
     if (h->storage) h->engine = sage_engine_create(&h->app, &h->platform, &error);
     if (!h->engine) return keep_failure(h, &error);
@@ -305,21 +299,18 @@ static void run(host *h)
     sage_engine_stop(h->engine);
 }
 
-int sage_host_main(const sage_program *program, const sage_screen_driver *driver, int argc, char **argv)
+int sg_host_main(const sage_program *program, const sg_screen_driver *driver, int argc, char **argv)
 {
     const char *name = argc > 0 ? argv[0] : "game";
     if (strrchr(name, '/')) name = strrchr(name, '/') + 1;
     if (program->name) name = program->name;
 
     host h = {.program = program, .driver = driver};
-    if (sg_options_parse(&h.options, program, driver != NULL, argc, argv, &h.failure)) {
+    if (sg_options_parse(&h.options, program, name, driver != NULL, argc, argv, &h.failure)) {
         fprintf(stderr, "%s: %s\nTry \"%s --help\".\n", name, h.failure.message, name);
         return SAGE_EXIT_USAGE;
     }
-    if (h.options.help) {
-        sg_options_print_help(program, name, driver != NULL);
-        return SAGE_EXIT_OK;
-    }
+    if (h.options.help) return SAGE_EXIT_OK;
     h.app = *program->app;
     if (h.options.check_determinism) h.app.check_determinism = true;
     if (h.options.log_level) h.app.logger.level = h.options.log_level;
@@ -336,5 +327,5 @@ int sage_host_main(const sage_program *program, const sage_screen_driver *driver
 
 int sage_headless_main(const sage_program *program, int argc, char **argv)
 {
-    return sage_host_main(program, NULL, argc, argv);
+    return sg_host_main(program, NULL, argc, argv);
 }

@@ -63,7 +63,7 @@ sage_status sg_report_print(const sage_program *program, sage_engine *engine, bo
     snprintf(hash, sizeof hash, "%016" PRIx64, sim ? sage_sim_hash(sim) : 0);
     sage_report_int(&report, "ticks", sim ? (int64_t)sage_sim_tick(sim) : 0);
     sage_report_text(&report, "hash", hash);
-    if (program->report) program->report(engine, &report, sage_engine_user(engine));
+    if (program->report) program->report(engine, sage_engine_user(engine), &report);
 
     if (!report.error.status && json) {
         json_dumpf(report.object, stdout, 0);

@@ -79,12 +79,12 @@ static sage_save_news play(errand what, const char *slot, uint64_t *tick)
     sage_save_news news = {.status = SAGE_ERROR_REFUSED};
     sage_bus_on(sage_engine_bus(engine), "save:*", hear, &news);
     assert_ok(sage_engine_start(engine));
-    while (sage_engine_loading(engine, NULL)) assert_ok(sage_engine_frame(engine, 0));
+    while (sage_engine_is_loading(engine, NULL)) assert_ok(sage_engine_frame(engine, 0));
     while (what == SAVE && sage_sim_tick(sage_engine_sim(engine)) < *tick)
         assert_ok(sage_sim_step(sage_engine_sim(engine)));
     if (what == SAVE) assert_ok(sage_engine_save(engine, slot, NULL));
-    if (what == LOAD) assert_ok(sage_engine_load(engine, slot));
-    if (what == LOAD_PREVIOUS) assert_ok(sage_engine_load_previous(engine, slot));
+    if (what == LOAD) assert_ok(sage_engine_load_save(engine, slot));
+    if (what == LOAD_PREVIOUS) assert_ok(sage_engine_load_previous_save(engine, slot));
     if (what == DELETE) assert_ok(sage_engine_delete_save(engine, slot));
     faults.watching = true;
     for (int i = 0; i < 2; i++) assert_ok(sage_engine_frame(engine, 0));

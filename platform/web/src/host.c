@@ -19,16 +19,16 @@ static const sage_audio_service audio = {.voices = VOICES,
                                          .update = sg_js_voice_update,
                                          .stop = sg_js_voice_stop};
 
-static sage_status draw(void *user, const sage_view *view, sage_error *error)
+static sage_status draw(void *user, const sg_render_view *view, sage_error *error)
 {
     const sg_web_host *host = user;
-    sage_render_target target = {0};
-    return sg_js_display_begin(&target) ? sage_renderer_draw(host->renderer, view, target, error) : SAGE_OK;
+    sg_render_target target = {0};
+    return sg_js_display_begin(&target) ? sg_renderer_draw(host->renderer, view, target, error) : SAGE_OK;
 }
 
 static uint32_t draw_calls(void *user)
 {
-    return sage_renderer_stats(((const sg_web_host *)user)->renderer).draw_calls;
+    return sg_renderer_stats(((const sg_web_host *)user)->renderer).draw_calls;
 }
 
 sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
@@ -47,13 +47,13 @@ sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
     }
     sage_platform platform = {.files = &files, .storage = &storage};
     if (options->display) {
-        const sage_renderer_desc desc = {.allocator = app.allocator,
-                                         .logger = app.logger,
-                                         .quality = options->quality,
-                                         .resolution_scale = options->resolution_scale};
-        host->renderer = sage_renderer_create(&desc, error);
+        const sg_renderer_desc desc = {.allocator = app.allocator,
+                                       .logger = app.logger,
+                                       .quality = options->quality,
+                                       .resolution_scale = options->resolution_scale};
+        host->renderer = sg_renderer_create(&desc, error);
         host->display =
-            (sage_display){.user = host, .size = sg_js_display_size, .draw = draw, .draw_calls = draw_calls};
+            (sg_display){.user = host, .size = sg_js_display_size, .draw = draw, .draw_calls = draw_calls};
         platform.display = &host->display;
         platform.input = &input;
         platform.audio = &audio;
@@ -67,7 +67,7 @@ sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
 void sg_web_destroy(sg_web_host *host)
 {
     sage_engine_destroy(host->engine);
-    sage_renderer_destroy(host->renderer);
+    sg_renderer_destroy(host->renderer);
     sage_free(&sg_web_app->allocator, host);
 }
 

@@ -25,11 +25,11 @@ static const sage_type text = {.name = "text", .kind = SAGE_KIND_QUAT + 1, .size
 
 WORDS(log_level, {"debug", SAGE_LOG_DEBUG}, {"info", SAGE_LOG_INFO}, {"warning", SAGE_LOG_WARNING},
       {"error", SAGE_LOG_ERROR}, {"none", SAGE_LOG_NONE});
-WORDS(quality, {"auto", SAGE_QUALITY_AUTO}, {"low", SAGE_QUALITY_LOW}, {"medium", SAGE_QUALITY_MEDIUM},
-      {"high", SAGE_QUALITY_HIGH});
+WORDS(quality, {"auto", SG_QUALITY_AUTO}, {"low", SG_QUALITY_LOW}, {"medium", SG_QUALITY_MEDIUM},
+      {"high", SG_QUALITY_HIGH});
 WORDS(action_kind, {"digital", SAGE_ACTION_DIGITAL}, {"analog", SAGE_ACTION_ANALOG},
       {"twoAxis", SAGE_ACTION_TWO_AXIS});
-WORDS(direction, {"right", SAGE_RIGHT}, {"left", SAGE_LEFT}, {"up", SAGE_UP}, {"down", SAGE_DOWN});
+WORDS(direction, {"right", SAGE_DIRECTION_RIGHT}, {"left", SAGE_DIRECTION_LEFT}, {"up", SAGE_DIRECTION_UP}, {"down", SAGE_DIRECTION_DOWN});
 WORDS(binding_kind, {"default", SAGE_BIND_DEFAULT}, {"trigger", SAGE_BIND_TRIGGER}, {"toggle", SAGE_BIND_TOGGLE},
       {"value", SAGE_BIND_VALUE});
 WORDS(edge, {"both", SAGE_EDGE_BOTH}, {"press", SAGE_EDGE_PRESS}, {"release", SAGE_EDGE_RELEASE});
@@ -75,8 +75,8 @@ static const sage_type records[] = {
     RECORD(sage_pick, SAGE_ID(entity), point, normal, distance),
     RECORD(sage_file_read, done, WORD(bytes), WORD(size), WORD(expected)),
     RECORD(sage_display_size, width, height, pixel_ratio),
-    RECORD(sage_render_target, width, height),
-    RECORD(sage_render_stats, draw_calls, instances, culled, lights, COUNT(triangles)),
+    RECORD(sg_render_target, width, height),
+    RECORD(sg_render_stats, draw_calls, instances, culled, lights, COUNT(triangles)),
 
     RECORD(sage_action_state, x, y, down, pressed, released),
     RECORD(sage_binding, WORD(action), TEXT(control), TEXT(context), AS(direction, direction),

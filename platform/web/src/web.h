@@ -6,8 +6,9 @@
 #include <sage/audio.h>
 #include <sage/debug.h>
 #include <sage/engine.h>
+#include <sage/internal/engine.h>
+#include <sage/internal/render.h>
 #include <sage/multiplayer.h>
-#include <sage/render.h>
 #include <sage/save.h>
 
 // sage_add_game defines it.
@@ -17,14 +18,14 @@ typedef struct sg_web_options {
     bool display, check_determinism, has_seed;
     uint64_t seed;
     sage_log_level log_level;
-    sage_quality quality;
+    sg_quality quality;
     float resolution_scale;
 } sg_web_options;
 
 typedef struct sg_web_host {
     sage_engine *engine;
-    sage_renderer *renderer;
-    sage_display display;
+    sg_renderer *renderer;
+    sg_display display;
 } sg_web_host;
 
 // The plain fields of sage_connect_desc.
@@ -90,7 +91,7 @@ void sg_js_confirmed(void *user, uint64_t tick, uint64_t hash);
 
 sage_display_size sg_js_display_size(void *user);
 // False while there is nothing to draw into.
-bool sg_js_display_begin(sage_render_target *target);
+bool sg_js_display_begin(sg_render_target *target);
 
 bool sg_js_label_key(void *user, const char *control, sage_label *label);
 void sg_js_lock_pointer(void *user, bool locked);

@@ -8,7 +8,7 @@
 
 #define SG_BLOOM_LEVELS 5
 
-// The first five units hold a material's maps, in sage_map's order, or else a screen pass's inputs.
+// The first five units hold a material's maps, in sg_map's order, or else a screen pass's inputs.
 typedef enum sg_unit {
     SG_UNIT_SOURCE,
     SG_UNIT_BLOOM,
@@ -41,7 +41,7 @@ typedef enum sg_shader_kind {
     SG_SHADER_QUAD,
 } sg_shader_kind;
 
-// Each is a bit, SG_WITH(name), and a #define in the shader. The maps come first, in sage_map's order.
+// Each is a bit, SG_WITH(name), and a #define in the shader. The maps come first, in sg_map's order.
 // clang-format off
 #define SG_FEATURES(X) \
     X(BASE_COLOR_MAP) X(METALLIC_ROUGHNESS_MAP) X(NORMAL_MAP) X(OCCLUSION_MAP) X(EMISSIVE_MAP) \
@@ -132,7 +132,7 @@ typedef struct sg_gpu_objects {
 } sg_gpu_objects;
 
 typedef struct sg_gpu {
-    const sage_renderer_desc *desc;
+    const sg_renderer_desc *desc;
     sg_gpu_objects objects;
     sg_render_list resources; // sg_resource
     sg_render_table resource_table;
@@ -167,9 +167,9 @@ sg_program sg_gpu_program(sg_gpu *gpu, sg_shader_kind kind, uint32_t features, c
 // Making one changes the bound vertex array and array buffer.
 sg_gpu_surface sg_gpu_surface_of(sg_gpu *gpu, const sage_model *model, const sage_mesh *mesh, uint32_t index);
 // Zero, with a message the first time, for an image that cannot be used.
-GLuint sg_gpu_texture(sg_gpu *gpu, const sage_model *model, const sage_material *material, sage_map map);
+GLuint sg_gpu_texture(sg_gpu *gpu, const sage_model *model, const sg_material *material, sg_map map);
 GLuint sg_gpu_picture(sg_gpu *gpu, const sage_picture *picture);
-GLuint sg_gpu_sampler(sg_gpu *gpu, sage_sampler sampler, bool anisotropic);
+GLuint sg_gpu_sampler(sg_gpu *gpu, sg_sampler sampler, bool anisotropic);
 
 // A clamped 2D texture of one level, left bound to SG_UNIT_UPLOAD.
 GLuint sg_gl_texture(GLenum format, uint32_t width, uint32_t height, GLint filter);

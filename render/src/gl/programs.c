@@ -28,11 +28,11 @@ static const struct {
     const char *name;
     GLint unit;
 } samplers[] = {
-    {"base_color_map", SAGE_MAP_BASE_COLOR},
-    {"metallic_roughness_map", SAGE_MAP_METALLIC_ROUGHNESS},
-    {"normal_map", SAGE_MAP_NORMAL},
-    {"occlusion_map", SAGE_MAP_OCCLUSION},
-    {"emissive_map", SAGE_MAP_EMISSIVE},
+    {"base_color_map", SG_MAP_BASE_COLOR},
+    {"metallic_roughness_map", SG_MAP_METALLIC_ROUGHNESS},
+    {"normal_map", SG_MAP_NORMAL},
+    {"occlusion_map", SG_MAP_OCCLUSION},
+    {"emissive_map", SG_MAP_EMISSIVE},
     {"source", SG_UNIT_SOURCE},
     {"bloom", SG_UNIT_BLOOM},
     {"occlusion", SG_UNIT_OCCLUSION},

@@ -1,7 +1,7 @@
 #include "gpu.h"
 
 static GLuint upload_morphs(sg_gpu *gpu, const sage_model *model, const sage_mesh *mesh,
-                            const sage_surface *surface)
+                            const sg_surface *surface)
 {
     const uint64_t count = (uint64_t)mesh->morph_count * surface->vertex_count * 3;
     const uint64_t rows = count / SG_DATA_WIDTH + 1;
@@ -15,7 +15,7 @@ static GLuint upload_morphs(sg_gpu *gpu, const sage_model *model, const sage_mes
         return 0;
     }
     for (size_t t = 0; t < mesh->morph_count; t++) {
-        const sage_morph *morph = &surface->morphs[t];
+        const sg_morph *morph = &surface->morphs[t];
         const sage_vec3 *parts[] = {morph->positions, morph->normals, morph->tangents};
         for (size_t part = 0; part < 3; part++)
             for (size_t v = 0; parts[part] && v < surface->vertex_count; v++)
@@ -28,7 +28,7 @@ static GLuint upload_morphs(sg_gpu *gpu, const sage_model *model, const sage_mes
 }
 
 // The attributes lie one after another in one buffer, in the order of mesh_vertex.glsl's locations.
-static void upload_vertices(const sage_surface *surface)
+static void upload_vertices(const sg_surface *surface)
 {
     const struct {
         const void *values;
@@ -61,7 +61,7 @@ sg_gpu_surface sg_gpu_surface_of(sg_gpu *gpu, const sage_model *model, const sag
     const sg_resource *found = sg_resource_find(gpu, SG_RESOURCE_SURFACE, key);
     if (found) return found->surface;
 
-    const sage_surface *surface = &mesh->surfaces[index];
+    const sg_surface *surface = &mesh->surfaces[index];
     sg_gpu_surface made = {0};
     glGenVertexArrays(1, &made.vertex_array);
     glGenBuffers(2, made.buffers);

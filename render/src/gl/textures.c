@@ -75,17 +75,17 @@ static GLuint upload(sg_gpu *gpu, bitmap image, GLenum format, const char *owner
     return 0;
 }
 
-GLuint sg_gpu_texture(sg_gpu *gpu, const sage_model *model, const sage_material *material, sage_map map)
+GLuint sg_gpu_texture(sg_gpu *gpu, const sage_model *model, const sg_material *material, sg_map map)
 {
     const sage_image *image = material->maps[map].image;
-    const bool srgb = map == SAGE_MAP_BASE_COLOR || map == SAGE_MAP_EMISSIVE;
+    const bool srgb = map == SG_MAP_BASE_COLOR || map == SG_MAP_EMISSIVE;
     sg_resource resource = {.kind = SG_RESOURCE_TEXTURE,
                             .key = sg_key_add(model->hash, (uint64_t)(image - model->images) * 2 + srgb)};
     const sg_resource *found = sg_resource_find(gpu, resource.kind, resource.key);
     if (found) return found->name;
 
     sage_error error = {0};
-    const bitmap decoded = {sage_image_decode(image, &gpu->desc->allocator, &error), image->width,
+    const bitmap decoded = {sg_image_decode(image, &gpu->desc->allocator, &error), image->width,
                             image->height};
     if (decoded.rgba) {
         resource.name = upload(gpu, decoded, srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, model->path, image->name);
@@ -123,17 +123,17 @@ GLuint sg_gpu_picture(sg_gpu *gpu, const sage_picture *picture)
     return resource.name;
 }
 
-GLuint sg_gpu_sampler(sg_gpu *gpu, sage_sampler sampler, bool anisotropic)
+GLuint sg_gpu_sampler(sg_gpu *gpu, sg_sampler sampler, bool anisotropic)
 {
     static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
     static const GLint filters[][2] = {
-        [SAGE_MIPMAP_LINEAR] = {GL_LINEAR_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_LINEAR},
-        [SAGE_MIPMAP_NEAREST] = {GL_LINEAR_MIPMAP_NEAREST, GL_NEAREST_MIPMAP_NEAREST},
-        [SAGE_MIPMAP_NONE] = {GL_LINEAR, GL_NEAREST},
+        [SG_MIPMAP_LINEAR] = {GL_LINEAR_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_LINEAR},
+        [SG_MIPMAP_NEAREST] = {GL_LINEAR_MIPMAP_NEAREST, GL_NEAREST_MIPMAP_NEAREST},
+        [SG_MIPMAP_NONE] = {GL_LINEAR, GL_NEAREST},
     };
     // Some drivers smooth a nearest filter that is also anisotropic.
-    anisotropic &= gpu->objects.anisotropy && sampler.magnify == SAGE_FILTER_LINEAR &&
-                   sampler.minify == SAGE_FILTER_LINEAR;
+    anisotropic &=
+        gpu->objects.anisotropy && sampler.magnify == SG_FILTER_LINEAR && sampler.minify == SG_FILTER_LINEAR;
     sg_resource resource = {.kind = SG_RESOURCE_SAMPLER,
                             .key = sampler.wrap_u | sampler.wrap_v << 2 | sampler.magnify << 4 |
                                    sampler.minify << 5 | sampler.mipmap << 6 | (uint32_t)anisotropic << 8};
@@ -145,7 +145,7 @@ GLuint sg_gpu_sampler(sg_gpu *gpu, sage_sampler sampler, bool anisotropic)
     glSamplerParameteri(resource.name, GL_TEXTURE_WRAP_S, wraps[sampler.wrap_u]);
     glSamplerParameteri(resource.name, GL_TEXTURE_WRAP_T, wraps[sampler.wrap_v]);
     glSamplerParameteri(resource.name, GL_TEXTURE_MIN_FILTER, filters[sampler.mipmap][sampler.minify]);
-    glSamplerParameteri(resource.name, GL_TEXTURE_MAG_FILTER, filters[SAGE_MIPMAP_NONE][sampler.magnify]);
+    glSamplerParameteri(resource.name, GL_TEXTURE_MAG_FILTER, filters[SG_MIPMAP_NONE][sampler.magnify]);
     if (anisotropic) glSamplerParameterf(resource.name, GL_TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
     sg_resource_add(gpu, &resource);
     return resource.name;

@@ -87,9 +87,9 @@ void sg_preload_meshes(const sg_drawing *drawing)
     for (uint32_t i = 0; i < drawing->frame->batches.count; i++) {
         const sg_batch *batch = &batches[i];
         for (uint32_t s = 0; batch->members && s < batch->mesh->surface_count; s++) {
-            const sage_material *material = batch->mesh->surfaces[s].material;
+            const sg_material *material = batch->mesh->surfaces[s].material;
             sg_gpu_surface_of(drawing->gpu, batch->model, batch->mesh, s);
-            for (sage_map map = 0; map < SAGE_MAP_COUNT; map++)
+            for (sg_map map = 0; map < SG_MAP_COUNT; map++)
                 if (material->maps[map].image) sg_gpu_texture(drawing->gpu, batch->model, material, map);
         }
     }

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#define MAP_FEATURES ((1U << SAGE_MAP_COUNT) - 1)
+#define MAP_FEATURES ((1U << SG_MAP_COUNT) - 1)
 #define LIGHT_FEATURES (SG_WITH(SHADOWS) | SG_WITH(SOFT_SHADOWS) | SG_WITH(LIGHTS))
 #define SHAPE_PASSES (SG_WITH(SHADOW_PASS) | SG_WITH(OUTLINE_PASS))
 
@@ -14,7 +14,7 @@ typedef struct mesh_pass {
     const sage_mat4 *matrix;
     // What GL already has, so that neighbouring draws do not set it again.
     GLuint program;
-    const sage_material *material;
+    const sg_material *material;
     GLenum front, culled;
 } mesh_pass;
 
@@ -36,32 +36,32 @@ static mesh_pass begin_pass(const sg_drawing *drawing, uint32_t features, uint32
     return (mesh_pass){drawing, features, &frame->pass_matrices[index], .front = GL_CCW, .culled = GL_NONE};
 }
 
-static uint32_t find_features(const mesh_pass *pass, const sg_batch *batch, const sage_surface *surface,
-                              GLuint textures[SAGE_MAP_COUNT])
+static uint32_t find_features(const mesh_pass *pass, const sg_batch *batch, const sg_surface *surface,
+                              GLuint textures[SG_MAP_COUNT])
 {
-    const sage_material *material = surface->material;
-    const bool masked = material->alpha_mode == SAGE_ALPHA_MASK, shape_only = pass->features & SHAPE_PASSES;
+    const sg_material *material = surface->material;
+    const bool masked = material->alpha_mode == SG_ALPHA_MASK, shape_only = pass->features & SHAPE_PASSES;
     uint32_t features = pass->features | SG_WITH_IF(masked, MASKED) | SG_WITH_IF(batch->skinned, SKINNED);
     uint32_t wanted = shape_only ? SG_WITH_IF(masked, BASE_COLOR_MAP) : MAP_FEATURES;
     if (material->unlit && !shape_only) {
         features = (features & ~LIGHT_FEATURES) | SG_WITH(UNLIT);
         wanted = SG_WITH(BASE_COLOR_MAP);
     }
-    for (sage_map map = 0; map < SAGE_MAP_COUNT; map++) {
+    for (sg_map map = 0; map < SG_MAP_COUNT; map++) {
         const bool used = wanted >> map & 1 && material->maps[map].image;
         textures[map] = used ? sg_gpu_texture(pass->drawing->gpu, batch->model, material, map) : 0;
         if (textures[map]) features |= 1U << map;
     }
     const bool colored = !(features & SG_WITH(OUTLINE_PASS));
     return features | SG_WITH_IF(surface->colors && colored, VERTEX_COLORS) |
-           SG_WITH_IF(surface->tangents && textures[SAGE_MAP_NORMAL], TANGENTS);
+           SG_WITH_IF(surface->tangents && textures[SG_MAP_NORMAL], TANGENTS);
 }
 
 // The material's program, and the game's shader in it if there is one that works.
-static sg_program find_program(const sg_drawing *drawing, const sage_material *material, uint32_t features,
+static sg_program find_program(const sg_drawing *drawing, const sg_material *material, uint32_t features,
                                const sage_shader **game)
 {
-    const sage_draw_list *list = drawing->frame->list;
+    const sg_draw_list *list = drawing->frame->list;
     for (uint32_t i = list ? list->material_count : 0; i-- > 0;) {
         if (strcmp(list->materials[i].material, material->name) != 0) continue;
         *game = &list->materials[i].shader;
@@ -73,19 +73,19 @@ static sg_program find_program(const sg_drawing *drawing, const sage_material *m
     return sg_gpu_program(drawing->gpu, SG_SHADER_MESH, features, NULL, 0);
 }
 
-static void set_material(const sg_drawing *drawing, const sg_program *program, const sage_material *material,
-                         const GLuint textures[SAGE_MAP_COUNT])
+static void set_material(const sg_drawing *drawing, const sg_program *program, const sg_material *material,
+                         const GLuint textures[SG_MAP_COUNT])
 {
     // A negative cutoff tells the shader that the material itself is blended.
-    const float cutoff = material->alpha_mode == SAGE_ALPHA_BLEND ? -1 : sage_maxf(material->alpha_cutoff, 0);
-    sage_vec4 values[3 + 2 * SAGE_MAP_COUNT] = {
+    const float cutoff = material->alpha_mode == SG_ALPHA_BLEND ? -1 : sage_maxf(material->alpha_cutoff, 0);
+    sage_vec4 values[3 + 2 * SG_MAP_COUNT] = {
         material->base_color,
         sg_with_w(material->emissive, cutoff),
         {material->metallic, material->roughness, material->normal_scale, material->occlusion_strength},
     };
-    for (sage_map map = 0; map < SAGE_MAP_COUNT; map++) {
+    for (sg_map map = 0; map < SG_MAP_COUNT; map++) {
         if (!textures[map]) continue;
-        const sage_texture *texture = &material->maps[map];
+        const sg_texture *texture = &material->maps[map];
         values[3 + 2 * map] = sg_with_w(texture->uv_u, (float)texture->uv_set);
         values[4 + 2 * map] = sg_with_w(texture->uv_v, 0);
         sg_gl_bind((sg_unit)map, textures[map]);
@@ -97,9 +97,9 @@ static void set_material(const sg_drawing *drawing, const sg_program *program, c
 static bool bind_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index)
 {
     const sg_drawing *drawing = pass->drawing;
-    const sage_surface *surface = &batch->mesh->surfaces[index];
+    const sg_surface *surface = &batch->mesh->surfaces[index];
     const sg_gpu_surface uploaded = sg_gpu_surface_of(drawing->gpu, batch->model, batch->mesh, index);
-    GLuint textures[SAGE_MAP_COUNT];
+    GLuint textures[SG_MAP_COUNT];
     const uint32_t features =
         find_features(pass, batch, surface, textures) | SG_WITH_IF(uploaded.morphs, MORPHED);
     const sage_shader *game = NULL;
@@ -154,12 +154,12 @@ static void point_at_instances(const sg_drawing *drawing, uint32_t first)
     sg_gl_attribute(index + 4, 4, GL_FLOAT, stride, start + offsetof(sg_instance, position));
 }
 
-static void draw_faces(mesh_pass *pass, const sage_surface *surface, GLenum culled, uint32_t count)
+static void draw_faces(mesh_pass *pass, const sg_surface *surface, GLenum culled, uint32_t count)
 {
     set_culling(pass, culled);
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)surface->index_count, GL_UNSIGNED_INT, NULL,
                             (GLsizei)count);
-    sage_render_stats *stats = pass->drawing->stats;
+    sg_render_stats *stats = pass->drawing->stats;
     stats->draw_calls++;
     if (pass->features & SG_WITH(SHADOW_PASS)) stats->shadow_draw_calls++;
     if (pass->features & SHAPE_PASSES) return;
@@ -169,7 +169,7 @@ static void draw_faces(mesh_pass *pass, const sage_surface *surface, GLenum cull
 
 static void draw_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index, span instances)
 {
-    const sage_surface *surface = &batch->mesh->surfaces[index];
+    const sg_surface *surface = &batch->mesh->surfaces[index];
     if (!bind_surface(pass, batch, index)) return;
     point_at_instances(pass->drawing, instances.first);
     const bool double_sided = surface->material->double_sided;
@@ -186,7 +186,7 @@ static void draw_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index,
 
 static bool is_blended(const sg_batch *batch, uint32_t index)
 {
-    return batch->mesh->surfaces[index].material->alpha_mode == SAGE_ALPHA_BLEND;
+    return batch->mesh->surfaces[index].material->alpha_mode == SG_ALPHA_BLEND;
 }
 
 void sg_draw_opaque(const sg_drawing *drawing, uint32_t pass)

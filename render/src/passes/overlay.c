@@ -15,21 +15,21 @@ static void stream(const sg_drawing *drawing, sg_array_name array, sg_buffer_nam
     }
 }
 
-static void draw_lines(const sg_drawing *drawing, const sage_draw_list *list)
+static void draw_lines(const sg_drawing *drawing, const sg_draw_list *list)
 {
     const sage_vec4 size = {.x = (float)drawing->target.width, .y = (float)drawing->target.height};
     if (!sg_use_program(drawing, SG_SHADER_LINE, 0, size)) return;
-    const size_t stride = sizeof(sage_line_end);
+    const size_t stride = sizeof(sg_line_end);
     stream(drawing, SG_ARRAY_LINES, SG_BUFFER_LINES, list->line_ends, list->line_end_count * stride, 2);
-    sg_gl_attribute(0, 3, GL_FLOAT, stride, offsetof(sage_line_end, position));
-    sg_gl_attribute(1, 4, GL_UNSIGNED_BYTE, stride, offsetof(sage_line_end, color));
+    sg_gl_attribute(0, 3, GL_FLOAT, stride, offsetof(sg_line_end, position));
+    sg_gl_attribute(1, 4, GL_UNSIGNED_BYTE, stride, offsetof(sg_line_end, color));
     glDrawArrays(GL_LINES, 0, (GLsizei)list->line_end_count);
     drawing->stats->draw_calls++;
 }
 
-static void upload_glyphs(sg_gpu_objects *objects, const sage_draw_list *list)
+static void upload_glyphs(sg_gpu_objects *objects, const sg_draw_list *list)
 {
-    enum { SIDE = SAGE_GLYPH_ATLAS_SIZE };
+    enum { SIDE = SG_GLYPH_ATLAS_SIZE };
     if (list->atlas && !objects->glyphs) objects->glyphs = sg_gl_texture(GL_R8, SIDE, SIDE, GL_LINEAR);
     sg_gl_bind(SG_UNIT_GLYPHS, objects->glyphs);
     if (!list->atlas || objects->glyph_hash == list->atlas_hash) return;
@@ -46,23 +46,23 @@ static void clip_to(const sg_drawing *drawing, sage_vec2 canvas, sage_rect clip)
     glScissor(left, (GLint)drawing->target.height - bottom, right - left, bottom - top);
 }
 
-static void draw_quads(const sg_drawing *drawing, const sage_draw_list *list)
+static void draw_quads(const sg_drawing *drawing, const sg_draw_list *list)
 {
-    const size_t stride = sizeof(sage_quad);
+    const size_t stride = sizeof(sg_quad);
     upload_glyphs(&drawing->gpu->objects, list);
     stream(drawing, SG_ARRAY_QUADS, SG_BUFFER_QUADS, list->quads, list->quad_count * stride, 4);
     glEnable(GL_SCISSOR_TEST);
     for (uint32_t i = 0; i < list->run_count; i++) {
-        const sage_quad_run *run = &list->runs[i];
+        const sg_quad_run *run = &list->runs[i];
         const sage_vec4 size = {.x = list->size.x, .y = list->size.y};
         if (!sg_use_program(drawing, SG_SHADER_QUAD, SG_WITH_IF(run->picture, PICTURES), size)) break;
         if (run->picture) sg_gl_bind(SG_UNIT_SOURCE, sg_gpu_picture(drawing->gpu, run->picture));
         clip_to(drawing, list->size, run->clip);
         const size_t start = run->first * stride;
-        sg_gl_attribute(0, 4, GL_FLOAT, stride, start + offsetof(sage_quad, center));
-        sg_gl_attribute(1, 4, GL_FLOAT, stride, start + offsetof(sage_quad, uv_min));
-        sg_gl_attribute(2, 4, GL_FLOAT, stride, start + offsetof(sage_quad, radius));
-        sg_gl_attribute(3, 4, GL_UNSIGNED_BYTE, stride, start + offsetof(sage_quad, color));
+        sg_gl_attribute(0, 4, GL_FLOAT, stride, start + offsetof(sg_quad, center));
+        sg_gl_attribute(1, 4, GL_FLOAT, stride, start + offsetof(sg_quad, uv_min));
+        sg_gl_attribute(2, 4, GL_FLOAT, stride, start + offsetof(sg_quad, radius));
+        sg_gl_attribute(3, 4, GL_UNSIGNED_BYTE, stride, start + offsetof(sg_quad, color));
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, (GLsizei)run->count);
         drawing->stats->draw_calls++;
     }
@@ -71,9 +71,9 @@ static void draw_quads(const sg_drawing *drawing, const sage_draw_list *list)
 
 void sg_draw_overlay(const sg_drawing *drawing)
 {
-    const sage_draw_list *list = drawing->frame->list;
+    const sg_draw_list *list = drawing->frame->list;
     if (!list) return;
-    sg_draw_game_passes(drawing, SAGE_PASS_BEFORE_HUD, drawing->target);
+    sg_draw_game_passes(drawing, SAGE_STAGE_BEFORE_HUD, drawing->target);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     if (list->line_end_count) draw_lines(drawing, list);

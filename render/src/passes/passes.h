@@ -8,8 +8,8 @@
 typedef struct sg_drawing {
     sg_gpu *gpu;
     sg_frame *frame;
-    sage_render_target target;
-    sage_render_stats *stats;
+    sg_render_target target;
+    sg_render_stats *stats;
     bool msaa, fxaa;
     uint32_t first_blended, first_outlined;   // places in the instance buffer
     uint64_t shader_hashes[SAGE_MAX_EFFECTS]; // of the canvas's material shaders
@@ -23,8 +23,8 @@ bool sg_use_program(const sg_drawing *drawing, sg_shader_kind kind, uint32_t fea
 // Covers the viewport with the program in use.
 void sg_draw_screen(const sg_drawing *drawing);
 // Calls the canvas's passes of this stage, each with `into` bound.
-void sg_draw_game_passes(const sg_drawing *drawing, sage_pass_stage stage, sage_render_target into);
-void sg_bind_framebuffer(sage_render_target target);
+void sg_draw_game_passes(const sg_drawing *drawing, sage_pass_stage stage, sg_render_target into);
+void sg_bind_framebuffer(sg_render_target target);
 
 // Uploads every mesh and texture in the view, seen or not, so that turning round does not stall.
 void sg_preload_meshes(const sg_drawing *drawing);

@@ -112,7 +112,7 @@ typedef struct filter {
 // Those that compile, in order.
 static uint32_t list_filters(const sg_drawing *drawing, filter filters[1 + SAGE_MAX_EFFECTS])
 {
-    const sage_draw_list *list = drawing->frame->list;
+    const sg_draw_list *list = drawing->frame->list;
     uint32_t count = 0;
     if (drawing->fxaa) {
         filters[0] = (filter){sg_gpu_program(drawing->gpu, SG_SHADER_FILTER, 0, NULL, 0), NULL};
@@ -145,7 +145,7 @@ static bool bind_output(const sg_drawing *drawing, uint32_t step, uint32_t last)
 // From the bound picture to the frame's target.
 static void enlarge(const sg_drawing *drawing)
 {
-    const sage_render_target target = drawing->target;
+    const sg_render_target target = drawing->target;
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer);
     glBlitFramebuffer(0, 0, (GLint)drawing->frame->width, (GLint)drawing->frame->height, 0, 0,
                       (GLint)target.width, (GLint)target.height, GL_COLOR_BUFFER_BIT, GL_LINEAR);

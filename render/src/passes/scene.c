@@ -55,13 +55,13 @@ bool sg_draw_scene(sg_drawing *drawing)
         return false;
 
     const GLuint framebuffer = drawing->msaa ? objects->msaa : objects->targets[SG_TARGET_SCENE].framebuffer;
-    const sage_render_target scene = {frame->width, frame->height, framebuffer};
+    const sg_render_target scene = {frame->width, frame->height, framebuffer};
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     sg_draw_opaque(drawing, 0);
     draw_sky(drawing);
-    sg_draw_game_passes(drawing, SAGE_PASS_AFTER_OPAQUE, scene);
+    sg_draw_game_passes(drawing, SAGE_STAGE_AFTER_OPAQUE, scene);
     sg_draw_blended(drawing);
-    sg_draw_game_passes(drawing, SAGE_PASS_AFTER_BLENDED, scene);
+    sg_draw_game_passes(drawing, SAGE_STAGE_AFTER_BLENDED, scene);
     sg_reset_state(drawing);
     if (drawing->msaa) resolve_samples(drawing);
     return true;

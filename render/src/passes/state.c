@@ -47,13 +47,13 @@ void sg_draw_screen(const sg_drawing *drawing)
     drawing->stats->draw_calls++;
 }
 
-void sg_bind_framebuffer(sage_render_target target)
+void sg_bind_framebuffer(sg_render_target target)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
     glViewport(0, 0, (GLsizei)target.width, (GLsizei)target.height);
 }
 
-void sg_draw_game_passes(const sg_drawing *drawing, sage_pass_stage stage, sage_render_target into)
+void sg_draw_game_passes(const sg_drawing *drawing, sage_pass_stage stage, sg_render_target into)
 {
     const sg_frame *frame = drawing->frame;
     sage_pass_info info = {.eye = sg_xyz(frame->block.eye),
@@ -67,7 +67,7 @@ void sg_draw_game_passes(const sg_drawing *drawing, sage_pass_stage stage, sage_
         const sage_pass *pass = &frame->list->passes[i];
         if (pass->stage != stage) continue;
         sg_reset_state(drawing);
-        if (stage != SAGE_PASS_BEFORE_HUD) glEnable(GL_DEPTH_TEST);
+        if (stage != SAGE_STAGE_BEFORE_HUD) glEnable(GL_DEPTH_TEST);
         pass->draw(pass->user, &info);
         sg_reset_state(drawing);
         sg_bind_framebuffer(into);

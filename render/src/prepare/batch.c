@@ -146,7 +146,7 @@ static ALWAYS bool is_mirrored(const sage_mat4 *matrix)
            0;
 }
 
-static bool in_lod_range(const sg_frame *frame, const sage_view_item *item)
+static bool in_lod_range(const sg_frame *frame, const sg_view_item *item)
 {
     const float *m = item->matrix.m;
     const float distance = sage_vec3_distance((sage_vec3){m[12], m[13], m[14]}, sg_xyz(frame->block.eye));
@@ -157,7 +157,7 @@ static float *measure_morphs(const sage_allocator *allocator, const sage_mesh *m
 {
     float *reach = sage_allocate(allocator, mesh->morph_count, sizeof *reach);
     for (uint32_t s = 0; reach && s < mesh->surface_count; s++) {
-        const sage_surface *surface = &mesh->surfaces[s];
+        const sg_surface *surface = &mesh->surfaces[s];
         for (uint32_t t = 0; t < mesh->morph_count; t++) {
             const sage_vec3 *moves = surface->morphs[t].positions;
             for (uint32_t v = 0; moves && v < surface->vertex_count; v++)
@@ -167,7 +167,7 @@ static float *measure_morphs(const sage_allocator *allocator, const sage_mesh *m
     return reach;
 }
 
-static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sage_view_item *item)
+static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sg_view_item *item)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
     sg_batch batch = {.mirrored = is_mirrored(&item->matrix), .skinned = sg_item_skin(item) != NULL};
@@ -175,7 +175,7 @@ static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sage_view_
     memcpy(&batch.center, &bounds.center, sizeof batch.center);
     memcpy(&batch.extent, &bounds.extent, sizeof batch.extent);
     for (uint32_t i = 0; i < mesh->surface_count; i++)
-        batch.has_blend |= mesh->surfaces[i].material->alpha_mode == SAGE_ALPHA_BLEND;
+        batch.has_blend |= mesh->surfaces[i].material->alpha_mode == SG_ALPHA_BLEND;
     batch.plain = !batch.has_blend && !batch.skinned && !mesh->morph_count;
     if (mesh->morph_count) {
         batch.morph_reach = measure_morphs(frame->allocator, mesh);
@@ -206,21 +206,21 @@ static SELDOM bool grow_batch(sg_frame *frame, sg_batch *batch)
     return true;
 }
 
-static uint64_t batch_key(const sage_view_item *item)
+static uint64_t batch_key(const sg_view_item *item)
 {
     const bool skinned = sg_item_skin(item) != NULL;
     return sg_key_add(item->model->hash, item->mesh * 4ULL + is_mirrored(&item->matrix) * 2ULL + skinned);
 }
 
 // SG_NOT_IN_TABLE if there is no memory for a new one.
-static uint32_t find_batch(sg_frame *frame, uint64_t key, const sage_view_item *item)
+static uint32_t find_batch(sg_frame *frame, uint64_t key, const sg_view_item *item)
 {
     const uint32_t index = sg_render_table_find(&frame->batch_table, key);
     return index != SG_NOT_IN_TABLE ? index : add_batch(frame, key, item);
 }
 
 // Makes room for the item in every pass, seen or not, so that moving things about never allocates.
-static bool join_batch(sg_frame *frame, sg_batch *batch, const sage_view_item *item)
+static bool join_batch(sg_frame *frame, sg_batch *batch, const sg_view_item *item)
 {
     if (batch->members == batch->capacity && !grow_batch(frame, batch)) return false;
     if (batch->members++ == 0) {
@@ -230,7 +230,7 @@ static bool join_batch(sg_frame *frame, sg_batch *batch, const sage_view_item *i
     return true;
 }
 
-static void write_instance(sg_instance *to, const sage_view_item *item, uint32_t tint, sage_vec2 pose)
+static void write_instance(sg_instance *to, const sg_view_item *item, uint32_t tint, sage_vec2 pose)
 {
     memcpy(to, &item->matrix, sizeof *to);
     to->tint = tint;
@@ -239,8 +239,8 @@ static void write_instance(sg_instance *to, const sage_view_item *item, uint32_t
     to->weights = pose.y;
 }
 
-static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch,
-                       const sage_view_item *item, uint32_t tint, sage_vec2 pose)
+static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch, const sg_view_item *item,
+                       uint32_t tint, sage_vec2 pose)
 {
     sg_single *single = sg_render_list_add(list, frame->allocator, 1, sizeof *single);
     if (!single) return false;
@@ -268,7 +268,7 @@ static void widen_outlined_area(sg_frame *frame, box world)
     }
 }
 
-static ALWAYS void add_to_passes(sg_batch *batch, uint32_t passes, const sage_view_item *item, uint32_t tint,
+static ALWAYS void add_to_passes(sg_batch *batch, uint32_t passes, const sg_view_item *item, uint32_t tint,
                                  sage_vec2 pose)
 {
     for (; passes; passes &= passes - 1) {
@@ -278,8 +278,7 @@ static ALWAYS void add_to_passes(sg_batch *batch, uint32_t passes, const sage_vi
 }
 
 // For an item that is posed, blended, outlined or a level of detail.
-static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *batch,
-                                    const sage_view_item *item)
+static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *batch, const sg_view_item *item)
 {
     if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item)) return true;
 
@@ -315,7 +314,7 @@ static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *bat
 }
 
 // Each loop is short and waits on little, so the processor overlaps many items. One long loop is much slower.
-static bool add_block(sg_frame *frame, culler *cull, const sage_view_item *items, size_t count)
+static bool add_block(sg_frame *frame, culler *cull, const sg_view_item *items, size_t count)
 {
     uint32_t indices[BLOCK], passes[BLOCK];
     uint64_t keys[BLOCK];
@@ -335,7 +334,7 @@ static bool add_block(sg_frame *frame, culler *cull, const sage_view_item *items
         passes[i] = find_passes(cull, boxes[i], !items[i].no_shadow, &depths[i]);
 
     for (size_t i = 0; i < count; i++) {
-        const sage_view_item *item = &items[i];
+        const sg_view_item *item = &items[i];
         sg_batch *batch = &batches[indices[i]];
         if (!join_batch(frame, batch, item)) return false;
         if (!batch->plain || (item->tint & 255) != 255 || item->outline ||
@@ -353,7 +352,7 @@ static bool add_block(sg_frame *frame, culler *cull, const sage_view_item *items
     return true;
 }
 
-static bool add_items(sg_frame *frame, culler *cull, const sage_view_item *items, size_t count)
+static bool add_items(sg_frame *frame, culler *cull, const sg_view_item *items, size_t count)
 {
     for (size_t i = 0; i < count; i += BLOCK)
         if (!add_block(frame, cull, items + i, count - i < BLOCK ? count - i : BLOCK)) return false;
@@ -372,7 +371,7 @@ bool sg_frame_batch(sg_frame *frame)
     frame->blend_order.count = frame->poses.count = frame->drawn = 0;
     frame->outlined_area = sage_bounds_empty();
 
-    const sage_view *view = frame->view;
+    const sg_render_view *view = frame->view;
     culler cull = make_culler(frame);
     if (!add_items(frame, &cull, view->statics, view->static_count) ||
         !add_items(frame, &cull, view->nodes, view->node_count))

@@ -94,7 +94,7 @@ static void apply_look(sg_frame *frame)
     block->grade = (sage_vec4){post->exposure, (float)post->tone_mapping, post->saturation, post->vignette};
 }
 
-sage_status sg_frame_prepare(sg_frame *frame, const sage_view *view, sg_budget budget, uint32_t width,
+sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_budget budget, uint32_t width,
                              uint32_t height, sage_error *error)
 {
     const sage_look look = view->look ? *view->look : sage_look_default();
@@ -104,7 +104,7 @@ sage_status sg_frame_prepare(sg_frame *frame, const sage_view *view, sg_budget b
     if (status != SAGE_OK) return status;
 
     frame->view = view;
-    frame->list = view->canvas ? sage_canvas_list(view->canvas) : NULL;
+    frame->list = view->canvas ? sg_canvas_list(view->canvas) : NULL;
     frame->look = look;
     frame->budget = budget;
     frame->width = width;

@@ -4,10 +4,10 @@
 
 #include "table.h"
 
-#include <sage/draw_list.h>
+#include <sage/internal/draw_list.h>
+#include <sage/internal/render.h>
+#include <sage/internal/view.h>
 #include <sage/model.h>
-#include <sage/render.h>
-#include <sage/view.h>
 
 #define SG_MAX_CASCADES 3
 // The camera's, then one for each shadow cascade.
@@ -101,8 +101,8 @@ typedef struct sg_cascade {
 // Start from all zero with an allocator. Its storage is kept from frame to frame.
 typedef struct sg_frame {
     const sage_allocator *allocator;
-    const sage_view *view;
-    const sage_draw_list *list; // or NULL
+    const sg_render_view *view;
+    const sg_draw_list *list; // or NULL
     sage_look look;
     sg_budget budget;
     uint32_t width, height;
@@ -141,7 +141,7 @@ static inline sage_vec4 sg_with_w(sage_vec3 v, float w)
 }
 
 // Fails with INVALID for a camera or look that makes no sense, or with MEMORY.
-sage_status sg_frame_prepare(sg_frame *frame, const sage_view *view, sg_budget budget, uint32_t width,
+sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_budget budget, uint32_t width,
                              uint32_t height, sage_error *error);
 // Forgets the meshes it has seen.
 void sg_frame_reset(sg_frame *frame);
@@ -154,13 +154,13 @@ bool sg_frame_batch(sg_frame *frame);
 void sg_frame_finish_cascades(sg_frame *frame);
 
 // The skin that an item is drawn with, or NULL.
-static inline const sage_skin *sg_item_skin(const sage_view_item *item)
+static inline const sg_skin *sg_item_skin(const sg_view_item *item)
 {
     return item->node && item->model->skin_count ? item->model->nodes[item->node - 1].skin : NULL;
 }
 // Adds the item's joints and weights to the frame's poses, at the texels `places` x and y, and widens `box`,
 // which starts as the mesh's, to hold the posed mesh.
-bool sg_frame_pose(sg_frame *frame, const sage_view_item *item, const sg_batch *batch, sage_vec2 *places,
+bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *places,
                    sage_bounds *box);
 
 // Adds an sg_ranked. sg_rank_sort then puts the least first, keeping the order of ties.

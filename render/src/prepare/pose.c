@@ -4,7 +4,7 @@
 #include <cglm/cglm.h>
 #include <string.h>
 
-static bool add_weights(sg_frame *frame, const sage_view_item *item, const sg_batch *batch, sage_bounds *box)
+static bool add_weights(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_bounds *box)
 {
     const float *weights = item->weights;
     if (!weights && item->node) weights = item->model->nodes[item->node - 1].morph_weights;
@@ -32,7 +32,7 @@ static sage_mat4 inverse(const sage_mat4 *matrix)
     return result;
 }
 
-static bool add_joints(sg_frame *frame, const sage_view_item *item, const sage_skin *skin, sage_bounds *box)
+static bool add_joints(sg_frame *frame, const sg_view_item *item, const sg_skin *skin, sage_bounds *box)
 {
     sage_vec4 *rows =
         sg_render_list_add(&frame->poses, frame->allocator, skin->joint_count * 3, sizeof *rows);
@@ -58,12 +58,12 @@ static bool add_joints(sg_frame *frame, const sage_view_item *item, const sage_s
     return true;
 }
 
-bool sg_frame_pose(sg_frame *frame, const sage_view_item *item, const sg_batch *batch, sage_vec2 *places,
+bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *places,
                    sage_bounds *box)
 {
     places->y = (float)frame->poses.count;
     if (batch->mesh->morph_count && !add_weights(frame, item, batch, box)) return false;
     places->x = (float)frame->poses.count;
-    const sage_skin *skin = sg_item_skin(item);
+    const sg_skin *skin = sg_item_skin(item);
     return !skin || add_joints(frame, item, skin, box);
 }

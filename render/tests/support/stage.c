@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include <sage/internal/draw_list.h>
+
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <stb_image_write.h>
@@ -40,17 +42,17 @@ static void close_context(void)
 void stage_replace_context(stage *s)
 {
     close_context();
-    sage_renderer_context_lost(s->renderer);
+    sg_renderer_context_lost(s->renderer);
     open_context();
 }
 
-void stage_remake_renderer(stage *s, sage_renderer_desc desc)
+void stage_remake_renderer(stage *s, sg_renderer_desc desc)
 {
-    sage_renderer_destroy(s->renderer);
+    sg_renderer_destroy(s->renderer);
     desc.allocator = test_heap_allocator(&s->heap);
     desc.logger = test_log_logger(&s->log);
     sage_error error = {0};
-    s->renderer = sage_renderer_create(&desc, &error);
+    s->renderer = sg_renderer_create(&desc, &error);
     assert_string_equal(error.message, "");
 }
 
@@ -60,17 +62,17 @@ int stage_open(void **state)
     *state = s;
     if (!s) return -1;
     open_context();
-    stage_remake_renderer(s, (sage_renderer_desc){.quality = SAGE_QUALITY_HIGH});
+    stage_remake_renderer(s, (sg_renderer_desc){.quality = SG_QUALITY_HIGH});
     const sage_allocator allocator = test_heap_allocator(&s->heap);
-    s->target = (sage_render_target){.width = STAGE_SIZE, .height = STAGE_SIZE};
-    s->canvas = sage_canvas_create(&allocator);
-    sage_canvas_begin(s->canvas, STAGE_SIZE, STAGE_SIZE, 1);
+    s->target = (sg_render_target){.width = STAGE_SIZE, .height = STAGE_SIZE};
+    s->canvas = sg_canvas_create(&allocator);
+    sg_canvas_begin(s->canvas, STAGE_SIZE, STAGE_SIZE, 1);
     s->look = (sage_look){.environment = {.ambient = 1},
                           .post_processing = {.antialiasing = SAGE_ANTIALIASING_NONE,
                                               .tone_mapping = SAGE_TONE_NONE,
                                               .exposure = 1,
                                               .saturation = 1}};
-    s->view = (sage_view){
+    s->view = (sg_render_view){
         .camera = {{0, 0, 5},
                    sage_quat_identity(),
                    {.fov_y = 1, .ortho_height = 4, .near = 0.1F, .far = 100}},
@@ -85,12 +87,12 @@ int stage_open(void **state)
 int stage_close(void **state)
 {
     stage *s = *state;
-    sage_renderer_destroy(s->renderer);
-    sage_canvas_destroy(s->canvas);
+    sg_renderer_destroy(s->renderer);
+    sg_canvas_destroy(s->canvas);
     close_context();
     for (size_t i = 0; i < s->mesh_count; i++) {
         sage_model_release(s->meshes[i].primitive);
-        for (int map = 0; map < SAGE_MAP_COUNT; map++) free((void *)s->meshes[i].images[map].bytes);
+        for (int map = 0; map < SG_MAP_COUNT; map++) free((void *)s->meshes[i].images[map].bytes);
     }
     const size_t leaked = s->heap.blocks;
     free(s);
@@ -98,16 +100,16 @@ int stage_close(void **state)
     return 0;
 }
 
-static stage_mesh *new_mesh(stage *s, sage_surface surface)
+static stage_mesh *new_mesh(stage *s, sg_surface surface)
 {
     assert_true(s->mesh_count < SAGE_COUNT(s->meshes));
     stage_mesh *m = &s->meshes[s->mesh_count++];
-    m->material = (sage_material){.name = "paint",
-                                  .base_color = {1, 1, 1, 1},
-                                  .roughness = 1,
-                                  .normal_scale = 1,
-                                  .occlusion_strength = 1,
-                                  .alpha_cutoff = 0.5F};
+    m->material = (sg_material){.name = "paint",
+                                .base_color = {1, 1, 1, 1},
+                                .roughness = 1,
+                                .normal_scale = 1,
+                                .occlusion_strength = 1,
+                                .alpha_cutoff = 0.5F};
     m->surface = surface;
     m->surface.material = &m->material;
     m->mesh =
@@ -123,13 +125,13 @@ stage_mesh *stage_quad(stage *s)
     static const sage_vec3 normals[] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
     static const sage_vec2 uvs[] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     static const uint32_t indices[] = {0, 1, 2, 0, 2, 3};
-    return new_mesh(s, (sage_surface){.vertex_count = 4,
-                                      .index_count = 6,
-                                      .indices = indices,
-                                      .positions = positions,
-                                      .normals = normals,
-                                      .uvs = {uvs},
-                                      .bounds = {positions[0], positions[2]}});
+    return new_mesh(s, (sg_surface){.vertex_count = 4,
+                                    .index_count = 6,
+                                    .indices = indices,
+                                    .positions = positions,
+                                    .normals = normals,
+                                    .uvs = {uvs},
+                                    .bounds = {positions[0], positions[2]}});
 }
 
 stage_mesh *stage_unlit_quad(stage *s, float r, float g, float b)
@@ -142,7 +144,7 @@ stage_mesh *stage_unlit_quad(stage *s, float r, float g, float b)
 
 stage_mesh *stage_primitive(stage *s, const char *name)
 {
-    const sage_model *primitive = sage_model_create_primitive(name, NULL, NULL);
+    const sage_model *primitive = sg_model_create_primitive(name, NULL, NULL);
     assert_non_null(primitive);
     stage_mesh *mesh = new_mesh(s, primitive->meshes[0].surfaces[0]);
     mesh->primitive = primitive;
@@ -157,7 +159,7 @@ static void keep_png(void *user, void *bytes, int size)
     image->size = (size_t)size;
 }
 
-sage_texture *stage_map(stage_mesh *mesh, sage_map map, int width, int height, const uint32_t *pixels)
+sg_texture *stage_map(stage_mesh *mesh, sg_map map, int width, int height, const uint32_t *pixels)
 {
     const size_t size = (size_t)width * (size_t)height * 4;
     uint8_t *bytes = malloc(size);
@@ -166,29 +168,27 @@ sage_texture *stage_map(stage_mesh *mesh, sage_map map, int width, int height, c
     *image = (sage_image){.name = "map.png", .width = (uint32_t)width, .height = (uint32_t)height};
     stbi_write_png_to_func(keep_png, image, width, height, 4, bytes, 0);
     free(bytes);
-    mesh->material.maps[map] = (sage_texture){
+    mesh->material.maps[map] = (sg_texture){
         .image = image,
-        .sampler = {.magnify = SAGE_FILTER_NEAREST,
-                    .minify = SAGE_FILTER_NEAREST,
-                    .mipmap = SAGE_MIPMAP_NONE},
+        .sampler = {.magnify = SG_FILTER_NEAREST, .minify = SG_FILTER_NEAREST, .mipmap = SG_MIPMAP_NONE},
         .uv_u = {1, 0, 0},
         .uv_v = {0, 1, 0},
     };
     return &mesh->material.maps[map];
 }
 
-sage_view_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z)
+sg_view_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z)
 {
     assert_true(s->view.node_count < SAGE_COUNT(s->items));
-    sage_view_item *item = &s->items[s->view.node_count++];
-    *item = (sage_view_item){.matrix = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1}},
-                             .model = &mesh->model,
-                             .tint = 0xFFFFFFFF,
-                             .glow = 1};
+    sg_view_item *item = &s->items[s->view.node_count++];
+    *item = (sg_view_item){.matrix = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1}},
+                           .model = &mesh->model,
+                           .tint = 0xFFFFFFFF,
+                           .glow = 1};
     return item;
 }
 
-void stage_scale(sage_view_item *item, float x, float y, float z)
+void stage_scale(sg_view_item *item, float x, float y, float z)
 {
     item->matrix.m[0] = x;
     item->matrix.m[5] = y;
@@ -211,13 +211,13 @@ void stage_add_light(stage *s, sage_light light)
     s->lights[s->view.light_count++] = light;
 }
 
-sage_render_stats stage_draw(stage *s)
+sg_render_stats stage_draw(stage *s)
 {
     sage_error error = {0};
-    if (sage_renderer_draw(s->renderer, &s->view, s->target, &error) != SAGE_OK ||
-        sage_renderer_read(s->renderer, s->target, s->pixels, &error) != SAGE_OK)
+    if (sg_renderer_draw(s->renderer, &s->view, s->target, &error) != SAGE_OK ||
+        sg_renderer_read(s->renderer, s->target, s->pixels, &error) != SAGE_OK)
         fail_msg("%s", error.message);
-    sage_canvas_begin(s->canvas, STAGE_SIZE, STAGE_SIZE, 1);
+    sg_canvas_begin(s->canvas, STAGE_SIZE, STAGE_SIZE, 1);
 
     const char *folder = getenv("SAGE_TEST_PICTURES");
     if (folder) {
@@ -226,7 +226,7 @@ sage_render_stats stage_draw(stage *s)
         snprintf(path, sizeof path, "%s/%03d.png", folder, number++);
         stbi_write_png(path, STAGE_SIZE, STAGE_SIZE, 4, s->pixels, 0);
     }
-    return sage_renderer_stats(s->renderer);
+    return sg_renderer_stats(s->renderer);
 }
 
 rgb stage_pixel(const stage *s, int x, int y)

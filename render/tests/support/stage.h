@@ -5,9 +5,9 @@
 #include "testing.h"
 
 #include <sage/effects.h>
+#include <sage/internal/render.h>
+#include <sage/internal/view.h>
 #include <sage/model.h>
-#include <sage/render.h>
-#include <sage/view.h>
 
 // Pixels along each side. The camera starts orthographic, at z = 5, seeing -2 to 2 in x and y.
 #define STAGE_SIZE 128
@@ -16,9 +16,9 @@
 typedef struct stage_mesh {
     sage_model model;
     sage_mesh mesh;
-    sage_surface surface;
-    sage_material material;
-    sage_image images[SAGE_MAP_COUNT];
+    sg_surface surface;
+    sg_material material;
+    sage_image images[SG_MAP_COUNT];
     const sage_model *primitive;
 } stage_mesh;
 
@@ -29,13 +29,13 @@ typedef struct rgb {
 typedef struct stage {
     test_heap heap;
     test_log log;
-    sage_renderer *renderer;
-    sage_render_target target;
+    sg_renderer *renderer;
+    sg_render_target target;
     sage_canvas *canvas;
-    sage_view view;
+    sg_render_view view;
     sage_look look; // starts black, with no sun, tone mapping or other effect
     sage_light lights[200];
-    sage_view_item items[64];
+    sg_view_item items[64];
     stage_mesh meshes[8];
     size_t mesh_count;
     uint8_t pixels[STAGE_SIZE * STAGE_SIZE * 4];
@@ -46,7 +46,7 @@ int stage_close(void **state);
 #define stage_test(function) cmocka_unit_test_setup_teardown(function, stage_open, stage_close)
 
 // Replaces the renderer, which starts at high quality. The allocator and logger stay the stage's.
-void stage_remake_renderer(stage *s, sage_renderer_desc desc);
+void stage_remake_renderer(stage *s, sg_renderer_desc desc);
 // Destroys the GL context and makes another.
 void stage_replace_context(stage *s);
 
@@ -55,9 +55,9 @@ stage_mesh *stage_quad(stage *s);
 stage_mesh *stage_unlit_quad(stage *s, float r, float g, float b);
 stage_mesh *stage_primitive(stage *s, const char *name);
 // Gives the mesh a map of 0xRRGGBBAA pixels, with nearest filtering.
-sage_texture *stage_map(stage_mesh *mesh, sage_map map, int width, int height, const uint32_t *pixels);
-sage_view_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z);
-void stage_scale(sage_view_item *item, float x, float y, float z);
+sg_texture *stage_map(stage_mesh *mesh, sg_map map, int width, int height, const uint32_t *pixels);
+sg_view_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z);
+void stage_scale(sg_view_item *item, float x, float y, float z);
 // A white sun that makes a white surface facing it white.
 void stage_sun(stage *s, float x, float y, float z);
 void stage_even_sky(stage *s, float brightness);
@@ -65,7 +65,7 @@ void stage_add_light(stage *s, sage_light light);
 
 // Draws and reads the frame, checks that GL saw no error, and begins the canvas again. With
 // SAGE_TEST_PICTURES naming a folder, each frame is also saved there.
-sage_render_stats stage_draw(stage *s);
+sg_render_stats stage_draw(stage *s);
 rgb stage_pixel(const stage *s, int x, int y);
 // The pixel that shows this point of the plane z = 0.
 rgb stage_at(const stage *s, float x, float y);

@@ -62,19 +62,19 @@ static void on_spawn(sage_entity self, void *state)
 
 static void on_despawn(sage_entity self, void *state)
 {
-    assert_false(sage_entity_alive(self));
+    assert_false(sage_entity_is_alive(self));
     script_on_despawn(current, state);
 }
 
 static void on_update(sage_entity self, void *state)
 {
-    assert_true(sage_entity_alive(self));
+    assert_true(sage_entity_is_alive(self));
     script_on_update(current, state);
 }
 
 static sage_reply on_event(sage_entity self, void *state, const sage_event *event)
 {
-    assert_true(sage_entity_alive(self));
+    assert_true(sage_entity_is_alive(self));
     return script_on_event(current, state, type_of(event->type->name), payload_of(event));
 }
 
@@ -359,7 +359,7 @@ static void core_fail_subscriber(script *run, uint32_t number, uint32_t code)
 static void core_inspect(script *run, uint32_t label)
 {
     const sage_entity entity = entity_of(run, label);
-    if (!sage_entity_alive(entity)) return;
+    if (!sage_entity_is_alive(entity)) return;
     for (const sage_behavior *const *behavior = sage_entity_class(entity)->behaviors; *behavior; behavior++) {
         const script_state *state = sage_entity_get(entity, *behavior);
         script_note(run, "state", state->label, state->behavior, state->value);

@@ -6,7 +6,7 @@
 bool sg_gltf_build_skin(sg_gltf *loader, size_t index)
 {
     const cgltf_skin *source = &loader->data->skins[index];
-    sage_skin *skin = &loader->skins[index];
+    sg_skin *skin = &loader->skins[index];
     uint32_t *joints = sg_gltf_keep(loader, source->joints_count, sizeof *joints);
     skin->name = sg_gltf_name(loader, source->name, "skin", index);
     if (!joints || !skin->name) return false;
@@ -31,32 +31,31 @@ bool sg_gltf_build_skin(sg_gltf *loader, size_t index)
 }
 
 // Leaves the width zero for a channel that moves nothing we know.
-static cgltf_type read_target(const sg_gltf *loader, const cgltf_animation_channel *source,
-                              sage_channel *channel)
+static cgltf_type read_target(const sg_gltf *loader, const cgltf_animation_channel *source, sg_track *channel)
 {
     if (!source->target_node) return cgltf_type_invalid;
     const uint32_t node = loader->node_of[source->target_node - loader->data->nodes];
     const sage_mesh *mesh = loader->nodes[node].mesh;
     switch (source->target_path) {
     case cgltf_animation_path_type_translation:
-        *channel = (sage_channel){.node = node, .target = SAGE_CHANNEL_POSITION, .width = 3};
+        *channel = (sg_track){.node = node, .target = SG_TRACK_POSITION, .width = 3};
         return cgltf_type_vec3;
     case cgltf_animation_path_type_rotation:
-        *channel = (sage_channel){.node = node, .target = SAGE_CHANNEL_ROTATION, .width = 4};
+        *channel = (sg_track){.node = node, .target = SG_TRACK_ROTATION, .width = 4};
         return cgltf_type_vec4;
     case cgltf_animation_path_type_scale:
-        *channel = (sage_channel){.node = node, .target = SAGE_CHANNEL_SCALE, .width = 3};
+        *channel = (sg_track){.node = node, .target = SG_TRACK_SCALE, .width = 3};
         return cgltf_type_vec3;
     case cgltf_animation_path_type_weights:
-        *channel = (sage_channel){
-            .node = node, .target = SAGE_CHANNEL_WEIGHTS, .width = mesh ? mesh->morph_count : 0};
+        *channel =
+            (sg_track){.node = node, .target = SG_TRACK_WEIGHTS, .width = mesh ? mesh->morph_count : 0};
         return cgltf_type_scalar;
     default: return cgltf_type_invalid;
     }
 }
 
 static bool read_keys(sg_gltf *loader, const cgltf_animation_sampler *source, cgltf_type type,
-                      const char *clip, sage_channel *channel)
+                      const char *clip, sg_track *channel)
 {
     char use[200];
     snprintf(use, sizeof use, "keys of node \"%s\" in clip \"%s\"", loader->nodes[channel->node].name, clip);
@@ -65,12 +64,12 @@ static bool read_keys(sg_gltf *loader, const cgltf_animation_sampler *source, cg
     if (!channel->values) return false;
     channel->key_count = (uint32_t)source->input->count;
     if (source->interpolation == cgltf_interpolation_type_step)
-        channel->interpolation = SAGE_INTERPOLATION_STEP;
+        channel->interpolation = SG_INTERPOLATION_STEP;
     if (source->interpolation == cgltf_interpolation_type_cubic_spline)
-        channel->interpolation = SAGE_INTERPOLATION_CUBIC;
+        channel->interpolation = SG_INTERPOLATION_CUBIC;
 
     const uint64_t wanted = (uint64_t)channel->key_count * channel->width *
-                            (channel->interpolation == SAGE_INTERPOLATION_CUBIC ? 3 : 1);
+                            (channel->interpolation == SG_INTERPOLATION_CUBIC ? 3 : 1);
     if (source->output->count * cgltf_num_components(type) != wanted)
         return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "the %s have %u times but %zu values", use,
                             channel->key_count, source->output->count);
@@ -85,12 +84,12 @@ bool sg_gltf_build_clip(sg_gltf *loader, size_t index)
 {
     const cgltf_animation *source = &loader->data->animations[index];
     sage_clip *clip = &loader->clips[index];
-    sage_channel *channels = sg_gltf_keep(loader, source->channels_count, sizeof *channels);
+    sg_track *channels = sg_gltf_keep(loader, source->channels_count, sizeof *channels);
     clip->name = sg_gltf_name(loader, source->name, "clip", index);
     clip->channels = channels;
     if (!channels || !clip->name) return false;
     for (size_t i = 0; i < source->channels_count; i++) {
-        sage_channel channel = {0};
+        sg_track channel = {0};
         const cgltf_type type = read_target(loader, &source->channels[i], &channel);
         if (channel.width == 0) continue;
         if (!read_keys(loader, source->channels[i].sampler, type, clip->name, &channel)) return false;

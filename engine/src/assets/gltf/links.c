@@ -1,6 +1,8 @@
 // Buffers and images, which may be in the GLB, in a data URI or in a file of their own.
 #include "assets/gltf/loader.h"
 
+#include <sage/internal/assets.h>
+
 #include <string.h>
 #include <strings.h>
 
@@ -43,7 +45,7 @@ static sg_gltf_link *add_link(sg_gltf *loader, const char *escaped, const char *
     cgltf_decode_uri(uri);
     char path[SAGE_PATH_SIZE];
     sage_error cause;
-    if (sage_path_resolve(loader->model->view.path, uri, path, &cause) != SAGE_OK) {
+    if (sg_path_resolve(loader->model->view.path, uri, path, &cause) != SAGE_OK) {
         sg_gltf_fail(loader, cause.status, "%s %zu: %s", kind, index, cause.message);
         return NULL;
     }

@@ -1,5 +1,7 @@
 #include "assets/gltf/loader.h"
 
+#include <sage/internal/assets.h>
+
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,12 +16,11 @@ enum {
 
 bool sg_gltf_fail(sg_gltf *loader, sage_status status, const char *format, ...)
 {
-    char cause[SAGE_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    sage_error_setv(&loader->error, status, format, arguments);
     va_end(arguments);
-    sage_error_set(&loader->error, status, "%s: %s", loader->model->view.path, cause);
+    sage_error_set(&loader->error, status, "%s: %s", loader->model->view.path, loader->error.message);
     return false;
 }
 
@@ -278,10 +279,10 @@ float sg_gltf_progress(const sg_gltf *loader)
     return loader->progress;
 }
 
-const sage_model *sage_model_load(const char *path, const sage_allocator *allocator, sage_error *error)
+const sage_model *sg_model_load(const char *path, const sage_allocator *allocator, sage_error *error)
 {
     char resolved[SAGE_PATH_SIZE];
-    if (sage_path_resolve(NULL, path, resolved, error) != SAGE_OK) return NULL;
+    if (sg_path_resolve(NULL, path, resolved, error) != SAGE_OK) return NULL;
     sg_file_source disk = {.allocator = allocator ? *allocator : (sage_allocator){0}};
     sg_gltf *loader = sg_gltf_create(&disk, resolved, error);
     const sage_model *model = NULL;

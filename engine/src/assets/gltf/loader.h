@@ -40,9 +40,9 @@ struct sg_gltf {
     // The model's own arrays, while they can still be written.
     sage_model_node *nodes;
     sage_mesh *meshes;
-    sage_material *materials; // the last is the default
+    sg_material *materials; // the last is the default
     sage_image *images;
-    sage_skin *skins;
+    sg_skin *skins;
     sage_clip *clips;
     const char **warnings;
 

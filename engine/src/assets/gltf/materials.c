@@ -11,32 +11,32 @@ enum {
     MIRRORED_REPEAT = 33648,
 };
 
-static sage_wrap read_wrap(int wrap)
+static sg_wrap read_wrap(int wrap)
 {
-    if (wrap == CLAMP_TO_EDGE) return SAGE_WRAP_CLAMP;
-    return wrap == MIRRORED_REPEAT ? SAGE_WRAP_MIRROR : SAGE_WRAP_REPEAT;
+    if (wrap == CLAMP_TO_EDGE) return SG_WRAP_CLAMP;
+    return wrap == MIRRORED_REPEAT ? SG_WRAP_MIRROR : SG_WRAP_REPEAT;
 }
 
-static sage_sampler read_sampler(const cgltf_sampler *source)
+static sg_sampler read_sampler(const cgltf_sampler *source)
 {
-    sage_sampler sampler = {0};
+    sg_sampler sampler = {0};
     if (!source) return sampler;
     const int minify = source->min_filter;
     sampler.wrap_u = read_wrap(source->wrap_s);
     sampler.wrap_v = read_wrap(source->wrap_t);
-    if (source->mag_filter == NEAREST) sampler.magnify = SAGE_FILTER_NEAREST;
+    if (source->mag_filter == NEAREST) sampler.magnify = SG_FILTER_NEAREST;
     if (minify == NEAREST || minify == NEAREST_MIPMAP_NEAREST || minify == NEAREST_MIPMAP_LINEAR)
-        sampler.minify = SAGE_FILTER_NEAREST;
-    if (minify == NEAREST || minify == LINEAR) sampler.mipmap = SAGE_MIPMAP_NONE;
+        sampler.minify = SG_FILTER_NEAREST;
+    if (minify == NEAREST || minify == LINEAR) sampler.mipmap = SG_MIPMAP_NONE;
     if (minify == NEAREST_MIPMAP_NEAREST || minify == LINEAR_MIPMAP_NEAREST)
-        sampler.mipmap = SAGE_MIPMAP_NEAREST;
+        sampler.mipmap = SG_MIPMAP_NEAREST;
     return sampler;
 }
 
-static bool read_map(sg_gltf *loader, sage_material *material, sage_map map, const cgltf_texture_view *view)
+static bool read_map(sg_gltf *loader, sg_material *material, sg_map map, const cgltf_texture_view *view)
 {
     if (!view->texture || !view->texture->image) return true;
-    sage_texture *texture = &material->maps[map];
+    sg_texture *texture = &material->maps[map];
     texture->image = loader->image_of[view->texture->image - loader->data->images];
     texture->sampler = read_sampler(view->texture->sampler);
     int uv_set = view->texcoord;
@@ -60,7 +60,7 @@ static float brightness(const float *color)
 
 // Finds the metal and base colour that reflect as much, diffusely and specularly. With F as a non-metal's
 // reflectance: diffuse = base (1 - F) (1 - metal), and specular = F (1 - metal) + base metal.
-static bool read_specular_glossiness(sg_gltf *loader, sage_material *material,
+static bool read_specular_glossiness(sg_gltf *loader, sg_material *material,
                                      const cgltf_pbr_specular_glossiness *source)
 {
     const float f = 0.04F, *shine = source->specular_factor;
@@ -76,7 +76,7 @@ static bool read_specular_glossiness(sg_gltf *loader, sage_material *material,
     material->base_color = (sage_vec4){base[0], base[1], base[2], source->diffuse_factor[3]};
     material->metallic = metal;
     material->roughness = 1 - source->glossiness_factor * (mapped ? 0.5F : 1);
-    return read_map(loader, material, SAGE_MAP_BASE_COLOR, &source->diffuse_texture) &&
+    return read_map(loader, material, SG_MAP_BASE_COLOR, &source->diffuse_texture) &&
            (!mapped ||
             sg_gltf_warn(
                 loader,
@@ -84,7 +84,7 @@ static bool read_specular_glossiness(sg_gltf *loader, sage_material *material,
                 material->name));
 }
 
-static bool is_finite(const sage_material *material)
+static bool is_finite(const sg_material *material)
 {
     const sage_vec4 color = material->base_color;
     const float numbers[] = {color.x,
@@ -96,7 +96,7 @@ static bool is_finite(const sage_material *material)
                              material->normal_scale,
                              material->occlusion_strength,
                              material->alpha_cutoff};
-    for (size_t i = 0; i < SAGE_MAP_COUNT; i++)
+    for (size_t i = 0; i < SG_MAP_COUNT; i++)
         if (!sage_vec3_is_finite(material->maps[i].uv_u) || !sage_vec3_is_finite(material->maps[i].uv_v))
             return false;
     return sg_gltf_all_finite(numbers, SAGE_COUNT(numbers)) && sage_vec3_is_finite(material->emissive);
@@ -106,7 +106,7 @@ bool sg_gltf_build_material(sg_gltf *loader, size_t index)
 {
     const cgltf_material *source = &loader->data->materials[index];
     const cgltf_pbr_metallic_roughness *pbr = &source->pbr_metallic_roughness;
-    sage_material *material = &loader->materials[index];
+    sg_material *material = &loader->materials[index];
     *material = sg_material_default();
     material->name = sg_gltf_name(loader, source->name, "material", index);
     if (!material->name) return false;
@@ -120,8 +120,8 @@ bool sg_gltf_build_material(sg_gltf *loader, size_t index)
     material->roughness = pbr->roughness_factor;
     if (source->normal_texture.texture) material->normal_scale = source->normal_texture.scale;
     if (source->occlusion_texture.texture) material->occlusion_strength = source->occlusion_texture.scale;
-    if (source->alpha_mode == cgltf_alpha_mode_mask) material->alpha_mode = SAGE_ALPHA_MASK;
-    if (source->alpha_mode == cgltf_alpha_mode_blend) material->alpha_mode = SAGE_ALPHA_BLEND;
+    if (source->alpha_mode == cgltf_alpha_mode_mask) material->alpha_mode = SG_ALPHA_MASK;
+    if (source->alpha_mode == cgltf_alpha_mode_blend) material->alpha_mode = SG_ALPHA_BLEND;
     material->alpha_cutoff = source->alpha_cutoff;
     material->double_sided = source->double_sided;
     material->unlit = source->unlit;
@@ -129,11 +129,11 @@ bool sg_gltf_build_material(sg_gltf *loader, size_t index)
     if (source->has_pbr_specular_glossiness && !source->has_pbr_metallic_roughness &&
         !read_specular_glossiness(loader, material, &source->pbr_specular_glossiness))
         return false;
-    return read_map(loader, material, SAGE_MAP_BASE_COLOR, &pbr->base_color_texture) &&
-           read_map(loader, material, SAGE_MAP_METALLIC_ROUGHNESS, &pbr->metallic_roughness_texture) &&
-           read_map(loader, material, SAGE_MAP_NORMAL, &source->normal_texture) &&
-           read_map(loader, material, SAGE_MAP_OCCLUSION, &source->occlusion_texture) &&
-           read_map(loader, material, SAGE_MAP_EMISSIVE, &source->emissive_texture) &&
+    return read_map(loader, material, SG_MAP_BASE_COLOR, &pbr->base_color_texture) &&
+           read_map(loader, material, SG_MAP_METALLIC_ROUGHNESS, &pbr->metallic_roughness_texture) &&
+           read_map(loader, material, SG_MAP_NORMAL, &source->normal_texture) &&
+           read_map(loader, material, SG_MAP_OCCLUSION, &source->occlusion_texture) &&
+           read_map(loader, material, SG_MAP_EMISSIVE, &source->emissive_texture) &&
            (is_finite(material) ||
             sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "material \"%s\" has a number that is not finite",
                          material->name));

@@ -7,8 +7,8 @@ typedef struct surface_job {
     sg_gltf *loader;
     const cgltf_primitive *source;
     const sage_mesh *mesh;
-    sage_surface *surface;
-    sage_morph *morphs;
+    sg_surface *surface;
+    sg_morph *morphs;
     uint32_t *indices;
     uint32_t joints_needed;
 } surface_job;
@@ -105,7 +105,7 @@ static bool read_morphs(surface_job *job)
     for (size_t i = 0; job->morphs && i < job->mesh->morph_count; i++) {
         const cgltf_attribute *list = job->source->targets[i].attributes;
         const size_t count = job->source->targets[i].attributes_count;
-        sage_morph *morph = &job->morphs[i];
+        sg_morph *morph = &job->morphs[i];
         morph->positions =
             read_values(job, find(list, count, "POSITION"), "a morph's POSITION", cgltf_type_vec3);
         morph->normals = read_values(job, find(list, count, "NORMAL"), "a morph's NORMAL", cgltf_type_vec3);
@@ -172,7 +172,7 @@ static const void *unshare(surface_job *job, const void *values, size_t size)
 // glTF asks for flat shading, and no tangents, where a file has no normals.
 static bool make_flat_normals(surface_job *job)
 {
-    sage_surface *surface = job->surface;
+    sg_surface *surface = job->surface;
     const sage_vec3 *positions = surface->positions = unshare(job, surface->positions, sizeof(sage_vec3));
     for (size_t i = 0; i < 2; i++) surface->uvs[i] = unshare(job, surface->uvs[i], sizeof(sage_vec2));
     surface->colors = unshare(job, surface->colors, sizeof(sage_vec4));
@@ -180,7 +180,7 @@ static bool make_flat_normals(surface_job *job)
     surface->weights = unshare(job, surface->weights, sizeof(sage_vec4));
     surface->tangents = NULL;
     for (size_t i = 0; i < job->mesh->morph_count; i++)
-        job->morphs[i] = (sage_morph){.positions = unshare(job, job->morphs[i].positions, sizeof(sage_vec3))};
+        job->morphs[i] = (sg_morph){.positions = unshare(job, job->morphs[i].positions, sizeof(sage_vec3))};
     sage_vec3 *normals = sg_gltf_keep(job->loader, surface->index_count, sizeof *normals);
     if (failed(job) || !positions || !normals) return false;
     for (uint32_t i = 0; i < surface->index_count; i += 3) {
@@ -200,8 +200,8 @@ static bool build_surface(surface_job *job)
 {
     const cgltf_data *data = job->loader->data;
     const cgltf_material *material = job->source->material;
-    sage_surface *surface = job->surface;
-    *surface = (sage_surface){
+    sg_surface *surface = job->surface;
+    *surface = (sg_surface){
         .material =
             &job->loader->materials[material ? (size_t)(material - data->materials) : data->materials_count],
         .vertex_count = (uint32_t)attribute(job->source, "POSITION")->count,
@@ -250,7 +250,7 @@ bool sg_gltf_build_mesh(sg_gltf *loader, size_t index)
 {
     const cgltf_mesh *source = &loader->data->meshes[index];
     sage_mesh *mesh = &loader->meshes[index];
-    sage_surface *surfaces = sg_gltf_keep(loader, source->primitives_count, sizeof *surfaces);
+    sg_surface *surfaces = sg_gltf_keep(loader, source->primitives_count, sizeof *surfaces);
     mesh->name = sg_gltf_name(loader, source->name, "mesh", index);
     mesh->surfaces = surfaces;
     mesh->bounds = sage_bounds_empty();

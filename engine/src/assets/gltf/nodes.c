@@ -82,7 +82,7 @@ static bool read_transform(sg_gltf *loader, const cgltf_node *source, sage_model
 
 static bool read_skin(sg_gltf *loader, const cgltf_node *source, sage_model_node *node)
 {
-    const sage_skin *skin = &loader->skins[source->skin - loader->data->skins];
+    const sg_skin *skin = &loader->skins[source->skin - loader->data->skins];
     const uint32_t needed = loader->joints_needed[source->mesh - loader->data->meshes];
     if (needed == 0)
         return sg_gltf_warn(loader, "node \"%s\" has a skin but no bone weights, so it does not bend",

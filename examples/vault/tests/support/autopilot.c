@@ -47,7 +47,7 @@ void pilot_wait(Pilot *pilot, int frames)
 static bool in_level(const Pilot *pilot, const char *name)
 {
     const char *level = sage_engine_level(pilot->engine);
-    return level && strcmp(level, name) == 0 && !sage_engine_loading(pilot->engine, NULL);
+    return level && strcmp(level, name) == 0 && !sage_engine_is_loading(pilot->engine, NULL);
 }
 
 void pilot_wait_for_level(Pilot *pilot, const char *name)
@@ -189,7 +189,8 @@ void pilot_leave_courtyard(Pilot *pilot)
     fetch_crystal(pilot, -6.8F, -5);
     pilot_walk_to(pilot, -3, -5.5F);
     pilot_walk_to(pilot, 0, -7);
-    UNTIL(pilot, sage_engine_loading(pilot->engine, NULL), "on the first portal") head_for(pilot, 0, -16.5F);
+    UNTIL(pilot, sage_engine_is_loading(pilot->engine, NULL), "on the first portal")
+    head_for(pilot, 0, -16.5F);
     steer(pilot, 0, 0);
     pilot_wait_for_level(pilot, "spire");
 }

@@ -15,9 +15,6 @@ SAGE_BEGIN_DECLS
 // Call it on the main thread.
 SAGE_API int sage_desktop_main(const sage_program *program, int argc, char **argv);
 
-// The screen that sage_desktop_main uses, for a program with a loop of its own. One can be open at a time.
-SAGE_API extern const sage_screen_driver sage_desktop_screen;
-
 SAGE_END_DECLS
 
 #endif

@@ -48,7 +48,7 @@ const sage_app walker_app = {
     .game = &walker_game,
     .controls.bindings =
         (const sage_binding[]){{.action = &walker_move, .control = "KeyD"},
-                               {.action = &walker_move, .control = "KeyW", .direction = SAGE_UP},
+                               {.action = &walker_move, .control = "KeyW", .direction = SAGE_DIRECTION_UP},
                                {.action = &walker_move, .control = "PadLeftStick"},
                                {.action = &walker_jump, .control = "Space"},
                                {.action = &walker_jump, .control = "MouseRight"},
@@ -63,7 +63,7 @@ const sage_app walker_app = {
     .setup = setup,
 };
 
-static void report(sage_engine *engine, sage_report *outcome, void *user)
+static void report(sage_engine *engine, void *user, sage_report *outcome)
 {
     (void)user;
     const sage_entity walker = sage_sim_first(sage_engine_sim(engine), (sage_query){0});
@@ -94,7 +94,7 @@ static void collect(diversion d, char *text, size_t size)
     fclose(d.file);
 }
 
-walker_run walker_main(const sage_screen_driver *driver, const char *arguments)
+walker_run walker_main(const sg_screen_driver *driver, const char *arguments)
 {
     char line[512];
     snprintf(line, sizeof line, "bin/walker %s", arguments);
@@ -114,7 +114,7 @@ walker_run walker_main(const sage_screen_driver *driver, const char *arguments)
     walker_run run;
     const diversion out = divert(stdout);
     const diversion err = divert(stderr);
-    run.code = sage_host_main(&program, driver, argc, argv);
+    run.code = sg_host_main(&program, driver, argc, argv);
     collect(out, run.out, sizeof run.out);
     collect(err, run.err, sizeof run.err);
     return run;

@@ -6,6 +6,7 @@
 
 #include <sage/core.h>
 #include <sage/host.h>
+#include <sage/internal/screen.h>
 
 SAGE_DECLARE_ACTION(walker_move);
 SAGE_DECLARE_ACTION(walker_jump);
@@ -21,6 +22,6 @@ typedef struct walker_run {
 } walker_run;
 
 // Arguments are split at spaces. The bundled recording is "walker.rec" in the working folder.
-walker_run walker_main(const sage_screen_driver *driver, const char *arguments);
+walker_run walker_main(const sg_screen_driver *driver, const char *arguments);
 
 #endif

@@ -39,7 +39,7 @@ export class EngineAudio extends Handle implements Audio {
 
     muted(channel?: string): boolean {
         const { c, memory } = this.#native;
-        return memory.scope(() => c.sage_audio_muted(this.#at, memory.text(channel))) !== 0;
+        return memory.scope(() => c.sage_audio_is_muted(this.#at, memory.text(channel))) !== 0;
     }
 
     setMuted(muted: boolean, channel?: string): void {

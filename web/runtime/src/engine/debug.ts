@@ -36,7 +36,7 @@ export class EngineDebug extends Handle implements Debug {
     }
 
     report(): DebugReport {
-        return JSON.parse(this.#text('sage_debug_report')) as DebugReport;
+        return JSON.parse(this.#text('sg_debug_report')) as DebugReport;
     }
 
     trace(): string {
@@ -47,7 +47,7 @@ export class EngineDebug extends Handle implements Debug {
         this.#c.sage_debug_destroy(this.#at);
     }
 
-    #text(call: 'sage_debug_report' | 'sage_debug_export_trace'): string {
+    #text(call: 'sg_debug_report' | 'sage_debug_export_trace'): string {
         const bytes = this.#core.native.written((writer) =>
             this.#check(() => this.#c[call](this.#at, writer)),
         );

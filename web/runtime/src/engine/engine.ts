@@ -63,11 +63,11 @@ export class Engine extends Handle implements GameEngine {
     }
 
     get running(): boolean {
-        return !this.#disposed && this.#core.native.c.sage_engine_running(this.#core.engine) !== 0;
+        return !this.#disposed && this.#core.native.c.sage_engine_is_running(this.#core.engine) !== 0;
     }
 
     get paused(): boolean {
-        return !this.#disposed && this.#core.native.c.sage_engine_paused(this.#core.engine) !== 0;
+        return !this.#disposed && this.#core.native.c.sage_engine_is_paused(this.#core.engine) !== 0;
     }
 
     get disposed(): boolean {
@@ -82,7 +82,7 @@ export class Engine extends Handle implements GameEngine {
     }
 
     get rewinding(): boolean {
-        return !this.#disposed && this.#core.native.c.sage_engine_rewinding(this.#core.engine) !== 0;
+        return !this.#disposed && this.#core.native.c.sage_engine_is_rewinding(this.#core.engine) !== 0;
     }
 
     get rewindLeft(): number {

@@ -57,7 +57,7 @@ export class EngineInput extends Handle implements Input {
     }
 
     get pointerLocked(): boolean {
-        return !this.#native.closed && this.#native.c.sage_input_pointer_locked(this.#at) !== 0;
+        return !this.#native.closed && this.#native.c.sage_input_is_pointer_locked(this.#at) !== 0;
     }
 
     /** Whether the game's own code has asked for text. */
@@ -108,12 +108,12 @@ export class EngineInput extends Handle implements Input {
     }
 
     switchContext(context: string, on: boolean): void {
-        this.#check(({ c, memory }) => c.sage_input_switch(this.#at, memory.text(context), on));
+        this.#check(({ c, memory }) => c.sage_input_switch_context(this.#at, memory.text(context), on));
     }
 
     isContextOn(context: string): boolean {
         const { c, memory } = this.#native;
-        return memory.scope(() => c.sage_input_is_on(this.#at, memory.text(context))) !== 0;
+        return memory.scope(() => c.sage_input_is_context_on(this.#at, memory.text(context))) !== 0;
     }
 
     feed(control: string, value: number): void {
@@ -182,7 +182,7 @@ export class EngineInput extends Handle implements Input {
 
     exportBindings(): string {
         const bytes = this.#native.written((writer) =>
-            this.#check(({ c }) => c.sage_input_export(this.#at, writer)),
+            this.#check(({ c }) => c.sage_input_export_bindings(this.#at, writer)),
         );
         return new TextDecoder().decode(bytes);
     }
@@ -190,7 +190,7 @@ export class EngineInput extends Handle implements Input {
     importBindings(json: string): void {
         const bytes = new TextEncoder().encode(json);
         this.#check(({ c, memory }) =>
-            c.sage_input_import(this.#at, memory.temporaryBytes(bytes), bytes.length),
+            c.sage_input_import_bindings(this.#at, memory.temporaryBytes(bytes), bytes.length),
         );
     }
 

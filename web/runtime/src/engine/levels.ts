@@ -35,7 +35,7 @@ export class EngineLevels extends Handle implements Levels {
 
     get loading(): boolean {
         const { native, engine } = this.#core;
-        return !native.closed && native.c.sage_engine_loading(engine, 0) !== 0;
+        return !native.closed && native.c.sage_engine_is_loading(engine, 0) !== 0;
     }
 
     get progress(): number {
@@ -43,7 +43,7 @@ export class EngineLevels extends Handle implements Levels {
         if (native.closed) return 1;
         return native.scope(() => {
             const progress = native.memory.temporary(4);
-            native.c.sage_engine_loading(engine, progress);
+            native.c.sage_engine_is_loading(engine, progress);
             return native.memory.view.getFloat32(progress, true);
         });
     }
@@ -55,7 +55,7 @@ export class EngineLevels extends Handle implements Levels {
     async load(name: string): Promise<void> {
         const { native, engine } = this.#core;
         this.#ask(name, (text) => native.c.sage_engine_load_level(engine, text));
-        if (native.scope(() => native.c.sage_engine_level_loaded(engine, native.text(name)))) return;
+        if (native.scope(() => native.c.sage_engine_is_level_loaded(engine, native.text(name)))) return;
         await this.#wait(name, 'level:loaded');
     }
 

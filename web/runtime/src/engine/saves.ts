@@ -41,13 +41,13 @@ export class EngineSaves extends Handle implements Saves {
 
     load(slot: string): Promise<void> {
         return this.#ask(slot, 'save:loaded', ({ c, memory }, engine) =>
-            c.sage_engine_load(engine, memory.text(slot)),
+            c.sage_engine_load_save(engine, memory.text(slot)),
         );
     }
 
     loadPrevious(slot: string): Promise<void> {
         return this.#ask(slot, 'save:loaded', ({ c, memory }, engine) =>
-            c.sage_engine_load_previous(engine, memory.text(slot)),
+            c.sage_engine_load_previous_save(engine, memory.text(slot)),
         );
     }
 

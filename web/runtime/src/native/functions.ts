@@ -82,14 +82,14 @@ export interface Functions {
     sage_engine_stop(engine: P): Status;
     sage_engine_pause(engine: P): Status;
     sage_engine_resume(engine: P): Status;
-    sage_engine_running(engine: P): Flag;
-    sage_engine_paused(engine: P): Flag;
+    sage_engine_is_running(engine: P): Flag;
+    sage_engine_is_paused(engine: P): Flag;
     sage_engine_step_once(engine: P): void;
     sage_engine_set_time_scale(engine: P, scale: number): Status;
     sage_engine_frame(engine: P, elapsed: number): Status;
     sage_engine_remove_callback(engine: P, handle: bigint): void;
     sage_engine_set_rewinding(engine: P, on: boolean): void;
-    sage_engine_rewinding(engine: P): Flag;
+    sage_engine_is_rewinding(engine: P): Flag;
     sage_engine_rewind_left(engine: P): number;
     sage_engine_pick(engine: P, point: P, pick: P): Flag;
     sage_engine_camera(camera: P, engine: P): void;
@@ -103,16 +103,16 @@ export interface Functions {
     sage_engine_tape(tape: P, engine: P): void;
 
     sage_engine_level(engine: P): P;
-    sage_engine_loading(engine: P, progress: P): Flag;
-    sage_engine_level_loaded(engine: P, name: P): Flag;
+    sage_engine_is_loading(engine: P, progress: P): Flag;
+    sage_engine_is_level_loaded(engine: P, name: P): Flag;
     sage_engine_load_level(engine: P, name: P): Status;
     sage_engine_activate_level(engine: P, name: P): Status;
     sage_engine_change_level(engine: P, name: P, spawnPoint: P): Status;
     sage_engine_unload_level(engine: P, name: P): Status;
 
     sage_engine_save(engine: P, slot: P, desc: P): Status;
-    sage_engine_load(engine: P, slot: P): Status;
-    sage_engine_load_previous(engine: P, slot: P): Status;
+    sage_engine_load_save(engine: P, slot: P): Status;
+    sage_engine_load_previous_save(engine: P, slot: P): Status;
     sage_engine_delete_save(engine: P, slot: P): Status;
     sage_engine_list_saves(engine: P, infos: P, capacity: number, count: P): Status;
     sage_engine_export_save(engine: P, desc: P, writer: P): Status;
@@ -125,9 +125,9 @@ export interface Functions {
     sage_input_error(input: P): P;
     sage_input_action(state: P, input: P, player: number, action: P): void;
     sage_input_device(input: P, player: number): number;
-    sage_input_pointer_locked(input: P): Flag;
-    sage_input_switch(input: P, context: P, on: boolean): Status;
-    sage_input_is_on(input: P, context: P): Flag;
+    sage_input_is_pointer_locked(input: P): Flag;
+    sage_input_switch_context(input: P, context: P, on: boolean): Status;
+    sage_input_is_context_on(input: P, context: P): Flag;
     sage_input_assign(input: P, device: number, gamepad: number, player: number): Status;
     sage_input_label(label: P, input: P, control: P): void;
     sage_input_prompt(label: P, input: P, player: number, action: P): void;
@@ -141,8 +141,8 @@ export interface Functions {
     sage_input_cancel_capture(input: P): void;
     sage_input_is_capturing(input: P): Flag;
     sage_input_is_typing(input: P): Flag;
-    sage_input_export(input: P, writer: P): Status;
-    sage_input_import(input: P, json: P, size: number): Status;
+    sage_input_export_bindings(input: P, writer: P): Status;
+    sage_input_import_bindings(input: P, json: P, size: number): Status;
     sage_input_feed(input: P, event: P): Status;
 
     sage_audio_error(audio: P): P;
@@ -153,14 +153,14 @@ export interface Functions {
     sage_audio_set_volume(audio: P, channel: P, volume: number): Status;
     sage_audio_set_muted(audio: P, channel: P, muted: boolean): Status;
     sage_audio_volume(audio: P, channel: P): number;
-    sage_audio_muted(audio: P, channel: P): Flag;
+    sage_audio_is_muted(audio: P, channel: P): Flag;
     sage_audio_channel_at(audio: P, index: number): P;
 
-    sage_renderer_stats(stats: P, renderer: P): void;
-    sage_renderer_quality(renderer: P): number;
-    sage_renderer_set_quality(renderer: P, quality: number): void;
-    sage_renderer_set_resolution_scale(renderer: P, scale: number): void;
-    sage_renderer_context_lost(renderer: P): void;
+    sg_renderer_stats(stats: P, renderer: P): void;
+    sg_renderer_quality(renderer: P): number;
+    sg_renderer_set_quality(renderer: P, quality: number): void;
+    sg_renderer_set_resolution_scale(renderer: P, scale: number): void;
+    sg_renderer_context_lost(renderer: P): void;
 }
 
 /** As platform/web/debug-exports.txt lists them. */
@@ -169,7 +169,7 @@ export interface DebugFunctions {
     sage_debug_destroy(debug: P): void;
     sage_debug_error(debug: P): P;
     sage_debug_run(debug: P, line: P): Status;
-    sage_debug_report(debug: P, writer: P): Status;
+    sg_debug_report(debug: P, writer: P): Status;
     sage_debug_export_trace(debug: P, writer: P): Status;
 }
 

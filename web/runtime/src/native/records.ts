@@ -50,8 +50,8 @@ export interface Records {
     sage_pick: { entity: number; point: Vec3; normal: Vec3; distance: number };
     sage_file_read: { done: boolean; bytes: Pointer; size: number; expected: number };
     sage_display_size: { width: number; height: number; pixelRatio: number };
-    sage_render_target: { width: number; height: number };
-    sage_render_stats: services.RenderStats;
+    sg_render_target: { width: number; height: number };
+    sg_render_stats: services.RenderStats;
 
     sage_action_state: services.ActionState;
     sage_binding: Required<Omit<services.NewBinding, 'action' | 'context'>> & {

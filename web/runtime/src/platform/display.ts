@@ -92,24 +92,22 @@ export class CanvasDisplay extends Handle implements Display {
         return this.#native.enumName(
             'sg_web_options',
             'quality',
-            this.#native.c.sage_renderer_quality(this.renderer),
+            this.#native.c.sg_renderer_quality(this.renderer),
         );
     }
 
     set quality(quality: Quality) {
         const value = this.#native.enumValue('sg_web_options', 'quality', quality);
-        this.#native.c.sage_renderer_set_quality(this.renderer, value);
+        this.#native.c.sg_renderer_set_quality(this.renderer, value);
     }
 
     get stats(): RenderStats {
         const native = this.#native;
-        return native.result('sage_render_stats', (stats) =>
-            native.c.sage_renderer_stats(stats, this.renderer),
-        );
+        return native.result('sg_render_stats', (stats) => native.c.sg_renderer_stats(stats, this.renderer));
     }
 
     setResolutionScale(scale: number): void {
-        this.#native.c.sage_renderer_set_resolution_scale(this.renderer, scale);
+        this.#native.c.sg_renderer_set_resolution_scale(this.renderer, scale);
     }
 
     get #pixelRatio(): number {
@@ -129,7 +127,7 @@ export class CanvasDisplay extends Handle implements Display {
         if (canvas.width !== width || canvas.height !== height)
             [canvas.width, canvas.height] = [width, height];
         const { drawingBufferWidth, drawingBufferHeight } = this.#gl;
-        this.#native.write('sage_render_target', target, {
+        this.#native.write('sg_render_target', target, {
             width: drawingBufferWidth,
             height: drawingBufferHeight,
         });
@@ -147,7 +145,7 @@ export class CanvasDisplay extends Handle implements Display {
 
     #lose(event: Event): void {
         event.preventDefault(); // asks for it back
-        if (this.renderer) this.#native.c.sage_renderer_context_lost(this.renderer);
+        if (this.renderer) this.#native.c.sg_renderer_context_lost(this.renderer);
         this.#unregister();
     }
 

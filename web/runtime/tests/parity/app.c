@@ -67,7 +67,7 @@ static sage_status furnish(sage_scene *scene, sage_error *error)
          .layers = SAGE_LAYER(1)},
         {.shape = {.kind = SAGE_SHAPE_SPHERE, .size = {1, 1, 1}, .center = {-2, 0, 2}}, .restitution = 0.8F},
         {.shape = {.kind = SAGE_SHAPE_HULL, .geometry = rock_key},
-         .transform = {-2, 0, 0, 0, 0.5F, 1, 0, 0, 0, 0, 2, 0, -2, 0.2F, -2, 1}},
+         .matrix = {{-2, 0, 0, 0, 0.5F, 1, 0, 0, 0, 0, 2, 0, -2, 0.2F, -2, 1}}},
     };
     for (size_t i = 0; i < SAGE_COUNT(colliders) && !status; i++)
         status = sage_scene_add_collider(scene, &colliders[i], NULL, error);

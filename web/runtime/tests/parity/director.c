@@ -106,7 +106,7 @@ static void spawn(const Roll *roll)
 
 static void despawn(const Roll *roll, sage_entity entity)
 {
-    roll->state->despawns += sage_entity_alive(entity);
+    roll->state->despawns += sage_entity_is_alive(entity);
     sage_entity_despawn(entity);
 }
 

@@ -1,0 +1,69 @@
+// For code that hosts a simulation, as the engine does: its own failures, whole columns of state, and
+// snapshots put together from another format.
+#ifndef SG_INTERNAL_HOSTING_H
+#define SG_INTERNAL_HOSTING_H
+
+#include <sage/extension.h>
+#include <sage/internal/base.h>
+
+SAGE_BEGIN_DECLS
+
+// The accumulator behind sage_sim_advance, for hosts that run the steps themselves.
+typedef struct sg_clock {
+    uint32_t step_rate, max_steps; // zero means the default
+    double fraction;
+} sg_clock;
+// Fails with INVALID for negative or non-finite time.
+SG_SHARED sage_status sg_clock_advance(sg_clock *clock, double elapsed_seconds, sage_advance *result,
+                                       sage_error *error);
+
+// Keeps and logs a failure as the core's own calls do, and returns `status`.
+SG_SHARED sage_status sg_sim_raise(sage_sim *sim, sage_status status, const char *format, ...) SAGE_PRINTF(3);
+// True while a behavior or the extension is running, so that a change is the simulation's own.
+SG_SHARED bool sg_sim_is_inside(const sage_sim *sim);
+// True inside any callback, where stepping, draining, snapshots and attaching are refused.
+SG_SHARED bool sg_bus_is_busy(const sage_bus *bus);
+
+// The low bits of an id: small, dense, and unique among live entities, so good for indexing side tables.
+static inline uint32_t sg_id_slot(sage_id id)
+{
+    return (uint32_t)(id & 0xFFFFFFU);
+}
+
+// Visits a behavior's states in runs of live entities: classes in table order, each in insertion order.
+// `visit` must not spawn or despawn. It may write to `states` only where sage_entity_mutate would work.
+typedef void sg_run_visitor(void *user, const sage_id *ids, void *states, size_t count);
+SG_SHARED void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run_visitor *visit, void *user);
+
+// The generator's state.
+SG_SHARED uint64_t sg_sim_random_state(const sage_sim *sim);
+// Writes up to `capacity` of the recycled ids that spawns will get next, and returns how many there are.
+SG_SHARED size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity);
+
+// Puts a snapshot together piece by piece, running no hooks. Failures are kept by the simulation, and
+// after one the builder can only be destroyed.
+typedef struct sg_builder sg_builder;
+
+typedef struct sg_entity_record {
+    sage_id id;
+    const char *class_name;
+    const char *chosen_id;          // or NULL
+    const sage_override *overrides; // over the class's starting state
+    const char *const *added_tags;  // against the class's; ended by NULL
+    const char *const *removed_tags;
+    const sage_timer *timers; // ended by an all-zero item
+} sg_entity_record;
+
+// Fails with MEMORY.
+SG_SHARED sg_builder *sg_builder_create(sage_sim *sim, uint64_t tick, uint64_t random_state);
+SG_SHARED void sg_builder_destroy(sg_builder *builder);
+// Adds the next entity in insertion order. Fails as a spawn does, or with EXISTS or INVALID for its id.
+SG_SHARED sage_status sg_builder_add(sg_builder *builder, const sg_entity_record *record);
+// Adds the next of sg_sim_free_ids. Fails with EXISTS, INVALID or MEMORY.
+SG_SHARED sage_status sg_builder_add_free_id(sg_builder *builder, sage_id id);
+// Moves the result into `snapshot`. Fails with MISMATCH for a snapshot of another game.
+SG_SHARED sage_status sg_builder_finish(sg_builder *builder, sage_snapshot *snapshot);
+
+SAGE_END_DECLS
+
+#endif
