@@ -1,13 +1,24 @@
 // Errors, memory and logging: what every other header builds on.
 //
-// Errors. A call that can fail returns a sage_status, or NULL or a zero id, and changes nothing when it
-// does. The object it was called on keeps the cause (sage_sim_error, sage_bus_error) and logs it. A call
-// with no such object takes a last `sage_error *`, which may be NULL.
+// Names. A function is sage_SUBJECT_VERB, and takes its subject first. One that only reads is named for what
+// it gives, with get_ only where that is also a type's name, and is_ or has_ for a question. The verb leads
+// in the families that do one thing to many kinds of value: draw, hash, random, read and write.
 //
-// Ownership. What *_create returns is yours until *_destroy, which accepts NULL. Descriptors and strings
-// are copied. Declarations (types, events, behaviors, classes) are borrowed, so give them static storage.
+// Errors. A call that can fail returns a sage_status, or NULL or a zero id, and changes nothing when it
+// does. An object that has a *_error function keeps the cause and logs it. Any other such call takes a last
+// `sage_error *`, which may be NULL. Comments name a status by its last words, such as NOT_FOUND.
+//
+// Ownership. What *_create returns is yours until *_destroy, which accepts NULL. What can be shared is
+// counted instead: *_create, *_acquire and *_retain each take one *_release. Any other pointer that a call
+// returns is borrowed from its subject. Descriptors and strings are copied. Declarations (types, events,
+// behaviors, classes, and the lists of a sage_app) are borrowed, so give them static storage.
 //
 // Threads. One thread at a time uses an object. Separate objects share nothing that changes.
+//
+// Versions. Source written for 1.x builds and works with every later 1.x. Structs and enums grow at the end,
+// so initialize structs, where zero means the default, and give a switch a default. Compiled code keeps
+// working only from 1.x.y to a later 1.x.z. Names that the reference does not list are
+// private.
 #ifndef SAGE_BASE_H
 #define SAGE_BASE_H
 
@@ -32,6 +43,7 @@
 #define SAGE_PRINTF(format_index)
 #endif
 
+// The number of items in an array.
 #define SAGE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 SAGE_BEGIN_DECLS
@@ -79,10 +91,11 @@ typedef struct sage_error {
 // A short lower-case name, such as "not found".
 SAGE_API const char *sage_status_name(sage_status status);
 
-// Fills `error`, unless it is NULL, and returns `status`. An argument may be error->message itself.
+// Fills `error`, unless it is NULL, with a failure, and returns `status`. An argument may be error->message
+// itself.
 SAGE_API sage_status sage_error_set(sage_error *error, sage_status status, const char *format, ...)
     SAGE_PRINTF(3);
-// The same, for a function that takes a format itself.
+// The same, for a function that fails with a format of its own.
 SAGE_API sage_status sage_error_setv(sage_error *error, sage_status status, const char *format,
                                      va_list arguments);
 
@@ -101,6 +114,7 @@ SAGE_API void *sage_reallocate(const sage_allocator *allocator, void *block, siz
 // Frees a block. Accepts NULL.
 SAGE_API void sage_free(const sage_allocator *allocator, void *block);
 
+// How severe a log line is.
 typedef enum sage_log_level {
     SAGE_LOG_DEFAULT, // as a threshold, the same as SAGE_LOG_WARNING
     SAGE_LOG_DEBUG,

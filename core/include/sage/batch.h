@@ -10,23 +10,26 @@
 
 SAGE_BEGIN_DECLS
 
+// The simulation's tick, as sage_sim_tick gives it.
 SAGE_API uint64_t sage_batch_tick(const sage_batch *batch);
+// The length of a step in seconds.
 SAGE_API float sage_batch_dt(const sage_batch *batch);
-// `index` counts from the start of the run, as in the states passed to the callback.
+// An entity's id. `index` counts from the start of the run, as in the states passed to the callback.
 SAGE_API sage_id sage_batch_id(const sage_batch *batch, size_t index);
 // The same run of another behavior's states, or NULL if the class lacks it.
 SAGE_API void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior);
 
-// As sage_entity_emit and sage_entity_send. An index past the run is INVALID.
+// Broadcasts from one entity of the run. Fails as sage_entity_emit does, or with INVALID past the run.
 SAGE_API sage_status sage_batch_emit(sage_batch *batch, size_t index, const sage_event_type *type,
                                      const void *payload);
+// The same, to one target, and fails in the same ways.
 SAGE_API sage_status sage_batch_send(sage_batch *batch, size_t index, sage_id target,
                                      const sage_event_type *type, const void *payload);
 
 // Despawns the entity once every update of the step has run or, from a handler, once everyone has heard
 // the event. Requests apply in insertion order. Fails with INVALID or MEMORY.
 SAGE_API sage_status sage_batch_despawn(sage_batch *batch, size_t index);
-// As sage_entity_fail.
+// Reports that the batch failed for one entity, as sage_entity_fail does.
 SAGE_API void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...) SAGE_PRINTF(3);
 
 // One field of a struct gaining a multiple of another. Both are floats, vectors or arrays of floats.

@@ -22,6 +22,7 @@ SAGE_API extern const sage_behavior sage_player;
 // As a transition's source: every state but its destination.
 #define SAGE_ANY_STATE INT32_MIN
 
+// The hooks of one state. Each is optional.
 typedef struct sage_machine_mode {
     int32_t state;
     void (*enter)(sage_entity self);
@@ -46,6 +47,7 @@ typedef struct sage_machine {
     size_t transition_count;
 } sage_machine;
 
+// The state of a machine's behavior.
 typedef struct sage_machine_state {
     int32_t state, previous;
     uint32_t ticks; // updates finished in this state
@@ -65,7 +67,7 @@ SAGE_API extern const sage_event_type sage_machine_changed;
 // NOT_FOUND.
 SAGE_API sage_status sage_machine_go(sage_entity entity, const sage_behavior *machine, int32_t state);
 
-// The callbacks of a machine's behavior, for SAGE_MACHINE.
+// These are the callbacks of a machine's behavior. Only SAGE_MACHINE calls them.
 SAGE_API void sage_machine_on_spawn(const sage_behavior *machine, sage_entity self, void *state);
 SAGE_API void sage_machine_on_update(const sage_behavior *machine, sage_entity self, void *state);
 SAGE_API void sage_machine_on_event(const sage_behavior *machine, sage_entity self, void *state,

@@ -15,18 +15,21 @@ typedef struct sage_writer {
     bool failed;
 } sage_writer;
 
+// Frees the bytes, and leaves the writer empty.
 SAGE_API void sage_writer_free(sage_writer *writer);
+// Appends the bytes as they are.
 SAGE_API void sage_write_bytes(sage_writer *writer, const void *bytes, size_t size);
+// Each appends a number of that width.
 SAGE_API void sage_write_u8(sage_writer *writer, uint8_t value);
 SAGE_API void sage_write_u32(sage_writer *writer, uint32_t value);
 SAGE_API void sage_write_u64(sage_writer *writer, uint64_t value);
-// Seven bits a byte, so small numbers are short.
+// Appends a number at seven bits a byte, so that small ones are short.
 SAGE_API void sage_write_varint(sage_writer *writer, uint64_t value);
-// Every NaN is written as the same one.
+// Appends a float. Every NaN is written as the same one.
 SAGE_API void sage_write_f32(sage_writer *writer, float value);
-// With its terminator. NULL is written as "".
+// Appends text with its terminator. NULL is written as "".
 SAGE_API void sage_write_string(sage_writer *writer, const char *text);
-// Field by field, leaving out what sage_value_equal ignores.
+// Appends a value field by field, leaving out what sage_value_equal ignores.
 SAGE_API void sage_write_value(sage_writer *writer, const sage_type *type, const void *value);
 
 // Reads from borrowed bytes. Once they run out or make no sense `failed` stays set and reads give zero.
@@ -36,18 +39,20 @@ typedef struct sage_reader {
     bool failed;
 } sage_reader;
 
-// A pointer into the data, or NULL on failure.
+// Takes `size` bytes, and gives a pointer into the data, or NULL on failure.
 SAGE_API const void *sage_read_bytes(sage_reader *reader, uint64_t size);
+// Each takes what the sage_write_* of the same name wrote.
 SAGE_API uint8_t sage_read_u8(sage_reader *reader);
 SAGE_API uint32_t sage_read_u32(sage_reader *reader);
 SAGE_API uint64_t sage_read_u64(sage_reader *reader);
 SAGE_API uint64_t sage_read_varint(sage_reader *reader);
 // A varint that counts items of at least a byte each: it fails if that many cannot follow.
 SAGE_API size_t sage_read_count(sage_reader *reader);
+// Takes a float.
 SAGE_API float sage_read_f32(sage_reader *reader);
-// A pointer into the data, or "" on failure.
+// Takes terminated text, and gives a pointer into the data, or "" on failure.
 SAGE_API const char *sage_read_string(sage_reader *reader);
-// Fails on a value that sage_value_check would refuse.
+// Takes what sage_write_value wrote. Fails on a value that sage_value_check would refuse.
 SAGE_API void sage_read_value(sage_reader *reader, const sage_type *type, void *value);
 
 // Each folds more into a running hash. It finds accidents, not tampering.

@@ -14,7 +14,7 @@
 
 // SAGE_STRUCT(Health, hp, max) lists every member of a struct, up to 48. A bare name serves for bool,
 // fixed-width integers, float, double, vectors, quaternions and char arrays. Others name their kind:
-#define SAGE_ID(member) (SAGE_TYPED_FIELD_, member, sage_id)
+#define SAGE_ID(member) (SAGE_TYPED_FIELD_, member, sage_id)            // a sage_id
 #define SAGE_TYPED(member, Type) (SAGE_TYPED_FIELD_, member, Type)        // an enum or a nested struct
 #define SAGE_ARRAY(member) (SAGE_ARRAY_FIELD_, member, ~)                 // of what a bare name serves for
 #define SAGE_ARRAY_OF(member, Type) (SAGE_TYPED_ARRAY_FIELD_, member, Type) // of enums, structs or sage_id
@@ -28,6 +28,7 @@
     const sage_type sage_type_of_##Type = {.name = #Type, .kind = SAGE_KIND_ENUM, .size = sizeof(Type), \
         .enumerators = (const sage_enumerator[]){SAGE_MAP_(SAGE_ENUMERATOR_, ~, __VA_ARGS__) {0}}}
 
+// Makes a SAGE_STRUCT or SAGE_ENUM of another file known.
 #define SAGE_DECLARE_TYPE(Type) extern const sage_type sage_type_of_##Type
 
 // ---- Events ----
@@ -47,22 +48,23 @@
 // ---- Behaviors ----
 
 // SAGE_BEHAVIOR(health, Health, clauses...). Each callback takes `Health *` where sage_behavior has
-// `void *`, and one of another type does not compile.
-#define SAGE_DEFAULTS(...) (DEFAULTS, __VA_ARGS__)
-#define SAGE_ON_UPDATE(function) (HOOK, update, function)
-#define SAGE_ON_UPDATE_BATCH(function) (UPDATE_BATCH, function)
-#define SAGE_ON_EVENT(function, ...) (EVENT, function, __VA_ARGS__)
-#define SAGE_ON_EVENT_BATCH(function, ...) (EVENT_BATCH, function, __VA_ARGS__)
-#define SAGE_ON_SPAWN(function) (HOOK, on_spawn, function)
-#define SAGE_ON_DESPAWN(function) (HOOK, on_despawn, function)
-#define SAGE_ON_RESTORE(function) (RESTORE, function)
-#define SAGE_ON_WRITE(function) (WRITE, function)
-#define SAGE_OPERATIONS(...) (LIST, operations, sage_operation, __VA_ARGS__)
-#define SAGE_NEEDS(...) (LIST, needs, sage_behavior, __VA_ARGS__)
+// `void *`, and one of another type does not compile. Subscriptions follow a handler, as strings.
+#define SAGE_DEFAULTS(...) (DEFAULTS, __VA_ARGS__) // an initializer for the state
+#define SAGE_ON_UPDATE(function) (HOOK, update, function) // (self, state)
+#define SAGE_ON_UPDATE_BATCH(function) (UPDATE_BATCH, function) // (batch, states, count)
+#define SAGE_ON_EVENT(function, ...) (EVENT, function, __VA_ARGS__) // (self, state, event)
+#define SAGE_ON_EVENT_BATCH(function, ...) (EVENT_BATCH, function, __VA_ARGS__) // (batch, states, count, event)
+#define SAGE_ON_SPAWN(function) (HOOK, on_spawn, function) // (self, state)
+#define SAGE_ON_DESPAWN(function) (HOOK, on_despawn, function) // (self, state)
+#define SAGE_ON_RESTORE(function) (RESTORE, function) // (self, const state)
+#define SAGE_ON_WRITE(function) (WRITE, function) // (self, state, const before)
+#define SAGE_OPERATIONS(...) (LIST, operations, sage_operation, __VA_ARGS__) // &operation, ...
+#define SAGE_NEEDS(...) (LIST, needs, sage_behavior, __VA_ARGS__) // &behavior, ...
 #define SAGE_BEHAVIOR(behavior, ...) SAGE_BEHAVIOR_(behavior, #behavior, __VA_ARGS__, (NOTHING, ~))
 // The same, with a name that differs from the C symbol.
 #define SAGE_BEHAVIOR_AS(behavior, text, ...) SAGE_BEHAVIOR_(behavior, text, __VA_ARGS__, (NOTHING, ~))
 
+// Makes a behavior of another file known.
 #define SAGE_DECLARE_BEHAVIOR(behavior, State) \
     typedef State behavior##_mutable; \
     SAGE_DECLARE_GUARDED_BEHAVIOR(behavior, State)

@@ -16,6 +16,7 @@ SAGE_BEGIN_DECLS
 // Tags on one entity, beyond its class's.
 #define SAGE_MAX_ADDED_TAGS 256
 
+// Pairs an id with its simulation. The entity need not be alive.
 static inline sage_entity sage_sim_entity(sage_sim *sim, sage_id id)
 {
     const sage_entity entity = {sim, id};
@@ -31,10 +32,11 @@ SAGE_API sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const
 // SAGE_MAX_CALL_DEPTH deep, its own hooks run after the caller's return, and it can fail with MEMORY.
 SAGE_API sage_status sage_entity_despawn(sage_entity entity);
 
+// False once it has despawned, and for an id of zero.
 SAGE_API bool sage_entity_is_alive(sage_entity entity);
-// NULL if the entity is gone.
+// Its class, or NULL if the entity is gone.
 SAGE_API const sage_class *sage_entity_class(sage_entity entity);
-// NULL if it has none. Valid until the next call that changes the simulation.
+// The id that it was spawned under, or NULL. Valid until the next call that changes the simulation.
 SAGE_API const char *sage_entity_chosen_id(sage_entity entity);
 // Writes the chosen id, or else "Class#id", for messages.
 SAGE_API void sage_entity_describe(sage_entity entity, char *text, size_t size);
@@ -56,7 +58,7 @@ SAGE_API sage_reply sage_entity_fail(sage_entity self, const char *format, ...) 
 SAGE_API sage_reply sage_entity_fail_with(sage_entity self, sage_status status, const char *format, ...)
     SAGE_PRINTF(3);
 
-// Queue an event stamped with the entity: to everyone, to one entity, or to a subscriber's or entity's
+// Each queues an event stamped with the entity: to everyone, to one entity, or to a subscriber's or entity's
 // chosen id. They work from an entity that has just despawned, and fail as sage_bus_emit does.
 SAGE_API sage_status sage_entity_emit(sage_entity self, const sage_event_type *type, const void *payload);
 SAGE_API sage_status sage_entity_send(sage_entity self, sage_id target, const sage_event_type *type,
@@ -69,10 +71,11 @@ SAGE_API sage_status sage_entity_send_named(sage_entity self, const char *target
 SAGE_API sage_status sage_entity_call(sage_entity entity, const sage_operation *operation,
                                       const void *arguments, void *result);
 
-// Adding a tag twice, or removing one that is not there, succeeds. Both can fail with INVALID, LIMIT for an
-// overlong tag or too many, or MEMORY.
+// These add and remove a tag. Adding one twice, or removing one that is not there, succeeds. They fail with
+// INVALID, LIMIT for an overlong tag or too many, or MEMORY.
 SAGE_API sage_status sage_entity_add_tag(sage_entity entity, const char *tag);
 SAGE_API sage_status sage_entity_remove_tag(sage_entity entity, const char *tag);
+// Whether it has the tag, from its class or added. False if the entity is gone.
 SAGE_API bool sage_entity_has_tag(sage_entity entity, const char *tag);
 // Tags in byte order; NULL past the end. Valid until the next call that changes the simulation.
 SAGE_API const char *sage_entity_tag_at(sage_entity entity, size_t index);
@@ -85,16 +88,17 @@ typedef struct sage_timer {
     uint32_t ticks;    // until it fires; at least 1
     uint32_t interval; // between later firings; zero to fire once
 } sage_timer;
-// Fails with NOT_FOUND or INVALID for the event, INVALID for zero ticks, or MEMORY.
+// Starts a timer. Fails with NOT_FOUND or INVALID for the event, INVALID for zero ticks, or MEMORY.
 SAGE_API sage_status sage_entity_start_timer(sage_entity entity, sage_timer timer);
-// Shorthands: fire once after `ticks`, or every `ticks`.
+// These start a timer that fires once after `ticks`, or every `ticks`. They fail as sage_entity_start_timer
+// does.
 SAGE_API sage_status sage_entity_after(sage_entity entity, uint32_t ticks, const sage_event_type *event);
 SAGE_API sage_status sage_entity_every(sage_entity entity, uint32_t ticks, const sage_event_type *event);
-// Starts the timer and answers true, unless it is already running.
+// Starts the timer and answers true, unless it is already running. False also where sage_entity_after fails.
 SAGE_API bool sage_entity_cooldown(sage_entity entity, uint32_t ticks, const sage_event_type *event);
-// Stopping a timer that is not running succeeds.
+// Stops a timer. Stopping one that is not running succeeds. Fails with NOT_FOUND or REFUSED.
 SAGE_API sage_status sage_entity_stop_timer(sage_entity entity, const sage_event_type *event);
-// Zero if it is not running.
+// Ticks until the timer fires, or zero if it is not running.
 SAGE_API uint32_t sage_entity_ticks_left(sage_entity entity, const sage_event_type *event);
 // Running timers in the table order of their events; all zero past the end.
 SAGE_API sage_timer sage_entity_timer_at(sage_entity entity, size_t index);
@@ -109,9 +113,9 @@ typedef struct sage_ref {
     uint64_t serial;
     uint64_t sim; // tells apart the simulations that share a schema
 } sage_ref;
-// All zero if the entity is gone.
+// A reference to this spawn. All zero if the entity is gone.
 SAGE_API sage_ref sage_entity_ref(sage_entity entity);
-// The id is zero if that spawn does not exist now. `sim` may be NULL.
+// The entity that a reference names. The id is zero if that spawn does not exist now. `sim` may be NULL.
 SAGE_API sage_entity sage_sim_resolve(sage_sim *sim, sage_ref ref);
 
 // Which entities to find. Set one field, or none for all. Answers come in insertion order, and cost
@@ -125,8 +129,9 @@ typedef struct sage_query {
 
 // Writes up to `capacity` ids, and returns how many entities match.
 SAGE_API size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity);
-// The id is zero if there is none.
+// The first entity that matches. The id is zero if there is none.
 SAGE_API sage_entity sage_sim_first(sage_sim *sim, sage_query query);
+// The entity with this chosen id. The id is zero if there is none.
 SAGE_API sage_entity sage_sim_find_id(sage_sim *sim, const char *chosen_id);
 
 // Walks a query's answers. The loop may despawn, which is skipped, and spawn, which is not visited.
@@ -138,8 +143,9 @@ typedef struct sage_cursor {
     uint32_t next, count;
     uint64_t found[64];
 } sage_cursor;
+// Begins a walk. A cursor holds nothing that needs freeing.
 SAGE_API void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query);
-// The id is zero at the end.
+// The next entity. The id is zero at the end.
 SAGE_API sage_entity sage_cursor_next(sage_cursor *cursor);
 
 SAGE_END_DECLS

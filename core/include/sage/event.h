@@ -11,6 +11,7 @@ SAGE_BEGIN_DECLS
 // Players whose actions one simulation tells apart.
 #define SAGE_MAX_PLAYERS 16
 
+// What an action's value holds.
 typedef enum sage_action_kind {
     SAGE_ACTION_DIGITAL,  // down or not; x is 1 or 0
     SAGE_ACTION_ANALOG,   // x
@@ -33,6 +34,7 @@ typedef struct sage_action_value {
 } sage_action_value;
 SAGE_API extern const sage_type sage_type_of_sage_action_value;
 
+// A kind of event, which SAGE_EVENT declares.
 typedef struct sage_event_type {
     const char *name;          // segments joined by colons, such as "ship:hull:breached"
     const sage_type *payload;  // NULL or sage_none for no payload

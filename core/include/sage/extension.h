@@ -1,5 +1,5 @@
-// For code that hosts a simulation, as the engine does: state kept outside the core, and snapshots put
-// together from another format. A game needs none of this.
+// State kept outside the core that steps, hashes and rolls back with it. The engine's physics is such an
+// extension, so only a game on the core alone can have its own.
 #ifndef SAGE_EXTENSION_H
 #define SAGE_EXTENSION_H
 
@@ -25,8 +25,8 @@ typedef struct sage_extension {
     sage_status (*save)(void *user, void **saved, sage_error *error);
     // Before a restore changes anything: the place to allocate, and to refuse.
     sage_status (*prepare_restore)(void *user, const void *saved, sage_error *error);
-    // Once entities are restored; it may read them. `saved` is NULL for a built snapshot: start afresh
-    // from their state. It may fail only for an imported or built one, and the core then restores the
+    // Once entities are restored; it may read them. `saved` is NULL for a loaded save: start afresh
+    // from their state. It may fail only for an imported snapshot or a save, and the core then restores the
     // state from before.
     sage_status (*restore)(void *user, sage_sim *sim, const void *saved, sage_error *error);
     void (*release)(void *saved);

@@ -7,13 +7,17 @@
 
 SAGE_BEGIN_DECLS
 
+// In one game's table, with those that it includes.
 #define SAGE_MAX_CLASSES 1000
 #define SAGE_MAX_EVENT_TYPES 8192
 // Behaviors in one class.
 #define SAGE_MAX_BEHAVIORS 64
 
+// A simulation: see sim.h.
 typedef struct sage_sim sage_sim;
+// A run of one class's entities: see batch.h.
 typedef struct sage_batch sage_batch;
+// State, and the code that goes with it.
 typedef struct sage_behavior sage_behavior;
 
 // An entity in a simulation, passed by value. Store only the id.
@@ -76,6 +80,7 @@ typedef struct sage_pool {
     uint32_t cap; // spawning more live entities than this fails with LIMIT; zero for no cap
 } sage_pool;
 
+// A kind of entity, which SAGE_CLASS declares.
 typedef struct sage_class {
     const char *name;
     const sage_behavior *const *behaviors; // in attachment order
@@ -84,6 +89,7 @@ typedef struct sage_class {
     sage_pool pool;
 } sage_class;
 
+// The table of a game's classes and events, which SAGE_GAME declares.
 typedef struct sage_game {
     const char *name;
     const sage_class *const *classes;
@@ -97,16 +103,18 @@ typedef struct sage_game {
 // number of simulations and threads can share one.
 typedef struct sage_schema sage_schema;
 
-// Fails with INVALID, EXISTS, NOT_FOUND or LIMIT, naming the declaration at fault.
+// Checks a table and resolves its names. Fails with INVALID, EXISTS, NOT_FOUND or LIMIT, naming the
+// declaration at fault.
 SAGE_API sage_schema *sage_schema_create(const sage_game *game, const sage_allocator *allocator,
                                          sage_error *error);
-// The schema lives on until the last bus, simulation and snapshot made from it is destroyed.
+// Gives up the schema. It lives on until the last bus, simulation and snapshot made from it is destroyed.
 SAGE_API void sage_schema_destroy(sage_schema *schema);
 
 // Equal on every target for equal names, fields, starting state, tags, subscriptions and operations.
 SAGE_API uint64_t sage_schema_fingerprint(const sage_schema *schema);
 
-// Declarations in table order. NULL past the end, or if there is no such name.
+// Each gives a declaration, by its place in the table or by name. NULL past the end, or if there is no such
+// name.
 SAGE_API const sage_class *sage_schema_class_at(const sage_schema *schema, size_t index);
 SAGE_API const sage_event_type *sage_schema_event_at(const sage_schema *schema, size_t index);
 SAGE_API const sage_event_type *sage_schema_action_at(const sage_schema *schema, size_t index);
@@ -121,8 +129,9 @@ SAGE_API const void *sage_schema_starting_state(const sage_schema *schema, const
 SAGE_API sage_status sage_class_find_field(const sage_class *entity_class, const char *path,
                                            const sage_behavior **behavior, sage_field *field,
                                            sage_error *error);
-// NULL if none of the class's behaviors offers it.
+// The operation of this name, or NULL if none of the class's behaviors offers it.
 SAGE_API const sage_operation *sage_class_find_operation(const sage_class *entity_class, const char *name);
+// Whether the class lists the behavior.
 SAGE_API bool sage_class_has(const sage_class *entity_class, const sage_behavior *behavior);
 
 SAGE_END_DECLS

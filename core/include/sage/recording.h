@@ -7,27 +7,30 @@
 
 SAGE_BEGIN_DECLS
 
+// A recording being made.
 typedef struct sage_recorder sage_recorder;
 
 // Records the simulation on this bus from now on, and each one attached later. For a simulation with no
 // shared bus pass sage_sim_bus. Fails with REFUSED inside a callback or if the bus is already being
 // recorded or replayed, or with MEMORY.
 SAGE_API sage_recorder *sage_recorder_create(sage_bus *bus);
-// Inside a callback it is refused, with a log line.
+// Stops recording, and frees what was recorded. Inside a callback it is refused, with a log line.
 SAGE_API void sage_recorder_destroy(sage_recorder *recorder);
 // Appends the recording so far, and carries on. Fails with REFUSED inside a callback, or with MEMORY, also
 // if memory ran out earlier and left a gap.
 SAGE_API sage_status sage_recorder_export(sage_recorder *recorder, sage_writer *writer);
 
+// A recording being played.
 typedef struct sage_replay sage_replay;
 
 // Starts replaying a copy of the bytes. Until it is destroyed, events from outside reach only outside
 // subscribers, and other changes from outside are refused. Fails with CORRUPT, MISMATCH naming the
 // difference, REFUSED or MEMORY.
 SAGE_API sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size);
-// Inside a callback it is refused, with a log line.
+// Ends the replay. Inside a callback it is refused, with a log line.
 SAGE_API void sage_replay_destroy(sage_replay *replay);
 
+// Where sage_replay_step stopped.
 typedef enum sage_replay_result {
     SAGE_REPLAY_STEPPED,
     SAGE_REPLAY_RESTORED,    // no step ran: it stopped after a restore, so that a rewind can be watched
@@ -40,7 +43,7 @@ typedef enum sage_replay_result {
 SAGE_API sage_replay_result sage_replay_step(sage_replay *replay);
 // The level that the recording is in, or waiting for.
 SAGE_API const char *sage_replay_level(const sage_replay *replay);
-// Steps replayed so far, and in all. After a restore ticks repeat, so these are not ticks.
+// These give the steps replayed so far, and in all. After a restore ticks repeat, so they are not ticks.
 SAGE_API uint64_t sage_replay_position(const sage_replay *replay);
 SAGE_API uint64_t sage_replay_length(const sage_replay *replay);
 

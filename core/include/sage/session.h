@@ -15,6 +15,7 @@ SAGE_BEGIN_DECLS
 #define SAGE_JOIN_TOKEN_SIZE 1024
 #define SAGE_DROP_MESSAGE_SIZE 256
 
+// Actions in a game's table, and bytes in the state that a joining client is sent.
 #define SAGE_MAX_SESSION_ACTIONS 128
 #define SAGE_MAX_SESSION_SNAPSHOT_SIZE (32 * 1024 * 1024)
 // Connections to one server that have yet to be given a seat.
@@ -55,24 +56,28 @@ SAGE_API const char *sage_drop_reason_name(sage_drop_reason reason);
 // The events on this page. The engine's table includes it; with the core alone, include it in the game's.
 SAGE_API extern const sage_game sage_session_game;
 
-// "session:joined" and "session:left", from "session". Entities hear them at the end of the same tick on
-// the server and on every client. A player who has left holds no action.
+// "session:joined", from "session". Entities hear it at the end of the same tick on the server and on every
+// client.
 typedef struct sage_session_join {
     uint8_t player;
     bool returning; // to a seat that was held for them
     char name[SAGE_PLAYER_NAME_SIZE];
 } sage_session_join;
+SAGE_API extern const sage_event_type sage_session_joined;
+typedef sage_session_join sage_session_joined_payload;
+
+// "session:left", heard in the same way. A player who has left holds no action.
 typedef struct sage_session_leave {
     uint8_t player;
     sage_drop_reason reason;
     bool seat_held; // they may come back; if they do not in time, the event comes again without this
 } sage_session_leave;
-SAGE_API extern const sage_event_type sage_session_joined, sage_session_left;
-typedef sage_session_join sage_session_joined_payload;
+SAGE_API extern const sage_event_type sage_session_left;
 typedef sage_session_leave sage_session_left_payload;
 
 // ---- The server ----
 
+// The authority of one match.
 typedef struct sage_server sage_server;
 
 // What a client says first.
@@ -84,6 +89,7 @@ typedef struct sage_hello {
     uint64_t fingerprint;
 } sage_hello;
 
+// What sage_server_create takes. Only `sim` is needed.
 typedef struct sage_server_desc {
     sage_sim *sim;        // borrowed; its allocator and logger are used
     uint32_t max_players; // SAGE_MAX_PLAYERS by default
@@ -98,11 +104,13 @@ typedef struct sage_server_desc {
     void *user;
 } sage_server_desc;
 
-// Fails with INVALID, LIMIT, NOT_FOUND if the table lacks sage_session_game, REFUSED if the simulation is
-// in a session or replay already, or MEMORY. To record the match, make a sage_recorder on its bus.
+// Puts a simulation under a server. Fails with INVALID, LIMIT, NOT_FOUND if the table lacks
+// sage_session_game, REFUSED if the simulation is in a session or replay already, or MEMORY. To record the
+// match, make a sage_recorder on its bus.
 SAGE_API sage_server *sage_server_create(const sage_server_desc *desc, sage_error *error);
 // Drops every client with SHUTDOWN. Inside a callback it is refused, with a log line.
 SAGE_API void sage_server_destroy(sage_server *server);
+// The cause of the latest failed call.
 SAGE_API const sage_error *sage_server_error(const sage_server *server);
 
 // Takes a new connection. Fails with LIMIT if too many are waiting, or INVALID.
@@ -110,7 +118,7 @@ SAGE_API sage_status sage_server_accept(sage_server *server, sage_transport tran
 // Receives, runs the steps that the time pays for, and sends. `result` may be NULL. Fails as
 // sage_sim_advance does; what a client does is never a failure.
 SAGE_API sage_status sage_server_advance(sage_server *server, double elapsed_seconds, sage_advance *result);
-// Safe from an event callback. `message` may be NULL. Fails with NOT_FOUND.
+// Drops a player with KICKED. Safe from an event callback. `message` may be NULL. Fails with NOT_FOUND.
 SAGE_API sage_status sage_server_kick(sage_server *server, uint32_t player, const char *message);
 
 // Counts are since the server was made.
@@ -124,10 +132,12 @@ typedef struct sage_server_stats {
     uint64_t resyncs;
     uint64_t drops[SAGE_DROP_REASON_COUNT];
 } sage_server_stats;
+// The counts now.
 SAGE_API sage_server_stats sage_server_get_stats(const sage_server *server);
 
 // ---- A client ----
 
+// One player's end of a match.
 typedef struct sage_client sage_client;
 
 // For a host that draws the simulation.
@@ -138,6 +148,7 @@ typedef enum sage_client_phase {
     SAGE_CLIENT_AFTER_STEP,      // and its events have been heard
 } sage_client_phase;
 
+// What sage_client_create takes.
 typedef struct sage_client_desc {
     // Give one, borrowed. With a bus, the client waits until a simulation of sage_client_level is attached.
     // The server's state replaces the simulation's.
@@ -159,10 +170,11 @@ typedef struct sage_client_desc {
     void *user;
 } sage_client_desc;
 
-// Fails as sage_server_create does.
+// Starts to join a match. Fails as sage_server_create does.
 SAGE_API sage_client *sage_client_create(const sage_client_desc *desc, sage_error *error);
 // Says goodbye. Inside a callback it is refused, with a log line.
 SAGE_API void sage_client_destroy(sage_client *client);
+// The cause of the latest failed call, or of the connection's end.
 SAGE_API const sage_error *sage_client_error(const sage_client *client);
 // Gives up the connection and the seat, as a host must that cannot load the server's level. Fails with
 // INVALID for the reason, or REFUSED inside a callback.
@@ -179,6 +191,7 @@ SAGE_API sage_status sage_client_advance(sage_client *client, double elapsed_sec
 SAGE_API sage_status sage_client_set_action(sage_client *client, const sage_event_type *action,
                                             sage_action_value value);
 
+// When a client's listener hears an event.
 typedef enum sage_certainty {
     SAGE_CERTAINTY_PREDICTED, // at once, though it may turn out not to have happened
     SAGE_CERTAINTY_CONFIRMED, // about a round trip later, exactly as on the server
@@ -187,6 +200,7 @@ typedef enum sage_certainty {
 // simulation's or the one given; the confirmed bus lasts as long as the client.
 SAGE_API sage_bus *sage_client_bus(const sage_client *client, sage_certainty certainty);
 
+// How far a client has come.
 typedef enum sage_client_state {
     SAGE_CLIENT_CONNECTING,
     SAGE_CLIENT_LOADING, // waiting for a simulation of sage_client_level
@@ -208,6 +222,7 @@ typedef struct sage_client_stats {
     uint64_t resyncs;
     uint64_t bytes_sent, bytes_received;
 } sage_client_stats;
+// The state and counts now.
 SAGE_API sage_client_stats sage_client_get_stats(const sage_client *client);
 // The server's level, or "" until it has answered.
 SAGE_API const char *sage_client_level(const sage_client *client);

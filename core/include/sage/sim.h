@@ -6,16 +6,19 @@
 
 SAGE_BEGIN_DECLS
 
+// Defaults and limits of a sage_sim_desc.
 #define SAGE_DEFAULT_STEP_RATE 60
 #define SAGE_MAX_STEP_RATE 10000
 #define SAGE_DEFAULT_MAX_STEPS 8
 #define SAGE_MAX_ENTITIES 16000000
 
+// Threads that share a batch run.
 #define SAGE_MAX_WORKERS 64
 
-// Threads for large batch runs, which give the same results as one thread. With them batch callbacks, and
-// the allocator, are called from several threads at once, and a batch's calls report their failures later.
+// One share of a batch run.
 typedef void sage_job(void *data, uint32_t index);
+// Threads for large batch runs, which give the same results as one thread. With them batch callbacks, and the
+// allocator, are called from several threads at once, and a batch's calls report their failures later.
 typedef struct sage_workers {
     // Calls `job` once for each index below `count`, on any threads, and returns when all are done.
     void (*run)(void *user, sage_job *job, void *data, uint32_t count);
@@ -23,6 +26,7 @@ typedef struct sage_workers {
     uint32_t count; // that can run at once; below 2 they are not used
 } sage_workers;
 
+// What sage_sim_create takes.
 typedef struct sage_sim_desc {
     // Give one of these three. A simulation made with a bus can be attached to it.
     const sage_game *game;
@@ -51,21 +55,24 @@ typedef struct sage_sim_desc {
     sage_workers workers;
 } sage_sim_desc;
 
+// Bytes in a sage_sim_desc's `level`, without the terminator.
 #define SAGE_MAX_LEVEL_NAME 1023
 
-// Fails as sage_schema_create does, or with INVALID, LIMIT or MEMORY.
+// Makes an empty simulation at tick zero. Fails as sage_schema_create does, or with INVALID, LIMIT or MEMORY.
 SAGE_API sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error);
-// Runs no despawn hooks. Inside a callback it is refused, with a log line.
+// Frees it, running no despawn hooks. Inside a callback it is refused, with a log line.
 SAGE_API void sage_sim_destroy(sage_sim *sim);
 // The cause of the latest failed call on the simulation, its entities or its bus.
 SAGE_API const sage_error *sage_sim_error(const sage_sim *sim);
 
+// Each gives what the simulation was made with.
 SAGE_API sage_schema *sage_sim_schema(const sage_sim *sim);
 SAGE_API const char *sage_sim_name(const sage_sim *sim);
 SAGE_API const char *sage_sim_level(const sage_sim *sim);
 SAGE_API const void *sage_sim_data(const sage_sim *sim);
 // Steps begun so far, so 1 throughout the first.
 SAGE_API uint64_t sage_sim_tick(const sage_sim *sim);
+// Steps a second.
 SAGE_API uint32_t sage_sim_step_rate(const sage_sim *sim);
 // The length of a step in seconds.
 SAGE_API float sage_sim_dt(const sage_sim *sim);
@@ -78,6 +85,7 @@ SAGE_API sage_bus *sage_sim_bus(sage_sim *sim);
 SAGE_API sage_status sage_sim_attach(sage_sim *sim);
 // Takes them back, and drops outside events addressed to its entities. Fails with REFUSED or MEMORY.
 SAGE_API sage_status sage_sim_detach(sage_sim *sim);
+// Whether its entities are on the shared bus now.
 SAGE_API bool sage_sim_is_attached(const sage_sim *sim);
 
 // One step: queues due timers, updates, applies batches' despawns, steps the extension, and drains.
@@ -104,11 +112,11 @@ SAGE_API uint64_t sage_sim_hash(sage_sim *sim);
 // Draws from the seeded generator. C does not say which argument it evaluates first, so never write
 // f(random(), random()): draw into variables, or draw a vector.
 SAGE_API uint32_t sage_random_u32(sage_sim *sim);
-// From `low` to `high` inclusive, without bias. Gives `low` if `high` is less.
+// A whole number from `low` to `high` inclusive, without bias. Gives `low` if `high` is less.
 SAGE_API int32_t sage_random_int(sage_sim *sim, int32_t low, int32_t high);
-// From `low` up to `high`.
+// A number from `low` up to `high`.
 SAGE_API float sage_random_float(sage_sim *sim, float low, float high);
-// A point in a box, drawn x first.
+// Each draws a point in a box, x first.
 SAGE_API sage_vec2 sage_random_vec2(sage_sim *sim, sage_vec2 low, sage_vec2 high);
 SAGE_API sage_vec3 sage_random_vec3(sage_sim *sim, sage_vec3 low, sage_vec3 high);
 // A unit vector, every direction as likely.
@@ -121,7 +129,8 @@ typedef struct sage_action_state {
     bool down;
     bool pressed, released; // since the previous step's updates, so that no tap is lost
 } sage_action_state;
-// All zero, with an error logged, for an undeclared action or a player past SAGE_MAX_PLAYERS.
+// A player's action. All zero, with an error logged, for an undeclared action or a player past
+// SAGE_MAX_PLAYERS.
 SAGE_API sage_action_state sage_sim_action(sage_sim *sim, uint32_t player, const sage_event_type *action);
 
 SAGE_END_DECLS

@@ -7,12 +7,15 @@
 
 SAGE_BEGIN_DECLS
 
+// A simulation's state at one tick.
 typedef struct sage_snapshot sage_snapshot;
 
 // Makes an empty snapshot, for this simulation or any other of the same game. It may outlive them.
 // Fails with MEMORY. All failures on this page are kept by the simulation passed in.
 SAGE_API sage_snapshot *sage_snapshot_create(sage_sim *sim);
+// Frees it.
 SAGE_API void sage_snapshot_destroy(sage_snapshot *snapshot);
+// The tick at which it was taken.
 SAGE_API uint64_t sage_snapshot_tick(const sage_snapshot *snapshot);
 
 // Overwrites the snapshot, reusing its memory. Fails with REFUSED inside a callback, MISMATCH or MEMORY.
@@ -24,6 +27,7 @@ SAGE_API sage_status sage_sim_snapshot(sage_sim *sim, sage_snapshot *snapshot);
 // snapshot. Fails with REFUSED, INVALID if the snapshot is empty, MISMATCH naming the difference, EXISTS
 // if a subscriber has an entity's chosen id, LIMIT or MEMORY.
 SAGE_API sage_status sage_sim_restore(sage_sim *sim, const sage_snapshot *snapshot);
+// How many restores there have been, so that a cache outside can tell when it is stale.
 SAGE_API uint64_t sage_sim_restore_count(const sage_sim *sim);
 
 // "sim:restored", with the tick. Entities never hear it.
@@ -38,6 +42,7 @@ SAGE_API sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_wr
 SAGE_API sage_status sage_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes,
                                           size_t size);
 
+// Bytes, with the terminator, in each text of a sage_difference. Longer ones are cut.
 #define SAGE_DIFFERENCE_TEXT_SIZE 160
 
 // One thing that differs between two snapshots.

@@ -9,6 +9,7 @@ SAGE_BEGIN_DECLS
 // Bytes in one message. A session sends none longer, and drops a peer that does.
 #define SAGE_MAX_PACKET_SIZE 1200
 
+// What a transport's `receive` found.
 typedef enum sage_receipt {
     SAGE_RECEIVED_NOTHING,
     SAGE_RECEIVED_MESSAGE,
@@ -40,6 +41,7 @@ typedef struct sage_link_conditions {
     double reordering; // the chance that a message is held back until after the next
 } sage_link_conditions;
 
+// What sage_link_create takes. All zero is a perfect link.
 typedef struct sage_link_desc {
     sage_link_conditions conditions;
     uint64_t seed; // the same seed and calls give the same deliveries
@@ -49,15 +51,16 @@ typedef struct sage_link_desc {
 // Two transports joined to each other, for one thread.
 typedef struct sage_link sage_link;
 
-// Fails with INVALID or MEMORY.
+// Makes a link with nothing on its way. Fails with INVALID or MEMORY.
 SAGE_API sage_link *sage_link_create(const sage_link_desc *desc, sage_error *error);
-// Destroy the sessions that hold its ends first.
+// Frees it. Destroy the sessions that hold its ends first.
 SAGE_API void sage_link_destroy(sage_link *link);
+// These give its two ends, one for a client and one for sage_server_accept.
 SAGE_API sage_transport sage_link_client_end(sage_link *link);
 SAGE_API sage_transport sage_link_server_end(sage_link *link);
 // Moves the link's clock on. Negative or non-finite time is ignored.
 SAGE_API void sage_link_advance(sage_link *link, double elapsed_seconds);
-// For messages sent from now on. Fails with INVALID.
+// Changes the conditions for messages sent from now on. Fails with INVALID.
 SAGE_API sage_status sage_link_set_conditions(sage_link *link, sage_link_conditions conditions,
                                               sage_error *error);
 

@@ -22,6 +22,7 @@ typedef struct sage_none {
     char unused;
 } sage_none;
 
+// What a type holds.
 typedef enum sage_kind {
     SAGE_KIND_STRUCT,
     SAGE_KIND_BOOL,
@@ -44,8 +45,10 @@ typedef enum sage_kind {
     SAGE_KIND_QUAT,
 } sage_kind;
 
+// A field table.
 typedef struct sage_type sage_type;
 
+// One member of a struct.
 typedef struct sage_field {
     const char *name;
     const sage_type *type;
@@ -54,6 +57,7 @@ typedef struct sage_field {
     uint32_t count; // elements in an array, or zero for a single value
 } sage_field;
 
+// One value of an enum.
 typedef struct sage_enumerator {
     const char *name;
     int32_t value;
@@ -68,6 +72,7 @@ struct sage_type {
     const sage_enumerator *enumerators;
 };
 
+// The tables of the built-in types.
 SAGE_API extern const sage_type sage_type_of_sage_none, sage_type_of_bool, sage_type_of_int8_t,
     sage_type_of_int16_t, sage_type_of_int32_t, sage_type_of_int64_t, sage_type_of_uint8_t,
     sage_type_of_uint16_t, sage_type_of_uint32_t, sage_type_of_uint64_t, sage_type_of_float,

@@ -34,6 +34,7 @@ typedef struct sage_finished_clip {
 typedef sage_finished_clip sage_animation_finished_payload;
 SAGE_API extern const sage_event_type sage_animation_finished;
 
+// What sage_animator_play takes.
 typedef struct sage_play_desc {
     const char *clip; // NULL or "" for the rest pose
     float speed;      // zero means 1
@@ -42,7 +43,8 @@ typedef struct sage_play_desc {
     bool restart; // without it, asking for the current clip only changes `speed` and `once`
 } sage_play_desc;
 
-// Also the operation "play". Fails with NOT_FOUND for the entity, its animator or the clip, or INVALID.
+// Plays a clip. Also the operation "play". Fails with NOT_FOUND for the entity, its animator or the clip, or
+// INVALID.
 SAGE_API sage_status sage_animator_play(sage_entity entity, const sage_play_desc *desc);
 
 // Where a bone, or any other node of the entity's model, is in the world as the animator poses it now.

@@ -12,9 +12,12 @@ SAGE_BEGIN_DECLS
 // Bytes in a path, with its terminator.
 #define SAGE_PATH_SIZE 1024
 
+// A cache of files. The engine owns one: see sage_engine_assets.
 typedef struct sage_assets sage_assets;
+// One file in the cache.
 typedef struct sage_asset sage_asset;
 
+// What a file is read as.
 typedef enum sage_asset_kind {
     SAGE_ASSET_AUTO, // a model for .glb, .gltf and a primitive's name, an image for .png and .jpg, else bytes
     SAGE_ASSET_BYTES, // sounds, fonts, YAML...
@@ -22,6 +25,7 @@ typedef enum sage_asset_kind {
     SAGE_ASSET_IMAGE,
 } sage_asset_kind;
 
+// How far an asset has come.
 typedef enum sage_asset_state { SAGE_ASSET_LOADING, SAGE_ASSET_READY, SAGE_ASSET_FAILED } sage_asset_state;
 
 // Takes a reference, and starts the load if there was none or the last one failed. Fails with INVALID or
@@ -31,21 +35,24 @@ SAGE_API sage_asset *sage_assets_acquire(sage_assets *assets, const char *path, 
 // The last release frees the asset, or cancels its load. Accepts NULL.
 SAGE_API void sage_asset_release(sage_asset *asset);
 
-// The cache itself keeps one reference, until sage_assets_unload. Fails as sage_assets_acquire does.
+// Starts a load, for which the cache itself keeps a reference. Fails as sage_assets_acquire does.
 SAGE_API sage_status sage_assets_preload(sage_assets *assets, const char *path, sage_error *error);
+// Gives up the reference that sage_assets_preload took, if there is one.
 SAGE_API void sage_assets_unload(sage_assets *assets, const char *path);
 
 // Assets held now, in any state.
 SAGE_API size_t sage_assets_count(const sage_assets *assets);
 
+// Whether it is loading, ready or failed.
 SAGE_API sage_asset_state sage_asset_get_state(const sage_asset *asset);
-// From 0 to 1.
+// How much has loaded, from 0 to 1.
 SAGE_API float sage_asset_progress(const sage_asset *asset);
-// Without the root, and with "." and ".." worked out.
+// Its path without the root, and with "." and ".." worked out.
 SAGE_API const char *sage_asset_path(const sage_asset *asset);
 // Why it failed, naming the file.
 SAGE_API const sage_error *sage_asset_error(const sage_asset *asset);
-// Each is NULL until the asset is ready, and for another kind.
+// Each gives the asset's content, which lasts as long as the asset. NULL until it is ready, and for another
+// kind.
 SAGE_API const sage_model *sage_asset_model(const sage_asset *asset);
 SAGE_API const sage_image *sage_asset_image(const sage_asset *asset);
 SAGE_API const void *sage_asset_bytes(const sage_asset *asset, size_t *size);

@@ -23,12 +23,14 @@ SAGE_BEGIN_DECLS
 // The engine owns one: see sage_engine_audio.
 typedef struct sage_audio sage_audio;
 
+// Where a sound is heard from.
 typedef enum sage_sound_place {
     SAGE_SOUND_AT_ENTITY,   // follows the entity that asked, if it has a node; otherwise everywhere
     SAGE_SOUND_AT_POSITION, // `position`, in the world
     SAGE_SOUND_EVERYWHERE,
 } sage_sound_place;
 
+// How to play a sound. Only `path` is needed.
 typedef struct sage_sound_desc {
     const char *path;
     const char *channel; // any name, made when first used; NULL for the master itself
@@ -57,7 +59,8 @@ static inline float sage_volume(float volume)
 // Plays a sound once, however often this tick is simulated, and cuts it short if a rollback takes it back.
 // Fails with INVALID or LIMIT for the descriptor, or as sage_entity_emit does.
 SAGE_API sage_status sage_entity_play(sage_entity self, const sage_sound_desc *sound);
-// Loops a sound for as long as every step asks for it, with the latest volume, pitch and position.
+// Loops a sound for as long as every step asks for it, with the latest volume, pitch and position. Fails as
+// sage_entity_play does.
 SAGE_API sage_status sage_entity_sustain(sage_entity self, const sage_sound_desc *sound);
 
 // The "sound" behavior: an entity that sounds while `playing`, at its node if it has one. Set it with
@@ -79,6 +82,7 @@ SAGE_API extern const sage_behavior sage_sound;
 // One playing of a sound. Zero is none, and the calls below ignore one that has ended.
 typedef uint64_t sage_voice;
 
+// The cause of the latest failed call.
 SAGE_API const sage_error *sage_audio_error(const sage_audio *audio);
 
 // Starts at the end of the frame, or once its file is ready. Gives zero on failure: INVALID, LIMIT or
@@ -87,16 +91,18 @@ SAGE_API sage_voice sage_audio_play(sage_audio *audio, const sage_sound_desc *so
 // Streams and loops a track above every other sound's priority, fading from the last one over its
 // `fade_in`. The same path again carries on. Fails as sage_audio_play does, and the last one plays on.
 SAGE_API sage_voice sage_audio_play_music(sage_audio *audio, const sage_sound_desc *music);
+// True until the sound has ended, heard or not.
 SAGE_API bool sage_audio_is_playing(const sage_audio *audio, sage_voice voice);
-// These fail with INVALID for a number out of range.
+// These change a playing sound, and fail with INVALID for a number out of range.
 SAGE_API sage_status sage_audio_stop(sage_audio *audio, sage_voice voice, float fade_seconds);
 SAGE_API sage_status sage_audio_fade(sage_audio *audio, sage_voice voice, float volume, float seconds);
 SAGE_API sage_status sage_audio_set_pitch(sage_audio *audio, sage_voice voice, float pitch);
 SAGE_API sage_status sage_audio_set_position(sage_audio *audio, sage_voice voice, sage_vec3 position);
 
-// Channels start at volume 1. NULL is the master. Setting fails with INVALID or LIMIT.
+// These set a channel, or with NULL the master. They fail with INVALID or LIMIT.
 SAGE_API sage_status sage_audio_set_volume(sage_audio *audio, const char *channel, float volume);
 SAGE_API sage_status sage_audio_set_muted(sage_audio *audio, const char *channel, bool muted);
+// These read a channel. One that was never set has volume 1, and is not muted.
 SAGE_API float sage_audio_volume(const sage_audio *audio, const char *channel);
 SAGE_API bool sage_audio_is_muted(const sage_audio *audio, const char *channel);
 // The channels used so far, the master first; NULL past the end.
@@ -108,14 +114,17 @@ SAGE_API sage_status sage_audio_set_listener(sage_audio *audio, const sage_camer
 // Loads a sound ahead of time, and keeps it until sage_audio_unload. Any other is kept until the level
 // changes. Fails as sage_assets_acquire does.
 SAGE_API sage_status sage_audio_preload(sage_audio *audio, const char *path);
+// Lets go of what sage_audio_preload kept.
 SAGE_API void sage_audio_unload(sage_audio *audio, const char *path);
 
+// What is playing.
 typedef struct sage_audio_stats {
     uint32_t playing; // heard or not
     uint32_t voices;  // of those, the ones that the device is mixing
     uint32_t clips;   // files held
     uint64_t stolen;  // times a sound has lost its voice to another, or ended for lack of one
 } sage_audio_stats;
+// The counts now.
 SAGE_API sage_audio_stats sage_audio_get_stats(const sage_audio *audio);
 
 SAGE_END_DECLS

@@ -6,6 +6,7 @@
 
 SAGE_BEGIN_DECLS
 
+// What a camera sees of what is before it.
 typedef struct sage_lens {
     float fov_y;        // radians; zero is 1, about 57 degrees
     float ortho_height; // metres; above zero makes the camera orthographic
@@ -19,6 +20,7 @@ typedef struct sage_camera {
     sage_lens lens;
 } sage_camera;
 
+// Where a rig puts the camera.
 typedef enum sage_rig_kind {
     SAGE_RIG_SCENE,        // the scene's camera called `target`, or its first, or a view of the whole scene
     SAGE_RIG_FIXED,        // at the pivot

@@ -17,6 +17,7 @@ SAGE_BEGIN_DECLS
 #define SAGE_MAX_TRACE_SPANS 1000000
 
 struct sage_engine;
+// The console and panels of one engine.
 typedef struct sage_debug sage_debug;
 
 // A game's own console command, listed in its sage_app. `arguments` is the rest of the line. What it writes
@@ -27,6 +28,7 @@ typedef struct sage_command {
     sage_status (*run)(struct sage_engine *engine, void *user, const char *arguments, sage_error *reply);
 } sage_command;
 
+// What sage_debug_create takes.
 typedef struct sage_debug_desc {
     double (*now)(void *user); // seconds on any steady clock
     void *user;
@@ -35,10 +37,11 @@ typedef struct sage_debug_desc {
     bool in_window;
 } sage_debug_desc;
 
-// One for an engine. Fails with INVALID without a clock, REFUSED, EXISTS or MEMORY.
+// Makes the tools, as a test that drives the console does. One for an engine. Fails with INVALID without a
+// clock, REFUSED, EXISTS or MEMORY.
 SAGE_API sage_debug *sage_debug_create(struct sage_engine *engine, const sage_debug_desc *desc,
                                        sage_error *error);
-// Before the engine is destroyed, and outside its callbacks.
+// Frees the tools. Call it before the engine is destroyed, and outside its callbacks.
 SAGE_API void sage_debug_destroy(sage_debug *debug);
 // The cause of the latest failed call.
 SAGE_API const sage_error *sage_debug_error(const sage_debug *debug);
@@ -47,6 +50,7 @@ SAGE_API const sage_error *sage_debug_error(const sage_debug *debug);
 // REFUSED inside an event callback, or as the command does.
 SAGE_API sage_status sage_debug_run(sage_debug *debug, const char *line);
 
+// The panels that sage_debug_rows can read.
 typedef enum sage_panel {
     SAGE_PANEL_STATS,
     SAGE_PANEL_INSPECTOR,
@@ -56,6 +60,7 @@ typedef enum sage_panel {
     SAGE_PANEL_COUNT,
 } sage_panel;
 
+// One line of a panel.
 typedef struct sage_debug_row {
     char label[96];
     char value[256];

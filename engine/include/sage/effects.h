@@ -21,12 +21,14 @@ typedef struct sage_shader {
     sage_vec4 parameters[4]; // the shader's `parameters`
 } sage_shader;
 
+// When in the frame a pass runs.
 typedef enum sage_pass_stage {
     SAGE_STAGE_AFTER_OPAQUE,  // linear light, with the scene's depth; the sky is drawn
     SAGE_STAGE_AFTER_BLENDED, // the same, after transparent surfaces
     SAGE_STAGE_BEFORE_HUD,    // the finished sRGB picture, with no depth
 } sage_pass_stage;
 
+// What a pass is told about the frame.
 typedef struct sage_pass_info {
     float view[16], projection[16], view_projection[16]; // by columns
     sage_vec3 eye;
@@ -34,6 +36,7 @@ typedef struct sage_pass_info {
     uint32_t context;       // changes when the GL context was lost, and the pass must make its objects again
 } sage_pass_info;
 
+// A game's own GL code.
 typedef struct sage_pass {
     sage_pass_stage stage;
     // Calls GL itself, on a bound framebuffer. It need not put back capabilities, masks or bindings.
@@ -47,6 +50,7 @@ SAGE_API void sage_draw_light(sage_canvas *canvas, const sage_light *light);
 SAGE_API void sage_draw_material(sage_canvas *canvas, const char *material, const sage_shader *shader);
 // Runs a shader over the finished picture, under the HUD. Filters chain in the order given.
 SAGE_API void sage_draw_filter(sage_canvas *canvas, const sage_shader *shader);
+// Runs a pass in this frame. Those of one stage run in the order given.
 SAGE_API void sage_draw_pass(sage_canvas *canvas, const sage_pass *pass);
 
 SAGE_END_DECLS

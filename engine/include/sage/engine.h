@@ -17,8 +17,10 @@
 
 SAGE_BEGIN_DECLS
 
+// The most that a sage_app's `rewind_seconds` can be.
 #define SAGE_MAX_REWIND_SECONDS 600
 
+// One running game.
 typedef struct sage_engine sage_engine;
 
 // What a frame's time came to.
@@ -68,11 +70,14 @@ typedef struct sage_app {
     const sage_command *commands; // for the debug console; ended by an all-zero item
 } sage_app;
 
-// With no platform the engine is headless. Fails as sage_schema_create does, or with INVALID or MEMORY.
+// Makes an engine, and runs the app's `setup`. With no platform it is headless. Fails as sage_schema_create
+// or `setup` does, or with INVALID or MEMORY.
 SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform,
                                          sage_error *error);
-// Inside any callback it is refused, with a log line: use sage_engine_stop there.
+// Frees it, with all that it owns. Inside any callback it is refused, with a log line: use sage_engine_stop
+// there.
 SAGE_API void sage_engine_destroy(sage_engine *engine);
+// The cause of the latest failed call.
 SAGE_API const sage_error *sage_engine_error(const sage_engine *engine);
 // The first failure that a host should end on, or NULL: a level that failed with none running, a failed
 // replay, or a divergence.
@@ -80,12 +85,13 @@ SAGE_API const sage_error *sage_engine_fault(const sage_engine *engine);
 // What the app's callbacks get.
 SAGE_API void *sage_engine_user(const sage_engine *engine);
 
-// The same for the engine's whole life.
+// Each gives a part that the engine owns, the same for its whole life.
 SAGE_API sage_bus *sage_engine_bus(const sage_engine *engine);
 SAGE_API sage_assets *sage_engine_assets(const sage_engine *engine);
 SAGE_API sage_input *sage_engine_input(const sage_engine *engine);
 SAGE_API sage_audio *sage_engine_audio(const sage_engine *engine);
-// NULL until a level builds one. A change of level replaces it, so do not keep the pointer.
+// The current simulation, or NULL until a level builds one. A change of level replaces it, so do not keep the
+// pointer.
 SAGE_API sage_sim *sage_engine_sim(const sage_engine *engine);
 // Replaces the simulation with a new world of this scene. `meshes` may be NULL. Fails with REFUSED inside
 // an event callback, or as sage_world_create and sage_sim_attach do, and then the old one stays.
@@ -104,10 +110,13 @@ typedef sage_none sage_game_started_payload, sage_game_stopped_payload, sage_gam
 // started frames do nothing and events only wait. Stopping delivers what waits, and ends a host's loop.
 SAGE_API sage_status sage_engine_start(sage_engine *engine);
 SAGE_API sage_status sage_engine_stop(sage_engine *engine);
-// While paused no step runs and no time builds up. Events, loading, frame callbacks and drawing go on.
+// These fail as sage_engine_start does. While paused no step runs and no time builds up. Events, loading,
+// frame callbacks and drawing go on.
 SAGE_API sage_status sage_engine_pause(sage_engine *engine);
 SAGE_API sage_status sage_engine_resume(sage_engine *engine);
+// True from sage_engine_start until sage_engine_stop, paused or not.
 SAGE_API bool sage_engine_is_running(const sage_engine *engine);
+// True from sage_engine_pause until sage_engine_resume.
 SAGE_API bool sage_engine_is_paused(const sage_engine *engine);
 // Lets the next frame run one step although the engine is paused.
 SAGE_API void sage_engine_step_once(sage_engine *engine);
@@ -119,12 +128,14 @@ SAGE_API sage_status sage_engine_set_time_scale(sage_engine *engine, double scal
 // failure: a handler's, a level's, a replay's or the display's.
 SAGE_API sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds);
 
-// Callbacks run in the order added: each frame before drawing, or after each step. They may add and remove
-// callbacks; one added meanwhile first runs next time. The result is a handle, or zero if out of memory.
+// Callbacks run in the order added. They may add and remove callbacks; one added meanwhile first runs next
+// time.
 typedef void sage_frame_callback(sage_engine *engine, void *user, const sage_frame *frame);
+// These add a callback for each frame, before drawing, or for after each step. The result is a handle, or
+// zero on failure.
 SAGE_API uint64_t sage_engine_on_frame(sage_engine *engine, sage_frame_callback *callback, void *user);
 SAGE_API uint64_t sage_engine_on_step(sage_engine *engine, sage_frame_callback *callback, void *user);
-// Harmless on a used handle or zero.
+// Removes a callback. Harmless on a used handle or zero.
 SAGE_API void sage_engine_remove_callback(sage_engine *engine, uint64_t handle);
 
 // ---- The picture ----
@@ -132,6 +143,7 @@ SAGE_API void sage_engine_remove_callback(sage_engine *engine, uint64_t handle);
 // Cleared each frame. Draw a HUD on it from a frame callback.
 SAGE_API sage_canvas *sage_engine_canvas(const sage_engine *engine);
 
+// The size of the picture.
 typedef struct sage_display_size {
     float width, height; // logical pixels
     float pixel_ratio;   // device pixels in each
@@ -139,14 +151,16 @@ typedef struct sage_display_size {
 
 // The display's, or 1280 by 720 without one.
 SAGE_API sage_display_size sage_engine_display_size(const sage_engine *engine);
+// The rig that places the camera now.
 SAGE_API sage_rig sage_engine_rig(const sage_engine *engine);
-// Fails as sage_rig_check does.
+// Replaces the rig. Fails as sage_rig_check does.
 SAGE_API sage_status sage_engine_set_rig(sage_engine *engine, const sage_rig *rig);
 // Where the rig puts the camera in this frame.
 SAGE_API sage_camera sage_engine_camera(sage_engine *engine);
 // Where a node is drawn in this frame, between the last two steps.
 SAGE_API sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity entity);
 
+// What sage_engine_pick found.
 typedef struct sage_pick {
     sage_id entity; // zero for the scene itself
     sage_vec3 point, normal;
@@ -170,6 +184,7 @@ SAGE_API float sage_engine_rewind_left(const sage_engine *engine);
 // "replay:finished" and "replay:failed", from "replay". After either, the game is live again and paused.
 SAGE_API extern const sage_event_type sage_replay_finished, sage_replay_failed;
 typedef sage_none sage_replay_finished_payload;
+// The payload of "replay:failed".
 typedef struct sage_replay_failure {
     char message[SAGE_MESSAGE_SIZE];
 } sage_replay_failure;
@@ -185,6 +200,7 @@ SAGE_API sage_status sage_engine_replay(sage_engine *engine, const void *bytes, 
 // Ends a recording or a replay, so that another can start. Fails with REFUSED inside an event callback.
 SAGE_API sage_status sage_engine_stop_recording(sage_engine *engine);
 
+// Whether the engine is recording or replaying.
 typedef enum sage_tape_mode {
     SAGE_TAPE_IDLE,
     SAGE_TAPE_RECORDING,
@@ -193,10 +209,12 @@ typedef enum sage_tape_mode {
     SAGE_TAPE_FAILED,
 } sage_tape_mode;
 
+// The state of the recording or replay.
 typedef struct sage_tape {
     sage_tape_mode mode;
     uint64_t position, length; // a replay's steps so far, and in all
 } sage_tape;
+// That state now.
 SAGE_API sage_tape sage_engine_tape(const sage_engine *engine);
 
 SAGE_END_DECLS

@@ -14,6 +14,7 @@
 
 SAGE_BEGIN_DECLS
 
+// In one game at once.
 #define SAGE_MAX_BINDINGS 4096
 #define SAGE_MAX_CONTEXTS 64
 #define SAGE_MAX_GAMEPADS 16
@@ -25,6 +26,7 @@ SAGE_BEGIN_DECLS
 // The engine owns one: see sage_engine_input.
 typedef struct sage_input sage_input;
 
+// How a control drives its action.
 typedef enum sage_binding_kind {
     SAGE_BIND_DEFAULT, // a trigger for a digital action, a value for any other
     SAGE_BIND_TRIGGER, // down while the control is past the threshold
@@ -43,7 +45,10 @@ typedef enum sage_direction {
     SAGE_DIRECTION_DOWN
 } sage_direction;
 
-// {.action = &jump, .control = "Space"}, {.action = &move, .control = "KeyW", .direction = SAGE_DIRECTION_UP}
+// Ties a control to an action:
+//
+//     {.action = &jump, .control = "Space"}
+//     {.action = &move, .control = "KeyW", .direction = SAGE_DIRECTION_UP}
 typedef struct sage_binding {
     const sage_event_type *action;
     const char *control;
@@ -74,6 +79,7 @@ typedef struct sage_controls {
     bool gamepad_per_player; // gamepad N starts as player N's; otherwise all are player 0's
 } sage_controls;
 
+// What a player is holding.
 typedef enum sage_device_kind {
     SAGE_DEVICE_KEYBOARD, // with the mouse
     SAGE_DEVICE_GAMEPAD,
@@ -116,7 +122,7 @@ SAGE_API sage_action_state sage_input_action(const sage_input *input, uint32_t p
                                              const sage_event_type *action);
 // The kind of device that the player used last.
 SAGE_API sage_device_kind sage_input_device(const sage_input *input, uint32_t player);
-// In logical pixels, from the top left of the picture.
+// Where the pointer is, in logical pixels from the top left of the picture.
 SAGE_API sage_vec2 sage_input_pointer(const sage_input *input);
 // Hides the pointer and keeps it in the window, so that "MouseMove" never meets an edge.
 SAGE_API void sage_input_lock_pointer(sage_input *input, bool locked);
@@ -128,10 +134,12 @@ SAGE_API bool sage_input_is_pointer_locked(const sage_input *input);
 // Switching on puts a context on top. From the next frame, actions that lost their bindings are released,
 // values follow controls that are already held, and triggers wait for a new press. Fails with NOT_FOUND.
 SAGE_API sage_status sage_input_switch_context(sage_input *input, const char *context, bool on);
+// False also for a context that the game lacks.
 SAGE_API bool sage_input_is_context_on(const sage_input *input, const char *context);
 
 // ---- Players ----
 
+// One gamepad's place.
 typedef struct sage_gamepad {
     bool connected;
     uint8_t player;
@@ -145,6 +153,7 @@ SAGE_API sage_status sage_input_assign(sage_input *input, sage_device_kind devic
 
 // ---- Prompts and rebinding ----
 
+// Text for a prompt, returned by value.
 typedef struct sage_label {
     char text[SAGE_CONTROL_SIZE];
 } sage_label;
@@ -178,7 +187,9 @@ SAGE_API size_t sage_input_conflicts(const sage_input *input, size_t index, cons
 // of device, and then broadcasts sage_input_captured. Escape or the Start button cancels. Nothing is
 // rebound until you call sage_input_rebind. Fails with NOT_FOUND.
 SAGE_API sage_status sage_input_capture(sage_input *input, size_t index);
+// Ends a capture, with no answer.
 SAGE_API void sage_input_cancel_capture(sage_input *input);
+// True from sage_input_capture until its answer.
 SAGE_API bool sage_input_is_capturing(const sage_input *input);
 
 // Appends the bindings as JSON text, with no terminator. Fails with MEMORY.
@@ -190,6 +201,7 @@ SAGE_API sage_status sage_input_import_bindings(sage_input *input, const char *j
 
 // ---- Raw events: what a platform or a test feeds in, and a console reads ----
 
+// What happened on a device, with the fields that each kind uses.
 typedef enum sage_device_event_kind {
     SAGE_INPUT_CONTROL,       // control, x (0 to 1, or -1 to 1 for "PadLeftStickX" and the like), id, repeat
     SAGE_INPUT_MOTION,        // x and y in pixels, y down, as the mouse reports them
@@ -204,6 +216,7 @@ typedef enum sage_device_event_kind {
     SAGE_INPUT_POINTER_LOCK,    // x is 1 or 0
 } sage_device_event_kind;
 
+// One thing that happened on a device.
 typedef struct sage_device_event {
     sage_device_event_kind kind;
     const char *control;
@@ -217,6 +230,7 @@ typedef struct sage_device_event {
 // the last two everything is released, so that no key sticks.
 SAGE_API sage_status sage_input_feed(sage_input *input, const sage_device_event *event);
 // A shorthand: sage_input_feed_control(input, "KeyW", 1). Gamepad controls go to the one added with id 0.
+// Fails as sage_input_feed does.
 SAGE_API sage_status sage_input_feed_control(sage_input *input, const char *control, float value);
 // This frame's events in order, whatever they are bound to. Valid until the next frame.
 SAGE_API const sage_device_event *sage_input_events(const sage_input *input, size_t *count);
@@ -224,6 +238,7 @@ SAGE_API const sage_device_event *sage_input_events(const sage_input *input, siz
 SAGE_API bool sage_input_is_held(const sage_input *input, const char *control);
 // While typing, the keyboard and mouse drive no action, and the platform sends SAGE_INPUT_TEXT.
 SAGE_API void sage_input_set_typing(sage_input *input, bool typing);
+// What sage_input_set_typing last set.
 SAGE_API bool sage_input_is_typing(const sage_input *input);
 
 SAGE_END_DECLS

@@ -15,8 +15,10 @@ SAGE_BEGIN_DECLS
 // Entities with this tag, and their children, are carried through a change of level.
 #define SAGE_PERSISTENT "persistent"
 
+// A level that is loading or loaded.
 typedef struct sage_level sage_level;
 
+// Gives a level a name.
 typedef struct sage_level_config {
     const char *name;
     const char *path;       // the file that fills the scene; NULL if the class does it all
@@ -40,49 +42,56 @@ typedef struct sage_level_class {
     void (*unload)(sage_level *level, void *state);
 } sage_level_class;
 
-// For a class's callbacks.
+// Each gives a class's callbacks something of their level, which the level owns.
 SAGE_API sage_engine *sage_level_engine(const sage_level *level);
 SAGE_API const sage_level_config *sage_level_get_config(const sage_level *level);
 SAGE_API sage_scene *sage_level_scene(const sage_level *level);
 SAGE_API sage_mesh_source *sage_level_meshes(const sage_level *level);
 
-// As sage_app's lists do. Fail with INVALID, LIMIT, EXISTS or MEMORY. A class is borrowed.
+// These add to what sage_app's lists hold. They fail with INVALID, LIMIT, EXISTS or MEMORY. A class is
+// borrowed.
 SAGE_API sage_status sage_engine_add_level(sage_engine *engine, const sage_level_config *config);
 SAGE_API sage_status sage_engine_add_level_class(sage_engine *engine, const sage_level_class *level_class);
 
-// The requests fail with INVALID or LIMIT for the name, or with MEMORY. Of several activations and changes
+// Any request fails with INVALID or LIMIT for the name, or with MEMORY. Of several activations and changes
 // the last wins. During a replay those two fail with REFUSED: the recording says where to go.
 
-// Loads without activating, so that a later activation is immediate.
+// Loads without activating, so that a later activation is immediate. Fails as any request does.
 SAGE_API sage_status sage_engine_load_level(sage_engine *engine, const char *name);
-// Loads if need be, then starts the level afresh. The old one stays loaded, and nothing is carried.
+// Loads if need be, then starts the level afresh. The old one stays loaded, and nothing is carried. Fails as
+// any request does.
 SAGE_API sage_status sage_engine_activate_level(sage_engine *engine, const char *name);
 // Activates, carries persistent entities over, and unloads the old level. Carried roots move to the spawn
-// point called `spawn_point`, unless it is NULL, and replace the entities that the level places there or
-// that have their chosen ids.
+// point called `spawn_point`, unless it is NULL, and replace the entities that the level places there or that
+// have their chosen ids. Fails as any request does.
 SAGE_API sage_status sage_engine_change_level(sage_engine *engine, const char *name, const char *spawn_point);
 // Frees a level, or gives up loading it. Unloading the current level leaves the engine with no simulation.
 // Fails with NOT_FOUND if it is neither loaded nor loading.
 SAGE_API sage_status sage_engine_unload_level(sage_engine *engine, const char *name);
-// From a behavior: emits "level:requested", which the engine answers with sage_engine_change_level.
+// From a behavior: emits "level:requested", which the engine answers with sage_engine_change_level. Fails
+// with INVALID or LIMIT for a name, or as sage_entity_emit does.
 SAGE_API sage_status sage_entity_change_level(sage_entity self, const char *name, const char *spawn_point);
 
 // The current level's name, or NULL.
 SAGE_API const char *sage_engine_level(const sage_engine *engine);
 // True while a request waits. `progress` may be NULL, and gets 0 to 1.
 SAGE_API bool sage_engine_is_loading(const sage_engine *engine, float *progress);
+// Whether the level is whole and in memory, current or not.
 SAGE_API bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name);
 
+// The payload of most level:* events.
 typedef struct sage_level_news {
     char name[SAGE_LEVEL_NAME_SIZE];
     float progress;
 } sage_level_news;
 
+// The payload of "level:failed".
 typedef struct sage_level_failure {
     char name[SAGE_LEVEL_NAME_SIZE];
     char message[SAGE_MESSAGE_SIZE];
 } sage_level_failure;
 
+// The payload of "level:requested".
 typedef struct sage_level_request {
     char name[SAGE_LEVEL_NAME_SIZE];
     char spawn_point[SAGE_NAME_SIZE];

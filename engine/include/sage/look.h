@@ -10,6 +10,7 @@ SAGE_BEGIN_DECLS
 // glTF's lux and candela, divided by this, are a sage_light's intensity. It is Blender's factor.
 #define SAGE_LUMENS_PER_WATT 683.0F
 
+// The shape of what a light reaches.
 typedef enum sage_light_kind { SAGE_LIGHT_POINT, SAGE_LIGHT_SPOT, SAGE_LIGHT_DIRECTIONAL } sage_light_kind;
 
 // A light in world space. The first directional one is the sun, and casts the shadows.
@@ -48,6 +49,7 @@ typedef struct sage_fog {
     sage_vec3 color;      // zero for the horizon's colour
 } sage_fog;
 
+// The light and air of a level.
 typedef struct sage_environment {
     sage_sun sun;
     sage_sky sky;
@@ -56,18 +58,21 @@ typedef struct sage_environment {
     float shadow_distance; // metres from the camera; zero for no shadows
 } sage_environment;
 
+// How light too bright for the screen is brought into its range.
 typedef enum sage_tone_mapping {
     SAGE_TONE_NEUTRAL, // keeps material colours, and rolls off only highlights
     SAGE_TONE_FILMIC,  // more contrast, and bright colours burn to white
     SAGE_TONE_NONE,    // clips, like Blender's Standard view
 } sage_tone_mapping;
 
+// How edges are smoothed.
 typedef enum sage_antialiasing {
     SAGE_ANTIALIASING_MSAA, // FXAA where the renderer's quality is below high
     SAGE_ANTIALIASING_FXAA,
     SAGE_ANTIALIASING_NONE,
 } sage_antialiasing;
 
+// What is done to the picture once the scene is drawn.
 typedef struct sage_post_processing {
     sage_antialiasing antialiasing;
     sage_tone_mapping tone_mapping;

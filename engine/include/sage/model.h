@@ -8,6 +8,7 @@
 
 SAGE_BEGIN_DECLS
 
+// Nodes in one model.
 #define SAGE_MAX_MODEL_NODES 1000000
 // Nodes inside nodes.
 #define SAGE_MAX_MODEL_DEPTH 1024
@@ -27,6 +28,7 @@ typedef struct sage_image {
     uint32_t width, height;
 } sage_image;
 
+// A glTF mesh. `surfaces` is private.
 typedef struct sage_mesh {
     const char *name;
     const struct sg_surface *surfaces; // may be none, if the mesh held only points and lines
@@ -75,6 +77,7 @@ typedef struct sage_model_node {
     const char *extras;         // custom properties, as JSON text
 } sage_model_node;
 
+// An animation. `channels` is private.
 typedef struct sage_clip {
     const char *name; // "clip N" if it has none
     float duration;   // its last key's time
@@ -82,7 +85,7 @@ typedef struct sage_clip {
     uint32_t channel_count;
 } sage_clip;
 
-// No name in a model is NULL.
+// No name in a model is NULL. Members that point to an `sg_` struct, here and in its nodes, are private.
 typedef struct sage_model {
     const char *path; // or a primitive's name
     uint64_t hash;    // of its file, buffers and images; the same on every target
@@ -100,11 +103,12 @@ typedef struct sage_model {
     uint32_t mesh_count, material_count, image_count, skin_count, clip_count, warning_count;
 } sage_model;
 
-// A model lives until its maker and each retainer have released it. Any thread may; NULL is accepted.
+// These count references to a model, which lives until the last is released. Any thread may call them, and
+// NULL is accepted.
 SAGE_API const sage_model *sage_model_retain(const sage_model *model);
 SAGE_API void sage_model_release(const sage_model *model);
 
-// The first with this name, or SAGE_NO_INDEX.
+// Each gives the index of the first with this name, or SAGE_NO_INDEX.
 SAGE_API uint32_t sage_model_find_node(const sage_model *model, const char *name);
 SAGE_API uint32_t sage_model_find_clip(const sage_model *model, const char *name);
 

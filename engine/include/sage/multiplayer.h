@@ -7,9 +7,11 @@
 
 SAGE_BEGIN_DECLS
 
+// What zero means in a sage_connect_desc.
 #define SAGE_DEFAULT_SMOOTHING_SECONDS 0.1F
 #define SAGE_DEFAULT_SNAP_DISTANCE 4.0F
 
+// What sage_engine_connect takes.
 typedef struct sage_connect_desc {
     sage_client_desc client; // the engine fills in `bus`, and `sim` stays NULL
     // The time in which a drawn node loses 63% of a correction's offset. Negative for no smoothing.
@@ -26,7 +28,8 @@ SAGE_API sage_status sage_engine_connect(sage_engine *engine, const sage_connect
 // Leaves the match, and the world goes on locally. A connection that closes by itself leaves the world
 // standing still until this or sage_client_reconnect. Fails with REFUSED inside an event or step callback.
 SAGE_API sage_status sage_engine_disconnect(sage_engine *engine);
-// For its stats, confirmed bus, actions and reconnecting. NULL unless connected. The engine advances it.
+// The engine's client, for its stats, confirmed bus, actions and reconnecting. NULL unless connected. The
+// engine advances it.
 SAGE_API sage_client *sage_engine_client(const sage_engine *engine);
 
 SAGE_END_DECLS

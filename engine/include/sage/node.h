@@ -16,6 +16,7 @@ SAGE_BEGIN_DECLS
 // Ancestors that a node may have.
 #define SAGE_MAX_NODE_DEPTH 100
 
+// The state of "node".
 typedef struct sage_node_state {
     // Inside the parent, or in the world if there is none.
     sage_vec3 position;
@@ -35,36 +36,42 @@ typedef struct sage_node_state {
 } sage_node_state;
 SAGE_API extern const sage_behavior sage_node;
 
-// In the world. All zero, or the identity, without a node.
+// Each gives the node's place in the world. All zero, or the identity, without a node.
 SAGE_API sage_vec3 sage_node_position(sage_entity entity);
 SAGE_API sage_quat sage_node_rotation(sage_entity entity);
 SAGE_API sage_transform sage_node_transform(sage_entity entity);
 
-// In the world. The move is drawn as motion over the step.
+// These move the node in the world, which is drawn as motion over the step. They fail with NOT_FOUND or
+// INVALID.
 SAGE_API sage_status sage_node_set_position(sage_entity entity, sage_vec3 position);
 SAGE_API sage_status sage_node_set_rotation(sage_entity entity, sage_quat rotation);
 SAGE_API sage_status sage_node_set_pose(sage_entity entity, sage_vec3 position, sage_quat rotation);
-// Turns -Z toward a point in the world.
+// Turns -Z toward a point in the world. Fails with NOT_FOUND or INVALID.
 SAGE_API sage_status sage_node_look_at(sage_entity entity, sage_vec3 point);
-// In the world. Nothing is drawn, swept or pushed on the way.
+// Puts the node somewhere in the world. Nothing is drawn, swept or pushed on the way. Fails with NOT_FOUND or
+// INVALID.
 SAGE_API sage_status sage_node_teleport(sage_entity entity, sage_vec3 position, sage_quat rotation);
 
+// Each sets one field of the node, and fails with NOT_FOUND or INVALID.
 SAGE_API sage_status sage_node_set_scale(sage_entity entity, sage_vec3 scale);
 SAGE_API sage_status sage_node_set_visible(sage_entity entity, bool visible);
 SAGE_API sage_status sage_node_set_tint(sage_entity entity, uint32_t rgba);
-// NULL or "" for none. A name that the mesh source lacks draws nothing, with one warning.
+// Shows a mesh, or with NULL or "" none. A name that the mesh source lacks draws nothing, with one warning.
+// Fails with NOT_FOUND.
 SAGE_API sage_status sage_node_set_mesh(sage_entity entity, const char *name);
 // What stands for a mesh's name in a node: the name if it fits, else its start and a hash of the whole.
 SAGE_API void sage_mesh_key(const char *name, char key[SAGE_MESH_KEY_SIZE]);
 
+// Which transform stays as it is when a node is attached.
 typedef enum sage_keep { SAGE_KEEP_WORLD, SAGE_KEEP_LOCAL } sage_keep;
 
 // Makes the entity its parent's last child. Despawning a node despawns its children, last first. Fails with
 // INVALID for a cycle or for keeping the world transform under a scale of zero, or with LIMIT for depth.
 SAGE_API sage_status sage_node_attach(sage_entity child, sage_entity parent, sage_keep keep);
-// Keeps the world transform. Detaching a node with no parent succeeds.
+// Takes a node from its parent, keeping the world transform. Detaching one with no parent succeeds. Fails
+// with NOT_FOUND.
 SAGE_API sage_status sage_node_detach(sage_entity child);
-// The id is zero if there is none.
+// These walk the hierarchy. The id is zero where there is no such entity.
 SAGE_API sage_entity sage_node_parent(sage_entity entity);
 SAGE_API sage_entity sage_node_first_child(sage_entity entity);
 SAGE_API sage_entity sage_node_next_sibling(sage_entity entity);

@@ -25,6 +25,7 @@ SAGE_BEGIN_DECLS
 // The largest coordinate, length, speed, mass or force.
 #define SAGE_MAX_PHYSICS_VALUE 1e9F
 
+// The physics of one level.
 typedef struct sage_physics_settings {
     sage_vec3 gravity; // zero means (0, -9.81, 0), unless `weightless` is set
     bool weightless;
@@ -41,6 +42,7 @@ typedef struct sage_physics_settings {
 
 // ---- Shapes ----
 
+// What a shape is.
 typedef enum sage_shape_kind {
     SAGE_SHAPE_BOX,
     SAGE_SHAPE_SPHERE,   // its diameter is the largest of `size`
@@ -86,8 +88,9 @@ typedef struct sage_collider {
     uint32_t layers; // zero means SAGE_DEFAULT_LAYER
 } sage_collider;
 
-// "compound": the parts of a SAGE_SHAPE_COMPOUND. List it before the body or trigger that uses it.
+// Parts in a compound.
 #define SAGE_MAX_SHAPE_PARTS 16
+// "compound": the parts of a SAGE_SHAPE_COMPOUND. List it before the body or trigger that uses it.
 typedef struct sage_compound_state {
     uint32_t count;
     sage_shape parts[SAGE_MAX_SHAPE_PARTS];
@@ -96,6 +99,7 @@ SAGE_API extern const sage_behavior sage_compound;
 
 // ---- Bodies ----
 
+// What moves a body.
 typedef enum sage_motion {
     SAGE_MOTION_DYNAMIC,   // physics moves its node; moving the node yourself teleports it
     SAGE_MOTION_KINEMATIC, // follows its node, pushing and carrying what is in the way
@@ -164,9 +168,10 @@ typedef struct sage_character_state {
 } sage_character_state;
 SAGE_API extern const sage_behavior sage_character;
 
-// Holds until the next call. The y component counts only while `gravity_scale` is zero, for flying.
+// Sets the velocity to walk at, until the next call. The y component counts only while `gravity_scale` is
+// zero, for flying. Fails with NOT_FOUND or INVALID.
 SAGE_API sage_status sage_character_walk(sage_entity entity, sage_vec3 velocity);
-// Does nothing in the air.
+// Takes off in the next step, and does nothing in the air. Fails with NOT_FOUND or INVALID.
 SAGE_API sage_status sage_character_jump(sage_entity entity, float speed);
 
 // ---- Triggers ----
@@ -187,6 +192,7 @@ SAGE_API size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t
 
 // ---- Joints ----
 
+// How a joint lets its bodies move.
 typedef enum sage_joint_kind {
     SAGE_JOINT_FIXED,
     SAGE_JOINT_HINGE,    // turns about `axis`
@@ -194,6 +200,7 @@ typedef enum sage_joint_kind {
     SAGE_JOINT_DISTANCE, // keeps `anchor` and `other_anchor` apart: a rod, or with limits a rope
 } sage_joint_kind;
 
+// What a joint's motor aims for.
 typedef enum sage_motor {
     SAGE_MOTOR_OFF,
     SAGE_MOTOR_VELOCITY, // `target` is a speed
@@ -227,7 +234,7 @@ typedef struct sage_joint_state {
 } sage_joint_state;
 SAGE_API extern const sage_behavior sage_joint;
 
-// Fails with INVALID unless the joint is a hinge or slider.
+// Sets the motor and its target. Fails with INVALID unless the joint is a hinge or slider.
 SAGE_API sage_status sage_joint_drive(sage_entity entity, sage_motor motor, float target);
 
 // ---- Events ----
@@ -271,6 +278,7 @@ typedef struct sage_filter {
     sage_id ignore; // usually the entity that asks
 } sage_filter;
 
+// One thing that a query found.
 typedef struct sage_hit {
     sage_id entity;    // zero for the level
     uint32_t collider; // the scene's, when `entity` is zero

@@ -24,6 +24,7 @@ SAGE_BEGIN_DECLS
 #define SAGE_MAX_SETTING_SIZE 0x100000
 
 struct sage_engine;
+// A save that is being brought up to date.
 typedef struct sage_migration sage_migration;
 
 // Something outside the simulation that goes in each save. Callbacks get the app's `user`.
@@ -37,6 +38,7 @@ typedef struct sage_save_hook {
     void (*load)(struct sage_engine *engine, void *user, const void *value);
 } sage_save_hook;
 
+// One step from an older version of the game's saves.
 typedef struct sage_save_migration {
     uint32_t to; // it runs on saves of every version below this
     void (*run)(sage_migration *migration, void *user);
@@ -59,18 +61,20 @@ typedef struct sage_save_desc {
 // Each fails with INVALID or LIMIT for the slot's name, REFUSED during a replay, or MEMORY. What goes wrong
 // later, such as an empty slot, a full disk or a damaged save, comes back as "save:failed".
 
-// Saves the world as this frame's steps leave it, and keeps what the slot held as its previous save.
-// `desc` may be NULL.
+// Saves the world as this frame's steps leave it, and keeps what the slot held as its previous save. `desc`
+// may be NULL. Fails as above.
 SAGE_API sage_status sage_engine_save(struct sage_engine *engine, const char *slot,
                                       const sage_save_desc *desc);
-// Loads the save's level unless it is the current one, then replaces the world, all or nothing.
+// These load a slot's save, or the one before it: its level unless that is the current one, and then the
+// world, all or nothing. They fail as above.
 SAGE_API sage_status sage_engine_load_save(struct sage_engine *engine, const char *slot);
 SAGE_API sage_status sage_engine_load_previous_save(struct sage_engine *engine, const char *slot);
-// Deletes the previous save too. Deleting an empty slot succeeds.
+// Deletes a slot, with its previous save. Deleting an empty one succeeds. Fails as above.
 SAGE_API sage_status sage_engine_delete_save(struct sage_engine *engine, const char *slot);
 // True until every request has been answered and every setting written.
 SAGE_API bool sage_engine_is_storage_busy(const struct sage_engine *engine);
 
+// What a save's heading holds.
 typedef struct sage_save_info {
     char slot[SAGE_SLOT_NAME_SIZE];
     char title[SAGE_SAVE_TITLE_SIZE];
@@ -97,7 +101,8 @@ SAGE_API sage_status sage_engine_list_saves(struct sage_engine *engine, sage_sav
 // inside an event callback, LIMIT or MEMORY.
 SAGE_API sage_status sage_engine_export_save(struct sage_engine *engine, const sage_save_desc *desc,
                                              sage_writer *writer);
-// As sage_engine_load_save, from a copy of the bytes. Its event names no slot.
+// Loads from a copy of the bytes. Its event names no slot. Fails with LIMIT for their size, or as
+// sage_engine_load_save does.
 SAGE_API sage_status sage_engine_import_save(struct sage_engine *engine, const void *bytes, size_t size);
 
 // From "saves": "save:written", "save:loaded", "save:deleted" and "save:failed". The last also reports a
@@ -122,8 +127,10 @@ SAGE_API const char *sage_engine_setting(struct sage_engine *engine, const char 
 // call it every frame. NULL removes it. Without storage it lasts as long as the engine. Fails with INVALID,
 // LIMIT or MEMORY.
 SAGE_API sage_status sage_engine_set_setting(struct sage_engine *engine, const char *key, const char *text);
-// The same for a finite number, in any locale. `fallback` stands for one that is missing or is no number.
+// Reads a setting as a finite number, in any locale. `fallback` stands for one that is missing or is no
+// number.
 SAGE_API double sage_engine_setting_number(struct sage_engine *engine, const char *key, double fallback);
+// Keeps a number. Fails with INVALID unless it is finite, or as sage_engine_set_setting does.
 SAGE_API sage_status sage_engine_set_setting_number(struct sage_engine *engine, const char *key,
                                                     double number);
 
@@ -135,16 +142,20 @@ SAGE_API sage_status sage_engine_set_setting_number(struct sage_engine *engine, 
 // for each hook. A NULL class means every entity.
 #define SAGE_SAVE_HOOKS "(hooks)"
 
+// Gives a class's entities another class.
 SAGE_API void sage_migration_rename_class(sage_migration *migration, const char *from, const char *to);
 // Moves a behavior's state or a field, in the entities that have it.
 SAGE_API void sage_migration_rename(sage_migration *migration, const char *class_name, const char *from,
                                     const char *to);
 // Drops one without a warning.
 SAGE_API void sage_migration_remove(sage_migration *migration, const char *class_name, const char *path);
+// Renames the level that the save is in, if it is `from`.
 SAGE_API void sage_migration_rename_level(sage_migration *migration, const char *from, const char *to);
+// Renames a tag on every entity.
 SAGE_API void sage_migration_rename_tag(sage_migration *migration, const char *from, const char *to);
-// For running timers.
+// Renames the event of running timers.
 SAGE_API void sage_migration_rename_event(sage_migration *migration, const char *from, const char *to);
+// Fails the load, with CALLBACK and this message.
 SAGE_API void sage_migration_fail(sage_migration *migration, const char *format, ...) SAGE_PRINTF(2);
 
 // Moves to the next entity of a class. At the end it returns false. Then, or for another class, it starts
@@ -154,6 +165,7 @@ SAGE_API bool sage_migration_next(sage_migration *migration, const char *class_n
 // absent.
 SAGE_API bool sage_migration_get(sage_migration *migration, const char *path, const sage_type *type,
                                  void *value, size_t size);
+// Writes that entity's field.
 SAGE_API void sage_migration_set(sage_migration *migration, const char *path, const sage_type *type,
                                  const void *value);
 // Leaves that entity out, with its children.

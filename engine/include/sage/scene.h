@@ -2,7 +2,7 @@
 //
 // Both objects are counted: *_create gives one reference, and the last *_release frees. Once a simulation
 // stands on one it never changes, so threads may share it, and adding to it fails with REFUSED.
-// Otherwise adding fails with INVALID or MEMORY. Everything added is copied, and models are retained.
+// Everything added is copied, and models are retained.
 #ifndef SAGE_SCENE_H
 #define SAGE_SCENE_H
 
@@ -13,7 +13,9 @@
 
 SAGE_BEGIN_DECLS
 
+// What a level holds that no step changes, and the entities that it starts with.
 typedef struct sage_scene sage_scene;
+// Meshes by name.
 typedef struct sage_mesh_source sage_mesh_source;
 
 // One mesh of a model, somewhere.
@@ -33,17 +35,20 @@ typedef struct sage_instance {
 // Starts with the primitives "box", "sphere", "capsule", "cylinder", "cone" and "plane".
 // Fails with MEMORY.
 SAGE_API sage_mesh_source *sage_mesh_source_create(const sage_allocator *allocator, sage_error *error);
+// These count references. NULL is accepted.
 SAGE_API sage_mesh_source *sage_mesh_source_retain(sage_mesh_source *source);
 SAGE_API void sage_mesh_source_release(sage_mesh_source *source);
-// Names a group of meshes, placed relative to the node that shows it. It replaces one of the same name.
+// Names a group of meshes, placed relative to the node that shows it. It replaces one of the same name. Fails
+// with INVALID, REFUSED or MEMORY.
 SAGE_API sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name,
                                           const sage_instance *parts, size_t count, sage_error *error);
-// NULL if there is no such name. It takes a name or its sage_mesh_key.
+// A name's meshes, or NULL if there is no such name. It takes a name or its sage_mesh_key.
 SAGE_API const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name,
                                                     size_t *count);
 
 // ---- Scenes ----
 
+// A named place, for what a level spawns and for entities that arrive from another.
 typedef struct sage_spawn_point {
     const char *name;
     sage_transform transform;
@@ -56,12 +61,14 @@ typedef struct sage_mount {
     sage_transform local; // inside the entity's node; lights and cameras point along its -Z
 } sage_mount;
 
+// A camera that SAGE_RIG_SCENE can choose.
 typedef struct sage_scene_camera {
     const char *name;
     sage_camera camera;
     sage_mount mount;
 } sage_scene_camera;
 
+// A sound that plays from the start of a level.
 typedef struct sage_scene_sound {
     const char *path;
     const char *channel; // or NULL
@@ -90,19 +97,24 @@ typedef struct sage_scene_link {
     uint32_t offset; // of a sage_id in that behavior's state
 } sage_scene_link;
 
-// Fails with MEMORY.
+// Makes an empty scene with the default look. Fails with MEMORY.
 SAGE_API sage_scene *sage_scene_create(const sage_allocator *allocator, sage_error *error);
+// These count references. NULL is accepted.
 SAGE_API sage_scene *sage_scene_retain(sage_scene *scene);
 SAGE_API void sage_scene_release(sage_scene *scene);
 
+// Adds a mesh that never moves. Fails with INVALID, REFUSED or MEMORY.
 SAGE_API sage_status sage_scene_add_instance(sage_scene *scene, const sage_instance *instance,
                                              sage_error *error);
-// `name` is for messages and tools, and may be NULL. A hull's or mesh's geometry must be in the scene.
+// Adds a static collider. `name` is for messages and tools, and may be NULL. A hull's or mesh's geometry must
+// be in the scene. Fails with INVALID, REFUSED or MEMORY.
 SAGE_API sage_status sage_scene_add_collider(sage_scene *scene, const sage_collider *collider,
                                              const char *name, sage_error *error);
-// Gives the key that shapes name it by: a hash of its content, so adding it twice keeps one copy.
+// Adds points for hull and mesh shapes, and gives the key that they name it by: a hash of its content, so
+// adding it twice keeps one copy. Fails with INVALID, REFUSED or MEMORY.
 SAGE_API sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geometry, uint64_t *key,
                                              sage_error *error);
+// Each adds a copy of one thing, and fails with INVALID, REFUSED or MEMORY.
 SAGE_API sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_spawn_point *point,
                                                 sage_error *error);
 SAGE_API sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *placement,
@@ -115,15 +127,18 @@ SAGE_API sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_c
                                            sage_error *error);
 SAGE_API sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *sound,
                                           sage_error *error);
-// Something that the level's author should know.
+// Adds something that the level's author should know. Fails with INVALID, REFUSED or MEMORY.
 SAGE_API sage_status sage_scene_add_warning(sage_scene *scene, const char *text, sage_error *error);
+// Replaces the look. Fails as sage_look_check does, or with REFUSED.
 SAGE_API sage_status sage_scene_set_look(sage_scene *scene, const sage_look *look, sage_error *error);
-// The rig that the engine switches to with this scene. Without one it keeps the rig it has.
+// The rig that the engine switches to with this scene. Without one it keeps the rig it has. Fails as
+// sage_rig_check does, or with REFUSED.
 SAGE_API sage_status sage_scene_set_rig(sage_scene *scene, const sage_rig *rig, sage_error *error);
+// Replaces the physics settings. Fails with INVALID or REFUSED.
 SAGE_API sage_status sage_scene_set_physics(sage_scene *scene, const sage_physics_settings *settings,
                                             sage_error *error);
 
-// In the order added. Valid until the scene changes.
+// Each lists things in the order added. The list is valid until the scene changes.
 SAGE_API const sage_instance *sage_scene_instances(const sage_scene *scene, size_t *count);
 SAGE_API const sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count);
 SAGE_API const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count);
@@ -133,8 +148,9 @@ SAGE_API const sage_light *sage_scene_lights(const sage_scene *scene, size_t *co
 SAGE_API const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count);
 SAGE_API const sage_scene_sound *sage_scene_sounds(const sage_scene *scene, size_t *count);
 SAGE_API const char *const *sage_scene_warnings(const sage_scene *scene, size_t *count);
+// The look, which starts as sage_look_default.
 SAGE_API const sage_look *sage_scene_look(const sage_scene *scene);
-// NULL if there is none.
+// Each gives what was set or added, or NULL if there is none.
 SAGE_API const sage_rig *sage_scene_rig(const sage_scene *scene);
 SAGE_API const sage_physics_settings *sage_scene_physics(const sage_scene *scene);
 SAGE_API const sage_geometry *sage_scene_find_geometry(const sage_scene *scene, uint64_t key);

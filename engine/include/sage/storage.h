@@ -1,4 +1,4 @@
-// Where a platform keeps saves and settings: one flat folder for each game. A game uses save.h instead.
+// Where a platform keeps saves and settings: one flat folder for each game. A game uses save.h.
 #ifndef SAGE_STORAGE_H
 #define SAGE_STORAGE_H
 

@@ -19,30 +19,36 @@ typedef struct sage_mat4 {
     float m[16];
 } sage_mat4;
 
+// The transform that changes nothing.
 static inline sage_transform sage_transform_identity(void)
 {
     const sage_transform identity = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
     return identity;
 }
+// False if any number is NaN or infinite.
 SAGE_API bool sage_transform_is_finite(const sage_transform *transform);
+// Takes a point from inside the transform to outside.
 SAGE_API sage_vec3 sage_transform_point(const sage_transform *transform, sage_vec3 point);
 // `local`, seen from outside `parent`. The position is exact; shear from an uneven scale is dropped.
 SAGE_API sage_transform sage_transform_combine(const sage_transform *parent, const sage_transform *local);
 // The opposite: what `world` is inside `parent`. Not finite if the parent has a scale of zero.
 SAGE_API sage_transform sage_transform_relative(const sage_transform *parent, const sage_transform *world);
+// The same transform as a matrix.
 SAGE_API sage_mat4 sage_transform_matrix(const sage_transform *transform);
 
+// The matrix that changes nothing.
 static inline sage_mat4 sage_mat4_identity(void)
 {
     const sage_mat4 identity = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
     return identity;
 }
-// These four take affine matrices. The product does `b`, then `a`.
+// The product of affine matrices, which does `b`, then `a`.
 SAGE_API sage_mat4 sage_mat4_mul(const sage_mat4 *a, const sage_mat4 *b);
+// Moves a point by an affine matrix.
 SAGE_API sage_vec3 sage_mat4_point(const sage_mat4 *matrix, sage_vec3 point);
-// False if it has none, as with a scale of zero.
+// Inverts an affine matrix. False if it has no inverse, as with a scale of zero.
 SAGE_API bool sage_mat4_inverse(const sage_mat4 *matrix, sage_mat4 *inverse);
-// Shear is dropped, and a mirror becomes a negative scale in x.
+// An affine matrix as a transform. Shear is dropped, and a mirror becomes a negative scale in x.
 SAGE_API sage_transform sage_mat4_decompose(const sage_mat4 *matrix);
 
 // A straight line from a point, for queries and picking.

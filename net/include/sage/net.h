@@ -6,6 +6,7 @@
 
 SAGE_BEGIN_DECLS
 
+// For UDP and WebSockets, where an address names none.
 #define SAGE_DEFAULT_PORT 7243
 
 // Starts to connect to "host", "host:port" or "enet://host:port" over UDP, or to "ws://host:port/path" over

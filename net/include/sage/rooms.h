@@ -14,6 +14,7 @@
 
 SAGE_BEGIN_DECLS
 
+// Defaults and limits of a sage_rooms_desc.
 #define SAGE_DEFAULT_MAX_ROOMS 256
 #define SAGE_MAX_ROOMS 4000
 #define SAGE_DEFAULT_MAX_CONNECTIONS 900
@@ -38,6 +39,7 @@ typedef struct sage_ports {
     int status;    // TCP, for /healthz and /metrics
 } sage_ports;
 
+// What sage_rooms_create takes.
 typedef struct sage_rooms_desc {
     // Each room is a world of this app's first level, which is loaded once. Its `setup`, `frame` and
     // `teardown` do not run. Borrowed. With NULL, `open` makes each simulation.
@@ -74,6 +76,7 @@ typedef struct sage_rooms_desc {
     sage_logger logger;
 } sage_rooms_desc;
 
+// A running server.
 typedef struct sage_rooms sage_rooms;
 
 // Listens, and starts the threads. Fails with INVALID, IO naming the port, MEMORY, or as the level does.
@@ -87,6 +90,7 @@ SAGE_API bool sage_rooms_is_healthy(sage_rooms *rooms);
 // Appends what /metrics serves, in Prometheus's text format, with no terminator. Fails with MEMORY.
 SAGE_API sage_status sage_rooms_export_metrics(sage_rooms *rooms, sage_writer *writer, sage_error *error);
 
+// A server, and how it meets its command line.
 typedef struct sage_rooms_program {
     sage_rooms_desc rooms;  // flags override it; ports left at zero become the usual ones
     const char *summary;    // a line for --help

@@ -66,7 +66,7 @@ typedef struct sg_draw_list {
 // Valid as long as the canvas; its arrays move when more is drawn.
 SG_SHARED const sg_draw_list *sg_canvas_list(const sage_canvas *canvas);
 
-// An engine makes and begins its own canvas; these are for drawing without one. NULL if out of memory.
+// An engine makes and begins its own canvas. NULL if out of memory.
 SG_SHARED sage_canvas *sg_canvas_create(const sage_allocator *allocator);
 SG_SHARED void sg_canvas_destroy(sage_canvas *canvas);
 // Forgets the last frame. The size is in logical pixels, each `pixel_ratio` device pixels wide (default 1).

@@ -11,12 +11,14 @@ SAGE_BEGIN_DECLS
 // A run's outcome: one object with --json, and otherwise `key: value` lines. It starts with "ticks" and
 // "hash". A key or text that is not UTF-8, or a number that is not finite, fails the run.
 typedef struct sage_report sage_report;
+// Each adds a key to the outcome.
 SAGE_API void sage_report_bool(sage_report *report, const char *key, bool value);
 SAGE_API void sage_report_int(sage_report *report, const char *key, int64_t value);
 SAGE_API void sage_report_number(sage_report *report, const char *key, double value);
 SAGE_API void sage_report_text(sage_report *report, const char *key, const char *value);
 SAGE_API void sage_report_vec3(sage_report *report, const char *key, sage_vec3 value);
 
+// A game, and how it meets its command line.
 typedef struct sage_program {
     const sage_app *app;
     const char *name;       // for --help and messages; by default the name it was started under

@@ -6,15 +6,16 @@
 
 SAGE_BEGIN_DECLS
 
+// Threads that wait for work.
 typedef struct sage_thread_pool sage_thread_pool;
 
-// `threads` counts the caller's own, which does a share too. Fails with INVALID unless it is from 1 to
-// SAGE_MAX_WORKERS, with MEMORY, or with IO if a thread cannot start.
+// Starts the threads. `threads` counts the caller's own, which does a share too. Fails with INVALID unless it
+// is from 1 to SAGE_MAX_WORKERS, with MEMORY, or with IO if a thread cannot start.
 SAGE_API sage_thread_pool *sage_thread_pool_create(uint32_t threads, const sage_allocator *allocator,
                                                    sage_error *error);
-// After the simulations that use it.
+// Ends the threads, after the simulations that use them.
 SAGE_API void sage_thread_pool_destroy(sage_thread_pool *pool);
-// For a sage_sim_desc or a sage_app. Simulations on one thread may share a pool.
+// The pool as a sage_sim_desc or a sage_app takes it. Simulations on one thread may share a pool.
 SAGE_API sage_workers sage_thread_pool_workers(sage_thread_pool *pool);
 
 SAGE_END_DECLS
