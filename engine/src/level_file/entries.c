@@ -5,9 +5,21 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef enum entry_key { CLASS, ID, NAME, TAGS, MESH, STATE, POSITION, ROTATION, SCALE, KEY_COUNT } entry_key;
-static const char *const key_names[KEY_COUNT + 1] = {"class", "id",       "name",     "tags", "mesh",
-                                                     "state", "position", "rotation", "scale"};
+typedef enum entry_key {
+    CLASS,
+    ID,
+    NAME,
+    TAGS,
+    MESH,
+    STATE,
+    POSITION,
+    ROTATION,
+    SCALE,
+    TINT,
+    KEY_COUNT
+} entry_key;
+static const char *const key_names[KEY_COUNT + 1] = {"class", "id",       "name",     "tags",  "mesh",
+                                                     "state", "position", "rotation", "scale", "tint"};
 
 typedef struct entry {
     const json_t *json;
@@ -47,7 +59,10 @@ static bool read_key(sg_level_file *file, entry *item, const char *key, const js
         item->thing.has_overrides = true;
         return strchr(key, '.') || sg_level_fail_key(file, json, key, key_names, sg_property_names);
     }
-    if (sg_level_is_blank(json)) return true;
+    if (sg_level_is_blank(json))
+        return own != TINT ||
+               sg_level_fail(file, json, SAGE_ERROR_INVALID,
+                             "tint is empty; put \"#rrggbb\" in quotes, since # starts a comment");
     if (own <= CLASS)
         return sg_thing_read(file, &item->thing, own == CLASS ? SG_ENTITY : (sg_property)property, json);
     if (item->keys[own])
@@ -109,6 +124,9 @@ static bool read_entry(sg_level_file *file, entry *item)
     makeup->named = item->keys[NAME] != NULL;
     if (!sg_level_expect(file, "state", makeup->state, JSON_OBJECT, "`health: {hp: 50}`") ||
         !read_text(file, item, ID, &makeup->id) || !read_tags(file, item) || !read_pose(file, item))
+        return false;
+    if (item->keys[TINT] &&
+        !sg_level_read(file, "tint", item->keys[TINT], &sage_type_of_uint32_t, &makeup->tint))
         return false;
     if (makeup->id && !makeup->spawn_point) item->thing.name = makeup->id;
     if (item->keys[MESH] && !(makeup->mesh = sg_level_find_mesh(file, item->keys[MESH]))) return false;

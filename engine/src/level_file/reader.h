@@ -59,6 +59,7 @@ typedef struct sg_makeup {
     const json_t *state;        // or NULL
     const char *id, *spawn_point;
     const char *const *tags;
+    uint32_t tint; // 0xRRGGBBAA, or zero for none
 } sg_makeup;
 
 // The YAML's top-level keys. An empty one is NULL.

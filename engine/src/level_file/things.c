@@ -140,6 +140,7 @@ static bool build_entity(job *work)
     char mesh[SAGE_MESH_KEY_SIZE];
     sage_mesh_key(work->makeup->mesh, mesh);
     if (!begin_entity(work, entity_class) || (mesh[0] && !SG_DRAFT_SET(file, sage_node, mesh, mesh)) ||
+        (work->makeup->tint && !SG_DRAFT_SET(file, sage_node, tint, &work->makeup->tint)) ||
         (work->makeup->hidden && !SG_DRAFT_SET(file, sage_node, hidden, &(bool){true})) ||
         (body && !set_body(work, thing->kinematic)) ||
         (thing->trigger && sage_class_has(entity_class, &sage_trigger) && !set_trigger(work)) ||
@@ -159,6 +160,7 @@ static bool add_instances(job *work)
         sage_instance instance = work->makeup->parts[i];
         instance.matrix = sage_mat4_mul(&work->matrix, &instance.matrix);
         instance.name = work->thing->name;
+        if (work->makeup->tint) instance.tint = work->makeup->tint;
         if (!sg_level_check(work->file, work->at,
                             sage_scene_add_instance(work->file->desc.scene, &instance, &work->file->error)))
             return false;

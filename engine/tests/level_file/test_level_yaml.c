@@ -125,6 +125,20 @@ static void a_mesh_is_a_file_a_named_part_or_a_primitive(void **state)
     assert_height(s, 0, 0, 5.5F);
 }
 
+static void a_tint_colours_scenery_and_entities(void **state)
+{
+    stage *s = build(state, "entities:\n"
+                            "  - {mesh: box, tint: '#102030'}\n"
+                            "  - {name: Ghost, class: Guard, mesh: box, tint: '#40506080'}\n"
+                            "  - {name: Plain, class: Guard, mesh: box}\n");
+    assert_int_equal(COUNT(s, instances), 1);
+    assert_int_equal(LIST(s, instances)[0].tint, 0x102030FF);
+    assert_int_equal(SAGE_GET(placed(s, "Ghost"), sage_node)->tint, 0x40506080);
+    assert_int_equal(SAGE_GET(placed(s, "Plain"), sage_node)->tint, 0xFFFFFFFF);
+    refused(state, "entities:\n  - tint: #102030\n", "in quotes");
+    refused(state, "entities:\n  - tint: red\n", "tint");
+}
+
 static void physics_can_be_off_weightless_or_left_alone(void **state)
 {
     stage *s =
@@ -304,6 +318,7 @@ int main(void)
         TEST(every_setting_reaches_the_scene),
         TEST(spawns_appear_at_each_point_of_their_name),
         TEST(a_mesh_is_a_file_a_named_part_or_a_primitive),
+        TEST(a_tint_colours_scenery_and_entities),
         TEST(physics_can_be_off_weightless_or_left_alone),
         TEST(yaml_as_people_save_it_reads_like_clean_yaml),
         TEST(anchors_and_merges_share_settings),
