@@ -38,7 +38,7 @@ static int read_count(const char *command, const char *option, long least, long 
 }
 
 // Inside a run of letters, as in "-json", getopt has not yet moved past the word.
-static int refuse_option(const char *command, const char *previous_word)
+int tool_refuse_option(const char *command, const char *previous_word)
 {
     if (optopt && strncmp(previous_word, "--", 2) != 0)
         return tool_wrong_call(command, "unknown option \"-%c\"; options start with two dashes", optopt);
@@ -69,7 +69,7 @@ bool tool_parse(int argc, char **argv, const char *help, bool simulating, tool_c
         case 'j': call->json = true; break;
         case 'h': fputs(help, stdout); return false;
         case ':': *exit_code = tool_wrong_call(command, "%s needs a value", argv[optind - 1]); break;
-        default: *exit_code = refuse_option(command, argv[optind - 1]); break;
+        default: *exit_code = tool_refuse_option(command, argv[optind - 1]); break;
         }
     }
     if (*exit_code) return false;

@@ -10,6 +10,7 @@
 
 // Each takes its own name as argv[0], and returns the exit code.
 int tool_check(int argc, char **argv);
+int tool_new(int argc, char **argv);
 int tool_simulate(int argc, char **argv);
 int tool_view(int argc, char **argv);
 
@@ -23,8 +24,9 @@ typedef struct tool_call {
 
 // False if the command should end now, with `*exit_code`. `simulating` adds the options of `simulate`.
 bool tool_parse(int argc, char **argv, const char *help, bool simulating, tool_call *call, int *exit_code);
-// These two print the cause on standard error, and return the exit code.
+// These three print the cause on standard error, and return the exit code.
 int tool_wrong_call(const char *command, const char *format, ...) SAGE_PRINTF(2);
+int tool_refuse_option(const char *command, const char *previous_word);
 int tool_fail(const char *command, const sage_error *error);
 
 // Bytes that are not UTF-8, as a path may have, become "?".
@@ -42,6 +44,19 @@ typedef struct tool_point {
 } tool_point;
 tool_point tool_point_at(const json_t *object, const char *key);
 const char *tool_text_at(const json_t *object, const char *key);
+
+// ---- Starter games ----
+
+// A game's names, which come from its folder's.
+typedef struct tool_names {
+    const char *title;
+    char target[SAGE_NAME_SIZE]; // for CMake and files: lower-case ASCII, digits and dashes
+} tool_names;
+
+// Borrows `folder_name`. Fails with INVALID if it is not one line of UTF-8.
+sage_status tool_names_make(tool_names *names, const char *folder_name, sage_error *error);
+// Writes a template file's text with the names put in, escaped for the language of `path`.
+void tool_names_write(const tool_names *names, const char *path, const char *text, FILE *out);
 
 // ---- Levels ----
 

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# What `sage new` writes and refuses. scripts/checks/tutorial builds and plays the result.
+set -euo pipefail
+trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
+
+folder=$(realpath "$(mktemp -d)")
+trap 'rm -r "$folder"' EXIT
+prefix="$folder/the prefix"
+mkdir -p "$prefix/bin" "$prefix/share/sage" "$folder/work"
+cp "$SAGE_BIN/sage" "$prefix/bin/"
+ln -s "$prefix/bin/sage" "$folder/sage"
+sage=$folder/sage
+cd "$folder/work"
+
+# refused CODE MESSAGE ARGUMENT...: and nothing is made or lost.
+refused() {
+    local before output code=0
+    before=$(find . | sort)
+    output=$("$sage" new "${@:3}" 2>&1) || code=$?
+    [[ $code == "$1" && $output == *"$2"* && $(find . | sort) == "$before" ]] && return
+    echo "sage new ${*:3}: exit $code, $output" >&2
+    return 1
+}
+
+# named ARGUMENT TARGET TITLE_IN_C TITLE_IN_HTML
+named() {
+    "$sage" new -- "$1" >/dev/null
+    grep -qxF "sage_add_game($2 APP game_app)" "./$1/CMakeLists.txt"
+    grep -qxF "GAME := $2" "./$1/Makefile"
+    grep -qF ".name = \"$3\"," "./$1/src/game.c"
+    grep -qF "<title>${4:-$3}</title>" "./$1/web/index.html"
+}
+
+refused 1 "needs an installed SAGE" game
+cp -r "$SAGE_SOURCE/templates/starter" "$prefix/share/sage/"
+
+"$sage" new "Starter Game" >/dev/null
+[[ $(readlink "Starter Game/.sage") == "$prefix" ]]
+sed -i 's/starter-game/starter/g' "Starter Game"/{CMakeLists.txt,Makefile,web/*.*}
+diff -r --exclude .sage "$SAGE_SOURCE/templates/starter" "Starter Game"
+
+named my-game my-game my-game
+named "My  Big_Game!/" my-big-game "My  Big_Game!" "My  Big&#95;Game!"
+named 2048 2048 2048
+named "Café Ünïcode" cafe-unicode "Café Ünïcode"
+named 游戏 game 游戏
+named -dashed- dashed -dashed-
+named Test test-game Test
+named "a <b> & 'c' %MODE%" a-b-c-mode "a <b> & 'c' %MODE%" "a &#60;b&#62; &#38; 'c' &#37;MODE&#37;"
+named new/parents//deep/. deep deep
+long=$(printf 'x%.0s' {1..255})
+named "$long" "${long:0:40}" "$long"
+mkdir Here
+(cd Here && named . here Here)
+
+refused 1 'is not empty: it holds "' Here
+mkdir hidden && touch hidden/.keep
+refused 1 'it holds ".keep"' hidden
+refused 1 "Not a directory" hidden/.keep
+refused 1 "Not a directory" hidden/.keep/game
+refused 1 "too long" "made/${long}x"
+refused 1 "with ';' in it" "made/a;b/game"
+refused 1 "with '\"' in it" 'say "hi"'
+refused 1 "one line of UTF-8" $'made/two\nlines'
+refused 1 "one line of UTF-8" $'caf\xe9'
+refused 2 "in quotes" my game
+refused 2 "give one DIR"
+refused 2 "give one DIR" ""
+refused 2 'unknown option "--force"' --force game
+
+# Writes that fail part of the way through.
+mkdir empty
+(ulimit -f 2 && refused 1 "File too large" made/game && refused 1 "File too large" empty)
