@@ -21,4 +21,9 @@ export default defineConfig(
     },
     // Only `make bench` installs what these import, and it checks their types.
     { files: ['bench/web/scenes/**'], extends: [typescript.configs.disableTypeChecked] },
+    // These have types only once a script has copied them beside a game, and are checked there.
+    {
+        files: ['templates/**', 'scripts/manual/context/**'],
+        extends: [typescript.configs.disableTypeChecked],
+    },
 );

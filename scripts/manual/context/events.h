@@ -1,0 +1,1 @@
+extern sage_bus *bus;

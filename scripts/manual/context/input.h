@@ -1,0 +1,2 @@
+extern sage_engine *engine;
+extern const sage_game game;

@@ -1,0 +1,3 @@
+extern sage_engine *engine;
+extern sage_error error;
+extern const sage_game game;

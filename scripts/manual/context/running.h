@@ -1,0 +1,1 @@
+extern const sage_app my_app;

@@ -1,0 +1,8 @@
+#include <sage/net.h>
+
+extern sage_engine *engine;
+extern sage_error *error;
+extern const sage_app my_app;
+extern const char *token;
+bool is_signed_for(const char *token, const char *room);
+uint64_t account_in(const char *token);

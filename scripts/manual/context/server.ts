@@ -1,0 +1,5 @@
+import type { GameEngine } from '@sage-c/runtime';
+import { useSageValue } from '@sage-c/vue';
+
+export { useSageValue };
+export declare const engine: GameEngine, token: string;
