@@ -17,8 +17,7 @@
 //
 // Versions. Source written for 1.x builds and works with every later 1.x. Structs and enums grow at the end,
 // so initialize structs, where zero means the default, and give a switch a default. Compiled code keeps
-// working only from 1.x.y to a later 1.x.z. Names that the reference does not list are
-// private.
+// working only from 1.x.y to a later 1.x.z. Names that the reference does not list are private.
 #ifndef SAGE_BASE_H
 #define SAGE_BASE_H
 

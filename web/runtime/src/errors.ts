@@ -5,6 +5,7 @@ const CODES = [
     'diverged', 'io', 'unsupported',
 ] as const;
 
+/** The kind of a failure, as `sage_status`. */
 export type ErrorCode = Exclude<(typeof CODES)[number], 'ok'>;
 
 /** A failure's kind, and a sentence naming its cause. */

@@ -211,7 +211,7 @@ describe('audio and saves without a browser', () => {
         const { audio } = await makeEngine();
         audio.setVolume(0.5, 'music');
         audio.setMuted(true);
-        expect([audio.channels, audio.volume('music'), audio.volume(), audio.muted()]).toEqual([
+        expect([audio.channels, audio.volume('music'), audio.volume(), audio.isMuted()]).toEqual([
             ['master', 'music'],
             0.5,
             1,
@@ -266,7 +266,7 @@ describe('the debug tools', () => {
         expect(report.panels.inspector).toContainEqual(expect.objectContaining({ value: '41' }));
         debug.run('scrub 2');
         expect([engine.paused, engine.simulation.tick]).toEqual([true, 2]);
-        expect((JSON.parse(debug.trace()) as { traceEvents: unknown[] }).traceEvents).toContainEqual(
+        expect((JSON.parse(debug.exportTrace()) as { traceEvents: unknown[] }).traceEvents).toContainEqual(
             expect.objectContaining({ name: 'step' }),
         );
         expect(() => debug.run('despawn nobody')).toThrow('nobody');

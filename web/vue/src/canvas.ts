@@ -38,7 +38,8 @@ const Provider = defineComponent({
 
 /**
  * Runs a game on a canvas that fills this element, and provides the engine to the default slot. Another `game`
- * starts a new engine. `options` are read when one starts.
+ * starts a new engine. `options` are read when one starts. Its events are `ready(engine)` and `error(error)`, its
+ * other slots `loading({ progress })` and `error({ error, retry })`, and a ref to it has `engine` and `restart()`.
  */
 export const SageCanvas = defineComponent({
     name: 'SageCanvas',

@@ -1,4 +1,4 @@
-import type { GameEngine } from '@sage-c/runtime';
+import { SageError, type GameEngine } from '@sage-c/runtime';
 import { inject, provide, type InjectionKey } from 'vue';
 
 /** For `app.provide`, to give a whole app an engine that you made yourself. */
@@ -9,11 +9,12 @@ export function provideSage(engine: GameEngine): void {
     provide(sageKey, engine);
 }
 
-/** The engine of the nearest `<SageCanvas>`. It is the same for the component's whole life. */
+/** The engine of the nearest `<SageCanvas>`. It is the same for the component's whole life. Throws without one. */
 export function useSage(): GameEngine {
     const engine = inject(sageKey, null);
     if (engine) return engine;
-    throw new Error(
+    throw new SageError(
+        'refused',
         "No SAGE engine here: call this in the setup of a component in <SageCanvas>'s default slot, or under provideSage()",
     );
 }

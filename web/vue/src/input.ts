@@ -3,6 +3,7 @@ import { computed, effectScope, onScopeDispose, shallowRef, toValue, type MaybeR
 import { useSage } from './context.js';
 import { follow, useSageValue, type Live } from './value.js';
 
+/** What `useSageAction` takes. */
 export interface ActionOptions {
     player?: MaybeRefOrGetter<number>;
     /** Called in each frame that has a press, also for a tap too short to show in `down`. */
@@ -29,12 +30,14 @@ export function useSageAction(
 /** When other bindings have the chosen control: give them the old one, let all have it, or change nothing. */
 export type ConflictRule = 'swap' | 'share' | 'refuse';
 
+/** How a `rebind` ended. */
 export interface Rebinding {
     readonly outcome: 'changed' | 'refused' | 'cancelled';
     /** The other bindings that had the chosen control, as they were. */
     readonly conflicts: readonly Binding[];
 }
 
+/** What `useSageInput` gives. */
 export interface SageInput {
     /** The kind of device that the player used last. */
     readonly device: Live<DeviceKind>;

@@ -85,7 +85,7 @@ function setUpTools(debug: Debug): () => VNode {
 
     function trace(): void {
         command(tracing.value ? 'trace stop' : 'trace start');
-        if (tracing.value) download('trace.json', debug.trace());
+        if (tracing.value) download('trace.json', debug.exportTrace());
         tracing.value = !tracing.value;
     }
 

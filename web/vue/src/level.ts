@@ -1,6 +1,7 @@
 import { useSage } from './context.js';
 import { useSageValue, type Live } from './value.js';
 
+/** What `useSageLevel` gives. The calls are those of `Levels`. */
 export interface SageLevel {
     readonly current: Live<string | null>;
     readonly loading: Live<boolean>;

@@ -1,5 +1,7 @@
+/** The panels that "show" can switch on. */
 export type DebugPanel = 'stats' | 'inspector' | 'events' | 'timeline' | 'console';
 
+/** One line of a panel. */
 export interface DebugRow {
     readonly label: string;
     readonly value: string;
@@ -9,6 +11,7 @@ export interface DebugRow {
     readonly marked: boolean;
 }
 
+/** What the debug tools show now. */
 export interface DebugReport {
     readonly paused: boolean;
     /** The panels and shapes that "show" has switched on. */
@@ -21,7 +24,8 @@ export interface DebugReport {
 export interface Debug {
     /** Runs one line; "help" lists the commands. Its answer or failure joins the console panel, and a failure is thrown too. */
     run(line: string): void;
+    /** The rows of the panels that are shown. */
     report(): DebugReport;
     /** What "trace start" has collected, as JSON text in Chrome's trace format. */
-    trace(): string;
+    exportTrace(): string;
 }

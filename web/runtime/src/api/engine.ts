@@ -2,7 +2,7 @@ import type { Debug } from './debug.js';
 import type { Entity, Simulation } from './entities.js';
 import type { EventBus } from './events.js';
 import type { Multiplayer } from './multiplayer.js';
-import type { Audio, Display, Input, Levels, Quality, Recording, Saves, Settings } from './services.js';
+import type { Display, Input, Levels, Mixer, Quality, Recording, Saves, Settings } from './services.js';
 import type { Schema, Teardown, Vec2, Vec3 } from './values.js';
 
 /** The default export of the folder that `sage_add_game` builds. */
@@ -17,8 +17,10 @@ export interface Game {
     readonly create: (settings: object) => Promise<unknown>;
 }
 
+/** How severe a log line is. */
 export type LogLevel = 'debug' | 'info' | 'warning' | 'error' | 'none';
 
+/** What `createGameEngine` takes. Every option may be left out. */
 export interface EngineOptions {
     /** The game's WebAssembly and Jolt's, to use in place of downloading them. */
     wasm?: BufferSource | WebAssembly.Module;
@@ -49,6 +51,7 @@ export interface EngineOptions {
     onLog?: (level: LogLevel, message: string) => void;
 }
 
+/** What a frame's time came to, as `sage_frame`. */
 export interface Frame {
     readonly number: number;
     /** Seconds since the last frame, and since the start. */
@@ -59,7 +62,8 @@ export interface Frame {
     readonly droppedSeconds: number;
 }
 
-export interface Pick {
+/** What `GameEngine.pick` found. */
+export interface PickResult {
     /** Undefined for the scene itself. */
     readonly entity: Entity | undefined;
     readonly point: Vec3;
@@ -73,7 +77,7 @@ export interface GameEngine {
     readonly simulation: Simulation;
     readonly levels: Levels;
     readonly input: Input;
-    readonly audio: Audio;
+    readonly audio: Mixer;
     readonly saves: Saves;
     readonly settings: Settings;
     readonly recording: Recording;
@@ -97,12 +101,17 @@ export interface GameEngine {
 
     /** Starts the loop, and the first time loads the game's first level. */
     start(): void;
+    /** Ends the loop, after delivering the events that wait. */
     stop(): void;
+    /** No step runs until `resume`. Events, loading, frame callbacks and drawing go on. */
     pause(): void;
+    /** Harmless when not paused. */
     resume(): void;
     /** Lets the next frame run one step while paused. */
     stepOnce(): void;
+    /** Multiplies the time that steps are paid from. Throws if it is negative or not finite. */
     setTimeScale(scale: number): void;
+    /** While on, each step's time takes the world one step back, as far as its history reaches. */
     setRewinding(on: boolean): void;
     /** Frees everything. Harmless twice. From inside a callback it takes effect when the frame ends. */
     dispose(): void;
@@ -111,12 +120,13 @@ export interface GameEngine {
     frame(elapsedSeconds: number): void;
     /** Runs once a frame, after the steps and before drawing, also while paused. */
     registerFrameCallback(callback: (frame: Frame) => void): Teardown;
+    /** Runs after each step. */
     registerStepCallback(callback: (frame: Frame) => void): Teardown;
     /** Hears what the loop's frames throw, and failures in the background. With none they go to the console. */
     onError(callback: (error: Error) => void): Teardown;
 
     /** What is drawn at a point of the canvas, in CSS pixels. */
-    pick(point: Vec2): Pick | undefined;
+    pick(point: Vec2): PickResult | undefined;
     /** Where a point of the world is on the canvas. Undefined behind the camera. */
     project(world: Vec3): Vec2 | undefined;
 }

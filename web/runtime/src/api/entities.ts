@@ -8,7 +8,9 @@ export interface ClassMap {}
 export interface BehaviorMap {}
 /* eslint-enable @typescript-eslint/no-empty-object-type */
 
+/** The name of one of the game's classes. */
 export type ClassName = Extract<keyof ClassMap, string>;
+/** The name of one of the game's behaviors. */
 export type BehaviorName = Extract<keyof BehaviorMap, string>;
 
 /** A class's state by behavior. When the class is not known, any behavior may be missing. */
@@ -18,6 +20,7 @@ export type StateOf<Class extends string> = Class extends ClassName
         : never
     : Partial<BehaviorMap>;
 
+/** A class's operations by name. */
 export type OperationsOf<Class extends string> = Class extends ClassName
     ? ClassMap[Class] extends { operations: infer Operations }
         ? Operations
@@ -39,21 +42,26 @@ export interface Entity<Class extends string = string> {
     /** A copy of every behavior's state. */
     readonly state: StateOf<Class> | undefined;
 
+    /** Whether it has this class, which narrows its type. */
     is<Other extends ClassName>(className: Other): this is Entity<Other>;
     /** A copy of one behavior's state. It is the same object as last time if nothing in it has changed. */
     get<Name extends keyof StateOf<Class> & string>(behavior: Name): StateOf<Class>[Name] | undefined;
     /** Writes the given fields, all or nothing. */
     set(state: Patch<StateOf<Class>>): void;
+    /** Runs an operation at once. Throws if the class lacks it, or it fails. */
     call<Name extends keyof OperationsOf<Class> & string>(
         operation: Name,
         ...argument: Given<Part<OperationsOf<Class>[Name], 'arguments'>>
     ): Part<OperationsOf<Class>[Name], 'result'>;
+    /** Harmless twice. Throws for an empty or overlong tag. */
     addTag(tag: string): void;
+    /** Harmless if it lacks the tag. */
     removeTag(tag: string): void;
     /** Harmless if it is gone already. */
     despawn(): void;
 }
 
+/** A new entity's chosen id, and state over its class's. */
 export interface SpawnOptions<Class extends string> {
     id?: string;
     state?: Patch<StateOf<Class>>;
@@ -72,6 +80,7 @@ export interface Snapshot {
     readonly tick: number;
     /** Bytes that import on every target. */
     export(): Uint8Array;
+    /** Frees it. */
     dispose(): void;
 }
 
@@ -83,16 +92,20 @@ export interface Simulation {
     /** Sixteen hex digits, as `--json` prints them. */
     readonly hash: string;
 
+    /** Makes an entity. Throws for an id in use, a bad value, a limit or a failed spawn hook. */
     spawn<Class extends ClassName>(className: Class, options?: SpawnOptions<Class>): Entity<Class>;
-    /** By entity id or chosen id. With a class, undefined for an entity of another. */
+    /** By entity id or chosen id. */
     getEntity(id: EntityID | string): Entity | undefined;
+    /** The same, and undefined for an entity of another class. */
     getEntity<Class extends ClassName>(id: EntityID | string, className: Class): Entity<Class> | undefined;
     /** In insertion order. */
     query<Class extends string = string>(query?: Query<Class>): Entity<Class>[];
+    /** The same as `query({ tag })`. */
     getEntitiesByTag(tag: string): Entity[];
 
     /** One step, outside any frame. Then throws an `AggregateError` if any update or handler failed. */
     step(): void;
+    /** All that affects later steps. Throws inside an event handler. */
     snapshot(): Snapshot;
     /** Takes a snapshot or exported bytes. On failure nothing changes. */
     restore(snapshot: Snapshot | Uint8Array): void;

@@ -5,6 +5,7 @@ import type { EntityID, Teardown } from './values.js';
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface EventMap {}
 
+/** The type of one of the game's or the engine's events. */
 export type EventType = Extract<keyof EventMap, string>;
 
 /** An event of any game. It is a copy, and can be kept. */
@@ -36,6 +37,7 @@ export type EventsMatching<S extends EventSubscription> = GameEvent<
     Extract<EventType, S extends `${infer Prefix}*` ? `${Prefix}${string}` : S>
 >;
 
+/** A listener with an id of its own. */
 export interface Subscriber<S extends EventSubscription> {
     id: string;
     subscriptions: readonly S[];
@@ -43,6 +45,7 @@ export interface Subscriber<S extends EventSubscription> {
     receive(event: GameEvent): boolean | void;
 }
 
+/** Who an event is from and for. */
 export interface EmitOptions {
     /** "ui" by default. */
     senderID?: string;
@@ -57,6 +60,7 @@ export type Given<Value, Rest extends unknown[] = []> = undefined extends Value
 
 /** The engine's one bus. Listeners keep hearing across changes of level and restores. */
 export interface EventBus {
+    /** Hears an event type, or a `prefix:*` pattern. Throws if it matches no declared type. */
     on<S extends EventSubscription>(subscription: S, callback: (event: EventsMatching<S>) => void): Teardown;
     /** `on` for code that works with any game. The subscription is checked only when it runs. */
     listen(subscription: string, callback: (event: AnyEvent) => void): Teardown;

@@ -15,6 +15,7 @@ export interface JoinOptions {
     snapDistance?: number;
 }
 
+/** Why a connection ended, as `sage_drop_reason`. */
 // prettier-ignore
 export type DropReason =
     | 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied'

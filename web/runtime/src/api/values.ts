@@ -1,16 +1,20 @@
 /** An entity's id, as state and events hold it. Zero is no entity. Keep an `Entity`, not an id. */
 export type EntityID = number;
 
+/** A point or direction in a plane. */
 export interface Vec2 {
     readonly x: number;
     readonly y: number;
 }
+/** A point or direction, in metres with Y up. */
 export interface Vec3 extends Vec2 {
     readonly z: number;
 }
+/** Four numbers. */
 export interface Vec4 extends Vec3 {
     readonly w: number;
 }
+/** A rotation. */
 export type Quat = Vec4;
 
 /** A value with any of its fields left out, at any depth. */
@@ -32,6 +36,7 @@ export interface TypeInfo {
     readonly enumerators: ReadonlyMap<string, number>;
 }
 
+/** One member of a struct. */
 export interface FieldInfo {
     readonly name: string;
     readonly type: TypeInfo;
@@ -42,34 +47,40 @@ export interface FieldInfo {
     readonly count: number;
 }
 
+/** What a type holds, as `sage_kind`. */
 // prettier-ignore
 export type Kind =
     | 'struct' | 'bool' | 'i8' | 'i16' | 'i32' | 'i64' | 'u8' | 'u16' | 'u32' | 'u64' | 'f32' | 'f64'
     | 'enum' | 'id' | 'string' | 'vec2' | 'vec3' | 'vec4' | 'quat' | 'text';
 
+/** A named call on an entity. */
 export interface OperationInfo {
     readonly name: string;
     readonly arguments: TypeInfo;
     readonly result: TypeInfo;
 }
 
+/** A behavior's state and operations. */
 export interface BehaviorInfo {
     readonly name: string;
     readonly state: TypeInfo;
     readonly operations: readonly OperationInfo[];
 }
 
+/** A class, with its behaviors in order. */
 export interface ClassInfo {
     readonly name: string;
     readonly behaviors: readonly BehaviorInfo[];
 }
 
+/** An input action. */
 export interface ActionInfo {
     readonly name: string;
     readonly label: string;
     readonly kind: 'digital' | 'analog' | 'twoAxis';
 }
 
+/** An event type. `action` is null unless it is an action's. */
 export interface EventInfo {
     readonly name: string;
     readonly payload: TypeInfo;

@@ -1,4 +1,4 @@
-import type { Audio, SoundOptions, Voice } from '../api/services.js';
+import type { Mixer, SoundOptions, Voice } from '../api/services.js';
 import type { Pointer } from '../native/functions.js';
 import { collect } from '../native/memory.js';
 import type { Native } from '../native/native.js';
@@ -7,7 +7,7 @@ import { Handle, type Core } from './core.js';
 // In a descriptor zero means the default, and a negative volume silence.
 const SILENT = -1;
 
-export class EngineAudio extends Handle implements Audio {
+export class EngineAudio extends Handle implements Mixer {
     readonly #native: Native;
     readonly #at: Pointer;
     readonly #speaker: { readonly unlocked: boolean } | undefined;
@@ -37,7 +37,7 @@ export class EngineAudio extends Handle implements Audio {
         this.#check(({ c, memory }) => c.sage_audio_set_volume(this.#at, memory.text(channel), volume));
     }
 
-    muted(channel?: string): boolean {
+    isMuted(channel?: string): boolean {
         const { c, memory } = this.#native;
         return memory.scope(() => c.sage_audio_is_muted(this.#at, memory.text(channel))) !== 0;
     }

@@ -39,7 +39,7 @@ export class EngineDebug extends Handle implements Debug {
         return JSON.parse(this.#text('sg_debug_report')) as DebugReport;
     }
 
-    trace(): string {
+    exportTrace(): string {
         return this.#text('sage_debug_export_trace');
     }
 

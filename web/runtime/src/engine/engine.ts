@@ -1,4 +1,4 @@
-import type { EngineOptions, Frame, GameEngine, Pick } from '../api/engine.js';
+import type { EngineOptions, Frame, GameEngine, PickResult } from '../api/engine.js';
 import type { Display } from '../api/services.js';
 import type { Schema, Teardown, Vec2, Vec3 } from '../api/values.js';
 import { SageError } from '../errors.js';
@@ -171,7 +171,7 @@ export class Engine extends Handle implements GameEngine {
         return () => void listeners.delete(listener);
     }
 
-    pick({ x, y }: Vec2): Pick | undefined {
+    pick({ x, y }: Vec2): PickResult | undefined {
         const { native, engine } = this.#core;
         return native.scope(() => {
             const at = native.make('sage_pick');
