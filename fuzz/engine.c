@@ -4,6 +4,7 @@
 #include "vault.h"
 
 #include <sage/internal/engine.h>
+#include <stb_image_write.h>
 
 #define SEEDS "fuzz/seeds/"
 #define VAULT "examples/vault/assets/"
@@ -181,8 +182,51 @@ static void run_extras(const uint8_t *bytes, size_t size)
     finish(open_engine("extras.yaml"));
 }
 
+static void collect(void *writer, void *bytes, int size)
+{
+    sage_write_bytes(writer, bytes, (size_t)size);
+}
+
+// A GLB that is little more than its texture.
+static void seed_texture(bool jpeg, int channels)
+{
+    enum { SIDE = 12 };
+    uint8_t pixels[SIDE * SIDE * 4];
+    for (size_t i = 0; i < sizeof pixels; i++) pixels[i] = (uint8_t)(i * i / 16);
+    sage_writer image = {0}, glb = {0};
+    assert_true(jpeg ? stbi_write_jpg_to_func(collect, &image, SIDE, SIDE, channels, pixels, 50)
+                     : stbi_write_png_to_func(collect, &image, SIDE, SIDE, channels, pixels, 0));
+    test_shelf_gltf(files(), "input.glb",
+                    "'buffers':[{'byteLength':%zu}],'bufferViews':[{'buffer':0,'byteLength':%zu}],"
+                    "'images':[{'bufferView':0}],'textures':[{'source':0}],"
+                    "'materials':[{'emissiveTexture':{'index':0}}],'nodes':[{}]",
+                    image.size, image.size);
+    test_shelf_pack(files(), "input.glb", image.data, image.size);
+    const struct test_shelf_file *packed = test_shelf_find(files(), "input.glb");
+    sage_write_bytes(&glb, packed->bytes, packed->size);
+    sage_writer_free(&image);
+    fuzz_seed(&glb);
+}
+
+// As a renderer would. Large images are within the limits, and only slow.
+static void decode_textures(sage_engine *engine)
+{
+    sage_asset *asset = sage_assets_acquire(sage_engine_assets(engine), "input.glb", SAGE_ASSET_MODEL, NULL);
+    if (!asset) return;
+    while (sage_asset_get_state(asset) == SAGE_ASSET_LOADING) sage_assets_update(sage_engine_assets(engine));
+    const sage_model *model = sage_asset_model(asset);
+    for (uint32_t i = 0; model && i < model->image_count; i++) {
+        const sage_image *image = &model->images[i];
+        if (image->width * image->height <= 1U << 20) sage_free(NULL, sage_image_decode(image, NULL, NULL));
+    }
+    sage_asset_release(asset);
+}
+
 static void seed_models(void)
 {
+    seed_texture(false, 1);
+    seed_texture(false, 4);
+    seed_texture(true, 3);
     seed_file(ROOM);
     seed_file(VAULT "hero.glb");
 }
@@ -195,7 +239,9 @@ static void run_model(const uint8_t *bytes, size_t size)
     if (size >= LENGTH_AT + sizeof(uint32_t) && memcmp(bytes, "glTF", 4) == 0)
         memcpy(test_shelf_find(files(), "input.glb")->bytes + LENGTH_AT, &(uint32_t){(uint32_t)size},
                sizeof(uint32_t));
-    finish(open_engine("model.yaml"));
+    sage_engine *engine = open_engine("model.yaml");
+    decode_textures(engine);
+    finish(engine);
 }
 
 // ---- What players type ----

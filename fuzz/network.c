@@ -1,11 +1,12 @@
 // A server or a client, and a script that plays its peer over an in-memory link. A script is a run of
 // messages, each after a two-byte length. A length of zero lets a frame pass.
+#include "arena_runs.h"
 #include "fuzz.h"
 #include "match.h"
 
 #include <sage/internal/lobby.h>
 
-enum { MOST_FRAMES = 200 };
+enum { MOST_FRAMES = 200, ONE_PIECE = 1152 };
 
 static const match_quirk no_quirk;
 
@@ -94,6 +95,7 @@ static sage_receipt tap_receive(void *user, const void **bytes, size_t *size)
 {
     tap *t = user;
     const sage_receipt receipt = t->inner.receive(t->inner.user, bytes, size);
+    assert_true(receipt != SAGE_RECEIVED_MESSAGE || *size < ONE_PIECE);
     if (receipt == SAGE_RECEIVED_MESSAGE) write_message(&t->script, *bytes, *size);
     return receipt;
 }
@@ -136,6 +138,20 @@ static void seed_client(void)
 
 // ---- Targets ----
 
+// A small world's state is one piece, which ends with the snapshot. Gives that a right checksum.
+static void send_resealed(sage_transport peer, const uint8_t *message, size_t size)
+{
+    static const char magic[] = "SAGESNAP";
+    uint8_t copy[UINT16_MAX];
+    memcpy(copy, message, size);
+    for (size_t at = 0; at + strlen(magic) <= size; at++) {
+        if (memcmp(copy + at, magic, strlen(magic)) != 0) continue;
+        reseal_bytes(copy + at, size - at);
+        break;
+    }
+    peer.send(peer.user, copy, size);
+}
+
 static void play_script(session *s, sage_transport peer, const uint8_t *bytes, size_t size)
 {
     sage_reader script = {.data = bytes, .size = size};
@@ -148,7 +164,7 @@ static void play_script(session *s, sage_transport peer, const uint8_t *bytes, s
         if (length) {
             sage_hello hello;
             sg_hello_read(message, length, &hello, NULL);
-            peer.send(peer.user, message, length);
+            send_resealed(peer, message, length);
         } else {
             run_frame(s, frame++);
         }
