@@ -1,6 +1,10 @@
 // Playing on the server, over real loopback sockets.
 #include "lan.h"
+#include "rooms/rooms.h"
 
+#include <sage/level.h>
+
+#include <arpa/inet.h>
 #include <unistd.h>
 
 TEST(an_enet_client_and_a_late_websocket_client_confirm_the_servers_hashes)
@@ -169,6 +173,44 @@ TEST(another_version_of_the_game_is_refused_and_leaves_no_room_open)
     lan_expect_drop(net, lan_join(net, WEBSOCKET, (sage_client_desc){.sim = sim}), SAGE_DROP_VERSION,
                     "another version");
     LAN_UNTIL(net, net->closed == 1);
+    lan_stop(net);
+}
+
+TEST(an_apps_server_refuses_another_version_before_it_builds_a_world)
+{
+    static const sage_level_class bare = {.name = "bare"};
+    static const sage_level_class *const classes[] = {&bare, NULL};
+    static const sage_level_config levels[] = {{.name = "void", .class_name = "bare"}, {0}};
+    static const sage_app app = {
+        .game = &lan_game, .levels = levels, .level_classes = classes, .first_level = "void"};
+    lan *net = lan_start((sage_rooms_desc){.app = &app});
+    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = &newer_game, .logger = TEST_QUIET}, NULL);
+    lan_expect_drop(net, lan_join(net, UDP, (sage_client_desc){.sim = sim}), SAGE_DROP_VERSION,
+                    "another version");
+    assert_int_equal(net->admissions + net->opened, 0);
+    lan_stop(net);
+}
+
+// As a socket's thread does for a connection that ends at once.
+static bool is_let_in(lan *net, uint32_t address)
+{
+    sg_guest *guest = sg_guest_arrive(net->rooms, SG_DOOR_ENET, htonl(address));
+    const bool counted = guest->counted;
+    sg_guest_leave(guest);
+    return counted;
+}
+
+TEST(an_address_that_connects_too_often_has_to_wait_and_others_do_not)
+{
+    lan *net = lan_start((sage_rooms_desc){.logger = TEST_QUIET});
+    const double start = lan_now();
+    size_t count = 0;
+    while (count < 10000 && is_let_in(net, INADDR_LOOPBACK)) count++;
+    assert_in_range(count, 64, 66 + (size_t)(16 * (lan_now() - start)));
+    assert_true(count < 10000 && lan_has_metric(net, "sage_drops_total{reason=\"flooding\"} 1"));
+    for (uint32_t other = 1; other < 2 * SG_PACED_ADDRESSES; other++)
+        assert_true(is_let_in(net, INADDR_LOOPBACK + other));
+    LAN_UNTIL(net, is_let_in(net, INADDR_LOOPBACK));
     lan_stop(net);
 }
 

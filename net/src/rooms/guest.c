@@ -4,6 +4,10 @@
 #include <sage/internal/lobby.h>
 
 #include <arpa/inet.h>
+#include <math.h>
+
+// An address may connect max_per_address times at once, and as often again in this many seconds.
+#define BURST_SECONDS 4.0
 
 static void release(sg_guest *guest)
 {
@@ -67,6 +71,21 @@ static void hand_over(sg_guest *guest)
     atomic_fetch_add(&guest->owners, 1);
 }
 
+static bool connects_too_often(sage_rooms *rooms, uint32_t address)
+{
+    // A new address replaces the one that owes least.
+    sg_debt *debt = rooms->debts;
+    for (size_t i = 0; i < SG_PACED_ADDRESSES && debt->address != address; i++)
+        if (rooms->debts[i].address == address || rooms->debts[i].paid_at < debt->paid_at)
+            debt = &rooms->debts[i];
+    const double now = sg_net_now();
+    const double from = debt->address == address ? fmax(debt->paid_at, now) : now;
+    if (from - now >= BURST_SECONDS) return true;
+    *debt = (sg_debt){address,
+                      from + BURST_SECONDS / fmax(rooms->desc.max_per_address, SAGE_DEFAULT_MAX_PER_ADDRESS)};
+    return false;
+}
+
 // Gives why there is no place for the guest, or NULL.
 static const char *count_in(sage_rooms *rooms, sg_guest *guest)
 {
@@ -101,11 +120,12 @@ sg_guest *sg_guest_arrive(sage_rooms *rooms, sg_door door, uint32_t address)
     pthread_mutex_init(&guest->lock, NULL);
 
     pthread_mutex_lock(&rooms->lock);
-    const char *refusal = count_in(rooms, guest);
+    const bool hasty = connects_too_often(rooms, address);
+    const char *refusal = hasty ? "this address connects too often" : count_in(rooms, guest);
     pthread_mutex_unlock(&rooms->lock);
     if (refusal) {
         hand_over(guest);
-        sg_guest_refuse(guest, SAGE_DROP_FULL, refusal);
+        sg_guest_refuse(guest, hasty ? SAGE_DROP_FLOODING : SAGE_DROP_FULL, refusal);
     }
     return guest;
 }

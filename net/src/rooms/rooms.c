@@ -72,6 +72,11 @@ void sg_rooms_route(sage_rooms *rooms, sg_guest *guest)
         sg_guest_refuse(guest, SAGE_DROP_MALFORMED, "a room's name must be UTF-8");
         return;
     }
+    // The session would refuse it too, but only once a world had been built for it.
+    if (rooms->loader && guest->hello.fingerprint != rooms->fingerprint) {
+        sg_guest_refuse(guest, SAGE_DROP_VERSION, "the server runs another version of the game");
+        return;
+    }
     pthread_mutex_lock(&rooms->lock);
     const sage_drop_reason reason = queue_at_room(rooms, guest);
     pthread_mutex_unlock(&rooms->lock);
@@ -156,8 +161,10 @@ static sage_status load_level(sage_rooms *rooms, sage_error *error)
         *error = *sage_engine_error(engine);
         return status;
     }
-    if (sage_engine_sim(engine)) return SAGE_OK;
-    return sage_error_set(error, SAGE_ERROR_INVALID, "level \"%s\" makes no simulation", app.first_level);
+    if (!sage_engine_sim(engine))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "level \"%s\" makes no simulation", app.first_level);
+    rooms->fingerprint = sage_schema_fingerprint(sage_sim_schema(sage_engine_sim(engine)));
+    return SAGE_OK;
 }
 
 static sage_status make_tables(sage_rooms *rooms, sage_error *error)

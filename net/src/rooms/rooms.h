@@ -16,6 +16,15 @@
 // Sockets beyond max_connections, so that those who come too late can be told.
 #define SG_SPARE_SOCKETS 64
 
+// Addresses whose pace of connecting is remembered.
+#define SG_PACED_ADDRESSES 1024
+
+// Each connection adds to its address's debt, which time pays off.
+typedef struct sg_debt {
+    uint32_t address;
+    double paid_at;
+} sg_debt;
+
 typedef enum sg_door { SG_DOOR_ENET, SG_DOOR_WEBSOCKET, SG_DOOR_COUNT } sg_door;
 
 typedef struct sg_guest {
@@ -75,6 +84,7 @@ typedef struct sg_totals {
 struct sage_rooms {
     sage_rooms_desc desc; // with defaults filled in, and the ports in use
     sage_engine *loader;  // holds the app's level
+    uint64_t fingerprint; // of its schema
     struct sg_udp_door *udp;
     struct sg_http_door *http;
     sg_worker *workers;
@@ -85,6 +95,7 @@ struct sage_rooms {
     uint32_t room_count;
     uint32_t *addresses; // of the counted guests
     uint32_t guest_count, guests_by_door[SG_DOOR_COUNT];
+    sg_debt debts[SG_PACED_ADDRESSES];
     sg_totals totals;
 };
 
