@@ -1,11 +1,18 @@
 // Recent ticks, and what changed in each.
 #include "debug/tools.h"
 
+#include "physics/physics.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { RING = SAGE_TIMELINE_TICKS + 1, LISTED_CHANGES = 150 };
+enum {
+    RING = SAGE_TIMELINE_TICKS + 1,
+    LISTED_CHANGES = 150,
+    MOST_BYTES = 256 << 20,
+    BYTES_BESIDE_STATE = 32
+};
 
 static sage_snapshot *snapshot_at(const sg_timeline *timeline, size_t index)
 {
@@ -17,13 +24,44 @@ uint64_t sg_timeline_tick(const sg_timeline *timeline, size_t index)
     return index < timeline->count ? sage_snapshot_tick(snapshot_at(timeline, index)) : 0;
 }
 
+static void release(sg_timeline *timeline, size_t place)
+{
+    sage_snapshot_destroy(timeline->snapshots[place]);
+    timeline->snapshots[place] = NULL;
+    timeline->bytes -= timeline->sizes[place];
+    timeline->sizes[place] = 0;
+}
+
 void sg_timeline_clear(sg_timeline *timeline)
 {
-    for (size_t i = 0; i < RING; i++) {
-        sage_snapshot_destroy(timeline->snapshots[i]);
-        timeline->snapshots[i] = NULL;
-    }
+    for (size_t i = 0; i < RING; i++) release(timeline, i);
     timeline->first = timeline->count = timeline->at = 0;
+}
+
+// About how many bytes the snapshot just taken holds.
+static size_t snapshot_size(sage_sim *sim)
+{
+    const sg_world *world = sg_world_of(sim);
+    size_t bytes = world && world->physics ? sg_physics_saved_size(world->physics) : 0;
+    const sage_class *type;
+    for (size_t i = 0; (type = sage_schema_class_at(sage_sim_schema(sim), i)); i++) {
+        size_t each = BYTES_BESIDE_STATE;
+        for (const sage_behavior *const *behavior = type->behaviors; behavior && *behavior; behavior++)
+            each += (*behavior)->state ? (*behavior)->state->size : 0;
+        bytes += each * sage_sim_find(sim, (sage_query){.class_name = type->name}, NULL, 0);
+    }
+    return bytes;
+}
+
+// Two ticks always stay, since a change is the difference between two.
+static void fit_memory(sg_timeline *timeline)
+{
+    for (size_t spare = timeline->count; timeline->bytes > MOST_BYTES && spare < RING; spare++)
+        release(timeline, (timeline->first + spare) % RING);
+    for (; timeline->bytes > MOST_BYTES && timeline->count > 2; timeline->count--) {
+        release(timeline, timeline->first);
+        timeline->first = (timeline->first + 1) % RING;
+    }
 }
 
 void sg_timeline_keep(sage_debug *debug)
@@ -39,9 +77,16 @@ void sg_timeline_keep(sage_debug *debug)
         timeline->first = (timeline->first + 1) % RING;
         timeline->count--;
     }
-    sage_snapshot **slot = &timeline->snapshots[(timeline->first + timeline->count) % RING];
+    const size_t place = (timeline->first + timeline->count) % RING;
+    sage_snapshot **slot = &timeline->snapshots[place];
     if (!*slot) *slot = sage_snapshot_create(sim);
-    if (*slot && !sage_sim_snapshot(sim, *slot)) timeline->count++;
+    if (*slot && !sage_sim_snapshot(sim, *slot)) {
+        const size_t size = snapshot_size(sim), before = timeline->sizes[place];
+        timeline->sizes[place] = size > before ? size : before;
+        timeline->bytes += timeline->sizes[place] - before;
+        timeline->count++;
+        fit_memory(timeline);
+    }
     timeline->at = timeline->count ? timeline->count - 1 : 0;
 }
 

@@ -41,6 +41,8 @@ typedef struct sg_profile {
 // A ring of snapshots, one after each step.
 typedef struct sg_timeline {
     sage_snapshot *snapshots[SAGE_TIMELINE_TICKS + 1];
+    size_t sizes[SAGE_TIMELINE_TICKS + 1]; // the most that each has held, since it keeps its memory
+    size_t bytes;                          // their sum
     size_t first, count;
     size_t at; // counted from `first`
     char filter[SG_FILTER_SIZE];

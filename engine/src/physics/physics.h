@@ -44,6 +44,9 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
 sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error);
 bool sg_physics_diff(const void *before, const void *after, sage_difference *difference);
 
+// About how many bytes the latest sg_physics_save kept.
+size_t sg_physics_saved_size(const sg_physics *physics);
+
 // For a node's on_write hook and operations, once the node's state is changed; each step finds the nodes
 // that an ancestor moved. A kinematic body sweeps to the new pose in the next step unless `teleported`.
 // Does nothing for an entity without physics. False once it has called sage_entity_fail_with.

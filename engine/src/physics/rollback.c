@@ -102,7 +102,16 @@ sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error
     to->loaded = from->loaded;
     kept->points = physics->most_points;
     kept->indices = physics->most_indices;
+    physics->saved_size = sg_seam_state_export(kept->jolt, NULL, 0) +
+                          to->slots.count * sizeof *to->slots.items +
+                          to->links.count * sizeof *to->links.items +
+                          (to->overlaps.count + to->touches.count) * sizeof(sg_pair);
     return SAGE_OK;
+}
+
+size_t sg_physics_saved_size(const sg_physics *physics)
+{
+    return physics->saved_size;
 }
 
 // ---- Restoring ----

@@ -85,6 +85,7 @@ struct sg_physics {
     sg_index_pool shape_pool;
     sg_index_map shape_map;
     size_t most_points, most_indices; // that one shape has needed
+    size_t saved_size;
 
     // Scratch. The first three hold what the limits allow.
     sg_seam_motion *motions;

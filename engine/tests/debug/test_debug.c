@@ -28,7 +28,14 @@ static void look_down(sage_entity self, sage_none *state)
 SAGE_BEHAVIOR(lookout, sage_none, SAGE_ON_UPDATE(look_down));
 SAGE_CLASS(Lookout, SAGE_BEHAVIORS(&lookout));
 SAGE_CLASS(Zone, SAGE_BEHAVIORS(&sage_node, &sage_trigger));
-SAGE_GAME(debugged, SAGE_CLASSES(&Lookout, &Zone), SAGE_INCLUDES(&solid_game));
+
+typedef struct {
+    uint64_t words[8000];
+} Ballast;
+SAGE_STRUCT(Ballast, SAGE_ARRAY(words));
+SAGE_BEHAVIOR(ballast, Ballast);
+SAGE_CLASS(Barge, SAGE_BEHAVIORS(&ballast));
+SAGE_GAME(debugged, SAGE_CLASSES(&Lookout, &Zone, &Barge), SAGE_INCLUDES(&solid_game));
 
 static sage_status greet(sage_engine *engine, void *user, const char *arguments, sage_error *reply)
 {
@@ -195,6 +202,20 @@ static void the_timeline_scrubs_and_a_new_step_replaces_the_future(void **state)
     say(w, "level cellar");
     assert_ok(settle(&w->f));
     assert_contains(panel(w, SAGE_PANEL_TIMELINE), "tick 0=of 0 to 0");
+}
+
+static void a_large_worlds_timeline_keeps_fewer_ticks(void **state)
+{
+    workshop *w = *state;
+    for (int i = 0; i < 512; i++) SAGE_SPAWN(w->f.sim, "Barge"); // 31 MiB
+    const size_t before = w->f.heap.bytes;
+    say(w, "show timeline");
+    run(&w->f, 12);
+    assert_in_range(w->f.heap.bytes - before, 200 << 20, 270 << 20);
+    assert_status(sage_debug_run(w->debug, "scrub 4"), SAGE_ERROR_NOT_FOUND);
+    assert_contains(sage_debug_error(w->debug)->message, "ticks 5 to 12");
+    say(w, "scrub 5");
+    assert_vec3(sage_node_position(named(w, "hero")), 5, 0, 0);
 }
 
 static json_t *parse(sage_writer *writer)
@@ -386,6 +407,50 @@ static void looking_never_changes_the_hash(void **state)
     assert_int_equal(play(w), unobserved);
 }
 
+// False once the work was done with no allocation left to fail.
+static bool debug_until_memory_fails(size_t nth, uint64_t expected_hash)
+{
+    workshop w = {0};
+    begin_in_hall(&w.f, (sage_app){.game = &small_game});
+    run(&w.f, 2); // from here on the game itself allocates nothing
+    test_heap_fail_in(&w.f.heap, nth);
+    sage_error error = {0};
+    w.debug = sage_debug_create(w.f.engine, &(sage_debug_desc){tick_clock, &w, false}, &error);
+    if (!w.debug) assert_status(error.status, SAGE_ERROR_MEMORY);
+    static const char *const lines[] = {"show stats inspector events timeline console", "trace start",
+                                        "select hero", "changes", "trace stop"};
+    for (size_t i = 0; i < SAGE_COUNT(lines); i++) {
+        const sage_status status = w.debug ? sage_debug_run(w.debug, lines[i]) : SAGE_OK;
+        // A timeline that could not start is empty.
+        if (status && status != SAGE_ERROR_NOT_FOUND) assert_status(status, SAGE_ERROR_MEMORY);
+        assert_true(!status || w.f.heap.failures);
+        sage_engine_frame(w.f.engine, STEP);
+    }
+    for (int trace = 0; w.debug && trace < 2; trace++) {
+        sage_writer text = {.allocator = test_heap_allocator(&w.f.heap)};
+        const sage_status status = (trace ? sage_debug_export_trace : sage_debug_report)(w.debug, &text);
+        if (status) assert_status(status, SAGE_ERROR_MEMORY);
+        if (!status) json_decref(parse(&text));
+        sage_writer_free(&text);
+    }
+    assert_int_equal(sage_sim_hash(w.f.sim), expected_hash);
+    sage_debug_destroy(w.debug);
+    end(&w.f);
+    return w.f.heap.failures != 0;
+}
+
+static void each_failed_allocation_of_the_tools_leaks_nothing_and_leaves_the_game_alone(void **state)
+{
+    (void)state;
+    fixture alone = {0};
+    begin_in_hall(&alone, (sage_app){.game = &small_game});
+    run(&alone, 7);
+    size_t nth = 1;
+    while (debug_until_memory_fails(nth, sage_sim_hash(alone.sim))) nth++;
+    assert_true(nth > 20);
+    end(&alone);
+}
+
 #define IN_WORKSHOP(test) cmocka_unit_test_setup_teardown(test, open_workshop, close_workshop)
 
 int main(void)
@@ -397,6 +462,8 @@ int main(void)
         IN_WORKSHOP(the_inspector_lists_entities_and_then_one_entitys_fields),
         IN_WORKSHOP(the_event_log_keeps_what_its_filter_accepts),
         IN_WORKSHOP(the_timeline_scrubs_and_a_new_step_replaces_the_future),
+        IN_WORKSHOP(a_large_worlds_timeline_keeps_fewer_ticks),
+        cmocka_unit_test(each_failed_allocation_of_the_tools_leaks_nothing_and_leaves_the_game_alone),
         IN_WORKSHOP(time_is_charged_to_phases_and_behaviors_and_traced),
         IN_WORKSHOP(the_report_carries_the_shown_panels_as_json),
         IN_WORKSHOP(shapes_and_rays_are_drawn_only_when_shown),
