@@ -201,6 +201,34 @@ static void settings_outlast_the_engine_and_a_slider_writes_seldom(void **state)
     locker_free(&s);
 }
 
+static void each_failed_allocation_of_a_setting_keeps_its_old_text(void **state)
+{
+    (void)state;
+    size_t nth = 1;
+    for (bool failed = true; failed; nth++) {
+        locker s = {0};
+        player first = {0}, p = {0}, later = {0};
+        open_game(&first, &s, (sage_app){0});
+        assert_ok(sage_engine_set_setting(first.f.engine, "volume", "0.5"));
+        end(&first.f);
+
+        open_game(&p, &s, (sage_app){0});
+        test_heap_fail_in(&p.f.heap, nth);
+        const sage_status status = sage_engine_set_setting_number(p.f.engine, "volume", 0.25);
+        test_heap_fail_in(&p.f.heap, 0);
+        failed = p.f.heap.failures != 0;
+        assert_status(status, failed ? SAGE_ERROR_MEMORY : SAGE_OK);
+        assert_string_equal(sage_engine_setting(p.f.engine, "volume"), failed ? "0.5" : "0.25");
+        end(&p.f);
+
+        open_game(&later, &s, (sage_app){0});
+        assert_string_equal(sage_engine_setting(later.f.engine, "volume"), failed ? "0.5" : "0.25");
+        end(&later.f);
+        locker_free(&s);
+    }
+    assert_true(nth > 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_listener_can_save_even_while_leaving_a_level_or_the_game),
         cmocka_unit_test(without_storage_slots_are_refused_and_settings_last_the_run),
         cmocka_unit_test(settings_outlast_the_engine_and_a_slider_writes_seldom),
+        cmocka_unit_test(each_failed_allocation_of_a_setting_keeps_its_old_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -138,6 +138,33 @@ static void migrations_run_in_order_and_defaults_fill_the_gaps(void **state)
     end(&p.f);
 }
 
+static void each_failed_allocation_of_a_migrated_load_is_an_error_that_changes_nothing(void **state)
+{
+    (void)state;
+    char *text = first_version_save();
+    uint64_t migrated = 0;
+    size_t nth = 0; // the first load is not failed
+    for (bool failed = true; failed; nth++) {
+        game_state game = {0};
+        player p = {0};
+        open_game(&p, NULL, (sage_app){.game = &later_game, .user = &game, .saves = {3, migrations, hooks}});
+        const uint64_t before = hash_of(&p);
+        test_heap_fail_in(&p.f.heap, nth);
+        sage_status status = sage_engine_import_save(p.f.engine, text, strlen(text));
+        if (!status) status = await(&p);
+        test_heap_fail_in(&p.f.heap, 0);
+        failed = !nth || p.f.heap.failures;
+        if (!nth) migrated = hash_of(&p);
+        if (status) assert_status(status, p.f.heap.failures ? SAGE_ERROR_MEMORY : SAGE_OK);
+        assert_int_equal(hash_of(&p), status ? before : migrated);
+        assert_string_equal(sage_engine_level(p.f.engine), status ? "hall" : "cellar");
+        assert_int_equal(game.loads, !status);
+        end(&p.f);
+    }
+    assert_true(nth > 20);
+    free(text);
+}
+
 static void what_the_game_no_longer_has_is_dropped_with_a_warning(void **state)
 {
     (void)state;
@@ -294,6 +321,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(migrations_run_in_order_and_defaults_fill_the_gaps),
+        cmocka_unit_test(each_failed_allocation_of_a_migrated_load_is_an_error_that_changes_nothing),
         cmocka_unit_test(what_the_game_no_longer_has_is_dropped_with_a_warning),
         cmocka_unit_test(a_migration_despawns_as_the_game_would_have),
         cmocka_unit_test(a_failed_migration_names_its_cause_and_changes_nothing),
