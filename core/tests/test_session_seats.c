@@ -1,5 +1,6 @@
 // Joining, leaving, and clients that misbehave.
 #include "match.h"
+#include "memory_cap.h"
 #include "session/wire.h"
 
 #define ANYBODY ((sage_client_desc){0})
@@ -184,6 +185,24 @@ static void bad_messages_drop_their_sender_and_nobody_else(void **state)
     }
     assert_int_equal(match_stats(bystander).state, SAGE_CLIENT_PLAYING);
     assert_int_equal(match_stats(bystander).resyncs, 0);
+}
+
+static void a_state_past_the_limit_is_refused_before_room_is_made_for_it(void **state)
+{
+    match *m = *state;
+    match_open(m);
+    const match_member *member = match_add(m, ANYBODY);
+    for (int frame = 0; frame < 10 && match_stats(member).state != SAGE_CLIENT_SYNCING; frame++)
+        match_run(m, 1);
+    assert_int_equal(match_stats(member).state, SAGE_CLIENT_SYNCING);
+    // Its kind and serial, 32 MiB and a byte as the size of the whole, and its index.
+    static const uint8_t piece[7 + SG_PIECE_SIZE] = {SG_PIECE, 1, 0x81, 0x80, 0x80, 0x10, 0};
+    send_bytes(sage_link_server_end(member->link), piece, sizeof piece);
+    test_cap_memory(16);
+    sage_link_advance(member->link, MATCH_STEP);
+    sage_client_advance(member->client, MATCH_STEP, NULL);
+    test_lift_memory_cap();
+    assert_closed(member, SAGE_DROP_MALFORMED, "of kind 5");
 }
 
 static void strangers_are_turned_away(void **state)
@@ -436,6 +455,7 @@ int main(void)
         MATCH_TEST(the_game_checks_each_token),
         MATCH_TEST(another_schema_level_or_step_rate_is_refused),
         MATCH_TEST(bad_messages_drop_their_sender_and_nobody_else),
+        MATCH_TEST(a_state_past_the_limit_is_refused_before_room_is_made_for_it),
         MATCH_TEST(strangers_are_turned_away),
         MATCH_TEST(flooding_and_falling_behind_are_dropped),
         MATCH_TEST(damaged_traffic_in_either_direction_harms_no_other_player),

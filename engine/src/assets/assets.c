@@ -1,3 +1,5 @@
+#include "assets/assets.h"
+
 #include "assets/files.h"
 #include "assets/gltf/gltf.h"
 #include "assets/model.h"
@@ -282,6 +284,12 @@ sage_asset_state sage_asset_get_state(const sage_asset *asset)
 float sage_asset_progress(const sage_asset *asset)
 {
     return asset->progress;
+}
+
+size_t sg_asset_known_size(const sage_asset *asset)
+{
+    const sage_file_read *read = &asset->read.state;
+    return read->size > read->expected || read->done ? read->size : read->expected;
 }
 
 const char *sage_asset_path(const sage_asset *asset)

@@ -39,7 +39,7 @@ static void *disk_open(void *allocator, const char *path)
     return request;
 }
 
-static sage_status disk_begin(const sage_allocator *allocator, disk_request *request, sage_error *error)
+static sage_status disk_begin(disk_request *request, sage_error *error)
 {
     struct stat info;
     if (stat(request->path, &info) != 0) return system_failure(error);
@@ -50,15 +50,20 @@ static sage_status disk_begin(const sage_allocator *allocator, disk_request *req
     request->file = fopen(request->path, "rb");
     if (!request->file) return system_failure(error);
     request->expected = (size_t)info.st_size;
-    request->bytes = sage_reallocate(allocator, NULL, request->expected + 1, 1);
-    return request->bytes ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+    return SAGE_OK;
 }
 
 static sage_status disk_poll(void *allocator, void *opened, sage_file_read *read, sage_error *error)
 {
     disk_request *request = opened;
-    const sage_status status = request->file ? SAGE_OK : disk_begin(allocator, request, error);
-    if (status != SAGE_OK) return status;
+    if (!request->file) {
+        const sage_status status = disk_begin(request, error);
+        *read = (sage_file_read){.expected = request->expected};
+        // Whoever waits for a large file learns its size first, and may refuse it unread.
+        if (status != SAGE_OK || request->expected > BYTES_A_POLL) return status;
+    }
+    if (!request->bytes) request->bytes = sage_reallocate(allocator, NULL, request->expected + 1, 1);
+    if (!request->bytes) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
     const size_t left = request->expected - request->size;
     const size_t wanted = left < BYTES_A_POLL ? left : BYTES_A_POLL;
     if (fread(request->bytes + request->size, 1, wanted, request->file) != wanted) {

@@ -94,19 +94,30 @@ static bool starts_with(const sage_image *image, const char *signature)
     return image->size >= strlen(signature) && memcmp(image->bytes, signature, strlen(signature)) == 0;
 }
 
+// A PNG's width is at byte 16, and its height at 20.
+static uint32_t png_side(const sage_image *image, size_t at)
+{
+    if (image->size < 24 || !starts_with(image, "\x89PNG\r\n\x1A\n")) return 0;
+    const uint8_t *bytes = (const uint8_t *)image->bytes + at;
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
 sage_status sg_image_measure(sage_image *image, sage_error *error)
 {
     if (!starts_with(image, "\x89PNG") && !starts_with(image, "\xFF\xD8"))
         return sage_error_set(error, SAGE_ERROR_UNSUPPORTED, "it is not a PNG or JPEG image");
-    int width = 0, height = 0;
-    if (!stbi_info_from_memory(image->bytes, (int)image->size, &width, &height, NULL))
-        return sage_error_set(error, SAGE_ERROR_CORRUPT, "the image's header is damaged, or it is too large");
+    int w = 0, h = 0;
+    const bool read = stbi_info_from_memory(image->bytes, (int)image->size, &w, &h, NULL);
+    // stb gives up on a PNG of more than a gigabyte, and does not say why.
+    const uint32_t width = read ? (uint32_t)w : png_side(image, 16);
+    const uint32_t height = read ? (uint32_t)h : png_side(image, 20);
     if (width > SAGE_MAX_IMAGE_SIZE || height > SAGE_MAX_IMAGE_SIZE)
         return sage_error_set(error, SAGE_ERROR_LIMIT,
-                              "the image is %d x %d pixels, and the limit is %d a side", width, height,
+                              "the image is %u x %u pixels, and the limit is %d a side", width, height,
                               SAGE_MAX_IMAGE_SIZE);
-    image->width = (uint32_t)width;
-    image->height = (uint32_t)height;
+    if (!read) return sage_error_set(error, SAGE_ERROR_CORRUPT, "the image's header is damaged");
+    image->width = width;
+    image->height = height;
     return SAGE_OK;
 }
 

@@ -1,7 +1,8 @@
+#include "assets/model.h"
+
 #include <sage/internal/draw_list.h>
 
 #include <limits.h>
-#include <stb_image.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -40,19 +41,12 @@ sage_picture *sage_picture_create(uint32_t width, uint32_t height, const uint8_t
 sage_picture *sage_picture_create_decoded(const void *bytes, size_t size, const sage_allocator *allocator,
                                           sage_error *error)
 {
-    int width = 0, height = 0;
-    if (!bytes || size > INT_MAX || !stbi_info_from_memory(bytes, (int)size, &width, &height, NULL)) {
-        sage_error_set(error, SAGE_ERROR_CORRUPT, "a picture is not a PNG or JPEG file");
-        return NULL;
-    }
-    if (!size_is_allowed((uint32_t)width, (uint32_t)height, error)) return NULL;
-    uint8_t *rgba = stbi_load_from_memory(bytes, (int)size, &width, &height, NULL, 4);
-    if (!rgba) {
-        sage_error_set(error, SAGE_ERROR_CORRUPT, "a picture is damaged: %s", stbi_failure_reason());
-        return NULL;
-    }
-    sage_picture *picture = sage_picture_create((uint32_t)width, (uint32_t)height, rgba, allocator, error);
-    stbi_image_free(rgba);
+    sage_image image = {.name = "picture", .bytes = bytes, .size = bytes && size <= INT_MAX ? size : 0};
+    if (sg_image_measure(&image, error)) return NULL;
+    uint8_t *rgba = sage_image_decode(&image, allocator, error);
+    if (!rgba) return NULL;
+    sage_picture *picture = sage_picture_create(image.width, image.height, rgba, allocator, error);
+    sage_free(allocator, rgba);
     return picture;
 }
 

@@ -14,7 +14,7 @@
 #define STREAM_BUFFERS 8
 #define BLOCK_FRAMES 8192
 // About eleven minutes of stereo.
-#define MAX_DECODED_BYTES (256 * 1024 * 1024)
+#define MAX_DECODED_BYTES ((size_t)256 * 1024 * 1024)
 
 typedef struct clip {
     ALuint buffer; // zero for a stream, whose voices each decode the bytes
@@ -49,19 +49,29 @@ static size_t frame_size(const sg_decoder *decoder)
     return (size_t)decoder->info.channels * sizeof(float);
 }
 
-// A file's own word for its length is not taken: an MP3's is a guess.
+// An MP3's stated length is a guess, and a stream that was written to a pipe states none.
+static bool claims_too_much(const sg_decoder *decoder)
+{
+    const SF_INFO *info = &decoder->info;
+    return (info->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG && info->frames != SF_COUNT_MAX &&
+           info->frames > (sf_count_t)(MAX_DECODED_BYTES / frame_size(decoder));
+}
+
 static sage_status decode_whole(sg_speaker *speaker, sg_decoder *decoder, ALuint *buffer, sage_error *error)
 {
     sage_writer samples = {.allocator = speaker->allocator};
-    for (size_t got = 1; got && !samples.failed && samples.size <= MAX_DECODED_BYTES;) {
-        got = sg_decoder_read(decoder, speaker->block, BLOCK_FRAMES, false);
-        sage_write_bytes(&samples, speaker->block, got * frame_size(decoder));
+    bool too_long = claims_too_much(decoder);
+    for (size_t size = 1; size && !samples.failed && !too_long;) {
+        size = sg_decoder_read(decoder, speaker->block, BLOCK_FRAMES, false) * frame_size(decoder);
+        too_long = samples.size + size > MAX_DECODED_BYTES;
+        if (!too_long) sage_write_bytes(&samples, speaker->block, size);
     }
     sage_status status = SAGE_OK;
     if (samples.failed) {
         status = sage_error_set(error, SAGE_ERROR_MEMORY, "no memory to decode it");
-    } else if (samples.size > MAX_DECODED_BYTES) {
-        status = sage_error_set(error, SAGE_ERROR_LIMIT, "it is too long to decode at once: stream it");
+    } else if (too_long) {
+        status = sage_error_set(error, SAGE_ERROR_LIMIT, "it decodes to more than %zu MiB: stream it",
+                                MAX_DECODED_BYTES >> 20);
     } else if (!samples.size) {
         status = sage_error_set(error, SAGE_ERROR_CORRUPT, "it holds no sound");
     } else {

@@ -1,5 +1,6 @@
 // The real mix, measured through OpenAL's loopback device.
 #define AL_ALEXT_PROTOTYPES
+#include "memory_cap.h"
 #include "speaker.h"
 #include "testing.h"
 
@@ -261,6 +262,33 @@ static void a_file_that_is_no_sound_is_named(void **state)
     rig_close(&r);
 }
 
+static void a_sound_too_long_to_hold_is_refused_undecoded_and_can_be_streamed(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r);
+    // Eight-bit mono, one sample past the limit.
+    const uint32_t samples = (64 << 20) + 1;
+    const uint32_t header[] = {0x46464952, samples + 36, 0x45564157, 0x20746D66, 16,     0x10001,
+                               RATE,       RATE,         0x80001,    0x61746164, samples};
+    const size_t size = sizeof header + samples;
+    void *wav = calloc(size, 1);
+    assert_non_null(wav);
+    memcpy(wav, header, sizeof header);
+    const sage_audio_service *service = sg_speaker_service(r.speaker);
+    sage_error error = {0};
+    test_cap_memory(32);
+    void *whole = service->load(service->user, wav, size, false, &error);
+    void *streamed = service->load(service->user, wav, size, true, NULL);
+    test_lift_memory_cap();
+    assert_null(whole);
+    assert_error(&error, SAGE_ERROR_LIMIT, "256 MiB: stream it");
+    assert_non_null(streamed);
+    service->unload(service->user, streamed);
+    free(wav);
+    rig_close(&r);
+}
+
 static void no_device_is_one_log_line(void **state)
 {
     (void)state;
@@ -352,6 +380,7 @@ int main(void)
         cmocka_unit_test(a_levels_sound_properties_reach_the_mix),
         cmocka_unit_test(a_sound_under_an_entity_moves_ends_and_returns_with_it),
         cmocka_unit_test(a_file_that_is_no_sound_is_named),
+        cmocka_unit_test(a_sound_too_long_to_hold_is_refused_undecoded_and_can_be_streamed),
         cmocka_unit_test(no_device_is_one_log_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,24 +24,27 @@ bool sg_gltf_fail(sg_gltf *loader, sage_status status, const char *format, ...)
     return false;
 }
 
-void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size)
+static void *take(sg_gltf *loader, sg_stash *stash, const sage_allocator *allocator, size_t count,
+                  size_t size)
 {
-    sg_stash *stash = &loader->model->stash;
     if (stash->size > SAGE_MAX_MODEL_SIZE || count > (SAGE_MAX_MODEL_SIZE - stash->size) / size) {
         sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it unpacks to more than the limit of 2 GiB");
         return NULL;
     }
-    void *memory = sg_stash_allocate(stash, &loader->model->allocator, count, size);
+    void *memory = sg_stash_allocate(stash, allocator, count, size);
     if (!memory) sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
-    loader->work += count * size / sizeof(float);
     return memory;
+}
+
+void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size)
+{
+    loader->work += count * size / sizeof(float);
+    return take(loader, &loader->model->stash, &loader->model->allocator, count, size);
 }
 
 void *sg_gltf_scratch(sg_gltf *loader, size_t count, size_t size)
 {
-    void *memory = sg_stash_allocate(&loader->scratch, &loader->source->allocator, count, size);
-    if (!memory) sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
-    return memory;
+    return take(loader, &loader->scratch, &loader->source->allocator, count, size);
 }
 
 static const char *keep_text(sg_gltf *loader, const char *text)

@@ -90,6 +90,33 @@ static cgltf_result run_cgltf(sg_gltf *loader)
     return cgltf_parse(&options, loader->json, loader->json_size, &loader->data);
 }
 
+// cgltf turns the two bytes "{}" into a struct of hundreds, so the file's lists are counted before it runs.
+static bool check_list_lengths(sg_gltf *loader)
+{
+    const char *json = loader->json;
+    const size_t size = loader->json_size;
+    if (size / 2 <= SAGE_MAX_MODEL_NODES) return true;
+    size_t depth = 0, commas = 0, key = 0, key_end = 0;
+    for (size_t at = 0; at < size; at++) {
+        const char letter = json[at];
+        if (letter == '"') {
+            const size_t start = ++at;
+            while (at < size && json[at] != '"') at += json[at] == '\\' ? 2 : 1;
+            if (depth == 1) key = start, key_end = at, commas = 0;
+        } else if (letter == '[' || letter == '{') {
+            depth++;
+        } else if (letter == ']' || letter == '}') {
+            depth--;
+        } else if (letter == ',' && depth == 2 && ++commas == SAGE_MAX_MODEL_NODES) {
+            const size_t length = key_end - key;
+            return sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it has more %.*s than the limit of %d",
+                                (int)(length < SAGE_NAME_SIZE ? length : SAGE_NAME_SIZE), json + key,
+                                SAGE_MAX_MODEL_NODES);
+        }
+    }
+    return true;
+}
+
 static bool parse_json(sg_gltf *loader)
 {
     // cgltf reads numbers with atof, which follows the program's locale.
@@ -102,15 +129,13 @@ static bool parse_json(sg_gltf *loader)
     freelocale(plain);
     loader->work += loader->json_size;
 
+    if (loader->error.status != SAGE_OK) return false;
     if (result == cgltf_result_out_of_memory) return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
     if (result != cgltf_result_success) return sg_gltf_diagnose(loader);
     const char *version = loader->data->asset.version;
     if (!version)
         return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not glTF: there is no asset.version");
     if (!sg_gltf_check_version(loader, version)) return false;
-    if (loader->data->nodes_count > SAGE_MAX_MODEL_NODES)
-        return sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it has %zu nodes, and the limit is %d",
-                            loader->data->nodes_count, SAGE_MAX_MODEL_NODES);
     return sg_gltf_check_indices(loader);
 }
 
@@ -161,7 +186,7 @@ bool sg_gltf_parse(sg_gltf *loader)
         loader->json += 3;
         loader->json_size -= 3;
     }
-    if (!hide_gpu_instancing(loader) || !parse_json(loader)) return false;
+    if (!check_list_lengths(loader) || !hide_gpu_instancing(loader) || !parse_json(loader)) return false;
     loader->data->bin = binary;
     loader->data->bin_size = binary_size;
     return check_extensions(loader);
