@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "vault.h"
 
+#include <sage/internal/assets.h>
 #include <sage/internal/engine.h>
 #include <stb_image_write.h>
 
@@ -213,11 +214,11 @@ static void decode_textures(sage_engine *engine)
 {
     sage_asset *asset = sage_assets_acquire(sage_engine_assets(engine), "input.glb", SAGE_ASSET_MODEL, NULL);
     if (!asset) return;
-    while (sage_asset_get_state(asset) == SAGE_ASSET_LOADING) sage_assets_update(sage_engine_assets(engine));
+    while (sage_asset_get_state(asset) == SAGE_ASSET_LOADING) sg_assets_update(sage_engine_assets(engine));
     const sage_model *model = sage_asset_model(asset);
     for (uint32_t i = 0; model && i < model->image_count; i++) {
         const sage_image *image = &model->images[i];
-        if (image->width * image->height <= 1U << 20) sage_free(NULL, sage_image_decode(image, NULL, NULL));
+        if (image->width * image->height <= 1U << 20) sage_free(NULL, sg_image_decode(image, NULL, NULL));
     }
     sage_asset_release(asset);
 }

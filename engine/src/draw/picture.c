@@ -43,7 +43,7 @@ sage_picture *sage_picture_create_decoded(const void *bytes, size_t size, const 
 {
     sage_image image = {.name = "picture", .bytes = bytes, .size = bytes && size <= INT_MAX ? size : 0};
     if (sg_image_measure(&image, error)) return NULL;
-    uint8_t *rgba = sage_image_decode(&image, allocator, error);
+    uint8_t *rgba = sg_image_decode(&image, allocator, error);
     if (!rgba) return NULL;
     sage_picture *picture = sage_picture_create(image.width, image.height, rgba, allocator, error);
     sage_free(allocator, rgba);

@@ -4,6 +4,8 @@
 #include "shelf.h"
 #include "suite.h"
 
+#include <sage/internal/model.h>
+
 #include <unistd.h>
 
 enum { ROOM = 32 }; // MiB
@@ -91,7 +93,7 @@ TEST(commas_in_a_models_texts_and_inner_lists_are_not_counted)
     for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
         write_file("limits-commas.gltf",
                    repeated(cases[i][0], cases[i][1], SAGE_MAX_MODEL_NODES, cases[i][2]), 0);
-        const sage_model *model = sage_model_load("limits-commas.gltf", NULL, NULL);
+        const sage_model *model = sg_model_load("limits-commas.gltf", NULL, NULL);
         assert_int_equal(remove("limits-commas.gltf"), 0);
         assert_non_null(model);
         assert_int_equal(model->node_count, 1);
@@ -135,7 +137,7 @@ TEST(a_small_image_that_claims_to_be_huge_is_refused_undecoded)
         sage_writer png = boastful_png(sides[i]);
         sage_error error = {0};
         test_cap_memory(ROOM);
-        const sage_picture *picture = sage_picture_decode(NULL, png.data, png.size, &error);
+        const sage_picture *picture = sage_picture_create_decoded(NULL, png.data, png.size, &error);
         test_lift_memory_cap();
         assert_null(picture);
         assert_error(&error, SAGE_ERROR_LIMIT, "16384 a side");
@@ -152,7 +154,7 @@ TEST(a_picture_in_another_format_is_refused_as_it_is_in_a_browser)
 {
     static const char pgm[] = "P5 1 1 255 x";
     sage_error error = {0};
-    assert_null(sage_picture_decode(NULL, pgm, strlen(pgm), &error));
+    assert_null(sage_picture_create_decoded(NULL, pgm, strlen(pgm), &error));
     assert_error(&error, SAGE_ERROR_UNSUPPORTED, "not a PNG or JPEG");
 }
 
@@ -162,7 +164,8 @@ TEST(a_save_and_a_bindings_file_that_are_too_large_are_refused_uncopied)
     open_game(&p, NULL, (sage_app){0});
     char *bytes = calloc(SAGE_MAX_SAVE_SIZE + 1, 1);
     test_cap_memory(ROOM);
-    const sage_status bindings = sage_input_import(sage_engine_input(p.f.engine), bytes, (4 << 20) + 1);
+    const sage_status bindings =
+        sage_input_import_bindings(sage_engine_input(p.f.engine), bytes, (4 << 20) + 1);
     sage_engine_import_save(p.f.engine, bytes, SAGE_MAX_SAVE_SIZE + 1);
     test_lift_memory_cap();
     free(bytes);

@@ -428,7 +428,7 @@ static bool debug_until_memory_fails(size_t nth, uint64_t expected_hash)
     }
     for (int trace = 0; w.debug && trace < 2; trace++) {
         sage_writer text = {.allocator = test_heap_allocator(&w.f.heap)};
-        const sage_status status = (trace ? sage_debug_export_trace : sage_debug_report)(w.debug, &text);
+        const sage_status status = (trace ? sage_debug_export_trace : sg_debug_report)(w.debug, &text);
         if (status) assert_status(status, SAGE_ERROR_MEMORY);
         if (!status) json_decref(parse(&text));
         sage_writer_free(&text);
