@@ -48,7 +48,7 @@ static void expect_level_refused(const char *path, const char *part)
 
 TEST(a_file_that_is_too_large_is_refused_unread)
 {
-    write_file("limits-large.yaml", (sage_writer){0}, SAGE_MAX_YAML_SIZE + 1);
+    write_file("limits-large.yaml", (sage_writer){0}, (64 << 20) + 1);
     expect_level_refused("limits-large.yaml", "64 MiB");
     write_file("limits-large.glb", (sage_writer){0}, SAGE_MAX_FILE_SIZE + 1);
     expect_level_refused("limits-large.glb", "1024 MiB");
@@ -137,7 +137,7 @@ TEST(a_small_image_that_claims_to_be_huge_is_refused_undecoded)
         sage_writer png = boastful_png(sides[i]);
         sage_error error = {0};
         test_cap_memory(ROOM);
-        const sage_picture *picture = sage_picture_create_decoded(NULL, png.data, png.size, &error);
+        const sage_picture *picture = sage_picture_create_decoded(png.data, png.size, NULL, &error);
         test_lift_memory_cap();
         assert_null(picture);
         assert_error(&error, SAGE_ERROR_LIMIT, "16384 a side");
@@ -154,7 +154,7 @@ TEST(a_picture_in_another_format_is_refused_as_it_is_in_a_browser)
 {
     static const char pgm[] = "P5 1 1 255 x";
     sage_error error = {0};
-    assert_null(sage_picture_create_decoded(NULL, pgm, strlen(pgm), &error));
+    assert_null(sage_picture_create_decoded(pgm, strlen(pgm), NULL, &error));
     assert_error(&error, SAGE_ERROR_UNSUPPORTED, "not a PNG or JPEG");
 }
 
