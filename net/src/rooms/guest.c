@@ -78,7 +78,7 @@ static bool connects_too_often(sage_rooms *rooms, uint32_t address)
     for (size_t i = 0; i < SG_PACED_ADDRESSES && debt->address != address; i++)
         if (rooms->debts[i].address == address || rooms->debts[i].paid_at < debt->paid_at)
             debt = &rooms->debts[i];
-    const double now = sg_net_now();
+    const double now = sg_steady_seconds();
     const double from = debt->address == address ? fmax(debt->paid_at, now) : now;
     if (from - now >= BURST_SECONDS) return true;
     *debt = (sg_debt){address,
