@@ -75,6 +75,20 @@ format:
 	@scripts/lint --format-only
 	@npm run --silent format
 
+.PHONY: reference api
+
+# docs/reference/, from the comments in the public headers and the npm packages.
+reference:
+	@scripts/setup format
+	@scripts/checks/api --write-reference
+
+# The lists in api/, after a deliberate addition to the public API.
+api:
+	@scripts/setup play format
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target sage_desktop sage_net
+	@scripts/checks/api --write-lists build/native/lib
+
 # Each script builds a level in Blender and exports it.
 levels:
 	@scripts/setup levels
