@@ -95,7 +95,7 @@ static void the_sun_casts_filtered_shadows_without_acne_at_every_quality(void **
     stage *s = *state;
     add_wall(s);
     // It is out of view, and its shadow covers x from -1 to 1.
-    sg_view_item *caster = stage_add(s, stage_quad(s), -30, 0, 30);
+    stage_item *caster = stage_add(s, stage_quad(s), -30, 0, 30);
     stage_sun(s, 1, 0, -1);
     s->view.camera.lens.ortho_height = 0;
     s->look.environment.shadow_distance = 80;
@@ -108,7 +108,7 @@ static void the_sun_casts_filtered_shadows_without_acne_at_every_quality(void **
         assert_grey(stage_at(s, 0, -1.2F), lit, 4);
         assert_in_range(stage_count(s, 10, lit - 10), 20, 500);
     }
-    caster->no_shadow = true;
+    caster->item.no_shadow = true;
     stage_draw(s);
     assert_int_equal(stage_count(s, 0, lit - 10), 0);
 }

@@ -126,7 +126,7 @@ static void a_normal_map_leans_right_and_up_with_or_without_tangents(void **stat
         quad->surface.tangents = given ? tangents : NULL;
         stage_map(quad, SG_MAP_NORMAL, 2, 2, leans);
         s->view.node_count = 0;
-        sg_view_item *item = stage_add(s, quad, 0, 0, 0);
+        stage_item *item = stage_add(s, quad, 0, 0, 0);
         stage_sun(s, -1, -1, 0);
         stage_draw(s);
         assert_true(stage_at(s, -0.5F, 0.5F).g > 150 && stage_at(s, 0.5F, 0.5F).g < 20);
@@ -248,7 +248,7 @@ static void morph_targets_move_vertices_by_default_or_given_weights(void **state
     quad->mesh.morph_weights = (const float[]){0, 0.5F};
     stage_add(s, quad, -1, 0, 0);
     // Out of view until it is morphed.
-    stage_add(s, quad, -9, 0, 0)->weights = (const float[]){1, -1};
+    stage_add(s, quad, -9, 0, 0)->item.weights = (const float[]){1, -1};
     assert_int_equal(stage_draw(s).scene_draw_calls, 1);
     assert_grey(stage_at(s, -1, 1.4F), 255, 2);
     assert_grey(stage_at(s, -1, 1.6F), 0, 2);
@@ -273,10 +273,10 @@ static void a_skin_is_drawn_in_its_rest_pose_or_the_one_given(void **state)
     quad->surface.weights = weights;
     quad->model.nodes = nodes;
     quad->model.skin_count = 1;
-    stage_add(s, quad, -1, 0, 0)->node = 1;
-    sg_view_item *posed = stage_add(s, quad, -9, 0, 0);
-    posed->node = 1;
-    posed->joints = (const sage_mat4[]){far_right, far_right};
+    stage_add(s, quad, -1, 0, 0)->item.node = 1;
+    stage_item *posed = stage_add(s, quad, -9, 0, 0);
+    posed->item.node = 1;
+    posed->item.joints = (const sage_mat4[]){far_right, far_right};
     assert_int_equal(stage_draw(s).scene_draw_calls, 1);
     assert_grey(stage_at(s, -1, 1.4F), 255, 2);
     assert_grey(stage_at(s, -1, 1.6F), 0, 2);

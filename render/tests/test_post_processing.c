@@ -2,7 +2,7 @@
 
 static void add_tilted_square(stage *s)
 {
-    sg_view_item *item = stage_add(s, stage_unlit_quad(s, 1, 1, 1), 0, 0, 0);
+    stage_item *item = stage_add(s, stage_unlit_quad(s, 1, 1, 1), 0, 0, 0);
     item->matrix = sage_transform_matrix(&(sage_transform){{0}, sage_quat_from_euler(0, 0, 0.3F), {1, 1, 1}});
 }
 
@@ -90,9 +90,9 @@ static void an_outline_surrounds_the_visible_part_of_its_own_item(void **state)
 {
     stage *s = *state;
     const stage_mesh *quad = stage_unlit_quad(s, 0, 0, 1);
-    sg_view_item *chosen = stage_add(s, quad, -1, 0, 0);
+    stage_item *chosen = stage_add(s, quad, -1, 0, 0);
     stage_scale(chosen, 0.5F, 1, 1);
-    chosen->outline = 0xFF8000FF;
+    chosen->item.outline = 0xFF8000FF;
     stage_scale(stage_add(s, quad, 1, 0, 0), 0.5F, 1, 1);
     stage_scale(stage_add(s, quad, 0, -1, 1), 2, 0.5F, 1);
     s->look.post_processing.outline_width = 3;

@@ -11,7 +11,7 @@ static void fill_scene(stage *s)
     stage_map(wall, SG_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFF8040FF, 0x4080FFFF});
     stage_add(s, wall, 0, 0, -1);
     const stage_mesh *box = stage_primitive(s, "box");
-    stage_add(s, box, 0, 0, 0)->outline = 0xFFFF00FF;
+    stage_add(s, box, 0, 0, 0)->item.outline = 0xFFFF00FF;
     stage_add(s, box, 1, 1, 1)->tint = 0xFF000080;
     stage_add_light(s, (sage_light){.position = {0, 0, 2}, .intensity = 2});
 }
@@ -26,10 +26,9 @@ static void ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_
 {
     stage *s = *state;
     enum { COUNT = 10000 };
-    static sg_view_item items[COUNT];
-    for (int i = 0; i < 4; i++) stage_add(s, stage_quad(s), 0, 0, 0);
-    s->view.nodes = items;
-    s->view.node_count = COUNT;
+    for (int i = 0; i < 4; i++) stage_quad(s);
+    for (int i = 0; i < COUNT; i++) stage_add(s, &s->meshes[i % 4], 0, 0, 0);
+    stage_item *items = s->items;
     stage_sun(s, 0.2F, 0, -1);
     s->look.environment.shadow_distance = 60;
     size_t requests = 0;
@@ -37,7 +36,6 @@ static void ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_
     for (int frame = 0; frame < 3; frame++) {
         for (int i = 0; i < COUNT; i++) {
             const div_t place = div(i, 100);
-            items[i] = s->items[i % 4];
             stage_scale(&items[i], 0.01F, 0.01F, 1);
             items[i].matrix.m[12] =
                 (float)place.rem * 0.03F - 1.5F + (frame == 0 ? 500 : 0.1F * (float)frame);
@@ -53,6 +51,41 @@ static void ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_
     }
     assert_int_equal(s->heap.requests, requests);
     assert_true(stage_count(s, 200, 255) > 3000);
+}
+
+// A level of detail that reaches everywhere changes nothing, but has each item culled alone, by its box.
+static void a_crowd_is_culled_as_its_members_would_be_one_by_one(void **state)
+{
+    stage *s = *state;
+    stage_primitive(s, "box");
+    stage_primitive(s, "cone");
+    stage_sun(s, 0.4F, -1, -0.3F);
+    s->look.environment.shadow_distance = 12;
+    s->view.camera.lens.far = 40;
+    for (int i = 0; i < 2001; i++) {
+        const div_t cell = div(i, 64);
+        stage_item *each = stage_add(s, &s->meshes[i % 2], 0, 0, 0);
+        const sage_vec3 at = {(float)cell.rem * 0.5F - 22, (float)(i % 3) - 3, 12 - (float)cell.quot * 2};
+        const sage_vec3 scale = {i % 7 ? 0.3F : -0.3F, i % 50 ? 0.3F : 6, 0.3F};
+        each->matrix =
+            sage_transform_matrix(&(sage_transform){at, sage_quat_from_euler((float)i, 0, 0.2F), scale});
+        each->item.no_shadow = i % 5 == 0;
+    }
+    static uint8_t together[sizeof s->pixels];
+    for (int orthographic = 0; orthographic < 2; orthographic++) {
+        s->view.camera.lens.ortho_height = orthographic ? 12 : 0;
+        for (size_t i = 0; i < s->view.node_count; i++) s->items[i].item.lod_far = 0;
+        const sg_render_stats crowd = stage_draw(s);
+        memcpy(together, s->pixels, sizeof together);
+        for (size_t i = 0; i < s->view.node_count; i++) s->items[i].item.lod_far = 1e6F;
+        const sg_render_stats singly = stage_draw(s);
+        // A box round a turned box is a little loose.
+        assert_in_range(crowd.instances, singly.instances - 10, singly.instances);
+        assert_in_range(crowd.instances, 400, 1500);
+        size_t differing = 0;
+        for (size_t i = 0; i < sizeof together; i++) differing += abs(together[i] - s->pixels[i]) > 2;
+        assert_in_range(differing, 0, 6);
+    }
 }
 
 static void only_what_the_camera_can_see_is_drawn(void **state)
@@ -76,8 +109,8 @@ static void only_what_the_camera_can_see_is_drawn(void **state)
 static void exactly_one_level_of_detail_shows_at_each_distance(void **state)
 {
     stage *s = *state;
-    stage_add(s, stage_unlit_quad(s, 1, 0, 0), 0, 0, 0)->lod_far = 10;
-    stage_add(s, stage_unlit_quad(s, 0, 1, 0), 0, 0, 0)->lod_near = 10;
+    stage_add(s, stage_unlit_quad(s, 1, 0, 0), 0, 0, 0)->item.lod_far = 10;
+    stage_add(s, stage_unlit_quad(s, 0, 1, 0), 0, 0, 0)->item.lod_near = 10;
     const float distances[] = {9.9F, 10, 50};
     for (size_t i = 0; i < SAGE_COUNT(distances); i++) {
         s->view.camera.position.z = distances[i];
@@ -206,6 +239,7 @@ static void with_no_context_only_a_dry_run_works(void **state)
     assert_error(&error, SAGE_ERROR_UNSUPPORTED, "OpenGL ES 3.0 or WebGL2");
 
     fill_scene(s);
+    stage_place_items(s);
     sg_renderer *dry = sg_renderer_create(&(sg_renderer_desc){.dry_run = true}, NULL);
     assert_ok(sg_renderer_draw(dry, &s->view, s->target, NULL));
     assert_int_equal(sg_renderer_stats(dry).instances, 3);
@@ -217,6 +251,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         stage_test(ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_no_allocation),
+        stage_test(a_crowd_is_culled_as_its_members_would_be_one_by_one),
         stage_test(only_what_the_camera_can_see_is_drawn),
         stage_test(exactly_one_level_of_detail_shows_at_each_distance),
         stage_test(the_same_picture_comes_back_after_a_lost_context),

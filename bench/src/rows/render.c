@@ -37,10 +37,18 @@ static void drift_update(sage_entity self, sage_none *state)
     sage_node_set_position(self, sage_vec3_add(sage_node_position(self), (sage_vec3){0, 0.001F, 0}));
 }
 
+static void spin_update(sage_entity self, sage_none *state)
+{
+    (void)state;
+    sage_node_set_rotation(self, sage_quat_mul(sage_node_rotation(self), sage_quat_from_euler(0.01F, 0, 0)));
+}
+
 SAGE_BEHAVIOR(drift, sage_none, SAGE_ON_UPDATE(drift_update));
+SAGE_BEHAVIOR(spin, sage_none, SAGE_ON_UPDATE(spin_update));
 static SAGE_CLASS(Drifter, SAGE_BEHAVIORS(&sage_node, &drift));
+static SAGE_CLASS(Spinner, SAGE_BEHAVIORS(&sage_node, &drift, &spin));
 static SAGE_CLASS(Rock, SAGE_BEHAVIORS(&sage_node));
-static SAGE_GAME(field, SAGE_CLASSES(&Drifter, &Rock));
+static SAGE_GAME(field, SAGE_CLASSES(&Drifter, &Spinner, &Rock));
 
 static sage_display_size display_size(void *user)
 {
@@ -55,13 +63,12 @@ static sage_status draw_nothing(void *user, const sg_render_view *view, sage_err
     return SAGE_OK;
 }
 
-static void populate(Stage *stage)
+static void populate(Stage *stage, const sage_class *type)
 {
     static const char *const meshes[] = {"box", "sphere", "capsule", "cylinder"};
     for (size_t i = 0; i < stage->count; i++) {
         const sage_transform at = place(i, stage->count);
-        const sage_entity entity =
-            SAGE_SPAWN(sage_engine_sim(stage->engine), stage->moving ? "Drifter" : "Rock");
+        const sage_entity entity = SAGE_SPAWN(sage_engine_sim(stage->engine), type->name);
         if (sage_node_teleport(entity, at.position, at.rotation) || sage_node_set_mesh(entity, meshes[i % 4]))
             bench_fail("cannot place node %zu", i);
     }
@@ -73,7 +80,7 @@ static void *create_stage(const bench_row *row, const bench_variant *variant, si
     static const sg_display display = {.size = display_size, .draw = draw_nothing};
     Stage *stage = bench_allocate(1, sizeof *stage);
     stage->count = n;
-    stage->moving = *(const bool *)row->config;
+    stage->moving = row->config != &Rock;
     sage_error error;
     stage->engine =
         sage_engine_create(&(sage_app){.game = &field}, &(sage_platform){.display = &display}, &error);
@@ -88,7 +95,7 @@ static void *create_stage(const bench_row *row, const bench_variant *variant, si
         bench_fail("%s", sage_engine_error(stage->engine)->message);
     sage_scene_release(scene);
     sage_mesh_source_release(meshes);
-    populate(stage);
+    populate(stage, row->config);
     // From here on every view lies halfway between two different steps.
     if (sage_engine_frame(stage->engine, 2.5 * STEP))
         bench_fail("%s", sage_engine_error(stage->engine)->message);
@@ -158,9 +165,9 @@ static void destroy_floor(void *subject)
 
 static const bench_row rows[] = {
     {"render_prepare", "ns/node", .sizes = {10000, 100000}, .target_kind = BENCH_TIMES_FLOOR, .target = 2,
-     .config = &(const bool){true}, .variants = VARIANTS},
-    {"render_prepare_still", "ns/node", .sizes = {10000, 100000}, .config = &(const bool){false},
-     .variants = VARIANTS},
+     .config = &Drifter, .variants = VARIANTS},
+    {"render_prepare_turning", "ns/node", .sizes = {10000, 100000}, .config = &Spinner, .variants = VARIANTS},
+    {"render_prepare_still", "ns/node", .sizes = {10000, 100000}, .config = &Rock, .variants = VARIANTS},
 };
 
 const bench_suite bench_render_suite = {rows, SAGE_COUNT(rows)};

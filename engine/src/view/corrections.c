@@ -122,7 +122,8 @@ sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform
     return transform;
 }
 
-static void correct_item(const sg_view *view, const sg_view_request *request, sg_view_item *item)
+static void correct_item(const sg_view *view, const sg_view_request *request, const sg_view_item *item,
+                         sg_place *place)
 {
     sage_entity root = sage_sim_entity(request->sim, item->entity);
     for (sage_entity parent; (parent = sage_node_parent(root)).id;) root = parent;
@@ -132,18 +133,18 @@ static void correct_item(const sg_view *view, const sg_view_request *request, sg
     const sage_vec3 pivot = sage_quat_rotate(each->turn, sage_vec3_sub(drawn, each->offset));
     const sage_mat4 move =
         sage_transform_matrix(&(sage_transform){sage_vec3_sub(drawn, pivot), each->turn, {1, 1, 1}});
-    item->matrix = sage_mat4_mul(&move, &item->matrix);
+    const sage_mat4 uncorrected = sg_place_matrix(place), matrix = sage_mat4_mul(&move, &uncorrected);
+    sg_place_set_matrix(place, item, &matrix);
 }
 
-// On a copy, because the view's own items are kept from frame to frame.
+// On a copy, because the view's own places are kept from frame to frame.
 bool sg_view_show_corrections(sg_view *view, const sg_view_request *request)
 {
     const size_t count = view->shown.node_count;
     if (!view->correction_count || !count || !request->sim) return true;
-    if (!sg_list_reserve(&view->corrected_items, request->allocator, count, sizeof(sg_view_item)))
-        return false;
-    sg_view_item *items = memcpy(view->corrected_items.items, view->shown.nodes, count * sizeof *items);
-    for (size_t i = 0; i < count; i++) correct_item(view, request, &items[i]);
-    view->shown.nodes = items;
+    if (!sg_list_reserve(&view->corrected_places, request->allocator, count, sizeof(sg_place))) return false;
+    sg_place *places = memcpy(view->corrected_places.items, view->shown.node_places, count * sizeof *places);
+    for (size_t i = 0; i < count; i++) correct_item(view, request, &view->shown.nodes[i], &places[i]);
+    view->shown.node_places = places;
     return true;
 }

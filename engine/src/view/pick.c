@@ -2,6 +2,8 @@
 
 #include <sage/engine.h>
 #include <sage/internal/engine.h>
+#include <sage/internal/model.h>
+#include <sage/internal/view.h>
 
 static bool meets_bounds(sage_ray ray, sage_bounds bounds, float within)
 {
@@ -58,17 +60,17 @@ typedef struct shaping {
     sage_mat4 matrix;
 } shaping;
 
-static shaping shaping_of(const sg_view_item *item)
+static shaping shaping_of(const sg_view_item *item, const sage_mat4 *matrix)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
     const sage_model_node *node = item->node ? &item->model->nodes[item->node - 1] : NULL;
     if (node && node->mesh != mesh) node = NULL;
-    shaping shape = {item, item->weights, node ? node->skin : NULL, item->matrix};
+    shaping shape = {item, item->weights, node ? node->skin : NULL, *matrix};
     if (!shape.weights) shape.weights = node ? node->morph_weights : mesh->morph_weights;
     if (!mesh->morph_count) shape.weights = NULL;
     // At rest the item's matrix includes the mesh's own node, which does not move a skin.
     if (shape.skin && !item->joints)
-        (void)sg_model_placement(item->model, item->node - 1, &item->matrix, &shape.matrix);
+        (void)sg_model_placement(item->model, item->node - 1, matrix, &shape.matrix);
     return shape;
 }
 
@@ -93,19 +95,20 @@ static sage_vec3 vertex_at(const shaping *shape, const sg_surface *surface, uint
     return sage_mat4_point(&shape->matrix, blended);
 }
 
-static bool meets_item(sage_ray ray, const sg_view_item *item, sage_vec3 eye, sage_pick *nearest)
+static bool meets_item(sage_ray ray, const sg_view_item *item, const sg_place *place, sage_vec3 eye,
+                       sage_pick *nearest)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
-    const float *m = item->matrix.m;
-    const float away = sage_vec3_distance(eye, sage_vec3_make(m[12], m[13], m[14]));
+    const sage_mat4 matrix = sg_place_matrix(place);
+    const float away = sage_vec3_distance(eye, place->position);
     if (away < item->lod_near || (item->lod_far > 0 && away >= item->lod_far)) return false;
-    const shaping shape = shaping_of(item);
+    const shaping shape = shaping_of(item, &matrix);
     // The mesh's bounds hold only while nothing deforms it.
     if (!shape.skin && !shape.weights &&
-        !meets_bounds(ray, sage_bounds_transform(mesh->bounds, &item->matrix), nearest->distance))
+        !meets_bounds(ray, sage_bounds_transform(mesh->bounds, &matrix), nearest->distance))
         return false;
 
-    const float winding = copysignf(1, sage_mat4_decompose(&item->matrix).scale.x);
+    const float winding = copysignf(1, sage_mat4_decompose(&matrix).scale.x);
     bool met = false;
     for (uint32_t s = 0; s < mesh->surface_count; s++) {
         const sg_surface *surface = &mesh->surfaces[s];
@@ -128,8 +131,10 @@ bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *pick)
     sage_pick nearest = {.distance = view->camera.lens.far};
     const sage_vec3 eye = view->camera.position;
     bool met = false;
-    for (size_t i = 0; i < view->static_count; i++) met |= meets_item(ray, &view->statics[i], eye, &nearest);
-    for (size_t i = 0; i < view->node_count; i++) met |= meets_item(ray, &view->nodes[i], eye, &nearest);
+    for (size_t i = 0; i < view->static_count; i++)
+        met |= meets_item(ray, &view->statics[i], &view->static_places[i], eye, &nearest);
+    for (size_t i = 0; i < view->node_count; i++)
+        met |= meets_item(ray, &view->nodes[i], &view->node_places[i], eye, &nearest);
     if (met) *pick = nearest;
     return met;
 }

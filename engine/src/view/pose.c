@@ -4,10 +4,11 @@
 
 #include <sage/extension.h>
 #include <sage/internal/hosting.h>
+#include <sage/internal/model.h>
 
 // An item as the view left it. Items last from frame to frame, so posing is undone before the next build.
 typedef struct posed_item {
-    sage_mat4 matrix;
+    sg_place place;
     size_t index;
     size_t joints, weights; // places in the lists, plus one, since those may still grow
 } posed_item;
@@ -35,7 +36,7 @@ void sg_view_unpose(sg_view *view)
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {
         sg_view_item *item = &items[posed[i].index];
-        item->matrix = posed[i].matrix;
+        *sg_view_place_of(view, item) = posed[i].place;
         item->joints = NULL;
         item->weights = NULL;
     }
@@ -97,10 +98,12 @@ static const sage_mat4 *pose_nodes(posing *job, const sg_mix *mix, const sage_mo
 static sage_mat4 placement_of(const posing *job, sage_entity entity, const sg_view_item *items, size_t count)
 {
     sage_mat4 placement;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const sage_mat4 matrix = sg_place_matrix(sg_view_place_of(job->view, &items[i]));
         if (can_pose(&items[i], items->model) &&
-            sg_model_placement(items->model, items[i].node - 1, &items[i].matrix, &placement))
+            sg_model_placement(items->model, items[i].node - 1, &matrix, &placement))
             return placement;
+    }
     const sage_transform drawn = sg_view_transform(job->view, entity, job->request->blend);
     return sage_transform_matrix(&drawn);
 }
@@ -147,11 +150,13 @@ static void pose_entity(posing *job, sage_entity entity, const sage_animator_sta
         const uint32_t node = item->node - 1;
         const sg_skin *skin = model->nodes[node].skin;
         posed_item *posed = (posed_item *)list->items + list->count++;
-        *posed = (posed_item){item->matrix, (size_t)(item - (sg_view_item *)job->view->items.items), 0,
+        sg_place *place = sg_view_place_of(job->view, item);
+        *posed = (posed_item){*place, (size_t)(item - (sg_view_item *)job->view->items.items), 0,
                               add_weights(job, &mix, model, node)};
         // As glTF says, only its joints move a skinned mesh, and its own node does not.
         if (skin) posed->joints = add_joints(job, skin, worlds, nodes.first);
-        item->matrix = skin ? placement : sage_mat4_mul(&placement, &worlds[node - nodes.first]);
+        const sage_mat4 matrix = skin ? placement : sage_mat4_mul(&placement, &worlds[node - nodes.first]);
+        sg_place_set_matrix(place, item, &matrix);
     }
 }
 

@@ -14,17 +14,16 @@ typedef struct sg_poses {
 typedef struct sg_view {
     sg_render_view shown;
     sage_look default_look;
-    sg_list statics, items, lights;
+    sg_list statics, static_places, items, places, lights;
     bool statics_ready;
     sg_poses poses;
 
-    sg_list tracks, families; // by id slot
-    uint32_t epoch;           // a track from another one has no past
+    sg_list trails, families; // by id slot
     uint32_t build;           // counts calls of sg_view_build
-    uint64_t restores;        // the simulation's count in this epoch
+    uint64_t restores;        // the simulation's count when the trails were last cleared
     sg_list corrections;      // by id slot
     size_t correction_count;  // of those, the ones still fading
-    sg_list corrected_items;  // `items`, moved by them
+    sg_list corrected_places; // `places`, moved by them
     sg_table missing;         // names of meshes that have been warned of
 } sg_view;
 
@@ -46,8 +45,31 @@ bool sg_view_build(sg_view *view, const sg_view_request *request);
 // In the world.
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by);
 
+// Part of a build. False if out of memory.
+bool sg_view_show_nodes(sg_view *view, const sg_view_request *request);
+// Makes room ahead of need, if there is any.
+void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator);
+sg_view_item sg_view_item_of(const sage_instance *instance);
+
 // The items that the latest build made for an entity, or NULL.
 sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count);
+
+static inline sg_place *sg_view_place_of(const sg_view *view, const sg_view_item *item)
+{
+    return (sg_place *)view->places.items + (item - (const sg_view_item *)view->items.items);
+}
+
+// A place whose rotation or scale is on its way from one transform to another.
+typedef struct sg_turning {
+    const sage_transform *from, *to;
+    const sage_vec4 *span; // of its mesh
+    sg_place *place;
+} sg_turning;
+
+enum { SG_MAX_TURNINGS = 32 };
+
+// Does what sg_place_set_matrix would, for all but the position.
+void sg_turn_places(sg_turning turns[SG_MAX_TURNINGS], size_t count, float blend);
 
 // Last in a build, and first in the next. False if out of memory.
 bool sg_view_pose(sg_view *view, const sg_view_request *request);

@@ -2,16 +2,12 @@
 #include "world/world.h"
 
 #include <sage/internal/model.h>
+#include <sage/internal/view.h>
 
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-
-typedef struct group {
-    const sage_instance *parts;
-    size_t count;
-} group;
 
 struct sage_mesh_source {
     sage_allocator allocator;
@@ -102,7 +98,7 @@ void sage_mesh_source_release(sage_mesh_source *source)
 {
     if (!source || atomic_fetch_sub(&source->references, 1) != 1) return;
     const sage_allocator allocator = source->allocator;
-    const group *groups = source->groups.items;
+    const sg_named_mesh *groups = source->groups.items;
     for (size_t i = 0; i < source->groups.count; i++) {
         for (size_t part = 0; part < groups[i].count; part++) sage_model_release(groups[i].parts[part].model);
     }
@@ -115,6 +111,25 @@ void sage_mesh_source_release(sage_mesh_source *source)
 void sg_mesh_source_seal(sage_mesh_source *source)
 {
     if (source) atomic_store(&source->sealed, true);
+}
+
+static bool is_plain(const sage_instance *part)
+{
+    const sage_mat4 identity = sage_mat4_identity();
+    return memcmp(&part->matrix, &identity, sizeof identity) == 0 && part->tint == UINT32_MAX &&
+           !part->no_shadow;
+}
+
+// In reserved room.
+static void append_mesh(sage_mesh_source *source, const char *name, const sage_instance *parts, size_t count)
+{
+    sg_named_mesh *mesh = (sg_named_mesh *)source->groups.items + source->groups.count++;
+    *mesh = (sg_named_mesh){.parts = parts, .count = (uint32_t)count, .plain = count == 1 && is_plain(parts)};
+    sage_mesh_key(name, mesh->key);
+    if (source->groups.count > 1) mesh->parts_before = mesh[-1].parts_before + mesh[-1].count;
+    if (!count) return;
+    const sage_vec3 span = sg_mesh_span(&parts->model->meshes[parts->mesh]);
+    mesh->span = (sage_vec4){span.x, span.y, span.z, 0};
 }
 
 sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, const sage_instance *parts,
@@ -134,22 +149,31 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
         copies[i].name = sg_stash_text(&source->stash, allocator, parts[i].name);
     }
     const size_t index = source->groups.count;
-    if (source->stash.failed || !sg_list_reserve(&source->groups, allocator, index + 1, sizeof(group)) ||
+    if (source->stash.failed ||
+        !sg_list_reserve(&source->groups, allocator, index + 1, sizeof(sg_named_mesh)) ||
         !sg_table_put(&source->names, allocator, hash_name(name), index)) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);
     }
-    sg_list_push(&source->groups, allocator, &(group){copies, count}, sizeof(group));
+    append_mesh(source, name, copies, count);
     for (size_t i = 0; i < count; i++) sage_model_retain(parts[i].model);
     return SAGE_OK;
 }
 
-const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name, size_t *count)
+const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source)
+{
+    return source ? source->groups.items : NULL;
+}
+
+const sg_named_mesh *sg_mesh_source_find(const sage_mesh_source *source, const char *name)
 {
     size_t index;
-    group found = {0};
-    if (source && sg_table_get(&source->names, hash_name(name), &index)) {
-        found = ((const group *)source->groups.items)[index];
-    }
-    if (count) *count = found.count;
-    return found.parts;
+    if (!source || !sg_table_get(&source->names, hash_name(name), &index)) return NULL;
+    return (const sg_named_mesh *)source->groups.items + index;
+}
+
+const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name, size_t *count)
+{
+    const sg_named_mesh *found = sg_mesh_source_find(source, name);
+    if (count) *count = found ? found->count : 0;
+    return found ? found->parts : NULL;
 }

@@ -57,11 +57,15 @@ static const char *bad_number(const sage_node_state *node)
     return isfinite(node->glow) ? NULL : "glow";
 }
 
+static bool is_unit(sage_quat q)
+{
+    return fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 2e-6F;
+}
+
 // A rotation that is already a unit one keeps its bits, so that writing a value back changes nothing.
 static sage_quat unit(sage_quat q)
 {
-    const float square = q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w;
-    return fabsf(square - 1) < 2e-6F ? q : sage_quat_normalize(q);
+    return is_unit(q) ? q : sage_quat_normalize(q);
 }
 
 static bool accept(sage_entity self, sage_node_state *node, sage_id old_parent)
@@ -186,6 +190,22 @@ sage_quat sage_node_rotation(sage_entity entity)
     return sage_node_transform(entity).rotation;
 }
 
+// The common case, in place: a behavior moves a node that has no parent and no physics.
+static inline bool move_simply(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
+{
+    if (!entity.sim || !sg_sim_is_inside(entity.sim) || physics_of(entity)) return false;
+    sage_node_state *node = SAGE_MUT(entity, sage_node);
+    if (!node || node->parent) return false;
+    const sage_vec3 to = position ? *position : node->position, scale = node->scale;
+    const sage_quat turn = rotation ? *rotation : node->rotation;
+    // The sum is finite only if every term is.
+    const float sum = (to.x + to.y + to.z) + (scale.x + scale.y + scale.z) + node->glow;
+    if (!isfinite(sum) || !is_unit(turn)) return false;
+    node->position = to;
+    node->rotation = turn;
+    return true;
+}
+
 // What is NULL stays as it is.
 static sage_status move(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation,
                         bool teleport)
@@ -205,17 +225,17 @@ static sage_status move(sage_entity entity, const sage_vec3 *position, const sag
 
 sage_status sage_node_set_position(sage_entity entity, sage_vec3 position)
 {
-    return move(entity, &position, NULL, false);
+    return move_simply(entity, &position, NULL) ? SAGE_OK : move(entity, &position, NULL, false);
 }
 
 sage_status sage_node_set_rotation(sage_entity entity, sage_quat rotation)
 {
-    return move(entity, NULL, &rotation, false);
+    return move_simply(entity, NULL, &rotation) ? SAGE_OK : move(entity, NULL, &rotation, false);
 }
 
 sage_status sage_node_set_pose(sage_entity entity, sage_vec3 position, sage_quat rotation)
 {
-    return move(entity, &position, &rotation, false);
+    return move_simply(entity, &position, &rotation) ? SAGE_OK : move(entity, &position, &rotation, false);
 }
 
 sage_status sage_node_look_at(sage_entity entity, sage_vec3 point)

@@ -3,6 +3,7 @@
 #define SG_WORLD_H
 
 #include <sage/extension.h>
+#include <sage/node.h>
 #include <sage/scene.h>
 #include <sage/world.h>
 
@@ -37,6 +38,21 @@ void sg_scene_seal(sage_scene *scene);
 // One for each of the scene's lights.
 const sage_mount *sg_scene_light_mounts(const sage_scene *scene);
 void sg_mesh_source_seal(sage_mesh_source *source);
+
+// What a name in a mesh source stands for.
+typedef struct sg_named_mesh {
+    char key[SAGE_MESH_KEY_SIZE];
+    const sage_instance *parts;
+    uint32_t count;
+    uint32_t parts_before; // of all the meshes ahead of it
+    sage_vec4 span;        // of the first part; w is unused
+    bool plain;            // one part, which adds nothing of its own to a node's place or look
+} sg_named_mesh;
+
+// In the order they were added. `source` may be NULL.
+const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source);
+// NULL if there is none, or no source.
+const sg_named_mesh *sg_mesh_source_find(const sage_mesh_source *source, const char *name);
 // Copies an instance with its defaults filled in. Fails with INVALID.
 sage_status sg_instance_prepare(const sage_instance *instance, sage_instance *ready, sage_error *error);
 

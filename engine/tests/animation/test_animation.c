@@ -98,9 +98,17 @@ static const sg_view_item *part(const theatre *t, size_t index)
     return &view->nodes[index];
 }
 
+static sage_vec3 point_on_part(const theatre *t, size_t index, sage_vec3 point)
+{
+    const sg_render_view *view = sg_engine_view(t->f.engine);
+    assert_int_equal(view->nodes[index].entity, t->figure.id);
+    const sage_mat4 matrix = sg_place_matrix(&view->node_places[index]);
+    return sage_mat4_point(&matrix, point);
+}
+
 static sage_vec3 drawn_hand(const theatre *t)
 {
-    return sage_mat4_point(&part(t, HAND)->matrix, V(0, 0, 0));
+    return point_on_part(t, HAND, V(0, 0, 0));
 }
 
 static void each_interpolation_follows_its_curve(void **state)
@@ -193,8 +201,8 @@ static void parts_joints_and_weights_are_drawn_between_steps(void **state)
     for (int again = 0; again < 2; again++) {
         assert_xyz(drawn_hand(t), 4 * 15.5F / 64, 1, 11);
         const sg_view_item *sleeve = part(t, SLEEVE);
-        assert_xyz(sage_mat4_point(&sleeve->matrix, sage_mat4_point(&sleeve->joints[0], V(0, 0, 0))),
-                   4 * 15.5F / 64, 1, 10);
+        assert_xyz(point_on_part(t, SLEEVE, sage_mat4_point(&sleeve->joints[0], V(0, 0, 0))), 4 * 15.5F / 64,
+                   1, 10);
         assert_near(part(t, FACE)->weights[0], 0.25);
     }
     assert_int_equal(sage_sim_hash(t->f.sim), hash);

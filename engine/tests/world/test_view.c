@@ -1,12 +1,19 @@
 #include "fixture.h"
 
 #include <sage/internal/engine.h>
+#include <sage/internal/model.h>
 
-static const sg_view_item *item_of(fixture *f, sage_entity entity)
+static sage_vec3 point_of(const sg_place *place, sage_vec3 point)
+{
+    const sage_mat4 matrix = sg_place_matrix(place);
+    return sage_mat4_point(&matrix, point);
+}
+
+static const sg_place *item_of(fixture *f, sage_entity entity)
 {
     const sg_render_view *view = sg_engine_view(f->engine);
     for (size_t i = 0; i < view->node_count; i++) {
-        if (view->nodes[i].entity == entity.id) return &view->nodes[i];
+        if (view->nodes[i].entity == entity.id) return &view->node_places[i];
     }
     return NULL;
 }
@@ -15,9 +22,9 @@ static const sg_view_item *item_of(fixture *f, sage_entity entity)
 static sage_vec3 drawn(fixture *f, sage_entity entity)
 {
     const sage_vec3 alone = sage_engine_drawn_transform(f->engine, entity).position;
-    const sg_view_item *item = item_of(f, entity);
+    const sg_place *item = item_of(f, entity);
     assert_non_null(item);
-    assert_vec3(sage_mat4_point(&item->matrix, V(0, 0, 0)), alone.x, alone.y, alone.z);
+    assert_vec3(item->position, alone.x, alone.y, alone.z);
     return alone;
 }
 
@@ -152,16 +159,18 @@ static void change_at_random(fixture *f, sage_entity *nodes, uint64_t *seed)
     const float amount = (float)((*seed >> 24) % 5);
     if (!sage_entity_is_alive(*node))
         *node = SAGE_SPAWN(f->sim, *seed >> 63 ? "Thing" : "Mover", AT(amount, 0, 0));
-    switch (*seed % 12) {
+    switch (*seed % 14) {
     case 0: sage_entity_despawn(*node); break;
     case 1: sage_node_attach(*node, other, SAGE_KEEP_LOCAL); break;
     case 2: sage_node_detach(*node); break;
     case 3: sage_node_set_visible(*node, amount > 0); break;
     case 4: sage_node_set_tint(*node, (uint32_t)(*seed >> 32)); break;
-    case 5: sage_node_set_mesh(*node, amount > 0 ? "cone" : NULL); break;
+    case 5: sage_node_set_mesh(*node, amount > 2 ? "cone" : amount > 0 ? "box" : NULL); break;
     case 6: sage_node_set_position(*node, V(0, amount, 0)); break;
-    case 7: sage_node_set_rotation(*node, sage_quat_from_euler(amount, 0, 0)); break;
+    case 7: sage_node_set_rotation(*node, sage_quat_from_euler(amount, 0.5F, 1)); break;
     case 8: sage_node_teleport(*node, V(amount, 0, 1), sage_quat_identity()); break;
+    case 9: sage_node_set_scale(*node, amount > 2 ? V(1.1F, 1.1F, 1.1F) : V(-0.93F, -0.93F, -0.93F)); break;
+    case 10: SAGE_SET(*node, sage_node, no_shadow, amount > 2); break;
     default: run(f, amount / 2); break;
     }
 }
@@ -187,9 +196,18 @@ static void the_kept_view_always_equals_one_worked_out_afresh(void **state)
         for (size_t i = 0; i < view->node_count; i++) {
             const sage_entity entity = sage_sim_entity(f.sim, view->nodes[i].entity);
             const sage_transform transform = sage_engine_drawn_transform(f.engine, entity);
-            const sage_vec3 at = sage_transform_point(&transform, V(1, 0, 0));
-            assert_vec3(sage_mat4_point(&view->nodes[i].matrix, V(1, 0, 0)), at.x, at.y, at.z);
-            assert_int_equal(view->nodes[i].tint, SAGE_GET(entity, sage_node)->tint);
+            const sage_vec3 at = sage_transform_point(&transform, V(1, 0.5F, 0.25F));
+            const sg_place *place = &view->node_places[i];
+            const sage_node_state *node = SAGE_GET(entity, sage_node);
+            sg_place afresh = {0};
+            const sage_mat4 matrix = sage_transform_matrix(&transform);
+            sg_place_set_look(&afresh, &view->nodes[i], place->style >> SG_STYLE_FLAG_BITS, node->tint, 1);
+            sg_place_set_matrix(&afresh, &view->nodes[i], &matrix);
+            assert_vec3(point_of(place, V(1, 0.5F, 0.25F)), at.x, at.y, at.z);
+            assert_int_equal(place->tint, node->tint);
+            assert_int_equal(place->style, afresh.style);
+            assert_true(fabsf(place->reach - afresh.reach) < 1e-3F);
+            assert_int_equal(view->nodes[i].no_shadow, node->no_shadow);
             assert_string_equal(view->nodes[i].model->path, SAGE_GET(entity, sage_node)->mesh);
         }
     }
@@ -223,8 +241,8 @@ static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
     const sg_render_view *view = sg_engine_view(f.engine);
     assert_int_equal(view->static_count, 1);
     assert_int_equal(view->node_count, 2);
-    assert_vec3(sage_mat4_point(&view->nodes[1].matrix, V(0, 0, 0)), 5, 2, 0);
-    assert_int_equal(view->nodes[1].tint, 0x8000FFFF);
+    assert_vec3(view->node_places[1].position, 5, 2, 0);
+    assert_int_equal(view->node_places[1].tint, 0x8000FFFF);
     assert_int_equal(f.log.warnings, 1);
     assert_contains(f.log.last, "Tabel");
 

@@ -4,6 +4,8 @@
 
 #include "prepare/frame.h"
 
+#include <sage/internal/model.h>
+
 #include <GLES3/gl3.h>
 
 #define SG_BLOOM_LEVELS 5

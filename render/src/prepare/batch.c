@@ -1,155 +1,24 @@
-// Culls every item against the camera and the shadow cascades, and writes its instance data.
-#include "frame.h"
+// Sorts items into batches, and writes the instance data of those that a pass sees.
+#include "cull.h"
+
+#include <sage/internal/model.h>
 
 #include <float.h>
-#include <string.h>
 
 #define OPAQUE_WHITE 0xFFFFFFFFU
-#define CAMERA_PASS 1U
-// Items that go through each step together.
+// Items that are culled together, and are still in the nearest cache when they are copied.
 #define BLOCK 32
-// What few items need stays out of the loop over all of them, and the rest goes in.
+// What few items need stays out of the loop over all of them.
 #define SELDOM __attribute__((noinline))
 #define ALWAYS inline __attribute__((always_inline))
 
-// Four numbers worked on at once, with SIMD where the target has it.
-typedef float lanes __attribute__((vector_size(16), aligned(4)));
-typedef int32_t lane_bits __attribute__((vector_size(16), aligned(4)));
+_Static_assert(sizeof(sg_instance) == sizeof(sg_place) &&
+                   offsetof(sg_instance, glow) == offsetof(sg_place, glow),
+               "a place is copied as an instance");
 
-// Four planes, one in each lane.
-typedef struct planes {
-    lanes x, y, z, offset;
-    lanes abs_x, abs_y, abs_z;
-} planes;
-
-typedef struct culler {
-    planes sides; // of the view, facing in
-    planes axes;  // the sun's three, and the view's depth
-    // A lane for each pass. The camera's is unused.
-    lanes cascade_x, cascade_y, cascade_radius, cascade_end;
-    lane_bits cascade_bits;
-    lanes reach_center, reach; // of all cascades together, along `axes`
-    float near, far;
-    float first_caster;
-} culler;
-
-typedef struct box {
-    lanes center, extent;
-} box;
-
-static lanes load(const void *from)
+static bool in_lod_range(const sg_frame *frame, const sg_view_item *item, const sg_place *place)
 {
-    lanes loaded;
-    memcpy(&loaded, from, sizeof loaded);
-    return loaded;
-}
-
-static lanes magnitude(lanes v)
-{
-    return (lanes)((lane_bits)v & INT32_MAX);
-}
-
-static void set_plane(planes *set, int lane, sage_vec3 normal, float offset)
-{
-    set->x[lane] = normal.x;
-    set->y[lane] = normal.y;
-    set->z[lane] = normal.z;
-    set->offset[lane] = offset;
-    set->abs_x = magnitude(set->x);
-    set->abs_y = magnitude(set->y);
-    set->abs_z = magnitude(set->z);
-}
-
-static box box_of(sage_bounds bounds)
-{
-    const lanes low = {bounds.min.x, bounds.min.y, bounds.min.z, 0};
-    const lanes high = {bounds.max.x, bounds.max.y, bounds.max.z, 0};
-    return (box){(low + high) / 2, (high - low) / 2};
-}
-
-static culler make_culler(const sg_frame *frame)
-{
-    const sg_frame_block *block = &frame->block;
-    culler cull = {.near = block->depth_range.x, .far = block->depth_range.y, .first_caster = FLT_MAX};
-    const float *m = frame->pass_matrices[0].m;
-    for (int i = 0; i < 4; i++) {
-        const int row = i / 2;
-        const float sign = i % 2 ? -1.0F : 1.0F;
-        const sage_vec3 normal = {m[3] + sign * m[row], m[7] + sign * m[4 + row], m[11] + sign * m[8 + row]};
-        set_plane(&cull.sides, i, normal, m[15] + sign * m[12 + row]);
-    }
-    for (int i = 0; i < 3; i++) set_plane(&cull.axes, i, frame->sun_axes[i], 0);
-    const sage_vec3 forward = sg_xyz(block->forward);
-    set_plane(&cull.axes, 3, forward, -sage_vec3_dot(forward, sg_xyz(block->eye)));
-    sage_bounds reach = sage_bounds_empty();
-    for (uint32_t i = 0; i < frame->cascade_count; i++) {
-        const sg_cascade *cascade = &frame->cascades[i];
-        const sage_vec3 corner = {cascade->radius, cascade->radius, 0};
-        reach = sage_bounds_add_point(reach, sage_vec3_add(cascade->center, corner));
-        reach = sage_bounds_add_point(reach, sage_vec3_sub(cascade->center, corner));
-        cull.cascade_x[1 + i] = cascade->center.x;
-        cull.cascade_y[1 + i] = cascade->center.y;
-        cull.cascade_radius[1 + i] = cascade->radius;
-        cull.cascade_end[1 + i] = cascade->center.z + cascade->radius;
-        cull.cascade_bits[1 + i] = 2 << i;
-    }
-    cull.reach_center = box_of(reach).center;
-    cull.reach = box_of(reach).extent;
-    return cull;
-}
-
-static box move_box(box local, const sage_mat4 *matrix)
-{
-    const lanes x = load(matrix->m), y = load(matrix->m + 4), z = load(matrix->m + 8);
-    const lanes center = local.center, extent = local.extent;
-    return (box){x * center[0] + y * center[1] + z * center[2] + load(matrix->m + 12),
-                 magnitude(x) * extent[0] + magnitude(y) * extent[1] + magnitude(z) * extent[2]};
-}
-
-// The box's centre above each plane, and how far it reaches to either side.
-static box project(box world, const planes *onto)
-{
-    const lanes center = world.center, extent = world.extent;
-    return (box){onto->x * center[0] + onto->y * center[1] + onto->z * center[2] + onto->offset,
-                 onto->abs_x * extent[0] + onto->abs_y * extent[1] + onto->abs_z * extent[2]};
-}
-
-// A bit for each pass that sees the box. A box with a NaN is in none.
-static ALWAYS uint32_t find_passes(culler *cull, box world, bool casts, float *depth)
-{
-    const box sides = project(world, &cull->sides), along = project(world, &cull->axes);
-    const lanes low = along.center - along.extent, high = along.center + along.extent;
-    const lane_bits inside = sides.center + sides.extent >= 0;
-    uint64_t halves[2];
-    memcpy(halves, &inside, sizeof halves);
-    const bool seen = (halves[0] & halves[1]) == UINT64_MAX && high[3] >= cull->near && low[3] <= cull->far;
-    *depth = along.center[3];
-    if (!casts) return seen;
-
-    // Most of a large world is beyond the last cascade.
-    const lane_bits near_any = magnitude(along.center - cull->reach_center) <= cull->reach + along.extent;
-    if (!(near_any[0] & near_any[1])) return seen;
-    const lane_bits bits =
-        (magnitude(cull->cascade_x - along.center[0]) <= cull->cascade_radius + along.extent[0]) &
-        (magnitude(cull->cascade_y - along.center[1]) <= cull->cascade_radius + along.extent[1]) &
-        (cull->cascade_end >= low[2]) & cull->cascade_bits;
-    const uint32_t cascades = (uint32_t)(bits[1] | bits[2] | bits[3]);
-    if (cascades) cull->first_caster = sage_minf(low[2], cull->first_caster);
-    return cascades | seen;
-}
-
-static ALWAYS bool is_mirrored(const sage_mat4 *matrix)
-{
-    const float *m = matrix->m;
-    return m[0] * (m[5] * m[10] - m[6] * m[9]) + m[1] * (m[6] * m[8] - m[4] * m[10]) +
-               m[2] * (m[4] * m[9] - m[5] * m[8]) <
-           0;
-}
-
-static bool in_lod_range(const sg_frame *frame, const sg_view_item *item)
-{
-    const float *m = item->matrix.m;
-    const float distance = sage_vec3_distance((sage_vec3){m[12], m[13], m[14]}, sg_xyz(frame->block.eye));
+    const float distance = sage_vec3_distance(place->position, sg_xyz(frame->block.eye));
     return distance >= item->lod_near && (item->lod_far == 0 || distance < item->lod_far);
 }
 
@@ -167,11 +36,11 @@ static float *measure_morphs(const sage_allocator *allocator, const sage_mesh *m
     return reach;
 }
 
-static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sg_view_item *item)
+static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sg_view_item *item, bool mirrored)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
-    sg_batch batch = {.mirrored = is_mirrored(&item->matrix), .skinned = sg_item_skin(item) != NULL};
-    const box bounds = box_of(mesh->bounds);
+    sg_batch batch = {.mirrored = mirrored, .skinned = sg_item_skin(item) != NULL};
+    const sg_box bounds = sg_box_of(mesh->bounds);
     memcpy(&batch.center, &bounds.center, sizeof batch.center);
     memcpy(&batch.extent, &bounds.extent, sizeof batch.extent);
     for (uint32_t i = 0; i < mesh->surface_count; i++)
@@ -206,17 +75,13 @@ static SELDOM bool grow_batch(sg_frame *frame, sg_batch *batch)
     return true;
 }
 
-static uint64_t batch_key(const sg_view_item *item)
+// SG_NOT_IN_TABLE if there is no memory for a new one.
+static uint32_t find_batch(sg_frame *frame, const sg_view_item *item, bool mirrored)
 {
     const bool skinned = sg_item_skin(item) != NULL;
-    return sg_key_add(item->model->hash, item->mesh * 4ULL + is_mirrored(&item->matrix) * 2ULL + skinned);
-}
-
-// SG_NOT_IN_TABLE if there is no memory for a new one.
-static uint32_t find_batch(sg_frame *frame, uint64_t key, const sg_view_item *item)
-{
+    const uint64_t key = sg_key_add(item->model->hash, item->mesh * 4ULL + mirrored * 2ULL + skinned);
     const uint32_t index = sg_render_table_find(&frame->batch_table, key);
-    return index != SG_NOT_IN_TABLE ? index : add_batch(frame, key, item);
+    return index != SG_NOT_IN_TABLE ? index : add_batch(frame, key, item, mirrored);
 }
 
 // Makes room for the item in every pass, seen or not, so that moving things about never allocates.
@@ -230,132 +95,184 @@ static bool join_batch(sg_frame *frame, sg_batch *batch, const sg_view_item *ite
     return true;
 }
 
-static void write_instance(sg_instance *to, const sg_view_item *item, uint32_t tint, sage_vec2 pose)
-{
-    memcpy(to, &item->matrix, sizeof *to);
-    to->tint = tint;
-    to->glow = item->glow;
-    to->joints = pose.x;
-    to->weights = pose.y;
-}
-
-static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch, const sg_view_item *item,
-                       uint32_t tint, sage_vec2 pose)
+static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch, sg_instance instance,
+                       uint32_t tint)
 {
     sg_single *single = sg_render_list_add(list, frame->allocator, 1, sizeof *single);
     if (!single) return false;
-    write_instance(&single->instance, item, tint, pose);
-    single->batch = (uint32_t)(batch - (const sg_batch *)frame->batches.items);
-    single->faded = (tint & 255) != 255;
+    instance.tint = tint;
+    *single = (sg_single){instance, (uint32_t)(batch - (const sg_batch *)frame->batches.items),
+                          (tint & 255) != 255};
     return true;
 }
 
-static void widen_outlined_area(sg_frame *frame, box world)
+static void widen_outlined_area(sg_frame *frame, sg_box world)
 {
     const float *m = frame->pass_matrices[0].m;
     for (int i = 0; i < 8; i++) {
-        const lanes side = {i & 1 ? 1.0F : -1.0F, i & 2 ? 1.0F : -1.0F, i & 4 ? 1.0F : -1.0F, 0};
-        const lanes corner = world.center + world.extent * side;
-        const lanes clip =
-            load(m) * corner[0] + load(m + 4) * corner[1] + load(m + 8) * corner[2] + load(m + 12);
+        const sg_lanes side = {i & 1 ? 1.0F : -1.0F, i & 2 ? 1.0F : -1.0F, i & 4 ? 1.0F : -1.0F, 0};
+        const sg_lanes corner = world.center + world.extent * side;
+        const sg_lanes clip = sg_lanes_load(m) * corner[0] + sg_lanes_load(m + 4) * corner[1] +
+                              sg_lanes_load(m + 8) * corner[2] + sg_lanes_load(m + 12);
         if (clip[3] <= 0) {
             frame->outlined_area = (sage_bounds){{0, 0, 0}, {1, 1, 0}};
             return;
         }
-        const lanes place = clip / clip[3] / 2 + 0.5F;
+        const sg_lanes place = clip / clip[3] / 2 + 0.5F;
         frame->outlined_area =
             sage_bounds_add_point(frame->outlined_area, (sage_vec3){place[0], place[1], 0});
     }
 }
 
-static ALWAYS void add_to_passes(sg_batch *batch, uint32_t passes, const sg_view_item *item, uint32_t tint,
-                                 sage_vec2 pose)
+static inline void add_to_passes(sg_batch *batch, uint32_t passes, const void *instance)
 {
     for (; passes; passes &= passes - 1) {
         const size_t pass = (size_t)__builtin_ctz(passes);
-        write_instance(&batch->instances[pass * batch->capacity + batch->counts[pass]++], item, tint, pose);
+        memcpy(&batch->instances[pass * batch->capacity + batch->counts[pass]++], instance,
+               sizeof(sg_instance));
     }
 }
 
-// For an item that is posed, blended, outlined or a level of detail.
-static SELDOM bool add_special_item(sg_frame *frame, culler *cull, sg_batch *batch, const sg_view_item *item)
+// For any item, by its box.
+static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, const sg_view_item *item,
+                         const sg_place *place)
 {
-    if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item)) return true;
+    if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item, place)) return true;
 
-    box local = {load(&batch->center), load(&batch->extent)};
+    sg_box local = {sg_lanes_load(&batch->center), sg_lanes_load(&batch->extent)};
     sage_vec2 pose = {0, 0};
     const uint32_t poses_before = frame->poses.count;
     if (batch->skinned || batch->morph_reach) {
         sage_bounds posed = batch->mesh->bounds;
         if (!sg_frame_pose(frame, item, batch, &pose, &posed)) return false;
-        local = box_of(posed);
+        local = sg_box_of(posed);
     }
-    const uint32_t tint = item->tint ? item->tint : OPAQUE_WHITE;
+    const uint32_t tint = place->tint ? place->tint : OPAQUE_WHITE;
     const bool faded = (tint & 255) != 255;
     float depth = 0;
-    const box world = move_box(local, &item->matrix);
-    uint32_t passes = find_passes(cull, world, !item->no_shadow && !faded, &depth);
-    if (!passes) frame->poses.count = poses_before;
+    const sg_box world = sg_box_move(local, place);
+    const uint32_t passes = sg_cull_box(cull, world, !item->no_shadow && !faded, &depth);
+    if (!passes) {
+        frame->poses.count = poses_before;
+        return true;
+    }
 
-    if (passes & CAMERA_PASS) {
-        frame->drawn++;
+    const sg_instance instance = {place->x, tint,   place->y,        place->glow,
+                                  place->z, pose.x, place->position, pose.y};
+    if (passes & SG_CAMERA_PASS) {
         batch->nearest = sage_minf(depth, batch->nearest);
         if (item->outline) widen_outlined_area(frame, world);
-        if (item->outline && !add_single(frame, &frame->outlined, batch, item, item->outline, pose))
+        if (item->outline && !add_single(frame, &frame->outlined, batch, instance, item->outline))
             return false;
         if ((faded || batch->has_blend) &&
             !(sg_rank_add(&frame->blend_order, frame->allocator, -depth, frame->blended.count) &&
-              add_single(frame, &frame->blended, batch, item, tint, pose)))
+              add_single(frame, &frame->blended, batch, instance, tint)))
             return false;
+        frame->drawn += faded;
         if (faded) return true;
     }
-    add_to_passes(batch, passes, item, tint, pose);
+    add_to_passes(batch, passes, &instance);
     return true;
 }
 
-// Each loop is short and waits on little, so the processor overlaps many items. One long loop is much slower.
-static bool add_block(sg_frame *frame, culler *cull, const sg_view_item *items, size_t count)
+static uint32_t style_key(const sg_place *place)
 {
-    uint32_t indices[BLOCK], passes[BLOCK];
-    uint64_t keys[BLOCK];
-    box boxes[BLOCK];
-    float depths[BLOCK];
-    for (size_t i = 0; i < count; i++) keys[i] = batch_key(&items[i]);
-    for (size_t i = 0; i < count; i++) {
-        indices[i] = find_batch(frame, keys[i], &items[i]);
-        if (indices[i] == SG_NOT_IN_TABLE) return false;
-    }
-    sg_batch *batches = frame->batches.items;
-    for (size_t i = 0; i < count; i++) {
-        const sg_batch *batch = &batches[indices[i]];
-        boxes[i] = move_box((box){load(&batch->center), load(&batch->extent)}, &items[i].matrix);
-    }
-    for (size_t i = 0; i < count; i++)
-        passes[i] = find_passes(cull, boxes[i], !items[i].no_shadow, &depths[i]);
+    _Static_assert(SG_STYLE_NO_SHADOW == 1, "the one flag that has no bearing on the batch");
+    return place->style >> 1;
+}
 
+// Lets the later items of this style join the batch without being read.
+static bool note_plain_style(sg_frame *frame, uint32_t key, uint32_t batch)
+{
+    sg_render_list *known = &frame->plain_batches;
+    if (key >= known->count) {
+        const uint32_t more = key + 1 - known->count;
+        void *added = sg_render_list_add(known, frame->allocator, more, sizeof batch);
+        if (!added) return false;
+        memset(added, 0, more * sizeof batch);
+    }
+    ((uint32_t *)known->items)[key] = batch + 1;
+    return true;
+}
+
+static SELDOM bool add_item(sg_frame *frame, sg_culler *cull, const sg_view_item *item, const sg_place *place)
+{
+    const uint32_t index = find_batch(frame, item, place->style & SG_STYLE_MIRRORED);
+    if (index == SG_NOT_IN_TABLE) return false;
+    sg_batch *batch = (sg_batch *)frame->batches.items + index;
+    const bool plain = batch->plain && !(place->style & SG_STYLE_SPECIAL);
+    return join_batch(frame, batch, item) && (!plain || note_plain_style(frame, style_key(place), index)) &&
+           add_to_batch(frame, cull, batch, item, place);
+}
+
+// Some items in a row, and what culling has found out about them.
+typedef struct block {
+    const sg_place *places;
+    size_t count;
+    uint32_t all;           // the passes of every item, unless SG_PASSES_UNSURE
+    uint32_t passes[BLOCK]; // if it is
+    float depth;
+} block;
+
+// Adds places from `first` on, and returns the first that needs more than a copy.
+static ALWAYS size_t add_plain(sg_frame *frame, const block *run, uint32_t all, size_t first)
+{
+    sg_batch *const batches = frame->batches.items;
+    const uint32_t *const known = frame->plain_batches.items, known_count = frame->plain_batches.count;
+    const sg_place *const places = run->places;
+    const size_t end = run->count;
+    const float depth = run->depth;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t key = style_key(&places[i]), passes = all == SG_PASSES_UNSURE ? run->passes[i] : all;
+        sg_fetch_ahead(&places[i], 2 * sizeof *places * BLOCK);
+        if (key >= known_count || !known[key] || passes & SG_PASSES_UNSURE) return i;
+        sg_batch *batch = &batches[known[key] - 1];
+        if (batch->members == batch->capacity) return i;
+        batch->members++;
+        if (passes & SG_CAMERA_PASS) {
+            if (depth < batch->nearest) batch->nearest = depth;
+            sg_instance *instance = &batch->instances[batch->counts[0]++];
+            sg_fetch_ahead(instance, BLOCK / 2 * sizeof *instance);
+            memcpy(instance, &places[i], sizeof *instance);
+        }
+        add_to_passes(batch, passes & ~(uint32_t)SG_CAMERA_PASS, &places[i]);
+    }
+    return end;
+}
+
+static bool add_block(sg_frame *frame, sg_culler *cull, const sg_view_item *items, const sg_place *places,
+                      size_t count)
+{
+    block run;
+    run.places = places;
+    run.count = count;
+    run.all = sg_cull_block(cull, places, count, &run.depth);
+    if (run.all == SG_PASSES_UNSURE) {
+        const size_t fours = count / 4 * 4;
+        sg_cull_spheres(cull, places, fours, run.passes);
+        for (size_t i = fours; i < count; i++) run.passes[i] = SG_PASSES_UNSURE;
+    }
     for (size_t i = 0; i < count; i++) {
-        const sg_view_item *item = &items[i];
-        sg_batch *batch = &batches[indices[i]];
-        if (!join_batch(frame, batch, item)) return false;
-        if (!batch->plain || (item->tint & 255) != 255 || item->outline ||
-            item->lod_near + item->lod_far > 0) {
-            if (!add_special_item(frame, cull, batch, item)) return false;
-            continue;
+        // Each case gets a loop of its own.
+        if (run.all == SG_CAMERA_PASS) {
+            i = add_plain(frame, &run, SG_CAMERA_PASS, i);
+        } else if (run.all == SG_PASSES_UNSURE) {
+            i = add_plain(frame, &run, SG_PASSES_UNSURE, i);
+        } else {
+            i = add_plain(frame, &run, 0, i);
         }
-        if (passes[i] & CAMERA_PASS) {
-            frame->drawn++;
-            batch->nearest = sage_minf(depths[i], batch->nearest);
-            write_instance(&batch->instances[batch->counts[0]++], item, item->tint, (sage_vec2){0, 0});
-        }
-        add_to_passes(batch, passes[i] & ~CAMERA_PASS, item, item->tint, (sage_vec2){0, 0});
+        if (i < count && !add_item(frame, cull, &items[i], &places[i])) return false;
     }
     return true;
 }
 
-static bool add_items(sg_frame *frame, culler *cull, const sg_view_item *items, size_t count)
+static bool add_items(sg_frame *frame, sg_culler *cull, const sg_view_item *items, const sg_place *places,
+                      size_t count)
 {
+    frame->plain_batches.count = 0; // each list numbers its own meshes
     for (size_t i = 0; i < count; i += BLOCK)
-        if (!add_block(frame, cull, items + i, count - i < BLOCK ? count - i : BLOCK)) return false;
+        if (!add_block(frame, cull, items + i, places + i, count - i < BLOCK ? count - i : BLOCK))
+            return false;
     return true;
 }
 
@@ -372,16 +289,19 @@ bool sg_frame_batch(sg_frame *frame)
     frame->outlined_area = sage_bounds_empty();
 
     const sg_render_view *view = frame->view;
-    culler cull = make_culler(frame);
-    if (!add_items(frame, &cull, view->statics, view->static_count) ||
-        !add_items(frame, &cull, view->nodes, view->node_count))
+    sg_culler cull;
+    sg_culler_start(&cull, frame);
+    if (!add_items(frame, &cull, view->statics, view->static_places, view->static_count) ||
+        !add_items(frame, &cull, view->nodes, view->node_places, view->node_count))
         return false;
-    frame->first_caster = cull.first_caster;
+    frame->first_caster = sg_culler_first_caster(&cull);
 
     batches = frame->batches.items;
-    for (uint32_t i = 0; i < frame->batches.count; i++)
+    for (uint32_t i = 0; i < frame->batches.count; i++) {
+        frame->drawn += batches[i].counts[0];
         if (batches[i].members && !sg_rank_add(&frame->order, frame->allocator, batches[i].nearest, i))
             return false;
+    }
     return sg_rank_sort(&frame->order, frame->allocator) &&
            sg_rank_sort(&frame->blend_order, frame->allocator);
 }

@@ -53,7 +53,7 @@ typedef struct sg_light_block {
     sg_packed_light lights[SAGE_MAX_VISIBLE_LIGHTS];
 } sg_light_block;
 
-// A matrix by columns, with other things in place of its constant last row.
+// An sg_place, whose last two spare words only posed meshes read.
 typedef struct sg_instance {
     sage_vec3 x;
     uint32_t tint;
@@ -121,6 +121,7 @@ typedef struct sg_frame {
 
     sg_render_table batch_table;
     sg_render_list batches;           // sg_batch
+    sg_render_list plain_batches;     // uint32_t by style, less its lowest flag: a batch plus one, or zero
     sg_render_list order;             // sg_ranked batches in use, nearest first
     sg_render_list blended, outlined; // sg_single
     sg_render_list blend_order;       // sg_ranked, farthest first
@@ -153,11 +154,6 @@ void sg_frame_place_cascades(sg_frame *frame);
 bool sg_frame_batch(sg_frame *frame);
 void sg_frame_finish_cascades(sg_frame *frame);
 
-// The skin that an item is drawn with, or NULL.
-static inline const sg_skin *sg_item_skin(const sg_view_item *item)
-{
-    return item->node && item->model->skin_count ? item->model->nodes[item->node - 1].skin : NULL;
-}
 // Adds the item's joints and weights to the frame's poses, at the texels `places` x and y, and widens `box`,
 // which starts as the mesh's, to hold the posed mesh.
 bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *places,

@@ -1,6 +1,8 @@
 // Joints and morph weights go to the GPU in one texture, so that posed meshes are instanced like any other.
 #include "frame.h"
 
+#include <sage/internal/model.h>
+
 #include <cglm/cglm.h>
 #include <string.h>
 

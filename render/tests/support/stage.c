@@ -78,7 +78,8 @@ int stage_open(void **state)
                    {.fov_y = 1, .ortho_height = 4, .near = 0.1F, .far = 100}},
         .look = &s->look,
         .lights = s->lights,
-        .nodes = s->items,
+        .nodes = s->view_items,
+        .node_places = s->places,
         .canvas = s->canvas,
     };
     return 0;
@@ -177,18 +178,18 @@ sg_texture *stage_map(stage_mesh *mesh, sg_map map, int width, int height, const
     return &mesh->material.maps[map];
 }
 
-sg_view_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z)
+stage_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z)
 {
     assert_true(s->view.node_count < SAGE_COUNT(s->items));
-    sg_view_item *item = &s->items[s->view.node_count++];
-    *item = (sg_view_item){.matrix = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1}},
-                           .model = &mesh->model,
-                           .tint = 0xFFFFFFFF,
-                           .glow = 1};
+    stage_item *item = &s->items[s->view.node_count++];
+    *item = (stage_item){.matrix = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1}},
+                         .item.model = &mesh->model,
+                         .tint = 0xFFFFFFFF,
+                         .glow = 1};
     return item;
 }
 
-void stage_scale(sg_view_item *item, float x, float y, float z)
+void stage_scale(stage_item *item, float x, float y, float z)
 {
     item->matrix.m[0] = x;
     item->matrix.m[5] = y;
@@ -211,8 +212,20 @@ void stage_add_light(stage *s, sage_light light)
     s->lights[s->view.light_count++] = light;
 }
 
+void stage_place_items(stage *s)
+{
+    for (size_t i = 0; i < s->view.node_count; i++) {
+        const stage_item *each = &s->items[i];
+        const uint32_t number = (uint32_t)((const stage_mesh *)each->item.model - s->meshes);
+        s->view_items[i] = each->item;
+        sg_place_set_look(&s->places[i], &each->item, number, each->tint, each->glow);
+        sg_place_set_matrix(&s->places[i], &each->item, &each->matrix);
+    }
+}
+
 sg_render_stats stage_draw(stage *s)
 {
+    stage_place_items(s);
     sage_error error = {0};
     if (sg_renderer_draw(s->renderer, &s->view, s->target, &error) != SAGE_OK ||
         sg_renderer_read(s->renderer, s->target, s->pixels, &error) != SAGE_OK)

@@ -5,12 +5,14 @@
 #include "testing.h"
 
 #include <sage/effects.h>
+#include <sage/internal/model.h>
 #include <sage/internal/render.h>
 #include <sage/internal/view.h>
 #include <sage/model.h>
 
 // Pixels along each side. The camera starts orthographic, at z = 5, seeing -2 to 2 in x and y.
 #define STAGE_SIZE 128
+#define STAGE_MAX_ITEMS 10000
 
 // A model of one surface, all of which a test may change before the first draw.
 typedef struct stage_mesh {
@@ -21,6 +23,14 @@ typedef struct stage_mesh {
     sage_image images[SG_MAP_COUNT];
     const sage_model *primitive;
 } stage_mesh;
+
+// Something to draw, which stage_draw turns into an item and its place.
+typedef struct stage_item {
+    sg_view_item item;
+    sage_mat4 matrix;
+    uint32_t tint;
+    float glow;
+} stage_item;
 
 typedef struct rgb {
     int r, g, b;
@@ -35,7 +45,9 @@ typedef struct stage {
     sg_render_view view;
     sage_look look; // starts black, with no sun, tone mapping or other effect
     sage_light lights[200];
-    sg_view_item items[64];
+    stage_item items[STAGE_MAX_ITEMS];
+    sg_view_item view_items[STAGE_MAX_ITEMS];
+    sg_place places[STAGE_MAX_ITEMS];
     stage_mesh meshes[8];
     size_t mesh_count;
     uint8_t pixels[STAGE_SIZE * STAGE_SIZE * 4];
@@ -56,13 +68,15 @@ stage_mesh *stage_unlit_quad(stage *s, float r, float g, float b);
 stage_mesh *stage_primitive(stage *s, const char *name);
 // Gives the mesh a map of 0xRRGGBBAA pixels, with nearest filtering.
 sg_texture *stage_map(stage_mesh *mesh, sg_map map, int width, int height, const uint32_t *pixels);
-sg_view_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z);
-void stage_scale(sg_view_item *item, float x, float y, float z);
+stage_item *stage_add(stage *s, const stage_mesh *mesh, float x, float y, float z);
+void stage_scale(stage_item *item, float x, float y, float z);
 // A white sun that makes a white surface facing it white.
 void stage_sun(stage *s, float x, float y, float z);
 void stage_even_sky(stage *s, float brightness);
 void stage_add_light(stage *s, sage_light light);
 
+// Brings the view up to date with the items, as stage_draw does.
+void stage_place_items(stage *s);
 // Draws and reads the frame, checks that GL saw no error, and begins the canvas again. With
 // SAGE_TEST_PICTURES naming a folder, each frame is also saved there.
 sg_render_stats stage_draw(stage *s);

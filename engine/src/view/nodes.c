@@ -1,0 +1,270 @@
+// Keeps an item and a place for each part of each visible node, and rewrites only what has changed.
+#include "view/trails.h"
+#include "world/compose.h"
+#include "world/world.h"
+
+#include <sage/core.h>
+
+// Nodes whose memory is fetched early.
+enum { AHEAD = 24 };
+
+// Only for nodes that have a parent or children.
+typedef struct family {
+    sage_mat4 matrix;
+    sage_id id;
+    uint32_t build;
+    bool changed, hidden;
+} family;
+
+typedef struct walk {
+    sg_view *view;
+    sg_view_request request;
+    const sage_mesh_source *source;
+    const sg_named_mesh *meshes; // the source's
+    bool failed;
+} walk;
+
+void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator)
+{
+    sg_list_reserve(&view->trails, allocator, expected, sizeof(sg_trail));
+    sg_list_reserve(&view->families, allocator, expected, sizeof(family));
+    sg_list_reserve(&view->items, allocator, expected, sizeof(sg_view_item));
+    sg_list_reserve(&view->places, allocator, expected, sizeof(sg_place));
+}
+
+static inline void *slot_of(walk *pass, sg_list *list, sage_id id, size_t size)
+{
+    const size_t slot = sg_id_slot(id);
+    if (slot >= list->capacity && !sg_list_reserve(list, pass->request.allocator, slot + 1, size)) {
+        pass->failed = true;
+        return NULL;
+    }
+    return (char *)list->items + slot * size;
+}
+
+static inline sg_lane_bits same_mesh(const sage_node_state *node, const sg_named_mesh *mesh)
+{
+    return sg_lanes_same(node->mesh, mesh->key) &
+           sg_lanes_same(node->mesh + sizeof(sg_lanes), mesh->key + sizeof(sg_lanes));
+}
+
+static inline sg_lane_bits same_looks(const sage_node_state *node, const sg_trail *past)
+{
+    return sg_lanes_same((const char *)node + sizeof(sage_transform), &past->looks);
+}
+
+static void local_matrix(walk *pass, const sg_trail *past, const sage_node_state *node, sage_mat4 *matrix)
+{
+    const sage_transform local = sg_blend(&past->previous, node, pass->request.blend);
+    const sage_quat q = local.rotation;
+    sg_compose(&local, 2 / (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w), matrix);
+    pass->view->shown.moved_count++;
+}
+
+// True if the node's local transform is not what was last drawn.
+static inline bool advance(sg_trail *past, sage_id id, const sage_node_state *node)
+{
+    if (!sg_trail_has_past(past, id, node)) sg_trail_remember(past, id, node);
+    const uint32_t before = past->drawn;
+    past->drawn = sg_trail_unchanged(node, &past->previous) & SG_DRAWN_ALL;
+    return (before & past->drawn) != SG_DRAWN_ALL;
+}
+
+// Works out ancestors first, and each node once. The result moves when the list grows.
+static const family *resolve(walk *pass, sage_id id, const sage_node_state *node)
+{
+    sg_view *view = pass->view;
+    family *own = slot_of(pass, &view->families, id, sizeof *own);
+    if (!own || (own->id == id && own->build == view->build)) return own;
+
+    const sage_node_state *parent = SAGE_GET(sage_sim_entity(pass->request.sim, node->parent), sage_node);
+    const family *above = parent ? resolve(pass, node->parent, parent) : NULL;
+    sg_trail *past = slot_of(pass, &view->trails, id, sizeof *past);
+    if (pass->failed) return NULL;
+    own = (family *)view->families.items + sg_id_slot(id);
+
+    const bool stale = own->id != id || own->build + 1 != view->build;
+    own->changed = advance(past, id, node) || stale || (above && above->changed);
+    own->hidden = node->hidden || (above && above->hidden);
+    own->id = id;
+    own->build = view->build;
+    if (own->changed) {
+        local_matrix(pass, past, node, &own->matrix);
+        if (above) own->matrix = sage_mat4_mul(&above->matrix, &own->matrix);
+    }
+    return own;
+}
+
+// NULL if the node has none.
+static const sg_named_mesh *find_mesh(walk *pass, const char *name)
+{
+    if (!*name || !pass->source) return NULL;
+    const sg_named_mesh *mesh = sg_mesh_source_find(pass->source, name);
+    if (mesh) return mesh;
+
+    const uint64_t key = sage_hash_string(0, name);
+    size_t unused;
+    if (sg_table_get(&pass->view->missing, key, &unused)) return NULL;
+    sg_table_put(&pass->view->missing, pass->request.allocator, key, 0);
+    sage_log(pass->request.logger, SAGE_LOG_WARNING, SAGE_ERROR_NOT_FOUND,
+             "the level's mesh source has no \"%s\", so the node draws nothing", name);
+    return NULL;
+}
+
+static uint32_t multiply_colors(uint32_t a, uint32_t b)
+{
+    if (a == UINT32_MAX) return b;
+    uint32_t product = 0;
+    for (uint32_t shift = 0; shift < 32; shift += 8) {
+        product |= (((a >> shift & 255U) * (b >> shift & 255U) + 127) / 255) << shift;
+    }
+    return product;
+}
+
+// Writes all but the matrices of a node's items, from `start` on.
+static void describe(const walk *pass, size_t start, const sg_named_mesh *mesh, sage_id id,
+                     const sage_node_state *node)
+{
+    sg_view_item *items = (sg_view_item *)pass->view->items.items + start;
+    sg_place *places = (sg_place *)pass->view->places.items + start;
+    for (uint32_t i = 0; i < mesh->count; i++) {
+        items[i] = sg_view_item_of(&mesh->parts[i]);
+        items[i].outline = node->outline;
+        items[i].no_shadow |= node->no_shadow;
+        items[i].entity = id;
+        sg_place_set_look(&places[i], &items[i], mesh->parts_before + i,
+                          multiply_colors(mesh->parts[i].tint, node->tint), node->glow);
+    }
+}
+
+static bool make_room(walk *pass, size_t total)
+{
+    sg_view *view = pass->view;
+    if (total <= view->items.capacity && total <= view->places.capacity) return true;
+    pass->failed = !sg_list_reserve(&view->items, pass->request.allocator, total, sizeof(sg_view_item)) ||
+                   !sg_list_reserve(&view->places, pass->request.allocator, total, sizeof(sg_place));
+    return !pass->failed;
+}
+
+// Each build writes over the last one's lists from the front, so a node's old places are still there unless
+// the nodes ahead of it have come to need more. If they are, only a node that moved works out a matrix.
+static void show(walk *pass, sage_id id, const sage_node_state *node)
+{
+    sg_view *view = pass->view;
+    const family *kin = node->parent || node->first_child ? resolve(pass, id, node) : NULL;
+    sg_trail *past = slot_of(pass, &view->trails, id, sizeof *past);
+    if (pass->failed) return;
+    const bool moved = kin ? kin->changed : advance(past, id, node);
+    const size_t start = view->items.count, old = past->item & ~SG_NOT_PLAIN;
+    past->item = 0;
+    if ((kin ? kin->hidden : node->hidden) || id == pass->request.unseen) return;
+
+    const bool has_mesh = old && sg_lanes_mask(same_mesh(node, &pass->meshes[past->mesh])) == SG_ALL_LANES;
+    const sg_named_mesh *mesh = has_mesh ? &pass->meshes[past->mesh] : find_mesh(pass, node->mesh);
+    if (!mesh || !mesh->count || !make_room(pass, start + mesh->count)) return;
+    view->items.count += mesh->count;
+    const sg_view_item *items = (sg_view_item *)view->items.items + start;
+    sg_place *places = (sg_place *)view->places.items + start;
+    const bool kept = has_mesh && old > start, shifted = old != start + 1;
+    if (kept && shifted) memmove(places, places + (old - 1 - start), mesh->count * sizeof *places);
+    if (!kept || shifted || sg_lanes_mask(same_looks(node, past)) != SG_ALL_LANES) {
+        describe(pass, start, mesh, id, node);
+        memcpy(&past->looks, (const char *)node + sizeof(sage_transform), sizeof past->looks);
+        past->mesh = (uint32_t)(mesh - pass->meshes) & 0x3FFFFFFFU;
+    }
+    past->item = (uint32_t)(start + 1) | (mesh->plain && !kin ? 0 : SG_NOT_PLAIN);
+    if (kept && !moved) return;
+
+    sage_mat4 own;
+    if (!kin) local_matrix(pass, past, node, &own);
+    const sage_mat4 *whole = kin ? &kin->matrix : &own;
+    for (uint32_t i = 0; i < mesh->count; i++) {
+        const sage_mat4 matrix = mesh->plain ? *whole : sage_mat4_mul(whole, &mesh->parts[i].matrix);
+        sg_place_set_matrix(&places[i], &items[i], &matrix);
+    }
+}
+
+// The common case: plain nodes with no family, which at most have moved since the last picture. Returns how
+// many of the first nodes are such.
+static size_t show_plain(walk *pass, const sage_id *ids, const sage_node_state *nodes, size_t count)
+{
+    sg_view *view = pass->view;
+    sg_trail *const trails = view->trails.items;
+    sg_view_item *const items = view->items.items;
+    sg_place *const places = view->places.items;
+    const sg_named_mesh *const meshes = pass->meshes;
+    const size_t start = view->items.count, slots = view->trails.capacity;
+    const float t = pass->request.blend;
+    const sage_id no_family[2] = {0};
+    sg_turning turns[SG_MAX_TURNINGS];
+    size_t i = 0, still = 0, turning = 0;
+    for (; i < count && sg_id_slot(ids[i]) < slots; i++) {
+        const sage_node_state *node = &nodes[i];
+        sg_trail *past = &trails[sg_id_slot(ids[i])];
+        const size_t at = start + i;
+        sg_fetch_ahead(node, AHEAD * sizeof *node);
+        sg_fetch_ahead(node->mesh, AHEAD * sizeof *node + 8);
+        sg_fetch_ahead(past, AHEAD * sizeof *past);
+        sg_fetch_ahead(&past->looks, AHEAD * sizeof *past);
+        if (past->id != ids[i]) break;
+        if (__builtin_expect(past->item != at + 1, false)) {
+            if (past->item <= at || past->item & SG_NOT_PLAIN) break;
+            items[at] = items[past->item - 1];
+            places[at] = places[past->item - 1];
+            past->item = (uint32_t)at + 1;
+        }
+        const sg_named_mesh *mesh = &meshes[past->mesh];
+        const sg_lane_bits same =
+            same_looks(node, past) & same_mesh(node, mesh) &
+            sg_lanes_same((const char *)node + offsetof(sage_node_state, parent), no_family);
+        if (sg_lanes_mask(same) != SG_ALL_LANES) break;
+
+        const uint32_t now = sg_trail_unchanged(node, &past->previous), kept = now & past->drawn;
+        if (kept == SG_DRAWN_ALL) {
+            still++;
+            continue;
+        }
+        sg_fetch_ahead(&places[at], AHEAD * sizeof *places);
+        if (past->drawn != now) past->drawn = now & SG_DRAWN_ALL;
+        const sg_lanes from = sg_lanes_load(&past->previous),
+                       position = from + (sg_lanes_load(node) - from) * t;
+        places[at].position = (sage_vec3){position[0], position[1], position[2]};
+        if (kept & SG_DRAWN_BASIS) continue;
+        turns[turning++] = (sg_turning){&past->previous, (const void *)node, &mesh->span, &places[at]};
+        if (turning < SG_MAX_TURNINGS) continue;
+        sg_turn_places(turns, turning, t);
+        turning = 0;
+    }
+    if (turning) sg_turn_places(turns, turning, t);
+    view->items.count += i;
+    view->shown.moved_count += i - still;
+    return i;
+}
+
+static void show_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    walk *pass = user;
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) {
+        if (!nodes[i].parent) i += show_plain(pass, ids + i, nodes + i, count - i);
+        if (i < count) show(pass, ids[i], &nodes[i]);
+    }
+}
+
+bool sg_view_show_nodes(sg_view *view, const sg_view_request *request)
+{
+    sg_trails_notice_restore(view, request->sim);
+    // Takes it off the quick path, which then need not look out for it.
+    if (sg_id_slot(request->unseen) < view->trails.capacity)
+        ((sg_trail *)view->trails.items)[sg_id_slot(request->unseen)].item = 0;
+    const sage_mesh_source *source = sage_world_meshes(request->sim);
+    walk pass = {view, *request, source, sg_mesh_source_all(source), false};
+    view->build++;
+    view->items.count = view->shown.moved_count = 0;
+    sg_sim_visit(request->sim, &sage_node, show_run, &pass);
+    view->shown.nodes = view->items.items;
+    view->shown.node_places = view->places.items;
+    view->shown.node_count = view->items.count;
+    if (pass.failed) sg_trails_clear(view);
+    return !pass.failed;
+}

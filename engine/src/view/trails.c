@@ -1,0 +1,68 @@
+#include "view/trails.h"
+
+#include "world/world.h"
+
+#include <sage/core.h>
+
+typedef struct remembering {
+    sg_list *trails;
+    const sage_allocator *allocator;
+} remembering;
+
+static void remember_run(void *user, const sage_id *ids, void *states, size_t count)
+{
+    const remembering *job = user;
+    sg_list *trails = job->trails;
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) {
+        const size_t slot = sg_id_slot(ids[i]);
+        if (slot < trails->capacity || sg_list_reserve(trails, job->allocator, slot + 1, sizeof(sg_trail)))
+            sg_trail_remember((sg_trail *)trails->items + slot, ids[i], &nodes[i]);
+    }
+}
+
+void sg_trails_clear(sg_view *view)
+{
+    sg_trail *trails = view->trails.items;
+    for (size_t i = 0; i < view->trails.capacity; i++) trails[i].id = 0;
+}
+
+void sg_trails_notice_restore(sg_view *view, const sage_sim *sim)
+{
+    if (view->restores != sage_sim_restore_count(sim)) sg_trails_clear(view);
+    view->restores = sage_sim_restore_count(sim);
+}
+
+void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
+{
+    if (!sim) return;
+    sg_trails_notice_restore(view, sim);
+    sg_sim_visit(sim, &sage_node, remember_run, &(remembering){&view->trails, allocator});
+}
+
+sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
+{
+    const sg_trail *past =
+        sg_id_slot(id) < view->trails.capacity ? (const sg_trail *)view->trails.items + sg_id_slot(id) : NULL;
+    if (!past || past->id != id || !past->item) return NULL;
+    sg_view_item *first = (sg_view_item *)view->items.items + (past->item & ~SG_NOT_PLAIN) - 1;
+    const sg_view_item *end = (sg_view_item *)view->items.items + view->items.count;
+    for (*count = 0; first + *count < end && first[*count].entity == id;) ++*count;
+    return first;
+}
+
+sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)
+{
+    const sage_node_state *node = entity.sim ? SAGE_GET(entity, sage_node) : NULL;
+    if (!node) return sage_transform_identity();
+    sage_transform local = sg_node_local(node);
+    const size_t slot = sg_id_slot(entity.id);
+    if (slot < view->trails.capacity && view->restores == sage_sim_restore_count(entity.sim)) {
+        const sg_trail *past = (const sg_trail *)view->trails.items + slot;
+        if (sg_trail_has_past(past, entity.id, node)) local = sg_blend(&past->previous, node, blend_by);
+        local.rotation = sage_quat_normalize(local.rotation);
+    }
+    if (!node->parent) return sg_view_corrected(view, entity.id, local);
+    const sage_transform above = sg_view_transform(view, sage_node_parent(entity), blend_by);
+    return sage_transform_combine(&above, &local);
+}

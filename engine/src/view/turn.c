@@ -1,0 +1,69 @@
+// Blends transforms into places, four at a time.
+#include "view/view.h"
+
+#include <sage/internal/lanes.h>
+
+// A transform's last 16 bytes: the rotation's w, then the scale.
+static sg_lanes tail_of(const sage_transform *transform)
+{
+    return sg_lanes_load((const char *)transform + sizeof *transform - sizeof(sg_lanes));
+}
+
+static sg_lanes blend_tail(const sg_turning *turn, float t)
+{
+    return tail_of(turn->from) + (tail_of(turn->to) - tail_of(turn->from)) * t;
+}
+
+static void put(sage_vec3 *column, sg_lanes value)
+{
+    const sg_lanes merged = __builtin_shufflevector(value, sg_lanes_load(column), 0, 1, 2, 7);
+    memcpy(column, &merged, sizeof merged);
+}
+
+static inline void put_columns(const sg_turning four[4], size_t offset, sg_lanes x, sg_lanes y, sg_lanes z)
+{
+    const sg_lanes_square columns = sg_lanes_transpose(x, y, z, z);
+    put((sage_vec3 *)(void *)((char *)four[0].place + offset), columns.x);
+    put((sage_vec3 *)(void *)((char *)four[1].place + offset), columns.y);
+    put((sage_vec3 *)(void *)((char *)four[2].place + offset), columns.z);
+    put((sage_vec3 *)(void *)((char *)four[3].place + offset), columns.w);
+}
+
+static void turn_four(const sg_turning four[4], float t)
+{
+    const sg_lanes_square a = sg_lanes_gather(&four[0].from->rotation, &four[1].from->rotation,
+                                              &four[2].from->rotation, &four[3].from->rotation);
+    const sg_lanes_square b = sg_lanes_gather(&four[0].to->rotation, &four[1].to->rotation,
+                                              &four[2].to->rotation, &four[3].to->rotation);
+    const sg_lanes dot = (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w), s = sg_lanes_of(1 - t);
+    const sg_lanes u = (sg_lanes)((sg_lane_bits)sg_lanes_of(t) ^ ((sg_lane_bits)dot & INT32_MIN));
+    const sg_lanes_square q = {a.x * s + b.x * u, a.y * s + b.y * u, a.z * s + b.z * u, a.w * s + b.w * u};
+    const sg_lanes factor = 2 / ((q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w));
+
+    const sg_lanes_square tails = sg_lanes_transpose(blend_tail(&four[0], t), blend_tail(&four[1], t),
+                                                     blend_tail(&four[2], t), blend_tail(&four[3], t));
+    const sg_lanes sx = tails.y, sy = tails.z, sz = tails.w;
+    const sg_lanes_square span = sg_lanes_gather(four[0].span, four[1].span, four[2].span, four[3].span);
+    const sg_lanes reach = sg_lanes_abs(sx) * span.x + sg_lanes_abs(sy) * span.y + sg_lanes_abs(sz) * span.z;
+    const sg_lane_bits mirrored = (sx * sy * sz < 0) & SG_STYLE_MIRRORED;
+
+    const sg_lanes x = q.x * factor, y = q.y * factor, z = q.z * factor;
+    const sg_lanes xx = q.x * x, yy = q.y * y, zz = q.z * z;
+    const sg_lanes xy = q.x * y, xz = q.x * z, yz = q.y * z;
+    const sg_lanes wx = q.w * x, wy = q.w * y, wz = q.w * z;
+    put_columns(four, offsetof(sg_place, x), (1 - yy - zz) * sx, (xy + wz) * sx, (xz - wy) * sx);
+    put_columns(four, offsetof(sg_place, y), (xy - wz) * sy, (1 - xx - zz) * sy, (yz + wx) * sy);
+    put_columns(four, offsetof(sg_place, z), (xz + wy) * sz, (yz - wx) * sz, (1 - xx - yy) * sz);
+    for (int i = 0; i < 4; i++) {
+        sg_place *place = four[i].place;
+        place->style = (place->style & ~(uint32_t)SG_STYLE_MIRRORED) | (uint32_t)mirrored[i];
+        place->reach = reach[i];
+    }
+}
+
+void sg_turn_places(sg_turning turns[SG_MAX_TURNINGS], size_t count, float blend)
+{
+    // The last is done again to fill its four.
+    for (; count % 4; count++) turns[count] = turns[count - 1];
+    for (size_t i = 0; i < count; i += 4) turn_four(&turns[i], blend);
+}
