@@ -29,6 +29,38 @@ arena-web:
 	@cmake --build --preset wasm --target arena-web
 	@npm run --silent --workspace arena-web dev -- $(ARGS)
 
+# WEB=no leaves out the web, and with it Emscripten and Node.js.
+.PHONY: install dist
+PREFIX ?= $(HOME)/.local
+# Not every shell expands the ~ of PREFIX=~/sage.
+INSTALL_PREFIX = $(PREFIX:~/%=$(HOME)/%)
+WEB ?= yes
+GAMES ?= $(notdir $(patsubst %/web/package.json,%,$(wildcard examples/*/web/package.json)))
+
+install:
+	@scripts/setup play
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target sage-package
+ifneq ($(WEB),no)
+	@scripts/setup web
+	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@cmake --build --preset wasm --target sage-package
+	@cmake --install build/wasm --prefix "$(INSTALL_PREFIX)" >/dev/null
+endif
+	@cmake --install build/native --prefix "$(INSTALL_PREFIX)" >/dev/null
+	@echo "SAGE is installed in $(INSTALL_PREFIX)"
+
+dist:
+	@scripts/setup play
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target $(GAMES:%=%-dist)
+ifneq ($(WEB),no)
+	@scripts/setup web
+	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@cmake --build --preset wasm --target $(GAMES:%=%-dist)
+endif
+	@echo "The games are in build/dist"
+
 tsan:
 	@scripts/setup test
 	@cmake --preset threads --log-level=WARNING >/dev/null

@@ -1,17 +1,53 @@
 # The engine's third-party libraries. What scripts/setup keeps in .deps/ is a hint, so that any other
-# installation serves too.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(cglm REQUIRED IMPORTED_TARGET cglm)
+# installation serves too. SAGE_MODULE on a target names the pkg-config module that an installed SAGE needs for it.
+find_package(Threads REQUIRED)
+find_package(PkgConfig)
+if(NOT PKG_CONFIG_FOUND)
+    sage_note_missing("pkg-config")
+endif()
 
-find_path(SAGE_CGLTF_INCLUDE_DIR cgltf.h PATHS "${SAGE_DEPS_DIR}/src/meshoptimizer/extern" REQUIRED)
+# sage_find_library(<name> <pkg-config module> <Debian package>): makes PkgConfig::<name>.
+function(sage_find_library name module package)
+    if(PKG_CONFIG_FOUND)
+        pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
+    endif()
+    if(TARGET PkgConfig::${name})
+        set_target_properties(PkgConfig::${name} PROPERTIES SAGE_MODULE ${module})
+    else()
+        sage_note_missing("${module} (Debian: ${package})")
+    endif()
+endfunction()
+
+sage_find_library(jansson jansson libjansson-dev)
+sage_find_library(yaml yaml-0.1 libyaml-dev)
+sage_find_library(stb stb libstb-dev)
+sage_find_library(xxhash libxxhash libxxhash-dev)
+sage_find_library(cglm cglm libcglm-dev)
+if(SAGE_BUILD_NET)
+    sage_find_library(enet libenet libenet-dev)
+    sage_find_library(websockets libwebsockets libwebsockets-dev)
+endif()
+if(SAGE_BUILD_DESKTOP)
+    sage_find_library(sdl sdl2 libsdl2-dev)
+    sage_find_library(gles glesv2 libgles-dev)
+    sage_find_library(openal openal libopenal-dev)
+    sage_find_library(sndfile sndfile libsndfile1-dev)
+endif()
+
+find_path(SAGE_CGLTF_INCLUDE_DIR cgltf.h PATHS "${SAGE_DEPS_DIR}/src/meshoptimizer/extern")
+if(NOT SAGE_CGLTF_INCLUDE_DIR)
+    sage_note_missing("cgltf.h (name its folder in SAGE_CGLTF_INCLUDE_DIR)")
+endif()
+find_package(Jolt CONFIG QUIET HINTS "${SAGE_DEPS_DIR}/jolt")
+if(NOT Jolt_FOUND)
+    sage_note_missing("Jolt Physics 5.5.0 (conda-forge: jolt-physics; name its prefix in CMAKE_PREFIX_PATH)")
+endif()
+sage_stop_if_missing(play)
+
 add_library(sage::cgltf INTERFACE IMPORTED)
 target_include_directories(sage::cgltf INTERFACE "${SAGE_CGLTF_INCLUDE_DIR}")
-
-find_package(Jolt CONFIG REQUIRED HINTS "${SAGE_DEPS_DIR}/jolt")
+# Only its inline functions are used.
+set_target_properties(PkgConfig::cglm PROPERTIES INTERFACE_LINK_LIBRARIES "" SAGE_MODULE "")
 
 # Jolt::Jolt picks its defines by our build type, but they must be those of the build type it was made with,
 # or the class layouts differ and it aborts. Its AVX2 flags stay on the C++ adapter, so that the C code
@@ -36,5 +72,11 @@ function(sage_adapt_jolt)
     set_target_properties(Jolt::Jolt PROPERTIES
         INTERFACE_COMPILE_DEFINITIONS "$<$<COMPILE_LANGUAGE:CXX>:${defines}>"
         INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${options};-fno-rtti>")
+    get_target_property(library Jolt::Jolt IMPORTED_LOCATION_${built_as})
+    set(SAGE_JOLT_LIBRARY "${library}" PARENT_SCOPE)
 endfunction()
 sage_adapt_jolt()
+
+cmake_path(GET SAGE_JOLT_LIBRARY PARENT_PATH jolt_folder)
+sage_keep_license(Jolt "${jolt_folder}/../share/licenses/jolt-physics/LICENSE")
+sage_keep_engine_licenses("${SAGE_CGLTF_INCLUDE_DIR}")

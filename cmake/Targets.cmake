@@ -1,5 +1,7 @@
 # How the project's libraries, programs and tests are declared. Sources are found by their place in the tree.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/Game.cmake")
+set(SG_OWN_CODE ON)
 
 option(SAGE_BUILD_TESTS "Build the tests, which need cmocka" OFF)
 option(SAGE_WARNINGS_AS_ERRORS "Fail on a warning in the project's own code" ${PROJECT_IS_TOP_LEVEL})
@@ -42,12 +44,6 @@ function(sage_configure_target target)
     endif()
 endfunction()
 
-# Sets `result` to the C and C++ sources under `folder`.
-function(sage_find_sources result folder)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c" "${folder}/*.cpp")
-    set(${result} ${sources} PARENT_SCOPE)
-endfunction()
-
 # Lets a target include <sage/internal/...> from each part made so far. Games never can.
 function(sage_use_internals target scope)
     get_property(folders GLOBAL PROPERTY SAGE_INTERNAL_FOLDERS)
@@ -68,17 +64,26 @@ function(sage_add_part name)
             return()
         endif()
     endforeach()
-    add_library(sage_${name} ${sources})
+    add_library(sage_${name} STATIC ${sources})
     add_library(sage::${name} ALIAS sage_${name})
     sage_configure_target(sage_${name})
-    set_target_properties(sage_${name} PROPERTIES EXPORT_NAME ${name})
+    string(REPLACE sage:: "" lower_parts "${arg_ON}")
+    set_target_properties(sage_${name} PROPERTIES
+        EXPORT_NAME ${name} SAGE_LOWER_PARTS "${lower_parts}" SAGE_LIBRARIES "${arg_LINK}")
+    if(SAGE_BUILD_SHARED)
+        # The shared library takes the same objects. The option keeps calls within a file as fast as in a program.
+        set_target_properties(sage_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+        target_compile_options(sage_${name} PRIVATE -fno-semantic-interposition)
+    endif()
     target_include_directories(sage_${name}
         PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" PRIVATE src)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/internal")
         set_property(GLOBAL APPEND PROPERTY SAGE_INTERNAL_FOLDERS "${CMAKE_CURRENT_SOURCE_DIR}/internal")
     endif()
     sage_use_internals(sage_${name} PRIVATE)
-    target_link_libraries(sage_${name} PUBLIC ${arg_ON} PRIVATE ${arg_LINK})
+    # Install.cmake says what stands for these once installed.
+    list(TRANSFORM arg_LINK REPLACE ".+" "$<BUILD_INTERFACE:\\0>" OUTPUT_VARIABLE libraries)
+    target_link_libraries(sage_${name} PUBLIC ${arg_ON} PRIVATE ${libraries})
     sage_add_tests(${name} LINK sage::${name} ${arg_LINK} SUPPORT ${arg_ON})
 endfunction()
 
@@ -118,7 +123,7 @@ function(sage_add_program name)
     sage_add_tests(${name} LINK ${libraries} SUPPORT ${arg_ON})
 endfunction()
 
-# sage_add_tests(<name> LINK <library>... SUPPORT <lower part>...)
+# sage_add_tests(<name> LINK <library>... SUPPORT <lower part>... [SOURCES <file>...])
 # Each tests/test_<x>.c is the cmocka program <name>_test_<x>, and each tests/test_<x>.sh a script that finds
 # the programs in $SAGE_BIN. Both run as the test <name>.<x>, in the folder's own build directory.
 # tests/support/ is linked into the programs, here and in every part above.
@@ -126,7 +131,7 @@ function(sage_add_tests name)
     if(NOT SAGE_BUILD_TESTS)
         return()
     endif()
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;SUPPORT")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;SUPPORT;SOURCES")
     list(TRANSFORM arg_SUPPORT REPLACE "^sage::(.*)" "\\1_testing")
 
     add_library(${name}_testing INTERFACE)
@@ -152,11 +157,15 @@ function(sage_add_tests name)
         if(file MATCHES "\\.sh$")
             add_test(NAME ${test} COMMAND bash "${file}")
         else()
-            add_executable(${name}_${stem} "${file}")
+            add_executable(${name}_${stem} "${file}" ${arg_SOURCES})
             sage_configure_target(${name}_${stem})
             set_target_properties(${name}_${stem} PROPERTIES
                 RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
             target_include_directories(${name}_${stem} PRIVATE src)
+            if(NOT name STREQUAL "core")
+                # Quicker to compile. The core's tests check batches as the optimizer leaves them.
+                target_compile_options(${name}_${stem} PRIVATE -O0)
+            endif()
             target_link_libraries(${name}_${stem} PRIVATE ${name}_testing)
             add_test(NAME ${test} COMMAND ${name}_${stem})
         endif()

@@ -11,14 +11,23 @@ if(TARGET sage_engine)
     endif()
     set_source_files_properties(${other_back_end} PROPERTIES HEADER_FILE_ONLY ON)
 
+    if(NOT EMSCRIPTEN)
+        # For the Jolt adapter, in a project that has only C.
+        set(SAGE_CXX_LIBRARY ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+        list(FILTER SAGE_CXX_LIBRARY INCLUDE REGEX "^(std)?c\\+\\+$")
+        target_link_libraries(sage_engine PRIVATE ${SAGE_CXX_LIBRARY})
+        set(SAGE_CXX_LIBRARY ${SAGE_CXX_LIBRARY} PARENT_SCOPE)
+    endif()
+    if(SAGE_BUILD_SHARED)
+        # It differs between a program and a shared library, which compiles it again.
+        set_source_files_properties(src/physics/jolt/support.c PROPERTIES COMPILE_OPTIONS -fPIE)
+    endif()
+
     # cgltf is one header, whose implementation is compiled here, without our warnings.
     file(CONFIGURE OUTPUT cgltf.c CONTENT "#define CGLTF_IMPLEMENTATION\n#include <cgltf.h>\n")
     target_sources(sage_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cgltf.c")
     set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/cgltf.c" PROPERTIES COMPILE_OPTIONS -w)
 
-    find_file(SAGE_DEFAULT_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH
-        PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF
-        DOC "The TrueType font built in for text that names no other")
     include(../cmake/Embed.cmake)
     sage_embed(sage_engine sg_default_font "${SAGE_DEFAULT_FONT}")
 endif()

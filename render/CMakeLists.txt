@@ -1,6 +1,3 @@
-if(NOT EMSCRIPTEN)
-    pkg_check_modules(gles REQUIRED IMPORTED_TARGET glesv2)
-endif()
 sage_add_part(render ON sage::engine LINK PkgConfig::gles PkgConfig::cglm PkgConfig::xxhash)
 
 if(TARGET sage_render)

@@ -17,8 +17,7 @@ static void report(sage_engine *engine, void *user, sage_report *out)
 
 int main(int argc, char **argv)
 {
-    sage_app app = vault_with_ui();
-    app.root = SAGE_PROGRAM_DIR "/assets";
+    const sage_app app = vault_with_ui();
     const sage_program program = {
         .app = &app,
         .summary = "A physics puzzle: gather the crystals, open the way and get out.",

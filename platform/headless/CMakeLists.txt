@@ -1,5 +1,9 @@
-find_package(Threads REQUIRED)
 sage_add_part(headless ON sage::engine LINK PkgConfig::jansson Threads::Threads)
-if(TARGET sage_headless)
-    target_compile_definitions(sage_headless PRIVATE SAGE_DEBUG_TOOLS=$<BOOL:${SAGE_DEBUG_TOOLS}>)
-endif()
+target_compile_definitions(sage_headless PRIVATE SAGE_DEBUG_TOOLS=$<BOOL:${SAGE_DEBUG_TOOLS}>)
+
+# Linked into a program, this takes the place of the host's own tools.c, and so leaves the debug tools out.
+add_library(sage_no_debug_tools STATIC src/tools.c)
+add_library(sage::no_debug_tools ALIAS sage_no_debug_tools)
+sage_configure_target(sage_no_debug_tools)
+target_compile_definitions(sage_no_debug_tools PRIVATE SAGE_DEBUG_TOOLS=0)
+target_include_directories(sage_no_debug_tools PRIVATE $<TARGET_PROPERTY:sage_headless,INCLUDE_DIRECTORIES>)

@@ -5,6 +5,12 @@ if(NOT EMSCRIPTEN)
     return()
 endif()
 
+# What sage_add_game needs beside the libraries. It is installed as one folder.
+get_property(support GLOBAL PROPERTY SAGE_SUPPORT_DIR)
+foreach(script package-game.mjs bundle-site.mjs)
+    configure_file(${script} "${support}/${script}" COPYONLY)
+endforeach()
+
 # Sets `result` to each match of `pattern` in the files, and configures again when one of them changes.
 function(sage_scan result pattern)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
@@ -23,26 +29,22 @@ file(GLOB headers CONFIGURE_DEPENDS src/*.h "${PROJECT_SOURCE_DIR}/engine/src/ph
 sage_scan(imports "sg_js_[a-z0-9_]+" ${headers})
 list(TRANSFORM imports REPLACE ".+" "  \\0: function() { return Module['host']['\\0'].apply(null, arguments) },\n")
 string(JOIN "" imports ${imports})
-file(CONFIGURE OUTPUT imports.js CONTENT "mergeInto(LibraryManager.library, {\n${imports}})\n")
+file(CONFIGURE OUTPUT "${support}/imports.js" CONTENT "mergeInto(LibraryManager.library, {\n${imports}})\n")
 
 # What TypeScript may call in C.
 sage_scan(exports "(sage|sg)_[a-z0-9_]+" "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt")
 list(APPEND exports malloc free)
 list(TRANSFORM exports REPLACE ".+" "_\\0")
 string(JOIN "\n" exports ${exports})
-file(CONFIGURE OUTPUT exported.txt CONTENT "${exports}\n")
+file(CONFIGURE OUTPUT "${support}/exported.txt" CONTENT "${exports}\n")
 
 sage_scan(debug_exports "(sage|sg)_[a-z0-9_]+" "${CMAKE_CURRENT_SOURCE_DIR}/debug-exports.txt")
 list(TRANSFORM debug_exports PREPEND "-Wl,--export=")
+string(JOIN "\n" debug_exports ${debug_exports})
+file(CONFIGURE OUTPUT "${support}/debug-options.txt" CONTENT "${debug_exports}\n")
 
-set_target_properties(sage_web PROPERTIES
-    SAGE_DEBUG_LINK_OPTIONS "${debug_exports}"
-    SAGE_PACKAGE_SCRIPT "${CMAKE_CURRENT_SOURCE_DIR}/package-game.mjs"
-    INTERFACE_LINK_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/imports.js;${CMAKE_CURRENT_BINARY_DIR}/exported.txt")
 # -O2, because -O3 would rename the exports. Node runs the "web" build too, since the runtime does the loading.
 target_link_options(sage_web INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O2> --no-entry
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sWASM_BIGINT -sDYNAMIC_EXECUTION=0
     -sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1MB -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2
-    -sEXPORTED_RUNTIME_METHODS=GL -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr
-    "-sEXPORTED_FUNCTIONS=@${CMAKE_CURRENT_BINARY_DIR}/exported.txt"
-    "--js-library=${CMAKE_CURRENT_BINARY_DIR}/imports.js")
+    -sEXPORTED_RUNTIME_METHODS=GL -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr)

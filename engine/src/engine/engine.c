@@ -3,6 +3,7 @@
 #include "audio/audio.h"
 #include "input/input.h"
 
+#include <sage/internal/app_root.h>
 #include <sage/internal/assets.h>
 #include <sage/internal/draw_list.h>
 #include <sage/internal/engine.h>
@@ -66,8 +67,9 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
     engine->bus = sage_bus_create(&bus, error);
     if (!engine->bus) return error->status;
 
+    char root[SG_ROOT_SIZE];
     sg_assets_desc assets = {
-        .root = app->root, .bus = engine->bus, .allocator = app->allocator, .logger = app->logger};
+        .root = sg_app_root(app, root), .bus = engine->bus, .allocator = app->allocator, .logger = app->logger};
     if (engine->platform.files) assets.files = *engine->platform.files;
     engine->assets = sg_assets_create(&assets, error);
     if (!engine->assets) return error->status;

@@ -4,6 +4,7 @@
 #include "tools.h"
 
 #include <sage/file_storage.h>
+#include <sage/internal/app_root.h>
 #include <sage/internal/command_line.h>
 #include <sage/level.h>
 
@@ -311,7 +312,9 @@ int sg_host_main(const sage_program *program, const sg_screen_driver *driver, in
         return SAGE_EXIT_USAGE;
     }
     if (h.options.help) return SAGE_EXIT_OK;
+    char root[SG_ROOT_SIZE];
     h.app = *program->app;
+    h.app.root = sg_app_root(program->app, root);
     if (h.options.check_determinism) h.app.check_determinism = true;
     if (h.options.log_level) h.app.logger.level = h.options.log_level;
 

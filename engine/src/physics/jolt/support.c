@@ -20,9 +20,7 @@ sage_status sg_seam_check_support(sage_error *error)
                           "in a virtual machine, pass the host's processor through");
 }
 
-// libJolt's initializers use AVX2 too, and would kill the program before main with no word of why. Only
-// this list runs before them, and only a program can have one.
-#if defined(__PIE__) || !defined(__PIC__)
+// libJolt's initializers use AVX2 too, and would kill the program before main with no word of why.
 static void check_before_libraries_start(int argc, char **argv, char **environment)
 {
     (void)environment;
@@ -32,9 +30,14 @@ static void check_before_libraries_start(int argc, char **argv, char **environme
     _exit(1);
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*const early_check)(int, char **, char **) =
-    check_before_libraries_start;
+// Only a program can have the list that runs before them. The shared library is linked to start first.
+#if defined(__PIE__) || !defined(__PIC__)
+#define EARLY_LIST ".preinit_array"
+#else
+#define EARLY_LIST ".init_array"
 #endif
+__attribute__((used, section(EARLY_LIST))) static void (*const early_check)(int, char **, char **) =
+    check_before_libraries_start;
 
 #else
 
