@@ -30,7 +30,7 @@ arena-web:
 	@npm run --silent --workspace arena-web dev -- $(ARGS)
 
 # WEB=no leaves out the web, and with it Emscripten and Node.js.
-.PHONY: install dist
+.PHONY: install dist subproject
 PREFIX ?= $(HOME)/.local
 # Not every shell expands the ~ of PREFIX=~/sage.
 INSTALL_PREFIX = $(PREFIX:~/%=$(HOME)/%)
@@ -60,6 +60,10 @@ ifneq ($(WEB),no)
 	@cmake --build --preset wasm --target $(GAMES:%=%-dist)
 endif
 	@echo "The games are in build/dist"
+
+subproject:
+	@scripts/setup play
+	@scripts/checks/subproject --engine
 
 tsan:
 	@scripts/setup test

@@ -5,16 +5,18 @@
 
 #include "options.h"
 
+#include <sage/internal/base.h>
+
 typedef struct sg_tools {
     sage_debug *debug;
     const char *commands; // from --console, until they have run
 } sg_tools;
 
-SAGE_API sage_status sg_tools_open(sg_tools *tools, sage_engine *engine, const sage_debug_desc *desc,
+SG_SHARED sage_status sg_tools_open(sg_tools *tools, sage_engine *engine, const sage_debug_desc *desc,
                           const sg_options *options, sage_error *error);
-SAGE_API void sg_tools_close(sg_tools *tools);
+SG_SHARED void sg_tools_close(sg_tools *tools);
 // Runs the commands once there is a level, and prints their answers on standard error.
-SAGE_API sage_status sg_tools_after_frame(sg_tools *tools, const sage_engine *engine, sage_error *error);
-SAGE_API sage_status sg_tools_export_trace(sg_tools *tools, sage_writer *writer, sage_error *error);
+SG_SHARED sage_status sg_tools_after_frame(sg_tools *tools, const sage_engine *engine, sage_error *error);
+SG_SHARED sage_status sg_tools_export_trace(sg_tools *tools, sage_writer *writer, sage_error *error);
 
 #endif
