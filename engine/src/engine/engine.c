@@ -68,8 +68,10 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
     if (!engine->bus) return error->status;
 
     char root[SG_ROOT_SIZE];
-    sg_assets_desc assets = {
-        .root = sg_app_root(app, root), .bus = engine->bus, .allocator = app->allocator, .logger = app->logger};
+    sg_assets_desc assets = {.root = sg_app_root(app, root),
+                             .bus = engine->bus,
+                             .allocator = app->allocator,
+                             .logger = app->logger};
     if (engine->platform.files) assets.files = *engine->platform.files;
     engine->assets = sg_assets_create(&assets, error);
     if (!engine->assets) return error->status;

@@ -13,7 +13,7 @@ typedef struct sg_tools {
 } sg_tools;
 
 SG_SHARED sage_status sg_tools_open(sg_tools *tools, sage_engine *engine, const sage_debug_desc *desc,
-                          const sg_options *options, sage_error *error);
+                                    const sg_options *options, sage_error *error);
 SG_SHARED void sg_tools_close(sg_tools *tools);
 // Runs the commands once there is a level, and prints their answers on standard error.
 SG_SHARED sage_status sg_tools_after_frame(sg_tools *tools, const sage_engine *engine, sage_error *error);

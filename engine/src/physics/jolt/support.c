@@ -36,8 +36,9 @@ static void check_before_libraries_start(int argc, char **argv, char **environme
 #else
 #define EARLY_LIST ".init_array"
 #endif
-__attribute__((used, section(EARLY_LIST))) static void (*const early_check)(int, char **, char **) =
-    check_before_libraries_start;
+__attribute__((used,
+               section(EARLY_LIST))) static void (*const early_check)(int, char **,
+                                                                      char **) = check_before_libraries_start;
 
 #else
 
