@@ -82,7 +82,9 @@ export async function createGameEngine(
         const callbacks = new Callbacks(native);
         const name = native.memory.optionalString(native.c.sg_web_name()) ?? game.name;
         await provideStorage(native, options.database ?? `sage:${name}`, ended);
-        await new PhysicsLoader(native, callbacks, options.joltWasm, ended).loadIfClassesNeedIt();
+        await new PhysicsLoader(native, callbacks, options.joltWasm, ended).loadIfClassesNeedIt(
+            options.signal,
+        );
         options.signal?.throwIfAborted();
 
         provideLog(native, callbacks, options.onLog);
@@ -109,7 +111,7 @@ export async function createGameEngine(
         }
         return engine;
     } catch (error) {
-        release(false);
+        release(native.crash !== undefined);
         throw error;
     }
 }

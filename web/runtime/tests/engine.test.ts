@@ -98,6 +98,16 @@ describe('the engine', () => {
         expect([engine.disposed, engine.fault?.message]).toEqual([true, expect.stringContaining('crashed')]);
     });
 
+    it('ends with a fault, and tells its listeners, when the C code crashes outside a frame', async () => {
+        const engine = await startEngine();
+        const told = new Promise((resolve) => engine.onError(resolve));
+        engine.simulation.spawn('Sample');
+        engine.bus.emit('probe:crash');
+        expect(() => engine.bus.drain()).toThrow('the game crashed');
+        expect([engine.disposed, await told]).toEqual([true, engine.fault]);
+        expect(() => engine.frame(STEP)).toThrow('the game crashed');
+    });
+
     it('maps between the picture and the world', async () => {
         const engine = await startEngine();
         const point = engine.project({ x: 0, y: 0, z: 0 });
@@ -164,6 +174,19 @@ describe('levels', () => {
         await expect(pump(engine, engine.levels.activate('solid.yaml'))).rejects.toThrow(/physics|Jolt/);
         expect(String(errors)).toContain('the physics engine could not be loaded');
         expect(engine.levels.current).toBe('first.yaml');
+    });
+
+    it('tries to load Jolt again for the next level that needs it', async () => {
+        const joltWasm = await readFile(
+            new URL('../../../node_modules/jolt-physics/dist/jolt-physics.wasm.wasm', import.meta.url),
+        );
+        joltWasm[0] = 1;
+        const engine = await startEngine({ joltWasm });
+        engine.onError(() => undefined);
+        await expect(pump(engine, engine.levels.activate('solid.yaml'))).rejects.toThrow('Jolt');
+        joltWasm[0] = 0;
+        await pump(engine, engine.levels.activate('solid.yaml'));
+        expect(engine.levels.current).toBe('solid.yaml');
     });
 });
 

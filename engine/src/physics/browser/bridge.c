@@ -22,12 +22,12 @@ HAS_WORDS(sg_seam_hit, 10);
 
 bool sg_seam_is_loading(void)
 {
-    return sg_js_physics_load() == 0;
+    return sg_js_physics_load(false) == 0;
 }
 
 sage_status sg_seam_check_support(sage_error *error)
 {
-    if (sg_js_physics_load() > 0) return SAGE_OK;
+    if (sg_js_physics_load(true) > 0) return SAGE_OK;
     return sage_error_set(error, SAGE_ERROR_UNSUPPORTED,
                           "Jolt Physics is not loaded: its download failed, or has not finished");
 }

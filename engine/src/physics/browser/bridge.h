@@ -6,7 +6,8 @@
 #include "physics/seam.h"
 
 // Starts to load Jolt if need be. Zero while that goes on, 1 once it is ready, and -1 if it failed.
-int sg_js_physics_load(void);
+// With `needed_now` a failure is told for the last time, and the next call downloads again.
+int sg_js_physics_load(bool needed_now);
 
 // NULL if Jolt's heap has no room.
 sg_seam *sg_js_physics_create(const sg_seam_desc *desc);

@@ -20,7 +20,7 @@ export class Callbacks {
     #last = 0;
     #thrown: unknown[] | undefined;
 
-    constructor(native: Native) {
+    constructor(private readonly native: Native) {
         const call = (handle: number, argument: Pointer): boolean =>
             this.guard(() => this.#functions.get(handle)?.(argument)) === true;
         native.provide({
@@ -44,16 +44,19 @@ export class Callbacks {
     }
 
     guard<T>(run: () => T): T | undefined {
+        let result: T | undefined;
         this.depth++;
         try {
-            return run();
+            result = run();
         } catch (error) {
             if (this.#thrown) this.#thrown.push(error);
-            else queueMicrotask(() => this.report(error));
-            return undefined;
+            else if (error !== this.native.crash) queueMicrotask(() => this.report(error));
         } finally {
             this.depth--;
         }
+        // The C that called this must not go on after a crash in a call from it.
+        if (this.native.crash) throw this.native.crash;
+        return result;
     }
 
     /** Runs a call that delivers events and returns C's failures. Then throws those and the page's together. */

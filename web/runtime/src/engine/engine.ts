@@ -38,9 +38,9 @@ export class Engine extends Handle implements GameEngine {
     readonly #core: Core;
     readonly #parts: Parts;
     readonly #loop: Loop | undefined;
-    #crash: Error | undefined;
     #fault: Error | undefined;
     #disposed = false;
+    #inFrame = false;
 
     constructor(core: Core, parts: Parts, options: EngineOptions) {
         super();
@@ -58,6 +58,7 @@ export class Engine extends Handle implements GameEngine {
         this.display = parts.display;
         this.debug = EngineDebug.create(core);
         this.schema = core.schema;
+        core.native.onCrash = () => this.#endAfterCrash();
         if (!options.manual)
             this.#loop = new Loop((elapsed, drawn) => this.#loopFrame(elapsed, drawn), core.ended);
     }
@@ -76,9 +77,9 @@ export class Engine extends Handle implements GameEngine {
 
     get fault(): Error | null {
         const { native, engine } = this.#core;
-        const at = native.closed ? 0 : native.c.sage_engine_fault(engine);
+        const at = native.closed || native.crash ? 0 : native.c.sage_engine_fault(engine);
         if (at) this.#fault ??= native.error(at);
-        return this.#fault ?? this.#crash ?? null;
+        return this.#fault ?? native.crash ?? null;
     }
 
     get rewinding(): boolean {
@@ -131,11 +132,11 @@ export class Engine extends Handle implements GameEngine {
     dispose(): void {
         if (this.#disposed) return;
         this.#disposed = true;
-        const { callbacks } = this.#core;
+        const { callbacks, native } = this.#core;
         callbacks.clear();
         const release = (): void => {
-            if (!this.#crash) this.debug?.destroy();
-            this.#parts.release(this.#crash !== undefined);
+            if (!native.crash) this.debug?.destroy();
+            this.#parts.release(native.crash !== undefined);
         };
         if (callbacks.depth) queueMicrotask(release);
         else release();
@@ -149,7 +150,7 @@ export class Engine extends Handle implements GameEngine {
         core.callbacks.gather(() => {
             for (const prepare of core.beforeFrame) prepare();
             core.frames++;
-            const failed = this.#orCrash(() => c.sage_engine_frame(core.engine, elapsedSeconds));
+            const failed = this.#runFrame(elapsedSeconds);
             const errors = failed ? [core.native.error(c.sage_engine_error(core.engine))] : [];
             for (const finish of core.afterFrame) finish();
             return errors;
@@ -202,15 +203,24 @@ export class Engine extends Handle implements GameEngine {
         this.#core.check(() => native.c[call](engine));
     }
 
-    // A trap leaves C half way through the frame, and nothing in it can be trusted again.
-    #orCrash(run: () => number): number {
+    #runFrame(elapsedSeconds: number): number {
+        const { native, engine } = this.#core;
+        this.#inFrame = true;
         try {
-            return run();
+            return native.c.sage_engine_frame(engine, elapsedSeconds);
         } catch (cause) {
-            this.#crash = new SageError('callback', `the game crashed: ${String(cause)}`, { cause });
-            this.dispose();
-            throw this.#crash;
+            throw native.crashed(cause);
+        } finally {
+            this.#inFrame = false;
         }
+    }
+
+    #endAfterCrash(): void {
+        const { callbacks, native } = this.#core;
+        this.dispose();
+        // Whoever runs the frames would not otherwise learn why they have ended.
+        if (!this.#inFrame && callbacks.errorListeners.size)
+            queueMicrotask(() => callbacks.report(native.crash));
     }
 
     #loopFrame(elapsed: number, drawn: boolean): void {

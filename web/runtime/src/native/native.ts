@@ -19,15 +19,24 @@ export interface EmscriptenModule {
     host: Imports;
 }
 
+type Export = (...values: unknown[]) => unknown;
+
 const camelCase = (name: string): string => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
 
 /** One instance of a game's WebAssembly. Each engine has its own, and so shares no memory. */
 export class Native {
+    /** Set once something has unwound through C, after which nothing in it can be trusted. */
+    crash: SageError | undefined;
+    onCrash: (() => void) | undefined;
     readonly #records = new Map<string, FieldInfo>();
     #live: { c: Functions; memory: Memory; module: EmscriptenModule } | undefined;
 
     constructor(exports: WebAssembly.Exports, module: EmscriptenModule) {
-        const c = exports as unknown as Functions;
+        const watched = Object.entries(exports).map(([name, value]) => [
+            name,
+            typeof value === 'function' ? this.#watch(value as Export) : value,
+        ]);
+        const c = Object.fromEntries(watched) as Functions;
         const memory = new Memory(exports.memory as WebAssembly.Memory, c);
         this.#live = { c, memory, module };
         for (const at of collect((index) => c.sg_web_record_at(index))) {
@@ -37,8 +46,27 @@ export class Native {
         }
     }
 
+    #watch(call: Export): Export {
+        return (...values) => {
+            try {
+                return call(...values);
+            } catch (cause) {
+                // An argument that is no number is refused before C runs.
+                throw cause instanceof TypeError ? cause : this.crashed(cause);
+            }
+        };
+    }
+
+    /** Returns the first crash. */
+    crashed(cause: unknown): SageError {
+        if (this.crash) return this.crash;
+        this.crash = new SageError('callback', `the game crashed: ${String(cause)}`, { cause });
+        this.onCrash?.();
+        return this.crash;
+    }
+
     get #open(): { c: Functions; memory: Memory; module: EmscriptenModule } {
-        if (!this.#live) throw new SageError('refused', 'the engine has been disposed of');
+        if (!this.#live) throw this.crash ?? new SageError('refused', 'the engine has been disposed of');
         return this.#live;
     }
 

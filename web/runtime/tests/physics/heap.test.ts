@@ -1,6 +1,6 @@
 // Jolt's heap is fixed: the bridge must give back all it takes, and refuse what does not fit.
 import parity from '@games/parity';
-import type { GameEngine } from '@sage-c/runtime';
+import { createGameEngine, type GameEngine } from '@sage-c/runtime';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { loadPhysics, type Physics } from '../../src/physics/index.js';
 import { enter, hashesOfSteps, open, STEP } from './play.js';
@@ -149,4 +149,12 @@ test("the game's memory may grow between any two steps", async () => {
         for (const { buffer } = memory; buffer.byteLength;) game._malloc(1 << 20);
         expect(hashesOfSteps(engine, 1)).toEqual([hash]);
     }
+});
+
+test('an abort ends the wait for a Jolt that never arrives', async () => {
+    const abort = new AbortController();
+    vi.mocked(loadPhysics).mockImplementationOnce(
+        () => new Promise(() => abort.abort(new Error('unmounted'))),
+    );
+    await expect(createGameEngine(null, parity, { signal: abort.signal })).rejects.toThrow('unmounted');
 });
