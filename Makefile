@@ -141,3 +141,9 @@ recording:
 	@cmake --preset native --log-level=WARNING >/dev/null
 	@cmake --build --preset native --target vault-record
 	@$(BIN)/vault-record examples/vault/assets/win.rec
+
+.PHONY: tutorial
+tutorial:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory install PREFIX="$(CURDIR)/build/tutorial/prefix"
+	@python3 scripts/manual/tutorial.py build/tutorial/prefix

@@ -1,7 +1,7 @@
 # Shortcuts for CMake and npm. README.md lists them.
 GAME := starter
 BUILD_TYPE ?= RelWithDebInfo
-CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DSAGE_DIST_DIR=dist
+CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DSAGE_DIST_DIR="$$PWD/dist"
 PACKAGES := .sage/share/sage/npm/sage-c-runtime.tgz .sage/share/sage/npm/sage-c-vue.tgz
 
 .PHONY: run test web typecheck dist dist-desktop dist-web native-build web-build
