@@ -28,8 +28,8 @@ FLAGS = "-std=c17 -fsyntax-only -Wall -Wextra -Wconversion -Werror -Wno-unused -
 
 
 def pages() -> list[Path]:
-    """All but the tutorial, whose every block tutorial.py uses."""
-    patterns = ("*.md", "docs/**/*.md", "web/*/README.md", "examples/*/README.md", "templates/*/README.md")
+    """All but the tutorial, whose every block tutorial.py uses, and the reference, which is the headers."""
+    patterns = ("*.md", "docs/*.md", "web/*/README.md", "examples/*/README.md", "templates/*/README.md")
     return [page for pattern in patterns for page in sorted(ROOT.glob(pattern)) if page != TUTORIAL]
 
 
