@@ -29,4 +29,20 @@ SG_INLINE void sg_copy_small(void *to, const void *from, size_t size)
     }
 }
 
+// The same for a value that its caller has probably just built, member by member. A load that spans
+// several recent stores has to wait for them all, so this one reads a word at a time.
+SG_INLINE void sg_copy_fresh(void *to, const void *from, size_t size)
+{
+    enum { WORD = 4, MOST_WORDS = 8 };
+    if (size % WORD || size > MOST_WORDS * WORD) {
+        sg_copy_small(to, from, size);
+        return;
+    }
+    SG_UNROLL(8)
+    for (size_t at = 0; at < MOST_WORDS * WORD; at += WORD) {
+        if (at == size) return;
+        memcpy((char *)to + at, (const char *)from + at, WORD);
+    }
+}
+
 #endif

@@ -68,12 +68,7 @@ sage_sim *sage_bus_sim(const sage_bus *bus)
     return bus->sim;
 }
 
-sage_bus *sg_bus_guest(const sage_bus *bus)
-{
-    return bus->sim && !bus->is_own ? &bus->sim->own : NULL;
-}
-
-bool sg_bus_is_busy(const sage_bus *bus)
+bool sage_bus_is_busy(const sage_bus *bus)
 {
     return bus->active->running || (bus->sim && bus->sim->inside);
 }

@@ -26,6 +26,12 @@ typedef struct sg_listeners {
     uint64_t pruned_at;
 } sg_listeners;
 
+// An outside subscriber, and the bus that it registered on.
+typedef struct sg_receiver {
+    const sage_bus *home; // NULL if there is none
+    uint64_t token;
+} sg_receiver;
+
 struct sage_bus {
     sg_queue waiting;
     sg_queue pass; // being delivered, so that it stays put while handlers emit
@@ -39,7 +45,7 @@ struct sage_bus {
     bool muted;   // a rehearsal, which nothing outside may notice
     bool starved; // memory ran out in a step since this was cleared, so its outcome proves nothing
     const sg_event_info *delivering;
-    const char *receiving; // the outside subscriber being called
+    sg_receiver receiving; // being called
     sage_bus_stats stats;
 
     SG_ARRAY(sg_subscriber) subscribers;
@@ -57,6 +63,7 @@ struct sage_bus {
     sg_queue *tap;   // while set, it gets the simulation's events in the place of outside subscribers
     sage_observer observer;
 
+    char departed[SAGE_NAME_SIZE]; // the receiver's id once it is torn down, since it may yet fail
     SG_ARRAY(sage_failure) failures;
     size_t failure_count; // more than are listed, if memory ran out
     sage_error first_failure, error;
@@ -75,8 +82,6 @@ sage_status sg_bus_emit(sage_bus *door, const sage_event *event, bool targeted);
 sage_status sg_bus_enqueue(sage_bus *door, const sage_event *event, bool targeted);
 // Refuses `what` inside a callback.
 sage_status sg_bus_require_idle(sage_bus *door, const char *what);
-// The attached simulation's own bus, or NULL.
-sage_bus *sg_bus_guest(const sage_bus *bus);
 
 // ---- failures.c ----
 
@@ -91,8 +96,10 @@ sage_status sg_failures_result(sage_bus *door);
 
 // ---- subscribers.c ----
 
-// The outside subscriber with this id, on the bus or its guest, or NULL.
-const sg_subscriber *sg_subscriber_named(const sage_bus *bus, const char *id, const sage_bus **home);
+// The outside subscriber with this id, on the bus or its guest. Its home is NULL if there is none.
+sg_receiver sg_subscriber_named(const sage_bus *bus, const char *id);
+// The id of the subscriber being called, or NULL.
+const char *sg_receiver_id(const sage_bus *bus);
 // NULL after teardown.
 SG_INLINE sg_subscriber *sg_subscriber_of(const sage_bus *home, uint64_t token)
 {
@@ -101,8 +108,15 @@ SG_INLINE sg_subscriber *sg_subscriber_of(const sage_bus *home, uint64_t token)
     return subscriber->name && subscriber->generation == token >> 32 ? subscriber : NULL;
 }
 
+void sg_listeners_prune(const sage_bus *home, sg_listeners *list);
 // The pruned list, or NULL if it is empty.
-const sg_listeners *sg_listeners_of(sage_bus *home, const sg_event_info *info, int phase);
+SG_INLINE const sg_listeners *sg_listeners_of(const sage_bus *home, const sg_event_info *info, int phase)
+{
+    if (!home || !home->listeners) return NULL;
+    sg_listeners *list = &home->listeners[(size_t)info->index * SG_PHASES + (size_t)phase];
+    if (SG_UNLIKELY(list->pruned_at != home->teardowns)) sg_listeners_prune(home, list);
+    return list->tokens.count ? list : NULL;
+}
 void sg_subscribers_free(sage_bus *bus);
 
 // ---- deliver.c ----

@@ -10,19 +10,35 @@ static bool is_traced(const sage_bus *bus)
     return !bus->muted && (bus->recorder || bus->replay || bus->observer.on_event || sg_is_profiled(bus));
 }
 
-SG_INLINE void call_subscriber(sage_bus *bus, const sage_bus *home, const sg_subscriber *subscriber,
-                               const sage_event *event)
+SG_INLINE void invoke(const sg_subscriber *subscriber, const sage_event *event)
 {
-    char id[SAGE_NAME_SIZE]; // it may tear itself down and then fail
-    bus->receiving = memcpy(id, sg_name_at(&home->ids, subscriber->name)->text, sizeof id);
-    sage_sim *sim = bus->sim;
-    if (sim) sim->inside--;
-    if (subscriber->receive)
-        subscriber->receive(subscriber->user, event);
-    else
+    if (subscriber->callback)
         subscriber->callback(subscriber->user, event);
-    if (sim) sim->inside++;
-    bus->receiving = NULL;
+    else
+        subscriber->receive(subscriber->user, event);
+}
+
+// What subscribers do counts as coming from outside the simulation.
+SG_INLINE void step_outside(sage_bus *bus, const sage_bus *home)
+{
+    bus->receiving.home = home;
+    if (bus->sim) bus->sim->inside--;
+}
+
+SG_INLINE void step_back_in(sage_bus *bus)
+{
+    if (bus->sim) bus->sim->inside++;
+    bus->receiving.home = NULL;
+}
+
+static void call_subscriber(sage_bus *bus, sg_receiver receiver, const sage_event *event)
+{
+    const sg_subscriber *subscriber = sg_subscriber_of(receiver.home, receiver.token);
+    if (!subscriber) return;
+    step_outside(bus, receiver.home);
+    bus->receiving.token = receiver.token;
+    invoke(subscriber, event);
+    step_back_in(bus);
 }
 
 // One bus's listeners for a phase of a broadcast.
@@ -42,36 +58,46 @@ SG_INLINE uint64_t peek(audience *from)
     return UINT64_MAX;
 }
 
-static void call_older_than(sage_bus *bus, audience *from, uint64_t sequence, const sage_event *event,
-                            sage_sim *sweeping)
+// The usual case: one bus's listeners, with no entities between them.
+SG_INLINE void call_list(sage_bus *bus, const audience *from, uint64_t end_sequence, const sage_event *event)
 {
-    for (; from->next < from->list->tokens.count; from->next++) {
-        const uint64_t token = from->list->tokens.items[from->next];
-        const sg_subscriber *subscriber = sg_subscriber_of(from->home, token);
-        if (subscriber && subscriber->sequence >= sequence) return;
-        if (subscriber && sweeping) {
-            sg_sweep_to(sweeping, subscriber->mark);
-            subscriber = sg_subscriber_of(from->home, token); // an entity may have removed it
-        }
-        if (subscriber) call_subscriber(bus, from->home, subscriber, event);
+    const sage_bus *home = from->home;
+    step_outside(bus, home);
+    for (size_t i = 0, count = from->list->tokens.count; i < count; i++) {
+        const uint64_t token = from->list->tokens.items[i];
+        const sg_subscriber *subscriber = sg_subscriber_of(home, token);
+        if (SG_UNLIKELY(!subscriber || subscriber->sequence >= end_sequence)) continue;
+        bus->receiving.token = token;
+        invoke(subscriber, event);
     }
+    step_back_in(bus);
 }
 
-static void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
-                              sage_sim *sweeping)
+static SG_NOINLINE void call_oldest_first(sage_bus *bus, audience shared, audience own, uint64_t end_sequence,
+                                          const sage_event *event, sage_sim *sweeping)
 {
-    sage_bus *guest = sg_bus_guest(bus);
-    audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
-    audience own = {guest, guest ? sg_listeners_of(guest, bus->delivering, phase) : NULL, 0};
     for (;;) {
         const uint64_t next_shared = peek(&shared);
         const uint64_t next_own = peek(&own);
         if (next_shared >= end_sequence && next_own >= end_sequence) return;
-        const bool shared_first = next_shared < next_own;
-        const uint64_t rival = shared_first ? next_own : next_shared;
-        call_older_than(bus, shared_first ? &shared : &own, rival < end_sequence ? rival : end_sequence,
-                        event, sweeping);
+        audience *from = next_shared < next_own ? &shared : &own;
+        const sg_receiver next = {from->home, from->list->tokens.items[from->next++]};
+        if (sweeping) sg_sweep_to(sweeping, sg_subscriber_of(next.home, next.token)->mark);
+        call_subscriber(bus, next, event);
     }
+}
+
+SG_INLINE void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
+                                 sage_sim *sweeping)
+{
+    const sage_bus *guest = sg_bus_guest(bus);
+    const audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
+    const audience own = {guest, sg_listeners_of(guest, bus->delivering, phase), 0};
+    if (!shared.list && !own.list) return;
+    if (sweeping || (shared.list && own.list))
+        call_oldest_first(bus, shared, own, end_sequence, event, sweeping);
+    else
+        call_list(bus, shared.list ? &shared : &own, end_sequence, event);
 }
 
 static void broadcast(sage_bus *bus, sage_sim *sim, const sage_event *event, bool outside_hears)
@@ -93,10 +119,9 @@ static void deliver_targeted(sage_bus *bus, sage_sim *sim, sage_event *event, bo
 {
     if (sim) sg_journal_moment(bus);
     if (event->target_name) {
-        const sage_bus *home;
-        const sg_subscriber *subscriber = sg_subscriber_named(bus, event->target_name, &home);
-        if (subscriber) {
-            if (outside_hears) call_subscriber(bus, home, subscriber, event);
+        const sg_receiver receiver = sg_subscriber_named(bus, event->target_name);
+        if (receiver.home) {
+            if (outside_hears) call_subscriber(bus, receiver, event);
             return;
         }
         if (bus->sim) event->target = sg_store_find_chosen(&bus->sim->store, event->target_name);
@@ -212,13 +237,35 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
     return count * block[0].record->size;
 }
 
+// Delivers a run of broadcasts that no entity hears, and returns its bytes.
+static size_t deliver_news(sage_bus *bus, size_t start)
+{
+    size_t offset = start;
+    while (offset < bus->pass.bytes.count) {
+        const sg_record *record = sg_record_at(&bus->pass, offset);
+        if ((record->flags & ~SG_OWN) != SG_FOR_OUTSIDE) break;
+        offset += record->size;
+        bus->delivering = &bus->schema->events.items[record->type];
+        const sage_event event = {bus->delivering->declared, record + 1, .sender = record->sender};
+        const uint64_t end_sequence = bus->next_sequence;
+        SG_UNROLL(2)
+        for (int phase = 0; phase < SG_PHASES; phase++)
+            broadcast_outside(bus, &event, phase, end_sequence, NULL);
+    }
+    return offset - start;
+}
+
 static void deliver_pass(sage_bus *bus)
 {
-    sage_sim *quick = is_traced(bus) ? NULL : bus->sim;
+    const bool traced = is_traced(bus);
     for (size_t offset = 0; offset < bus->pass.bytes.count;) {
-        const size_t delivered = quick && sg_record_at(&bus->pass, offset)->flags & SG_TO_ID
-                                     ? deliver_block(bus, quick, offset)
-                                     : 0;
+        size_t delivered = 0;
+        if (!traced) {
+            if (sg_record_at(&bus->pass, offset)->flags & SG_TO_ID)
+                delivered = bus->sim ? deliver_block(bus, bus->sim, offset) : 0;
+            else if (!bus->muted && !bus->tap)
+                delivered = deliver_news(bus, offset);
+        }
         offset += delivered;
         if (!delivered) deliver_record(bus, sg_queue_next(&bus->pass, &offset));
     }

@@ -35,7 +35,7 @@ void sg_bus_report(sage_bus *door, const sage_error *cause, sage_id entity, cons
     const sage_failure failure = {
         .status = cause->status,
         .event = bus->delivering ? bus->delivering->declared->name : NULL,
-        .subscriber = entity ? name : bus->receiving,
+        .subscriber = entity ? name : sg_receiver_id(bus),
         .entity = entity,
         .behavior = behavior ? behavior->name : NULL,
         .message = cause->message,

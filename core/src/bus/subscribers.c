@@ -9,21 +9,27 @@ static uint64_t token_number(const sage_bus *home, uint32_t index)
     return (uint64_t)home->subscribers.items[index].generation << 32 | index;
 }
 
-const sg_subscriber *sg_subscriber_named(const sage_bus *bus, const char *id, const sage_bus **home)
+sg_receiver sg_subscriber_named(const sage_bus *bus, const char *id)
 {
     const sage_bus *homes[] = {bus, sg_bus_guest(bus)};
     for (size_t i = 0; i < SAGE_COUNT(homes) && homes[i]; i++) {
         const uint32_t name = sg_names_find(&homes[i]->ids, 0, id);
-        if (!name) continue;
-        if (home) *home = homes[i];
-        return &homes[i]->subscribers.items[sg_name_at(&homes[i]->ids, name)->value];
+        if (name)
+            return (sg_receiver){homes[i], token_number(homes[i], sg_name_at(&homes[i]->ids, name)->value)};
     }
-    return NULL;
+    return (sg_receiver){0};
 }
 
-static void prune(const sage_bus *home, sg_listeners *list)
+const char *sg_receiver_id(const sage_bus *bus)
 {
-    if (list->pruned_at == home->teardowns) return;
+    const sage_bus *home = bus->receiving.home;
+    if (!home) return NULL;
+    const sg_subscriber *subscriber = sg_subscriber_of(home, bus->receiving.token);
+    return subscriber ? sg_name_at(&home->ids, subscriber->name)->text : home->departed;
+}
+
+void sg_listeners_prune(const sage_bus *home, sg_listeners *list)
+{
     size_t kept = 0;
     for (size_t i = 0; i < list->tokens.count; i++)
         if (sg_subscriber_of(home, list->tokens.items[i])) list->tokens.items[kept++] = list->tokens.items[i];
@@ -34,14 +40,6 @@ static void prune(const sage_bus *home, sg_listeners *list)
 static sg_listeners *list_at(const sage_bus *home, size_t event, int phase)
 {
     return &home->listeners[event * SG_PHASES + (size_t)phase];
-}
-
-const sg_listeners *sg_listeners_of(sage_bus *home, const sg_event_info *info, int phase)
-{
-    if (!home->listeners) return NULL;
-    sg_listeners *list = list_at(home, info->index, phase);
-    prune(home, list);
-    return list->tokens.count ? list : NULL;
 }
 
 // The list that these subscriptions join for one event type, or NULL.
@@ -61,7 +59,7 @@ static bool reserve_subscriber(sage_bus *home, const char *const *subscriptions)
         sg_listeners *list = list_for(home, event, subscriptions);
         if (!list || list->tokens.count < list->tokens.capacity) continue;
         const sg_event_info *delivering = home->active->delivering;
-        if (!delivering || delivering->index != event) prune(home, list);
+        if (!delivering || delivering->index != event) sg_listeners_prune(home, list);
         if (!SG_RESERVE(&home->allocator, list->tokens, 2 * list->tokens.count + 1)) return false;
     }
     return SG_RESERVE_MORE(&home->allocator, home->subscribers, 1) &&
@@ -70,7 +68,7 @@ static bool reserve_subscriber(sage_bus *home, const char *const *subscriptions)
 
 static bool is_taken(const sage_bus *home, const char *id)
 {
-    return sg_subscriber_named(home->active, id, NULL) ||
+    return sg_subscriber_named(home->active, id).home ||
            (home->sim && sg_store_find_chosen(&home->sim->store, id));
 }
 
@@ -143,6 +141,8 @@ void sage_token_teardown(sage_token token)
     sage_bus *home = token.bus;
     sg_subscriber *subscriber = home ? sg_subscriber_of(home, token.number) : NULL;
     if (!subscriber) return;
+    if (home->active->receiving.token == token.number)
+        memcpy(home->departed, sg_name_at(&home->ids, subscriber->name)->text, sizeof home->departed);
     sg_names_drop(&home->ids, subscriber->name);
     subscriber->name = 0;
     home->teardowns++;

@@ -86,12 +86,12 @@ bool sg_agenda_refresh(sage_sim *sim, uint64_t end)
     return true;
 }
 
-void sg_agenda_remove(sage_sim *sim, const sg_row *row)
+void sg_agenda_remove(sage_sim *sim, uint64_t key, sage_id id)
 {
     sg_agenda *agenda = &sim->agenda;
-    if (*sg_row_key(row) >= agenda->end) return;
-    for (size_t i = agenda->first_calls.items[sg_slot_of(row->id)];
-         i < agenda->calls.count && agenda->calls.items[i].id == row->id; i++)
+    if (key >= agenda->end) return;
+    for (size_t i = agenda->first_calls.items[sg_slot_of(id)];
+         i < agenda->calls.count && agenda->calls.items[i].id == id; i++)
         agenda->calls.items[i].update = skip;
 }
 
@@ -114,8 +114,11 @@ void sg_agenda_free(sage_sim *sim)
 
 static SG_NOINLINE void make_calls(sage_sim *sim, const sg_call *call, const sg_call *end)
 {
+    // A processor predicts a call best when it always goes to one place. With twelve, that holds among
+    // entities with the same one, two, three, four or six updates.
+    SG_UNROLL(12)
     for (; call != end; call++) {
-        sim->sweep.position = (uintptr_t)call;
+        sim->agenda.current = call;
         call->update(sage_sim_entity(sim, call->id), call->state);
     }
 }
@@ -136,18 +139,14 @@ static void make_observed_calls(sage_sim *sim)
 void sg_agenda_run(sage_sim *sim, uint64_t end)
 {
     sg_agenda *agenda = &sim->agenda;
-    const sg_plan batches_only = {.batched = sim->store.schema->update.batched};
-    (void)sg_sweep_begin(sim, &batches_only, NULL, end, false);
+    sg_batches_begin(sim, sim->store.schema->update.batched, NULL);
     if (agenda->calls.count) {
         sim->behavior = NULL;
-        agenda->running = true;
         if (sg_is_profiled(sim->bus))
             make_observed_calls(sim);
         else
             make_calls(sim, agenda->calls.items, agenda->calls.items + agenda->calls.count);
-        agenda->running = false;
-        sim->sweep.position = 0;
-        if (batches_only.batched) sim->sweep.settled = 0;
+        agenda->current = NULL;
     }
-    sg_sweep_finish(sim);
+    sg_batches_finish(sim, end);
 }

@@ -17,17 +17,19 @@ void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_col
 
 void sg_batch_run_all(sage_sim *sim, const sg_row *first, size_t count)
 {
-    for (uint64_t mask = sg_sweep_mask(sim, first->type); mask; mask &= mask - 1)
-        sg_batch_run(sim, first, count, &first->type->columns[sg_lowest_bit(mask)], sim->sweep.event);
+    for (uint64_t mask = sg_batch_mask(sim, first->type); mask; mask &= mask - 1)
+        sg_batch_run(sim, first, count, &first->type->columns[sg_lowest_bit(mask)], sim->batches.event);
 }
 
-static void catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
+// Returns the key of the row it stopped at.
+static uint64_t catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
 {
     const sg_rows *rows = &sim->store.rows[type->index];
-    for (sg_position *at = &sim->batch_positions[type->index]; at->chunk < rows->used;
+    for (sg_position *at = &sim->batches.positions[type->index]; at->chunk < rows->used;
          *at = (sg_position){at->chunk + 1, 0}) {
         const sg_chunk *chunk = sg_chunk_in_order(rows, at->chunk);
         const uint32_t end = sg_chunk_rows_below(chunk, at->row, limit);
+        if (at->row < chunk->front) at->row = chunk->front < end ? chunk->front : end;
         while (at->row < end) {
             const sg_row first = {type, chunk->data, chunk->capacity, at->row, 0};
             uint32_t stop = chunk->dead ? at->row : end;
@@ -36,8 +38,9 @@ static void catch_up_class(sage_sim *sim, const sg_class *type, uint64_t limit)
                 sg_batch_run_all(sim, &first, stop - at->row);
             at->row = stop < end ? stop + 1 : end;
         }
-        if (end < chunk->count) return;
+        if (end < chunk->count) return sg_chunk_keys(chunk)[end];
     }
+    return SG_NOTHING_LAGS;
 }
 
 static bool note_order(sage_sim *sim, sage_id entity, size_t place)
@@ -88,34 +91,58 @@ static bool order_failures(sage_sim *sim, size_t start)
     return unordered;
 }
 
-void sg_batches_catch_up(sage_sim *sim)
+static void run_below(sage_sim *sim, uint64_t limit)
 {
-    sg_sweep *sweep = &sim->sweep;
-    sweep->settled = sweep->position;
-    const uint64_t limit = sim->agenda.running ? sg_agenda_turn(sim)->key : sweep->position;
+    sg_batches *batches = &sim->batches;
+    uint64_t next_key = batches->next_key = SG_NOTHING_LAGS;
     const size_t first_event = sim->bus->waiting.bytes.count;
     const size_t first_failure = sim->bus->failures.count;
-    sim->last_batch_key = 0;
-    sim->batches_unordered = false;
+    batches->last_emitter = 0;
+    batches->unordered = false;
 
     // Whoever asked may be in the middle of anything, and gets it all back.
     const sage_behavior *behavior = sim->behavior;
-    const char *receiving = sim->bus->receiving;
+    const sg_receiver receiving = sim->bus->receiving;
     const bool frozen = sim->frozen;
     sg_frame *frame = sim->frame;
     sim->frame = NULL;
-    sim->bus->receiving = NULL;
+    sim->bus->receiving.home = NULL;
     sim->inside++;
-    for (uint32_t i = 0; i < sweep->batched->count; i++)
-        catch_up_class(sim, &sim->store.classes[sweep->batched->classes[i]], limit);
+    for (uint32_t i = 0; i < batches->classes->count; i++) {
+        const uint64_t key = catch_up_class(sim, &sim->store.classes[batches->classes->classes[i]], limit);
+        if (key < next_key) next_key = key;
+    }
     if (sim->crew.runs.count) sg_workers_run(sim);
-    if ((sim->batches_unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
-        sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
+    if ((batches->unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
+        sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
     sim->frame = frame;
     sim->frozen = frozen;
     sim->bus->receiving = receiving;
     sim->behavior = behavior;
+    batches->next_key = next_key;
+}
+
+void sg_batches_begin(sage_sim *sim, uint32_t group, const sage_event *event)
+{
+    sg_batches *batches = &sim->batches;
+    batches->classes = &sim->store.schema->groups.items[group];
+    batches->event = event;
+    batches->next_key = batches->classes->count ? 0 : SG_NOTHING_LAGS;
+    for (uint32_t i = 0; i < batches->classes->count; i++)
+        batches->positions[batches->classes->classes[i]] = (sg_position){0};
+}
+
+void sg_batches_catch_up(sage_sim *sim)
+{
+    const uint64_t turn = sim->agenda.current ? sg_agenda_turn(sim)->key : sim->sweep.position;
+    if (sim->batches.next_key < turn) run_below(sim, turn);
+}
+
+void sg_batches_finish(sage_sim *sim, uint64_t end)
+{
+    if (sim->batches.next_key < end) run_below(sim, end);
+    sim->batches.next_key = SG_NOTHING_LAGS;
 }
 
 void sg_apply_despawn_requests(sage_sim *sim)
@@ -172,8 +199,8 @@ SG_INLINE sage_status emit(sage_batch *batch, size_t index, sage_id target, bool
     sage_sim *sim = batch->sim;
     sg_settle(sim); // a batch in a class with ordinary callbacks runs ahead of those that lag
     const uint64_t key = batch->keys[index];
-    if (SG_UNLIKELY(key < sim->last_batch_key)) sim->batches_unordered = true;
-    sim->last_batch_key = key;
+    if (SG_UNLIKELY(key < sim->batches.last_emitter)) sim->batches.unordered = true;
+    sim->batches.last_emitter = key;
     const sage_id sender = sg_id_in_slot(&sim->store, sg_slot_of(key));
     if (sg_emit_quickly(sim, sender, target, targeted, type, payload)) return SAGE_OK;
     return emit_generally(sim, sender, target, targeted, type, payload);

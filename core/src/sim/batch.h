@@ -20,10 +20,10 @@ typedef enum sg_batch_call { SG_BATCH_EMIT, SG_BATCH_SEND, SG_BATCH_DESPAWN, SG_
 sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target,
                            const sage_event_type *type, const void *data);
 
-// The behaviors of a class that take part in the sweep.
-SG_INLINE uint64_t sg_sweep_mask(const sage_sim *sim, const sg_class *type)
+// The behaviors of a class that take part in the update or broadcast.
+SG_INLINE uint64_t sg_batch_mask(const sage_sim *sim, const sg_class *type)
 {
-    return sim->sweep.event ? type->hears[sim->bus->delivering->index] : type->updates;
+    return sim->batches.event ? type->hears[sim->bus->delivering->index] : type->updates;
 }
 
 SG_INLINE void sg_batch_call_behavior(sage_batch *batch, const sg_column *column, const sage_event *event)
@@ -41,7 +41,7 @@ SG_INLINE void sg_batch_call_behavior(sage_batch *batch, const sg_column *column
 bool sg_workers_take(sage_sim *sim, const sg_row *first, size_t count);
 // Runs the noted runs, across the workers if there are enough rows to pay for waking them.
 void sg_workers_run(sage_sim *sim);
-// Runs each of the sweep's behaviors on one run, on this thread.
+// Runs each of those behaviors on one run, on this thread.
 void sg_batch_run_all(sage_sim *sim, const sg_row *first, size_t count);
 
 #endif

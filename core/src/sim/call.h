@@ -43,7 +43,8 @@ SG_INLINE bool sg_emit_quickly(sage_sim *sim, sage_id sender, sage_id target, bo
     queue->bytes.count = offset + size;
     queue->count++;
     *record = (sg_record){sender, target, (uint16_t)info->index, flags, (uint32_t)size};
-    sg_copy_small(record + 1, payload, body);
+    sg_prefetch_stream(record);
+    sg_copy_fresh(record + 1, payload, body);
     return true;
 }
 

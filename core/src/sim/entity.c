@@ -163,6 +163,10 @@ static SG_NOINLINE sage_status emit_generally(sage_entity self, sage_id target, 
                                               const sage_event_type *type, const void *payload)
 {
     if (!self.sim) return SAGE_ERROR_NOT_FOUND;
+    if (sg_is_unwatched(self.sim)) {
+        sg_settle(self.sim);
+        if (sg_emit_quickly(self.sim, self.id, target, targeted, type, payload)) return SAGE_OK;
+    }
     const sage_event event = {.type = type, .payload = payload, .sender = self.id, .target = target};
     return sg_bus_emit(&self.sim->own, &event, targeted);
 }
@@ -171,8 +175,7 @@ SG_INLINE sage_status emit(sage_entity self, sage_id target, bool targeted, cons
                            const void *payload)
 {
     sage_sim *sim = self.sim;
-    if (sim && (sim->inside || (!sim->bus->recorder && !sim->bus->replay && !sim->bus->sealed)) &&
-        !sim->frozen && sim->sweep.position <= sim->sweep.settled &&
+    if (sim && sg_is_unwatched(sim) && sim->batches.next_key == SG_NOTHING_LAGS &&
         sg_emit_quickly(sim, self.id, target, targeted, type, payload))
         return SAGE_OK;
     return emit_generally(self, target, targeted, type, payload);

@@ -1,7 +1,7 @@
-// Who still has a tag of their class, for tags that most have shed.
+// Who still has a tag of their class, for tags that many have shed.
 //
 // A class's tags cost its entities nothing, so a query walks the class and skips those that shed the tag.
-// Once they are the majority, it follows this index instead.
+// Once they are the majority, or skipping has cost as much as an index would, it follows this index instead.
 #include "sim/sim.h"
 
 static bool add(sage_sim *sim, uint32_t tag, uint64_t key)
@@ -55,4 +55,5 @@ void sg_keepers_reset(sage_sim *sim)
     sg_keepers *keepers = &sim->keepers;
     keepers->ends.count = keepers->tree.nodes.count = 0;
     keepers->tree.root = keepers->tree.first_free = 0;
+    keepers->skipped = 0;
 }

@@ -5,8 +5,9 @@ typedef struct answers {
     sg_merge classes;
     uint32_t label, node;    // a name's number, and the next node that may carry it
     const char *removed_tag; // set if some entity has shed this tag of its class
-    const sg_tree *keepers;  // set instead of the classes if most have
-    uint32_t class_tag, keeper;
+    sg_keepers *keepers;
+    uint32_t class_tag, keeper; // the next keeper's node, if they stand in for the classes
+    size_t total;               // however many are taken
 } answers;
 
 static void seek_class_tag(answers *found, sage_sim *sim, const char *tag, uint64_t from)
@@ -16,15 +17,15 @@ static void seek_class_tag(answers *found, sage_sim *sim, const char *tag, uint6
     if (!found->class_tag) return;
     const uint32_t group = sg_name_at(&store->schema->names, found->class_tag)->value;
     const uint32_t removed = sg_names_find(&store->names, SG_REMOVED_TAG, tag);
+    const sg_group *classes = &store->schema->groups.items[group];
+    uint32_t live = 0;
+    for (uint32_t i = 0; i < classes->count; i++) live += store->rows[classes->classes[i]].live;
+    const uint32_t shed = sg_label_carriers(store, removed);
+    found->total += live - shed;
     if (removed) {
         found->removed_tag = tag;
-        const sg_group *classes = &store->schema->groups.items[group];
-        uint32_t live = 0;
-        for (uint32_t i = 0; i < classes->count; i++) live += store->rows[classes->classes[i]].live;
-        if (sg_name_at(&store->names, removed)->uses > live / 2 &&
-            sg_keepers_refresh(sim, found->class_tag)) {
-            found->keepers = &sim->keepers.tree;
-            found->keeper = sg_tree_seek(found->keepers, found->class_tag, from);
+        if ((shed > live / 2 || sim->keepers.skipped > live) && sg_keepers_refresh(sim, found->class_tag)) {
+            found->keeper = sg_tree_seek(&sim->keepers.tree, found->class_tag, from);
             return;
         }
     }
@@ -36,12 +37,19 @@ static void seek_label(answers *found, sg_label_kind kind, const char *text, uin
     const sg_store *store = found->classes.store;
     found->label = sg_names_find(&store->names, kind, text);
     found->node = found->label ? sg_tree_seek(&store->labels, found->label, from) : 0;
+    found->total += sg_label_carriers(store, found->label);
+}
+
+static void seek_class(answers *found, uint32_t class_index, uint64_t from)
+{
+    sg_merge_add(&found->classes, class_index, from);
+    found->total += found->classes.store->rows[class_index].live;
 }
 
 static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
 {
     const sage_schema *schema = sim->store.schema;
-    answers found = {.classes = {&sim->store, sim->heap, 0}};
+    answers found = {.classes = {&sim->store, sim->heap, 0}, .keepers = &sim->keepers};
     if (!!query->tag + !!query->class_name + !!query->name + !!query->behavior > 1) {
         sg_sim_raise(sim, SAGE_ERROR_INVALID, "a query sets only one of tag, class_name, name and behavior");
     } else if (query->tag) {
@@ -52,7 +60,7 @@ static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
     } else if (query->class_name) {
         const sg_class *type = sg_schema_class(schema, query->class_name);
         if (type)
-            sg_merge_add(&found.classes, type->index, from);
+            seek_class(&found, type->index, from);
         else
             sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
                          "a query names \"%.80s\", and the game's table has no such class",
@@ -60,7 +68,7 @@ static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
     } else {
         for (uint32_t c = 0; c < schema->classes.count; c++)
             if (!query->behavior || sg_class_column(&sim->store.classes[c], query->behavior))
-                sg_merge_add(&found.classes, c, from);
+                seek_class(&found, c, from);
     }
     return found;
 }
@@ -74,6 +82,8 @@ static size_t take_from_classes(answers *found, uint64_t end, uint64_t *keys, si
         for (size_t i = kept, last = kept + count; i < last; i++)
             if (!sg_label_find(found->classes.store, keys[i], SG_REMOVED_TAG, found->removed_tag))
                 keys[kept++] = keys[i];
+            else
+                found->keepers->skipped++;
     }
     return kept;
 }
@@ -82,11 +92,33 @@ static size_t take_from_keepers(answers *found, uint64_t end, uint64_t *keys, si
 {
     size_t count = 0;
     while (found->keeper && count < capacity) {
-        const sg_node *node = sg_node_at(found->keepers, found->keeper);
+        const sg_node *node = sg_node_at(&found->keepers->tree, found->keeper);
         if (node->item.group != found->class_tag || node->item.key >= end) break;
         keys[count++] = node->item.key;
         found->keeper = node->successor;
     }
+    return count;
+}
+
+// A label outlives its entity only while despawn hooks run, and its row is then dead.
+static bool is_alive(const sg_store *store, const answers *found, uint64_t key)
+{
+    sg_row row;
+    return !sg_name_at(&store->names, found->label)->value || sg_store_find_key(store, key, &row);
+}
+
+static size_t take_from_label(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    const sg_store *store = found->classes.store;
+    uint32_t next = found->node;
+    size_t count = 0;
+    while (next && count < capacity) {
+        const sg_node *node = sg_node_at(&store->labels, next);
+        if (node->item.group != found->label || node->item.key >= end) break;
+        if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
+        next = node->successor;
+    }
+    found->node = next;
     return count;
 }
 
@@ -98,11 +130,12 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
         const sg_node *node = found->node ? sg_node_at(&store->labels, found->node) : NULL;
         const bool labelled = node && node->item.group == found->label && node->item.key < end;
         const uint64_t before = labelled ? node->item.key : end;
+        if (!found->classes.count && !found->keeper)
+            return count + take_from_label(found, end, keys + count, capacity - count);
         if (found->classes.count) count += take_from_classes(found, before, keys + count, capacity - count);
         if (found->keeper) count += take_from_keepers(found, before, keys + count, capacity - count);
         if (!labelled || count == capacity) break;
-        sg_row row; // a label outlives its entity only while despawn hooks run, and its row is then dead
-        if (!store->dead || sg_store_find_key(store, node->item.key, &row)) keys[count++] = node->item.key;
+        if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
         found->node = node->successor;
     }
     return count;
@@ -111,15 +144,9 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
 size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity)
 {
     answers found = start(sim, &query, 0);
-    size_t whole_classes = 0;
-    for (uint32_t i = 0; i < found.classes.count; i++)
-        whole_classes += sim->store.rows[found.classes.heap[i].class_index].live;
-    size_t total = take(&found, UINT64_MAX, ids, capacity);
-    for (size_t i = 0; i < total; i++) ids[i] = sg_id_in_slot(&sim->store, sg_slot_of(ids[i]));
-    if (!found.label && !found.removed_tag) return whole_classes;
-    uint64_t rest[64];
-    for (size_t count; (count = take(&found, UINT64_MAX, rest, SAGE_COUNT(rest)));) total += count;
-    return total;
+    const size_t taken = take(&found, UINT64_MAX, ids, capacity);
+    for (size_t i = 0; i < taken; i++) ids[i] = sg_id_in_slot(&sim->store, sg_slot_of(ids[i]));
+    return found.total;
 }
 
 sage_entity sage_sim_first(sage_sim *sim, sage_query query)

@@ -59,7 +59,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->own.is_own = true;
     sim->next_serial = 1;
     sim->last_emitted = schema->events.items; // the core declares some
-    sim->sweep.settled = UINT64_MAX;
+    sim->batches.next_key = SG_NOTHING_LAGS;
     sim->identity = sg_schema_stamp(schema);
     sim->clock = (sg_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};
     sim->dt = 1.0F / (float)sim->clock.step_rate;
@@ -72,8 +72,8 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->store.random = sg_random_seed(desc->seed);
     sim->views = sage_allocate(allocator, schema->groups.count, sizeof *sim->views);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
-    sim->batch_positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batch_positions);
-    return sim->views && sim->heap && sim->batch_positions && prewarm_pools(&sim->store) &&
+    sim->batches.positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batches.positions);
+    return sim->views && sim->heap && sim->batches.positions && prewarm_pools(&sim->store) &&
            sg_agenda_prewarm(sim) && sg_crew_init(sim, &desc->workers);
 }
 
@@ -123,7 +123,7 @@ void sage_sim_destroy(sage_sim *sim)
     sage_free(&allocator, sim->keepers.ends.items);
     sg_crew_free(sim);
     sage_free(&allocator, sim->heap);
-    sage_free(&allocator, sim->batch_positions);
+    sage_free(&allocator, sim->batches.positions);
     sage_free(&allocator, sim->despawn_requests.items);
     sage_free(&allocator, sim->dying.items);
     sage_free(&allocator, sim->ordering.items);

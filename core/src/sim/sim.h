@@ -14,21 +14,31 @@ typedef struct sg_view {
     uint64_t end; // it holds every live key below this
 } sg_view;
 
-// One update of everybody, or one phase of a broadcast, in insertion order.
-//
-// Batch classes commute with each other, and with ordinary entities that never look at them. So they
-// lag behind, and are brought up to `position` only when something could tell the difference.
+// One phase of a broadcast among ordinary entities, in insertion order.
 typedef struct sg_sweep {
     uint64_t position; // the key whose turn it is
-    uint64_t settled;  // batches have run for keys below this; UINT64_MAX if there are none
     uint64_t end;
-    const sage_event *event; // NULL for updates
-    const sg_group *ordinary, *batched;
+    const sage_event *event;
+    const sg_group *ordinary;
     bool careful;   // see sg_hear_carefully
     sg_position at; // among ordinary entities of one class...
     sg_view *view;  // ...or of several
     size_t next, kept;
 } sg_sweep;
+
+// How far the batch classes have got in an update or a phase of a broadcast.
+//
+// They commute with each other, and with ordinary entities that never look at them. So they lag behind,
+// and catch up with the entity whose turn it is only when something could tell the difference.
+typedef struct sg_batches {
+    uint64_t next_key; // no row below this has yet to run; SG_NOTHING_LAGS if none has, or while they run
+    const sage_event *event; // NULL for updates
+    const sg_group *classes;
+    sg_position *positions; // for each class
+    uint64_t last_emitter;  // its key
+    bool unordered;         // some emitter came before an older one
+} sg_batches;
+#define SG_NOTHING_LAGS UINT64_MAX
 
 // One ordinary update, and what is known of it but not needed to make it.
 typedef struct sg_call {
@@ -41,22 +51,21 @@ typedef struct sg_turn {
     const sg_column *column;
 } sg_turn;
 
-// Derived, as a view is.
+// Every ordinary update of a step, in order. Derived, as a view is.
 typedef struct sg_agenda {
     SG_ARRAY(sg_call) calls;
     SG_ARRAY(sg_turn) turns;        // for each call
     SG_ARRAY(uint32_t) first_calls; // by slot
     uint64_t end;                   // it holds every live key below this
     uint64_t moves;                 // the store's ordinary_moves when the states were found
-    // While it runs, the sweep's position is the address of the current call, which rises as keys do. That
-    // one store also tells which behavior is running.
-    bool running;
+    const sg_call *current;         // NULL unless it is running
 } sg_agenda;
 
 // Derived, as a view is. Tags go by their numbers in the schema's names.
 typedef struct sg_keepers {
     sg_tree tree;            // grouped by tag
     SG_ARRAY(uint64_t) ends; // by tag: the tree holds every keeper's key below this
+    uint64_t skipped;        // entities that queries have passed over for having shed a tag
 } sg_keepers;
 
 // A hook or operation, whose failure goes to its caller.
@@ -104,10 +113,8 @@ struct sage_sim {
     sg_agenda agenda;
     sg_keepers keepers;
 
+    sg_batches batches;
     sg_crew crew;
-    sg_position *batch_positions; // for each class
-    uint64_t last_batch_key;      // of the latest emitter, and whether any came out of order
-    bool batches_unordered;
     sg_pairs despawn_requests; // key and id
     SG_ARRAY(sage_id) dying;   // despawned too deep for their hooks to have run yet
     sg_pairs ordering;         // scratch for putting batches' events and failures in order
@@ -135,6 +142,12 @@ struct sage_sim {
     char level[SAGE_MAX_LEVEL_NAME + 1];
 };
 
+// The attached simulation's own bus, or NULL.
+SG_INLINE sage_bus *sg_bus_guest(const sage_bus *bus)
+{
+    return !bus->is_own && bus->sim ? &bus->sim->own : NULL;
+}
+
 // ---- sweep.c ----
 
 // False, with a failure reported, if there is no memory for the order.
@@ -154,21 +167,19 @@ bool sg_agenda_refresh(sage_sim *sim, uint64_t end);
 // Updates everybody below `end`, batches included.
 void sg_agenda_run(sage_sim *sim, uint64_t end);
 
-// Call before the ordinary entity's row is marked dead.
-void sg_agenda_remove(sage_sim *sim, const sg_row *row);
+void sg_agenda_remove(sage_sim *sim, uint64_t key, sage_id id);
 void sg_agenda_free(sage_sim *sim);
 
 SG_INLINE const sg_turn *sg_agenda_turn(const sage_sim *sim)
 {
-    return &sim->agenda.turns
-                .items[(sim->sweep.position - (uintptr_t)sim->agenda.calls.items) / sizeof(sg_call)];
+    return &sim->agenda.turns.items[sim->agenda.current - sim->agenda.calls.items];
 }
 
 // NULL outside a behavior.
 SG_INLINE const sage_behavior *sg_running_behavior(const sage_sim *sim)
 {
     if (!sim || !sim->inside) return NULL;
-    return sim->behavior || !sim->agenda.running ? sim->behavior : sg_agenda_turn(sim)->column->behavior;
+    return sim->behavior || !sim->agenda.current ? sim->behavior : sg_agenda_turn(sim)->column->behavior;
 }
 
 // ---- keepers.c ----
@@ -183,7 +194,11 @@ void sg_keepers_reset(sage_sim *sim);
 
 // ---- batch.c ----
 
+void sg_batches_begin(sage_sim *sim, uint32_t group, const sage_event *event);
+// Runs them up to the entity whose turn it is.
 void sg_batches_catch_up(sage_sim *sim);
+// Runs the rest, up to `end`.
+void sg_batches_finish(sage_sim *sim, uint64_t end);
 // Runs a behavior's batch update, or its batch handler if there is an event, on `count` rows.
 void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column,
                   const sage_event *event);
@@ -192,7 +207,7 @@ void sg_apply_despawn_requests(sage_sim *sim);
 // Call before anything that could show whether batches have had their turn.
 SG_INLINE void sg_settle(sage_sim *sim)
 {
-    if (SG_UNLIKELY(sim->sweep.position > sim->sweep.settled)) sg_batches_catch_up(sim);
+    if (SG_UNLIKELY(sim->batches.next_key != SG_NOTHING_LAGS)) sg_batches_catch_up(sim);
 }
 
 // ---- workers.c ----
@@ -210,6 +225,12 @@ SG_INLINE sage_status sg_admit(sage_sim *sim, const char *what)
     const bool refused =
         sim->frozen || (!sim->inside && (sim->bus->sealed || (sim->bus->replay && !sim->bus->injecting)));
     return SG_UNLIKELY(refused) ? sg_refuse(sim, what) : SAGE_OK;
+}
+
+// Whether a change is sure to be admitted and not recorded, so that it may take a short path.
+SG_INLINE bool sg_is_unwatched(const sage_sim *sim)
+{
+    return !sim->frozen && (sim->inside || (!sim->bus->recorder && !sim->bus->replay && !sim->bus->sealed));
 }
 
 // The recorder, if the change being made comes from outside and there is one.

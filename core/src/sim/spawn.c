@@ -1,6 +1,7 @@
 // Spawning and despawning.
 #include "recording/journal.h"
 #include "sim/sim.h"
+#include "store/rows.h"
 
 static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
 {
@@ -20,11 +21,18 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
     sim->frame = frame;
 }
 
-SG_INLINE void mark_dead(sage_sim *sim, const sg_row *row)
+static void mark_dead(sage_sim *sim, const sg_row *row)
 {
-    if (sg_class_is_ordinary(row->type)) sg_agenda_remove(sim, row);
+    if (sg_class_is_ordinary(row->type)) sg_agenda_remove(sim, *sg_row_key(row), row->id);
     if (SG_UNLIKELY(sim->keepers.tree.root)) sg_keepers_forget(sim, row);
     sg_rows_mark_dead(&sim->store, row);
+    sg_extras_mark_dead(&sim->store, row->id);
+}
+
+static void release(sage_sim *sim, sage_id id)
+{
+    sg_extras_release(&sim->store, id);
+    sg_store_release(&sim->store, id);
 }
 
 static void run_waiting_hooks(sage_sim *sim)
@@ -32,12 +40,12 @@ static void run_waiting_hooks(sage_sim *sim)
     sg_row row;
     for (size_t i = 0; i < sim->dying.count && sg_store_find(&sim->store, sim->dying.items[i], &row); i++) {
         run_despawn_hooks(sim, &row, row.type->despawn_hooks);
-        sg_store_release(&sim->store, row.id);
+        release(sim, row.id);
     }
     sim->dying.count = 0;
 }
 
-SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
+static void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
 {
     mark_dead(sim, row);
     if (hooks) {
@@ -46,7 +54,7 @@ SG_INLINE void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
         if (sim->despawn_depth == SAGE_MAX_CALL_DEPTH) run_waiting_hooks(sim);
         sim->despawn_depth--;
     }
-    sg_store_release(&sim->store, row->id);
+    release(sim, row->id);
 }
 
 // A chain reaction can be as long as the world is large, so the deepest despawn runs the rest in a loop.
@@ -59,11 +67,21 @@ static sage_status despawn_without_nesting(sage_sim *sim, const sg_row *row)
     return SAGE_OK;
 }
 
-sage_status sage_entity_despawn(sage_entity entity)
+// Steps reclaim dead rows, but a caller may never step.
+SG_INLINE void bound_dead_rows(sage_sim *sim, const sg_class *type)
+{
+    const sg_rows *rows = &sim->store.rows[type->index];
+    if (rows->dead <= rows->live) return;
+    const uint32_t pooled = type->declared->pool.prewarm;
+    if (rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS) && !sage_bus_is_busy(sim->bus))
+        sg_store_compact(&sim->store, false);
+}
+
+static SG_NOINLINE sage_status despawn_generally(sage_entity entity)
 {
     sage_sim *sim = entity.sim;
     sg_row row;
-    if (!sim || !sg_store_find(&sim->store, entity.id, &row) || !sg_row_alive(&row)) return SAGE_OK;
+    if (!sg_store_find(&sim->store, entity.id, &row) || !sg_row_alive(&row)) return SAGE_OK;
     const sage_status status = sg_admit(sim, "despawning");
     if (status) return status;
     if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
@@ -71,17 +89,28 @@ sage_status sage_entity_despawn(sage_entity entity)
         return despawn_without_nesting(sim, &row);
     if (sg_recorder_of(sim)) sg_journal_despawn(sim->bus->recorder, entity.id);
     despawn_row(sim, &row, row.type->despawn_hooks);
-
-    // Steps reclaim dead rows, but a caller may never step.
-    const sg_rows *rows = &sim->store.rows[row.type->index];
-    const uint32_t pooled = row.type->declared->pool.prewarm;
-    if (SG_UNLIKELY(rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS)) &&
-        !sg_bus_is_busy(sim->bus))
-        sg_store_compact(&sim->store, false);
+    bound_dead_rows(sim, row.type);
     return SAGE_OK;
 }
 
-static sage_status run_spawn_hooks(sage_sim *sim, const sg_row *row)
+sage_status sage_entity_despawn(sage_entity entity)
+{
+    sage_sim *sim = entity.sim;
+    sg_row row;
+    if (!sim || !sg_store_find(&sim->store, entity.id, &row)) return SAGE_OK;
+    // With no hooks, an entity that can be found is alive.
+    const sg_extras extras = sg_extras_of(&sim->store, entity.id);
+    if (row.type->despawn_hooks || extras.labels || extras.timers || sim->keepers.tree.root ||
+        sim->batches.next_key != SG_NOTHING_LAGS || !sg_is_unwatched(sim))
+        return despawn_generally(entity);
+    if (sg_class_is_ordinary(row.type)) sg_agenda_remove(sim, *sg_row_key(&row), row.id);
+    sg_rows_mark_dead(&sim->store, &row);
+    sg_store_release(&sim->store, row.id);
+    bound_dead_rows(sim, row.type);
+    return SAGE_OK;
+}
+
+static SG_NOINLINE sage_status run_spawn_hooks(sage_sim *sim, const sg_row *row)
 {
     sg_frame frame;
     sg_frame_enter(sim, &frame);
@@ -134,8 +163,8 @@ static sage_status check_room(sage_sim *sim, const sg_class *type)
 static sage_status claim_chosen_id(sage_sim *sim, const char *id, char copy[SAGE_NAME_SIZE])
 {
     if (sg_name_check(id, "a chosen id", &sim->own.error)) return sg_bus_raised(&sim->own);
-    if (sg_store_find_chosen(&sim->store, id) || sg_subscriber_named(sim->bus, id, NULL))
-        return sg_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
+    if (sg_store_find_chosen(&sim->store, id) || sg_subscriber_named(sim->bus, id).home)
+        return sage_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
     memcpy(copy, id, strlen(id) + 1);
     return SAGE_OK;
 }
@@ -150,17 +179,19 @@ static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id
 {
     sg_store *store = &sim->store;
     if (!sg_rows_prepare(store, type, row)) return out_of_memory(sim, type);
-    if (sg_row_fill(row, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
+    if (sg_row_fill(*row, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
     const uint32_t slot = store->first_free ? store->first_free : (uint32_t)store->slots.count;
     const bool labelled = id || type->named != SG_NONE;
     if (!SG_RESERVE(&store->allocator, store->slots, (size_t)slot + 1) ||
         (labelled && !sg_labels_reserve(store, slot, 2)))
         return out_of_memory(sim, type);
 
-    if (store->first_free)
+    if (store->first_free) {
         store->first_free = store->slots.items[slot].place;
-    else
+        SG_PREFETCH(&store->slots.items[store->first_free]);
+    } else {
         SG_PUSH(store->slots) = (sg_slot){0};
+    }
     row->id = sg_id_in_slot(store, slot);
     sg_rows_add(store, row, sim->next_serial++);
     if (labelled) sg_labels_introduce(store, row, id);

@@ -73,6 +73,7 @@ static void sweep_one_class(sage_sim *sim, uint64_t limit, uint32_t event_index)
         const sg_chunk chunk = *sg_chunk_in_order(rows, sweep->at.chunk);
         const uint32_t end = sg_chunk_rows_below(&chunk, sweep->at.row, limit);
         sg_row row = {type, chunk.data, chunk.capacity, sweep->at.row, 0};
+        if (row.index < chunk.front) row.index = chunk.front < end ? chunk.front : end;
         if (!sweep->careful && !(hearing & (hearing - 1)))
             row.index = hear_with_one_handler(sim, &row, end, &type->columns[sg_lowest_bit(hearing)]);
         for (; row.index < end; row.index++) {
@@ -154,21 +155,17 @@ bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event,
 {
     const sg_group *groups = sim->store.schema->groups.items;
     const uint32_t ordinary = careful ? plan->all : plan->ordinary;
-    const sg_group *batched = &groups[careful ? 0 : plan->batched];
     if (!refresh_view(sim, ordinary, end)) {
         sim->behavior = NULL;
         sg_sim_raise(sim, SAGE_ERROR_MEMORY,
                      "out of memory for the order of entities, so they did not hear it");
         return false;
     }
-    for (uint32_t i = 0; i < batched->count; i++)
-        sim->batch_positions[batched->classes[i]] = (sg_position){0};
+    sg_batches_begin(sim, careful ? 0 : plan->batched, event);
     sim->sweep = (sg_sweep){
-        .settled = batched->count ? 0 : UINT64_MAX,
         .end = end,
         .event = event,
         .ordinary = &groups[ordinary],
-        .batched = batched,
         .careful = careful,
         .view = &sim->views[ordinary],
     };
@@ -178,7 +175,6 @@ bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event,
 void sg_sweep_finish(sage_sim *sim)
 {
     sg_sweep_to(sim, UINT64_MAX);
-    sg_settle(sim);
+    sg_batches_finish(sim, sim->sweep.end);
     sim->sweep.view->keys.count = sim->sweep.kept;
-    sim->sweep.settled = UINT64_MAX;
 }

@@ -62,11 +62,11 @@ static void run_share(void *data, uint32_t index)
     sage_writer outbox = share->outbox; // a copy, since neighbouring shares have one cache line
     for (size_t i = share->first; i < share->end; i++) {
         const sg_run *run = &sim->crew.runs.items[i];
-        for (uint64_t mask = sg_sweep_mask(sim, run->first.type); mask; mask &= mask - 1) {
+        for (uint64_t mask = sg_batch_mask(sim, run->first.type); mask; mask &= mask - 1) {
             const sg_column *column = &run->first.type->columns[sg_lowest_bit(mask)];
             sage_batch batch = {sim,         sg_row_key(&run->first), run->count,
                                 &run->first, column->behavior,        &outbox};
-            sg_batch_call_behavior(&batch, column, sim->sweep.event);
+            sg_batch_call_behavior(&batch, column, sim->batches.event);
         }
     }
     share->outbox = outbox;

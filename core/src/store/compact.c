@@ -2,10 +2,16 @@
 // world moves at most a chunk.
 #include "store/store.h"
 
+enum { LARGEST_SMALL_ITEM = 32 };
+
 SG_INLINE void gather_items(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint32_t count,
                             size_t size)
 {
-    for (uint32_t i = 0; i < count; i++) memmove(to + i * size, from + picks[i] * size, size);
+    SG_UNROLL(4)
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t item[LARGEST_SMALL_ITEM]; // it may move onto itself
+        memcpy(to + i * size, memcpy(item, from + picks[i] * size, size), size);
+    }
 }
 
 // A constant size turns each move into a few instructions.
@@ -15,7 +21,10 @@ static void gather(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint
     case 0: break;
     case 4: gather_items(to, from, picks, count, 4); break;
     case 8: gather_items(to, from, picks, count, 8); break;
+    case 12: gather_items(to, from, picks, count, 12); break;
     case 16: gather_items(to, from, picks, count, 16); break;
+    case 24: gather_items(to, from, picks, count, 24); break;
+    case 32: gather_items(to, from, picks, count, 32); break;
     default:
         for (uint32_t i = 0, end; i < count; i = end) {
             for (end = i + 1; end < count && picks[end] == picks[end - 1] + 1;) end++;
@@ -30,12 +39,14 @@ static void append_rows(sg_store *store, const sg_class *type, uint32_t to_index
 {
     sg_chunk *to = &store->rows[type->index].chunks.items[to_index];
     const uint32_t first = to->count;
+    const uint32_t first_place = to_index << SG_ROW_BITS | first;
     const uint64_t *old_keys = sg_chunk_keys(from);
     uint64_t *keys = sg_chunk_keys(to) + first;
     sg_slot *slots = store->slots.items;
+    SG_UNROLL(4)
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t key = keys[i] = old_keys[picks[i]];
-        slots[sg_slot_of(key)].place = to_index << SG_ROW_BITS | (first + i);
+        slots[sg_slot_of(key)].place = first_place + i;
     }
     for (uint32_t c = 0; c < type->column_count; c++) {
         const sg_column *column = &type->columns[c];
@@ -53,6 +64,7 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
     const uint64_t *keys = sg_chunk_keys(chunk);
     uint16_t picks[SG_MAX_ROWS] = {0};
     uint32_t live = 0;
+    SG_UNROLL(4)
     for (uint32_t row = 0; row < chunk->count; row++) {
         picks[live] = (uint16_t)row;
         live += sg_slot_of(keys[row]) != 0;
@@ -63,7 +75,7 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
     else
         while (settled < live && picks[settled] == settled) settled++;
     chunk->count = (uint16_t)settled;
-    chunk->dead = 0;
+    chunk->dead = chunk->front = 0;
     append_rows(store, type, index, chunk, picks + handed + settled, live - handed - settled);
 }
 
@@ -77,7 +89,7 @@ static void compact_class(sg_store *store, const sg_class *type)
         const sg_chunk *chunk = &rows->chunks.items[index];
         const uint32_t previous = kept ? order[kept - 1] : index;
         const uint32_t room =
-            kept ? rows->chunks.items[previous].capacity - rows->chunks.items[previous].count : 0;
+            kept ? (uint32_t)(rows->chunks.items[previous].capacity - rows->chunks.items[previous].count) : 0;
         const uint32_t live = (uint32_t)(chunk->count - chunk->dead);
         if (live <= room)
             compact_chunk(store, type, index, previous, live);

@@ -8,7 +8,7 @@
 
 SAGE_STRUCT(sage_action_state, x, y, down, pressed, released);
 
-enum { BLOCK = 256 };
+enum { BLOCK = 256, LONGEST_STRETCH = 4 };
 
 static uint64_t hash_extras(const sg_store *store, sg_extras extras, uint64_t hash)
 {
@@ -50,37 +50,84 @@ uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap)
     return sg_store_hash_free_ids(store, hash);
 }
 
-// Rows are hashed side by side, one field at a time, so that the field table is walked once a block.
+// Rows are hashed side by side, so that the field table is walked once a block and the multiplications of
+// one row overlap the next's. Neighbouring 32-bit fields, which most are, go together as one stretch.
 typedef struct block {
     const uint8_t *states;
     size_t stride, count;
+    bool may_hold_nan;
+    size_t stretch_offset, stretch_words;
     uint64_t lanes[BLOCK];
 } block;
+
+SG_INLINE uint32_t word_at(const uint8_t *at)
+{
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+// Also true for infinities, and for integers that look like either.
+static bool may_hold_nan(const uint8_t *bytes, size_t size)
+{
+    uint32_t carries = 0;
+    for (size_t at = 0; at + sizeof(uint32_t) <= size; at += sizeof(uint32_t))
+        carries |= (word_at(bytes + at) & 0x7F800000U) + 0x00800000U;
+    return carries >> 31;
+}
+
+SG_INLINE void hash_words(block *rows, size_t words)
+{
+    const size_t stride = rows->stride;
+    const uint8_t *at = rows->states + rows->stretch_offset;
+    for (uint64_t *lane = rows->lanes, *end = lane + rows->count; lane != end; lane++, at += stride) {
+        uint64_t hash = *lane;
+        for (size_t i = 0; i < words; i++) hash = sg_mix32(hash, word_at(at + i * sizeof(uint32_t)));
+        *lane = hash;
+    }
+}
+
+// A constant length keeps each row's hash in a register.
+static void finish_stretch(block *rows)
+{
+    switch (rows->stretch_words) {
+    case 1: hash_words(rows, 1); break;
+    case 2: hash_words(rows, 2); break;
+    case 3: hash_words(rows, 3); break;
+    case LONGEST_STRETCH: hash_words(rows, LONGEST_STRETCH); break;
+    }
+    rows->stretch_words = 0;
+}
 
 static bool hash_leaf_of_each_row(void *user, const sg_leaf *leaf)
 {
     block *rows = user;
-    const size_t stride = rows->stride;
-    const size_t count = rows->count;
-    const uint8_t *at = rows->states + leaf->offset;
-    uint64_t *restrict lanes = rows->lanes;
-    if (sg_leaf_kind(leaf) == SAGE_KIND_F32) {
-        for (size_t i = 0; i < count; i++) lanes[i] = sg_mix32(lanes[i], sg_f32_bits(at + i * stride));
-    } else if (leaf->field->size == sizeof(uint32_t) && sg_leaf_kind(leaf) != SAGE_KIND_STRING) {
-        for (size_t i = 0; i < count; i++) {
-            uint32_t word;
-            memcpy(&word, at + i * stride, sizeof word);
-            lanes[i] = sg_mix32(lanes[i], word);
-        }
-    } else {
-        for (size_t i = 0; i < count; i++) lanes[i] = sg_leaf_hash(lanes[i], leaf, rows->states + i * stride);
+    const sage_kind kind = sg_leaf_kind(leaf);
+    const bool is_word = leaf->field->size == sizeof(uint32_t) && kind != SAGE_KIND_STRING;
+    const bool scanned = (leaf->offset | rows->stride) % sizeof(uint32_t) == 0; // not in a packed struct
+    if (is_word && (kind != SAGE_KIND_F32 || (scanned && !rows->may_hold_nan))) {
+        if (rows->stretch_words == LONGEST_STRETCH ||
+            leaf->offset != rows->stretch_offset + rows->stretch_words * sizeof(uint32_t))
+            finish_stretch(rows);
+        if (!rows->stretch_words++) rows->stretch_offset = leaf->offset;
+        return true;
     }
+    finish_stretch(rows);
+    const size_t stride = rows->stride, count = rows->count;
+    const uint8_t *states = rows->states;
+    uint64_t *restrict lanes = rows->lanes;
+    if (is_word)
+        for (size_t i = 0; i < count; i++)
+            lanes[i] = sg_mix32(lanes[i], sg_f32_bits(states + leaf->offset + i * stride));
+    else
+        for (size_t i = 0; i < count; i++) lanes[i] = sg_leaf_hash(lanes[i], leaf, states + i * stride);
     return true;
 }
 
 static uint64_t hash_chunk(const sg_class *type, const sg_chunk *chunk, uint64_t hash)
 {
     block rows;
+    rows.stretch_offset = rows.stretch_words = 0;
     for (uint32_t first = 0; first < chunk->count; first += BLOCK) {
         const sg_row row = {.type = type, .data = chunk->data, .capacity = chunk->capacity, .index = first};
         const size_t count = chunk->count - first < BLOCK ? chunk->count - first : BLOCK;
@@ -89,10 +136,12 @@ static uint64_t hash_chunk(const sg_class *type, const sg_chunk *chunk, uint64_t
         for (uint32_t c = 0; c < type->column_count; c++) {
             rows.states = sg_row_state(&row, &type->columns[c]);
             rows.stride = type->columns[c].size;
+            rows.may_hold_nan = may_hold_nan(rows.states, rows.stride * count);
             sg_walk(type->columns[c].type, hash_leaf_of_each_row, &rows);
+            finish_stretch(&rows);
         }
         for (size_t i = 0; i < count; i++)
-            if (sg_slot_of(sg_row_key(&row)[i])) hash = sg_mix64(hash, rows.lanes[i]);
+            if (!chunk->dead || sg_slot_of(sg_row_key(&row)[i])) hash = sg_mix64(hash, rows.lanes[i]);
     }
     return hash;
 }

@@ -33,7 +33,8 @@ SG_INLINE bool take_run(const sg_rows *rows, sg_source *source, uint64_t end, ui
     for (; source->at.chunk < rows->used; source->at.chunk++, source->at.row = 0) {
         const sg_chunk *chunk = sg_chunk_in_order(rows, source->at.chunk);
         const uint64_t *keys = sg_chunk_keys(chunk);
-        for (uint32_t row = source->at.row, count = chunk->count; row < count; row++) {
+        const uint32_t first = source->at.row > chunk->front ? source->at.row : chunk->front;
+        for (uint32_t row = first, count = chunk->count; row < count; row++) {
             const uint64_t key = keys[row];
             if (!sg_slot_of(key)) continue;
             if (key >= end || *out == full) {

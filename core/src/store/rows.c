@@ -1,8 +1,8 @@
-// Adding and removing rows.
+// Chunks, and the rarer parts of adding and removing rows.
 #include "base/copy.h"
 #include "store/store.h"
 
-enum { FIRST_CHUNK_ROWS = 16, CHUNK_BYTES = 64 * 1024, CACHE_LINE = 64 };
+enum { FIRST_CHUNK_ROWS = 16, CHUNK_BYTES = 64 * 1024 };
 
 // Early chunks are small, so that a class with three entities costs each snapshot little. The size
 // follows from the index alone, which lets any two stores exchange chunks. A multiple of 16 rows keeps
@@ -24,13 +24,13 @@ bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
     while (rows->chunks.count < count) {
         const uint32_t capacity = chunk_capacity(type, rows->chunks.count);
         uint8_t *block =
-            sage_reallocate(&store->allocator, NULL, (size_t)capacity * type->row_size + CACHE_LINE, 1);
+            sage_reallocate(&store->allocator, NULL, (size_t)capacity * type->row_size + SG_CACHE_LINE, 1);
         if (!block) return false;
         // Columns start on cache lines. The byte before the first says how far back the block begins.
-        uint8_t *data = block + CACHE_LINE - (uintptr_t)block % CACHE_LINE;
+        uint8_t *data = block + SG_CACHE_LINE - (uintptr_t)block % SG_CACHE_LINE;
         data[-1] = (uint8_t)(data - block);
         SG_PUSH(rows->order) = (uint32_t)rows->chunks.count;
-        SG_PUSH(rows->chunks) = (sg_chunk){.data = data, .capacity = capacity};
+        SG_PUSH(rows->chunks) = (sg_chunk){.data = data, .capacity = (uint16_t)capacity};
     }
     return true;
 }
@@ -51,94 +51,44 @@ bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count)
     return sg_rows_reserve_chunks(store, type, chunks ? chunks + 1 : 0);
 }
 
-// The chunk that takes the next row, counted along the order.
-static uint32_t open_position(const sg_rows *rows)
+sage_status sg_row_override(sg_row row, const sage_override *overrides, sage_error *error)
 {
-    if (!rows->used) return 0;
-    const sg_chunk *last = sg_chunk_in_order(rows, rows->used - 1);
-    return rows->used - (last->count < last->capacity);
-}
-
-bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *row)
-{
-    sg_rows *rows = &store->rows[type->index];
-    const uint32_t position = open_position(rows);
-    if (position == rows->chunks.count && !sg_rows_reserve_chunks(store, type, (size_t)position + 1))
-        return false;
-    const sg_chunk *chunk = sg_chunk_in_order(rows, position);
-    *row = (sg_row){.type = type, .data = chunk->data, .capacity = chunk->capacity, .index = chunk->count};
-    return true;
-}
-
-sage_status sg_row_fill(const sg_row *row, const sage_override *overrides, sage_error *error)
-{
-    const sg_class *type = row->type;
-    for (uint32_t c = 0; c < type->column_count; c++)
-        sg_copy_small(sg_row_state(row, &type->columns[c]), type->columns[c].start, type->columns[c].size);
+    const sg_class *type = row.type;
     uint64_t unchecked = 0;
     for (; !sg_override_is_end(overrides); overrides++) {
         const sg_column *column = sg_class_column(type, overrides->behavior);
         if (column && overrides->size && overrides->value &&
             (uint64_t)overrides->offset + overrides->size <= column->size) {
-            sg_copy_small((char *)sg_row_state(row, column) + overrides->offset, overrides->value,
+            sg_copy_small((char *)sg_row_state(&row, column) + overrides->offset, overrides->value,
                           overrides->size);
         } else {
             sg_write write;
             const sage_status status = sg_override_resolve(type, overrides, &write, error);
             if (status) return status;
             column = &type->columns[write.column];
-            sg_write_apply(&write, sg_row_state(row, column));
+            sg_write_apply(&write, sg_row_state(&row, column));
         }
         if (column->needs_checking) unchecked |= (uint64_t)1 << (column - type->columns);
     }
     for (; unchecked; unchecked &= unchecked - 1) {
         const uint32_t c = sg_lowest_bit(unchecked);
-        if (sg_column_check(type, c, sg_row_state(row, &type->columns[c]), error)) return SAGE_ERROR_INVALID;
+        if (sg_column_check(type, c, sg_row_state(&row, &type->columns[c]), error)) return SAGE_ERROR_INVALID;
     }
     return SAGE_OK;
 }
 
-void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial)
+void sg_extras_mark_dead(sg_store *store, sage_id id)
 {
-    sg_rows *rows = &store->rows[row->type->index];
-    if (!row->index) rows->used++;
-    const uint32_t chunk = rows->order.items[rows->used - 1];
-    rows->chunks.items[chunk].count++;
-    rows->live++;
-    store->live++;
-    store->shape = 0;
-    *sg_row_key(row) = sg_first_key(serial) | sg_slot_of(row->id);
-    store->slots.items[sg_slot_of(row->id)] =
-        (sg_slot){(uint32_t)(row->id >> SG_SLOT_BITS) << SG_CLASS_BITS | row->type->index,
-                  chunk << SG_ROW_BITS | row->index};
+    for (uint32_t node = sg_extras_of(store, id).labels; node;
+         node = sg_node_at(&store->labels, node)->sibling)
+        sg_label_name(store, node)->value++;
 }
 
-void sg_rows_mark_dead(sg_store *store, const sg_row *row)
+void sg_extras_release(sg_store *store, sage_id id)
 {
-    sg_rows *rows = &store->rows[row->type->index];
-    rows->chunks.items[store->slots.items[sg_slot_of(row->id)].place >> SG_ROW_BITS].dead++;
-    rows->live--;
-    rows->dead++;
-    store->live--;
-    store->dead++;
-    store->shape = 0;
-    *sg_row_key(row) &= ~(uint64_t)SG_SLOT_MASK;
-}
-
-void sg_store_release(sg_store *store, sage_id id)
-{
-    const uint32_t slot = sg_slot_of(id);
-    if (slot < store->extras.count) {
-        const sg_extras *extras = &store->extras.items[slot];
-        while (extras->labels) sg_label_remove(store, id, extras->labels);
-        while (extras->timers) sg_timer_remove(store, id, extras->timers);
+    for (uint32_t node; (node = sg_extras_of(store, id).labels);) {
+        sg_label_name(store, node)->value--;
+        sg_label_remove(store, id, node);
     }
-    store->shape = 0;
-    const uint32_t generation = (uint32_t)(id >> SG_SLOT_BITS);
-    if (generation == SG_MAX_GENERATION) { // retired, since its next id would repeat an old one
-        store->slots.items[slot] = (sg_slot){SG_NO_CLASS, SG_NONE};
-        return;
-    }
-    store->slots.items[slot] = (sg_slot){(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
-    store->first_free = slot;
+    for (uint32_t node; (node = sg_extras_of(store, id).timers);) sg_timer_remove(store, id, node);
 }

@@ -59,14 +59,17 @@ bool sg_store_reserve_copy(sg_store *to, const sg_store *from)
 
 static void copy_keys(sg_rows *to, const sg_rows *from)
 {
-    for (uint32_t i = 0; i < to->used; i++)
-        sg_chunk_in_order(to, i)->count = sg_chunk_in_order(to, i)->dead = 0;
+    for (uint32_t i = 0; i < to->used; i++) {
+        sg_chunk *chunk = sg_chunk_in_order(to, i);
+        chunk->count = chunk->dead = chunk->front = 0;
+    }
     for (uint32_t i = 0; i < from->used; i++) {
         to->order.items[i] = from->order.items[i];
         const sg_chunk *source = sg_chunk_in_order(from, i);
         sg_chunk *chunk = sg_chunk_in_order(to, i);
         chunk->count = source->count;
         chunk->dead = source->dead;
+        chunk->front = source->front;
         memcpy(chunk->data, source->data, source->count * sizeof(uint64_t));
     }
     to->used = from->used;

@@ -29,8 +29,8 @@ typedef struct sg_slot {
 
 typedef struct sg_chunk {
     uint8_t *data; // keys, then each column
-    uint32_t capacity;
-    uint16_t count, dead;
+    uint16_t capacity, count, dead;
+    uint16_t front; // every row before this is dead, so that walks need not start over them
 } sg_chunk;
 
 typedef struct sg_rows {
@@ -168,15 +168,10 @@ void sg_store_copy(sg_store *to, const sg_store *from);
 bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count);
 void sg_rows_free(sg_store *store, sg_rows *rows);
 bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count);
-// The row that the class's next entity will have, to fill before it is added.
-bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *row);
-// Fills a prepared row with its class's starting state and the overrides.
-sage_status sg_row_fill(const sg_row *row, const sage_override *overrides, sage_error *error);
-// Makes the prepared row the entity `row->id`, whose slot is free and off the free list.
-void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial);
-// The two halves of a despawn: before its hooks, and after.
-void sg_rows_mark_dead(sg_store *store, const sg_row *row);
-void sg_store_release(sg_store *store, sage_id id);
+sage_status sg_row_override(sg_row row, const sage_override *overrides, sage_error *error);
+// What the two halves of a despawn do to an entity's labels and timers. The rest is in rows.h.
+void sg_extras_mark_dead(sg_store *store, sage_id id);
+void sg_extras_release(sg_store *store, sage_id id);
 
 // ---- compact.c ----
 
@@ -221,9 +216,15 @@ SG_INLINE sg_extras sg_extras_of(const sg_store *store, sage_id id)
     return sg_slot_of(id) < store->extras.count ? store->extras.items[sg_slot_of(id)] : (sg_extras){0};
 }
 
-SG_INLINE const sg_name *sg_label_name(const sg_store *store, uint32_t node)
+SG_INLINE sg_name *sg_label_name(const sg_store *store, uint32_t node)
 {
     return sg_name_at(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
+}
+
+// How many live entities carry a label. A name's value counts the others, whose despawn hooks are running.
+SG_INLINE uint32_t sg_label_carriers(const sg_store *store, uint32_t name)
+{
+    return name ? sg_name_at(&store->names, name)->uses - sg_name_at(&store->names, name)->value : 0;
 }
 
 bool sg_extras_reserve(sg_store *store, uint32_t slot);

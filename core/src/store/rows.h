@@ -1,0 +1,85 @@
+// The steps of a spawn and a despawn. They are inline because each waits for memory at random, and a
+// processor overlaps those waits only if few instructions lie between them.
+#ifndef SAGE_STORE_ROWS_H
+#define SAGE_STORE_ROWS_H
+
+#include "base/copy.h"
+#include "store/store.h"
+
+// The row that the class's next entity will have, to fill before it is added.
+SG_INLINE bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *row)
+{
+    const sg_rows *rows = &store->rows[type->index];
+    const sg_chunk *chunk = rows->used ? sg_chunk_in_order(rows, rows->used - 1) : NULL;
+    if (SG_UNLIKELY(!chunk || chunk->count == chunk->capacity)) {
+        if (!sg_rows_reserve_chunks(store, type, (size_t)rows->used + 1)) return false;
+        chunk = sg_chunk_in_order(rows, rows->used);
+    }
+    *row = (sg_row){.type = type, .data = chunk->data, .capacity = chunk->capacity, .index = chunk->count};
+    return true;
+}
+
+// Fills a prepared row with its class's starting state and the overrides.
+SG_INLINE sage_status sg_row_fill(sg_row row, const sage_override *overrides, sage_error *error)
+{
+    const sg_column *column = row.type->columns;
+    for (uint32_t left = row.type->column_count; left; left--, column++)
+        sg_copy_small(sg_row_state(&row, column), column->start, column->size);
+    return sg_override_is_end(overrides) ? SAGE_OK : sg_row_override(row, overrides, error);
+}
+
+// Makes the prepared row the entity `row->id`, whose slot is free and off the free list.
+SG_INLINE void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial)
+{
+    sg_rows *rows = &store->rows[row->type->index];
+    if (!row->index) rows->used++;
+    const uint32_t chunk = rows->order.items[rows->used - 1];
+    rows->chunks.items[chunk].count++;
+    rows->live++;
+    store->live++;
+    store->shape = 0;
+    *sg_row_key(row) = sg_first_key(serial) | sg_slot_of(row->id);
+    store->slots.items[sg_slot_of(row->id)] =
+        (sg_slot){(uint32_t)(row->id >> SG_SLOT_BITS) << SG_CLASS_BITS | row->type->index,
+                  chunk << SG_ROW_BITS | row->index};
+}
+
+// Writes only the slot's bytes, so as not to wait for the rest to be read.
+SG_INLINE void sg_key_clear_slot(uint64_t *key)
+{
+    const uint64_t mask = SG_SLOT_MASK;
+    const bool low_bytes_first = *(const uint8_t *)&mask;
+    memset((uint8_t *)key + (low_bytes_first ? 0 : sizeof *key - SG_SLOT_BITS / 8), 0, SG_SLOT_BITS / 8);
+}
+
+// The half of a despawn that comes before its hooks. Extras are left to sg_extras_mark_dead.
+SG_INLINE void sg_rows_mark_dead(sg_store *store, const sg_row *row)
+{
+    sg_rows *rows = &store->rows[row->type->index];
+    sg_chunk *chunk = &rows->chunks.items[store->slots.items[sg_slot_of(row->id)].place >> SG_ROW_BITS];
+    chunk->dead++;
+    rows->live--;
+    rows->dead++;
+    store->live--;
+    store->dead++;
+    store->shape = 0;
+    sg_key_clear_slot(sg_row_key(row));
+    if (SG_UNLIKELY(row->index == chunk->front))
+        while (chunk->front < chunk->count && !sg_slot_of(sg_chunk_keys(chunk)[chunk->front])) chunk->front++;
+}
+
+// The half that comes after them, once sg_extras_release has run.
+SG_INLINE void sg_store_release(sg_store *store, sage_id id)
+{
+    const uint32_t slot = sg_slot_of(id);
+    const uint32_t generation = (uint32_t)(id >> SG_SLOT_BITS);
+    store->shape = 0;
+    if (SG_UNLIKELY(generation == SG_MAX_GENERATION)) { // retired, since its next id would repeat an old one
+        store->slots.items[slot] = (sg_slot){SG_NO_CLASS, SG_NONE};
+        return;
+    }
+    store->slots.items[slot] = (sg_slot){(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
+    store->first_free = slot;
+}
+
+#endif
