@@ -329,6 +329,24 @@ PROBE_TEST(those_removed_during_delivery_hear_no_more_and_those_added_only_later
     assert_trace(&p->trace, "A.ping1 B.ping1 B.ping2 D.ping2 F.ping2 E.ping2");
 }
 
+PROBE_REACTION(swap_listeners_and_fail)
+{
+    swap_listeners(p, call);
+    return probe_fail(p, call);
+}
+
+PROBE_TEST(a_failure_names_its_subscriber_even_after_its_teardown)
+{
+    p->tokens[0] = probe_listen(p, p->bus, "A", "test:ping", NULL);
+    p->tokens[1] = probe_listen(p, p->bus, "C", "test:ping", NULL);
+    probe_when(p, "A.ping", swap_listeners_and_fail);
+    probe_post(p->bus, NULL, 1);
+    assert_status(sage_bus_drain(p->bus), SAGE_ERROR_CALLBACK);
+    size_t count = 0;
+    assert_string_equal(sage_bus_failures(p->bus, &count)->subscriber, "A");
+    assert_int_equal(count, 1);
+}
+
 PROBE_REACTION(flood)
 {
     for (int i = 0; i < 20000; i++) assert_ok(SAGE_POST(p->bus, "flood", probe_pong, i));

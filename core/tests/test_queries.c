@@ -60,6 +60,41 @@ PROBE_TEST(a_class_tag_is_found_whether_few_or_most_have_shed_it)
     sage_sim_destroy(dice);
 }
 
+PROBE_REACTION(despawn_the_next_and_query)
+{
+    sage_entity_despawn(sage_sim_first(p->sim, (sage_query){0}));
+    assert_query_matches_each_entity(p->sim, "red");
+    assert_query_matches_each_entity(p->sim, "blue");
+    return SAGE_PASS;
+}
+
+// The chain is longer than hooks may nest, so that some of the dead are waiting for theirs.
+PROBE_TEST(queries_from_despawn_hooks_neither_find_nor_count_the_dying)
+{
+    for (int i = 0; i < SAGE_MAX_CALL_DEPTH + 20; i++) {
+        const sage_entity entity = probe_spawn(p, i % 2 ? "Pair" : "Single", "A");
+        if (i % 3 == 0) assert_ok(sage_entity_add_tag(entity, "blue"));
+        if (i % 5 == 0) assert_ok((i % 2 ? sage_entity_remove_tag : sage_entity_add_tag)(entity, "red"));
+    }
+    probe_when(p, "A.despawn", despawn_the_next_and_query);
+    assert_ok(sage_entity_despawn(sage_sim_first(p->sim, (sage_query){0})));
+    assert_int_equal(p->reacted, SAGE_MAX_CALL_DEPTH + 20);
+    assert_ok(sage_entity_add_tag(probe_spawn(p, "Single", "B"), "blue"));
+    assert_int_equal(sage_sim_find(p->sim, (sage_query){.tag = "blue"}, NULL, 0), 1);
+}
+
+PROBE_TEST(the_oldest_entities_are_found_again_when_a_restore_brings_them_back)
+{
+    const sage_entity a = probe_spawn(p, "Single", "A"), b = probe_spawn(p, "Single", "B");
+    probe_spawn(p, "Single", "C");
+    assert_ok(sage_entity_despawn(a));
+    assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+    assert_ok(sage_entity_despawn(b));
+    assert_finds("C", .class_name = "Single");
+    assert_ok(sage_sim_restore(p->sim, p->snapshot));
+    assert_finds("B C", .class_name = "Single");
+}
+
 PROBE_TEST(an_entity_lists_its_tags_in_byte_order)
 {
     const sage_entity a = probe_spawn(p, "Pair", "A");

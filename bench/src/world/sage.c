@@ -3,9 +3,11 @@
 #include "world/world.h"
 
 #include <sage/core.h>
+#include <sage/thread_pool.h>
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 SAGE_STRUCT(Motion, SAGE_ARRAY(position), SAGE_ARRAY(velocity));
 SAGE_STRUCT(Health, hp, regeneration);
@@ -88,6 +90,7 @@ typedef struct Class {
 
 typedef struct World {
     sage_sim *sim;
+    sage_thread_pool *pool;
     int style;
     size_t n;
     sage_id *ids, *targets, *found;
@@ -159,13 +162,25 @@ static void hear_signal(void *total, const sage_event *event)
     note_signal(total, event->payload);
 }
 
+// One for each processor.
+static sage_workers start_workers(World *world)
+{
+    const long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    sage_error error;
+    world->pool = sage_thread_pool_create(
+        processors < SAGE_MAX_WORKERS ? (uint32_t)processors : SAGE_MAX_WORKERS, NULL, &error);
+    if (!world->pool) bench_fail("%s", error.message);
+    return sage_thread_pool_workers(world->pool);
+}
+
 static void *create(const Scenario *scenario, int style, size_t n, void *handles)
 {
     World *world = bench_allocate(1, sizeof *world);
     *world = (World){.style = style, .n = n, .ids = handles};
     declare_classes(world, scenario);
     sage_error error;
-    world->sim = sage_sim_create(&(sage_sim_desc){.game = &world->game}, &error);
+    const sage_workers workers = style == SAGE_WORKERS ? start_workers(world) : (sage_workers){0};
+    world->sim = sage_sim_create(&(sage_sim_desc){.game = &world->game, .workers = workers}, &error);
     if (!world->sim) bench_fail("%s", error.message);
     populate(world, scenario);
 
@@ -184,6 +199,7 @@ static void destroy(void *subject)
     World *world = subject;
     for (size_t slot = 0; slot < SNAPSHOT_SLOTS; slot++) sage_snapshot_destroy(world->slots[slot]);
     sage_sim_destroy(world->sim);
+    sage_thread_pool_destroy(world->pool);
     free(world->targets);
     free(world->found);
     free(world->classes);

@@ -123,7 +123,7 @@ typedef struct WorldKind {
 } WorldKind;
 
 // Ways to write the same thing with SAGE. Zero is the plainest.
-enum { SAGE_BATCH_HANDLERS = 1, SAGE_FIND_IDS, SAGE_PLAIN_LOOPS };
+enum { SAGE_BATCH_HANDLERS = 1, SAGE_FIND_IDS, SAGE_PLAIN_LOOPS, SAGE_WORKERS };
 
 // The same for EnTT.
 enum {

@@ -68,7 +68,7 @@ sage_sim *sage_bus_sim(const sage_bus *bus)
     return bus->sim;
 }
 
-bool sage_bus_is_busy(const sage_bus *bus)
+bool sg_bus_is_busy(const sage_bus *bus)
 {
     return bus->active->running || (bus->sim && bus->sim->inside);
 }

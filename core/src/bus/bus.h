@@ -9,10 +9,16 @@
 
 #include <stdarg.h>
 
-typedef struct sg_subscriber {
-    sage_reply (*receive)(void *user, const sage_event *event);
+// All that calling an outside subscriber takes. It has one of the two functions.
+typedef struct sg_listener {
     void (*callback)(void *user, const sage_event *event);
+    sage_reply (*receive)(void *user, const sage_event *event);
     void *user;
+    uint64_t token;
+} sg_listener;
+
+typedef struct sg_subscriber {
+    sg_listener listener;
     uint64_t sequence; // its place among subscribers
     uint64_t mark;     // its place among entities: it hears after those with smaller keys
     uint32_t name;     // zero once torn down
@@ -20,10 +26,10 @@ typedef struct sg_subscriber {
     uint32_t next_free; // an index plus one
 } sg_subscriber;
 
-// Tokens' numbers, oldest first. Teardown leaves them, to be pruned on the next use.
+// Oldest first. Teardown leaves them, to be pruned on the next use.
 typedef struct sg_listeners {
-    SG_ARRAY(uint64_t) tokens;
-    uint64_t pruned_at;
+    SG_ARRAY(sg_listener) members;
+    uint64_t pruned_at; // the bus's teardowns then
 } sg_listeners;
 
 // An outside subscriber, and the bus that it registered on.
@@ -115,7 +121,7 @@ SG_INLINE const sg_listeners *sg_listeners_of(const sage_bus *home, const sg_eve
     if (!home || !home->listeners) return NULL;
     sg_listeners *list = &home->listeners[(size_t)info->index * SG_PHASES + (size_t)phase];
     if (SG_UNLIKELY(list->pruned_at != home->teardowns)) sg_listeners_prune(home, list);
-    return list->tokens.count ? list : NULL;
+    return list->members.count ? list : NULL;
 }
 void sg_subscribers_free(sage_bus *bus);
 

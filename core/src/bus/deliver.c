@@ -10,12 +10,13 @@ static bool is_traced(const sage_bus *bus)
     return !bus->muted && (bus->recorder || bus->replay || bus->observer.on_event || sg_is_profiled(bus));
 }
 
-SG_INLINE void invoke(const sg_subscriber *subscriber, const sage_event *event)
+SG_INLINE void invoke(sage_bus *bus, const sg_listener *listener, const sage_event *event)
 {
-    if (subscriber->callback)
-        subscriber->callback(subscriber->user, event);
+    bus->receiving.token = listener->token;
+    if (SG_UNLIKELY(!listener->callback))
+        listener->receive(listener->user, event);
     else
-        subscriber->receive(subscriber->user, event);
+        listener->callback(listener->user, event);
 }
 
 // What subscribers do counts as coming from outside the simulation.
@@ -36,8 +37,7 @@ static void call_subscriber(sage_bus *bus, sg_receiver receiver, const sage_even
     const sg_subscriber *subscriber = sg_subscriber_of(receiver.home, receiver.token);
     if (!subscriber) return;
     step_outside(bus, receiver.home);
-    bus->receiving.token = receiver.token;
-    invoke(subscriber, event);
+    invoke(bus, &subscriber->listener, event);
     step_back_in(bus);
 }
 
@@ -51,24 +51,24 @@ typedef struct audience {
 // The sequence number of the next live listener, or UINT64_MAX.
 SG_INLINE uint64_t peek(audience *from)
 {
-    for (; from->list && from->next < from->list->tokens.count; from->next++) {
-        const sg_subscriber *subscriber = sg_subscriber_of(from->home, from->list->tokens.items[from->next]);
+    for (; from->list && from->next < from->list->members.count; from->next++) {
+        const sg_subscriber *subscriber =
+            sg_subscriber_of(from->home, from->list->members.items[from->next].token);
         if (subscriber) return subscriber->sequence;
     }
     return UINT64_MAX;
 }
 
-// The usual case: one bus's listeners, with no entities between them.
-SG_INLINE void call_list(sage_bus *bus, const audience *from, uint64_t end_sequence, const sage_event *event)
+// The usual case: one bus's listeners, none newer than the event, with no entities between them.
+SG_INLINE void call_list(sage_bus *bus, const sage_bus *home, const sg_listeners *list,
+                         const sage_event *event)
 {
-    const sage_bus *home = from->home;
+    const uint64_t teardowns = home->teardowns;
     step_outside(bus, home);
-    for (size_t i = 0, count = from->list->tokens.count; i < count; i++) {
-        const uint64_t token = from->list->tokens.items[i];
-        const sg_subscriber *subscriber = sg_subscriber_of(home, token);
-        if (SG_UNLIKELY(!subscriber || subscriber->sequence >= end_sequence)) continue;
-        bus->receiving.token = token;
-        invoke(subscriber, event);
+    for (size_t i = 0, count = list->members.count; i < count; i++) {
+        const sg_listener *listener = &list->members.items[i];
+        if (SG_UNLIKELY(home->teardowns != teardowns) && !sg_subscriber_of(home, listener->token)) continue;
+        invoke(bus, listener, event);
     }
     step_back_in(bus);
 }
@@ -81,7 +81,7 @@ static SG_NOINLINE void call_oldest_first(sage_bus *bus, audience shared, audien
         const uint64_t next_own = peek(&own);
         if (next_shared >= end_sequence && next_own >= end_sequence) return;
         audience *from = next_shared < next_own ? &shared : &own;
-        const sg_receiver next = {from->home, from->list->tokens.items[from->next++]};
+        const sg_receiver next = {from->home, from->list->members.items[from->next++].token};
         if (sweeping) sg_sweep_to(sweeping, sg_subscriber_of(next.home, next.token)->mark);
         call_subscriber(bus, next, event);
     }
@@ -94,10 +94,10 @@ SG_INLINE void broadcast_outside(sage_bus *bus, const sage_event *event, int pha
     const audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
     const audience own = {guest, sg_listeners_of(guest, bus->delivering, phase), 0};
     if (!shared.list && !own.list) return;
-    if (sweeping || (shared.list && own.list))
+    if (SG_UNLIKELY(sweeping || (shared.list && own.list) || bus->next_sequence != end_sequence))
         call_oldest_first(bus, shared, own, end_sequence, event, sweeping);
     else
-        call_list(bus, shared.list ? &shared : &own, end_sequence, event);
+        call_list(bus, shared.list ? bus : guest, shared.list ? shared.list : own.list, event);
 }
 
 static void broadcast(sage_bus *bus, sage_sim *sim, const sage_event *event, bool outside_hears)
@@ -193,8 +193,9 @@ static SG_NOINLINE size_t prepare_block(const sage_sim *sim, const sg_queue *pas
     for (sg_row row; count < BLOCK && record != end; record = (const void *)((const char *)record + size)) {
         // A guess that the run goes on: if it is wrong, a prefetch is wasted.
         if ((size_t)((const char *)end - (const char *)record) >= ahead + sizeof *record) {
-            const uint32_t slot =
-                sg_slot_of(((const sg_record *)(const void *)((const char *)record + ahead))->target);
+            const sg_record *later = (const void *)((const char *)record + ahead);
+            const uint32_t slot = sg_slot_of(later->target);
+            sg_prefetch_stream(later);
             if (slot < store->slots.count) SG_PREFETCH(&store->slots.items[slot]);
         }
         if (record->type != type || record->flags != flags || !sg_store_find(store, record->target, &row))
@@ -238,12 +239,13 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
 }
 
 // Delivers a run of broadcasts that no entity hears, and returns its bytes.
-static size_t deliver_news(sage_bus *bus, size_t start)
+static SG_NOINLINE size_t deliver_news(sage_bus *bus, size_t start)
 {
     size_t offset = start;
     while (offset < bus->pass.bytes.count) {
         const sg_record *record = sg_record_at(&bus->pass, offset);
         if ((record->flags & ~SG_OWN) != SG_FOR_OUTSIDE) break;
+        sg_prefetch_stream(record);
         offset += record->size;
         bus->delivering = &bus->schema->events.items[record->type];
         const sage_event event = {bus->delivering->declared, record + 1, .sender = record->sender};

@@ -4,18 +4,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static uint64_t token_number(const sage_bus *home, uint32_t index)
-{
-    return (uint64_t)home->subscribers.items[index].generation << 32 | index;
-}
-
 sg_receiver sg_subscriber_named(const sage_bus *bus, const char *id)
 {
     const sage_bus *homes[] = {bus, sg_bus_guest(bus)};
     for (size_t i = 0; i < SAGE_COUNT(homes) && homes[i]; i++) {
         const uint32_t name = sg_names_find(&homes[i]->ids, 0, id);
-        if (name)
-            return (sg_receiver){homes[i], token_number(homes[i], sg_name_at(&homes[i]->ids, name)->value)};
+        if (!name) continue;
+        const uint32_t index = sg_name_at(&homes[i]->ids, name)->value;
+        return (sg_receiver){homes[i], homes[i]->subscribers.items[index].listener.token};
     }
     return (sg_receiver){0};
 }
@@ -31,9 +27,10 @@ const char *sg_receiver_id(const sage_bus *bus)
 void sg_listeners_prune(const sage_bus *home, sg_listeners *list)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < list->tokens.count; i++)
-        if (sg_subscriber_of(home, list->tokens.items[i])) list->tokens.items[kept++] = list->tokens.items[i];
-    list->tokens.count = kept;
+    for (size_t i = 0; i < list->members.count; i++)
+        if (sg_subscriber_of(home, list->members.items[i].token))
+            list->members.items[kept++] = list->members.items[i];
+    list->members.count = kept;
     list->pruned_at = home->teardowns;
 }
 
@@ -57,10 +54,10 @@ static bool reserve_subscriber(sage_bus *home, const char *const *subscriptions)
     if (!home->listeners) return false;
     for (size_t event = 0; event < events; event++) {
         sg_listeners *list = list_for(home, event, subscriptions);
-        if (!list || list->tokens.count < list->tokens.capacity) continue;
+        if (!list || list->members.count < list->members.capacity) continue;
         const sg_event_info *delivering = home->active->delivering;
         if (!delivering || delivering->index != event) sg_listeners_prune(home, list);
-        if (!SG_RESERVE(&home->allocator, list->tokens, 2 * list->tokens.count + 1)) return false;
+        if (!SG_RESERVE(&home->allocator, list->members, 2 * list->members.count + 1)) return false;
     }
     return SG_RESERVE_MORE(&home->allocator, home->subscribers, 1) &&
            sg_names_reserve(&home->ids, &home->allocator, 1);
@@ -73,9 +70,9 @@ static bool is_taken(const sage_bus *home, const char *id)
 }
 
 static sage_status check_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
-                                    const sg_subscriber *subscriber)
+                                    const sg_listener *listener)
 {
-    if (!subscriber->receive && !subscriber->callback)
+    if (!listener->receive && !listener->callback)
         return sg_bus_raise(home, SAGE_ERROR_INVALID, "a subscriber needs a callback");
     if (sg_name_check(id, "a subscriber's id", &home->error)) return sg_bus_raised(home);
     if (is_taken(home, id))
@@ -86,13 +83,14 @@ static sage_status check_subscriber(sage_bus *home, const char *id, const char *
 }
 
 static sage_token add_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
-                                 sg_subscriber subscriber)
+                                 sg_listener listener)
 {
-    if (check_subscriber(home, id, subscriptions, &subscriber)) return (sage_token){0};
+    if (check_subscriber(home, id, subscriptions, &listener)) return (sage_token){0};
     if (!reserve_subscriber(home, subscriptions)) {
         sg_bus_raise(home, SAGE_ERROR_MEMORY, "out of memory while registering \"%s\"", id);
         return (sage_token){0};
     }
+    sg_subscriber subscriber = {.listener = listener};
     uint32_t index = home->first_free - 1;
     if (home->first_free) {
         home->first_free = home->subscribers.items[index].next_free;
@@ -104,20 +102,20 @@ static sage_token add_subscriber(sage_bus *home, const char *id, const char *con
     subscriber.mark = home->sim ? sg_first_key(home->sim->next_serial) : 0;
     subscriber.name = sg_names_use(&home->ids, 0, id);
     sg_name_at(&home->ids, subscriber.name)->value = index;
+    subscriber.listener.token = (uint64_t)subscriber.generation << 32 | index;
     home->subscribers.items[index] = subscriber;
 
-    const sage_token token = {home, token_number(home, index)};
     for (size_t event = 0; event < home->schema->events.count; event++) {
         sg_listeners *list = list_for(home, event, subscriptions);
-        if (list) SG_PUSH(list->tokens) = token.number;
+        if (list) SG_PUSH(list->members) = subscriber.listener;
     }
-    return token;
+    return (sage_token){home, subscriber.listener.token};
 }
 
 sage_token sage_bus_register(sage_bus *bus, const sage_subscriber *subscriber)
 {
     return add_subscriber(bus, subscriber->id, subscriber->subscriptions,
-                          (sg_subscriber){.receive = subscriber->receive, .user = subscriber->user});
+                          (sg_listener){.receive = subscriber->receive, .user = subscriber->user});
 }
 
 sage_token sage_bus_on(sage_bus *bus, const char *subscription,
@@ -131,7 +129,7 @@ sage_token sage_bus_on(sage_bus *bus, const char *subscription,
     } while (is_taken(bus, id));
     const char *const subscriptions[] = {subscription ? subscription : "", NULL};
     const sage_token token =
-        add_subscriber(bus, id, subscriptions, (sg_subscriber){.callback = callback, .user = user});
+        add_subscriber(bus, id, subscriptions, (sg_listener){.callback = callback, .user = user});
     if (token.bus) bus->minted = number;
     return token;
 }
@@ -160,7 +158,7 @@ const char *sage_token_id(sage_token token)
 void sg_subscribers_free(sage_bus *bus)
 {
     for (size_t i = 0; bus->listeners && i < bus->schema->events.count * SG_PHASES; i++)
-        sage_free(&bus->allocator, bus->listeners[i].tokens.items);
+        sage_free(&bus->allocator, bus->listeners[i].members.items);
     sage_free(&bus->allocator, bus->listeners);
     sage_free(&bus->allocator, bus->subscribers.items);
     sg_names_free(&bus->ids, &bus->allocator);

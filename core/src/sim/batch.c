@@ -114,7 +114,7 @@ static void run_below(sage_sim *sim, uint64_t limit)
     }
     if (sim->crew.runs.count) sg_workers_run(sim);
     if ((batches->unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
-        sage_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
+        sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
     sim->frame = frame;
     sim->frozen = frozen;

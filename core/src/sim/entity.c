@@ -67,13 +67,21 @@ sage_entity sage_sim_resolve(sage_sim *sim, sage_ref ref)
     return sage_sim_entity(sim, now.serial == ref.serial && now.sim == ref.sim ? now.id : 0);
 }
 
+// Apart, so that the usual look-up calls nothing.
+static SG_NOINLINE void *after_catching_up(sage_sim *sim, void *state)
+{
+    sg_batches_catch_up(sim);
+    return state;
+}
+
 SG_INLINE void *state_of(sage_entity entity, const sage_behavior *behavior)
 {
     sg_row row;
     const sg_column *column = find(entity, &row) ? sg_class_column(row.type, behavior) : NULL;
     if (!column) return NULL;
     void *state = sg_row_state(&row, column);
-    if (row.type->batch_updates | row.type->batch_handlers) sg_settle(entity.sim);
+    if (SG_UNLIKELY(sg_batches_lag(entity.sim)) && (row.type->batch_updates | row.type->batch_handlers))
+        return after_catching_up(entity.sim, state);
     return state;
 }
 
@@ -175,7 +183,7 @@ SG_INLINE sage_status emit(sage_entity self, sage_id target, bool targeted, cons
                            const void *payload)
 {
     sage_sim *sim = self.sim;
-    if (sim && sg_is_unwatched(sim) && sim->batches.next_key == SG_NOTHING_LAGS &&
+    if (sim && sg_is_unwatched(sim) && !sg_batches_lag(sim) &&
         sg_emit_quickly(sim, self.id, target, targeted, type, payload))
         return SAGE_OK;
     return emit_generally(self, target, targeted, type, payload);

@@ -141,11 +141,15 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
     return count;
 }
 
+static void turn_keys_into_ids(const sg_store *store, uint64_t *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++) keys[i] = sg_id_in_slot(store, sg_slot_of(keys[i]));
+}
+
 size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity)
 {
     answers found = start(sim, &query, 0);
-    const size_t taken = take(&found, UINT64_MAX, ids, capacity);
-    for (size_t i = 0; i < taken; i++) ids[i] = sg_id_in_slot(&sim->store, sg_slot_of(ids[i]));
+    turn_keys_into_ids(&sim->store, ids, take(&found, UINT64_MAX, ids, capacity));
     return found.total;
 }
 
@@ -179,6 +183,7 @@ static bool refill(sage_cursor *cursor)
     cursor->count = (uint32_t)take(&found, cursor->end, cursor->found, SAGE_COUNT(cursor->found));
     const bool more = cursor->count == SAGE_COUNT(cursor->found);
     cursor->from = more ? sg_first_key((cursor->found[cursor->count - 1] >> SG_SLOT_BITS) + 1) : cursor->end;
+    turn_keys_into_ids(&cursor->sim->store, cursor->found, cursor->count);
     return cursor->count;
 }
 
@@ -189,17 +194,30 @@ static bool still_matches(const sg_store *store, const sg_row *row, const sage_q
     return !query->tag || sg_store_has_tag(store, row, query->tag);
 }
 
-sage_entity sage_cursor_next(sage_cursor *cursor)
+static SG_NOINLINE sage_entity find_next_match(sage_cursor *cursor)
 {
     const sg_store *store = &cursor->sim->store;
     while (cursor->next < cursor->count || refill(cursor)) {
-        const uint64_t key = cursor->found[cursor->next++];
         sg_row row;
-        if (sg_slot_of(key) < store->slots.count && sg_store_find_key(store, key, &row) &&
+        if (sg_store_find(store, cursor->found[cursor->next++], &row) && sg_row_alive(&row) &&
             (cursor->label_changes == store->label_changes || still_matches(store, &row, &cursor->query)))
             return sage_sim_entity(cursor->sim, row.id);
     }
     return sage_sim_entity(cursor->sim, 0);
+}
+
+sage_entity sage_cursor_next(sage_cursor *cursor)
+{
+    sage_sim *sim = cursor->sim;
+    if (cursor->next == cursor->count || cursor->label_changes != sim->store.label_changes ||
+        sim->despawn_depth)
+        return find_next_match(cursor);
+    // Outside despawn hooks, an entity is alive for as long as its slot has its id.
+    const sage_id id = cursor->found[cursor->next];
+    if (sg_slot_of(id) >= sim->store.slots.count || sg_id_in_slot(&sim->store, sg_slot_of(id)) != id)
+        return find_next_match(cursor);
+    cursor->next++;
+    return sage_sim_entity(sim, id);
 }
 
 static void visit_chunk(const sg_store *store, const sg_chunk *chunk, const sg_class *type,

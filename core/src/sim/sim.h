@@ -204,10 +204,15 @@ void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_col
                   const sage_event *event);
 void sg_apply_despawn_requests(sage_sim *sim);
 
+SG_INLINE bool sg_batches_lag(const sage_sim *sim)
+{
+    return sim->batches.next_key != SG_NOTHING_LAGS;
+}
+
 // Call before anything that could show whether batches have had their turn.
 SG_INLINE void sg_settle(sage_sim *sim)
 {
-    if (SG_UNLIKELY(sim->batches.next_key != SG_NOTHING_LAGS)) sg_batches_catch_up(sim);
+    if (SG_UNLIKELY(sg_batches_lag(sim))) sg_batches_catch_up(sim);
 }
 
 // ---- workers.c ----

@@ -73,7 +73,7 @@ SG_INLINE void bound_dead_rows(sage_sim *sim, const sg_class *type)
     const sg_rows *rows = &sim->store.rows[type->index];
     if (rows->dead <= rows->live) return;
     const uint32_t pooled = type->declared->pool.prewarm;
-    if (rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS) && !sage_bus_is_busy(sim->bus))
+    if (rows->dead > rows->live + (pooled ? pooled / 2 : SG_MAX_ROWS) && !sg_bus_is_busy(sim->bus))
         sg_store_compact(&sim->store, false);
 }
 
@@ -101,7 +101,7 @@ sage_status sage_entity_despawn(sage_entity entity)
     // With no hooks, an entity that can be found is alive.
     const sg_extras extras = sg_extras_of(&sim->store, entity.id);
     if (row.type->despawn_hooks || extras.labels || extras.timers || sim->keepers.tree.root ||
-        sim->batches.next_key != SG_NOTHING_LAGS || !sg_is_unwatched(sim))
+        sg_batches_lag(sim) || !sg_is_unwatched(sim))
         return despawn_generally(entity);
     if (sg_class_is_ordinary(row.type)) sg_agenda_remove(sim, *sg_row_key(&row), row.id);
     sg_rows_mark_dead(&sim->store, &row);
@@ -164,7 +164,7 @@ static sage_status claim_chosen_id(sage_sim *sim, const char *id, char copy[SAGE
 {
     if (sg_name_check(id, "a chosen id", &sim->own.error)) return sg_bus_raised(&sim->own);
     if (sg_store_find_chosen(&sim->store, id) || sg_subscriber_named(sim->bus, id).home)
-        return sage_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
+        return sg_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
     memcpy(copy, id, strlen(id) + 1);
     return SAGE_OK;
 }
