@@ -7,7 +7,7 @@ cmake_minimum_required(VERSION 3.25)
 # These belong to the player's system, because they must match its kernel, drivers, display or sound server.
 set(system_libraries
     "^ld-" "^lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s|stdc\\+\\+|z)\\.so"
-    "^lib(E?GL|OpenGL|drm|gbm|X11|xcb|wayland|xkbcommon|decor|udev|dbus)" "^lib(asound|pulse|jack|pipewire)")
+    "^lib(E?GL|OpenGL|drm|gbm|X11|xcb|wayland|xkbcommon|udev|dbus)" "^lib(asound|pulse|jack|pipewire)")
 
 # Sets `result` to the licence file of the Debian package that holds `library`, if there is one.
 function(find_packaged_license result library)

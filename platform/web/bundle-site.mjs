@@ -54,7 +54,8 @@ function swapGame(from, to) {
 }
 
 const [project, module, shipped, output] = process.argv.slice(2);
-if (!project || !module || !shipped || !output) fail('usage: node bundle-site.mjs PROJECT MODULE SHIPPED OUTPUT');
+if (!project || !module || !shipped || !output)
+    fail('usage: node bundle-site.mjs PROJECT MODULE SHIPPED OUTPUT');
 
 const list = 'licenses.json';
 process.chdir(project);
@@ -70,7 +71,9 @@ await vite.build({
 const packages = JSON.parse(readFileSync(join(output, list), 'utf8'));
 rmSync(join(output, list));
 mkdirSync(join(output, 'licenses'), { recursive: true });
-for (const { name, version, text } of /** @type {{ name: string, version: string, text?: string }[]} */ (packages)) {
+for (const { name, version, text } of /** @type {{ name: string, version: string, text?: string }[]} */ (
+    packages
+)) {
     // An empty file stands for a licence that the game has to supply.
     const file = `npm-${name.replace('@', '').replace('/', '-')}.txt`;
     writeFileSync(join(output, 'licenses', file), text ? `${name} ${version}\n\n${text}\n` : '');
