@@ -48,7 +48,7 @@ void sg_audio_destroy(sage_audio *audio)
     const sage_allocator allocator = audio->allocator;
     sage_free(&allocator, audio->sounds);
     sage_free(&allocator, audio->ranked);
-    sage_free(&allocator, audio->shots);
+    sage_free(&allocator, audio->shots.items);
     sage_free(&allocator, audio);
 }
 

@@ -44,8 +44,8 @@ static sg_shot *find_in_doubt(const sage_audio *audio, uint64_t key, uint64_t ti
 {
     sg_shot *nearest = NULL;
     uint64_t least = TICK_SLACK + 1;
-    for (size_t i = 0; i < audio->shot_count; i++) {
-        sg_shot *shot = &audio->shots[i];
+    for (size_t i = 0; i < audio->shots.count; i++) {
+        sg_shot *shot = &audio->shots.items[i];
         const uint64_t gap = shot->tick > tick ? shot->tick - tick : tick - shot->tick;
         if (!shot->in_doubt || shot->key != key || gap >= least) continue;
         nearest = shot;
@@ -57,15 +57,9 @@ static sg_shot *find_in_doubt(const sage_audio *audio, uint64_t key, uint64_t ti
 // NULL if there is no room, and then the sound is not played: it could not be told from its re-runs.
 static sg_shot *add_shot(sage_audio *audio)
 {
-    if (audio->shot_count == SAGE_MAX_SOUNDS) return NULL;
-    if (audio->shot_count == audio->shot_capacity) {
-        const size_t capacity = audio->shot_capacity ? audio->shot_capacity * 2 : 32;
-        sg_shot *shots = sage_reallocate(&audio->allocator, audio->shots, capacity, sizeof *shots);
-        if (!shots) return NULL;
-        audio->shots = shots;
-        audio->shot_capacity = capacity;
-    }
-    return &audio->shots[audio->shot_count++];
+    if (audio->shots.count == SAGE_MAX_SOUNDS || !SG_RESERVE_MORE(&audio->allocator, audio->shots, 1))
+        return NULL;
+    return &SG_PUSH(audio->shots);
 }
 
 static sg_sound *play_once(sage_audio *audio, sage_id entity, const sage_sound_desc *desc, uint64_t tick)
@@ -114,8 +108,8 @@ static void hear_request(sage_audio *audio, const sage_event *event)
 
 static void hear_restore(sage_audio *audio, uint64_t tick)
 {
-    for (size_t i = 0; i < audio->shot_count; i++) {
-        if (audio->shots[i].tick > tick) audio->shots[i].in_doubt = true;
+    for (size_t i = 0; i < audio->shots.count; i++) {
+        if (audio->shots.items[i].tick > tick) audio->shots.items[i].in_doubt = true;
     }
     for (size_t i = 0; i < audio->count; i++) {
         if (audio->sounds[i].owner == SG_OWNER_SUSTAINED) audio->sounds[i].seen = NEVER;
@@ -136,17 +130,17 @@ sage_reply sg_audio_receive(void *user, const sage_event *event)
 static void settle_shots(sage_audio *audio, uint64_t tick)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < audio->shot_count; i++) {
-        const sg_shot *shot = &audio->shots[i];
+    for (size_t i = 0; i < audio->shots.count; i++) {
+        const sg_shot *shot = &audio->shots.items[i];
         sg_sound *sound = shot->in_doubt ? sg_sound_find(audio, shot->voice) : NULL;
         const bool unheard = sound && !sound->voice;
         if (shot->in_doubt && (unheard || tick >= shot->tick + TICK_SLACK)) {
             sg_sound_stop(sound, SG_QUICK_FADE);
         } else if (audio->seconds - shot->asked_at < MEMORY_SECONDS) {
-            audio->shots[kept++] = *shot;
+            audio->shots.items[kept++] = *shot;
         }
     }
-    audio->shot_count = kept;
+    audio->shots.count = kept;
 }
 
 // A sound on an entity is asked for in each frame, as a behavior's is, so that it comes back with the entity.
@@ -221,6 +215,6 @@ void sg_audio_sim_changed(sage_audio *audio)
         if (audio->sounds[i].owner != SG_OWNER_CALLER) sg_sound_stop(&audio->sounds[i], LEVEL_FADE);
     }
     for (sg_clip *clip = audio->clips; clip; clip = clip->next) clip->unwanted = !clip->pinned;
-    audio->shot_count = 0;
+    audio->shots.count = 0;
     audio->level_started = audio->has_complained = false;
 }

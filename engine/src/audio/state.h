@@ -3,6 +3,7 @@
 #define SG_AUDIO_STATE_H
 
 #include "audio/audio.h"
+#include "util/containers.h"
 
 // Short enough to pass for a stop, and long enough not to click.
 #define SG_QUICK_FADE 0.03F
@@ -109,8 +110,7 @@ struct sage_audio {
     uint64_t stolen;
     bool has_complained; // of a sound that this simulation asked for
 
-    sg_shot *shots;
-    size_t shot_count, shot_capacity;
+    SG_ARRAY(sg_shot) shots;
     bool level_started;
 };
 

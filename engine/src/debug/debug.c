@@ -156,6 +156,6 @@ void sage_debug_destroy(sage_debug *debug)
     engine->probe = NULL;
     sg_timeline_clear(&debug->timeline);
     sg_profile_free(debug);
-    sg_list_free(&debug->rows, &engine->app.allocator);
+    SG_FREE(&engine->app.allocator, debug->rows);
     sage_free(&engine->app.allocator, debug);
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // A phase that ran, or a behavior's total in one frame.
-typedef struct span {
+typedef struct sg_span {
     const char *name;
     double start, seconds;
     bool total;
@@ -33,7 +33,7 @@ static void trace(sage_debug *debug, span done)
     sg_profile *profile = &debug->profile;
     if (!profile->tracing) return;
     if (profile->spans.count < SAGE_MAX_TRACE_SPANS &&
-        sg_list_push(&profile->spans, &debug->engine->app.allocator, &done, sizeof done))
+        SG_APPEND(&debug->engine->app.allocator, profile->spans, done))
         return;
     profile->tracing = false;
     sg_debug_print(debug, "the trace is full, and has stopped");
@@ -79,12 +79,13 @@ static sg_cost *cost_of(sage_debug *debug, const sage_behavior *behavior)
     const sage_allocator *allocator = &debug->engine->app.allocator;
     const uint64_t key = sage_hash_u64(0, (uintptr_t)behavior);
     size_t index;
-    if (sg_table_get(&profile->cost_of, key, &index)) return (sg_cost *)profile->costs.items + index;
+    if (sg_table_get(&profile->cost_of, key, &index)) return profile->costs.items + index;
     index = profile->costs.count;
-    if (!sg_list_reserve(&profile->costs, allocator, index + 1, sizeof(sg_cost)) ||
+    if (!SG_RESERVE(allocator, profile->costs, index + 1) ||
         !sg_table_put(&profile->cost_of, allocator, key, index))
         return NULL;
-    return sg_list_push(&profile->costs, allocator, &(sg_cost){.behavior = behavior}, sizeof(sg_cost));
+    SG_PUSH(profile->costs) = (sg_cost){.behavior = behavior};
+    return &SG_LAST(profile->costs);
 }
 
 // Gives the time since the last change to whichever behavior was running.
@@ -197,7 +198,7 @@ sage_status sage_debug_export_trace(sage_debug *debug, sage_writer *writer)
 void sg_profile_free(sage_debug *debug)
 {
     const sage_allocator *allocator = &debug->engine->app.allocator;
-    sg_list_free(&debug->profile.costs, allocator);
-    sg_list_free(&debug->profile.spans, allocator);
+    SG_FREE(allocator, debug->profile.costs);
+    SG_FREE(allocator, debug->profile.spans);
     sg_table_free(&debug->profile.cost_of, allocator);
 }

@@ -27,7 +27,7 @@ sage_debug_row *sg_row_add(sage_debug *debug, const char *label, const char *for
     va_start(arguments, format);
     format_into(row.value, sizeof row.value, format, arguments);
     va_end(arguments);
-    return sg_list_push(&debug->rows, &debug->engine->app.allocator, &row, sizeof row);
+    return SG_APPEND(&debug->engine->app.allocator, debug->rows, row) ? &SG_LAST(debug->rows) : NULL;
 }
 
 void sg_row_heading(sage_debug *debug, const char *label, const char *value)
@@ -84,8 +84,7 @@ void sg_events_note(void *user, const sage_event *event)
 static void log_rows(sage_debug *debug, const sg_log *log)
 {
     for (size_t i = log->count > SG_LOG_ROWS ? log->count - SG_LOG_ROWS : 0; i < log->count; i++)
-        sg_list_push(&debug->rows, &debug->engine->app.allocator, &log->rows[i % SG_LOG_ROWS],
-                     sizeof(sage_debug_row));
+        (void)SG_APPEND(&debug->engine->app.allocator, debug->rows, log->rows[i % SG_LOG_ROWS]);
 }
 
 // Structs open into a row for each member, so that every label is a path that "set" takes.

@@ -27,7 +27,7 @@ typedef struct sg_cost {
 typedef struct sg_profile {
     double began[SG_PHASE_COUNT], spent[SG_PHASE_COUNT], mean[SG_PHASE_COUNT];
     uint64_t frames;
-    sg_list costs;
+    SG_ARRAY(sg_cost) costs;
     sg_table cost_of; // by a behavior's address
     // A batch may catch up in the middle of an update, whose own time stops meanwhile.
     const sage_behavior *running[4];
@@ -35,7 +35,7 @@ typedef struct sg_profile {
     double since;
     bool tracing;
     double trace_began;
-    sg_list spans;
+    SG_ARRAY(struct sg_span) spans;
 } sg_profile;
 
 // A ring of snapshots, one after each step.
@@ -61,7 +61,7 @@ struct sage_debug {
     bool shown[SG_SHOW_COUNT];
     uint64_t scene_serial; // to notice another simulation
 
-    sg_list rows; // the latest panel asked for
+    SG_ARRAY(sage_debug_row) rows; // the latest panel asked for
     sg_profile profile;
     sg_timeline timeline;
     sg_log console, events;

@@ -112,7 +112,7 @@ static void free_engine(sage_engine *engine)
     sg_saves_destroy(engine);
     sg_rewind_destroy(&engine->rewind, &allocator);
     sg_view_destroy(&engine->view, &allocator);
-    sg_list_free(&engine->callbacks, &allocator);
+    SG_FREE(&allocator, engine->callbacks);
     if (engine->app.state_size) sage_free(&allocator, engine->user);
     sg_canvas_destroy(engine->canvas);
     if (engine->input) sg_input_destroy(engine->input);

@@ -37,7 +37,7 @@ struct sage_engine {
     sage_frame frame;
     sage_error frame_error;
 
-    sg_list callbacks;
+    SG_ARRAY(struct sg_frame_hook) callbacks;
     uint64_t last_handle;
 
     sage_recorder *recorder;

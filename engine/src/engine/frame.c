@@ -6,7 +6,7 @@
 #include <sage/internal/draw_list.h>
 #include <sage/internal/engine.h>
 
-typedef struct hook {
+typedef struct sg_frame_hook {
     uint64_t handle;
     sage_frame_callback *call; // NULL once removed, until the list is next walked
     void *user;
@@ -20,8 +20,7 @@ static uint64_t add_hook(sage_engine *engine, hook added)
         return 0;
     }
     added.handle = engine->last_handle + 1;
-    if (sg_list_push(&engine->callbacks, &engine->app.allocator, &added, sizeof added))
-        return ++engine->last_handle;
+    if (SG_APPEND(&engine->app.allocator, engine->callbacks, added)) return ++engine->last_handle;
     sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for a callback");
     return 0;
 }
@@ -53,7 +52,7 @@ static void run_hooks(sage_engine *engine, bool each_step)
     }
     engine->callbacks.count = count;
     for (size_t i = 0; i < count; i++) {
-        const hook next = ((const hook *)engine->callbacks.items)[i]; // a callback may move the list
+        const hook next = engine->callbacks.items[i]; // a callback may move the list
         if (next.call && next.each_step == each_step) next.call(engine, next.user, &engine->frame);
     }
 }

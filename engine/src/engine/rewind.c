@@ -4,7 +4,7 @@ void sg_rewind_destroy(sg_rewind *rewind, const sage_allocator *allocator)
 {
     sage_snapshot **snapshots = rewind->snapshots.items;
     for (size_t i = 0; i < rewind->snapshots.capacity; i++) sage_snapshot_destroy(snapshots[i]);
-    sg_list_free(&rewind->snapshots, allocator);
+    SG_FREE(allocator, rewind->snapshots);
 }
 
 void sg_rewind_clear(sg_rewind *rewind)
@@ -30,10 +30,10 @@ sage_status sg_rewind_keep(sg_rewind *rewind, sage_sim *sim, const sage_allocato
 {
     if (!rewind->reach) return SAGE_OK;
     const uint32_t size = rewind->reach + 1, place = (rewind->newest + 1) % size;
-    if (!sg_list_reserve(&rewind->snapshots, allocator, size, sizeof(sage_snapshot *))) {
+    if (!SG_RESERVE_ZEROED(allocator, rewind->snapshots, size)) {
         return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for the rewind history");
     }
-    sage_snapshot **snapshot = (sage_snapshot **)rewind->snapshots.items + place;
+    sage_snapshot **snapshot = rewind->snapshots.items + place;
     if (!*snapshot) *snapshot = sage_snapshot_create(sim);
     const sage_status status = *snapshot ? sage_sim_snapshot(sim, *snapshot) : SAGE_ERROR_MEMORY;
     if (status) {
@@ -52,7 +52,7 @@ sage_status sg_rewind_go_back(sg_rewind *rewind, sage_sim *sim, bool *moved)
     *moved = false;
     if (!rewind->behind) return SAGE_OK;
     const uint32_t place = (rewind->newest + rewind->reach) % (rewind->reach + 1);
-    const sage_status status = sage_sim_restore(sim, ((sage_snapshot **)rewind->snapshots.items)[place]);
+    const sage_status status = sage_sim_restore(sim, rewind->snapshots.items[place]);
     if (status) return status;
     rewind->restores = sage_sim_restore_count(sim);
     rewind->newest = place;

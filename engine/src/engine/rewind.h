@@ -8,7 +8,7 @@
 
 typedef struct sg_rewind {
     uint32_t reach; // in steps; zero keeps nothing
-    sg_list snapshots;
+    SG_ARRAY(sage_snapshot *) snapshots;
     uint32_t newest;   // the present's place in the ring
     uint32_t behind;   // steps kept before it
     bool filled;       // whether the present is kept

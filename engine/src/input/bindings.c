@@ -74,15 +74,8 @@ sage_status sg_bindings_add(sage_input *input, sg_binding_list *list, const sage
     if (list->count == SAGE_MAX_BINDINGS) {
         return sage_error_set(&input->error, SAGE_ERROR_LIMIT, "there can be %d bindings", SAGE_MAX_BINDINGS);
     }
-    if (list->count == list->capacity) {
-        const size_t capacity = list->capacity ? list->capacity * 2 : 32;
-        sg_binding *items = sage_reallocate(&input->allocator, list->items, capacity, sizeof *items);
-        if (!items) return sage_error_set(&input->error, SAGE_ERROR_MEMORY, "no memory for a binding");
-        list->items = items;
-        list->capacity = capacity;
-    }
-    list->items[list->count++] = binding;
-    return SAGE_OK;
+    if (SG_APPEND(&input->allocator, *list, binding)) return SAGE_OK;
+    return sage_error_set(&input->error, SAGE_ERROR_MEMORY, "no memory for a binding");
 }
 
 void sg_bindings_replace(sage_input *input, sg_binding_list list)

@@ -169,15 +169,8 @@ static sage_status enqueue(sage_input *input, const sage_device_event *event)
         return sage_error_set(&input->error, SAGE_ERROR_LIMIT, "more than %d device events in one frame",
                               SAGE_MAX_DEVICE_EVENTS);
     }
-    if (list->count == list->capacity) {
-        const size_t capacity = list->capacity ? list->capacity * 2 : 64;
-        sage_device_event *items = sage_reallocate(&input->allocator, list->items, capacity, sizeof *items);
-        if (!items) return sage_error_set(&input->error, SAGE_ERROR_MEMORY, "no memory for a device event");
-        list->items = items;
-        list->capacity = capacity;
-    }
-    list->items[list->count++] = *event;
-    return SAGE_OK;
+    if (SG_APPEND(&input->allocator, *list, *event)) return SAGE_OK;
+    return sage_error_set(&input->error, SAGE_ERROR_MEMORY, "no memory for a device event");
 }
 
 static sage_status check_control(sage_input *input, sage_device_event *event)

@@ -4,6 +4,7 @@
 
 #include "input/controls.h"
 #include "input/input.h"
+#include "util/containers.h"
 
 // Devices are numbered with the gamepads first.
 enum { SG_KEYBOARD = SAGE_MAX_GAMEPADS, SG_TOUCH, SG_DEVICE_COUNT };
@@ -52,15 +53,9 @@ typedef struct sg_binding {
     uint32_t pressed, armed, firing;
 } sg_binding;
 
-typedef struct sg_binding_list {
-    sg_binding *items;
-    size_t count, capacity;
-} sg_binding_list;
+typedef SG_ARRAY(sg_binding) sg_binding_list;
 
-typedef struct sg_event_list {
-    sage_device_event *items;
-    size_t count, capacity;
-} sg_event_list;
+typedef SG_ARRAY(sage_device_event) sg_event_list;
 
 // A relative control's travel in this frame.
 typedef struct sg_travel {

@@ -7,6 +7,29 @@
 
 #include <sage/level.h>
 
+typedef enum sg_level_phase {
+    SG_LEVEL_QUEUED,
+    SG_LEVEL_FILE,
+    SG_LEVEL_CLASS,
+    SG_LEVEL_PHYSICS,
+    SG_LEVEL_LOADED
+} sg_level_phase;
+
+struct sage_level {
+    sage_engine *engine;
+    char name[SAGE_LEVEL_NAME_SIZE];
+    sage_level_config config;
+    const sage_level_class *level_class; // once it is known
+    void *state;
+    sage_scene *scene;
+    sage_mesh_source *meshes;
+    struct sg_level_file *file;
+    sg_level_phase phase;
+    float progress;
+    bool kept;      // it stays loaded although no activation waits for it
+    bool unloading; // at the next update
+};
+
 typedef struct sg_activation {
     sage_level *level; // NULL if none waits
     bool carry, unload_old;
@@ -15,9 +38,10 @@ typedef struct sg_activation {
 } sg_activation;
 
 typedef struct sg_levels {
-    sg_list configs, classes;
+    SG_ARRAY(sage_level_config) configs;
+    SG_ARRAY(const sage_level_class *) classes;
     sg_stash names;
-    sg_list open; // loading or loaded, oldest first
+    SG_ARRAY(sage_level *) open; // loading or loaded, oldest first
     sage_level *current;
     sg_activation next;
 
@@ -35,6 +59,8 @@ void sg_levels_update(sage_engine *engine);
 // Asks for an activation, during a replay too.
 sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activation activation);
 bool sg_levels_has_config(const sg_levels *levels, const char *name);
+// NULL if there is none of this name. A NULL name gives the stock class.
+const sage_level_class *sg_levels_find_class(const sg_levels *levels, const char *name);
 void sg_levels_cancel_activation(sage_engine *engine);
 
 #endif

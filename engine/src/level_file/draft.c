@@ -30,7 +30,7 @@ static char *override_field(sg_level_file *file, const sage_behavior *behavior, 
                                     .size = (uint32_t)size,
                                     .offset = (uint32_t)offset,
                                     .behavior = behavior};
-    return sg_level_push(file, &file->overrides, &override, sizeof override) ? *state : NULL;
+    return SG_LEVEL_APPEND(file, overrides, override) ? *state : NULL;
 }
 
 bool sg_draft_set(sg_level_file *file, const sage_behavior *behavior, size_t offset, const void *value,
@@ -97,7 +97,7 @@ bool sg_draft_read(sg_level_file *file, const json_t *mapping, bool dotted_only)
 
 uint32_t sg_draft_finish(sg_level_file *file, const json_t *at, sage_placement placement)
 {
-    if (!sg_level_push(file, &file->overrides, &(sage_override){0}, sizeof(sage_override))) return 0;
+    if (!SG_LEVEL_APPEND(file, overrides, (sage_override){0})) return 0;
     placement.class_name = file->draft_class->name;
     placement.overrides = file->overrides.items;
     if (!sg_level_check(file, at, sage_scene_add_entity(file->desc.scene, &placement, &file->error)))

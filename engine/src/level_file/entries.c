@@ -29,7 +29,7 @@ typedef struct entry {
     sage_transform pose;
 } entry;
 
-typedef struct spawn_entry {
+typedef struct sg_spawn_entry {
     const char *name;
     const json_t *json;
     size_t uses;
@@ -195,8 +195,7 @@ bool sg_level_request_spawns(sg_level_file *file)
         if (!sg_table_put(&file->spawn_entries, &file->desc.allocator, hash_without_case(key),
                           file->spawn_list.count))
             return sg_level_out_of_memory(file);
-        if (!sg_level_push(file, &file->spawn_list, &(spawn_entry){key, json, 0}, sizeof(spawn_entry)) ||
-            !request_mesh(file, json))
+        if (!SG_LEVEL_APPEND(file, spawn_list, (spawn_entry){key, json, 0}) || !request_mesh(file, json))
             return false;
     }
     return true;
@@ -207,7 +206,7 @@ bool sg_level_build_spawn(sg_level_file *file, size_t point)
     size_t count = 0, index = 0;
     const sage_spawn_point at = sage_scene_spawn_points(file->desc.scene, &count)[point];
     if (!sg_table_get(&file->spawn_entries, hash_without_case(at.name), &index)) return true;
-    spawn_entry *spawn = (spawn_entry *)file->spawn_list.items + index;
+    spawn_entry *spawn = file->spawn_list.items + index;
     spawn->uses++;
     entry item = {.json = spawn->json,
                   .thing = sg_thing_make(at.name),

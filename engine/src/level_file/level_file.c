@@ -10,7 +10,7 @@
 // In nodes, entries or YAML values: a few milliseconds.
 enum { WORK_A_POLL = 4096 };
 
-typedef struct request {
+typedef struct sg_file_request {
     sage_asset *asset;
     const json_t *at; // these two say who asked
     const char *node;
@@ -51,9 +51,12 @@ static bool let_go(sg_level_file *file)
     memset(file->sections, 0, sizeof file->sections);
     sg_stash_free(&file->scratch, &file->desc.allocator);
     sg_stash_free(&file->draft, &file->desc.allocator);
-    sg_list *const lists[] = {&file->spawn_list, &file->links, &file->geometry_keys,
-                              &file->overrides,  &file->parts, &file->shapes};
-    for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], allocator);
+    SG_FREE(allocator, file->spawn_list);
+    SG_FREE(allocator, file->links);
+    SG_FREE(allocator, file->geometry_keys);
+    SG_FREE(allocator, file->overrides);
+    SG_FREE(allocator, file->parts);
+    SG_FREE(allocator, file->shapes);
     sg_table *const tables[] = {&file->requested, &file->unknown_classes, &file->ids, &file->spawn_entries,
                                 &file->fitted};
     for (size_t i = 0; i < SAGE_COUNT(tables); i++) sg_table_free(tables[i], allocator);
@@ -67,7 +70,7 @@ void sg_level_file_destroy(sg_level_file *file)
     let_go(file);
     const request *requests = file->requests.items;
     for (size_t i = 0; i < file->requests.count; i++) sage_asset_release(requests[i].asset);
-    sg_list_free(&file->requests, &allocator);
+    SG_FREE(&allocator, file->requests);
     sg_stash_free(&file->names, &file->desc.allocator);
     sage_free(&allocator, file);
 }
@@ -79,11 +82,11 @@ sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *
     if (!sg_level_check(file, at, sg_path_resolve(from, path, resolved, &file->error))) return NULL;
     const uint64_t key = sage_hash_string(kind, resolved);
     size_t index;
-    if (sg_table_get(&file->requested, key, &index)) return ((request *)file->requests.items)[index].asset;
+    if (sg_table_get(&file->requested, key, &index)) return file->requests.items[index].asset;
 
     const request made = {sage_assets_acquire(file->desc.assets, resolved, kind, NULL), at, file->node};
     if (made.asset && sg_table_put(&file->requested, &file->desc.allocator, key, file->requests.count) &&
-        sg_level_push(file, &file->requests, &made, sizeof made))
+        SG_LEVEL_APPEND(file, requests, made))
         return made.asset;
     sage_asset_release(made.asset);
     sg_level_out_of_memory(file);

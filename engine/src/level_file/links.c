@@ -6,7 +6,7 @@
 
 enum { SHARED_NAME = 0 }; // in a table of placements, which count from 1
 
-typedef struct pending_link {
+typedef struct sg_pending_link {
     sage_scene_link link;
     const char *name;
     const char *node; // these two say where it was written
@@ -26,7 +26,7 @@ bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id 
                                   trimmed,
                                   file->node,
                                   at};
-    if (trimmed && sg_list_push(&file->links, &file->desc.allocator, &pending, sizeof pending)) return true;
+    if (trimmed && SG_APPEND(&file->desc.allocator, file->links, pending)) return true;
     sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
     return false;
 }
@@ -80,7 +80,7 @@ bool sg_level_resolve_links(sg_level_file *file)
     sg_table ids = {0}, labels = {0};
     bool good = list_names(file, &ids, &labels);
     for (size_t i = 0; good && i < file->links.count; i++)
-        good = resolve(file, &ids, &labels, ((pending_link *)file->links.items)[i]);
+        good = resolve(file, &ids, &labels, file->links.items[i]);
     sg_table_free(&ids, &file->desc.allocator);
     sg_table_free(&labels, &file->desc.allocator);
     return good;

@@ -56,7 +56,7 @@ static bool add_nodes(sg_level_file *file, const json_t *at, const char *as, con
         part.matrix.m[12] -= origin.x;
         part.matrix.m[13] -= origin.y;
         part.matrix.m[14] -= origin.z;
-        if (!sg_level_push(file, &file->parts, &part, sizeof part)) return false;
+        if (!SG_LEVEL_APPEND(file, parts, part)) return false;
     }
     return sg_level_check(
         file, at,

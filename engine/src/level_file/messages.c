@@ -56,11 +56,6 @@ bool sg_level_check(sg_level_file *file, const json_t *at, sage_status status)
     return status == SAGE_OK || sg_level_fail(file, at, status, "%s", file->error.message);
 }
 
-bool sg_level_push(sg_level_file *file, sg_list *list, const void *item, size_t size)
-{
-    return sg_list_push(list, &file->desc.allocator, item, size) || sg_level_out_of_memory(file);
-}
-
 bool sg_level_is_blank(const json_t *json)
 {
     return !json || (json_is_string(json) && json_string_length(json) == 0);

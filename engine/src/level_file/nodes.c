@@ -141,7 +141,7 @@ static bool add_to_mesh(sg_level_file *file, uint32_t index, const sage_mat4 *ma
     sage_instance part;
     if (!own_part(file, index, &part)) return true;
     part.matrix = *matrix;
-    return sg_level_push(file, &file->parts, &part, sizeof part);
+    return SG_LEVEL_APPEND(file, parts, part);
 }
 
 static bool add_to_body(sg_level_file *file, uint32_t index)
@@ -152,7 +152,7 @@ static bool add_to_body(sg_level_file *file, uint32_t index)
     const size_t count = own_part(file, index, &part);
     thing->merged = true;
     return sg_level_fit(file, NULL, thing->shape, &part, count, &thing->matrix, &shape) &&
-           sg_level_push(file, &file->shapes, &shape, sizeof shape);
+           SG_LEVEL_APPEND(file, shapes, shape);
 }
 
 // Gathers the meshes and colliders of the plain nodes under an owner, whose own space is `shear`.

@@ -85,7 +85,7 @@ struct sg_level_file {
     char path[SAGE_PATH_SIZE];
     const char *name, *class_name;
     sg_stash names; // those two
-    sg_list requests;
+    SG_ARRAY(struct sg_file_request) requests;
     sg_table requested; // places in `requests`, by path and kind
     sage_asset *scene_asset;
     const sage_model *model;
@@ -106,9 +106,10 @@ struct sg_level_file {
     size_t warning_count;
     sg_table unknown_classes, ids;
     sg_table spawn_entries; // the YAML's spawns, by the hash of a folded name
-    sg_list spawn_list, links;
+    SG_ARRAY(struct sg_spawn_entry) spawn_list;
+    SG_ARRAY(struct sg_pending_link) links;
     sg_table fitted; // geometry keys of whole meshes, as places in `geometry_keys`
-    sg_list geometry_keys;
+    SG_ARRAY(uint64_t) geometry_keys;
 
     // The entity in hand.
     const sage_class *draft_class;
@@ -116,7 +117,9 @@ struct sg_level_file {
     sg_stash draft;
     const sage_behavior *draft_behavior; // whose field is being read, or NULL
     char *draft_state;
-    sg_list overrides, parts, shapes;
+    SG_ARRAY(sage_override) overrides;
+    SG_ARRAY(sage_instance) parts;
+    SG_ARRAY(sage_shape) shapes;
 };
 
 // ---- messages.c. `at` is a value of the YAML or NULL, and counts only while no node is in hand. ----
@@ -127,7 +130,8 @@ bool sg_level_warn(sg_level_file *file, const json_t *at, const char *format, ..
 bool sg_level_out_of_memory(sg_level_file *file);
 // Puts the place in front of the failure that a call left in file->error, if `status` is one.
 bool sg_level_check(sg_level_file *file, const json_t *at, sage_status status);
-bool sg_level_push(sg_level_file *file, sg_list *list, const void *item, size_t size);
+#define SG_LEVEL_APPEND(file, list, ...) \
+    (SG_APPEND(&(file)->desc.allocator, (file)->list, __VA_ARGS__) || sg_level_out_of_memory(file))
 // `name` is the value's, for messages.
 bool sg_level_read_field(sg_level_file *file, const char *name, const json_t *json, const sage_field *field,
                          void *base);

@@ -47,7 +47,8 @@ sage_transform sg_level_split(const sage_mat4 *matrix, const sage_transform *kno
 
 // Points and triangles, with the copies that seams and hard edges make of a vertex joined again.
 typedef struct welded {
-    sg_list points, indices;
+    SG_ARRAY(sage_vec3) points;
+    SG_ARRAY(uint32_t) indices;
     sg_table places;
 } welded;
 
@@ -58,11 +59,10 @@ static bool add_corner(welded *mesh, const sage_allocator *allocator, sage_vec3 
     size_t place;
     if (!sg_table_get(&mesh->places, key, &place)) {
         place = mesh->points.count;
-        if (!sg_table_put(&mesh->places, allocator, key, place) ||
-            !sg_list_push(&mesh->points, allocator, &point, sizeof point))
+        if (!sg_table_put(&mesh->places, allocator, key, place) || !SG_APPEND(allocator, mesh->points, point))
             return false;
     }
-    return sg_list_push(&mesh->indices, allocator, &(uint32_t){(uint32_t)place}, sizeof(uint32_t)) != NULL;
+    return SG_APPEND(allocator, mesh->indices, (uint32_t){(uint32_t)place});
 }
 
 static bool add_triangles(welded *into, const sage_allocator *allocator, const sage_mesh *mesh,
@@ -96,8 +96,8 @@ static bool add_geometry(sg_level_file *file, const json_t *at, const sage_insta
     good = good &&
            sg_level_check(file, at, sage_scene_add_geometry(file->desc.scene, &geometry, key, &file->error));
     file->work += mesh.indices.count / 16;
-    sg_list_free(&mesh.points, allocator);
-    sg_list_free(&mesh.indices, allocator);
+    SG_FREE(allocator, mesh.points);
+    SG_FREE(allocator, mesh.indices);
     sg_table_free(&mesh.places, allocator);
     return good;
 }
@@ -112,13 +112,13 @@ static bool find_geometry(sg_level_file *file, const json_t *at, const sage_inst
                               &parts[i].matrix, sizeof *matrix);
     size_t place;
     if (sg_table_get(&file->fitted, fit, &place)) {
-        *key = ((const uint64_t *)file->geometry_keys.items)[place];
+        *key = file->geometry_keys.items[place];
         return true;
     }
     return add_geometry(file, at, parts, count, matrix, key) &&
            (sg_table_put(&file->fitted, &file->desc.allocator, fit, file->geometry_keys.count) ||
             sg_level_out_of_memory(file)) &&
-           sg_level_push(file, &file->geometry_keys, key, sizeof *key);
+           SG_LEVEL_APPEND(file, geometry_keys, *key);
 }
 
 // A body's own transform cannot shear, so a sheared box becomes the hull of its corners.

@@ -125,8 +125,7 @@ static bool set_trigger(job *work)
 static bool add_own_shape(job *work)
 {
     sage_shape shape;
-    return fit(work, &work->shear, &shape) &&
-           sg_level_push(work->file, &work->file->shapes, &shape, sizeof shape);
+    return fit(work, &work->shear, &shape) && SG_LEVEL_APPEND(work->file, shapes, shape);
 }
 
 static bool build_entity(job *work)

@@ -31,7 +31,7 @@ struct sg_yaml {
 
     json_t *root;
     json_t *anchors; // name: [value, how many values that is]
-    sg_list origins;
+    SG_ARRAY(origin) origins;
     open_value open[SAGE_MAX_YAML_DEPTH];
     size_t depth;
     size_t values; // with aliases written out
@@ -65,7 +65,7 @@ void sg_yaml_destroy(sg_yaml *yaml)
     const origin *origins = yaml->origins.items;
     for (size_t i = 0; i < yaml->origins.count; i++) json_decref(origins[i].value);
     const sage_allocator allocator = yaml->allocator;
-    sg_list_free(&yaml->origins, &allocator);
+    SG_FREE(&allocator, yaml->origins);
     sage_free(&allocator, yaml);
 }
 
@@ -136,7 +136,7 @@ static json_t *keep(sg_yaml *yaml, json_t *value)
 {
     const open_value *parent = innermost(yaml);
     const origin entry = {value, parent && parent->key ? parent->key_place : yaml->place};
-    if (value && sg_list_push(&yaml->origins, &yaml->allocator, &entry, sizeof entry)) return value;
+    if (value && SG_APPEND(&yaml->allocator, yaml->origins, entry)) return value;
     json_decref(value);
     out_of_memory(yaml);
     return NULL;

@@ -40,7 +40,7 @@ static void gather(sg_physics *physics, uint32_t contact_count)
                 ? (sg_touch){{first, second}, contact->point, sage_vec3_sub((sage_vec3){0}, contact->normal)}
                 : (sg_touch){{second, first}, contact->point, contact->normal};
     }
-    sg_list_sort(touches, contact_count, sizeof *touches, touch_order);
+    sg_sort(touches, contact_count, sizeof *touches, touch_order);
     size_t count = 0;
     for (uint32_t i = 0; i < contact_count; i++)
         if (!count || sg_pair_order(&touches[count - 1].pair, &touches[i].pair))
@@ -132,7 +132,7 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
         if (at == touches->count || sg_pair_order(&touches->items[at], &touch->pair))
             announce_begin(sim, touch);
     }
-    SG_LIST_COPY(*touches, physics->found_pairs);
+    SG_ASSIGN(*touches, physics->found_pairs);
     return true;
 }
 

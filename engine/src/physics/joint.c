@@ -234,7 +234,7 @@ void sg_joints_assign(sg_physics *physics, const sg_links *links)
         joint->keep = kept ? (uint32_t)old : SG_SEAM_NONE;
     }
     sg_seam_set_joints(physics->seam, physics->joints.items, (uint32_t)links->count);
-    SG_LIST_COPY(*current, *links);
+    SG_ASSIGN(*current, *links);
 }
 
 // Wakes the bodies of each of `links` that `others` lacks or has with other settings.
@@ -261,7 +261,7 @@ bool sg_joints_update(sg_physics *physics, sage_sim *sim)
     wanted->count = 0;
     sg_sim_visit(sim, &sage_joint, find_links, &found);
     if (found.no_memory || !sg_joints_reserve(physics, wanted->count)) return false;
-    sg_list_sort(wanted->items, wanted->count, sizeof(sg_link), link_order);
+    sg_sort(wanted->items, wanted->count, sizeof(sg_link), link_order);
     disturb(physics, wanted, &physics->ledger.links);
     disturb(physics, &physics->ledger.links, wanted);
     sg_joints_assign(physics, wanted);

@@ -28,7 +28,7 @@ bool sg_find_hits(sg_physics *physics, const sg_seam_query *queries, size_t coun
         if (!SG_PHYSICS_RESERVE(physics, hits, total)) return false;
     }
     sg_seam_hit *hits = physics->hits.items;
-    sg_list_sort(hits, total, sizeof *hits, hit_order);
+    sg_sort(hits, total, sizeof *hits, hit_order);
     size_t kept = 0;
     for (size_t i = 0; i < total; i++)
         if (!kept || hits[i].query != hits[kept - 1].query || hits[i].body != hits[kept - 1].body)
@@ -97,7 +97,7 @@ static sage_status answer(sg_physics *physics, const question *asked, const sg_s
                        .point = hit->point,
                        .normal = normal};
     }
-    sg_list_sort(physics->answers.items, physics->answers.count, sizeof(sage_hit), answer_order);
+    sg_sort(physics->answers.items, physics->answers.count, sizeof(sage_hit), answer_order);
     return SAGE_OK;
 }
 
@@ -116,7 +116,7 @@ static size_t ask(sage_sim *sim, const question *asked, sage_hit *hits, size_t c
     sg_probe *probe = sg_world_of(sim)->probe;
     if (probe && asked->kind != SG_SEAM_OVERLAP)
         probe->cast(probe, asked->ray, count ? physics->answers.items : NULL);
-    sg_list_copy(hits, physics->answers.items, count < capacity ? count : capacity, sizeof *hits);
+    sg_copy(hits, physics->answers.items, (count < capacity ? count : capacity) * sizeof *hits);
     return count;
 }
 

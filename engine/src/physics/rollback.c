@@ -89,16 +89,16 @@ sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error
     if (!kept) return sg_physics_no_memory(error);
     const sg_ledger *from = &physics->ledger;
     sg_ledger *to = &kept->ledger;
-    if (!SG_LIST_RESERVE(&kept->allocator, to->slots, from->slots.count) ||
-        !SG_LIST_RESERVE(&kept->allocator, to->links, from->links.count) ||
-        !SG_LIST_RESERVE(&kept->allocator, to->overlaps, from->overlaps.count) ||
-        !SG_LIST_RESERVE(&kept->allocator, to->touches, from->touches.count) ||
+    if (!SG_RESERVE_ZEROED(&kept->allocator, to->slots, from->slots.count) ||
+        !SG_RESERVE_ZEROED(&kept->allocator, to->links, from->links.count) ||
+        !SG_RESERVE_ZEROED(&kept->allocator, to->overlaps, from->overlaps.count) ||
+        !SG_RESERVE_ZEROED(&kept->allocator, to->touches, from->touches.count) ||
         !sg_seam_save(physics->seam, kept->jolt))
         return sg_physics_no_memory(error);
-    SG_LIST_COPY(to->slots, from->slots);
-    SG_LIST_COPY(to->links, from->links);
-    SG_LIST_COPY(to->overlaps, from->overlaps);
-    SG_LIST_COPY(to->touches, from->touches);
+    SG_ASSIGN(to->slots, from->slots);
+    SG_ASSIGN(to->links, from->links);
+    SG_ASSIGN(to->overlaps, from->overlaps);
+    SG_ASSIGN(to->touches, from->touches);
     to->loaded = from->loaded;
     kept->points = physics->most_points;
     kept->indices = physics->most_indices;
@@ -184,8 +184,8 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
     for (size_t i = 0; i < from->links.count; i++)
         if (!sg_joint_is_sound(physics, &from->links.items[i].joint)) return mismatched(error);
     sg_joints_assign(physics, &from->links);
-    SG_LIST_COPY(to->overlaps, from->overlaps);
-    SG_LIST_COPY(to->touches, from->touches);
+    SG_ASSIGN(to->overlaps, from->overlaps);
+    SG_ASSIGN(to->touches, from->touches);
     to->loaded = from->loaded;
     return sg_seam_restore(physics->seam, saved->jolt) ? SAGE_OK : mismatched(error);
 }
@@ -286,7 +286,7 @@ static void write_pairs(sage_writer *writer, const sg_pairs *pairs)
 static bool read_pairs(sage_reader *reader, const sage_allocator *allocator, sg_pairs *pairs)
 {
     const size_t count = sage_read_count(reader);
-    if (!SG_LIST_RESERVE(allocator, *pairs, count)) return false;
+    if (!SG_RESERVE_ZEROED(allocator, *pairs, count)) return false;
     for (pairs->count = 0; pairs->count < count; pairs->count++) {
         sg_pair *pair = &pairs->items[pairs->count];
         pair->first = sage_read_varint(reader);
@@ -301,11 +301,11 @@ static bool read_ledger(sage_reader *reader, const sage_allocator *allocator, sg
     ledger->loaded = sage_read_u8(reader) != 0;
     ledger->slots.count = ledger->links.count = 0;
     for (size_t left = sage_read_count(reader); left && !reader->failed; left--) {
-        if (!SG_LIST_RESERVE(allocator, ledger->slots, ledger->slots.count + 1)) return false;
+        if (!SG_RESERVE_ZEROED(allocator, ledger->slots, ledger->slots.count + 1)) return false;
         read_slot(reader, &ledger->slots.items[ledger->slots.count++]);
     }
     for (size_t left = sage_read_count(reader); left && !reader->failed; left--) {
-        if (!SG_LIST_RESERVE(allocator, ledger->links, ledger->links.count + 1)) return false;
+        if (!SG_RESERVE_ZEROED(allocator, ledger->links, ledger->links.count + 1)) return false;
         sg_link *link = &ledger->links.items[ledger->links.count++];
         link->entity = sage_read_varint(reader);
         read_words(reader, &link->joint, JOINT_WORDS);

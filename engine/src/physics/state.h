@@ -37,7 +37,7 @@ typedef struct sg_slot {
 typedef struct sg_pair {
     uint64_t first, second;
 } sg_pair;
-typedef SG_LIST(sg_pair) sg_pairs;
+typedef SG_ARRAY(sg_pair) sg_pairs;
 // Added to a collider's index, to put it in a pair.
 #define SG_COLLIDER (UINT64_C(1) << 63)
 
@@ -50,11 +50,11 @@ typedef struct sg_link {
     sage_id entity;
     sg_seam_joint joint;
 } sg_link;
-typedef SG_LIST(sg_link) sg_links;
+typedef SG_ARRAY(sg_link) sg_links;
 
 // What a snapshot keeps beside Jolt's own state. The pairs are sorted, and the links in order of entity.
 typedef struct sg_ledger {
-    SG_LIST(sg_slot) slots;
+    SG_ARRAY(sg_slot) slots;
     sg_links links;
     sg_pairs overlaps, touches;
     bool loaded; // the next step finds the touches that a loaded save began with, and tells nobody
@@ -91,24 +91,24 @@ struct sg_physics {
     sg_seam_motion *motions;
     sg_seam_contact *contacts;
     bool *was_awake; // by slot, in the step that is running
-    SG_LIST(sage_vec3) points;
-    SG_LIST(uint32_t) indices;
-    SG_LIST(sg_seam_command) commands;
-    SG_LIST(sg_seam_walker) walkers;
-    SG_LIST(sg_seam_query) queries;
-    SG_LIST(sage_id) askers;  // the trigger behind each query
-    SG_LIST(uint64_t) nested; // depth, then slot
-    SG_LIST(sg_seam_hit) hits;
-    SG_LIST(sage_hit) answers;
-    SG_LIST(sg_touch) found_touches;
+    SG_ARRAY(sage_vec3) points;
+    SG_ARRAY(uint32_t) indices;
+    SG_ARRAY(sg_seam_command) commands;
+    SG_ARRAY(sg_seam_walker) walkers;
+    SG_ARRAY(sg_seam_query) queries;
+    SG_ARRAY(sage_id) askers;  // the trigger behind each query
+    SG_ARRAY(uint64_t) nested; // depth, then slot
+    SG_ARRAY(sg_seam_hit) hits;
+    SG_ARRAY(sage_hit) answers;
+    SG_ARRAY(sg_touch) found_touches;
     sg_pairs found_pairs;
     sg_links found_links;
-    SG_LIST(sg_seam_joint) joints;
-    SG_LIST(float) joint_positions;
+    SG_ARRAY(sg_seam_joint) joints;
+    SG_ARRAY(float) joint_positions;
 };
 
 #define SG_PHYSICS_RESERVE(physics, list, wanted) \
-    SG_LIST_RESERVE(&(physics)->allocator, (physics)->list, wanted)
+    SG_RESERVE_ZEROED(&(physics)->allocator, (physics)->list, wanted)
 
 // ---- physics.c ----
 

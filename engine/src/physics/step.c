@@ -133,7 +133,7 @@ static int nested_order(const void *a, const void *b)
 static void place_nested(stepping *step)
 {
     sg_physics *physics = step->physics;
-    sg_list_sort(physics->nested.items, physics->nested.count, sizeof(uint64_t), nested_order);
+    sg_sort(physics->nested.items, physics->nested.count, sizeof(uint64_t), nested_order);
     for (size_t i = 0; i < physics->nested.count; i++) {
         sg_slot *slot = &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]];
         if (slot->role == SG_CHARACTER) place_node(step, slot, slot->pose.position, NULL);

@@ -1,7 +1,6 @@
 #include "physics/tables.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 bool sg_index_pool_init(sg_index_pool *pool, const sage_allocator *allocator, uint32_t capacity)
 {
@@ -73,13 +72,7 @@ void sg_index_map_remove(sg_index_map *map, uint64_t key)
     map->entries[hole].key = 0;
 }
 
-size_t sg_list_copy(void *to, const void *from, size_t count, size_t size)
-{
-    if (count) memcpy(to, from, count * size);
-    return count;
-}
-
-void sg_list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+void sg_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     if (count > 1) qsort(items, count, size, compare);
 }

@@ -1,4 +1,4 @@
-// The containers that physics keeps. Only a list ever allocates after it is made.
+// The containers that physics keeps. Only an array ever allocates after it is made.
 #ifndef SG_PHYSICS_TABLES_H
 #define SG_PHYSICS_TABLES_H
 
@@ -30,22 +30,8 @@ void sg_index_map_put(sg_index_map *map, uint64_t key, uint32_t index);
 // The key must be there.
 void sg_index_map_remove(sg_index_map *map, uint64_t key);
 
-// An sg_list that knows the type of its items.
-// clang-format off
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type
-#define SG_LIST(Type) union { sg_list untyped; struct { Type *items; size_t count, capacity; }; }
-// clang-format on
-
-// Makes room for `wanted` items in all. False if there is no memory.
-#define SG_LIST_RESERVE(allocator, list, wanted) \
-    ((wanted) <= (list).capacity || sg_list_reserve(&(list).untyped, allocator, wanted, sizeof *(list).items))
-// The room must be there.
-#define SG_LIST_COPY(to, from) \
-    ((to).count = sg_list_copy((to).items, (from).items, (from).count, sizeof *(to).items))
-
-size_t sg_list_copy(void *to, const void *from, size_t count, size_t size);
 // qsort that accepts an empty list. The order must have no ties, since libraries break them differently.
-void sg_list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+void sg_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #define SG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -88,7 +88,7 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim)
         const sg_pair pair = {physics->askers.items[hit->query], sg_slot_of_body(physics, hit->body)->entity};
         if (pair.first != pair.second) physics->found_pairs.items[physics->found_pairs.count++] = pair;
     }
-    sg_list_sort(physics->found_pairs.items, physics->found_pairs.count, sizeof(sg_pair), sg_pair_order);
+    sg_sort(physics->found_pairs.items, physics->found_pairs.count, sizeof(sg_pair), sg_pair_order);
     return true;
 }
 
@@ -98,7 +98,7 @@ bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
     sg_pairs *overlaps = &physics->ledger.overlaps;
     announce_missing(sim, &sage_trigger_exit, overlaps, &physics->found_pairs);
     announce_missing(sim, &sage_trigger_enter, &physics->found_pairs, overlaps);
-    SG_LIST_COPY(*overlaps, physics->found_pairs);
+    SG_ASSIGN(*overlaps, physics->found_pairs);
     for (size_t i = 0, start = 0; i < physics->queries.count; i++) {
         const sage_entity trigger = sage_sim_entity(sim, physics->askers.items[i]);
         sage_trigger_state *state = sage_entity_mutate(trigger, &sage_trigger);

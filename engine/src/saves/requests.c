@@ -16,7 +16,7 @@ SAGE_GAME(sg_saves_game, .library = true,
 
 typedef enum request_kind { WRITE, DELETE, LOAD, LOAD_PREVIOUS, IMPORT } request_kind;
 
-typedef struct request {
+typedef struct sg_save_request {
     request_kind kind;
     char slot[SAGE_SLOT_NAME_SIZE];
     char title[SAGE_SAVE_TITLE_SIZE], summary[SAGE_SAVE_SUMMARY_SIZE];
@@ -69,11 +69,10 @@ static sage_status refuse_in_replay(const sage_engine *engine, sage_error *error
 
 static sage_status enqueue(sage_engine *engine, const request *asked)
 {
-    sg_list *requests = &engine->saves.requests;
     if (refuse_in_replay(engine, &engine->error)) return SAGE_ERROR_REFUSED;
-    if (requests->count == MAX_REQUESTS)
+    if (engine->saves.requests.count == MAX_REQUESTS)
         return sg_engine_raise(engine, SAGE_ERROR_LIMIT, "at most %d saves and loads can wait", MAX_REQUESTS);
-    if (!asked->bytes.failed && sg_list_push(requests, &engine->app.allocator, asked, sizeof *asked))
+    if (!asked->bytes.failed && SG_APPEND(&engine->app.allocator, engine->saves.requests, *asked))
         return SAGE_OK;
     return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for a save or load");
 }
@@ -140,7 +139,7 @@ bool sage_engine_is_storage_busy(const sage_engine *engine)
 // Hooks and migrations may ask for more, which moves the list, so those who call them work on a copy.
 static request first_request(const sg_saves *saves)
 {
-    return *(const request *)saves->requests.items;
+    return *saves->requests.items;
 }
 
 static void finish(sage_engine *engine, const sage_error *error)
@@ -268,8 +267,8 @@ sage_status sg_saves_announce(sage_engine *engine, const sage_event_type *type, 
 static void drop_first(sage_engine *engine)
 {
     sg_saves *saves = &engine->saves;
-    sage_writer_free(&((request *)saves->requests.items)->bytes);
-    sg_list_remove(&saves->requests, 0, sizeof(request));
+    sage_writer_free(&saves->requests.items->bytes);
+    SG_REMOVE(saves->requests, 0);
     sg_save_close(&saves->save, &engine->app.allocator);
     saves->phase = SG_SAVE_QUEUED;
 }
@@ -319,6 +318,6 @@ void sg_saves_flush(sage_engine *engine)
 void sg_saves_destroy(sage_engine *engine)
 {
     while (engine->saves.requests.count) drop_first(engine);
-    sg_list_free(&engine->saves.requests, &engine->app.allocator);
+    SG_FREE(&engine->app.allocator, engine->saves.requests);
     sg_settings_destroy(engine);
 }

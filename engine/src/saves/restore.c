@@ -9,6 +9,8 @@
 // Beyond this many, warnings are only counted.
 #define MAX_LOGGED_WARNINGS 100
 
+typedef char name_text[SAGE_NAME_SIZE];
+
 typedef struct loader {
     sage_engine *engine;
     const sage_allocator *allocator;
@@ -16,10 +18,12 @@ typedef struct loader {
     sage_error *error;
     const char *owner; // the class being read, for warnings
     bool out_of_memory;
-    sg_list states, names, timers; // room for one entity
+    // Room for one entity.
+    SG_ARRAY(char) states;
+    SG_ARRAY(const char *) tags;
+    SG_ARRAY(name_text) names;
+    SG_ARRAY(sage_timer) timers;
 } loader;
-
-typedef char name_text[SAGE_NAME_SIZE];
 
 // Each different warning is given once.
 SAGE_PRINTF(2) static void warn(loader *in, const char *format, ...)
@@ -95,7 +99,7 @@ static sage_status read_states(loader *in, const sage_class *entity_class, json_
     size_t total = 0;
     for (const sage_behavior *const *at = entity_class->behaviors; at && *at; at++)
         total += sg_has_state(*at) ? room_for(*at) : 0;
-    if (!sg_list_reserve(&in->states, in->allocator, total, 1)) return sg_save_no_memory(in->error);
+    if (!SG_RESERVE_ZEROED(in->allocator, in->states, total)) return sg_save_no_memory(in->error);
     char *value = in->states.items;
     const char *key;
     const json_t *json;
@@ -123,10 +127,10 @@ static sage_status read_tags(loader *in, const json_t *entity, sg_entity_record 
         find_list(in, entity, "removed_tags", UINT16_MAX, &lists[1]))
         return in->error->status;
     const size_t added = json_array_size(lists[0]), room = added + json_array_size(lists[1]) + 2;
-    if (!sg_list_reserve(&in->names, in->allocator, room, sizeof(char *) + sizeof(name_text)))
+    if (!SG_RESERVE(in->allocator, in->tags, room) || !SG_RESERVE(in->allocator, in->names, room))
         return sg_save_no_memory(in->error);
-    const char **tags = in->names.items;
-    name_text *texts = (name_text *)(tags + room);
+    const char **tags = in->tags.items;
+    name_text *texts = in->names.items;
     record->added_tags = tags;
     record->removed_tags = tags + added + 1;
     for (size_t which = 0; which < 2; which++, *tags++ = NULL) {
@@ -142,7 +146,7 @@ static sage_status read_timers(loader *in, const json_t *entity, sg_entity_recor
 {
     const json_t *list, *json;
     if (find_list(in, entity, "timers", SAGE_MAX_EVENT_TYPES, &list)) return in->error->status;
-    if (!sg_list_reserve(&in->timers, in->allocator, json_array_size(list) + 1, sizeof(sage_timer)))
+    if (!SG_RESERVE_ZEROED(in->allocator, in->timers, json_array_size(list) + 1))
         return sg_save_no_memory(in->error);
     sage_timer *timer = in->timers.items;
     record->timers = timer;
@@ -268,9 +272,10 @@ sage_status sg_save_restore(sage_engine *engine, sg_save *save, sage_error *erro
 {
     loader in = {.engine = engine, .allocator = &engine->app.allocator, .save = save, .error = error};
     const sage_status status = restore(&in);
-    sg_list_free(&in.states, in.allocator);
-    sg_list_free(&in.names, in.allocator);
-    sg_list_free(&in.timers, in.allocator);
+    SG_FREE(in.allocator, in.states);
+    SG_FREE(in.allocator, in.tags);
+    SG_FREE(in.allocator, in.names);
+    SG_FREE(in.allocator, in.timers);
     if (status) return status;
 
     // In a level that has changed, nothing says which entity each placement became.

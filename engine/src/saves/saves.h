@@ -16,14 +16,14 @@ typedef enum sg_save_phase {
 } sg_save_phase;
 
 typedef struct sg_saves {
-    sg_list requests;
+    SG_ARRAY(struct sg_save_request) requests;
     // These four are about the first request.
     sg_save_phase phase;
     uint32_t ticket;
     sg_save save;
     sage_error outcome;
 
-    sg_list settings;
+    SG_ARRAY(struct sg_setting) settings;
 } sg_saves;
 
 extern const sage_game sg_saves_game;

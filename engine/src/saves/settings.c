@@ -6,7 +6,7 @@
 
 #define WRITE_DELAY 0.5
 
-typedef struct setting {
+typedef struct sg_setting {
     char key[SAGE_SLOT_NAME_SIZE];
     sage_writer text; // with its terminator; empty if there is none
     bool changed;
@@ -48,9 +48,8 @@ static setting *fetch(sage_engine *engine, const char *key)
     } else {
         sage_write_u8(&read.text, 0);
     }
-    if (!read.text.failed)
-        found = sg_list_push(&engine->saves.settings, &engine->app.allocator, &read, sizeof read);
-    if (found) return found;
+    if (!read.text.failed && SG_APPEND(&engine->app.allocator, engine->saves.settings, read))
+        return &SG_LAST(engine->saves.settings);
     sage_writer_free(&read.text);
     no_memory(engine, key);
     return NULL;
@@ -170,5 +169,5 @@ void sg_settings_destroy(sage_engine *engine)
         if (settings[i].changed) store(engine, &settings[i]);
         sage_writer_free(&settings[i].text);
     }
-    sg_list_free(&engine->saves.settings, &engine->app.allocator);
+    SG_FREE(&engine->app.allocator, engine->saves.settings);
 }

@@ -127,7 +127,7 @@ sage_status sage_engine_save_info(sage_engine *engine, const char *slot, sage_sa
 
 typedef struct listing {
     const sage_engine *engine;
-    sg_list infos;
+    SG_ARRAY(sage_save_info) infos;
     bool out_of_memory;
 } listing;
 
@@ -140,8 +140,7 @@ static void list_item(void *context, const char *item)
     sage_error error;
     const sage_status status = describe(found->engine, slot, &info, &error);
     if (status == SAGE_ERROR_NOT_FOUND) return; // deleted meanwhile
-    if (status || !sg_list_push(&found->infos, &found->engine->app.allocator, &info, sizeof info))
-        found->out_of_memory = true;
+    if (status || !SG_APPEND(&found->engine->app.allocator, found->infos, info)) found->out_of_memory = true;
 }
 
 static int newest_first(const void *left, const void *right)
@@ -165,6 +164,6 @@ sage_status sage_engine_list_saves(sage_engine *engine, sage_save_info *infos, s
         if (capacity)
             memcpy(infos, found.infos.items, (capacity < *count ? capacity : *count) * sizeof *infos);
     }
-    sg_list_free(&found.infos, &engine->app.allocator);
+    SG_FREE(&engine->app.allocator, found.infos);
     return status ? sg_engine_raise(engine, status, "cannot list the saves: %s", error.message) : SAGE_OK;
 }

@@ -12,17 +12,20 @@ enum { SHARE_BLOCKS = false };
 enum { SHARE_BLOCKS = true };
 #endif
 
+void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
+                           size_t size)
+{
+    const size_t before = *capacity;
+    char *grown = sg_array_grow(allocator, items, capacity, wanted, size);
+    if (*capacity > before) memset(grown + before * size, 0, (*capacity - before) * size);
+    return grown;
+}
+
 bool sg_list_reserve(sg_list *list, const sage_allocator *allocator, size_t total, size_t size)
 {
-    if (total <= list->capacity) return true;
-    size_t capacity = list->capacity ? list->capacity * 2 : FIRST_CAPACITY;
-    if (capacity < total) capacity = total;
-    char *items = sage_reallocate(allocator, list->items, capacity, size);
-    if (!items) return false;
-    memset(items + list->capacity * size, 0, (capacity - list->capacity) * size);
-    list->items = items;
-    list->capacity = capacity;
-    return true;
+    if (total > list->capacity)
+        list->items = sg_array_grow_zeroed(allocator, list->items, &list->capacity, total, size);
+    return total <= list->capacity;
 }
 
 void *sg_list_push(sg_list *list, const sage_allocator *allocator, const void *item, size_t size)

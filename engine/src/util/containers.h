@@ -1,8 +1,29 @@
-// A growing array, and a table from 64-bit hashes to indices. Both start from all zero.
+// More calls on an SG_ARRAY, a table from 64-bit hashes to indices, and a stash. Each starts from all zero.
 #ifndef SG_CONTAINERS_H
 #define SG_CONTAINERS_H
 
-#include <sage/base.h>
+#include <sage/internal/array.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): items may be of any type
+// False if out of memory.
+#define SG_APPEND(allocator, array, ...) \
+    (SG_RESERVE_MORE(allocator, array, 1) && (SG_PUSH(array) = __VA_ARGS__, true))
+#define SG_LAST(array) ((array).items[(array).count - 1])
+// Keeps the order of the rest.
+#define SG_REMOVE(array, index)                                   \
+    memmove((array).items + (index), (array).items + (index) + 1, \
+            (--(array).count - (index)) * sizeof *(array).items)
+#define SG_FREE(allocator, array) (sage_free(allocator, (array).items), memset(&(array), 0, sizeof(array)))
+// As SG_RESERVE, with the new room zeroed.
+#define SG_RESERVE_ZEROED(allocator, array, wanted)                                                         \
+    ((wanted) <= (array).capacity ||                                                                        \
+     ((array).items =                                                                                       \
+          sg_array_grow_zeroed(allocator, (array).items, &(array).capacity, wanted, sizeof *(array).items), \
+      (wanted) <= (array).capacity))
+// NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)
+
+void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
+                           size_t size);
 
 typedef struct sg_list {
     void *items;

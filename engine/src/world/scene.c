@@ -10,8 +10,18 @@ struct sage_scene {
     atomic_bool sealed;
     uint64_t hash; // of all but the physics settings
 
-    sg_list instances, colliders, collider_names, geometries, spawn_points, placements;
-    sg_list links, lights, light_mounts, cameras, sounds, warnings;
+    SG_ARRAY(sage_instance) instances;
+    SG_ARRAY(sage_collider) colliders;
+    SG_ARRAY(const char *) collider_names;
+    SG_ARRAY(sage_geometry) geometries;
+    SG_ARRAY(sage_spawn_point) spawn_points;
+    SG_ARRAY(sage_placement) placements;
+    SG_ARRAY(sage_scene_link) links;
+    SG_ARRAY(sage_light) lights;
+    SG_ARRAY(sage_mount) light_mounts;
+    SG_ARRAY(sage_scene_camera) cameras;
+    SG_ARRAY(sage_scene_sound) sounds;
+    SG_ARRAY(const char *) warnings;
     sg_table geometry_keys;
     sg_stash stash;
 
@@ -46,11 +56,18 @@ void sage_scene_release(sage_scene *scene)
     const sage_allocator allocator = scene->allocator;
     const sage_instance *instances = scene->instances.items;
     for (size_t i = 0; i < scene->instances.count; i++) sage_model_release(instances[i].model);
-    sg_list *const lists[] = {&scene->instances,  &scene->colliders,    &scene->collider_names,
-                              &scene->geometries, &scene->spawn_points, &scene->placements,
-                              &scene->links,      &scene->lights,       &scene->cameras,
-                              &scene->sounds,     &scene->warnings,     &scene->light_mounts};
-    for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], &allocator);
+    sage_free(&allocator, scene->instances.items);
+    sage_free(&allocator, scene->colliders.items);
+    sage_free(&allocator, scene->collider_names.items);
+    sage_free(&allocator, scene->geometries.items);
+    sage_free(&allocator, scene->spawn_points.items);
+    sage_free(&allocator, scene->placements.items);
+    sage_free(&allocator, scene->links.items);
+    sage_free(&allocator, scene->lights.items);
+    sage_free(&allocator, scene->cameras.items);
+    sage_free(&allocator, scene->sounds.items);
+    sage_free(&allocator, scene->warnings.items);
+    sage_free(&allocator, scene->light_mounts.items);
     sg_table_free(&scene->geometry_keys, &allocator);
     sg_stash_free(&scene->stash, &allocator);
     sage_free(&allocator, scene);
@@ -77,12 +94,9 @@ static sage_status out_of_memory(sage_error *error)
 }
 
 // Ends a change, unless one of its copies failed.
-static sage_status append(sage_scene *scene, sg_list *list, const void *item, size_t size, sage_error *error)
-{
-    if (scene->stash.failed || !sg_list_push(list, &scene->allocator, item, size))
-        return out_of_memory(error);
-    return SAGE_OK;
-}
+#define APPEND(scene, list, item, error)                                                     \
+    (!(scene)->stash.failed && SG_APPEND(&(scene)->allocator, (scene)->list, item) ? SAGE_OK \
+                                                                                   : out_of_memory(error))
 
 static void *keep(sage_scene *scene, const void *bytes, size_t size)
 {
@@ -106,7 +120,7 @@ sage_status sage_scene_add_instance(sage_scene *scene, const sage_instance *inst
     if (!status) status = sg_instance_prepare(instance, &copy, error);
     if (status) return status;
     copy.name = keep_text(scene, instance->name);
-    status = append(scene, &scene->instances, &copy, sizeof copy, error);
+    status = APPEND(scene, instances, copy, error);
     if (!status) sage_model_retain(copy.model);
     return status;
 }
@@ -120,8 +134,8 @@ sage_status sage_scene_add_collider(sage_scene *scene, const sage_collider *coll
                                "a hull or mesh collider needs one of the scene's geometries", error);
     if (status) return status;
     name = keep_text(scene, name);
-    status = append(scene, &scene->collider_names, &name, sizeof name, error);
-    if (!status) status = append(scene, &scene->colliders, collider, sizeof *collider, error);
+    status = APPEND(scene, collider_names, name, error);
+    if (!status) status = APPEND(scene, colliders, *collider, error);
     scene->collider_names.count = scene->colliders.count;
     if (status) return status;
 
@@ -160,7 +174,7 @@ sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geom
         sage_geometry copy = *geometry;
         copy.points = keep(scene, geometry->points, point_bytes);
         copy.indices = index_bytes ? keep(scene, geometry->indices, index_bytes) : NULL;
-        status = append(scene, &scene->geometries, &copy, sizeof copy, error);
+        status = APPEND(scene, geometries, copy, error);
         if (status) return status;
         if (!sg_table_put(&scene->geometry_keys, &scene->allocator, hash, scene->geometries.count - 1)) {
             scene->geometries.count--;
@@ -180,7 +194,7 @@ sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_spawn_point
     sage_spawn_point copy = {keep_text(scene, point->name), point->transform};
     copy.transform.rotation = sage_quat_normalize(copy.transform.rotation);
     if (sage_vec3_length(copy.transform.scale) == 0) copy.transform.scale = sage_vec3_make(1, 1, 1);
-    status = append(scene, &scene->spawn_points, &copy, sizeof copy, error);
+    status = APPEND(scene, spawn_points, copy, error);
     if (status) return status;
     scene->hash =
         sage_hash_value(hash_text(scene->hash, copy.name), &sage_type_of_sage_transform, &copy.transform);
@@ -262,7 +276,7 @@ sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *place
     copy.label = keep_text(scene, copy.label);
     copy.spawn_point = keep_text(scene, copy.spawn_point);
     copy.tags = keep_tags(scene, copy.tags, &hash);
-    status = append(scene, &scene->placements, &copy, sizeof copy, error);
+    status = APPEND(scene, placements, copy, error);
     if (!status) scene->hash = hash;
     return status;
 }
@@ -273,7 +287,7 @@ sage_status sage_scene_add_link(sage_scene *scene, const sage_scene_link *link, 
     const bool valid = link->from < scene->placements.count && link->to < scene->placements.count &&
                        override_is_valid(&field);
     sage_status status = begin(scene, valid, "a link needs two placements, and a field of a behavior", error);
-    if (!status) status = append(scene, &scene->links, link, sizeof *link, error);
+    if (!status) status = APPEND(scene, links, *link, error);
     if (status) return status;
     const uint64_t hash = sage_hash_u64(hash_text(scene->hash, link->behavior->name), link->offset);
     scene->hash = sage_hash_u64(sage_hash_u64(hash, link->from), link->to);
@@ -299,8 +313,8 @@ sage_status sage_scene_add_mounted_light(sage_scene *scene, const sage_light *li
                        isfinite(light->intensity + light->range + light->inner_angle + light->outer_angle);
     sage_status status = begin(scene, valid, "a light needs a known kind and finite numbers", error);
     if (!status) status = check_mount(scene, mount, error);
-    if (!status) status = append(scene, &scene->light_mounts, mount, sizeof *mount, error);
-    if (!status) status = append(scene, &scene->lights, light, sizeof *light, error);
+    if (!status) status = APPEND(scene, light_mounts, *mount, error);
+    if (!status) status = APPEND(scene, lights, *light, error);
     scene->light_mounts.count = scene->lights.count;
     return status;
 }
@@ -320,7 +334,7 @@ sage_status sage_scene_add_camera(sage_scene *scene, const sage_scene_camera *ca
     if (status) return status;
     copy.name = keep_text(scene, camera->name ? camera->name : "");
     copy.camera.rotation = sage_quat_normalize(copy.camera.rotation);
-    return append(scene, &scene->cameras, &copy, sizeof copy, error);
+    return APPEND(scene, cameras, copy, error);
 }
 
 sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *sound, sage_error *error)
@@ -332,7 +346,7 @@ sage_status sage_scene_add_sound(sage_scene *scene, const sage_scene_sound *soun
     sage_scene_sound copy = *sound;
     copy.path = keep_text(scene, sound->path);
     copy.channel = keep_text(scene, sound->channel);
-    return append(scene, &scene->sounds, &copy, sizeof copy, error);
+    return APPEND(scene, sounds, copy, error);
 }
 
 sage_status sage_scene_add_warning(sage_scene *scene, const char *text, sage_error *error)
@@ -340,7 +354,7 @@ sage_status sage_scene_add_warning(sage_scene *scene, const char *text, sage_err
     const sage_status status = begin(scene, text != NULL, "a warning needs text", error);
     if (status) return status;
     text = keep_text(scene, text);
-    return append(scene, &scene->warnings, &text, sizeof text, error);
+    return APPEND(scene, warnings, text, error);
 }
 
 sage_status sage_scene_set_look(sage_scene *scene, const sage_look *look, sage_error *error)
@@ -372,55 +386,58 @@ sage_status sage_scene_set_physics(sage_scene *scene, const sage_physics_setting
     return SAGE_OK;
 }
 
-static const void *contents(const sg_list *list, size_t *count)
-{
-    *count = list->count;
-    return list->items;
-}
-
 const sage_instance *sage_scene_instances(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->instances, count);
+    *count = scene->instances.count;
+    return scene->instances.items;
 }
 
 const sage_collider *sage_scene_colliders(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->colliders, count);
+    *count = scene->colliders.count;
+    return scene->colliders.items;
 }
 
 const sage_spawn_point *sage_scene_spawn_points(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->spawn_points, count);
+    *count = scene->spawn_points.count;
+    return scene->spawn_points.items;
 }
 
 const sage_placement *sage_scene_entities(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->placements, count);
+    *count = scene->placements.count;
+    return scene->placements.items;
 }
 
 const sage_scene_link *sage_scene_links(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->links, count);
+    *count = scene->links.count;
+    return scene->links.items;
 }
 
 const sage_light *sage_scene_lights(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->lights, count);
+    *count = scene->lights.count;
+    return scene->lights.items;
 }
 
 const sage_scene_camera *sage_scene_cameras(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->cameras, count);
+    *count = scene->cameras.count;
+    return scene->cameras.items;
 }
 
 const sage_scene_sound *sage_scene_sounds(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->sounds, count);
+    *count = scene->sounds.count;
+    return scene->sounds.items;
 }
 
 const char *const *sage_scene_warnings(const sage_scene *scene, size_t *count)
 {
-    return contents(&scene->warnings, count);
+    *count = scene->warnings.count;
+    return scene->warnings.items;
 }
 
 const sage_look *sage_scene_look(const sage_scene *scene)
@@ -442,12 +459,12 @@ const sage_geometry *sage_scene_find_geometry(const sage_scene *scene, uint64_t 
 {
     size_t index;
     if (!sg_table_get(&scene->geometry_keys, key, &index)) return NULL;
-    return (const sage_geometry *)scene->geometries.items + index;
+    return scene->geometries.items + index;
 }
 
 const char *sage_scene_collider_name(const sage_scene *scene, size_t index)
 {
-    return index < scene->colliders.count ? ((const char **)scene->collider_names.items)[index] : NULL;
+    return index < scene->colliders.count ? scene->collider_names.items[index] : NULL;
 }
 
 const sage_spawn_point *sage_scene_find_spawn_point(const sage_scene *scene, const char *name)

@@ -213,14 +213,17 @@ static sage_sim *create_empty(const sage_world_desc *desc, const sage_schema *sc
     return NULL;
 }
 
+typedef SG_ARRAY(sage_override) override_list;
+
 // Spawns one placement. `scratch` is room for its overrides with the parent added.
-static sage_status place(sg_world *world, const sage_placement *placement, sg_list *scratch, sage_id *placed)
+static sage_status place(sg_world *world, const sage_placement *placement, override_list *scratch,
+                         sage_id *placed)
 {
     const sage_override *overrides = placement->overrides;
     if (placement->parent) {
         size_t count = 0;
         while (overrides[count].value) count++;
-        if (!sg_list_reserve(scratch, &world->allocator, count + 2, sizeof *overrides)) {
+        if (!SG_RESERVE_ZEROED(&world->allocator, *scratch, count + 2)) {
             return sg_sim_raise(world->sim, SAGE_ERROR_MEMORY, "out of memory");
         }
         sage_override *list = memcpy(scratch->items, overrides, count * sizeof *overrides);
@@ -291,14 +294,14 @@ static sage_status populate(sg_world *world, sg_arrival arrival, sage_error *err
 
     size_t count;
     const sage_placement *placements = sage_scene_entities(world->scene, &count);
-    sg_list scratch = {0};
+    override_list scratch = {0};
     for (size_t i = 0; !status && i < count; i++) {
         const sage_placement *placement = &placements[i];
         if (is_replaced(world, placement, arrival.from, arrival.spawn_point)) continue;
         status = place(world, placement, &scratch, &world->placed[i]);
         if (status) fail_at(world, placement, status, error);
     }
-    sg_list_free(&scratch, &world->allocator);
+    SG_FREE(&world->allocator, scratch);
     return status ? status : link_entities(world, placements, error);
 }
 

@@ -166,7 +166,7 @@ static void a_custom_class_builds_its_own_simulation(void **state)
     assert_ok(sage_engine_add_level_class(f.engine, &cave));
     assert_status(sage_engine_add_level_class(f.engine, &cave), SAGE_ERROR_EXISTS);
     assert_status(sage_engine_add_level(f.engine, &rooms[0]), SAGE_ERROR_EXISTS);
-    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"den", NULL, "cave", ""}));
+    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"den", NULL, "Cave", ""}));
     assert_ok(sage_engine_change_level(f.engine, "den", NULL));
     assert_ok(settle(&f));
     assert_trace(&f.trace, "load activate");
