@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -154,14 +155,20 @@ static sage_status start_replay(host *h)
     if (!file) return file_failure(h, "read", path);
     sage_writer bytes = {.allocator = h->app.allocator};
     char block[BUFSIZ];
-    for (size_t got = 1; got && !bytes.failed && bytes.size <= SAGE_MAX_FILE_SIZE;) {
+    // A pipe has no size to go by.
+    struct stat info;
+    const bool may_fit = fstat(fileno(file), &info) != 0 || info.st_size <= SAGE_MAX_FILE_SIZE;
+    for (size_t got = 1; may_fit && got && !bytes.failed && bytes.size <= SAGE_MAX_FILE_SIZE;) {
         got = fread(block, 1, sizeof block, file);
         sage_write_bytes(&bytes, block, got);
     }
     if (ferror(file)) {
         file_failure(h, "read", path);
+    } else if (bytes.failed) {
+        sage_error_set(&h->failure, SAGE_ERROR_MEMORY, "%s: out of memory", path);
     } else if (!feof(file)) {
-        sage_error_set(&h->failure, SAGE_ERROR_LIMIT, "%s is too large for a recording", path);
+        sage_error_set(&h->failure, SAGE_ERROR_LIMIT, "%s is larger than the limit of %d MiB", path,
+                       SAGE_MAX_FILE_SIZE >> 20);
     } else if (sage_engine_replay(h->engine, bytes.data, bytes.size)) {
         const sage_error *cause = sage_engine_error(h->engine);
         sage_error_set(&h->failure, cause->status, "%s: %s", path, cause->message);

@@ -1,3 +1,4 @@
+#include "memory_cap.h"
 #include "walker.h"
 
 #include <jansson.h>
@@ -84,6 +85,11 @@ static void a_failure_exits_with_1_and_its_cause(void **state)
     assert_fails("--replay drift.rec --json", 1, "tick");
     assert_int_equal(truncate("drift.rec", 20), 0);
     assert_fails("--replay drift.rec", 1, "drift.rec: ");
+    assert_int_equal(truncate("drift.rec", SAGE_MAX_FILE_SIZE + 1), 0);
+    test_cap_memory(32);
+    assert_fails("--replay drift.rec", 1, "limit of 1024 MiB");
+    test_lift_memory_cap();
+    assert_int_equal(remove("drift.rec"), 0);
 }
 
 static void a_signal_ends_an_endless_run_with_its_recording_written(void **state)
