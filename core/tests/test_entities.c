@@ -456,6 +456,15 @@ PROBE_TEST(destroying_a_simulation_runs_no_despawn_hooks)
     assert_trace(&p->trace, "");
 }
 
+PROBE_TEST(a_players_index_can_change_only_to_one_that_exists)
+{
+    const sage_entity player = SAGE_SPAWN(p->sim, "Player");
+    assert_ok(SAGE_SET(player, sage_player, index, SAGE_MAX_PLAYERS - 1));
+    assert_fails(p->sim, SAGE_SET(player, sage_player, index, SAGE_MAX_PLAYERS), SAGE_ERROR_INVALID,
+                 "no player 16");
+    assert_int_equal(SAGE_GET(player, sage_player)->index, SAGE_MAX_PLAYERS - 1);
+}
+
 int main(void)
 {
     return suite_run();

@@ -201,6 +201,27 @@ TEST(a_setting_holds_its_limit_and_no_more)
     locker_free(&s);
 }
 
+TEST(bindings_channels_and_waiting_saves_stop_at_their_limits)
+{
+    locker s = {0};
+    player p = {0};
+    open_game(&p, &s, (sage_app){0});
+    for (int i = 0; i <= SAGE_MAX_BINDINGS; i++)
+        assert_status(sage_input_bind(sage_engine_input(p.f.engine),
+                                      &(sage_binding){.action = &push, .control = "Space"}),
+                      i < SAGE_MAX_BINDINGS ? SAGE_OK : SAGE_ERROR_LIMIT);
+    for (int i = 1; i <= SAGE_MAX_CHANNELS; i++) { // the master is one
+        char name[16];
+        snprintf(name, sizeof name, "%d", i);
+        assert_status(sage_audio_set_volume(sage_engine_audio(p.f.engine), name, 0.5F),
+                      i < SAGE_MAX_CHANNELS ? SAGE_OK : SAGE_ERROR_LIMIT);
+    }
+    for (int i = 0; i <= 1024; i++)
+        assert_status(sage_engine_delete_save(p.f.engine, "slot"), i < 1024 ? SAGE_OK : SAGE_ERROR_LIMIT);
+    end(&p.f);
+    locker_free(&s);
+}
+
 int main(void)
 {
     return suite_run();

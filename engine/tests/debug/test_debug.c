@@ -287,6 +287,44 @@ static void shapes_and_rays_are_drawn_only_when_shown(void **state)
     assert_int_equal(lines_drawn(w, "show rays"), 1);
 }
 
+// The far corner of the box around every line drawn.
+static sage_vec3 reach_of_lines(const workshop *w)
+{
+    const sg_draw_list *list = &sage_engine_canvas(w->f.engine)->list;
+    sage_vec3 most = {0};
+    for (size_t i = 0; i < list->line_end_count; i++) {
+        const sage_vec3 at = list->line_ends[i].position;
+        most = V(fmaxf(most.x, at.x), fmaxf(most.y, at.y), fmaxf(most.z, at.z));
+    }
+    return most;
+}
+
+static void each_kind_of_shape_is_drawn_at_its_size(void **state)
+{
+    workshop *w = *state;
+    static const sage_shape shapes[] = {SAGE_SPHERE(2), SAGE_CAPSULE(1, 5), SAGE_CYLINDER(3, 2)};
+    for (size_t i = 0; i < SAGE_COUNT(shapes); i++) {
+        const sage_entity zone = SAGE_SPAWN(w->f.sim, "Zone", SAGE_WITH(sage_trigger, shape, shapes[i]));
+        assert_true(lines_drawn(w, "show triggers") > 48);
+        assert_vec3(reach_of_lines(w), shapes[i].size.x / 2, shapes[i].size.y / 2, shapes[i].size.z / 2);
+        assert_ok(sage_entity_despawn(zone));
+    }
+    rebuild(&w->f, scene_with_box(V(1, 0, 0), V(2, 4, 6)));
+    assert_int_equal(lines_drawn(w, "show colliders"), 12);
+    assert_vec3(reach_of_lines(w), 2, 2, 3);
+}
+
+static void the_console_lists_its_commands_and_the_entities_that_match(void **state)
+{
+    workshop *w = *state;
+    say(w, "list -guard");
+    assert_contains(panel(w, SAGE_PANEL_CONSOLE), " hero\n");
+    assert_contains(w->text, "=1 in all");
+    say(w, "help");
+    assert_contains(panel(w, SAGE_PANEL_CONSOLE), "trace=start or stop\n");
+    assert_contains(w->text, "greet=NAME\n");
+}
+
 static void tap(workshop *w, const char *key)
 {
     assert_ok(sage_input_feed_control(sage_engine_input(w->f.engine), key, 1));
@@ -467,6 +505,8 @@ int main(void)
         IN_WORKSHOP(time_is_charged_to_phases_and_behaviors_and_traced),
         IN_WORKSHOP(the_report_carries_the_shown_panels_as_json),
         IN_WORKSHOP(shapes_and_rays_are_drawn_only_when_shown),
+        IN_WORKSHOP(each_kind_of_shape_is_drawn_at_its_size),
+        IN_WORKSHOP(the_console_lists_its_commands_and_the_entities_that_match),
         IN_WORKSHOP(keys_open_the_console_and_type_into_it),
         cmocka_unit_test(the_inspector_borrows_the_mouse_and_gives_it_back),
         IN_WORKSHOP(stats_opened_in_mid_frame_count_whole_frames),

@@ -209,6 +209,24 @@ static void a_looks_check_names_the_bad_field_and_allows_negative_places(void **
 
 #define canvas_test(function) cmocka_unit_test_setup_teardown(function, open_canvas, close_canvas)
 
+static void a_sphere_is_three_closed_circles_at_its_radius(void **state)
+{
+    const sage_vec3 center = {1, 2, 3};
+    sage_draw_sphere_3d(*state, center, 2, sage_rgb(0xFF0000));
+    const sg_draw_list *list = sg_canvas_list(*state);
+    const size_t each = list->line_end_count / 3;
+    assert_true(each >= 32);
+    for (size_t circle = 0; circle < 3; circle++) {
+        const sg_line_end *ends = list->line_ends + circle * each;
+        const sage_vec3 axis = {(float)(circle == 0), (float)(circle == 1), (float)(circle == 2)};
+        assert_float_equal(sage_vec3_distance(ends[0].position, ends[each - 1].position), 0, 1e-3F);
+        for (size_t i = 0; i < each; i++) {
+            assert_float_equal(sage_vec3_distance(ends[i].position, center), 2, 1e-3F);
+            assert_float_equal(sage_vec3_dot(sage_vec3_sub(ends[i].position, center), axis), 0, 1e-3F);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +241,7 @@ int main(void)
         canvas_test(a_whole_font_loads_and_a_cut_or_foreign_file_is_refused),
         cmocka_unit_test(a_picture_decodes_from_png_and_a_damaged_or_huge_one_is_refused),
         cmocka_unit_test(a_looks_check_names_the_bad_field_and_allows_negative_places),
+        canvas_test(a_sphere_is_three_closed_circles_at_its_radius),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

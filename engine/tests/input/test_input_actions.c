@@ -401,6 +401,29 @@ static void a_lost_event_leaves_no_key_stuck(void **state)
     rig_close(&r);
 }
 
+static void a_binding_can_take_one_axis_or_one_direction_of_a_stick(void **state)
+{
+    (void)state;
+    // What each gives with the stick right and down, and then left and up.
+    static const char *const cases[][3] = {
+        {"PadLeftStickY", "move(-0.8,0)", "move(0.8,0)"}, {"PadLeftStickRight", "move(0.6,0)", "move(0,0)"},
+        {"PadLeftStickLeft", "", "move(0.6,0)"},          {"PadLeftStickUp", "", "move(0.8,0)"},
+        {"PadLeftStickDown", "move(0.8,0)", "move(0,0)"},
+    };
+    for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
+        rig r;
+        rig_open(&r, BINDINGS(BIND(move, cases[i][0], .dead_zone = -1)));
+        plug(&r, 7);
+        for (size_t side = 0; side < 2; side++) {
+            feed(&r, .control = "PadLeftStickX", .x = side ? -0.6F : 0.6F, .id = 7);
+            feed(&r, .control = "PadLeftStickY", .x = side ? 0.8F : -0.8F, .id = 7);
+            rig_frame(&r, 1);
+            assert_trace(&r.actions, cases[i][1 + side]);
+        }
+        rig_close(&r);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -426,6 +449,7 @@ int main(void)
         cmocka_unit_test(typing_reaches_a_console_and_no_action),
         cmocka_unit_test(bad_events_are_refused),
         cmocka_unit_test(a_lost_event_leaves_no_key_stuck),
+        cmocka_unit_test(a_binding_can_take_one_axis_or_one_direction_of_a_stick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
