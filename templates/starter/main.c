@@ -29,7 +29,7 @@ static void draw_hud(sage_engine *engine, void *user, const sage_frame *frame)
 }
 
 // What the program prints when it ends.
-static void report(sage_engine *engine, sage_report *out, void *user)
+static void report(sage_engine *engine, void *user, sage_report *out)
 {
     (void)user;
     sage_sim *sim = sage_engine_sim(engine);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What `sage new` writes and refuses. scripts/checks/tutorial builds and plays the result.
+# What `sage new` writes and refuses. scripts/manual/tutorial.py builds and plays the result.
 set -euo pipefail
 trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 
