@@ -177,11 +177,13 @@ def main() -> None:
     if not install.text.startswith("make install PREFIX="):
         sys.exit(f"{install.place}: the first block should install SAGE, which the caller has done")
     PICTURES.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="sage-tutorial-") as folder:
-        reader = Reader(arguments.prefix.resolve(), Path(folder), arguments.quick)
-        for block in steps:
-            reader.follow(block)
-        reader.play_shipped(Path(folder))
+    folder = Path(tempfile.mkdtemp(prefix="sage-tutorial-"))
+    print(f"Working in {folder}, which a failure leaves behind")
+    reader = Reader(arguments.prefix.resolve(), folder, arguments.quick)
+    for block in steps:
+        reader.follow(block)
+    reader.play_shipped(folder)
+    shutil.rmtree(folder)
     if not arguments.quick:
         print(f"The screenshots are in {PICTURES}")
 
