@@ -66,7 +66,7 @@ function(sage_describe_native_part part)
     endif()
 endfunction()
 
-set(contents "set(sage_parts ${SAGE_PARTS})\n")
+set(contents "set(sage_built_version ${PROJECT_VERSION})\nset(sage_parts ${SAGE_PARTS})\n")
 foreach(part IN LISTS SAGE_PARTS)
     get_property(folder TARGET sage_${part} PROPERTY SOURCE_DIR)
     if(IS_DIRECTORY "${folder}/include")

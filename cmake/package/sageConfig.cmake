@@ -71,6 +71,12 @@ function(sg_load_package)
         return()
     endif()
     include("${folder}/contents.cmake")
+    if(NOT sage_built_version VERSION_EQUAL sage_VERSION)
+        set(sage_NOT_FOUND_MESSAGE
+            "These ${platform} libraries are left from SAGE ${sage_built_version}. `make install` replaces them."
+            PARENT_SCOPE)
+        return()
+    endif()
     if(sage_emscripten_version AND NOT sage_emscripten_version VERSION_EQUAL EMSCRIPTEN_VERSION)
         message(WARNING "SAGE was built with Emscripten ${sage_emscripten_version}, and this is "
             "${EMSCRIPTEN_VERSION}. If linking fails, install SAGE again with this one.")
