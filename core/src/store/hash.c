@@ -8,7 +8,7 @@
 
 SAGE_STRUCT(sage_action_state, x, y, down, pressed, released);
 
-enum { BLOCK = 256, LONGEST_STRETCH = 4 };
+enum { BLOCK = 256, LONGEST_STRETCH = 4, ABREAST = 4 };
 
 static uint64_t hash_extras(const sg_store *store, sg_extras extras, uint64_t hash)
 {
@@ -71,20 +71,32 @@ SG_INLINE uint32_t word_at(const uint8_t *at)
 static bool may_hold_nan(const uint8_t *bytes, size_t size)
 {
     uint32_t carries = 0;
+    SG_UNROLL(4)
     for (size_t at = 0; at + sizeof(uint32_t) <= size; at += sizeof(uint32_t))
         carries |= (word_at(bytes + at) & 0x7F800000U) + 0x00800000U;
     return carries >> 31;
 }
 
+SG_INLINE void hash_rows_abreast(uint64_t *lanes, const uint8_t *at, size_t stride, size_t rows, size_t words)
+{
+    uint64_t hashes[ABREAST];
+    for (size_t row = 0; row < rows; row++) hashes[row] = lanes[row];
+    for (size_t i = 0; i < words; i++)
+        for (size_t row = 0; row < rows; row++)
+            hashes[row] = sg_mix32(hashes[row], word_at(at + row * stride + i * sizeof(uint32_t)));
+    for (size_t row = 0; row < rows; row++) lanes[row] = hashes[row];
+}
+
 SG_INLINE void hash_words(block *rows, size_t words)
 {
-    const size_t stride = rows->stride;
+    const size_t stride = rows->stride, count = rows->count;
     const uint8_t *at = rows->states + rows->stretch_offset;
-    for (uint64_t *lane = rows->lanes, *end = lane + rows->count; lane != end; lane++, at += stride) {
-        uint64_t hash = *lane;
-        for (size_t i = 0; i < words; i++) hash = sg_mix32(hash, word_at(at + i * sizeof(uint32_t)));
-        *lane = hash;
+    size_t row = 0;
+    for (; row + ABREAST <= count; row += ABREAST) {
+        SG_PREFETCH(at + (row + BLOCK) * stride); // so that the next block's scan need not wait
+        hash_rows_abreast(rows->lanes + row, at + row * stride, stride, ABREAST, words);
     }
+    for (; row < count; row++) hash_rows_abreast(rows->lanes + row, at + row * stride, stride, 1, words);
 }
 
 // A constant length keeps each row's hash in a register.
