@@ -31,7 +31,7 @@ typedef struct sg_sweep {
 // They commute with each other, and with ordinary entities that never look at them. So they lag behind,
 // and catch up with the entity whose turn it is only when something could tell the difference.
 typedef struct sg_batches {
-    uint64_t next_key; // no row below this has yet to run; SG_NOTHING_LAGS if none has, or while they run
+    uint64_t next_key;       // every row below it has run; SG_NOTHING_LAGS once all have, and while any runs
     const sage_event *event; // NULL for updates
     const sg_group *classes;
     sg_position *positions; // for each class
