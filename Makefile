@@ -106,6 +106,21 @@ fuzz:
 	@cmake --build build/fuzz --target sage-fuzz
 	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
+.PHONY: coverage soak
+SOAK_PERCENT ?= 100
+
+coverage:
+	@scripts/setup coverage
+	@scripts/coverage
+
+soak:
+	@scripts/setup soak
+	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
+	@cmake --build --preset native --target soak
+	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@cmake --build --preset wasm --target soak-web
+	@SOAK_PERCENT=$(SOAK_PERCENT) npx vitest run --root soak/web $(ARGS)
+
 format:
 	@scripts/setup format
 	@scripts/lint --format-only
