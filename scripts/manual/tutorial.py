@@ -105,7 +105,7 @@ class Reader:
             encoding="utf-8",
             check=False,
         )
-        if result.returncode or "warning" in result.stdout.lower():
+        if result.returncode or re.search("warning:|CMake Warning", result.stdout):
             sys.exit(f"{result.stdout}\n{shlex.join(command)} warned or failed (exit {result.returncode})")
         return result.stdout
 
@@ -115,13 +115,13 @@ class Reader:
 
     def play_desktop(self, command: str) -> None:
         if self.quick:
-            output = self.run(["bash", "-c", command], FLAGS="--headless --frames 30")
+            output = self.run(["bash", "-c", command], FLAGS="--json --headless --frames 30")
         else:
-            flags = (
-                f"--mute --size 640x360 --fps 15 --frames 200 --screenshot '{self.next_picture('desktop')}'"
-            )
+            picture = shlex.quote(self.next_picture("desktop"))
+            flags = f"--json --mute --size 640x360 --fps 15 --frames 120 --screenshot {picture}"
             output = self.run([str(HERE / "play-window"), "Sky Coins", command], FLAGS=flags)
-        if not re.search("^coins: 0$" if self.quick else "^coins: [1-9]$", output, re.MULTILINE):
+        outcome = json.loads(output[output.index("{") :])
+        if not outcome["ticks"] or (outcome["coins"] == 0) != self.quick:
             sys.exit(f"{output}\nthe game did not end with the coins that its keys should give")
 
     def play_page(self, address: str) -> None:

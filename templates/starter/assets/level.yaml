@@ -2,11 +2,11 @@
 # To model a level in Blender instead, export it here and add "scene: level.glb".
 version: 1
 
-camera: { kind: orbit, target: player, offset: [0, 1.2, 0], pitch: -22 deg, distance: 9, lag: 0.15 }
+camera: { kind: follow, target: player, offset: [0, 1.2, 0], pitch: -22 deg, distance: 9, lag: 0.15 }
 
 environment:
-  sun: { direction: [-0.6, -0.75, -0.35], color: "#fff0d8", intensity: 3 }
-  sky: { zenith: "#2f6fd8", horizon: "#c4e4ff", ground: "#5a9be6", clouds: 0.5 }
+  sun: { direction: [-0.4, -0.7, -0.6], color: "#fff0d8", intensity: 3 }
+  sky: { zenith: "#2f6fd8", horizon: "#c4e4ff", ground: "#8dbcf0", clouds: 0.5 }
   shadow_distance: 50
 post_processing: { vignette: 0.25 }
 
@@ -38,7 +38,7 @@ entities:
   - { <<: *crate, position: [3.1, 1.5, 1], rotation: { yaw: 25 deg } }
   - { mesh: sphere, collider: sphere, mass: 5, restitution: 0.7, tint: "#5aa9ff", position: [-2.5, 3, 1.5] }
 
-  - &coin { class: Coin, mesh: cylinder, tint: "#ffc61a", position: [0, 1, 0], scale: [0.9, 0.15, 0.9],
+  - &coin { class: Coin, mesh: cylinder, tint: "#ffb81f", position: [0, 1, 0], scale: [0.9, 0.15, 0.9],
             rotation: { pitch: 90 deg } }
   - { <<: *coin, position: [0, 1, -4] }
   - { <<: *coin, position: [3, 3.2, 1] }
