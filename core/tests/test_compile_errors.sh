@@ -63,4 +63,9 @@ refuse int32_t float 'void f(sage_entity, Health *, const Damage *, @ *);
 refuse 'name[8]' '*name' 'typedef struct { char @; } S; SAGE_STRUCT(S, name);'
 refuse Health Damage 'typedef struct { Health inner; } S; SAGE_STRUCT(S, SAGE_TYPED(inner, @));'
 refuse sage_id int32_t 'typedef struct { @ target; } S; SAGE_STRUCT(S, SAGE_ID(target));'
+
+twice='sage_reply f(sage_entity, Health *, const sage_event *);
+    SAGE_BEHAVIOR(b, Health, SAGE_ON_EVENT(f, "a:speed"), SAGE_ON_EVENT(f, "a:opened"));'
+message=$(gcc -std=c17 -fsyntax-only "-I$include" -xc - <<<"$prelude $twice" 2>&1) && status=1
+grep -q b_takes_one_SAGE_ON_EVENT <<<"$message" || status=1
 exit "$status"

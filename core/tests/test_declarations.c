@@ -81,6 +81,9 @@ TEST(a_class_that_makes_no_sense_is_refused_by_name)
     assert_refused(WITH_CLASS(SAGE_BEHAVIORS(&probe_one), SAGE_START(SAGE_WITH(probe_two, value, 1))),
                    SAGE_ERROR_NOT_FOUND, "Thing");
     assert_refused(WITH_CLASS(SAGE_TAGS("")), SAGE_ERROR_INVALID, "Thing");
+    assert_refused(WITH_CLASS(.pool = {.recycle = true}), SAGE_ERROR_INVALID, "needs a cap");
+    assert_int_not_equal(fingerprint_of(WITH_CLASS(.pool = {.cap = 4, .recycle = true})),
+                         fingerprint_of(WITH_CLASS(.pool = {.cap = 4})));
     assert_refused(WITH_CLASS(.pool = {.prewarm = 5, .cap = 4}), SAGE_ERROR_INVALID, "Thing");
     assert_refused(GAME(SAGE_CLASSES(&(sage_class){0})), SAGE_ERROR_INVALID, "name");
 }

@@ -165,6 +165,43 @@ PROBE_TEST(a_pool_spawns_without_allocating_up_to_its_cap)
     assert_null(sage_entity_timer_at(recycled, 0).event);
 }
 
+static SAGE_CLASS(Shot, SAGE_BEHAVIORS(&sage_named), .pool = {.prewarm = 3, .cap = 3, .recycle = true});
+static SAGE_GAME(shooting, SAGE_CLASSES(&Shot));
+
+PROBE_TEST(a_full_pool_that_recycles_replaces_its_oldest_and_replays)
+{
+    (void)p;
+    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = &shooting}, NULL);
+    sage_recorder *recorder = sage_recorder_create(sage_sim_bus(sim));
+    sage_entity shots[8];
+    for (size_t i = 0; i < SAGE_COUNT(shots); i++) {
+        shots[i] = SAGE_SPAWN(sim, "Shot");
+        for (size_t older = 0; older <= i; older++)
+            assert_int_equal(sage_entity_is_alive(shots[older]), older + 3 > i);
+        assert_ok(sage_sim_step(sim));
+    }
+    sage_writer bytes = {0};
+    assert_ok(sage_recorder_export(recorder, &bytes));
+    sage_recorder_destroy(recorder);
+
+    sage_replay *replay = sage_replay_create(sage_sim_bus(sim), bytes.data, bytes.size);
+    size_t steps = 0;
+    while (sage_replay_step(replay) == SAGE_REPLAY_STEPPED) steps++;
+    assert_int_equal(steps, SAGE_COUNT(shots));
+    sage_replay_destroy(replay);
+    sage_writer_free(&bytes);
+    sage_sim_destroy(sim);
+}
+
+PROBE_TEST(queries_find_nothing_where_there_is_no_simulation)
+{
+    (void)p;
+    assert_int_equal(sage_sim_find(NULL, (sage_query){0}, NULL, 0), 0);
+    assert_int_equal(sage_sim_first(NULL, (sage_query){.tag = "any"}).id, 0);
+    assert_null(SAGE_GET(sage_sim_find_id(NULL, "hero"), sage_named));
+    SAGE_EACH (each, NULL, .class_name = "Single") fail();
+}
+
 PROBE_TEST(spawn_hooks_that_spawn_without_end_stop_at_the_call_depth)
 {
     probe_when(p, "B.spawn", spawn_b);

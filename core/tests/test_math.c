@@ -252,6 +252,8 @@ static void rotations_are_right_handed(void **state)
     (void)state;
     expect_vector(sage_quat_rotate(sage_quat_from_axis_angle(sage_vec3_scale(Z, 5), QUARTER), X), 0, 1, 0);
     expect_vector(sage_quat_rotate(sage_quat_from_axis_angle(X, QUARTER), Y), 0, 0, 1);
+    expect_vector(sage_vec3_add_scaled(Y, sage_quat_forward(sage_quat_from_axis_angle(Y, QUARTER)), 3), -3, 1,
+                  0);
     expect_vector(sage_quat_rotate(sage_quat_from_axis_angle(Y, QUARTER), Z), 1, 0, 0);
     assert_true(sage_quat_from_axis_angle(ZERO, 1).w == 1);
 }

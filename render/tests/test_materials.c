@@ -170,6 +170,21 @@ static void emission_is_the_map_times_its_strength_and_glow(void **state)
     assert_color(stage_at(s, 1, 0), 128, srgb(0.216F / 4), 0);
 }
 
+static void a_self_lit_material_shines_in_its_tint_with_a_glow_above_one(void **state)
+{
+    stage *s = *state;
+    stage_mesh *quad = stage_quad(s);
+    quad->material.self_lit = true;
+    quad->material.base_color = (sage_vec4){1, 1, 1, 1};
+    stage_add(s, quad, -1, 0, 0)->tint = 0xFF0000FF;
+    stage_item *lit = stage_add(s, quad, 1, 0, 0);
+    lit->tint = 0xFF0000FF;
+    lit->glow = 1.5F;
+    stage_draw(s);
+    assert_color(stage_at(s, -1, 0), 0, 0, 0);
+    assert_color(stage_at(s, 1, 0), srgb(0.5F), 0, 0);
+}
+
 static void alpha_is_ignored_when_opaque_and_cuts_when_masked(void **state)
 {
     stage *s = *state;
@@ -297,6 +312,7 @@ int main(void)
         stage_test(a_normal_map_leans_right_and_up_with_or_without_tangents),
         stage_test(an_occlusion_map_dims_sky_light_but_not_the_sun),
         stage_test(emission_is_the_map_times_its_strength_and_glow),
+        stage_test(a_self_lit_material_shines_in_its_tint_with_a_glow_above_one),
         stage_test(alpha_is_ignored_when_opaque_and_cuts_when_masked),
         stage_test(blended_surfaces_go_back_to_front_whatever_their_order),
         stage_test(a_tint_fades_an_opaque_mesh),

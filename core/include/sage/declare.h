@@ -48,7 +48,8 @@
 // ---- Behaviors ----
 
 // SAGE_BEHAVIOR(health, Health, clauses...). Each callback takes `Health *` where sage_behavior has
-// `void *`, and one of another type does not compile. Subscriptions follow a handler, as strings.
+// `void *`, and one of another type does not compile. Each clause comes once, so one handler hears all
+// the subscriptions that follow it, as strings.
 #define SAGE_DEFAULTS(...) (DEFAULTS, __VA_ARGS__) // an initializer for the state
 #define SAGE_ON_UPDATE(function) (HOOK, update, function) // (self, state)
 #define SAGE_ON_UPDATE_BATCH(function) (UPDATE_BATCH, function) // (batch, states, count)
@@ -214,7 +215,9 @@
     static void behavior##_update_batch_thunk(sage_batch *batch, void *states, size_t count) \
     { SAGE_SIGNATURE_(function, void (*)(sage_batch *, State *, size_t)); function(batch, states, count); }
 #define SAGE_ENTRY_UPDATE_BATCH(behavior, State, function) .update_batch = behavior##_update_batch_thunk,
+// The compiler quotes the enumerator if the clause comes twice.
 #define SAGE_THUNK_EVENT(behavior, State, function, ...) \
+    enum { behavior##_takes_one_SAGE_ON_EVENT_that_lists_all_its_event_types }; \
     static sage_reply behavior##_event_thunk(sage_entity self, void *state, const sage_event *event) \
     { \
         SAGE_SIGNATURE_(function, sage_reply (*)(sage_entity, State *, const sage_event *)); \

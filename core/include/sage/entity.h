@@ -119,7 +119,8 @@ SAGE_API sage_ref sage_entity_ref(sage_entity entity);
 SAGE_API sage_entity sage_sim_resolve(sage_sim *sim, sage_ref ref);
 
 // Which entities to find. Set one field, or none for all. Answers come in insertion order, and cost
-// nothing for entities that do not match. An unknown class finds nothing, and logs an error.
+// nothing for entities that do not match. An unknown class finds nothing, and logs an error. The calls below
+// find nothing in a NULL simulation, which is what an engine has before its first level.
 typedef struct sage_query {
     const char *tag;
     const char *class_name;

@@ -101,6 +101,11 @@ static inline sage_vec3 sage_vec3_scale(sage_vec3 v, float by)
 {
     return sage_vec3_make(v.x * by, v.y * by, v.z * by);
 }
+// `v` plus `by` times `step`: a point further along a direction.
+static inline sage_vec3 sage_vec3_add_scaled(sage_vec3 v, sage_vec3 step, float by)
+{
+    return sage_vec3_add(v, sage_vec3_scale(step, by));
+}
 // The dot product.
 static inline float sage_vec3_dot(sage_vec3 a, sage_vec3 b)
 {
@@ -152,6 +157,11 @@ SAGE_API sage_quat sage_quat_inverse(sage_quat q);
 SAGE_API sage_quat sage_quat_normalize(sage_quat q);
 // Turns a vector by a unit rotation.
 SAGE_API sage_vec3 sage_quat_rotate(sage_quat q, sage_vec3 v);
+// The way that a unit rotation faces, which is where it takes -Z.
+static inline sage_vec3 sage_quat_forward(sage_quat q)
+{
+    return sage_quat_rotate(q, sage_vec3_make(0, 0, -1));
+}
 // Turns the short way round, at constant speed.
 SAGE_API sage_quat sage_quat_slerp(sage_quat from, sage_quat to, float t);
 // False if any component is NaN or infinite.

@@ -163,6 +163,7 @@ bool sg_class_has_tag(const sg_class *compiled, const char *tag)
 static uint64_t fingerprint_of(const sg_class *compiled)
 {
     uint64_t hash = sage_hash_u64(compiled->tag_count, compiled->declared->pool.cap);
+    if (compiled->declared->pool.recycle) hash = sage_hash_string(hash, "recycle");
     for (uint32_t i = 0; i < compiled->tag_count; i++) hash = sage_hash_string(hash, compiled->tags[i]);
     for (uint32_t i = 0; i < compiled->column_count; i++) {
         const sg_column *column = &compiled->columns[i];
@@ -188,6 +189,9 @@ sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error
     if (declared->pool.prewarm > (declared->pool.cap ? declared->pool.cap : SAGE_MAX_ENTITIES))
         return sage_error_set(error, SAGE_ERROR_INVALID,
                               "class \"%s\" prewarms more entities than it may have", declared->name);
+    if (declared->pool.recycle && !declared->pool.cap)
+        return sage_error_set(error, SAGE_ERROR_INVALID, "class \"%s\" recycles, so its pool needs a cap",
+                              declared->name);
     if (add_columns(schema, compiled, error) || sort_tags(schema, compiled, error))
         return sage_error_set(error, error->status, "class \"%s\": %s", declared->name, error->message);
     if (set_starting_state(compiled, error)) return error->status;

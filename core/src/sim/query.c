@@ -148,6 +148,7 @@ static void turn_keys_into_ids(const sg_store *store, uint64_t *keys, size_t cou
 
 size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity)
 {
+    if (!sim) return 0;
     answers found = start(sim, &query, 0);
     turn_keys_into_ids(&sim->store, ids, take(&found, UINT64_MAX, ids, capacity));
     return found.total;
@@ -155,6 +156,7 @@ size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capac
 
 sage_entity sage_sim_first(sage_sim *sim, sage_query query)
 {
+    if (!sim) return sage_sim_entity(NULL, 0);
     answers found = start(sim, &query, 0);
     uint64_t key = 0;
     return sage_sim_entity(
@@ -163,7 +165,7 @@ sage_entity sage_sim_first(sage_sim *sim, sage_query query)
 
 sage_entity sage_sim_find_id(sage_sim *sim, const char *chosen_id)
 {
-    return sage_sim_entity(sim, chosen_id ? sg_store_find_chosen(&sim->store, chosen_id) : 0);
+    return sage_sim_entity(sim, sim && chosen_id ? sg_store_find_chosen(&sim->store, chosen_id) : 0);
 }
 
 void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query)
@@ -171,7 +173,7 @@ void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query)
     cursor->sim = sim;
     cursor->query = query;
     cursor->from = cursor->next = cursor->count = 0;
-    cursor->end = sg_first_key(sim->next_serial);
+    cursor->end = sim ? sg_first_key(sim->next_serial) : 0;
 }
 
 static bool refill(sage_cursor *cursor)
@@ -196,8 +198,8 @@ static bool still_matches(const sg_store *store, const sg_row *row, const sage_q
 
 static SG_NOINLINE sage_entity find_next_match(sage_cursor *cursor)
 {
-    const sg_store *store = &cursor->sim->store;
     while (cursor->next < cursor->count || refill(cursor)) {
+        const sg_store *store = &cursor->sim->store;
         sg_row row;
         if (sg_store_find(store, cursor->found[cursor->next++], &row) && sg_row_alive(&row) &&
             (cursor->label_changes == store->label_changes || still_matches(store, &row, &cursor->query)))

@@ -143,16 +143,25 @@ static const sg_class *find_class(sage_sim *sim, const char *name)
     return NULL;
 }
 
-static sage_status check_room(sage_sim *sim, const sg_class *type)
+static SG_NOINLINE sage_status recycle_oldest(sage_sim *sim, const sg_class *type)
+{
+    if (sim->store.rows[type->index].live < type->declared->pool.cap) return SAGE_OK;
+    return sage_entity_despawn(sage_sim_first(sim, (sage_query){.class_name = type->declared->name}));
+}
+
+static sage_status make_room(sage_sim *sim, const sg_class *type)
 {
     const sg_store *store = &sim->store;
     const char *name = type->declared->name;
     const uint32_t cap = type->declared->pool.cap;
+    if (SG_UNLIKELY(type->declared->pool.recycle) && recycle_oldest(sim, type)) return sim->own.error.status;
     if (store->live >= sim->max_entities)
         return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": the limit is %u entities", name,
                             sim->max_entities);
     if (cap && store->rows[type->index].live >= cap)
-        return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": its pool's cap is %u", name, cap);
+        return sg_sim_raise(
+            sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": its pool's cap is %u%s", name, cap,
+            type->declared->pool.recycle ? "" : "; raise it, or set .recycle to replace the oldest");
     if (sim->next_serial >= SG_MAX_SERIAL || (!store->first_free && store->slots.count > SG_SLOT_MASK))
         return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": this simulation has used up its ids",
                             name);
@@ -205,7 +214,7 @@ sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id
     const sg_class *type = sg_admit(sim, "spawning") ? NULL : find_class(sim, class_name);
     char chosen_id[SAGE_NAME_SIZE];
     sg_row row = {0};
-    if (!type || check_room(sim, type) || (id && claim_chosen_id(sim, id, chosen_id)) ||
+    if (!type || make_room(sim, type) || (id && claim_chosen_id(sim, id, chosen_id)) ||
         spawn_row(sim, type, id ? chosen_id : NULL, overrides, &row))
         return sage_sim_entity(sim, 0);
     return sage_sim_entity(sim, row.id);

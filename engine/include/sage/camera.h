@@ -40,6 +40,9 @@ typedef struct sage_rig {
     float clearance;             // kept from walls; zero is 0.25 metres
     bool turn_with_target;       // adds the target's yaw
     sage_lens lens;
+    // An entity, named as `target` is, that is drawn in the camera's hands: its node's own position and
+    // rotation count from the camera, and its children follow. The simulation sees it where it was.
+    char held[SAGE_NAME_SIZE];
 } sage_rig;
 SAGE_API extern const sage_type sage_type_of_sage_lens, sage_type_of_sage_rig_kind, sage_type_of_sage_rig;
 

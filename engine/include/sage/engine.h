@@ -71,7 +71,7 @@ typedef struct sage_app {
 } sage_app;
 
 // Makes an engine, and runs the app's `setup`. With no platform it is headless. Fails as sage_schema_create
-// or `setup` does, or with INVALID or MEMORY.
+// or `setup` does, or with INVALID or MEMORY. If `error` is NULL the cause is logged.
 SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform,
                                          sage_error *error);
 // Frees it, with all that it owns. Inside any callback it is refused, with a log line: use sage_engine_stop

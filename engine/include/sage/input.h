@@ -230,6 +230,7 @@ typedef struct sage_device_event {
 // the last two everything is released, so that no key sticks.
 SAGE_API sage_status sage_input_feed(sage_input *input, const sage_device_event *event);
 // A shorthand: sage_input_feed_control(input, "KeyW", 1). Gamepad controls go to the one added with id 0.
+// "MouseMoveX" and "MouseMoveY" move the mouse by so many pixels, y up, and "Wheel" turns it by notches.
 // Fails as sage_input_feed does.
 SAGE_API sage_status sage_input_feed_control(sage_input *input, const char *control, float value);
 // This frame's events in order, whatever they are bound to. Valid until the next frame.

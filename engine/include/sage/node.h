@@ -25,7 +25,7 @@ typedef struct sage_node_state {
 
     uint32_t tint;                 // 0xRRGGBBAA in sRGB; multiplies the mesh's colours
     uint32_t outline;              // 0xRRGGBBAA; zero for none
-    float glow;                    // multiplies the mesh's emission
+    float glow;                    // multiplies emission; above 1, a primitive shines in its tint
     bool hidden;                   // hides the children too
     bool no_shadow;                // casts none
     uint16_t teleports;            // when this changes the node is drawn at its new place at once

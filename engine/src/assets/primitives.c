@@ -160,6 +160,7 @@ static void assemble(sage_model *model, parts *made)
         bounds = sage_bounds_add_point(bounds, shape->positions[i]);
     made->material = sg_material_default();
     made->material.base_color = (sage_vec4){1, 1, 1, 1};
+    made->material.self_lit = true;
     made->surface = (sg_surface){.material = &made->material,
                                  .vertex_count = shape->vertex_count,
                                  .index_count = shape->index_count,

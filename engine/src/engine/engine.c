@@ -123,10 +123,8 @@ static void free_engine(sage_engine *engine)
     sage_free(&allocator, engine);
 }
 
-sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform, sage_error *error)
+static sage_engine *create(const sage_app *app, const sage_platform *platform, sage_error *error)
 {
-    sage_error unread;
-    if (!error) error = &unread;
     *error = (sage_error){0};
     if (check_app(app, error)) return NULL;
     sage_engine *engine = sage_allocate(&app->allocator, 1, sizeof *engine);
@@ -157,6 +155,15 @@ sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platfo
     }
     sage_engine_destroy(engine);
     return NULL;
+}
+
+sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform, sage_error *error)
+{
+    if (error) return create(app, platform, error);
+    sage_error cause;
+    sage_engine *engine = create(app, platform, &cause);
+    if (!engine && app) sage_log(&app->logger, SAGE_LOG_ERROR, cause.status, "%s", cause.message);
+    return engine;
 }
 
 void sage_engine_destroy(sage_engine *engine)

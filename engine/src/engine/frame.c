@@ -178,6 +178,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     const sage_display_size size = sage_engine_display_size(engine);
     sg_canvas_begin(engine->canvas, size.width, size.height, size.pixel_ratio);
     sg_rig_begin_frame(&engine->rig);
+    sg_rig_check_names(&engine->rig, engine->bound, (float)elapsed_seconds, &engine->app.logger);
 
     sg_assets_update(engine->assets);
     sg_levels_update(engine);

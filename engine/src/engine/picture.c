@@ -33,6 +33,7 @@ sage_camera sage_engine_camera(sage_engine *engine)
 sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity entity)
 {
     if (entity.sim != engine->bound) return sage_node_transform(entity);
+    if (*engine->rig.settings.held || engine->view.held) sage_engine_camera(engine);
     return sg_view_transform(&engine->view, entity, blend_of(engine));
 }
 

@@ -67,6 +67,20 @@ static sage_status resolve(sage_input *input, const sage_binding *desc, sg_bindi
     return SAGE_OK;
 }
 
+// An action's default range suits a stick. Unscaled, the mouse would be held to a pixel a frame.
+static void warn_of_clamped_mouse(sage_input *input, const sg_binding *binding)
+{
+    const sage_binding *desc = &binding->desc;
+    const sage_action *action = desc->action->action;
+    if (binding->control->kind != SG_SOURCE_MOTION || !sg_control_is_mouse(binding->control) ||
+        sg_binding_kind(desc) != SAGE_BIND_VALUE || desc->scale != 0 || action->min != 0 || action->max != 0)
+        return;
+    sage_log(&input->logger, SAGE_LOG_WARNING, SAGE_ERROR_INVALID,
+             "%s is bound to %s, which counts pixels, but stops at 1; give the action a range, such as "
+             ".min = -1000, .max = 1000",
+             desc->action->name, desc->control);
+}
+
 sage_status sg_bindings_add(sage_input *input, sg_binding_list *list, const sage_binding *desc)
 {
     sg_binding binding;
@@ -74,6 +88,7 @@ sage_status sg_bindings_add(sage_input *input, sg_binding_list *list, const sage
     if (list->count == SAGE_MAX_BINDINGS) {
         return sage_error_set(&input->error, SAGE_ERROR_LIMIT, "there can be %d bindings", SAGE_MAX_BINDINGS);
     }
+    if (list == &input->bindings) warn_of_clamped_mouse(input, &binding);
     if (SG_APPEND(&input->allocator, *list, binding)) return SAGE_OK;
     return sage_error_set(&input->error, SAGE_ERROR_MEMORY, "no memory for a binding");
 }

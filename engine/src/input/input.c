@@ -181,7 +181,9 @@ static sage_status check_control(sage_input *input, sage_device_event *event)
                              event->control ? event->control : "");
     }
     if (sg_control_is_relative(control)) {
-        return sg_input_fail(input, SAGE_ERROR_INVALID, "%s is fed as motion, wheel or touch events",
+        return sg_input_fail(input, SAGE_ERROR_INVALID,
+                             "%s is fed as motion, wheel or touch events; sage_input_feed_control takes "
+                             "MouseMoveX, MouseMoveY and Wheel",
                              control->name);
     }
     event->control = control->name;
@@ -214,7 +216,15 @@ sage_status sage_input_feed(sage_input *input, const sage_device_event *event)
 
 sage_status sage_input_feed_control(sage_input *input, const char *control, float value)
 {
-    return sage_input_feed(input, &(sage_device_event){.control = control, .x = value});
+    const sg_control *found = sg_control_find(control);
+    sage_device_event event = {.control = control, .x = value};
+    if (found && found->kind == SG_SOURCE_WHEEL) {
+        event = (sage_device_event){.kind = SAGE_INPUT_WHEEL, .y = value};
+    } else if (found && found->kind == SG_SOURCE_MOTION && sg_control_is_mouse(found)) {
+        if (found->part == SG_PART_X) event = (sage_device_event){.kind = SAGE_INPUT_MOTION, .x = value};
+        if (found->part == SG_PART_Y) event = (sage_device_event){.kind = SAGE_INPUT_MOTION, .y = -value};
+    }
+    return sage_input_feed(input, &event);
 }
 
 const sage_device_event *sage_input_events(const sage_input *input, size_t *count)
@@ -254,6 +264,8 @@ void sage_input_lock_pointer(sage_input *input, bool locked)
     input->lock_wanted = locked;
     if (input->service.lock_pointer)
         input->service.lock_pointer(input->service.user, locked && !input->pointer_lent);
+    else
+        input->pointer_locked = locked && !input->pointer_lent;
 }
 
 void sg_input_lend_pointer(sage_input *input, bool lent)

@@ -95,6 +95,7 @@ static const char *find_hint(const sg_yaml *yaml, uint32_t problem_line)
         {"\t", "; indent with spaces, not tabs"},
         {"\xC2\xA0", "; there is a no-break space here or on the line before, so type a plain one"},
         {"```", "; remove the ``` lines around the text"},
+        {": #", "; if a colour follows the colon, put \"#rrggbb\" in quotes, since # starts a comment"},
         {"<<<<<<<", "; the file holds an unresolved merge conflict"},
     };
     uint32_t line = 1;

@@ -7,7 +7,7 @@ SAGE_ENUM(sage_rig_kind, SAGE_CALLED(SAGE_RIG_SCENE, "scene"), SAGE_CALLED(SAGE_
           SAGE_CALLED(SAGE_RIG_FOLLOW, "follow"), SAGE_CALLED(SAGE_RIG_FIRST_PERSON, "first_person"),
           SAGE_CALLED(SAGE_RIG_ORBIT, "orbit"));
 SAGE_STRUCT(sage_rig, SAGE_TYPED(kind, sage_rig_kind), target, offset, yaw, pitch, distance, lag, clearance,
-            turn_with_target, SAGE_TYPED(lens, sage_lens));
+            turn_with_target, SAGE_TYPED(lens, sage_lens), held);
 
 sage_lens sg_lens_complete(sage_lens lens)
 {

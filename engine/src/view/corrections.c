@@ -126,7 +126,8 @@ static void correct_item(const sg_view *view, const sg_view_request *request, co
                          sg_place *place)
 {
     sage_entity root = sage_sim_entity(request->sim, item->entity);
-    for (sage_entity parent; (parent = sage_node_parent(root)).id;) root = parent;
+    for (sage_entity parent; root.id != view->held && (parent = sage_node_parent(root)).id;) root = parent;
+    if (root.id == view->held) return; // it goes with the camera, which has been corrected
     const correction *each = correction_of(view, root.id);
     if (!each || !each->fading) return;
     const sage_vec3 drawn = sg_view_transform(view, root, request->blend).position;

@@ -8,7 +8,7 @@
 // Nodes whose memory is fetched early.
 enum { AHEAD = 24 };
 
-// Only for nodes that have a parent or children.
+// Only for nodes that have a parent or children, or that the camera holds.
 typedef struct family {
     sage_mat4 matrix;
     sage_id id;
@@ -84,13 +84,18 @@ static const family *resolve(walk *pass, sage_id id, const sage_node_state *node
     own = (family *)view->families.items + sg_id_slot(id);
 
     const bool stale = own->id != id || own->build + 1 != view->build;
-    own->changed = advance(past, id, node) || stale || (above && above->changed);
+    own->changed = advance(past, id, node) || stale || id == view->held || (above && above->changed);
     own->hidden = node->hidden || (above && above->hidden);
     own->id = id;
     own->build = view->build;
     if (own->changed) {
         local_matrix(pass, past, node, &own->matrix);
-        if (above) own->matrix = sage_mat4_mul(&above->matrix, &own->matrix);
+        if (id == view->held) {
+            const sage_mat4 holder = sage_transform_matrix(&view->holder);
+            own->matrix = sage_mat4_mul(&holder, &own->matrix);
+        } else if (above) {
+            own->matrix = sage_mat4_mul(&above->matrix, &own->matrix);
+        }
     }
     return own;
 }
@@ -151,7 +156,8 @@ static bool make_room(walk *pass, size_t total)
 static void show(walk *pass, sage_id id, const sage_node_state *node)
 {
     sg_view *view = pass->view;
-    const family *kin = node->parent || node->first_child ? resolve(pass, id, node) : NULL;
+    const family *kin =
+        node->parent || node->first_child || id == view->held ? resolve(pass, id, node) : NULL;
     sg_trail *past = slot_of(pass, &view->trails, id, sizeof *past);
     if (pass->failed) return;
     const bool moved = kin ? kin->changed : advance(past, id, node);
@@ -251,9 +257,22 @@ static void show_run(void *user, const sage_id *ids, void *states, size_t count)
     }
 }
 
+// Has the next build work out the node's place afresh, although it has not moved.
+static void forget_drawing(sg_view *view, sage_id id)
+{
+    if (sg_id_slot(id) >= view->trails.capacity) return;
+    sg_trail *past = (sg_trail *)view->trails.items + sg_id_slot(id);
+    past->item = past->drawn = 0;
+}
+
 bool sg_view_show_nodes(sg_view *view, const sg_view_request *request)
 {
     sg_trails_notice_restore(view, request->sim);
+    if (view->held != view->held_shown) {
+        forget_drawing(view, view->held);
+        forget_drawing(view, view->held_shown);
+    }
+    view->held_shown = view->held;
     // Takes it off the quick path, which then need not look out for it.
     if (sg_id_slot(request->unseen) < view->trails.capacity)
         ((sg_trail *)view->trails.items)[sg_id_slot(request->unseen)].item = 0;

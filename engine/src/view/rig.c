@@ -9,6 +9,8 @@
 #define DEFAULT_CLEARANCE 0.25F
 // Seconds in which a camera that a wall pushed in makes up two thirds of the way back out.
 #define RELEASE_LAG 0.2F
+// Seconds that a game may take to spawn what its rig names.
+#define PATIENCE 2.0F
 
 void sg_rig_reset(sg_rig *rig, const sage_scene *scene)
 {
@@ -130,7 +132,7 @@ static float catch_up(float elapsed, float lag)
     return lag > 0 ? 1 - expf(-elapsed / lag) : 1;
 }
 
-sage_camera sg_rig_place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed)
+static sage_camera place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed)
 {
     const sage_rig *settings = &rig->settings;
     if (settings->kind == SAGE_RIG_SCENE) return scene_camera(rig, view, sim, blend);
@@ -167,4 +169,30 @@ sage_camera sg_rig_place(sg_rig *rig, const sg_view *view, sage_sim *sim, float 
     rig->now = now;
     return (sage_camera){sage_vec3_add(now.pivot, sage_vec3_scale(back, now.reach)), rotation,
                          sg_lens_complete(settings->lens)};
+}
+
+sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed)
+{
+    // The camera cannot stand on what stands on the camera.
+    view->held = 0;
+    const sage_camera camera = place(rig, view, sim, blend, elapsed);
+    view->held = find_target(sim, rig->settings.held).id;
+    view->holder = (sage_transform){camera.position, camera.rotation, {1, 1, 1}};
+    return camera;
+}
+
+void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_logger *logger)
+{
+    const sage_rig *settings = &rig->settings;
+    const char *target = settings->kind == SAGE_RIG_SCENE ? "" : settings->target;
+    if (!sim || rig->lost_seconds < 0 || (!*target && !*settings->held)) return;
+    const bool no_target = *target && !find_target(sim, target).id;
+    if (no_target || (*settings->held && !find_target(sim, settings->held).id)) {
+        rig->lost_seconds += elapsed;
+        if (rig->lost_seconds < PATIENCE) return;
+        sage_log(logger, SAGE_LOG_WARNING, SAGE_ERROR_NOT_FOUND,
+                 "the camera's %s is \"%s\", and no entity has that id, tag, name or class",
+                 no_target ? "`target`" : "`held`", no_target ? target : settings->held);
+    }
+    rig->lost_seconds = -1;
 }

@@ -62,6 +62,7 @@ sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float 
         if (sg_trail_has_past(past, entity.id, node)) local = sg_blend(&past->previous, node, blend_by);
         local.rotation = sage_quat_normalize(local.rotation);
     }
+    if (entity.id == view->held) return sage_transform_combine(&view->holder, &local);
     if (!node->parent) return sg_view_corrected(view, entity.id, local);
     const sage_transform above = sg_view_transform(view, sage_node_parent(entity), blend_by);
     return sage_transform_combine(&above, &local);

@@ -25,6 +25,9 @@ typedef struct sg_view {
     size_t correction_count;  // of those, the ones still fading
     sg_list corrected_places; // `places`, moved by them
     sg_table missing;         // names of meshes that have been warned of
+
+    sage_id held, held_shown; // the node that the camera holds, and that of the latest build
+    sage_transform holder;    // the camera
 } sg_view;
 
 typedef struct sg_view_request {
@@ -112,13 +115,17 @@ typedef struct sg_rig {
     sg_rig_motion last, now;
     bool has_overview;
     sage_bounds overview;
+    float lost_seconds; // for which a name has stood for nothing; negative once there is no more to say
 } sg_rig;
 
 // For another scene, or none.
 void sg_rig_reset(sg_rig *rig, const sage_scene *scene);
 void sg_rig_begin_frame(sg_rig *rig);
-// Asking again in one frame gives the same answer. `sim` may be NULL.
-sage_camera sg_rig_place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed);
+// Warns, once for each level, of a `target` or `held` that nothing has answered to for a while.
+void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_logger *logger);
+// Also tells the view what the camera holds. Asking again in one frame gives the same answer. `sim` may be
+// NULL.
+sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed);
 
 sage_lens sg_lens_complete(sage_lens lens);
 

@@ -271,6 +271,43 @@ static void mouse_motion_counts_once_in_its_own_frame(void **state)
     rig_close(&r);
 }
 
+static void a_test_can_feed_the_mouse_by_the_names_of_its_axes(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, BINDINGS(BIND(look, "MouseMove"), BIND(gas, "Wheel", .scale = 0.1F)));
+    assert_ok(sage_input_feed_control(r.input, "MouseMoveX", 30));
+    assert_ok(sage_input_feed_control(r.input, "MouseMoveY", 4));
+    assert_frame(&r, "look(30,4)");
+    assert_frame(&r, "look(0,0)");
+    assert_ok(sage_input_feed_control(r.input, "Wheel", 2));
+    assert_frame(&r, "gas(0.2,0)");
+    assert_int_equal(r.log.warnings, 0);
+    rig_close(&r);
+}
+
+static void the_mouse_on_an_action_with_the_range_of_a_stick_is_warned_of(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, BINDINGS(BIND(move, "MouseMove", .scale = 0.01F), BIND(move, "MouseMove")));
+    assert_int_equal(r.log.warnings, 1);
+    assert_non_null(strstr(r.log.last, "action:move"));
+    rig_close(&r);
+}
+
+static void with_no_platform_a_pointer_lock_is_granted_at_once(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, BINDINGS(BIND(look, "MouseMove")));
+    sage_input_lock_pointer(r.input, true);
+    assert_true(sage_input_is_pointer_locked(r.input));
+    sage_input_lock_pointer(r.input, false);
+    assert_false(sage_input_is_pointer_locked(r.input));
+    rig_close(&r);
+}
+
 static void the_wheel_is_an_axis_and_a_tap_for_each_notch(void **state)
 {
     (void)state;
@@ -442,6 +479,9 @@ int main(void)
         cmocka_unit_test(a_trigger_can_fire_on_one_edge),
         cmocka_unit_test(toggles_share_their_action_and_outlast_lost_focus),
         cmocka_unit_test(mouse_motion_counts_once_in_its_own_frame),
+        cmocka_unit_test(a_test_can_feed_the_mouse_by_the_names_of_its_axes),
+        cmocka_unit_test(the_mouse_on_an_action_with_the_range_of_a_stick_is_warned_of),
+        cmocka_unit_test(with_no_platform_a_pointer_lock_is_granted_at_once),
         cmocka_unit_test(the_wheel_is_an_axis_and_a_tap_for_each_notch),
         cmocka_unit_test(fingers_steer_drag_and_tap_together),
         cmocka_unit_test(only_deliberate_input_changes_the_device),

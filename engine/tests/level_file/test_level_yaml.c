@@ -220,6 +220,7 @@ static void a_mistake_gets_its_file_line_and_cause(void **state)
          "a.yaml:3:5: unknown key \"environment.fog.thickness\"; the keys there are density"},
         {"name: a\n\nname: b", "a.yaml:3:1: the key \"name\" is repeated; it is also on line 1"},
         {"camera:\n  yaw: 1\n  Yaw: 2", "a.yaml:3:3: camera.Yaw is given twice"},
+        {"entities:\n  - { mesh: box, tint: #ff0000 }\n  - { mesh: cone }", "in quotes"},
         {"camera:\n\tkind: follow", "indent with spaces"},
         {"name:\xC2\xA0yard\nscene: a.gltf", "no-break space"},
         {"```yaml\nname: a\n```", "remove the ```"},

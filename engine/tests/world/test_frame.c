@@ -362,6 +362,17 @@ static void any_allocation_may_fail_without_a_leak(void **state)
     }
 }
 
+static void a_failed_creation_is_logged_if_the_caller_takes_no_error(void **state)
+{
+    (void)state;
+    test_log log = {0};
+    const sage_app app = {.rewind_seconds = NAN, .logger = test_log_logger(&log)};
+    assert_null(sage_engine_create(&app, NULL, &(sage_error){0}));
+    assert_int_equal(log.errors, 0);
+    assert_null(sage_engine_create(&app, NULL, NULL));
+    assert_non_null(strstr(log.last, "rewind_seconds"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -379,6 +390,7 @@ int main(void)
         cmocka_unit_test(the_log_level_is_an_option),
         cmocka_unit_test(the_determinism_option_turns_a_divergence_into_a_fault),
         cmocka_unit_test(any_allocation_may_fail_without_a_leak),
+        cmocka_unit_test(a_failed_creation_is_logged_if_the_caller_takes_no_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -323,6 +323,61 @@ static void a_first_person_camera_turns_with_its_target_and_hides_it(void **stat
     end(&f);
 }
 
+static void what_the_camera_holds_turns_with_it_between_steps(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity gun = SAGE_SPAWN_AS(f.sim, "Thing", "gun", AT(0, 0, -1));
+    const sage_entity sight = SAGE_SPAWN(f.sim, "Thing", SAGE_WITH(sage_node, parent, gun.id), AT(0, 1, 0));
+    const sage_entity knife = SAGE_SPAWN_AS(f.sim, "Thing", "knife", AT(0, 0, -2));
+    run(&f, 1);
+    assert_vec3(drawn(&f, knife), 0, 0, -2);
+
+    sage_rig rig = {.kind = SAGE_RIG_FIXED, .offset = {5, 0, 0}, .held = "gun"};
+    assert_ok(sage_engine_set_rig(f.engine, &rig));
+    assert_vec3(drawn(&f, gun), 5, 0, -1);
+    run(&f, 0.25);
+    rig.yaw = SAGE_PI_F / 2;
+    assert_ok(sage_engine_set_rig(f.engine, &rig));
+    assert_vec3(drawn(&f, sight), 4, 1, 0);
+    assert_vec3(sage_node_position(gun), 0, 0, -1);
+
+    // A lone node is otherwise on the view's quick path.
+    strcpy(rig.held, "knife");
+    for (int turn = 0; turn < 2; turn++) {
+        rig.offset.y = (float)turn;
+        assert_ok(sage_engine_set_rig(f.engine, &rig));
+        assert_vec3(drawn(&f, knife), 3, (float)turn, 0);
+        assert_vec3(drawn(&f, sight), 0, 1, -1);
+    }
+    assert_ok(sage_engine_set_rig(f.engine, &(sage_rig){.kind = SAGE_RIG_FIXED}));
+    assert_vec3(drawn(&f, knife), 0, 0, -2);
+    end(&f);
+}
+
+static void a_rig_that_names_nothing_is_warned_of_once(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    assert_ok(sage_engine_set_rig(f.engine, &(sage_rig){.kind = SAGE_RIG_ORBIT, .target = "hreo"}));
+    run(&f, 64);
+    assert_int_equal(f.log.warnings, 0);
+    for (int i = 0; i < 6; i++) run(&f, 64);
+    assert_int_equal(f.log.warnings, 1);
+    assert_non_null(strstr(f.log.last, "\"hreo\""));
+
+    // One that was there and has gone is no mistake.
+    rebuild(&f, NULL);
+    const sage_entity hero = SAGE_SPAWN_AS(f.sim, "Thing", "hreo");
+    run(&f, 1);
+    assert_ok(sage_entity_despawn(hero));
+    for (int i = 0; i < 6; i++) run(&f, 64);
+    assert_int_equal(f.log.warnings, 1);
+    end(&f);
+}
+
 static void the_scene_gives_the_camera_or_else_all_of_it_is_in_view(void **state)
 {
     (void)state;
@@ -395,6 +450,8 @@ int main(void)
         cmocka_unit_test(a_follow_camera_stays_in_front_of_walls_and_eases_back),
         cmocka_unit_test(a_lagging_camera_jumps_with_a_teleport_and_outlasts_its_target),
         cmocka_unit_test(a_first_person_camera_turns_with_its_target_and_hides_it),
+        cmocka_unit_test(what_the_camera_holds_turns_with_it_between_steps),
+        cmocka_unit_test(a_rig_that_names_nothing_is_warned_of_once),
         cmocka_unit_test(the_scene_gives_the_camera_or_else_all_of_it_is_in_view),
         cmocka_unit_test(picking_finds_the_nearest_triangle_under_a_point),
     };

@@ -76,11 +76,13 @@ static sg_program find_program(const sg_drawing *drawing, const sg_material *mat
 static void set_material(const sg_drawing *drawing, const sg_program *program, const sg_material *material,
                          const GLuint textures[SG_MAP_COUNT])
 {
-    // A negative cutoff tells the shader that the material itself is blended.
+    // A negative cutoff tells the shader that the material itself is blended, and a negative emission that it
+    // is self-lit.
     const float cutoff = material->alpha_mode == SG_ALPHA_BLEND ? -1 : sage_maxf(material->alpha_cutoff, 0);
+    const sage_vec3 emissive = material->emissive;
     sage_vec4 values[3 + 2 * SG_MAP_COUNT] = {
         material->base_color,
-        sg_with_w(material->emissive, cutoff),
+        {material->self_lit ? -1 : sage_maxf(emissive.x, 0), emissive.y, emissive.z, cutoff},
         {material->metallic, material->roughness, material->normal_scale, material->occlusion_strength},
     };
     for (sg_map map = 0; map < SG_MAP_COUNT; map++) {

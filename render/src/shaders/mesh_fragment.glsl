@@ -65,8 +65,9 @@ Surface read_surface(vec3 normal, float side)
 #ifdef NORMAL_MAP
     normal = mapped_normal(normal);
 #endif
+    vec3 emissive = material[1].r < 0.0 ? color.rgb * max(v_glow - 1.0, 0.0) : material[1].rgb * v_glow;
     Surface s = Surface(v_position, normal * side, view, v_uvs.xy, v_uvs.zw, color.rgb, color.a,
-                        material[2].x, material[2].y, 1.0, material[1].rgb * v_glow);
+                        material[2].x, material[2].y, 1.0, emissive);
 #ifdef METALLIC_ROUGHNESS_MAP
     vec4 finish = texture(metallic_roughness_map, MAP_UV(1));
     s.metallic *= finish.b;

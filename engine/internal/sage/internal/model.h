@@ -47,6 +47,7 @@ typedef struct sg_material {
     sg_alpha_mode alpha_mode;
     float alpha_cutoff;
     bool double_sided, unlit;
+    bool self_lit; // emits its own colour times what a node's glow has above 1, in place of `emissive`
     sg_texture maps[SG_MAP_COUNT];
 } sg_material;
 
