@@ -57,8 +57,11 @@ static bool place_statics(sg_view *view, const sage_instance *instances, size_t 
     size_t i = 0;
     for (; i < count; i++) {
         const uint64_t key = sage_hash_u64(instances[i].model->hash, instances[i].mesh);
-        size_t number = numbers.count;
-        if (!sg_table_get(&numbers, key, &number) && !sg_table_put(&numbers, allocator, key, number)) break;
+        size_t number;
+        if (!sg_table_get(&numbers, key, &number)) {
+            number = numbers.count;
+            if (!sg_table_put(&numbers, allocator, key, number)) break;
+        }
         items[i] = sg_view_item_of(&instances[i]);
         sg_place_set_look(&places[i], &items[i], (uint32_t)number, instances[i].tint, 1);
         sg_place_set_matrix(&places[i], &items[i], &instances[i].matrix);

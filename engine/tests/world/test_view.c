@@ -323,6 +323,25 @@ static void a_first_person_camera_turns_with_its_target_and_hides_it(void **stat
     end(&f);
 }
 
+static void the_meshes_of_a_scene_are_numbered_from_zero(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    sage_scene *scene = sage_scene_create(NULL, NULL);
+    const char *const shapes[] = {"box", "cone", "box"};
+    for (size_t i = 0; i < SAGE_COUNT(shapes); i++) {
+        const sage_model *model = sg_model_create_primitive(shapes[i], NULL, NULL);
+        assert_ok(sage_scene_add_instance(scene, &(sage_instance){.model = model}, NULL));
+        sage_model_release(model);
+    }
+    rebuild(&f, scene);
+    const sg_place *places = sg_engine_view(f.engine)->static_places;
+    for (size_t i = 0; i < SAGE_COUNT(shapes); i++)
+        assert_int_equal(places[i].style >> SG_STYLE_FLAG_BITS, i % 2);
+    end(&f);
+}
+
 static void what_the_camera_holds_turns_with_it_between_steps(void **state)
 {
     (void)state;
@@ -450,6 +469,7 @@ int main(void)
         cmocka_unit_test(a_follow_camera_stays_in_front_of_walls_and_eases_back),
         cmocka_unit_test(a_lagging_camera_jumps_with_a_teleport_and_outlasts_its_target),
         cmocka_unit_test(a_first_person_camera_turns_with_its_target_and_hides_it),
+        cmocka_unit_test(the_meshes_of_a_scene_are_numbered_from_zero),
         cmocka_unit_test(what_the_camera_holds_turns_with_it_between_steps),
         cmocka_unit_test(a_rig_that_names_nothing_is_warned_of_once),
         cmocka_unit_test(the_scene_gives_the_camera_or_else_all_of_it_is_in_view),
