@@ -38,7 +38,9 @@ typedef struct sage_app {
     const char *name;       // for the window's title and the folder of saves; the table's name by default
     const sage_game *game;  // classes, events and actions
     sage_controls controls; // the default bindings
-    const char *root;       // the folder that relative paths start from
+    // The folder that relative paths start from: by default sage_add_game's assets, or else the working
+    // folder.
+    const char *root;
     const struct sage_level_config *levels;              // ended by an all-zero item
     const struct sage_level_class *const *level_classes; // ended by NULL
     const sage_property_handler *properties;             // ended by an all-zero item; they get `user`
