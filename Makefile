@@ -16,6 +16,13 @@ web:
 	@npm run --silent --workspace vault-web bundle -- --logLevel warn
 	@npm run --silent --workspace vault-web serve -- $(ARGS)
 
+.PHONY: sandbox
+sandbox:
+	@scripts/setup play
+	@cmake --preset native --log-level=WARNING >/dev/null
+	@cmake --build --preset native --target sandbox
+	@$(BIN)/sandbox $(ARGS)
+
 arena:
 	@scripts/setup play
 	@cmake --preset native --log-level=WARNING >/dev/null
