@@ -17,8 +17,8 @@ static const char help[] = "usage: sage new DIR\n\n"
                            "Writes a small game into DIR, which must be new or empty. The folder's name\n"
                            "is the game's title.\n";
 
-// CMake, Ninja or Vite cannot build below a folder with one of these in its name.
-static const char unbuildable[] = "\"\\;#?|*:$[]";
+// Each of these in a path trips up CMake, Ninja, Emscripten, npm or Vite.
+static const char unbuildable[] = "\"\\;#?|*:$[]<>%";
 
 typedef struct job {
     char prefix[PATH_MAX], template[PATH_MAX], folder[PATH_MAX];

@@ -46,7 +46,7 @@ named "Café Ünïcode" cafe-unicode "Café Ünïcode"
 named 游戏 game 游戏
 named -dashed- dashed -dashed-
 named Test test-game Test
-named "a <b> & 'c' %MODE%" a-b-c-mode "a <b> & 'c' %MODE%" "a &#60;b&#62; &#38; 'c' &#37;MODE&#37;"
+named "Zoe's &lt (1)" zoe-s-lt-1 "Zoe's &lt (1)" "Zoe's &#38;lt (1)"
 named new/parents//deep/. deep deep
 long=$(printf 'x%.0s' {1..255})
 named "$long" "${long:0:40}" "$long"
