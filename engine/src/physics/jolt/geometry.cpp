@@ -1,6 +1,7 @@
 // Shapes, and queries with them.
 #include "physics/jolt/world.hpp"
 
+#include <Jolt/Physics/Collision/AABoxCast.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
@@ -20,14 +21,29 @@ using namespace sg_jolt;
 namespace
 {
 
-struct MaskFilter final : BodyFilter {
-    explicit MaskFilter(uint32_t mask) : mask(mask) {}
-    bool ShouldCollideLocked(const Body &body) const override
-    {
-        return (body.GetCollisionGroup().GetGroupID() & mask) != 0;
-    }
-    uint32_t mask;
-};
+// A shape can report a hit that it misses by its tolerance or by rounding, which the broad phase lets through
+// or not by how loose its boxes have become, and no snapshot holds that. So it is asked with room to spare,
+// and each body's own shape decides.
+template <class Visit> void visit_near(sg_seam *seam, const sg_seam_query &query, AABox bounds, Visit visit)
+{
+    struct Collector final : CastShapeBodyCollector {
+        Collector(sg_seam *seam, uint32_t mask, Visit &visit) : seam(seam), mask(mask), visit(visit) {}
+        void AddHit(const BroadPhaseCastResult &near) override
+        {
+            const Body &body = seam->body(near.mBodyID);
+            if ((body.GetCollisionGroup().GetGroupID() & mask) != 0) visit(body.GetTransformedShape());
+        }
+        sg_seam *seam;
+        uint32_t mask;
+        Visit &visit;
+    } collector(seam, query.mask, visit);
+
+    const BroadPhaseLayerFilter all;
+    const SpecifiedBroadPhaseLayerFilter moving(BroadPhaseLayer{MOVING});
+    bounds.ExpandBy(Vec3::sReplicate(query.margin + 0.01F));
+    seam->system.GetBroadPhaseQuery().CastAABox({bounds, in(query.travel)}, collector,
+                                                query.moving_only ? moving : all);
+}
 
 } // namespace
 
@@ -91,18 +107,14 @@ void sg_seam_free_shape(sg_seam *seam, uint32_t shape)
 
 template <class Found> static void find(sg_seam *seam, const sg_seam_query &query, Found found)
 {
-    const NarrowPhaseQuery &world = seam->system.GetNarrowPhaseQueryNoLock();
-    const BroadPhaseLayerFilter all;
-    const SpecifiedBroadPhaseLayerFilter moving(BroadPhaseLayer{MOVING});
-    const BroadPhaseLayerFilter &trees = query.moving_only ? moving : all;
-    const MaskFilter filter(query.mask);
     const Vec3 origin = in(query.position);
     if (query.kind == SG_SEAM_RAY) {
         const RRayCast ray(origin, in(query.travel));
         RayCastSettings settings;
         settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
         AllHitCollisionCollector<CastRayCollector> all_hits;
-        world.CastRay(ray, settings, all_hits, trees, {}, filter);
+        visit_near(seam, query, AABox(origin, origin),
+                   [&](const TransformedShape &body) { body.CastRay(ray, settings, all_hits); });
         for (const RayCastResult &hit : all_hits.mHits) {
             const Vec3 point = ray.GetPointOnRay(hit.mFraction);
             found(hit.mBodyID, hit.mSubShapeID2, hit.mFraction, point,
@@ -114,12 +126,14 @@ template <class Found> static void find(sg_seam *seam, const sg_seam_query &quer
     const Vec3 scale = Vec3::sReplicate(1);
     const RMat44 start =
         RMat44::sRotationTranslation(in(query.rotation), origin).PreTranslated(shape->GetCenterOfMass());
+    const AABox bounds = shape->GetWorldSpaceBounds(start, scale);
     if (query.kind == SG_SEAM_SHAPE_CAST) {
         ShapeCastSettings settings;
         settings.mBackFaceModeTriangles = settings.mBackFaceModeConvex = EBackFaceMode::CollideWithBackFaces;
         AllHitCollisionCollector<CastShapeCollector> all_hits;
-        world.CastShape(RShapeCast(shape, scale, start, in(query.travel)), settings, origin, all_hits, trees,
-                        {}, filter);
+        const RShapeCast cast(shape, scale, start, in(query.travel));
+        visit_near(seam, query, bounds,
+                   [&](const TransformedShape &body) { body.CastShape(cast, settings, origin, all_hits); });
         for (const ShapeCastResult &hit : all_hits.mHits)
             found(hit.mBodyID2, hit.mSubShapeID2, hit.mFraction, origin + hit.mContactPointOn2,
                   -hit.mPenetrationAxis);
@@ -128,7 +142,9 @@ template <class Found> static void find(sg_seam *seam, const sg_seam_query &quer
         settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
         settings.mMaxSeparationDistance = query.margin;
         AllHitCollisionCollector<CollideShapeCollector> all_hits;
-        world.CollideShape(shape, scale, start, settings, origin, all_hits, trees, {}, filter);
+        visit_near(seam, query, bounds, [&](const TransformedShape &body) {
+            body.CollideShape(shape, scale, start, settings, origin, all_hits);
+        });
         for (const CollideShapeResult &hit : all_hits.mHits)
             found(hit.mBodyID2, hit.mSubShapeID2, 0.0F, origin + hit.mContactPointOn2, -hit.mPenetrationAxis);
     }

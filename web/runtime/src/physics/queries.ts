@@ -3,6 +3,9 @@ import type { Context } from './context.js';
 import { HIT, QUERY, QueryKind } from './records.js';
 import type { World } from './world.js';
 
+/** Metres that the broad phase is given to spare, so that its history cannot decide a graze. */
+const ROOM = 0.01;
+
 /** Runs queries for all the worlds of one Jolt instance, and lasts as long as that does. */
 export class Finder {
     private readonly ray: Jolt.RRayCast;
@@ -10,6 +13,9 @@ export class Finder {
     private readonly castSettings: Jolt.ShapeCastSettings;
     private readonly overlapSettings: Jolt.CollideShapeSettings;
     private readonly layerFilter: Jolt.ObjectLayerFilterJS;
+    private readonly sweep: Jolt.AABoxCast;
+    private readonly nearCollector: Jolt.CastShapeBodyCollectorJS;
+    private readonly near: number[] = [];
 
     // Of the call under way.
     private query = 0;
@@ -31,6 +37,11 @@ export class Finder {
         // Jolt's own filter would also ask the body's mask.
         this.layerFilter = new jolt.ObjectLayerFilterJS();
         this.layerFilter.ShouldCollide = (layer) => (layer & this.mask) !== 0;
+        this.sweep = new jolt.AABoxCast();
+        this.nearCollector = new jolt.CastShapeBodyCollectorJS();
+        this.nearCollector.Reset = () => undefined;
+        // A result starts with its body's id.
+        this.nearCollector.AddHit = (result) => void this.near.push(jolt.HEAPU32[result >>> 2]!);
     }
 
     find(world: World, at: number, count: number, hits: number, capacity: number): number {
@@ -40,25 +51,42 @@ export class Finder {
         this.total = 0;
         for (this.query = 0; this.query < count; this.query++, at += QUERY.size) {
             const kind = game.word(at + QUERY.kind);
-            const trees = game.word(at + QUERY.movingOnly) ? world.movingTree : everyTree;
             this.mask = game.word(at + QUERY.mask);
             game.vector(at + QUERY.position, position);
-            if (kind === QueryKind.ray) this.castRay(world, at, trees);
-            else if (kind === QueryKind.shapeCast) this.castShape(world, at, trees);
-            else this.overlap(world, at, trees);
+            if (kind === QueryKind.ray) this.castRay(world, at);
+            else if (kind === QueryKind.shapeCast) this.castShape(world, at);
+            else this.overlap(world, at);
         }
         return this.total;
     }
 
-    private castRay(world: World, at: number, trees: Jolt.BroadPhaseLayerFilter): void {
-        const { jolt, game, position, vector, everyBody, everyShape } = this.context;
-        const { ray, raySettings, layerFilter } = this;
+    /** Visits the bodies near the way that the box in `sweep` takes. */
+    private visitNear(world: World, at: number, visit: (body: Jolt.TransformedShape) => void): void {
+        const { jolt, game, second, everyTree } = this.context;
+        const { sweep, near } = this;
+        const room = game.float(at + QUERY.margin) + ROOM;
+        second.Set(room, room, room);
+        sweep.mBox.ExpandBy(second);
+        sweep.mDirection = game.vector(at + QUERY.travel, second);
+        const trees = game.word(at + QUERY.movingOnly) ? world.movingTree : everyTree;
+        near.length = 0;
+        world.system.GetBroadPhaseQuery().CastAABox(sweep, this.nearCollector, trees, this.layerFilter);
+        for (const id of near) {
+            const body = world.body(id).body.GetTransformedShape();
+            visit(body);
+            // The shared temporary would keep the shape alive.
+            body.mShape = jolt.wrapPointer(0, jolt.Shape);
+        }
+    }
+
+    private castRay(world: World, at: number): void {
+        const { jolt, game, position, vector, everyShape } = this.context;
+        const { ray, raySettings, sweep } = this;
         ray.mOrigin = position;
         ray.mDirection = game.vector(at + QUERY.travel, vector);
         const collector = new jolt.CastRayAllHitCollisionCollector();
-        world.system
-            .GetNarrowPhaseQueryNoLock()
-            .CastRay(ray, raySettings, collector, trees, layerFilter, everyBody, everyShape);
+        sweep.mBox.mMin = sweep.mBox.mMax = game.vector(at + QUERY.position, vector);
+        this.visitNear(world, at, (body) => body.CastRay(ray, raySettings, collector, everyShape));
         const hits = collector.mHits;
         for (let i = 0, count = hits.size(); i < count; i++) {
             const { mBodyID: id, mSubShapeID2: subShape, mFraction: fraction } = hits.at(i);
@@ -72,24 +100,15 @@ export class Finder {
         jolt.destroy(collector);
     }
 
-    private castShape(world: World, at: number, trees: Jolt.BroadPhaseLayerFilter): void {
-        const { jolt, game, position, vector, ones, everyBody, everyShape } = this.context;
+    private castShape(world: World, at: number): void {
+        const { jolt, game, position, vector, ones, everyShape } = this.context;
         const shape = world.shapes.get(game.word(at + QUERY.shape))!;
         const travel = game.vector(at + QUERY.travel, vector);
-        const cast = new jolt.RShapeCast(shape, ones, this.startOf(shape, at), travel);
+        const cast = new jolt.RShapeCast(shape, ones, this.startFrom(shape, at), travel);
         const collector = new jolt.CastShapeAllHitCollisionCollector();
-        world.system
-            .GetNarrowPhaseQueryNoLock()
-            .CastShape(
-                cast,
-                this.castSettings,
-                position,
-                collector,
-                trees,
-                this.layerFilter,
-                everyBody,
-                everyShape,
-            );
+        this.visitNear(world, at, (body) =>
+            body.CastShape(cast, this.castSettings, position, collector, everyShape),
+        );
         const hits = collector.mHits;
         for (let i = 0, count = hits.size(); i < count; i++) {
             const hit = hits.at(i);
@@ -99,38 +118,30 @@ export class Finder {
         jolt.destroy(cast);
     }
 
-    private overlap(world: World, at: number, trees: Jolt.BroadPhaseLayerFilter): void {
-        const { jolt, game, position, ones, everyBody, everyShape } = this.context;
-        const { overlapSettings: settings, layerFilter: layers } = this;
+    private overlap(world: World, at: number): void {
+        const { jolt, game, position, ones, everyShape } = this.context;
+        const { overlapSettings: settings } = this;
         const shape = world.shapes.get(game.word(at + QUERY.shape))!;
-        const start = this.startOf(shape, at);
+        const start = this.startFrom(shape, at);
         settings.mMaxSeparationDistance = game.float(at + QUERY.margin);
         const collector = new jolt.CollideShapeAllHitCollisionCollector();
-        world.system
-            .GetNarrowPhaseQueryNoLock()
-            .CollideShape(
-                shape,
-                ones,
-                start,
-                settings,
-                position,
-                collector,
-                trees,
-                layers,
-                everyBody,
-                everyShape,
-            );
+        this.visitNear(world, at, (body) =>
+            body.CollideShape(shape, ones, start, settings, position, collector, everyShape),
+        );
         const hits = collector.mHits;
         for (let i = 0, count = hits.size(); i < count; i++) this.writeTouch(at, hits.at(i), 0);
         jolt.destroy(collector);
     }
 
-    private startOf(shape: Jolt.Shape, at: number): Jolt.RMat44 {
-        const { jolt, game, position, rotation } = this.context;
+    /** The shape's transform at the start of the query. Leaves its bounds there in `sweep`. */
+    private startFrom(shape: Jolt.Shape, at: number): Jolt.RMat44 {
+        const { jolt, game, position, rotation, ones } = this.context;
         game.quaternion(at + QUERY.rotation, rotation);
-        return jolt.RMat44.prototype
+        const start = jolt.RMat44.prototype
             .sRotationTranslation(rotation, position)
             .PreTranslated(shape.GetCenterOfMass());
+        this.sweep.mBox = shape.GetWorldSpaceBounds(start.ToMat44(), ones);
+        return start;
     }
 
     /** Counts a hit, and returns its record if there is room for one. */

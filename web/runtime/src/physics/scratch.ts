@@ -1,5 +1,6 @@
 // The one file that knows how jolt-physics 1.0.0 lays out private fields. Its public calls cannot size the
 // memory of a step, whose 10 MiB abort within the default limits, and give saved bytes only a few at a time.
+// It also drops what a step says of running out of room.
 import type Jolt from 'jolt-physics/wasm';
 import type { Heap } from './heap.js';
 import type { JoltModule } from './memory.js';
@@ -8,9 +9,18 @@ import type { JoltModule } from './memory.js';
 const TEMP = { base: 1, size: 2 } as const;
 /** Word offsets of the stream buffer's pointers in StateRecorderImpl. */
 const STREAM = { readStart: 8, read: 9, readEnd: 10, writeStart: 11, write: 12, writeEnd: 13 } as const;
+/** Word offsets in PhysicsSystem of its two contact caches' allocators, and of the fields in each. */
+const CACHES = { each: [86, 97], size: 1, used: 2 } as const;
 const ALIGNMENT = 16;
 /** Zeros after a saved state, so that reading too far shows in the position. */
 const OVERRUN = 4096;
+
+/** Whether the latest step took the last block of the memory that holds its pairs and contacts. */
+export function isContactCacheFull(jolt: JoltModule, system: Jolt.PhysicsSystem): boolean {
+    const words = jolt.HEAPU32;
+    const base = jolt.getPointer(system) >>> 2;
+    return CACHES.each.some((at) => words[base + at + CACHES.used]! >= words[base + at + CACHES.size]!);
+}
 
 /** A world's block of working memory: Jolt's during a step, and between steps the saved state's. */
 export class Scratch {

@@ -1,6 +1,7 @@
 import { writeMotion } from './bodies.js';
 import { moveWalker } from './characters.js';
 import { MOTION, MotionFlag, REPORT, WALKER } from './records.js';
+import { isContactCacheFull } from './scratch.js';
 import type { Body, World } from './world.js';
 
 /** Where a step's records are in the game's memory. */
@@ -45,10 +46,9 @@ export function step(world: World, dt: number, records: StepRecords): void {
         if (!body.wasAwake) writeMotion(world, records.motions + count++ * MOTION.size, body, 0);
     for (const body of before) body.wasAwake = false;
 
-    const { game } = world.context;
+    const { game, jolt } = world.context;
     game.setWord(records.report + REPORT.motionCount, count);
     game.setWord(records.report + REPORT.contactCount, contacts.listed);
     game.setWord(records.report + REPORT.manifolds, contacts.manifolds);
-    // The package drops what Update returns.
-    game.setWord(records.report + REPORT.errors, 0);
+    game.setWord(records.report + REPORT.errors, Number(isContactCacheFull(jolt, world.system)));
 }

@@ -128,6 +128,23 @@ test('running out of contacts fails the step', async () => {
     expect(await failureOf(() => engine.simulation.step())).toMatch(/ran out of its 8 contacts/);
 });
 
+test('running out of pairs whose bounds overlap fails the step, though nothing touches', async () => {
+    await enter(engine, 'few contacts');
+    // Long rods side by side on a slant, so that every one's bounds overlap all the others'.
+    const shape = { size: { x: 200, y: 0.1, z: 0.1 } };
+    const rotation = { x: 0, y: Math.sin(Math.PI / 8), z: 0, w: Math.cos(Math.PI / 8) };
+    const spawnRods = (from: number, to: number): void => {
+        for (let x = from; x < to; x++)
+            engine.simulation.spawn('Body', {
+                state: { node: { position: { x, y: 50, z: 0 }, rotation }, body: { shape } },
+            });
+    };
+    spawnRods(0, 20);
+    hashesOfSteps(engine, 3);
+    spawnRods(20, 60);
+    expect(await failureOf(() => engine.simulation.step())).toMatch(/ran out of its 8 contacts/);
+});
+
 test('a full world, all awake and touching, steps and rolls back', async () => {
     await enter(engine, 'open');
     spawnRows(10240);
