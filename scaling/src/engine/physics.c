@@ -1,0 +1,129 @@
+// Bodies, characters, triggers and joints as they come and go.
+#include "engine/stage.h"
+
+static void come(scaling_watch *watch, Stage *stage, const char *class_name)
+{
+    scaling_start(watch);
+    stage_spawn(stage, class_name);
+    stage_frame(stage);
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
+static void go(scaling_watch *watch, Stage *stage, const char *class_name)
+{
+    stage_spawn(stage, class_name);
+    stage_frame(stage);
+    scaling_start(watch);
+    stage_despawn_shuffled(stage);
+    stage_frame(stage);
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
+static void bodies_made(scaling_watch *watch, size_t n)
+{
+    come(watch, stage_create_empty(n), "Crate");
+}
+
+static void characters_made(scaling_watch *watch, size_t n)
+{
+    come(watch, stage_create_empty(n), "Walker");
+}
+
+static void joints_made(scaling_watch *watch, size_t n)
+{
+    come(watch, stage_create_empty(n), "Link");
+}
+
+static void bodies_removed_while_touching(scaling_watch *watch, size_t n)
+{
+    go(watch, stage_create_empty(n), "Crate");
+}
+
+static void characters_removed(scaling_watch *watch, size_t n)
+{
+    go(watch, stage_create_empty(n), "Walker");
+}
+
+static void bodies_removed_with_joints(scaling_watch *watch, size_t n)
+{
+    go(watch, stage_create_empty(n), "Link");
+}
+
+static void bodies_removed_from_triggers(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    stage_spawn(stage, "Zone");
+    go(watch, stage, "Crate");
+}
+
+static void triggers_removed_while_occupied(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    stage_spawn(stage, "Crate");
+    go(watch, stage, "Zone");
+}
+
+static void bodies_teleported_and_resized(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    stage_spawn(stage, "Link");
+    stage_frame(stage);
+    scaling_start(watch);
+    for (size_t i = 0; i < n; i++) {
+        const sage_vec3 place = sage_vec3_add(stage_place(stage->shuffled[i]), (sage_vec3){0, 5, 0});
+        SCALING_REQUIRE(!sage_node_teleport(stage->members[i], place, sage_quat_identity()));
+    }
+    for (size_t i = 0; i < n; i++)
+        SCALING_REQUIRE(!sage_node_set_scale(stage->members[i], (sage_vec3){1, 1 + (float)i / (float)n, 1}));
+    stage_frame(stage);
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
+static void bodies_queried(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    stage_spawn(stage, "Crate");
+    scaling_start(watch);
+    for (size_t i = 0; i < n; i++) {
+        const sage_ray down = {sage_vec3_add(stage_place(i), (sage_vec3){0, 2, 0}), {0, -1, 0}, 2};
+        SCALING_REQUIRE(sage_physics_cast_ray(stage->sim, down, (sage_filter){0}, NULL, 0) == 1);
+    }
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
+// One way unmakes every body and joint, and the other makes them all again.
+static void bodies_restored(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    sage_snapshot *empty = sage_snapshot_create(stage->sim), *full = sage_snapshot_create(stage->sim);
+    SCALING_REQUIRE(!sage_sim_snapshot(stage->sim, empty));
+    stage_spawn(stage, "Link");
+    stage_frame(stage);
+    scaling_start(watch);
+    SCALING_REQUIRE(!sage_sim_snapshot(stage->sim, full));
+    SCALING_REQUIRE(!sage_sim_restore(stage->sim, empty) && !sage_sim_restore(stage->sim, full));
+    scaling_stop(watch);
+    sage_snapshot_destroy(empty);
+    sage_snapshot_destroy(full);
+    stage_destroy(stage);
+}
+
+static const scaling_check checks[] = {
+    SCALING_CHECK(bodies_made),
+    SCALING_CHECK_AT(characters_made, 500),
+    SCALING_CHECK(joints_made),
+    SCALING_CHECK(bodies_removed_while_touching),
+    SCALING_CHECK_AT(characters_removed, 500),
+    SCALING_CHECK_AT(bodies_removed_with_joints, 1000),
+    SCALING_CHECK(bodies_removed_from_triggers),
+    SCALING_CHECK(triggers_removed_while_occupied),
+    SCALING_CHECK_AT(bodies_teleported_and_resized, 1000),
+    SCALING_CHECK(bodies_queried),
+    SCALING_CHECK_AT(bodies_restored, 1000),
+};
+
+const scaling_suite scaling_physics_suite = {checks, SAGE_COUNT(checks)};
