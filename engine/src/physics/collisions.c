@@ -122,7 +122,8 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
     if (!SG_PHYSICS_RESERVE(physics, found_touches, contact_count)) return false;
     gather(physics, contact_count);
     const size_t most = touches->count + physics->found_touches.count;
-    if (!SG_PHYSICS_RESERVE(physics, found_pairs, most) || !SG_PHYSICS_RESERVE(physics, ledger.touches, most))
+    if (!SG_PHYSICS_RESERVE(physics, found_pairs, most) ||
+        !SG_PHYSICS_RESERVE(physics, ledger.touches, most) || !SG_PHYSICS_RESERVE(physics, touch_ties, most))
         return false;
 
     merge(physics, sim);
@@ -136,18 +137,23 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
     return true;
 }
 
+static void keys_of(const void *record, uint64_t keys[2])
+{
+    const sg_pair *pair = record;
+    keys[0] = pair->first;
+    keys[1] = pair->second;
+}
+
+static void end_touch(void *sim, const void *pair)
+{
+    announce_end(sim, *(const sg_pair *)pair);
+}
+
 void sg_collisions_forget(sg_physics *physics, sage_entity entity)
 {
-    sg_pairs *touches = &physics->ledger.touches;
-    size_t kept = 0;
-    for (size_t i = 0; i < touches->count; i++) {
-        const sg_pair pair = touches->items[i];
-        if (pair.first == entity.id || pair.second == entity.id)
-            announce_end(entity.sim, pair);
-        else
-            touches->items[kept++] = pair;
-    }
-    touches->count = kept;
+    const sg_pairs *touches = &physics->ledger.touches;
+    sg_ties_cut(&physics->touch_ties, (sg_tie_list){touches->items, touches->count, sizeof(sg_pair), keys_of},
+                entity.id, end_touch, entity.sim);
 }
 
 bool sage_physics_involves(sage_entity self, const sage_event *event, sage_entity *other)

@@ -214,12 +214,14 @@ static bool same_joint(const sg_link *a, const sg_link *b)
 
 bool sg_joints_reserve(sg_physics *physics, size_t count)
 {
-    return SG_PHYSICS_RESERVE(physics, ledger.links, count) && SG_PHYSICS_RESERVE(physics, joints, count) &&
+    return SG_PHYSICS_RESERVE(physics, ledger.links, count) &&
+           SG_PHYSICS_RESERVE(physics, link_ties, count) && SG_PHYSICS_RESERVE(physics, joints, count) &&
            SG_PHYSICS_RESERVE(physics, joint_positions, count);
 }
 
 void sg_joints_assign(sg_physics *physics, const sg_links *links)
 {
+    sg_joints_sweep(physics);
     sg_links *current = &physics->ledger.links;
     bool same = links->count == current->count;
     for (size_t i = 0; i < links->count && same; i++) same = same_joint(&links->items[i], &current->items[i]);
@@ -256,6 +258,7 @@ static void disturb(sg_physics *physics, const sg_links *links, const sg_links *
 
 bool sg_joints_update(sg_physics *physics, sage_sim *sim)
 {
+    sg_joints_sweep(physics);
     survey found = {physics, false};
     sg_links *wanted = &physics->found_links;
     wanted->count = 0;
@@ -284,28 +287,46 @@ void sg_joints_read(sg_physics *physics, sage_sim *sim)
     }
 }
 
+static void keys_of(const void *record, uint64_t keys[2])
+{
+    const sg_link *link = record;
+    keys[0] = link->joint.first.body;
+    keys[1] = link->joint.second.body;
+}
+
+typedef struct release {
+    sg_physics *physics;
+    uint32_t body;
+    bool wake;
+} release;
+
+static void let_go(void *user, const void *record)
+{
+    const release *job = user;
+    const sg_seam_joint *joint = &((const sg_link *)record)->joint;
+    if (job->wake)
+        sg_wake(job->physics, joint->first.body == job->body ? joint->second.body : joint->first.body);
+}
+
 void sg_joints_release(sg_physics *physics, uint32_t body, bool wake)
 {
-    sg_links *links = &physics->ledger.links;
-    size_t first = 0;
-    while (first < links->count && links->items[first].joint.first.body != body &&
-           links->items[first].joint.second.body != body)
-        first++;
-    if (first == links->count) return;
+    const sg_links *links = &physics->ledger.links;
+    sg_ties_cut(&physics->link_ties, (sg_tie_list){links->items, links->count, sizeof(sg_link), keys_of},
+                body, let_go, &(release){physics, body, wake});
+}
 
-    size_t kept = 0;
-    for (size_t i = 0; i < links->count; i++) {
-        const sg_link link = links->items[i];
-        if (link.joint.first.body != body && link.joint.second.body != body) {
-            physics->joints.items[kept] = link.joint;
-            physics->joints.items[kept].keep = (uint32_t)i;
-            links->items[kept++] = link;
-        } else if (wake) {
-            sg_wake(physics, link.joint.first.body == body ? link.joint.second.body : link.joint.first.body);
-        }
+void sg_joints_sweep(sg_physics *physics)
+{
+    sg_links *links = &physics->ledger.links;
+    if (!physics->link_ties.count) return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < links->count; i++) {
+        if (sg_tie_is_cut(&physics->link_ties, i)) continue;
+        physics->joints.items[kept] = links->items[i].joint;
+        physics->joints.items[kept++].keep = i;
     }
-    links->count = kept;
-    sg_seam_set_joints(physics->seam, physics->joints.items, (uint32_t)kept);
+    if (kept < links->count) sg_seam_set_joints(physics->seam, physics->joints.items, kept);
+    links->count = sg_ties_sweep(&physics->link_ties, links->items, links->count, sizeof(sg_link));
 }
 
 static bool is_sound_frame(const sg_physics *physics, const sg_seam_frame *frame)

@@ -242,6 +242,15 @@ void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator)
     sage_free(allocator, ledger->touches.items);
 }
 
+void sg_physics_sweep(sg_physics *physics)
+{
+    sg_pairs *overlaps = &physics->ledger.overlaps, *touches = &physics->ledger.touches;
+    overlaps->count =
+        sg_ties_sweep(&physics->overlap_ties, overlaps->items, overlaps->count, sizeof(sg_pair));
+    touches->count = sg_ties_sweep(&physics->touch_ties, touches->items, touches->count, sizeof(sg_pair));
+    sg_joints_sweep(physics);
+}
+
 void sg_physics_destroy(sg_physics *physics)
 {
     if (!physics) return;
@@ -258,6 +267,9 @@ void sg_physics_destroy(sg_physics *physics)
         physics->motions,
         physics->contacts,
         physics->was_awake,
+        physics->link_ties.items,
+        physics->overlap_ties.items,
+        physics->touch_ties.items,
         physics->points.items,
         physics->indices.items,
         physics->commands.items,

@@ -19,6 +19,7 @@ static int hit_order(const void *a, const void *b)
 
 bool sg_find_hits(sg_physics *physics, const sg_seam_query *queries, size_t count)
 {
+    sg_expect_searches(physics, count);
     size_t total = 0;
     for (;;) {
         const size_t capacity = physics->hits.capacity;

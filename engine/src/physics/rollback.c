@@ -18,18 +18,20 @@ typedef struct saved_physics {
 
 // ---- Hashing and comparing ----
 
-static uint64_t hash_pairs(uint64_t hash, const sg_pairs *pairs, uint64_t kind)
+static uint64_t hash_pairs(uint64_t hash, const sg_pairs *pairs, const sg_ties *ties, uint64_t kind)
 {
     for (size_t i = 0; i < pairs->count; i++)
-        hash = sage_hash_u64(sage_hash_u64(sage_hash_u64(hash, kind), pairs->items[i].first),
-                             pairs->items[i].second);
+        if (!sg_tie_is_cut(ties, i))
+            hash = sage_hash_u64(sage_hash_u64(sage_hash_u64(hash, kind), pairs->items[i].first),
+                                 pairs->items[i].second);
     return hash;
 }
 
 // Poses and velocities are in the entities' state, and Jolt's bytes differ between targets.
 uint64_t sg_physics_hash(const sg_physics *physics, uint64_t hash)
 {
-    return hash_pairs(hash_pairs(hash, &physics->ledger.overlaps, 1), &physics->ledger.touches, 2);
+    hash = hash_pairs(hash, &physics->ledger.overlaps, &physics->overlap_ties, 1);
+    return hash_pairs(hash, &physics->ledger.touches, &physics->touch_ties, 2);
 }
 
 static bool diff_pairs(const sg_pairs *before, const sg_pairs *after, const char *field,
@@ -87,6 +89,7 @@ sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error
 {
     saved_physics *kept = open_saved(physics, saved);
     if (!kept) return sg_physics_no_memory(error);
+    sg_physics_sweep(physics);
     const sg_ledger *from = &physics->ledger;
     sg_ledger *to = &kept->ledger;
     if (!SG_RESERVE_ZEROED(&kept->allocator, to->slots, from->slots.count) ||
@@ -127,7 +130,9 @@ sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, s
                               ledger->slots.count, physics->settings.max_bodies);
     const bool ready = sg_joints_reserve(physics, ledger->links.count) &&
                        SG_PHYSICS_RESERVE(physics, ledger.overlaps, ledger->overlaps.count) &&
+                       SG_PHYSICS_RESERVE(physics, overlap_ties, ledger->overlaps.count) &&
                        SG_PHYSICS_RESERVE(physics, ledger.touches, ledger->touches.count) &&
+                       SG_PHYSICS_RESERVE(physics, touch_ties, ledger->touches.count) &&
                        SG_PHYSICS_RESERVE(physics, points, kept->points) &&
                        SG_PHYSICS_RESERVE(physics, indices, kept->indices);
     return ready ? SAGE_OK : sg_physics_no_memory(error);
@@ -226,6 +231,7 @@ static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error
 
 sage_status sg_physics_restore(sg_physics *physics, sage_sim *sim, const void *saved, sage_error *error)
 {
+    sg_physics_sweep(physics);
     return saved ? restore_saved(physics, sim, saved, error) : restore_loaded(physics, sim, error);
 }
 

@@ -299,7 +299,7 @@ sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_
     const uint64_t key = sg_solid_key(solid);
     uint32_t index = sg_index_map_find(&physics->shape_map, key);
     if (index == SG_NO_INDEX) {
-        index = sg_index_pool_lowest_free(&physics->shape_pool, physics->level_shapes);
+        index = sg_index_pool_lowest_free(&physics->shape_pool);
         const sage_status status = make_shape(physics, solid, index, error);
         if (status != SAGE_OK) return status;
         physics->shapes[index].key = key;

@@ -7,6 +7,8 @@
 #define NEIGHBOUR_GAP 0.05F
 // Bodies added one by one deepen Jolt's tree and use up its nodes, until a step or this many rebuild it.
 #define ADDS_BEFORE_REBUILD 256
+// Passing this many strays in a search costs about what one body adds to a rebuild.
+#define VISITS_PER_BODY 64
 
 _Static_assert((int)SG_STATIC == SG_SEAM_STATIC && (int)SG_KINEMATIC == SG_SEAM_KINEMATIC &&
                    (int)SG_DYNAMIC == SG_SEAM_DYNAMIC && (int)SG_CHARACTER == SG_SEAM_CHARACTER,
@@ -33,6 +35,24 @@ sg_slot *sg_slot_of_body(const sg_physics *physics, uint32_t body)
 }
 
 // ---- Talking to Jolt ----
+
+static void rebuild_broad_phase(sg_physics *physics)
+{
+    sg_seam_optimize(physics->seam);
+    physics->stray_visits = physics->strays = physics->added = 0;
+}
+
+static size_t body_count(const sg_physics *physics)
+{
+    return physics->level_bodies + physics->ledger.slots.count;
+}
+
+void sg_expect_searches(sg_physics *physics, size_t count)
+{
+    physics->stray_visits += (uint64_t)count * physics->strays;
+    if (physics->stray_visits / VISITS_PER_BODY > ADDS_BEFORE_REBUILD + body_count(physics))
+        rebuild_broad_phase(physics);
+}
 
 void sg_run(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector, sage_vec3 second)
 {
@@ -120,10 +140,8 @@ static void fill(sg_physics *physics, sg_slot *slot, sage_id entity, const sg_bl
     body.position = sage_vec3_add(slot->pose.position, body.position);
     body.rotation = sage_quat_normalize(slot->pose.rotation);
     sg_seam_add_bodies(physics->seam, &body, 1);
-    if (++physics->added > ADDS_BEFORE_REBUILD + (physics->level_bodies + physics->ledger.slots.count) / 4) {
-        sg_seam_optimize(physics->seam);
-        physics->added = 0;
-    }
+    physics->strays++;
+    if (++physics->added > ADDS_BEFORE_REBUILD + body_count(physics) / 4) rebuild_broad_phase(physics);
 }
 
 void sg_slot_clear(sg_physics *physics, sg_slot *slot)
@@ -181,7 +199,7 @@ static sage_status check_pose(const sage_transform *pose, sage_error *error)
 
 sage_status sg_slot_add(sg_physics *physics, sage_entity entity, bool trigger, sage_error *error)
 {
-    const uint32_t index = sg_index_pool_lowest_free(&physics->slot_pool, 0);
+    const uint32_t index = sg_index_pool_lowest_free(&physics->slot_pool);
     if (index == SG_NO_INDEX)
         return sage_error_set(error, SAGE_ERROR_LIMIT,
                               "there are already %" PRIu32
@@ -326,6 +344,7 @@ sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slo
     slot->pose.position = pose.position;
     slot->pose.rotation = pose.rotation;
     sg_slot_place(physics, entity, slot);
+    physics->strays += slot->role != SG_TRIGGER;
     if (slot->role != SG_STATIC) return SAGE_OK;
     wake_neighbours(physics, slot);
     sg_joints_release(physics, sg_slot_body(physics, slot), true);

@@ -9,6 +9,7 @@
 #include "physics/physics.h"
 #include "physics/seam.h"
 #include "physics/tables.h"
+#include "physics/ties.h"
 #include "world/world.h"
 
 #include <sage/core.h>
@@ -76,8 +77,14 @@ struct sg_physics {
     sg_seam_state *empty; // the level alone
     uint32_t level_bodies, level_shapes;
     uint32_t added; // bodies since the broad phase was last rebuilt
+    // Since then, or since the latest step: bodies added or teleported, and that count summed over searches.
+    uint32_t strays;
+    uint64_t stray_visits;
+    uint32_t awake; // bodies in the latest step
 
     sg_ledger ledger;
+    sg_ties link_ties, overlap_ties,
+        touch_ties; // what has been cut from the ledger's lists since their sweep
     sg_index_pool slot_pool;
     sg_index_map slot_map;
 
@@ -115,6 +122,8 @@ struct sg_physics {
 // NULL if the simulation has none.
 sg_physics *sg_physics_of(const sage_sim *sim);
 sage_status sg_physics_no_memory(sage_error *error);
+// Sweeps what has been cut out of the ledger, and out of Jolt.
+void sg_physics_sweep(sg_physics *physics);
 void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator);
 
 // A number, with its name for the message.
@@ -204,6 +213,8 @@ sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slo
 // Puts its body at its pose.
 void sg_slot_place(sg_physics *physics, sage_entity entity, const sg_slot *slot);
 bool sg_same_pose(const sage_transform *a, const sage_transform *b);
+// Before this many searches of the broad phase. Rebuilds it once its strays have cost more than that would.
+void sg_expect_searches(sg_physics *physics, size_t count);
 void sg_run(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector, sage_vec3 second);
 void sg_wake(sg_physics *physics, uint32_t body);
 sg_seam_motion sg_slot_motion(sg_physics *physics, const sg_slot *slot);
@@ -242,8 +253,10 @@ void sg_collisions_forget(sg_physics *physics, sage_entity entity);
 // Brings Jolt's constraints up to the joints' states, and after the step their positions back.
 bool sg_joints_update(sg_physics *physics, sage_sim *sim);
 void sg_joints_read(sg_physics *physics, sage_sim *sim);
-// Takes out the constraints that hold a body, and wakes what they held it to if `wake`.
+// Cuts the constraints that hold a body, and wakes what they held it to if `wake`.
 void sg_joints_release(sg_physics *physics, uint32_t body, bool wake);
+// Takes what sg_joints_release has cut out of Jolt, which until then must not step or save.
+void sg_joints_sweep(sg_physics *physics);
 // Makes the constraints these. The room must be there.
 void sg_joints_assign(sg_physics *physics, const sg_links *links);
 bool sg_joints_reserve(sg_physics *physics, size_t count);

@@ -190,6 +190,7 @@ static void report_collisions(stepping *step, const sg_seam_report *report)
 sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *error)
 {
     stepping step = {physics, sim, SAGE_OK, error};
+    sg_physics_sweep(physics);
     const size_t slots = physics->ledger.slots.count;
     if (!SG_PHYSICS_RESERVE(physics, commands, 2 * slots) || !SG_PHYSICS_RESERVE(physics, walkers, slots) ||
         !SG_PHYSICS_RESERVE(physics, nested, slots))
@@ -204,10 +205,13 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     need_memory(&step, sg_joints_update(physics, sim));
     sg_characters_steer(physics, sim);
 
+    sg_expect_searches(physics, physics->awake + physics->strays + physics->walkers.count);
     sg_seam_report report;
     sg_seam_step(physics->seam, sage_sim_dt(sim), physics->walkers.items, (uint32_t)physics->walkers.count,
                  physics->motions, physics->contacts, &report);
 
+    physics->awake = report.motion_count;
+    physics->stray_visits = physics->strays = 0; // Jolt tidies its tree as it steps
     report_collisions(&step, &report);
     write_back(&step, report.motion_count);
     need_memory(&step, sg_triggers_update(physics, sim));

@@ -10,11 +10,12 @@
 typedef struct sg_index_pool {
     uint64_t *taken;
     uint32_t capacity;
+    uint32_t full_words; // at the start of `taken`, at least
 } sg_index_pool;
 
 bool sg_index_pool_init(sg_index_pool *pool, const sage_allocator *allocator, uint32_t capacity);
-// SG_NO_INDEX if all are taken. `from` is at most the answer, and saves searching below it.
-uint32_t sg_index_pool_lowest_free(const sg_index_pool *pool, uint32_t from);
+// SG_NO_INDEX if all are taken.
+uint32_t sg_index_pool_lowest_free(sg_index_pool *pool);
 void sg_index_pool_mark(sg_index_pool *pool, uint32_t index, bool taken);
 
 // From a key other than zero to an index, for at most `capacity` keys.

@@ -81,7 +81,8 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim)
     if (!physics->queries.count) return true;
     if (!sg_find_hits(physics, physics->queries.items, physics->queries.count) ||
         !SG_PHYSICS_RESERVE(physics, found_pairs, physics->hits.count) ||
-        !SG_PHYSICS_RESERVE(physics, ledger.overlaps, physics->hits.count))
+        !SG_PHYSICS_RESERVE(physics, ledger.overlaps, physics->hits.count) ||
+        !SG_PHYSICS_RESERVE(physics, overlap_ties, physics->hits.count))
         return false;
     for (size_t i = 0; i < physics->hits.count; i++) {
         const sg_seam_hit *hit = &physics->hits.items[i];
@@ -122,32 +123,42 @@ bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
     return true;
 }
 
+// An entity may be a trigger and be in one.
+static void keys_of(const void *record, uint64_t keys[2])
+{
+    const sg_pair *pair = record;
+    keys[0] = pair->first << 1 | 1;
+    keys[1] = pair->second << 1;
+}
+
+static void end_overlap(void *sim, const void *record)
+{
+    const sg_pair *pair = record;
+    announce(sim, &sage_trigger_exit, *pair);
+    const sage_entity holder = sage_sim_entity(sim, pair->first);
+    sage_trigger_state *state =
+        sage_entity_is_alive(holder) ? sage_entity_mutate(holder, &sage_trigger) : NULL;
+    if (state) state->count--;
+}
+
 void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger)
 {
-    sg_pairs *overlaps = &physics->ledger.overlaps;
-    size_t kept = 0;
-    for (size_t i = 0; i < overlaps->count; i++) {
-        const sg_pair pair = overlaps->items[i];
-        if ((trigger ? pair.first : pair.second) != entity.id) {
-            overlaps->items[kept++] = pair;
-            continue;
-        }
-        announce(entity.sim, &sage_trigger_exit, pair);
-        const sage_entity holder = sage_sim_entity(entity.sim, pair.first);
-        sage_trigger_state *state =
-            sage_entity_is_alive(holder) ? sage_entity_mutate(holder, &sage_trigger) : NULL;
-        if (state) state->count--;
-    }
-    overlaps->count = kept;
+    const sg_pairs *overlaps = &physics->ledger.overlaps;
+    sg_ties_cut(&physics->overlap_ties,
+                (sg_tie_list){overlaps->items, overlaps->count, sizeof(sg_pair), keys_of},
+                entity.id << 1 | trigger, end_overlap, entity.sim);
 }
 
 size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity)
 {
     const sg_physics *physics = sg_physics_of(trigger.sim);
-    size_t start = 0;
-    const size_t count = physics ? find_run(&physics->ledger.overlaps, trigger.id, &start) : 0;
-    for (size_t i = 0; i < count && i < capacity; i++)
-        ids[i] = physics->ledger.overlaps.items[start + i].second;
+    size_t start = 0, count = 0;
+    const size_t run = physics ? find_run(&physics->ledger.overlaps, trigger.id, &start) : 0;
+    for (size_t i = start; i < start + run; i++) {
+        if (sg_tie_is_cut(&physics->overlap_ties, i)) continue;
+        if (count < capacity) ids[count] = physics->ledger.overlaps.items[i].second;
+        count++;
+    }
     return count;
 }
 

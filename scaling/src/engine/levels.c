@@ -15,14 +15,15 @@ static void load_and_unload(scaling_watch *watch, Stage *stage)
 }
 
 // A glTF of n objects, each with these extras, in which %zu stands for its number.
-#define WRITE_OBJECTS(stage, extras)                                                                    \
-    do {                                                                                                \
-        stage_begin_gltf(stage);                                                                        \
-        stage_write(&(stage)->gltf, "'nodes':[");                                                       \
-        for (size_t i = 0; i < (stage)->n; i++)                                                         \
-            stage_write(&(stage)->gltf, "%s{'name':'n%zu','mesh':0,'translation':[%zu,0,0],'extras':{" extras "}}", \
-                        i ? "," : "", i, 3 * i, i);                                                     \
-        stage_write(&(stage)->gltf, "]}");                                                              \
+#define WRITE_OBJECTS(stage, extras)                                                                \
+    do {                                                                                            \
+        stage_begin_gltf(stage);                                                                    \
+        stage_write(&(stage)->gltf, "'nodes':[");                                                   \
+        for (size_t i = 0; i < (stage)->n; i++)                                                     \
+            stage_write(&(stage)->gltf,                                                             \
+                        "%s{'name':'n%zu','mesh':0,'translation':[%zu,0,0],'extras':{" extras "}}", \
+                        i ? "," : "", i, 3 * i, i);                                                 \
+        stage_write(&(stage)->gltf, "]}");                                                          \
     } while (0)
 
 static void level_of_tagged_entities(scaling_watch *watch, size_t n)
@@ -39,7 +40,8 @@ static void level_of_linked_entities(scaling_watch *watch, size_t n)
     Stage *stage = stage_create(n);
     stage_write(&stage->yaml, "entities:\n");
     for (size_t i = 0; i < n; i++)
-        stage_write(&stage->yaml, "  - {class: Link, id: e%zu, position: [%zu, 0, 0], state: {joint.other: e%zu}}\n", i,
+        stage_write(&stage->yaml,
+                    "  - {class: Link, id: e%zu, position: [%zu, 0, 0], state: {joint.other: e%zu}}\n", i,
                     3 * i, i ^ 1U);
     load_and_unload(watch, stage);
 }

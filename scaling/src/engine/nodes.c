@@ -118,8 +118,9 @@ static void animated_figures(scaling_watch *watch, size_t n)
 {
     Stage *stage = stage_create(n);
     stage_begin_gltf(stage);
-    stage_write(&stage->gltf, "'nodes':[{'mesh':0}],'animations':[{'name':'slide','samplers':[{'input':1,'output':2}],"
-                              "'channels':[{'sampler':0,'target':{'node':0,'path':'translation'}}]}]}");
+    stage_write(&stage->gltf,
+                "'nodes':[{'mesh':0}],'animations':[{'name':'slide','samplers':[{'input':1,'output':2}],"
+                "'channels':[{'sampler':0,'target':{'node':0,'path':'translation'}}]}]}");
     stage_write(&stage->yaml, "mesh_source: {figure: figure.gltf}\n");
     stage_enter(stage);
     stage_spawn(stage, "Dancer");

@@ -71,7 +71,8 @@ Stage *stage_create(size_t n)
 Stage *stage_create_empty(size_t n)
 {
     Stage *stage = stage_create(n);
-    stage_write(&stage->yaml, "entities: [{mesh: box, collider: box, position: [0, -1, 0], scale: [4000, 2, 4000]}]\n");
+    stage_write(&stage->yaml,
+                "entities: [{mesh: box, collider: box, position: [0, -1, 0], scale: [4000, 2, 4000]}]\n");
     stage_enter(stage);
     return stage;
 }
@@ -148,5 +149,6 @@ void stage_spawn(Stage *stage, const char *class_name)
 
 void stage_despawn_shuffled(Stage *stage)
 {
-    for (size_t i = 0; i < stage->n; i++) SCALING_REQUIRE(!sage_entity_despawn(stage->members[stage->shuffled[i]]));
+    for (size_t i = 0; i < stage->n; i++)
+        SCALING_REQUIRE(!sage_entity_despawn(stage->members[stage->shuffled[i]]));
 }
