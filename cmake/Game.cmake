@@ -162,7 +162,8 @@ function(sg_add_native_game)
         set(net sage::net)
         sg_add_game_program(${name}-server SHIPPED SOURCES ${server_sources} LINK ${name}_game sage::net)
     elseif(server_sources)
-        message(STATUS "${name}-server is left out: it needs SAGE's component net. ${sage_net_NOT_FOUND_MESSAGE}")
+        message(STATUS "${name} and ${name}-server are left out: a game with a server/ needs SAGE's component net. "
+            "${sage_net_NOT_FOUND_MESSAGE}")
     endif()
 
     if(NOT TARGET sage::desktop)

@@ -64,7 +64,12 @@ await vite.build({
     base: './',
     logLevel: 'warn',
     plugins: [swapGame(realpathSync(join(module, 'index.js')), realpathSync(join(shipped, 'index.js')))],
-    build: { outDir: output, emptyOutDir: true, license: { fileName: list } },
+    build: {
+        outDir: output,
+        emptyOutDir: true,
+        license: { fileName: list },
+        rolldownOptions: { checks: { bundlerTimings: false } },
+    },
 });
 
 /** @type {unknown} */
