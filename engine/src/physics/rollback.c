@@ -144,11 +144,12 @@ static bool same_body(const sg_slot *a, const sg_slot *b)
            a->role == b->role;
 }
 
-// Frees each slot that the snapshot does not have as it is.
+// Frees each slot that the snapshot does not have as it is. The last goes first, because Jolt searches its
+// free ids from the latest freed, and slots are filled again from the first.
 static void clear_slots(sg_physics *physics, const sg_ledger *saved)
 {
     sg_slot *slots = physics->ledger.slots.items;
-    for (size_t i = 0; i < physics->ledger.slots.count; i++)
+    for (size_t i = physics->ledger.slots.count; i--;)
         if (slots[i].entity && (i >= saved->slots.count || !same_body(&slots[i], &saved->slots.items[i])))
             sg_slot_clear(physics, &slots[i]);
     for (size_t i = physics->ledger.slots.count; i < saved->slots.count; i++) slots[i] = (sg_slot){0};

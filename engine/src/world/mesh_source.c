@@ -149,7 +149,7 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
         copies[i].name = sg_stash_text(&source->stash, allocator, parts[i].name);
     }
     const size_t index = source->groups.count;
-    if (source->stash.failed ||
+    if (source->stash.failed || (count && !copies) ||
         !sg_list_reserve(&source->groups, allocator, index + 1, sizeof(sg_named_mesh)) ||
         !sg_table_put(&source->names, allocator, hash_name(name), index)) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);
