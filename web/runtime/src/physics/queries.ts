@@ -45,7 +45,7 @@ export class Finder {
     }
 
     find(world: World, at: number, count: number, hits: number, capacity: number): number {
-        const { game, position, everyTree } = this.context;
+        const { game, position } = this.context;
         this.hits = hits;
         this.capacity = capacity;
         this.total = 0;
