@@ -83,10 +83,10 @@ static void past_the_limit_the_nearest_lights_are_kept(void **state)
 {
     stage *s = *state;
     add_wall(s);
-    for (int i = 0; i < SAGE_MAX_VISIBLE_LIGHTS + 20; i++)
+    for (int i = 0; i < SG_MAX_VISIBLE_LIGHTS + 20; i++)
         stage_add_light(s, (sage_light){.position = {0, 0, -10}, .intensity = 1, .range = 1});
     stage_add_light(s, (sage_light){.position = {0, 0, 1}, .intensity = 2});
-    assert_int_equal(stage_draw(s).lights, SAGE_MAX_VISIBLE_LIGHTS);
+    assert_int_equal(stage_draw(s).lights, SG_MAX_VISIBLE_LIGHTS);
     assert_grey(stage_at(s, 0, 0), srgb(2 * ALBEDO / SAGE_PI_F), 3);
 }
 

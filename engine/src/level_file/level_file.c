@@ -126,9 +126,9 @@ static bool parse_yaml(sg_level_file *file)
 {
     if (!file->text) return true;
     if (sage_asset_get_state(file->text) == SAGE_ASSET_FAILED) return fail_as(file, file->text);
-    if (sg_asset_known_size(file->text) > SAGE_MAX_YAML_SIZE)
+    if (sg_asset_known_size(file->text) > SG_MAX_YAML_SIZE)
         return sg_level_fail(file, NULL, SAGE_ERROR_LIMIT, "the file is larger than the limit of %d MiB",
-                             SAGE_MAX_YAML_SIZE >> 20);
+                             SG_MAX_YAML_SIZE >> 20);
     size_t size = 0;
     const void *bytes = sage_asset_bytes(file->text, &size);
     if (!bytes) return come_back(file, 0);

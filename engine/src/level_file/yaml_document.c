@@ -32,7 +32,7 @@ struct sg_yaml {
     json_t *root;
     json_t *anchors; // name: [value, how many values that is]
     SG_ARRAY(origin) origins;
-    open_value open[SAGE_MAX_YAML_DEPTH];
+    open_value open[SG_MAX_YAML_DEPTH];
     size_t depth;
     size_t values; // with aliases written out
     bool done;
@@ -146,9 +146,9 @@ static json_t *keep(sg_yaml *yaml, json_t *value)
 static bool count_values(sg_yaml *yaml, size_t values)
 {
     yaml->values += values;
-    return yaml->values <= SAGE_MAX_YAML_VALUES ||
+    return yaml->values <= SG_MAX_YAML_VALUES ||
            fail(yaml, SAGE_ERROR_LIMIT,
-                "with its aliases written out, the file passes the limit of %d values", SAGE_MAX_YAML_VALUES);
+                "with its aliases written out, the file passes the limit of %d values", SG_MAX_YAML_VALUES);
 }
 
 static bool is_empty(const json_t *value)
@@ -229,9 +229,9 @@ static bool begin(sg_yaml *yaml, json_t *made, const yaml_char_t *anchor)
     open_value opened = {.value = keep(yaml, made), .values_before = yaml->values};
     if (!opened.value || (anchor && !(opened.anchor = keep(yaml, json_string((const char *)anchor)))))
         return false;
-    if (yaml->depth == SAGE_MAX_YAML_DEPTH)
+    if (yaml->depth == SG_MAX_YAML_DEPTH)
         return fail(yaml, SAGE_ERROR_LIMIT, "lists and mappings are nested deeper than the limit of %d",
-                    SAGE_MAX_YAML_DEPTH);
+                    SG_MAX_YAML_DEPTH);
     yaml->open[yaml->depth++] = opened;
     return count_values(yaml, 1);
 }

@@ -21,31 +21,6 @@ void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t 
     return grown;
 }
 
-bool sg_list_reserve(sg_list *list, const sage_allocator *allocator, size_t total, size_t size)
-{
-    if (total > list->capacity)
-        list->items = sg_array_grow_zeroed(allocator, list->items, &list->capacity, total, size);
-    return total <= list->capacity;
-}
-
-void *sg_list_push(sg_list *list, const sage_allocator *allocator, const void *item, size_t size)
-{
-    if (!sg_list_reserve(list, allocator, list->count + 1, size)) return NULL;
-    return memcpy((char *)list->items + list->count++ * size, item, size);
-}
-
-void sg_list_remove(sg_list *list, size_t index, size_t size)
-{
-    char *item = (char *)list->items + index * size;
-    memmove(item, item + size, (--list->count - index) * size);
-}
-
-void sg_list_free(sg_list *list, const sage_allocator *allocator)
-{
-    sage_free(allocator, list->items);
-    *list = (sg_list){0};
-}
-
 struct sg_table_cell {
     uint64_t key;
     size_t place; // the index plus one; zero in an empty cell

@@ -25,19 +25,6 @@
 void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
                            size_t size);
 
-typedef struct sg_list {
-    void *items;
-    size_t count, capacity;
-} sg_list;
-
-// Makes room for `total` items, the new room zeroed. False if out of memory.
-bool sg_list_reserve(sg_list *list, const sage_allocator *allocator, size_t total, size_t size);
-// Appends a copy, and returns where it is. NULL if out of memory.
-void *sg_list_push(sg_list *list, const sage_allocator *allocator, const void *item, size_t size);
-// Keeps the order of the rest.
-void sg_list_remove(sg_list *list, size_t index, size_t size);
-void sg_list_free(sg_list *list, const sage_allocator *allocator);
-
 typedef struct sg_table {
     struct sg_table_cell *cells;
     size_t count, capacity;

@@ -10,7 +10,7 @@
 // A correction ends under a tenth of a millimetre and about a hundredth of a degree.
 #define LEAST_OFFSET 1e-4F
 
-typedef struct correction {
+typedef struct sg_correction {
     sage_id id;
     bool fading;
     sage_vec3 offset;
@@ -34,8 +34,7 @@ static const sage_quat no_turn = {0, 0, 0, 1};
 static correction *correction_of(const sg_view *view, sage_id id)
 {
     const size_t slot = sg_id_slot(id);
-    correction *found =
-        slot < view->corrections.capacity ? (correction *)view->corrections.items + slot : NULL;
+    correction *found = slot < view->corrections.capacity ? view->corrections.items + slot : NULL;
     return found && found->id == id ? found : NULL;
 }
 
@@ -57,14 +56,12 @@ static bool is_visible(const correction *each)
 static void note_run(void *user, const sage_id *ids, void *states, size_t count)
 {
     const survey *pass = user;
-    sg_list *list = &pass->view->corrections;
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
         const size_t slot = sg_id_slot(ids[i]);
         // With no memory the node only jumps.
-        if (slot >= list->capacity && !sg_list_reserve(list, pass->allocator, slot + 1, sizeof(correction)))
-            continue;
-        correction *each = (correction *)list->items + slot;
+        if (!SG_RESERVE_ZEROED(pass->allocator, pass->view->corrections, slot + 1)) continue;
+        correction *each = pass->view->corrections.items + slot;
         if (each->id != ids[i]) set_fading(pass->view, each, false);
         each->id = ids[i];
         each->seen = !nodes[i].parent;
@@ -143,7 +140,7 @@ bool sg_view_show_corrections(sg_view *view, const sg_view_request *request)
 {
     const size_t count = view->shown.node_count;
     if (!view->correction_count || !count || !request->sim) return true;
-    if (!sg_list_reserve(&view->corrected_places, request->allocator, count, sizeof(sg_place))) return false;
+    if (!SG_RESERVE_ZEROED(request->allocator, view->corrected_places, count)) return false;
     sg_place *places = memcpy(view->corrected_places.items, view->shown.node_places, count * sizeof *places);
     for (size_t i = 0; i < count; i++) correct_item(view, request, &view->shown.nodes[i], &places[i]);
     view->shown.node_places = places;

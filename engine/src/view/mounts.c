@@ -28,7 +28,7 @@ bool sg_view_show_lights(sg_view *view, const sg_view_request *request)
     size_t count = 0;
     const sage_light *placed = scene ? sage_scene_lights(scene, &count) : NULL;
     if (!count) return true;
-    if (!sg_list_reserve(&view->lights, request->allocator, count, sizeof *placed)) return false;
+    if (!SG_RESERVE_ZEROED(request->allocator, view->lights, count)) return false;
     const sage_mount *mounts = sg_scene_light_mounts(scene);
     sage_light *lights = view->lights.items;
     size_t lit = 0;

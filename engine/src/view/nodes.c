@@ -9,7 +9,7 @@
 enum { AHEAD = 24 };
 
 // Only for nodes that have a parent or children, or that the camera holds.
-typedef struct family {
+typedef struct sg_family {
     sage_mat4 matrix;
     sage_id id;
     uint32_t build;
@@ -26,21 +26,17 @@ typedef struct walk {
 
 void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator)
 {
-    sg_list_reserve(&view->trails, allocator, expected, sizeof(sg_trail));
-    sg_list_reserve(&view->families, allocator, expected, sizeof(family));
-    sg_list_reserve(&view->items, allocator, expected, sizeof(sg_view_item));
-    sg_list_reserve(&view->places, allocator, expected, sizeof(sg_place));
+    (void)SG_RESERVE_ZEROED(allocator, view->trails, expected);
+    (void)SG_RESERVE_ZEROED(allocator, view->families, expected);
+    (void)SG_RESERVE_ZEROED(allocator, view->items, expected);
+    (void)SG_RESERVE_ZEROED(allocator, view->places, expected);
 }
 
-static inline void *slot_of(walk *pass, sg_list *list, sage_id id, size_t size)
-{
-    const size_t slot = sg_id_slot(id);
-    if (slot >= list->capacity && !sg_list_reserve(list, pass->request.allocator, slot + 1, size)) {
-        pass->failed = true;
-        return NULL;
-    }
-    return (char *)list->items + slot * size;
-}
+// An id's item in an array by slot, or NULL if out of memory.
+#define SLOT_OF(pass, array, id)                                                     \
+    (SG_RESERVE_ZEROED((pass)->request.allocator, array, (size_t)sg_id_slot(id) + 1) \
+         ? &(array).items[sg_id_slot(id)]                                            \
+         : ((pass)->failed = true, NULL))
 
 static inline sg_lane_bits same_mesh(const sage_node_state *node, const sg_named_mesh *mesh)
 {
@@ -74,14 +70,14 @@ static inline bool advance(sg_trail *past, sage_id id, const sage_node_state *no
 static const family *resolve(walk *pass, sage_id id, const sage_node_state *node)
 {
     sg_view *view = pass->view;
-    family *own = slot_of(pass, &view->families, id, sizeof *own);
+    family *own = SLOT_OF(pass, view->families, id);
     if (!own || (own->id == id && own->build == view->build)) return own;
 
     const sage_node_state *parent = SAGE_GET(sage_sim_entity(pass->request.sim, node->parent), sage_node);
     const family *above = parent ? resolve(pass, node->parent, parent) : NULL;
-    sg_trail *past = slot_of(pass, &view->trails, id, sizeof *past);
+    sg_trail *past = SLOT_OF(pass, view->trails, id);
     if (pass->failed) return NULL;
-    own = (family *)view->families.items + sg_id_slot(id);
+    own = view->families.items + sg_id_slot(id);
 
     const bool stale = own->id != id || own->build + 1 != view->build;
     own->changed = advance(past, id, node) || stale || id == view->held || (above && above->changed);
@@ -130,8 +126,8 @@ static uint32_t multiply_colors(uint32_t a, uint32_t b)
 static void describe(const walk *pass, size_t start, const sg_named_mesh *mesh, sage_id id,
                      const sage_node_state *node)
 {
-    sg_view_item *items = (sg_view_item *)pass->view->items.items + start;
-    sg_place *places = (sg_place *)pass->view->places.items + start;
+    sg_view_item *items = pass->view->items.items + start;
+    sg_place *places = pass->view->places.items + start;
     for (uint32_t i = 0; i < mesh->count; i++) {
         items[i] = sg_view_item_of(&mesh->parts[i]);
         items[i].outline = node->outline;
@@ -146,8 +142,8 @@ static bool make_room(walk *pass, size_t total)
 {
     sg_view *view = pass->view;
     if (total <= view->items.capacity && total <= view->places.capacity) return true;
-    pass->failed = !sg_list_reserve(&view->items, pass->request.allocator, total, sizeof(sg_view_item)) ||
-                   !sg_list_reserve(&view->places, pass->request.allocator, total, sizeof(sg_place));
+    pass->failed = !SG_RESERVE_ZEROED(pass->request.allocator, view->items, total) ||
+                   !SG_RESERVE_ZEROED(pass->request.allocator, view->places, total);
     return !pass->failed;
 }
 
@@ -158,7 +154,7 @@ static void show(walk *pass, sage_id id, const sage_node_state *node)
     sg_view *view = pass->view;
     const family *kin =
         node->parent || node->first_child || id == view->held ? resolve(pass, id, node) : NULL;
-    sg_trail *past = slot_of(pass, &view->trails, id, sizeof *past);
+    sg_trail *past = SLOT_OF(pass, view->trails, id);
     if (pass->failed) return;
     const bool moved = kin ? kin->changed : advance(past, id, node);
     const size_t start = view->items.count, old = past->item & ~SG_NOT_PLAIN;
@@ -169,8 +165,8 @@ static void show(walk *pass, sage_id id, const sage_node_state *node)
     const sg_named_mesh *mesh = has_mesh ? &pass->meshes[past->mesh] : find_mesh(pass, node->mesh);
     if (!mesh || !mesh->count || !make_room(pass, start + mesh->count)) return;
     view->items.count += mesh->count;
-    const sg_view_item *items = (sg_view_item *)view->items.items + start;
-    sg_place *places = (sg_place *)view->places.items + start;
+    const sg_view_item *items = view->items.items + start;
+    sg_place *places = view->places.items + start;
     const bool kept = has_mesh && old > start, shifted = old != start + 1;
     if (kept && shifted) memmove(places, places + (old - 1 - start), mesh->count * sizeof *places);
     if (!kept || shifted || sg_lanes_mask(same_looks(node, past)) != SG_ALL_LANES) {
@@ -261,7 +257,7 @@ static void show_run(void *user, const sage_id *ids, void *states, size_t count)
 static void forget_drawing(sg_view *view, sage_id id)
 {
     if (sg_id_slot(id) >= view->trails.capacity) return;
-    sg_trail *past = (sg_trail *)view->trails.items + sg_id_slot(id);
+    sg_trail *past = view->trails.items + sg_id_slot(id);
     past->item = past->drawn = 0;
 }
 
@@ -275,7 +271,7 @@ bool sg_view_show_nodes(sg_view *view, const sg_view_request *request)
     view->held_shown = view->held;
     // Takes it off the quick path, which then need not look out for it.
     if (sg_id_slot(request->unseen) < view->trails.capacity)
-        ((sg_trail *)view->trails.items)[sg_id_slot(request->unseen)].item = 0;
+        view->trails.items[sg_id_slot(request->unseen)].item = 0;
     const sage_mesh_source *source = sage_world_meshes(request->sim);
     walk pass = {view, *request, source, sg_mesh_source_all(source), false};
     view->build++;

@@ -7,7 +7,7 @@
 #include <sage/internal/model.h>
 
 // An item as the view left it. Items last from frame to frame, so posing is undone before the next build.
-typedef struct posed_item {
+typedef struct sg_posed_item {
     sg_place place;
     size_t index;
     size_t joints, weights; // places in the lists, plus one, since those may still grow
@@ -26,8 +26,11 @@ typedef struct span {
 
 void sg_poses_free(sg_poses *poses, const sage_allocator *allocator)
 {
-    sg_list *lists[] = {&poses->items, &poses->joints, &poses->weights, &poses->locals, &poses->worlds};
-    for (size_t i = 0; i < SAGE_COUNT(lists); i++) sg_list_free(lists[i], allocator);
+    SG_FREE(allocator, poses->items);
+    SG_FREE(allocator, poses->joints);
+    SG_FREE(allocator, poses->weights);
+    SG_FREE(allocator, poses->locals);
+    SG_FREE(allocator, poses->worlds);
 }
 
 void sg_view_unpose(sg_view *view)
@@ -43,11 +46,10 @@ void sg_view_unpose(sg_view *view)
     view->poses.items.count = view->poses.joints.count = view->poses.weights.count = 0;
 }
 
-static bool reserve(posing *job, sg_list *list, size_t more, size_t size)
-{
-    if (!sg_list_reserve(list, job->request->allocator, list->count + more, size)) job->failed = true;
-    return !job->failed;
-}
+#define RESERVE(job, array, more)                                                                       \
+    ((job)->failed =                                                                                    \
+         (job)->failed || !SG_RESERVE_ZEROED((job)->request->allocator, array, (array).count + (more)), \
+     !(job)->failed)
 
 static void include(span *nodes, const sage_model *model, uint32_t node)
 {
@@ -80,9 +82,7 @@ static const sage_mat4 *pose_nodes(posing *job, const sg_mix *mix, const sage_mo
 {
     sg_poses *poses = &job->view->poses;
     const uint32_t count = nodes.end - nodes.first;
-    if (!reserve(job, &poses->locals, 2 * (size_t)count, sizeof(sage_transform)) ||
-        !reserve(job, &poses->worlds, count, sizeof(sage_mat4)))
-        return NULL;
+    if (!RESERVE(job, poses->locals, 2 * (size_t)count) || !RESERVE(job, poses->worlds, count)) return NULL;
     sage_transform *locals = poses->locals.items;
     sage_mat4 *worlds = poses->worlds.items;
     sg_mix_locals(mix, model, nodes.first, count, locals, locals + count);
@@ -110,24 +110,24 @@ static sage_mat4 placement_of(const posing *job, sage_entity entity, const sg_vi
 
 static size_t add_joints(posing *job, const sg_skin *skin, const sage_mat4 *worlds, uint32_t first)
 {
-    sg_list *list = &job->view->poses.joints;
-    if (!reserve(job, list, skin->joint_count, sizeof(sage_mat4))) return 0;
-    const size_t start = list->count;
-    sage_mat4 *joints = (sage_mat4 *)list->items + start;
+    sg_poses *poses = &job->view->poses;
+    if (!RESERVE(job, poses->joints, skin->joint_count)) return 0;
+    const size_t start = poses->joints.count;
+    sage_mat4 *joints = poses->joints.items + start;
     for (uint32_t j = 0; j < skin->joint_count; j++)
         joints[j] = sage_mat4_mul(&worlds[skin->joints[j] - first], &skin->inverse_binds[j]);
-    list->count += skin->joint_count;
+    poses->joints.count += skin->joint_count;
     return start + 1;
 }
 
 static size_t add_weights(posing *job, const sg_mix *mix, const sage_model *model, uint32_t node)
 {
-    sg_list *list = &job->view->poses.weights;
-    const size_t count = model->nodes[node].mesh->morph_count, start = list->count;
-    if (!count || !reserve(job, list, 2 * count, sizeof(float))) return 0;
-    float *weights = (float *)list->items + start;
+    sg_poses *poses = &job->view->poses;
+    const size_t count = model->nodes[node].mesh->morph_count, start = poses->weights.count;
+    if (!count || !RESERVE(job, poses->weights, 2 * count)) return 0;
+    float *weights = poses->weights.items + start;
     sg_mix_weights(mix, model, node, weights, weights + count);
-    list->count += count;
+    poses->weights.count += count;
     return start + 1;
 }
 
@@ -141,17 +141,17 @@ static void pose_entity(posing *job, sage_entity entity, const sage_animator_sta
     if (!nodes.end) return;
     const sg_mix mix = sg_mix_of(model, animator, (1 - job->request->blend) * sage_sim_dt(entity.sim));
     const sage_mat4 *worlds = pose_nodes(job, &mix, model, nodes);
-    sg_list *list = &job->view->poses.items;
-    if (!worlds || !reserve(job, list, count, sizeof(posed_item))) return;
+    sg_poses *poses = &job->view->poses;
+    if (!worlds || !RESERVE(job, poses->items, count)) return;
 
     const sage_mat4 placement = placement_of(job, entity, items, count);
     for (sg_view_item *item = items; item != items + count; item++) {
         if (!can_pose(item, model)) continue;
         const uint32_t node = item->node - 1;
         const sg_skin *skin = model->nodes[node].skin;
-        posed_item *posed = (posed_item *)list->items + list->count++;
+        posed_item *posed = poses->items.items + poses->items.count++;
         sg_place *place = sg_view_place_of(job->view, item);
-        *posed = (posed_item){*place, (size_t)(item - (sg_view_item *)job->view->items.items), 0,
+        *posed = (posed_item){*place, (size_t)(item - job->view->items.items), 0,
                               add_weights(job, &mix, model, node)};
         // As glTF says, only its joints move a skinned mesh, and its own node does not.
         if (skin) posed->joints = add_joints(job, skin, worlds, nodes.first);
@@ -174,9 +174,9 @@ bool sg_view_pose(sg_view *view, const sg_view_request *request)
     sg_sim_visit(request->sim, &sage_animator, pose_run, &job);
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {
-        sg_view_item *item = (sg_view_item *)view->items.items + posed[i].index;
-        if (posed[i].joints) item->joints = (const sage_mat4 *)view->poses.joints.items + posed[i].joints - 1;
-        if (posed[i].weights) item->weights = (const float *)view->poses.weights.items + posed[i].weights - 1;
+        sg_view_item *item = view->items.items + posed[i].index;
+        if (posed[i].joints) item->joints = view->poses.joints.items + posed[i].joints - 1;
+        if (posed[i].weights) item->weights = view->poses.weights.items + posed[i].weights - 1;
     }
     return !job.failed;
 }

@@ -5,19 +5,19 @@
 #include <sage/core.h>
 
 typedef struct remembering {
-    sg_list *trails;
+    sg_view *view;
     const sage_allocator *allocator;
 } remembering;
 
 static void remember_run(void *user, const sage_id *ids, void *states, size_t count)
 {
     const remembering *job = user;
-    sg_list *trails = job->trails;
+    sg_view *view = job->view;
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
         const size_t slot = sg_id_slot(ids[i]);
-        if (slot < trails->capacity || sg_list_reserve(trails, job->allocator, slot + 1, sizeof(sg_trail)))
-            sg_trail_remember((sg_trail *)trails->items + slot, ids[i], &nodes[i]);
+        if (SG_RESERVE_ZEROED(job->allocator, view->trails, slot + 1))
+            sg_trail_remember(view->trails.items + slot, ids[i], &nodes[i]);
     }
 }
 
@@ -37,16 +37,16 @@ void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *all
 {
     if (!sim) return;
     sg_trails_notice_restore(view, sim);
-    sg_sim_visit(sim, &sage_node, remember_run, &(remembering){&view->trails, allocator});
+    sg_sim_visit(sim, &sage_node, remember_run, &(remembering){view, allocator});
 }
 
 sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
 {
     const sg_trail *past =
-        sg_id_slot(id) < view->trails.capacity ? (const sg_trail *)view->trails.items + sg_id_slot(id) : NULL;
+        sg_id_slot(id) < view->trails.capacity ? view->trails.items + sg_id_slot(id) : NULL;
     if (!past || past->id != id || !past->item) return NULL;
-    sg_view_item *first = (sg_view_item *)view->items.items + (past->item & ~SG_NOT_PLAIN) - 1;
-    const sg_view_item *end = (sg_view_item *)view->items.items + view->items.count;
+    sg_view_item *first = view->items.items + (past->item & ~SG_NOT_PLAIN) - 1;
+    const sg_view_item *end = view->items.items + view->items.count;
     for (*count = 0; first + *count < end && first[*count].entity == id;) ++*count;
     return first;
 }
@@ -58,7 +58,7 @@ sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float 
     sage_transform local = sg_node_local(node);
     const size_t slot = sg_id_slot(entity.id);
     if (slot < view->trails.capacity && view->restores == sage_sim_restore_count(entity.sim)) {
-        const sg_trail *past = (const sg_trail *)view->trails.items + slot;
+        const sg_trail *past = view->trails.items + slot;
         if (sg_trail_has_past(past, entity.id, node)) local = sg_blend(&past->previous, node, blend_by);
         local.rotation = sage_quat_normalize(local.rotation);
     }

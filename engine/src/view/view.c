@@ -5,15 +5,15 @@
 
 void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
 {
-    sg_list_free(&view->statics, allocator);
-    sg_list_free(&view->static_places, allocator);
-    sg_list_free(&view->items, allocator);
-    sg_list_free(&view->places, allocator);
-    sg_list_free(&view->lights, allocator);
-    sg_list_free(&view->trails, allocator);
-    sg_list_free(&view->families, allocator);
-    sg_list_free(&view->corrections, allocator);
-    sg_list_free(&view->corrected_places, allocator);
+    SG_FREE(allocator, view->statics);
+    SG_FREE(allocator, view->static_places);
+    SG_FREE(allocator, view->items);
+    SG_FREE(allocator, view->places);
+    SG_FREE(allocator, view->lights);
+    SG_FREE(allocator, view->trails);
+    SG_FREE(allocator, view->families);
+    SG_FREE(allocator, view->corrections);
+    SG_FREE(allocator, view->corrected_places);
     view->correction_count = 0;
     sg_table_free(&view->missing, allocator);
     sg_poses_free(&view->poses, allocator);
@@ -79,8 +79,8 @@ static bool show_scene(sg_view *view, const sage_scene *scene, const sage_alloca
 
     size_t count;
     const sage_instance *instances = sage_scene_instances(scene, &count);
-    if (!sg_list_reserve(&view->statics, allocator, count, sizeof(sg_view_item)) ||
-        !sg_list_reserve(&view->static_places, allocator, count, sizeof(sg_place)) ||
+    if (!SG_RESERVE_ZEROED(allocator, view->statics, count) ||
+        !SG_RESERVE_ZEROED(allocator, view->static_places, count) ||
         !place_statics(view, instances, count, allocator))
         return false;
     shown->statics = view->statics.items;

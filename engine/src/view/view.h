@@ -8,23 +8,32 @@
 
 // What posing has changed in the view, and the memory it works in.
 typedef struct sg_poses {
-    sg_list items, joints, weights, locals, worlds;
+    SG_ARRAY(struct sg_posed_item) items;
+    SG_ARRAY(sage_mat4) joints;
+    SG_ARRAY(float) weights;
+    SG_ARRAY(sage_transform) locals;
+    SG_ARRAY(sage_mat4) worlds;
 } sg_poses;
 
 typedef struct sg_view {
     sg_render_view shown;
     sage_look default_look;
-    sg_list statics, static_places, items, places, lights;
+    SG_ARRAY(sg_view_item) statics;
+    SG_ARRAY(sg_place) static_places;
+    SG_ARRAY(sg_view_item) items;
+    SG_ARRAY(sg_place) places;
+    SG_ARRAY(sage_light) lights;
     bool statics_ready;
     sg_poses poses;
 
-    sg_list trails, families; // by id slot
-    uint32_t build;           // counts calls of sg_view_build
-    uint64_t restores;        // the simulation's count when the trails were last cleared
-    sg_list corrections;      // by id slot
-    size_t correction_count;  // of those, the ones still fading
-    sg_list corrected_places; // `places`, moved by them
-    sg_table missing;         // names of meshes that have been warned of
+    SG_ARRAY(struct sg_trail) trails;           // by id slot
+    SG_ARRAY(struct sg_family) families;        // likewise
+    uint32_t build;                             // counts calls of sg_view_build
+    uint64_t restores;                          // the simulation's count when the trails were last cleared
+    SG_ARRAY(struct sg_correction) corrections; // by id slot
+    size_t correction_count;                    // of those, the ones still fading
+    SG_ARRAY(sg_place) corrected_places;        // `places`, moved by them
+    sg_table missing;                           // names of meshes that have been warned of
 
     sage_id held, held_shown; // the node that the camera holds, and that of the latest build
     sage_transform holder;    // the camera
@@ -59,7 +68,7 @@ sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count);
 
 static inline sg_place *sg_view_place_of(const sg_view *view, const sg_view_item *item)
 {
-    return (sg_place *)view->places.items + (item - (const sg_view_item *)view->items.items);
+    return view->places.items + (item - view->items.items);
 }
 
 // A place whose rotation or scale is on its way from one transform to another.

@@ -13,7 +13,7 @@ struct sage_mesh_source {
     sage_allocator allocator;
     atomic_size_t references;
     atomic_bool sealed;
-    sg_list groups;
+    SG_ARRAY(sg_named_mesh) groups;
     sg_table names;
     sg_stash stash;
 };
@@ -102,7 +102,7 @@ void sage_mesh_source_release(sage_mesh_source *source)
     for (size_t i = 0; i < source->groups.count; i++) {
         for (size_t part = 0; part < groups[i].count; part++) sage_model_release(groups[i].parts[part].model);
     }
-    sg_list_free(&source->groups, &allocator);
+    SG_FREE(&allocator, source->groups);
     sg_table_free(&source->names, &allocator);
     sg_stash_free(&source->stash, &allocator);
     sage_free(&allocator, source);
@@ -123,7 +123,7 @@ static bool is_plain(const sage_instance *part)
 // In reserved room.
 static void append_mesh(sage_mesh_source *source, const char *name, const sage_instance *parts, size_t count)
 {
-    sg_named_mesh *mesh = (sg_named_mesh *)source->groups.items + source->groups.count++;
+    sg_named_mesh *mesh = source->groups.items + source->groups.count++;
     *mesh = (sg_named_mesh){.parts = parts, .count = (uint32_t)count, .plain = count == 1 && is_plain(parts)};
     sage_mesh_key(name, mesh->key);
     if (source->groups.count > 1) mesh->parts_before = mesh[-1].parts_before + mesh[-1].count;
@@ -150,7 +150,7 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
     }
     const size_t index = source->groups.count;
     if (source->stash.failed || (count && !copies) ||
-        !sg_list_reserve(&source->groups, allocator, index + 1, sizeof(sg_named_mesh)) ||
+        !SG_RESERVE_ZEROED(allocator, source->groups, index + 1) ||
         !sg_table_put(&source->names, allocator, hash_name(name), index)) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);
     }
@@ -168,7 +168,7 @@ const sg_named_mesh *sg_mesh_source_find(const sage_mesh_source *source, const c
 {
     size_t index;
     if (!source || !sg_table_get(&source->names, hash_name(name), &index)) return NULL;
-    return (const sg_named_mesh *)source->groups.items + index;
+    return source->groups.items + index;
 }
 
 const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name, size_t *count)

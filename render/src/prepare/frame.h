@@ -49,8 +49,8 @@ typedef struct sg_packed_light {
 
 // The std140 block `Lights` of lighting.glsl. A light reaches the cells where all three of its bits are set.
 typedef struct sg_light_block {
-    uint32_t cells[3][SG_LIGHT_CELLS][SAGE_MAX_VISIBLE_LIGHTS / 32];
-    sg_packed_light lights[SAGE_MAX_VISIBLE_LIGHTS];
+    uint32_t cells[3][SG_LIGHT_CELLS][SG_MAX_VISIBLE_LIGHTS / 32];
+    sg_packed_light lights[SG_MAX_VISIBLE_LIGHTS];
 } sg_light_block;
 
 // An sg_place, whose last two spare words only posed meshes read.

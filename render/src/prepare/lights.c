@@ -128,7 +128,7 @@ bool sg_frame_gather_lights(sg_frame *frame)
     frame->light_count = 0;
     memset(frame->lights.cells, 0, sizeof frame->lights.cells);
     const sg_ranked *order = frame->light_order.items;
-    for (uint32_t i = 0; i < frame->light_order.count && i < SAGE_MAX_VISIBLE_LIGHTS; i++)
+    for (uint32_t i = 0; i < frame->light_order.count && i < SG_MAX_VISIBLE_LIGHTS; i++)
         add_light(frame, light_at(frame, order[i].index));
     return true;
 }

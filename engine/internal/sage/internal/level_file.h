@@ -10,9 +10,9 @@
 SAGE_BEGIN_DECLS
 
 // Bytes in a YAML file, lists and mappings inside each other, and values once aliases are written out.
-#define SAGE_MAX_YAML_SIZE 0x4000000
-#define SAGE_MAX_YAML_DEPTH 64
-#define SAGE_MAX_YAML_VALUES 5000000
+#define SG_MAX_YAML_SIZE 0x4000000
+#define SG_MAX_YAML_DEPTH 64
+#define SG_MAX_YAML_VALUES 5000000
 
 typedef struct sg_level_file_desc {
     const char *path;

@@ -9,7 +9,7 @@
 SAGE_BEGIN_DECLS
 
 // Lights in view at once, beside the sun. The nearest are kept.
-#define SAGE_MAX_VISIBLE_LIGHTS 128
+#define SG_MAX_VISIBLE_LIGHTS 128
 
 typedef struct sg_renderer sg_renderer;
 struct sg_render_view;
