@@ -13,8 +13,8 @@ entities:
   - { class: Player, id: player, position: [0, 0, 8], gun.model: gun }
 
   # The gun is small and near, inside the player's capsule, so it never pokes into a wall.
-  - { class: Part, id: gun }
-  - &piece { class: Part, node.parent: gun, node.no_shadow: true, mesh: box, tint: "#3d6f8e",
+  - { id: gun }
+  - &piece { node.parent: gun, node.no_shadow: true, mesh: box, tint: "#3d6f8e",
              position: [0.1, -0.118, -0.185], scale: [0.018, 0.05, 0.024] }
   - &barrel { <<: *piece, mesh: capsule, tint: "#eef1f6", rotation: { pitch: 90 deg },
               position: [0.1, -0.085, -0.2], scale: [0.036, 0.04, 0.036] }

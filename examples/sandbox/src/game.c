@@ -30,7 +30,7 @@ static const sage_binding bindings[] = {
 };
 static const sage_input_context contexts[] = {{.name = "mouse"}, {0}};
 
-SAGE_GAME(sandbox, SAGE_CLASSES(&Player, &Part, &Ball, &Target, &Door, &Lift, &Switch, &Sensor),
+SAGE_GAME(sandbox, SAGE_CLASSES(&Player, &Ball, &Target, &Door, &Lift, &Switch, &Sensor),
           SAGE_EVENTS(&move, &look, &turn, &jump, &fire, &restart, &take_mouse, &free_mouse, &reloaded,
                       &expired, &hit, &power));
 

@@ -37,7 +37,8 @@ void draw_hud(sage_engine *engine, sage_entity player)
     draw_tally(canvas, 65, "Pool", BALL_COUNT - balls, BALL_COUNT, 0xFF9A4D);
 
     const sage_text_style banner = {.size = 40, .align = SAGE_ALIGN_CENTER, .shadow = true};
-    const sage_text_style hint = {.size = 16, .align = SAGE_ALIGN_CENTER, .shadow = true};
+    const sage_text_style hint = {
+        .size = 16, .align = SAGE_ALIGN_CENTER, .wrap = size.x - 40, .shadow = true};
     if (down == targets)
         sage_draw_textf(canvas, middle.x, size.y / 4, &banner, "All down in %d shots",
                         SAGE_GET(player, gun)->shots);

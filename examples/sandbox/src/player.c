@@ -47,6 +47,3 @@ SAGE_BEHAVIOR(legs, Legs, SAGE_NEEDS(&sage_character, &aim), SAGE_DEFAULTS(.spee
 SAGE_CLASS(Player, SAGE_BEHAVIORS(&sage_node, &sage_character, &aim, &legs, &gun),
            SAGE_START(SAGE_WITH(sage_character, layers, PLAYER_LAYER),
                       SAGE_WITH(sage_character, gravity_scale, 1.6F)));
-
-// Something to look at, such as a piece of the gun or a lamp.
-SAGE_CLASS(Part, SAGE_BEHAVIORS(&sage_node));

@@ -5,7 +5,7 @@
 #include <sage/sage.h>
 
 extern const sage_app sandbox_app;
-extern const sage_class Player, Part, Ball, Target, Door, Lift, Switch, Sensor;
+extern const sage_class Player, Ball, Target, Door, Lift, Switch, Sensor;
 
 SAGE_DECLARE_ACTION(move);
 SAGE_DECLARE_ACTION(look); // pixels that the mouse moved
