@@ -8,6 +8,7 @@ import { Finder } from './queries.js';
 import { freeShape, makeShape } from './shapes.js';
 import { step } from './step.js';
 import { World } from './world.js';
+import { Wrappers } from './wrappers.js';
 
 type Import = (...values: number[]) => number | void;
 
@@ -27,6 +28,7 @@ function word(address: number): number {
 function createImports(context: Context, worlds: Map<number, World>): Record<string, Import> {
     const { game } = context;
     const finder = new Finder(context);
+    const wrappers = new Wrappers(context.jolt);
     let lastHandle = 0;
     let saved: Uint8Array | undefined;
 
@@ -50,6 +52,7 @@ function createImports(context: Context, worlds: Map<number, World>): Record<str
         sg_js_physics_destroy(handle) {
             worlds.get(handle)?.destroy();
             worlds.delete(handle);
+            wrappers.sweep();
         },
         sg_js_physics_optimize: (handle) => open(handle).system.OptimizeBroadPhase(),
         sg_js_physics_make_shape(handle, shape, parts, partCount, points, indices, center) {
@@ -72,6 +75,7 @@ function createImports(context: Context, worlds: Map<number, World>): Record<str
                 contacts: word(contacts),
                 report: word(report),
             });
+            wrappers.countStep();
         },
         sg_js_physics_find: (handle, queries, count, hits, capacity) =>
             finder.find(open(handle), word(queries), count, word(hits), capacity),
