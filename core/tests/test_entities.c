@@ -193,6 +193,21 @@ PROBE_TEST(a_full_pool_that_recycles_replaces_its_oldest_and_replays)
     sage_sim_destroy(sim);
 }
 
+PROBE_TEST(a_refused_spawn_recycles_nobody)
+{
+    (void)p;
+    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = &shooting}, NULL);
+    SAGE_SPAWN(sim, "Shot");
+    SAGE_SPAWN(sim, "Shot");
+    SAGE_SPAWN_AS(sim, "Shot", "tracer");
+    const uint64_t hash = sage_sim_hash(sim);
+    assert_int_equal(SAGE_SPAWN_AS(sim, "Shot", "tracer").id, 0);
+    assert_error(sage_sim_error(sim), SAGE_ERROR_EXISTS, "tracer");
+    assert_int_equal(SAGE_SPAWN(sim, "Shot", SAGE_WITH(probe_one, value, 1)).id, 0);
+    assert_int_equal(sage_sim_hash(sim), hash);
+    sage_sim_destroy(sim);
+}
+
 PROBE_TEST(queries_find_nothing_where_there_is_no_simulation)
 {
     (void)p;

@@ -78,7 +78,7 @@ typedef struct sage_override {
 typedef struct sage_pool {
     uint32_t prewarm;
     uint32_t cap; // spawning more live entities than this fails with LIMIT; zero for no cap
-    bool recycle; // at the cap a spawn first despawns the oldest, which stands even if the spawn then fails
+    bool recycle; // at the cap a spawn first despawns the oldest, unless its id or overrides are refused
 } sage_pool;
 
 // A kind of entity, which SAGE_CLASS declares.

@@ -143,18 +143,11 @@ static const sg_class *find_class(sage_sim *sim, const char *name)
     return NULL;
 }
 
-static SG_NOINLINE sage_status recycle_oldest(sage_sim *sim, const sg_class *type)
-{
-    if (sim->store.rows[type->index].live < type->declared->pool.cap) return SAGE_OK;
-    return sage_entity_despawn(sage_sim_first(sim, (sage_query){.class_name = type->declared->name}));
-}
-
-static sage_status make_room(sage_sim *sim, const sg_class *type)
+static sage_status check_room(sage_sim *sim, const sg_class *type)
 {
     const sg_store *store = &sim->store;
     const char *name = type->declared->name;
     const uint32_t cap = type->declared->pool.cap;
-    if (SG_UNLIKELY(type->declared->pool.recycle) && recycle_oldest(sim, type)) return sim->own.error.status;
     if (store->live >= sim->max_entities)
         return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": the limit is %u entities", name,
                             sim->max_entities);
@@ -174,13 +167,26 @@ static sage_status claim_chosen_id(sage_sim *sim, const char *id, char copy[SAGE
     if (sg_name_check(id, "a chosen id", &sim->own.error)) return sg_bus_raised(&sim->own);
     if (sg_store_find_chosen(&sim->store, id) || sg_subscriber_named(sim->bus, id).home)
         return sg_sim_raise(sim, SAGE_ERROR_EXISTS, "the id \"%s\" is in use", id);
-    memcpy(copy, id, strlen(id) + 1);
+    memmove(copy, id, strlen(id) + 1);
     return SAGE_OK;
 }
 
 static sage_status out_of_memory(sage_sim *sim, const sg_class *type)
 {
     return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while spawning \"%s\"", type->declared->name);
+}
+
+// Tries the id and the overrides first, so that a spawn which is refused for them despawns nobody.
+static SG_NOINLINE sage_status recycle_oldest(sage_sim *sim, const sg_class *type, const char *id,
+                                              char chosen_id[SAGE_NAME_SIZE], const sage_override *overrides)
+{
+    if (id && claim_chosen_id(sim, id, chosen_id)) return sim->own.error.status;
+    if (sim->store.rows[type->index].live < type->declared->pool.cap) return SAGE_OK;
+    if (type->spawn_hooks && sg_check_depth(sim, "spawning")) return sim->own.error.status;
+    sg_row trial;
+    if (!sg_rows_prepare(&sim->store, type, &trial)) return out_of_memory(sim, type);
+    if (sg_row_fill(trial, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
+    return sage_entity_despawn(sage_sim_first(sim, (sage_query){.class_name = type->declared->name}));
 }
 
 static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id,
@@ -213,8 +219,12 @@ sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id
 {
     const sg_class *type = sg_admit(sim, "spawning") ? NULL : find_class(sim, class_name);
     char chosen_id[SAGE_NAME_SIZE];
+    if (type && SG_UNLIKELY(type->declared->pool.recycle)) {
+        if (recycle_oldest(sim, type, id, chosen_id, overrides)) return sage_sim_entity(sim, 0);
+        if (id) id = chosen_id;
+    }
     sg_row row = {0};
-    if (!type || make_room(sim, type) || (id && claim_chosen_id(sim, id, chosen_id)) ||
+    if (!type || check_room(sim, type) || (id && claim_chosen_id(sim, id, chosen_id)) ||
         spawn_row(sim, type, id ? chosen_id : NULL, overrides, &row))
         return sage_sim_entity(sim, 0);
     return sage_sim_entity(sim, row.id);
