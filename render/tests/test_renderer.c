@@ -88,6 +88,16 @@ static void a_crowd_is_culled_as_its_members_would_be_one_by_one(void **state)
     }
 }
 
+static void an_item_at_nan_hides_no_other(void **state)
+{
+    stage *s = *state;
+    const stage_mesh *quad = stage_unlit_quad(s, 1, 0, 0);
+    const float xs[] = {0, 0, NAN, 100};
+    for (size_t i = 0; i < SAGE_COUNT(xs); i++) stage_add(s, quad, xs[i], 0, 0);
+    // While its batch is still growing, each item is culled alone.
+    for (int frame = 0; frame < 2; frame++) assert_int_equal(stage_draw(s).instances, 2);
+}
+
 static void only_what_the_camera_can_see_is_drawn(void **state)
 {
     stage *s = *state;
@@ -252,6 +262,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         stage_test(ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_no_allocation),
         stage_test(a_crowd_is_culled_as_its_members_would_be_one_by_one),
+        stage_test(an_item_at_nan_hides_no_other),
         stage_test(only_what_the_camera_can_see_is_drawn),
         stage_test(exactly_one_level_of_detail_shows_at_each_distance),
         stage_test(the_same_picture_comes_back_after_a_lost_context),

@@ -147,8 +147,9 @@ uint32_t sg_cull_block(const sg_culler *cull, const sg_place *places, size_t cou
     // The last lane is the reach.
     sg_lanes low = sg_lanes_load(&places->position), high = low;
     for (size_t i = 1; i < count; i++) {
-        low = sg_lanes_min(low, sg_lanes_load(&places[i].position));
-        high = sg_lanes_max(high, sg_lanes_load(&places[i].position));
+        // In this order, a NaN cannot wipe out the bounds so far.
+        low = sg_lanes_min(sg_lanes_load(&places[i].position), low);
+        high = sg_lanes_max(sg_lanes_load(&places[i].position), high);
     }
     const sg_box world = {(low + high) / 2, (high - low) / 2 + high[3]};
     sg_box sides = project(world, &cull->sides), along = project(world, &cull->axes);
