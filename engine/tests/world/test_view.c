@@ -3,6 +3,8 @@
 #include <sage/internal/engine.h>
 #include <sage/internal/model.h>
 
+#include <stdio.h>
+
 static sage_vec3 point_of(const sg_place *place, sage_vec3 point)
 {
     const sage_mat4 matrix = sg_place_matrix(place);
@@ -151,68 +153,133 @@ static bool is_shown(sage_entity entity)
     return true;
 }
 
-static void change_at_random(fixture *f, sage_entity *nodes, uint64_t *seed)
+enum { MOST_NODES = 96, MOST_PARTS = 3 };
+
+// "cart" has three parts, each a metre above the last. The others are primitives.
+static void rebuild_with_cart(fixture *f)
 {
+    const sage_model *model = sg_model_create_primitive("cone", NULL, NULL);
+    sage_instance parts[MOST_PARTS];
+    for (size_t i = 0; i < MOST_PARTS; i++) {
+        parts[i] = (sage_instance){.model = model, .matrix = sage_mat4_identity()};
+        parts[i].matrix.m[13] = (float)i;
+    }
+    sage_mesh_source *meshes = sage_mesh_source_create(NULL, NULL);
+    assert_ok(sage_mesh_source_add(meshes, "cart", parts, MOST_PARTS, NULL));
+    sage_scene *scene = sage_scene_create(NULL, NULL);
+    assert_ok(sage_engine_rebuild_simulation(f->engine, scene, meshes));
+    sage_scene_release(scene);
+    sage_mesh_source_release(meshes);
+    sage_model_release(model);
+    f->sim = sage_engine_sim(f->engine);
+}
+
+static void aim_camera(fixture *f, sage_entity target, sage_entity held, float yaw)
+{
+    sage_rig rig = {.kind = yaw > 1 ? SAGE_RIG_FIRST_PERSON : SAGE_RIG_FIXED, .yaw = yaw};
+    snprintf(rig.target, sizeof rig.target, "%s", sage_entity_chosen_id(target));
+    if (held.id) snprintf(rig.held, sizeof rig.held, "%s", sage_entity_chosen_id(held));
+    assert_ok(sage_engine_set_rig(f->engine, &rig));
+}
+
+static void change_at_random(fixture *f, size_t count, uint64_t *seed)
+{
+    static const char *const meshes[] = {NULL, "box", "box", "cone", "cart"};
     *seed = sage_hash_u64(*seed, 1);
-    const sage_entity other = nodes[(*seed >> 16) % 8];
-    sage_entity *node = &nodes[(*seed >> 8) % 8];
-    const float amount = (float)((*seed >> 24) % 5);
-    if (!sage_entity_is_alive(*node))
-        *node = SAGE_SPAWN(f->sim, *seed >> 63 ? "Thing" : "Mover", AT(amount, 0, 0));
-    switch (*seed % 14) {
-    case 0: sage_entity_despawn(*node); break;
-    case 1: sage_node_attach(*node, other, SAGE_KEEP_LOCAL); break;
-    case 2: sage_node_detach(*node); break;
-    case 3: sage_node_set_visible(*node, amount > 0); break;
-    case 4: sage_node_set_tint(*node, (uint32_t)(*seed >> 32)); break;
-    case 5: sage_node_set_mesh(*node, amount > 2 ? "cone" : amount > 0 ? "box" : NULL); break;
-    case 6: sage_node_set_position(*node, V(0, amount, 0)); break;
-    case 7: sage_node_set_rotation(*node, sage_quat_from_euler(amount, 0.5F, 1)); break;
-    case 8: sage_node_teleport(*node, V(amount, 0, 1), sage_quat_identity()); break;
-    case 9: sage_node_set_scale(*node, amount > 2 ? V(1.1F, 1.1F, 1.1F) : V(-0.93F, -0.93F, -0.93F)); break;
-    case 10: SAGE_SET(*node, sage_node, no_shadow, amount > 2); break;
+    char name[8];
+    snprintf(name, sizeof name, "n%u", (unsigned)((*seed >> 16) % count));
+    const sage_entity other = sage_sim_find_id(f->sim, name);
+    snprintf(name, sizeof name, "n%u", (unsigned)((*seed >> 8) % count));
+    sage_entity node = sage_sim_find_id(f->sim, name);
+    const size_t pick = (*seed >> 24) % 5;
+    const float amount = (float)pick;
+    if (!node.id) node = SAGE_SPAWN_AS(f->sim, *seed >> 63 ? "Thing" : "Mover", name, AT(amount, 0, 0));
+    switch (*seed % 18) {
+    case 0: sage_entity_despawn(node); break;
+    case 1: sage_node_attach(node, other, SAGE_KEEP_LOCAL); break;
+    case 2: sage_node_detach(node); break;
+    case 3: sage_node_set_visible(node, amount > 0); break;
+    case 4: sage_node_set_tint(node, (uint32_t)(*seed >> 32)); break;
+    case 5: sage_node_set_mesh(node, meshes[pick]); break;
+    case 6: sage_node_set_position(node, V(0, amount, 0)); break;
+    case 7: sage_node_set_rotation(node, sage_quat_from_euler(amount, 0.5F, 1)); break;
+    case 8: sage_node_teleport(node, V(amount, 0, 1), sage_quat_identity()); break;
+    case 9: sage_node_set_scale(node, amount > 2 ? V(1.1F, 1.1F, 1.1F) : V(-0.93F, -0.93F, -0.93F)); break;
+    case 10: SAGE_SET(node, sage_node, no_shadow, amount > 2); break;
+    case 11: SAGE_SET(node, sage_node, outline, (uint32_t)pick / 3 * 0xFF0000FF); break;
+    case 12: SAGE_SET(node, sage_node, glow, amount); break;
+    case 13: aim_camera(f, node, other, amount); break;
+    case 14:
+        SAGE_EACH (each, f->sim, .behavior = &sage_node)
+            SAGE_SET(each, sage_node, rotation, sage_quat_from_euler(amount, (float)(each.id % 7), 0));
+        break;
     default: run(f, amount / 2); break;
     }
+}
+
+// Returns how many items the node has, from `first` on.
+static size_t check_items(fixture *f, const sg_render_view *view, size_t first, sage_entity entity)
+{
+    const sage_node_state *node = SAGE_GET(entity, sage_node);
+    const bool cart = strcmp(node->mesh, "cart") == 0;
+    const size_t count = cart ? MOST_PARTS : 1;
+    assert_true(first + count <= view->node_count);
+    const sage_transform transform = sage_engine_drawn_transform(f->engine, entity);
+    for (size_t part = 0; part < count; part++) {
+        const sg_view_item *item = &view->nodes[first + part];
+        const sg_place *place = &view->node_places[first + part];
+        const sage_vec3 at = sage_transform_point(&transform, V(1, 0.5F + (float)part, 0.25F));
+        const sage_mat4 matrix = sage_transform_matrix(&transform);
+        sg_place afresh = {0};
+        sg_place_set_look(&afresh, item, place->style >> SG_STYLE_FLAG_BITS, node->tint, node->glow);
+        sg_place_set_matrix(&afresh, item, &matrix);
+        assert_int_equal(item->entity, entity.id);
+        assert_vec3(point_of(place, V(1, 0.5F, 0.25F)), at.x, at.y, at.z);
+        assert_int_equal(place->tint, node->tint);
+        assert_near(place->glow, node->glow);
+        assert_int_equal(place->style, afresh.style);
+        assert_near(place->reach, afresh.reach);
+        assert_int_equal(item->outline, node->outline);
+        assert_int_equal(item->no_shadow, node->no_shadow);
+        assert_string_equal(item->model->path, cart ? "cone" : node->mesh);
+    }
+    return count;
+}
+
+static void check_view(fixture *f)
+{
+    const sg_render_view *view = sg_engine_view(f->engine);
+    const sage_rig rig = sage_engine_rig(f->engine);
+    const sage_id unseen = rig.kind == SAGE_RIG_FIRST_PERSON ? sage_sim_find_id(f->sim, rig.target).id : 0;
+    size_t total = 0;
+    SAGE_EACH (entity, f->sim, .behavior = &sage_node) {
+        if (!is_shown(entity) || !*SAGE_GET(entity, sage_node)->mesh || entity.id == unseen) continue;
+        size_t first = 0;
+        while (first < view->node_count && view->nodes[first].entity != entity.id) first++;
+        total += check_items(f, view, first, entity);
+    }
+    assert_int_equal(view->node_count, total);
 }
 
 static void the_kept_view_always_equals_one_worked_out_afresh(void **state)
 {
     (void)state;
-    fixture f = {0};
-    begin(&f, (sage_app){0});
-    sage_entity nodes[8];
-    for (size_t i = 0; i < 8; i++) nodes[i] = SAGE_SPAWN(f.sim, "Thing");
-    uint64_t seed = 1;
-    sage_snapshot *snapshot = sage_snapshot_create(f.sim);
-    for (int round = 0; round < 5000; round++) {
-        if (round % 13 == 0) assert_ok(sage_sim_snapshot(f.sim, snapshot));
-        if (round % 13 == 8) assert_ok(sage_sim_restore(f.sim, snapshot));
-        for (int i = 0; i <= round % 3; i++) change_at_random(&f, nodes, &seed);
-        const sg_render_view *view = sg_engine_view(f.engine);
-        size_t expected = 0;
-        SAGE_EACH (entity, f.sim, .behavior = &sage_node)
-            expected += is_shown(entity) && *SAGE_GET(entity, sage_node)->mesh;
-        assert_int_equal(view->node_count, expected);
-        for (size_t i = 0; i < view->node_count; i++) {
-            const sage_entity entity = sage_sim_entity(f.sim, view->nodes[i].entity);
-            const sage_transform transform = sage_engine_drawn_transform(f.engine, entity);
-            const sage_vec3 at = sage_transform_point(&transform, V(1, 0.5F, 0.25F));
-            const sg_place *place = &view->node_places[i];
-            const sage_node_state *node = SAGE_GET(entity, sage_node);
-            sg_place afresh = {0};
-            const sage_mat4 matrix = sage_transform_matrix(&transform);
-            sg_place_set_look(&afresh, &view->nodes[i], place->style >> SG_STYLE_FLAG_BITS, node->tint, 1);
-            sg_place_set_matrix(&afresh, &view->nodes[i], &matrix);
-            assert_vec3(point_of(place, V(1, 0.5F, 0.25F)), at.x, at.y, at.z);
-            assert_int_equal(place->tint, node->tint);
-            assert_int_equal(place->style, afresh.style);
-            assert_true(fabsf(place->reach - afresh.reach) < 1e-3F);
-            assert_int_equal(view->nodes[i].no_shadow, node->no_shadow);
-            assert_string_equal(view->nodes[i].model->path, SAGE_GET(entity, sage_node)->mesh);
+    const size_t counts[] = {8, MOST_NODES};
+    for (size_t size = 0; size < SAGE_COUNT(counts); size++) {
+        fixture f = {0};
+        begin(&f, (sage_app){0});
+        rebuild_with_cart(&f);
+        uint64_t seed = 1;
+        sage_snapshot *snapshot = sage_snapshot_create(f.sim);
+        for (int round = 0; round < (size ? 1000 : 5000); round++) {
+            if (round % 13 == 0) assert_ok(sage_sim_snapshot(f.sim, snapshot));
+            if (round % 39 == 8) assert_ok(sage_sim_restore(f.sim, snapshot));
+            for (int i = 0; i <= round % 3; i++) change_at_random(&f, counts[size], &seed);
+            check_view(&f);
         }
+        sage_snapshot_destroy(snapshot);
+        end(&f);
     }
-    sage_snapshot_destroy(snapshot);
-    end(&f);
 }
 
 static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
