@@ -162,6 +162,63 @@ static void any_restore_of_a_disturbed_world_matches_the_uninterrupted_run(void 
     }
 }
 
+static void hash_event(void *user, const sage_event *event)
+{
+    uint64_t *hash = user;
+    *hash = sage_hash_u64(sage_hash_string(*hash, event->type->name), event->sender);
+}
+
+static uint64_t hash_with_occupants(sage_sim *sim)
+{
+    uint64_t hash = sage_sim_hash(sim);
+    SAGE_EACH (zone, sim, .behavior = &sage_trigger) {
+        sage_id ids[MOST];
+        const size_t count = sage_trigger_occupants(zone, ids, MOST);
+        assert_int_equal(count, SAGE_GET(zone, sage_trigger)->count);
+        hash = sage_hash_bytes(hash, ids, count * sizeof *ids);
+    }
+    return hash;
+}
+
+// A removal only marks its touches, overlaps and joints, and a snapshot sweeps those out.
+static void removals_end_the_same_whether_swept_one_by_one_or_together(void **state)
+{
+    stage *s = *state;
+    const uint64_t rock = add_rock(s);
+    stage_open(s);
+    sage_sim *sims[] = {stage_twin(s, 1), stage_twin(s, 1)};
+    sage_snapshot *sweeper = snapshot_of(sims[0]);
+    uint64_t heard[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        sage_bus_on(sage_sim_bus(sims[i]), "trigger:*", hash_event, &heard[i]);
+        sage_bus_on(sage_sim_bus(sims[i]), "collision:*", hash_event, &heard[i]);
+    }
+    for (int round = 0; round < 12; round++) {
+        for (int i = 0; i < 2; i++) {
+            SAGE_SPAWN(sims[i], "Zone", AT(0, 0, 0), SAGE_WITH(sage_trigger, shape, SAGE_BOX(5, 5, 5)));
+            for (int j = 0; j < 120; j++) disturb(sims[i], rock);
+            SAGE_EACH (body, sims[i], .behavior = &sage_body)
+                SAGE_SET(body, sage_body, report_collisions, true);
+            stage_run(sims[i], 20);
+        }
+        for (int change = 0; change < 30; change++) {
+            for (int i = 0; i < 2; i++) {
+                if (change % 2)
+                    disturb(sims[i], rock);
+                else
+                    sage_entity_despawn(any(sims[i], &sage_node));
+            }
+            assert_ok(sage_sim_snapshot(sims[0], sweeper));
+            assert_int_equal(hash_with_occupants(sims[1]), hash_with_occupants(sims[0]));
+        }
+        for (int i = 0; i < 2; i++) stage_run(sims[i], 1);
+        assert_int_equal(heard[1], heard[0]);
+    }
+    assert_int_not_equal(heard[0], 0);
+    sage_snapshot_destroy(sweeper);
+    for (int i = 0; i < 2; i++) sage_sim_destroy(sims[i]);
+}
+
 static void physics_calls_from_outside_are_recorded(void **state)
 {
     stage *s = *state;
@@ -476,6 +533,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(any_restore_of_a_disturbed_world_matches_the_uninterrupted_run),
+        STAGE_TEST(removals_end_the_same_whether_swept_one_by_one_or_together),
         STAGE_TEST(physics_calls_from_outside_are_recorded),
         STAGE_TEST(a_stack_restores_mid_impact_and_asleep_into_used_and_fresh_worlds),
         STAGE_TEST(a_restore_brings_back_despawned_bodies_and_their_overlaps),
