@@ -69,7 +69,7 @@ static void put_events(sage_writer *out, const sage_schema *schema)
 {
     static const char *const kinds[] = {[SAGE_ACTION_DIGITAL] = "digital",
                                         [SAGE_ACTION_ANALOG] = "analog",
-                                        [SAGE_ACTION_TWO_AXIS] = "twoAxis"};
+                                        [SAGE_ACTION_TWO_AXIS] = "two_axis"};
     const sage_event_type *event;
     PUT(out, "    interface EventMap {\n");
     for (size_t i = 0; (event = sage_schema_event_at(schema, i)); i++) {

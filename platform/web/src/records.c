@@ -28,7 +28,7 @@ WORDS(log_level, {"debug", SAGE_LOG_DEBUG}, {"info", SAGE_LOG_INFO}, {"warning",
 WORDS(quality, {"auto", SG_QUALITY_AUTO}, {"low", SG_QUALITY_LOW}, {"medium", SG_QUALITY_MEDIUM},
       {"high", SG_QUALITY_HIGH});
 WORDS(action_kind, {"digital", SAGE_ACTION_DIGITAL}, {"analog", SAGE_ACTION_ANALOG},
-      {"twoAxis", SAGE_ACTION_TWO_AXIS});
+      {"two_axis", SAGE_ACTION_TWO_AXIS});
 WORDS(direction, {"right", SAGE_DIRECTION_RIGHT}, {"left", SAGE_DIRECTION_LEFT}, {"up", SAGE_DIRECTION_UP}, {"down", SAGE_DIRECTION_DOWN});
 WORDS(binding_kind, {"default", SAGE_BIND_DEFAULT}, {"trigger", SAGE_BIND_TRIGGER}, {"toggle", SAGE_BIND_TOGGLE},
       {"value", SAGE_BIND_VALUE});

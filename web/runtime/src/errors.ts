@@ -1,7 +1,7 @@
 // In the order of sage_status.
 // prettier-ignore
 const CODES = [
-    'ok', 'memory', 'limit', 'invalid', 'not-found', 'exists', 'refused', 'callback', 'corrupt', 'mismatch',
+    'ok', 'memory', 'limit', 'invalid', 'not_found', 'exists', 'refused', 'callback', 'corrupt', 'mismatch',
     'diverged', 'io', 'unsupported',
 ] as const;
 

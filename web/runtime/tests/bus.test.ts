@@ -34,7 +34,7 @@ describe('the bus', () => {
 
     it('refuses undeclared types and ids in use', async () => {
         const { bus } = await startEngine();
-        expect(thrownBy(() => bus.listen('shi:*', () => 0))?.code).toBe('not-found');
+        expect(thrownBy(() => bus.listen('shi:*', () => 0))?.code).toBe('not_found');
         expect(() => bus.emit('ship:sunk' as 'shipyard:built')).toThrow('"ship:sunk" is not declared');
         expect(
             thrownBy(() => bus.register({ id: 'walker', subscriptions: [], receive: () => true }))?.code,

@@ -215,7 +215,7 @@ describe('input', () => {
         expect([other.input.prompt('jump'), other.input.action('move').x]).toEqual(['J', -0.5]);
         other.input.resetBindings();
         expect(other.input.prompt('jump')).toBe('Space');
-        expect(thrownBy(() => input.rebind(0, 'KeyÖ'))?.code).toBe('not-found');
+        expect(thrownBy(() => input.rebind(0, 'KeyÖ'))?.code).toBe('not_found');
     });
 
     it('answers a cancelled capture with null', async () => {
@@ -264,7 +264,7 @@ describe('audio and saves without a browser', () => {
         await pump(engine, saves.import(json));
         expect(walker()?.get('legs')?.jumps).toBe(2);
         await pump(engine, saves.delete('Zoë/1'));
-        await expect(pump(engine, saves.load('Zoë/1'))).rejects.toMatchObject({ code: 'not-found' });
+        await expect(pump(engine, saves.load('Zoë/1'))).rejects.toMatchObject({ code: 'not_found' });
     });
 });
 

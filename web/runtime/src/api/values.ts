@@ -77,7 +77,7 @@ export interface ClassInfo {
 export interface ActionInfo {
     readonly name: string;
     readonly label: string;
-    readonly kind: 'digital' | 'analog' | 'twoAxis';
+    readonly kind: 'digital' | 'analog' | 'two_axis';
 }
 
 /** An event type. `action` is null unless it is an action's. */

@@ -43,7 +43,7 @@ export class Bus extends Handle implements EventBus {
         const declared = schema.event(type);
         // Its id could by now be another entity's, and zero would broadcast.
         if (typeof targetID === 'object' ? !targetID.alive : targetID === 0) {
-            throw new SageError('not-found', `the target of "${type}" does not exist`);
+            throw new SageError('not_found', `the target of "${type}" does not exist`);
         }
         const target = typeof targetID === 'object' ? targetID.id : targetID;
         native.scope(() => {

@@ -132,7 +132,7 @@ export class EntityHandle extends Handle implements Entity {
         if (status) throw this.#core.simError();
         if (status === undefined) {
             throw new SageError(
-                'not-found',
+                'not_found',
                 `${this.chosenID ?? `${this.className}#${this.id}`} no longer exists`,
             );
         }

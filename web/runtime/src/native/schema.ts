@@ -31,7 +31,7 @@ export function named<Item extends { name: string }>(
         if (item.name === name) return item;
         names.push(item.name);
     }
-    throw new SageError('not-found', `${lack} "${name}"; it has ${names.join(', ') || 'none'}`);
+    throw new SageError('not_found', `${lack} "${name}"; it has ${names.join(', ') || 'none'}`);
 }
 
 /** A game's declarations, by name and by address. */
@@ -80,7 +80,7 @@ export class NativeSchema implements Schema {
 
     event(name: string): EventType {
         const event = this.events.get(name);
-        if (!event) throw new SageError('not-found', `the event type "${name}" is not declared`);
+        if (!event) throw new SageError('not_found', `the event type "${name}" is not declared`);
         return event;
     }
 

@@ -86,7 +86,7 @@ export function* leavesOf(
         const unknown = Object.keys(value).find((key) => !fields.some((member) => member.name === key));
         if (unknown !== undefined) {
             const known = fields.map((member) => member.name).join(', ') || 'none';
-            throw new SageError('not-found', `${path} has no field "${unknown}"; it has ${known}`);
+            throw new SageError('not_found', `${path} has no field "${unknown}"; it has ${known}`);
         }
         for (const member of fields) {
             const item = (value as Record<string, unknown>)[member.name];

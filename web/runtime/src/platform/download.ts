@@ -11,18 +11,18 @@ async function readFile(url: URL, signal?: AbortSignal): Promise<Uint8Array<Arra
         return await process.getBuiltinModule('node:fs/promises').readFile(url, { signal });
     } catch (cause) {
         const missing = (cause as { code?: unknown }).code === 'ENOENT';
-        throw new SageError(missing ? 'not-found' : 'io', missing ? 'no such file' : messageOf(cause), {
+        throw new SageError(missing ? 'not_found' : 'io', missing ? 'no such file' : messageOf(cause), {
             cause,
         });
     }
 }
 
 function checkResponse(url: URL, { ok, status, headers }: Response): void {
-    if (status === 404) throw new SageError('not-found', 'no such file (HTTP 404)');
+    if (status === 404) throw new SageError('not_found', 'no such file (HTTP 404)');
     if (!ok) throw new SageError('io', `the server answered HTTP ${status}`);
     // Servers of single-page apps answer every unknown path with the app.
     if (headers.get('content-type')?.startsWith('text/html') && !/\.html?$|^text\/html/.test(url.pathname)) {
-        throw new SageError('not-found', 'no such file (the server sent a web page in its place)');
+        throw new SageError('not_found', 'no such file (the server sent a web page in its place)');
     }
 }
 

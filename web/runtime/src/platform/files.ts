@@ -31,7 +31,7 @@ async function read(
     if (typeof source === 'function') return source(path);
     if (source !== undefined) return download(inFolder(source, path), signal, progress);
     const url = Object.hasOwn(game.assets, path) ? game.assets[path] : undefined;
-    if (!url) throw new SageError('not-found', "no such file among the game's assets");
+    if (!url) throw new SageError('not_found', "no such file among the game's assets");
     return download(url, signal, progress);
 }
 

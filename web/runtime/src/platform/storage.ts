@@ -112,7 +112,7 @@ export async function provideStorage(native: Native, database: string, ended: Ab
             const { c, memory } = native;
             const bytes = items.copy.get(memory.string(name))?.subarray(0, limit >>> 0);
             try {
-                if (!bytes) throw items.failure ?? new SageError('not-found', 'there is none');
+                if (!bytes) throw items.failure ?? new SageError('not_found', 'there is none');
                 memory.scope(() => c.sage_write_bytes(into, memory.temporaryBytes(bytes), bytes.length));
                 return 0;
             } catch (cause) {

@@ -20,7 +20,7 @@ const rows = computed(() => {
 });
 
 function nameOf({ action, actionLabel, device, direction }: Binding): string {
-    const isAxis = engine.schema.events.get(`action:${action}`)?.action?.kind === 'twoAxis';
+    const isAxis = engine.schema.events.get(`action:${action}`)?.action?.kind === 'two_axis';
     return isAxis && device === 'keyboard' ? `${actionLabel} ${WAYS[direction]}` : actionLabel;
 }
 

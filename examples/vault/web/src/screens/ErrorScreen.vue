@@ -8,7 +8,7 @@ defineEmits<{ retry: [] }>();
 const DOWNLOAD = 'Part of the game could not be downloaded. Check your connection, then try again.';
 const ADVICE: Partial<Record<ErrorCode, string>> = {
     unsupported: 'This browser cannot run the game. Turn on graphics acceleration, or try another browser.',
-    'not-found': 'A file that the game needs is missing.',
+    not_found: 'A file that the game needs is missing.',
     io: DOWNLOAD,
     corrupt: 'A file that the game needs is damaged.',
     memory: 'The game ran out of memory. Close some tabs, then try again.',
