@@ -1,7 +1,7 @@
 // Doors and the lift, which slide while they have power, and what gives it to them.
 #include "sandbox.h"
 
-SAGE_EVENT(power, "machine:power", bool);
+SAGE_EVENT(power, "power:switched", bool);
 
 typedef struct {
     sage_vec3 home, travel;
@@ -31,7 +31,7 @@ static sage_reply take_power(sage_entity self, Slider *state, const sage_event *
 }
 
 SAGE_BEHAVIOR(slider, Slider, SAGE_DEFAULTS(.speed = 4), SAGE_ON_SPAWN(settle), SAGE_ON_UPDATE(slide),
-              SAGE_ON_EVENT(take_power, "machine:power"));
+              SAGE_ON_EVENT(take_power, "power:switched"));
 
 SAGE_CLASS(Door, SAGE_BEHAVIORS(&sage_node, &sage_body, &slider),
            SAGE_START(SAGE_WITH(sage_body, motion, SAGE_MOTION_KINEMATIC)));
