@@ -21,7 +21,8 @@ static void print_help(FILE *stream)
     fputs("usage: sage COMMAND [...]\n\n", stream);
     for (size_t i = 0; i < SAGE_COUNT(commands); i++)
         fprintf(stream, "  %-8s %-25s %s\n", commands[i].name, commands[i].arguments, commands[i].summary);
-    fputs("\nA LEVEL is a .yaml, .glb or .gltf file. `sage COMMAND --help` lists a command's options.\n",
+    fputs("\nA LEVEL is a .yaml, .glb or .gltf file. `sage COMMAND --help` lists a command's options,\n"
+          "and `sage --version` prints the engine's version.\n",
           stream);
 }
 
@@ -33,6 +34,10 @@ int main(int argc, char **argv)
     }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
         print_help(stdout);
+        return SAGE_EXIT_OK;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("sage %d.%d.%d\n", SAGE_VERSION_MAJOR, SAGE_VERSION_MINOR, SAGE_VERSION_PATCH);
         return SAGE_EXIT_OK;
     }
     for (size_t i = 0; i < SAGE_COUNT(commands); i++)

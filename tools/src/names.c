@@ -10,9 +10,10 @@
 // What the template calls itself.
 static const char template_title[] = "Starter Game", template_target[] = "starter";
 
-// CMake, Ninja or the build folder's own entries have these names already.
-static const char *const taken_targets[] = {"all",     "assets",  "clean", "dist", "games",      "help",
-                                            "install", "package", "sage",  "test", "preinstall", "tests"};
+// CMake, Ninja, the maths library or the build folder's own entries have these names already.
+static const char *const taken_targets[] = {"all",        "assets",  "clean",     "dist", "games",
+                                            "help",       "install", "package",   "sage", "test",
+                                            "preinstall", "tests",   "generated", "m"};
 
 enum { MOST_TARGET_LENGTH = 40 };
 

@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 static const char help[] = "usage: sage new DIR\n\n"
-                           "Writes a small game into DIR, which must be new or empty. The folder's name\n"
-                           "is the game's title.\n";
+                           "Writes a small game into DIR, which must be new, or empty but for .git.\n"
+                           "The folder's name is the game's title.\n";
 
 // Each of these in a path trips up CMake, Ninja, Emscripten, npm or Vite.
 static const char unbuildable[] = "\"\\;#?|*:$[]<>%";
@@ -76,13 +76,18 @@ static bool make_folder(job *work, const char *given)
     return realpath(given, work->folder) || fail_on(work, "open the folder", given);
 }
 
+static bool is_content(const char *name)
+{
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, ".git") != 0;
+}
+
 static bool check_empty(job *work)
 {
     DIR *folder = opendir(work->folder);
     if (!folder) return fail_on(work, "open the folder", work->folder);
     const struct dirent *entry;
     do entry = readdir(folder);
-    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
+    while (entry && !is_content(entry->d_name));
     if (entry)
         sage_error_set(&work->error, SAGE_ERROR_EXISTS, "%s is not empty: it holds \"%s\"", work->folder,
                        entry->d_name);

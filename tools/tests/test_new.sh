@@ -46,12 +46,17 @@ named "Café Ünïcode" cafe-unicode "Café Ünïcode"
 named 游戏 game 游戏
 named -dashed- dashed -dashed-
 named Test test-game Test
+named M m-game M
+named generated generated-game generated
 named "Zoe's &lt (1)" zoe-s-lt-1 "Zoe's &lt (1)" "Zoe's &#38;lt (1)"
 named new/parents//deep/. deep deep
 long=$(printf 'x%.0s' {1..255})
 named "$long" "${long:0:40}" "$long"
 mkdir Here
 (cd Here && named . here Here)
+mkdir -p cloned/.git
+named cloned cloned cloned
+[[ -d cloned/.git ]]
 
 refused 1 'is not empty: it holds "' Here
 mkdir hidden && touch hidden/.keep
