@@ -52,6 +52,7 @@ sage_status sg_sound_check(const sage_sound_desc *desc, sage_error *error)
 
 static sage_status request(sage_entity self, const sage_event_type *type, const sage_sound_desc *desc)
 {
+    if (!self.sim) return SAGE_ERROR_NOT_FOUND;
     sage_error error;
     if (sg_sound_check(desc, &error)) return sg_sim_raise(self.sim, error.status, "%s", error.message);
     if (strlen(desc->path) >= SAGE_SOUND_PATH_SIZE) {

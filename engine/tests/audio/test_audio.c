@@ -398,6 +398,8 @@ static void bad_requests_are_explained(void **state)
     assert_int_equal(PLAY(&r, "a", .position = {INFINITY, 0, 0}), 0);
     assert_int_equal(PLAY(&r, "a", .channel = "a name that is far too long for a channel"), 0);
     assert_status(sage_audio_set_volume(r.audio, "music", -1), SAGE_ERROR_INVALID);
+    assert_status(sage_entity_play(sage_sim_find_id(NULL, "hero"), &(sage_sound_desc){.path = "a"}),
+                  SAGE_ERROR_NOT_FOUND);
     assert_status(sage_entity_play(r.actor, &(sage_sound_desc){.path = "a", .loop = true}),
                   SAGE_ERROR_INVALID);
     assert_contains(sage_sim_error(r.sim)->message, "sage_entity_sustain");
