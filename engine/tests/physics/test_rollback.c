@@ -219,6 +219,26 @@ static void removals_end_the_same_whether_swept_one_by_one_or_together(void **st
     for (int i = 0; i < 2; i++) sage_sim_destroy(sims[i]);
 }
 
+// Enough of them, after bodies have been added or moved, make the broad phase rebuild.
+static void queries_from_outside_change_no_hash(void **state)
+{
+    stage *s = *state;
+    const uint64_t rock = add_rock(s);
+    stage_open(s);
+    sage_sim *asked = stage_twin(s, 1), *unasked = stage_twin(s, 1);
+    for (int round = 0; round < 8; round++) {
+        for (int i = 0; i < 120; i++) {
+            disturb(asked, rock);
+            disturb(unasked, rock);
+        }
+        for (int i = 0; i < 2000; i++)
+            sage_physics_cast_ray(asked, (sage_ray){{0, 50, 0}, {0, 1, 0}, 1}, (sage_filter){0}, NULL, 0);
+        for (int tick = 0; tick < 10; tick++) assert_int_equal(advance(asked, rock), advance(unasked, rock));
+    }
+    sage_sim_destroy(asked);
+    sage_sim_destroy(unasked);
+}
+
 static void physics_calls_from_outside_are_recorded(void **state)
 {
     stage *s = *state;
@@ -534,6 +554,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STAGE_TEST(any_restore_of_a_disturbed_world_matches_the_uninterrupted_run),
         STAGE_TEST(removals_end_the_same_whether_swept_one_by_one_or_together),
+        STAGE_TEST(queries_from_outside_change_no_hash),
         STAGE_TEST(physics_calls_from_outside_are_recorded),
         STAGE_TEST(a_stack_restores_mid_impact_and_asleep_into_used_and_fresh_worlds),
         STAGE_TEST(a_restore_brings_back_despawned_bodies_and_their_overlaps),
