@@ -2,6 +2,8 @@
 #include "audio/state.h"
 #include "engine/engine.h"
 
+#include <string.h>
+
 // A correction often moves an event by a tick or two. It is still the same sound.
 #define TICK_SLACK 3
 // A tick that comes round again later than this is being lived again, as after a rewind, and is heard again.
@@ -15,15 +17,35 @@ static uint64_t key_of(sage_id entity, const sage_sound_desc *desc)
     return sage_hash_string(sage_hash_string(sage_hash_u64(desc->loop, entity), desc->path), desc->channel);
 }
 
-// Owners ask in the same order each time, so the search starts where the last one ended.
+static void chain(sg_key_chains *chains, uint64_t key, size_t index)
+{
+    uint16_t *first = &chains->first[key % SAGE_MAX_SOUNDS];
+    chains->next[index] = *first;
+    *first = (uint16_t)(index + 1);
+}
+
+void sg_audio_chain_owned(sage_audio *audio)
+{
+    memset(audio->owned.first, 0, sizeof audio->owned.first);
+    for (size_t i = 0; i < audio->count; i++) {
+        if (sg_sound_is_owned(&audio->sounds[i])) chain(&audio->owned, audio->sounds[i].key, i);
+    }
+}
+
+// Backwards, so that the oldest leads its chain.
+static void chain_doubted(sage_audio *audio)
+{
+    memset(audio->doubted.first, 0, sizeof audio->doubted.first);
+    for (size_t i = audio->shots.count; i--;) {
+        if (audio->shots.items[i].in_doubt) chain(&audio->doubted, audio->shots.items[i].key, i);
+    }
+}
+
 static sg_sound *find_owned(sage_audio *audio, sg_owner owner, uint64_t key)
 {
-    for (size_t i = 0; i < audio->count; i++) {
-        const size_t index = (audio->search_from + i) % audio->count;
-        sg_sound *sound = &audio->sounds[index];
-        if (sound->owner != owner || sound->key != key || sound->stopping) continue;
-        audio->search_from = index + 1;
-        return sound;
+    for (size_t link = audio->owned.first[key % SAGE_MAX_SOUNDS]; link; link = audio->owned.next[link - 1]) {
+        sg_sound *sound = &audio->sounds[link - 1];
+        if (sound->owner == owner && sound->key == key && !sound->stopping) return sound;
     }
     return NULL;
 }
@@ -32,9 +54,12 @@ static sg_sound *keep_playing(sage_audio *audio, sg_owner owner, sage_id entity,
 {
     const uint64_t key = key_of(entity, desc);
     sg_sound *sound = find_owned(audio, owner, key);
-    if (!sound) sound = sg_sound_add(audio, desc, owner);
-    if (!sound) return NULL;
-    sound->key = key;
+    if (!sound) {
+        sound = sg_sound_add(audio, desc, owner);
+        if (!sound) return NULL;
+        sound->key = key;
+        chain(&audio->owned, key, audio->count - 1);
+    }
     sound->fade_out = sage_maxf(desc->fade_in, SG_QUICK_FADE);
     sg_sound_retune(sound, desc);
     return sound;
@@ -44,8 +69,9 @@ static sg_shot *find_in_doubt(const sage_audio *audio, uint64_t key, uint64_t ti
 {
     sg_shot *nearest = NULL;
     uint64_t least = TICK_SLACK + 1;
-    for (size_t i = 0; i < audio->shots.count; i++) {
-        sg_shot *shot = &audio->shots.items[i];
+    for (size_t link = audio->doubted.first[key % SAGE_MAX_SOUNDS]; link;
+         link = audio->doubted.next[link - 1]) {
+        sg_shot *shot = &audio->shots.items[link - 1];
         const uint64_t gap = shot->tick > tick ? shot->tick - tick : tick - shot->tick;
         if (!shot->in_doubt || shot->key != key || gap >= least) continue;
         nearest = shot;
@@ -111,6 +137,7 @@ static void hear_restore(sage_audio *audio, uint64_t tick)
     for (size_t i = 0; i < audio->shots.count; i++) {
         if (audio->shots.items[i].tick > tick) audio->shots.items[i].in_doubt = true;
     }
+    chain_doubted(audio);
     for (size_t i = 0; i < audio->count; i++) {
         if (audio->sounds[i].owner == SG_OWNER_SUSTAINED) audio->sounds[i].seen = NEVER;
     }
@@ -140,7 +167,9 @@ static void settle_shots(sage_audio *audio, uint64_t tick)
             audio->shots.items[kept++] = *shot;
         }
     }
+    if (kept == audio->shots.count) return;
     audio->shots.count = kept;
+    chain_doubted(audio);
 }
 
 // A sound on an entity is asked for in each frame, as a behavior's is, so that it comes back with the entity.
@@ -216,5 +245,6 @@ void sg_audio_sim_changed(sage_audio *audio)
     }
     for (sg_clip *clip = audio->clips; clip; clip = clip->next) clip->unwanted = !clip->pinned;
     audio->shots.count = 0;
+    chain_doubted(audio);
     audio->level_started = audio->has_complained = false;
 }

@@ -123,14 +123,15 @@ static void sweep(sage_audio *audio)
     for (size_t i = 0; i < audio->count; i++) {
         const sg_sound *sound = &audio->sounds[i];
         // While its owner goes on asking, an ended sound stays, so that it is not started again.
-        const bool asked = sound->owner == SG_OWNER_BEHAVIOR || sound->owner == SG_OWNER_SUSTAINED;
-        if (!sound->ended || (asked && !sound->stopping)) {
+        if (!sound->ended || (sg_sound_is_owned(sound) && !sound->stopping)) {
             audio->sounds[kept++] = *sound;
         } else if (sound->clip) {
             sound->clip->users--;
         }
     }
+    if (kept == audio->count) return;
     audio->count = kept;
+    sg_audio_chain_owned(audio);
 }
 
 void sg_audio_update(sage_audio *audio, double elapsed_seconds)

@@ -45,6 +45,12 @@ typedef enum sg_owner {
     SG_OWNER_BEHAVIOR,
 } sg_owner;
 
+// Finds the items of a list by their key's low bits. A link is an item's index plus one, and zero ends a
+// chain.
+typedef struct sg_key_chains {
+    uint16_t first[SAGE_MAX_SOUNDS], next[SAGE_MAX_SOUNDS];
+} sg_key_chains;
+
 typedef struct sg_sound {
     sage_voice id;
     sg_owner owner;
@@ -65,6 +71,12 @@ typedef struct sg_sound {
     void *voice; // the device's, while it is heard
     sage_voice_mix mix;
 } sg_sound;
+
+// Whether it plays only for as long as something goes on asking for it.
+static inline bool sg_sound_is_owned(const sg_sound *sound)
+{
+    return sound->owner == SG_OWNER_BEHAVIOR || sound->owner == SG_OWNER_SUSTAINED;
+}
 
 // A sound that a step asked for lately, which a re-run of that step must not play again.
 typedef struct sg_shot {
@@ -105,12 +117,13 @@ struct sage_audio {
     sg_sound *sounds;  // oldest first
     sg_sound **ranked; // as many, for choosing who is heard
     size_t count, capacity;
-    size_t search_from;
+    sg_key_chains owned; // the sounds that are asked for again and again
     sage_voice last_id, music;
     uint64_t stolen;
     bool has_complained; // of a sound that this simulation asked for
 
     SG_ARRAY(sg_shot) shots;
+    sg_key_chains doubted;
     bool level_started;
 };
 
@@ -139,5 +152,7 @@ void sg_clips_update(sage_audio *audio);
 sage_reply sg_audio_receive(void *user, const sage_event *event);
 // Starts and stops sounds to match the simulation.
 void sg_audio_follow(sage_audio *audio);
+// After sounds have moved in their list.
+void sg_audio_chain_owned(sage_audio *audio);
 
 #endif
