@@ -4,14 +4,17 @@ import { chromium, type Browser } from 'playwright-core';
 import { build, createServer, preview, type InlineConfig } from 'vite';
 import { alias, root } from './resolve.js';
 
-/** Chromium without its toolbars, which would cost each page more time than most tests take. */
-const PROGRAM = 'chromium-headless-shell';
+/** The shell has no toolbars, which cost each page more time than most tests take. It all but stops drawing under a pointer lock. */
+type Program = 'chromium-headless-shell' | 'chromium';
 
 /** Starts the Chromium that $CHROMIUM names, or the one on the PATH, with WebGL2 in software. */
-export async function launchChromium(extraArguments: string[] = []): Promise<Browser> {
-    const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, PROGRAM));
+export async function launchChromium(
+    extraArguments: string[] = [],
+    program: Program = 'chromium-headless-shell',
+): Promise<Browser> {
+    const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, program));
     const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-    if (!executablePath) throw new Error(`${PROGRAM} is not on the PATH: install it, or set CHROMIUM`);
+    if (!executablePath) throw new Error(`${program} is not on the PATH: install it, or set CHROMIUM`);
     const args = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic'];
     return chromium.launch({ executablePath, args: [...args, ...extraArguments] });
 }

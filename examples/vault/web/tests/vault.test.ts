@@ -22,7 +22,7 @@ beforeAll(async () => {
         build: { outDir },
         preview: { host: '127.0.0.1', port: 0 },
     });
-    browser = await launchChromium();
+    browser = await launchChromium([], 'chromium'); // Vault locks the pointer
 });
 
 afterAll(async () => {
