@@ -16,7 +16,7 @@ export class Wrappers {
         // Jolt finds our callbacks through the caches of the classes whose names end in JS.
         this.caches = Object.entries(jolt)
             .filter(([name, type]) => typeof type === 'function' && !name.endsWith('JS'))
-            .flatMap(([, type]) => getCache(type) ?? []);
+            .flatMap<Cache>(([, type]) => getCache(type) ?? []);
     }
 
     countStep(): void {
