@@ -167,63 +167,69 @@ static void deliver_record(sage_bus *bus, const sg_record *record)
 enum { BLOCK = 64 };
 
 typedef struct delivery {
-    const sg_record *record;
     const sg_column *column;
     void *state;
 } delivery;
 
+// The column of a class's only handler for an event, if that is an ordinary one.
+static const sg_column *sole_handler(const sg_store *store, uint32_t class_index, uint16_t event)
+{
+    if (class_index == SG_NO_CLASS) return NULL;
+    const sg_class *type = &store->classes[class_index];
+    const uint64_t hearing = type->hears[event];
+    if (!hearing || hearing & ((hearing - 1) | type->batch_handlers)) return NULL;
+    return &type->columns[sg_lowest_bit(hearing)];
+}
+
 // Looks up a run of plain events of one type, each for a live entity with one ordinary handler. Doing
 // that ahead of the calls lets the cache misses of random targets overlap.
-static SG_NOINLINE size_t prepare_block(const sage_sim *sim, const sg_queue *pass, size_t offset,
+static SG_NOINLINE size_t prepare_block(const sg_store *store, const sg_record *first, size_t most,
                                         delivery *restrict block)
 {
-    const sg_record *record = sg_record_at(pass, offset);
-    const sg_record *end = sg_record_at(pass, pass->bytes.count);
-    const uint16_t type = record->type;
-    const uint16_t flags = record->flags;
-    const uint32_t size = record->size;
-    if ((flags & ~SG_OWN) != (SG_TO_ID | SG_FOR_ENTITIES) ||
-        sim->store.schema->events.items[type].action != SG_NONE)
-        return 0;
-    const sg_store *store = &sim->store;
-    const size_t ahead = (size_t)BLOCK * size;
-    const sg_class *known = NULL;
+    const sg_slot *slots = store->slots.items;
+    const uint64_t kind = sg_record_kind(first);
+    uint32_t known = UINT32_MAX;
     const sg_column *column = NULL;
-    size_t count = 0;
-    for (sg_row row; count < BLOCK && record != end; record = (const void *)((const char *)record + size)) {
-        // A guess that the run goes on: if it is wrong, a prefetch is wasted.
-        if ((size_t)((const char *)end - (const char *)record) >= ahead + sizeof *record) {
-            const sg_record *later = (const void *)((const char *)record + ahead);
-            const uint32_t slot = sg_slot_of(later->target);
-            sg_prefetch_stream(later);
-            if (slot < store->slots.count) SG_PREFETCH(&store->slots.items[slot]);
+    const sg_chunk *chunks = NULL;
+    delivery *next = block;
+    for (const sg_record *record = first; next != block + most && sg_record_kind(record) == kind;
+         record = sg_record_after(record, first->size)) {
+        if (sg_slot_of(record->target) >= store->slots.count) break;
+        const sg_slot slot = slots[sg_slot_of(record->target)];
+        if (slot.tag >> SG_CLASS_BITS != record->target >> SG_SLOT_BITS) break;
+        if (SG_UNLIKELY((slot.tag & SG_NO_CLASS) != known)) {
+            known = slot.tag & SG_NO_CLASS;
+            column = sole_handler(store, known, first->type);
+            if (!column) break;
+            chunks = store->rows[known].chunks.items;
         }
-        if (record->type != type || record->flags != flags || !sg_store_find(store, record->target, &row))
-            break;
-        if (!column || row.type != known) {
-            const uint64_t hearing = row.type->hears[type];
-            if (!hearing || hearing & ((hearing - 1) | row.type->batch_handlers)) break;
-            known = row.type;
-            column = &known->columns[sg_lowest_bit(hearing)];
-        }
-        void *state = sg_row_state(&row, column);
-        SG_PREFETCH(state);
-        block[count++] = (delivery){record, column, state};
+        const sg_chunk *chunk = &chunks[slot.place >> SG_ROW_BITS];
+        const sg_row row = {NULL, chunk->data, chunk->capacity, slot.place & (SG_MAX_ROWS - 1), 0};
+        *next = (delivery){column, sg_row_state(&row, column)};
+        SG_PREFETCH(next++->state);
     }
-    return count;
+    return (size_t)(next - block);
 }
 
 // Returns the bytes it delivered, which are none if the next event is not a plain one.
 static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
 {
+    const sg_record *record = sg_record_at(&bus->pass, offset);
+    const sg_event_info *info = &bus->schema->events.items[record->type];
+    if ((record->flags & ~SG_OWN) != (SG_TO_ID | SG_FOR_ENTITIES) || info->action != SG_NONE) return 0;
+    const size_t size = record->size, left = (bus->pass.bytes.count - offset) / size;
     delivery block[BLOCK];
-    const size_t count = prepare_block(sim, &bus->pass, offset, block);
-    if (!count) return 0;
-    bus->delivering = &bus->schema->events.items[block[0].record->type];
-    sage_event event = {.type = bus->delivering->declared};
+    const size_t count = prepare_block(&sim->store, record, left < BLOCK ? left : BLOCK, block);
+    // A guess that the run goes on for another block: if it is wrong, prefetches are wasted.
+    const size_t ahead = left >= count + BLOCK ? BLOCK * size : 0;
+    bus->delivering = info;
+    sage_event event = {.type = info->declared};
     const uint32_t dead = sim->store.dead;
-    for (size_t i = 0; i < count; i++) {
-        const sg_record *record = block[i].record;
+    for (size_t i = 0; i < count; i++, record = sg_record_after(record, size)) {
+        const sg_record *later = sg_record_after(record, ahead);
+        sg_prefetch_stream(later);
+        if (sg_slot_of(later->target) < sim->store.slots.count)
+            SG_PREFETCH(&sim->store.slots.items[sg_slot_of(later->target)]);
         if (SG_UNLIKELY(sim->store.dead != dead) &&
             !sage_entity_is_alive(sage_sim_entity(sim, record->target))) {
             bus->stats.dropped++;
@@ -235,7 +241,7 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
         sim->behavior = block[i].column->behavior;
         block[i].column->on_event(sage_sim_entity(sim, record->target), block[i].state, &event);
     }
-    return count * block[0].record->size;
+    return count * size;
 }
 
 // Delivers a run of broadcasts that no entity hears, and returns its bytes.

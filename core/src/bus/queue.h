@@ -39,6 +39,20 @@ SG_INLINE sg_record *sg_record_at(const sg_queue *queue, size_t offset)
     return (sg_record *)(void *)(queue->bytes.items + offset);
 }
 
+SG_INLINE const sg_record *sg_record_after(const sg_record *record, size_t bytes)
+{
+    return (const void *)((const char *)record + bytes);
+}
+
+// The type, flags and size as one number, to compare at once.
+SG_INLINE uint64_t sg_record_kind(const sg_record *record)
+{
+    uint64_t kind;
+    _Static_assert(sizeof *record - offsetof(sg_record, type) == sizeof kind, "they end a record");
+    memcpy(&kind, (const char *)record + offsetof(sg_record, type), sizeof kind);
+    return kind;
+}
+
 // NULL at the end.
 SG_INLINE sg_record *sg_queue_next(const sg_queue *queue, size_t *offset)
 {
