@@ -2,22 +2,6 @@
 
 #include <string.h>
 
-void *sg_render_list_add(sg_render_list *list, const sage_allocator *allocator, uint32_t count, size_t size)
-{
-    const uint64_t needed = (uint64_t)list->count + count;
-    if (needed > list->capacity || !list->items) {
-        const uint64_t capacity = needed * 2 + 16;
-        void *items =
-            capacity <= UINT32_MAX ? sage_reallocate(allocator, list->items, (size_t)capacity, size) : NULL;
-        if (!items) return NULL;
-        list->items = items;
-        list->capacity = (uint32_t)capacity;
-    }
-    void *first = (char *)list->items + list->count * size;
-    list->count += count;
-    return first;
-}
-
 static void put(sg_render_table *table, sg_render_table_slot slot)
 {
     uint32_t i = (uint32_t)(slot.key >> 40);

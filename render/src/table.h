@@ -1,17 +1,8 @@
-// Growing arrays, and a hash table from 64-bit keys to array indices.
+// A hash table from 64-bit keys to array indices.
 #ifndef SG_RENDER_TABLE_H
 #define SG_RENDER_TABLE_H
 
 #include <sage/base.h>
-
-// Start from all zero.
-typedef struct sg_render_list {
-    void *items;
-    uint32_t count, capacity;
-} sg_render_list;
-
-// Adds `count` items that are not zeroed and returns the first, or NULL if there is no memory.
-void *sg_render_list_add(sg_render_list *list, const sage_allocator *allocator, uint32_t count, size_t size);
 
 #define SG_NOT_IN_TABLE UINT32_MAX
 

@@ -137,7 +137,7 @@ sg_resource *sg_resource_find(sg_gpu *gpu, sg_resource_kind kind, uint64_t key)
 {
     const uint32_t index = sg_render_table_find(&gpu->resource_table, sg_key_add(key, kind));
     if (index == SG_NOT_IN_TABLE) return NULL;
-    sg_resource *resource = (sg_resource *)gpu->resources.items + index;
+    sg_resource *resource = gpu->resources.items + index;
     resource->last_frame = gpu->frame_number;
     return resource;
 }
@@ -145,15 +145,13 @@ sg_resource *sg_resource_find(sg_gpu *gpu, sg_resource_kind kind, uint64_t key)
 void sg_resource_add(sg_gpu *gpu, sg_resource *resource)
 {
     const sage_allocator *allocator = &gpu->desc->allocator;
-    const uint32_t index = gpu->resources.count;
     resource->last_frame = gpu->frame_number;
-    sg_resource *place = sg_render_list_add(&gpu->resources, allocator, 1, sizeof *place);
-    if (place && sg_render_table_insert(&gpu->resource_table, allocator,
-                                        sg_key_add(resource->key, resource->kind), index)) {
-        *place = *resource;
+    if (SG_RESERVE_MORE(allocator, gpu->resources, 1) &&
+        sg_render_table_insert(&gpu->resource_table, allocator, sg_key_add(resource->key, resource->kind),
+                               (uint32_t)gpu->resources.count)) {
+        SG_PUSH(gpu->resources) = *resource;
         return;
     }
-    gpu->resources.count = index;
     delete_resource(resource);
     memset(resource, 0, sizeof *resource);
     sage_error_set(sg_gpu_failure(gpu), SAGE_ERROR_MEMORY, "no memory to keep track of GL objects");

@@ -136,7 +136,7 @@ typedef struct sg_gpu_objects {
 typedef struct sg_gpu {
     const sg_renderer_desc *desc;
     sg_gpu_objects objects;
-    sg_render_list resources; // sg_resource
+    SG_ARRAY(sg_resource) resources;
     sg_render_table resource_table;
     uint64_t frame_number;
     uint32_t context;

@@ -35,11 +35,11 @@ static uint32_t append(writer *out, const sg_instance *instances, uint32_t count
     return first;
 }
 
-static bool upload_poses(sg_gpu *gpu, const sg_render_list *poses)
+static bool upload_poses(sg_gpu *gpu, const sage_vec4 *texels, uint32_t count)
 {
     sg_gpu_objects *objects = &gpu->objects;
-    if (!poses->count) return true;
-    const uint32_t rows = (poses->count - 1) / SG_DATA_WIDTH + 1;
+    if (!count) return true;
+    const uint32_t rows = (count - 1) / SG_DATA_WIDTH + 1;
     if (rows > SG_DATA_WIDTH) {
         sage_error_set(sg_gpu_failure(gpu), SAGE_ERROR_LIMIT, "a frame can draw at most %d joints",
                        SG_DATA_WIDTH * SG_DATA_WIDTH / 3);
@@ -51,7 +51,7 @@ static bool upload_poses(sg_gpu *gpu, const sg_render_list *poses)
         objects->poses = sg_gl_texture(GL_RGBA32F, SG_DATA_WIDTH, objects->pose_rows, GL_NEAREST);
     }
     sg_gl_bind(SG_UNIT_POSES, objects->poses);
-    sg_gl_write_data(poses->items, poses->count);
+    sg_gl_write_data(texels, count);
     return true;
 }
 
@@ -59,7 +59,7 @@ bool sg_upload_instances(sg_drawing *drawing)
 {
     const sg_frame *frame = drawing->frame;
     sg_batch *batches = frame->batches.items;
-    size_t total = (size_t)frame->blended.count + frame->outlined.count;
+    size_t total = frame->blended.count + frame->outlined.count;
     for (uint32_t i = 0; i < frame->batches.count; i++)
         for (int pass = 0; pass < SG_MAX_PASSES; pass++) total += batches[i].counts[pass];
     glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_INSTANCES]);
@@ -78,7 +78,7 @@ bool sg_upload_instances(sg_drawing *drawing)
     drawing->first_outlined = out.written + out.waiting;
     for (uint32_t i = 0; i < frame->outlined.count; i++) append(&out, &outlined[i].instance, 1);
     flush(&out);
-    return upload_poses(drawing->gpu, &frame->poses);
+    return upload_poses(drawing->gpu, frame->poses.items, (uint32_t)frame->poses.count);
 }
 
 void sg_preload_meshes(const sg_drawing *drawing)

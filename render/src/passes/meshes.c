@@ -197,7 +197,7 @@ void sg_draw_opaque(const sg_drawing *drawing, uint32_t pass)
     mesh_pass state = begin_pass(drawing, SG_WITH_IF(pass, SHADOW_PASS), pass);
     const sg_ranked *order = frame->order.items;
     for (uint32_t i = 0; i < frame->order.count; i++) {
-        const sg_batch *batch = (const sg_batch *)frame->batches.items + order[i].index;
+        const sg_batch *batch = frame->batches.items + order[i].index;
         const span instances = {batch->firsts[pass], batch->counts[pass]};
         for (uint32_t s = 0; instances.count && s < batch->mesh->surface_count; s++)
             if (!is_blended(batch, s)) draw_surface(&state, batch, s, instances);
@@ -216,7 +216,7 @@ void sg_draw_blended(const sg_drawing *drawing)
     const sg_ranked *order = frame->blend_order.items;
     for (uint32_t i = 0, count = 0; i < frame->blended.count; i += count) {
         const sg_single *single = &singles[order[i].index];
-        const sg_batch *batch = (const sg_batch *)frame->batches.items + single->batch;
+        const sg_batch *batch = frame->batches.items + single->batch;
         // Neighbours can share a call only if each needs just one.
         const bool can_share =
             batch->mesh->surface_count == 1 && !batch->mesh->surfaces[0].material->double_sided;
@@ -236,7 +236,7 @@ void sg_draw_outline_masks(const sg_drawing *drawing)
     mesh_pass state = begin_pass(drawing, SG_WITH(OUTLINE_PASS), 0);
     const sg_single *singles = frame->outlined.items;
     for (uint32_t i = 0, count = 0; i < frame->outlined.count; i += count) {
-        const sg_batch *batch = (const sg_batch *)frame->batches.items + singles[i].batch;
+        const sg_batch *batch = frame->batches.items + singles[i].batch;
         count = 1;
         while (i + count < frame->outlined.count && singles[i + count].batch == singles[i].batch) count++;
         for (uint32_t s = 0; s < batch->mesh->surface_count; s++)

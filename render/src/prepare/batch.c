@@ -50,14 +50,13 @@ static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sg_view_it
         batch.morph_reach = measure_morphs(frame->allocator, mesh);
         if (!batch.morph_reach) return SG_NOT_IN_TABLE;
     }
-    const uint32_t index = frame->batches.count;
-    sg_batch *place = sg_render_list_add(&frame->batches, frame->allocator, 1, sizeof batch);
-    if (!place || !sg_render_table_insert(&frame->batch_table, frame->allocator, key, index)) {
-        frame->batches.count = index;
+    const uint32_t index = (uint32_t)frame->batches.count;
+    if (!SG_RESERVE_MORE(frame->allocator, frame->batches, 1) ||
+        !sg_render_table_insert(&frame->batch_table, frame->allocator, key, index)) {
         sage_free(frame->allocator, batch.morph_reach);
         return SG_NOT_IN_TABLE;
     }
-    *place = batch;
+    SG_PUSH(frame->batches) = batch;
     return index;
 }
 
@@ -95,14 +94,12 @@ static bool join_batch(sg_frame *frame, sg_batch *batch, const sg_view_item *ite
     return true;
 }
 
-static bool add_single(sg_frame *frame, sg_render_list *list, const sg_batch *batch, sg_instance instance,
+static bool add_single(sg_frame *frame, sg_singles *list, const sg_batch *batch, sg_instance instance,
                        uint32_t tint)
 {
-    sg_single *single = sg_render_list_add(list, frame->allocator, 1, sizeof *single);
-    if (!single) return false;
+    if (!SG_RESERVE_MORE(frame->allocator, *list, 1)) return false;
     instance.tint = tint;
-    *single = (sg_single){instance, (uint32_t)(batch - (const sg_batch *)frame->batches.items),
-                          (tint & 255) != 255};
+    SG_PUSH(*list) = (sg_single){instance, (uint32_t)(batch - frame->batches.items), (tint & 255) != 255};
     return true;
 }
 
@@ -141,7 +138,7 @@ static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, cons
 
     sg_box local = {sg_lanes_load(&batch->center), sg_lanes_load(&batch->extent)};
     sage_vec2 pose = {0, 0};
-    const uint32_t poses_before = frame->poses.count;
+    const size_t poses_before = frame->poses.count;
     if (batch->skinned || batch->morph_reach) {
         sage_bounds posed = batch->mesh->bounds;
         if (!sg_frame_pose(frame, item, batch, &pose, &posed)) return false;
@@ -165,7 +162,7 @@ static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, cons
         if (item->outline && !add_single(frame, &frame->outlined, batch, instance, item->outline))
             return false;
         if ((faded || batch->has_blend) &&
-            !(sg_rank_add(&frame->blend_order, frame->allocator, -depth, frame->blended.count) &&
+            !(sg_rank_add(&frame->blend_order, frame->allocator, -depth, (uint32_t)frame->blended.count) &&
               add_single(frame, &frame->blended, batch, instance, tint)))
             return false;
         frame->drawn += faded;
@@ -184,14 +181,9 @@ static uint32_t style_key(const sg_place *place)
 // Lets the later items of this style join the batch without being read.
 static bool note_plain_style(sg_frame *frame, uint32_t key, uint32_t batch)
 {
-    sg_render_list *known = &frame->plain_batches;
-    if (key >= known->count) {
-        const uint32_t more = key + 1 - known->count;
-        void *added = sg_render_list_add(known, frame->allocator, more, sizeof batch);
-        if (!added) return false;
-        memset(added, 0, more * sizeof batch);
-    }
-    ((uint32_t *)known->items)[key] = batch + 1;
+    if (!SG_RESERVE(frame->allocator, frame->plain_batches, (size_t)key + 1)) return false;
+    while (frame->plain_batches.count <= key) SG_PUSH(frame->plain_batches) = 0;
+    frame->plain_batches.items[key] = batch + 1;
     return true;
 }
 
@@ -199,7 +191,7 @@ static SELDOM bool add_item(sg_frame *frame, sg_culler *cull, const sg_view_item
 {
     const uint32_t index = find_batch(frame, item, place->style & SG_STYLE_MIRRORED);
     if (index == SG_NOT_IN_TABLE) return false;
-    sg_batch *batch = (sg_batch *)frame->batches.items + index;
+    sg_batch *batch = frame->batches.items + index;
     const bool plain = batch->plain && !(place->style & SG_STYLE_SPECIAL);
     return join_batch(frame, batch, item) && (!plain || note_plain_style(frame, style_key(place), index)) &&
            add_to_batch(frame, cull, batch, item, place);
@@ -218,7 +210,8 @@ typedef struct block {
 static ALWAYS size_t add_plain(sg_frame *frame, const block *run, uint32_t all, size_t first)
 {
     sg_batch *const batches = frame->batches.items;
-    const uint32_t *const known = frame->plain_batches.items, known_count = frame->plain_batches.count;
+    const uint32_t *const known = frame->plain_batches.items;
+    const size_t known_count = frame->plain_batches.count;
     const sg_place *const places = run->places;
     const size_t end = run->count;
     const float depth = run->depth;
@@ -285,7 +278,8 @@ bool sg_frame_batch(sg_frame *frame)
         memset(batches[i].counts, 0, sizeof batches[i].counts);
     }
     frame->order.count = frame->blended.count = frame->outlined.count = 0;
-    frame->blend_order.count = frame->poses.count = frame->drawn = 0;
+    frame->blend_order.count = frame->poses.count = 0;
+    frame->drawn = 0;
     frame->outlined_area = sage_bounds_empty();
 
     const sg_render_view *view = frame->view;

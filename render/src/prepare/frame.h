@@ -4,6 +4,7 @@
 
 #include "table.h"
 
+#include <sage/internal/array.h>
 #include <sage/internal/draw_list.h>
 #include <sage/internal/render.h>
 #include <sage/internal/view.h>
@@ -87,10 +88,12 @@ typedef struct sg_single {
     uint32_t batch;
     bool faded; // by its tint, so that its opaque surfaces blend too
 } sg_single;
+typedef SG_ARRAY(sg_single) sg_singles;
 
 typedef struct sg_ranked {
     uint32_t key, index;
 } sg_ranked;
+typedef SG_ARRAY(sg_ranked) sg_ranking;
 
 // A square column of space along the sunlight.
 typedef struct sg_cascade {
@@ -120,14 +123,14 @@ typedef struct sg_frame {
     uint32_t light_count;
 
     sg_render_table batch_table;
-    sg_render_list batches;           // sg_batch
-    sg_render_list plain_batches;     // uint32_t by style, less its lowest flag: a batch plus one, or zero
-    sg_render_list order;             // sg_ranked batches in use, nearest first
-    sg_render_list blended, outlined; // sg_single
-    sg_render_list blend_order;       // sg_ranked, farthest first
-    sg_render_list light_order;       // sg_ranked, nearest first
-    sg_render_list poses;             // sage_vec4
-    sage_bounds outlined_area;        // x and y, from 0 to 1 across the screen
+    SG_ARRAY(sg_batch) batches;
+    SG_ARRAY(uint32_t) plain_batches; // by style, less its lowest flag: a batch plus one, or zero
+    sg_ranking order;                 // batches in use, nearest first
+    sg_singles blended, outlined;
+    sg_ranking blend_order; // farthest first
+    sg_ranking light_order; // nearest first
+    SG_ARRAY(sage_vec4) poses;
+    sage_bounds outlined_area; // x and y, from 0 to 1 across the screen
     uint32_t drawn;
 } sg_frame;
 
@@ -160,7 +163,7 @@ bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *ba
                    sage_bounds *box);
 
 // Adds an sg_ranked. sg_rank_sort then puts the least first, keeping the order of ties.
-bool sg_rank_add(sg_render_list *list, const sage_allocator *allocator, float rank, uint32_t index);
-bool sg_rank_sort(sg_render_list *list, const sage_allocator *allocator);
+bool sg_rank_add(sg_ranking *list, const sage_allocator *allocator, float rank, uint32_t index);
+bool sg_rank_sort(sg_ranking *list, const sage_allocator *allocator);
 
 #endif

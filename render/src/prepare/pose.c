@@ -11,13 +11,12 @@ static bool add_weights(sg_frame *frame, const sg_view_item *item, const sg_batc
     const float *weights = item->weights;
     if (!weights && item->node) weights = item->model->nodes[item->node - 1].morph_weights;
     if (!weights) weights = batch->mesh->morph_weights;
-    sage_vec4 *texels =
-        sg_render_list_add(&frame->poses, frame->allocator, batch->mesh->morph_count, sizeof *texels);
-    if (!texels) return false;
+    if (!SG_RESERVE_MORE(frame->allocator, frame->poses, batch->mesh->morph_count)) return false;
     float reach = 0;
     for (uint32_t i = 0; i < batch->mesh->morph_count; i++) {
-        texels[i] = (sage_vec4){.x = weights ? weights[i] : 0};
-        reach += fabsf(texels[i].x) * batch->morph_reach[i];
+        const float weight = weights ? weights[i] : 0;
+        SG_PUSH(frame->poses) = (sage_vec4){.x = weight};
+        reach += fabsf(weight) * batch->morph_reach[i];
     }
     const sage_vec3 margin = {reach, reach, reach};
     *box = (sage_bounds){sage_vec3_sub(box->min, margin), sage_vec3_add(box->max, margin)};
@@ -36,9 +35,7 @@ static sage_mat4 inverse(const sage_mat4 *matrix)
 
 static bool add_joints(sg_frame *frame, const sg_view_item *item, const sg_skin *skin, sage_bounds *box)
 {
-    sage_vec4 *rows =
-        sg_render_list_add(&frame->poses, frame->allocator, skin->joint_count * 3, sizeof *rows);
-    if (!rows) return false;
+    if (!SG_RESERVE_MORE(frame->allocator, frame->poses, (size_t)skin->joint_count * 3)) return false;
     const sage_model_node *nodes = item->model->nodes;
     // glTF ignores a skinned mesh's own node, whose transform is part of the item's matrix.
     const sage_mat4 to_mesh = inverse(&nodes[item->node - 1].world);
@@ -53,7 +50,8 @@ static bool add_joints(sg_frame *frame, const sg_view_item *item, const sg_skin 
             joint = sage_mat4_mul(&to_mesh, &rest);
         }
         for (int row = 0; row < 3; row++)
-            *rows++ = (sage_vec4){joint.m[row], joint.m[4 + row], joint.m[8 + row], joint.m[12 + row]};
+            SG_PUSH(frame->poses) =
+                (sage_vec4){joint.m[row], joint.m[4 + row], joint.m[8 + row], joint.m[12 + row]};
         posed = sage_bounds_union(posed, sage_bounds_transform(*box, &joint));
     }
     *box = posed;
