@@ -1,17 +1,19 @@
 # Shortcuts. The build itself is CMake: see CMakePresets.json.
 BIN := build/native/bin
+CONFIGURE_NATIVE := cmake --preset native --log-level=WARNING >/dev/null
+CONFIGURE_WEB := emcmake cmake --preset wasm --log-level=WARNING >/dev/null
 
 .PHONY: run arena arena-web tsan web test bench long-match format levels sounds recording
 
 run:
 	@scripts/setup play
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target vault
 	@$(BIN)/vault --fallback-screenshot build/vault.png $(ARGS)
 
 web:
 	@scripts/setup web
-	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target vault-web
 	@npm run --silent --workspace vault-web bundle -- --logLevel warn
 	@npm run --silent --workspace vault-web serve -- $(ARGS)
@@ -19,20 +21,20 @@ web:
 .PHONY: sandbox
 sandbox:
 	@scripts/setup play
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target sandbox
 	@$(BIN)/sandbox $(ARGS)
 
 arena:
 	@scripts/setup play
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target arena arena-server
 	@examples/arena/play $(BIN) $(ARGS)
 
 # The page, for a server that `make arena` has started.
 arena-web:
 	@scripts/setup web
-	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target arena-web
 	@npm run --silent --workspace arena-web dev -- $(ARGS)
 
@@ -46,11 +48,11 @@ GAMES ?= $(notdir $(patsubst %/web/package.json,%,$(wildcard examples/*/web/pack
 
 install:
 	@scripts/setup play
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target sage-package
 ifneq ($(WEB),no)
 	@scripts/setup web
-	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target sage-package
 	@cmake --install build/wasm --prefix "$(INSTALL_PREFIX)" >/dev/null
 endif
@@ -59,11 +61,11 @@ endif
 
 dist:
 	@scripts/setup play
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target $(GAMES:%=%-dist)
 ifneq ($(WEB),no)
 	@scripts/setup web
-	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target $(GAMES:%=%-dist)
 endif
 	@echo "The games are in build/dist"
@@ -85,9 +87,9 @@ test:
 
 bench:
 	@scripts/setup bench web_bench
-	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_BENCH=ON >/dev/null
+	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_BENCH=ON
 	@cmake --build --preset native --target sage-bench
-	@emcmake cmake --preset wasm --log-level=WARNING -DSAGE_BUILD_BENCH=ON >/dev/null
+	@$(CONFIGURE_WEB) -DSAGE_BUILD_BENCH=ON
 	@cmake --build --preset wasm --target bench_drift-web bench_pile-web
 	@npx tsc -p bench/web
 	@$(BIN)/sage-bench --web --output build/bench.json $(ARGS)
@@ -95,13 +97,13 @@ bench:
 .PHONY: scaling
 scaling:
 	@scripts/setup test
-	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
+	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_TESTS=ON
 	@cmake --build --preset native --target sage-scaling
 	@$(BIN)/sage-scaling $(ARGS)
 
 long-match:
 	@scripts/setup test
-	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
+	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_TESTS=ON
 	@cmake --build --preset native --target engine_test_long_match
 	@build/native/tests/engine_test_long_match 100000
 
@@ -123,9 +125,9 @@ coverage:
 
 soak:
 	@scripts/setup soak
-	@cmake --preset native --log-level=WARNING -DSAGE_BUILD_TESTS=ON >/dev/null
+	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_TESTS=ON
 	@cmake --build --preset native --target soak
-	@emcmake cmake --preset wasm --log-level=WARNING >/dev/null
+	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target soak-web
 	@SOAK_PERCENT=$(SOAK_PERCENT) npx vitest run --root soak/web $(ARGS)
 
@@ -144,7 +146,7 @@ reference:
 # The lists in api/, after a deliberate addition to the public API.
 api:
 	@scripts/setup play format
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target sage_desktop sage_net
 	@scripts/checks/api --write-lists build/native/lib
 
@@ -161,7 +163,7 @@ sounds:
 # A change to Vault, its levels, the engine's state or physics outdates the bundled recording.
 recording:
 	@scripts/setup play
-	@cmake --preset native --log-level=WARNING >/dev/null
+	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target vault-record
 	@$(BIN)/vault-record examples/vault/assets/win.rec
 
