@@ -21,7 +21,7 @@ static const sage_binding bindings[] = {
     {.action = &jump, .control = "TouchTap"},
     {.action = &restart, .control = "Enter"},
     {.action = &restart, .control = "PadStart"},
-    {0},
+    {0}, // ends the list
 };
 
 SAGE_GAME(game, SAGE_CLASSES(&Player, &Visor, &Coin), SAGE_EVENTS(&move, &jump, &restart, &coin_collected));
