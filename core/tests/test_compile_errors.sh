@@ -63,6 +63,8 @@ refuse int32_t float 'void f(sage_entity, Health *, const Damage *, @ *);
 refuse 'name[8]' '*name' 'typedef struct { char @; } S; SAGE_STRUCT(S, name);'
 refuse Health Damage 'typedef struct { Health inner; } S; SAGE_STRUCT(S, SAGE_TYPED(inner, @));'
 refuse sage_id int32_t 'typedef struct { @ target; } S; SAGE_STRUCT(S, SAGE_ID(target));'
+refuse sage_id uint64_t 'typedef struct { @ target; } S; SAGE_STRUCT(S, SAGE_ID(target));'
+refuse 'SAGE_ID(target)' target 'typedef struct { sage_id target; } S; SAGE_STRUCT(S, @);'
 
 twice='sage_reply f(sage_entity, Health *, const sage_event *);
     SAGE_BEHAVIOR(b, Health, SAGE_ON_EVENT(f, "a:speed"), SAGE_ON_EVENT(f, "a:opened"));'

@@ -39,6 +39,21 @@ static void assert_query_matches_each_entity(sage_sim *sim, const char *tag)
     assert_int_equal(at, count);
 }
 
+PROBE_TEST(a_long_answer_is_whole_and_stops_at_the_callers_capacity)
+{
+    sage_id red[CROWD], found[CROWD] = {0};
+    size_t count = 0;
+    for (int i = 0; i < CROWD; i++) {
+        const sage_entity one = probe_spawn(p, i % 3 ? "Pair" : "Single", "A");
+        assert_ok((i % 7 ? sage_entity_add_tag : sage_entity_remove_tag)(one, "red"));
+        if (i % 7) red[count++] = one.id;
+    }
+    assert_int_equal(sage_sim_find(p->sim, (sage_query){.tag = "red"}, found, 300), count);
+    assert_memory_equal(found, red, 300 * sizeof *red);
+    assert_int_equal(found[300], 0);
+    assert_query_matches_each_entity(p->sim, "red");
+}
+
 PROBE_TEST(a_class_tag_is_found_whether_few_or_most_have_shed_it)
 {
     sage_sim *dice = probe_make_sim(p, (sage_sim_desc){.seed = 7});

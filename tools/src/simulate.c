@@ -27,7 +27,7 @@ typedef struct id_key {
 static id_key key_of(sage_id id)
 {
     id_key key;
-    snprintf(key.text, sizeof key.text, "%" PRIu64, id);
+    snprintf(key.text, sizeof key.text, "%llu", id);
     return key;
 }
 

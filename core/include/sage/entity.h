@@ -142,7 +142,7 @@ typedef struct sage_cursor {
     sage_query query;
     uint64_t from, end, label_changes;
     uint32_t next, count;
-    uint64_t found[64];
+    sage_id found[64];
 } sage_cursor;
 // Begins a walk. A cursor holds nothing that needs freeing.
 SAGE_API void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query);

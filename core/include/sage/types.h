@@ -14,8 +14,9 @@ SAGE_BEGIN_DECLS
 #define SAGE_MAX_TYPE_DEPTH 16
 
 // An entity's id. Zero is no entity, and the id of a despawned entity resolves to nothing. Ids are below
-// 2^53, so a double holds one exactly.
-typedef uint64_t sage_id;
+// 2^53, so a double holds one exactly, and print with %llu. The type differs from uint64_t on 64-bit Linux,
+// where a field table that takes one for the other then does not compile.
+typedef unsigned long long sage_id;
 
 // The state of a behavior that has none, and the payload, arguments or result that carry nothing.
 typedef struct sage_none {

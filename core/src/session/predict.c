@@ -190,7 +190,7 @@ static void report_divergence(sage_client *client, const sage_snapshot *servers)
 
     char who[3 * SAGE_NAME_SIZE] = "";
     if (found->entity)
-        (void)snprintf(who, sizeof who, "%s#%" PRIu64 " %s%s", found->class_name ? found->class_name : "",
+        (void)snprintf(who, sizeof who, "%s#%llu %s%s", found->class_name ? found->class_name : "",
                        found->entity, found->behavior ? found->behavior : "", found->behavior ? "." : "");
     sage_error cause;
     if (found->field[0])

@@ -3,7 +3,6 @@
 #include "sim/call.h"
 #include "types/walk.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 SG_INLINE bool find(sage_entity entity, sg_row *row)
@@ -46,7 +45,7 @@ void sage_entity_describe(sage_entity entity, char *text, size_t size)
     if (chosen_id)
         (void)snprintf(text, size, "%s", chosen_id);
     else
-        (void)snprintf(text, size, "%s#%" PRIu64, declared ? declared->name : "", entity.id);
+        (void)snprintf(text, size, "%s#%llu", declared ? declared->name : "", entity.id);
 }
 
 // Two schemas count their simulations separately.
@@ -104,7 +103,7 @@ sage_status sg_admit_entity(sage_entity entity, const char *what, sg_row *row)
     if (!entity.sim) return SAGE_ERROR_NOT_FOUND;
     const sage_status status = sg_admit(entity.sim, what);
     if (status || (find(entity, row) && sg_row_alive(row))) return status;
-    sg_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND, "%s needs a live entity, and there is no entity %" PRIu64,
+    sg_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND, "%s needs a live entity, and there is no entity %llu",
                  what, entity.id);
     return SAGE_ERROR_NOT_FOUND;
 }

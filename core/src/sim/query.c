@@ -141,16 +141,20 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
     return count;
 }
 
-static void turn_keys_into_ids(const sg_store *store, uint64_t *keys, size_t count)
+static void ids_of_keys(const sg_store *store, const uint64_t *keys, size_t count, sage_id *ids)
 {
-    for (size_t i = 0; i < count; i++) keys[i] = sg_id_in_slot(store, sg_slot_of(keys[i]));
+    for (size_t i = 0; i < count; i++) ids[i] = sg_id_in_slot(store, sg_slot_of(keys[i]));
 }
 
 size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity)
 {
     if (!sim) return 0;
     answers found = start(sim, &query, 0);
-    turn_keys_into_ids(&sim->store, ids, take(&found, UINT64_MAX, ids, capacity));
+    uint64_t keys[256];
+    for (size_t count = 1; capacity && count; capacity -= count, ids += count) {
+        count = take(&found, UINT64_MAX, keys, capacity < SAGE_COUNT(keys) ? capacity : SAGE_COUNT(keys));
+        ids_of_keys(&sim->store, keys, count, ids);
+    }
     return found.total;
 }
 
@@ -182,10 +186,11 @@ static bool refill(sage_cursor *cursor)
     answers found = start(cursor->sim, &cursor->query, cursor->from);
     cursor->label_changes = cursor->sim->store.label_changes;
     cursor->next = 0;
-    cursor->count = (uint32_t)take(&found, cursor->end, cursor->found, SAGE_COUNT(cursor->found));
-    const bool more = cursor->count == SAGE_COUNT(cursor->found);
-    cursor->from = more ? sg_first_key((cursor->found[cursor->count - 1] >> SG_SLOT_BITS) + 1) : cursor->end;
-    turn_keys_into_ids(&cursor->sim->store, cursor->found, cursor->count);
+    uint64_t keys[SAGE_COUNT(cursor->found)];
+    cursor->count = (uint32_t)take(&found, cursor->end, keys, SAGE_COUNT(keys));
+    const bool more = cursor->count == SAGE_COUNT(keys);
+    cursor->from = more ? sg_first_key((keys[cursor->count - 1] >> SG_SLOT_BITS) + 1) : cursor->end;
+    ids_of_keys(&cursor->sim->store, keys, cursor->count, cursor->found);
     return cursor->count;
 }
 

@@ -39,10 +39,10 @@ static sage_status claim_slot(sg_builder *builder, sage_id id, sage_error *error
 {
     const uint32_t slot = sg_slot_of(id);
     if (!slot || id >> SG_SLOT_BITS > SG_MAX_GENERATION)
-        return sage_error_set(error, SAGE_ERROR_INVALID, "%" PRIu64 " is not an entity's id", id);
+        return sage_error_set(error, SAGE_ERROR_INVALID, "%llu is not an entity's id", id);
     if (!sg_builder_reach(builder, (size_t)slot + 1)) return out_of_memory(error);
     if (builder->draft->store.slots.items[slot].place == SG_NONE) return SAGE_OK;
-    return sage_error_set(error, SAGE_ERROR_EXISTS, "the id %" PRIu64 " clashes with an earlier one", id);
+    return sage_error_set(error, SAGE_ERROR_EXISTS, "the id %llu clashes with an earlier one", id);
 }
 
 sage_status sg_builder_prepare(sg_builder *builder, const sg_class *type, sage_id id, sg_row *row,

@@ -3,7 +3,6 @@
 #include "util/json_value.h"
 #include "util/text.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,7 +149,7 @@ static sage_status spawn(sage_debug *debug, char *line)
     sg_stash_free(&list.stash, &debug->engine->app.allocator);
     if (!made.id) return status ? status : sim_failure(debug);
     debug->selected = sage_entity_ref(made);
-    sg_debug_print(debug, "spawned %s#%" PRIu64, name, made.id);
+    sg_debug_print(debug, "spawned %s#%llu", name, made.id);
     return SAGE_OK;
 }
 
@@ -243,8 +242,8 @@ static sage_status list(sage_debug *debug, char *line)
         const sage_named_state *named = SAGE_GET(entity, sage_named);
         const char *id = sage_entity_chosen_id(entity);
         char text[4 * SAGE_NAME_SIZE];
-        snprintf(text, sizeof text, "%s#%" PRIu64 " %s %s", sage_entity_class(entity)->name, entity.id,
-                 id ? id : "", named ? named->name : "");
+        snprintf(text, sizeof text, "%s#%llu %s %s", sage_entity_class(entity)->name, entity.id, id ? id : "",
+                 named ? named->name : "");
         if (sg_filter_accepts(line, text) && found++ < LISTED_ENTITIES)
             sg_debug_print(debug, "%s", sg_text_trim(text));
     }

@@ -97,7 +97,7 @@ static void field_rows(sage_debug *debug, const char *path, const sage_field *fi
         sage_id target = 0;
         if (field->type->kind == SAGE_KIND_ID && !field->count)
             memcpy(&target, base + field->offset, sizeof target);
-        if (row && target) snprintf(row->command, sizeof row->command, "select #%" PRIu64, target);
+        if (row && target) snprintf(row->command, sizeof row->command, "select #%llu", target);
     } else if (field->count) {
         for (uint32_t i = 0; i < field->count && i < LISTED_ELEMENTS; i++) {
             snprintf(inner, sizeof inner, "%.200s[%u]", path, i);
@@ -120,7 +120,7 @@ static void entity_rows(sage_debug *debug, sage_entity entity)
     const sage_class *declared = sage_entity_class(entity);
     char text[SAGE_MESSAGE_SIZE];
     sage_entity_describe(entity, text, sizeof text);
-    sage_debug_row *title = sg_row_add(debug, text, "%s #%" PRIu64, declared->name, entity.id);
+    sage_debug_row *title = sg_row_add(debug, text, "%s #%llu", declared->name, entity.id);
     if (title) {
         title->marked = true;
         snprintf(title->command, sizeof title->command, "select");
@@ -162,7 +162,7 @@ static void inspector_rows(sage_debug *debug)
         char name[2 * SAGE_NAME_SIZE];
         sage_entity_describe(entity, name, sizeof name);
         sage_debug_row *row = sg_row_add(debug, name, "%s", named ? named->name : "");
-        if (row) snprintf(row->command, sizeof row->command, "select #%" PRIu64, entity.id);
+        if (row) snprintf(row->command, sizeof row->command, "select #%llu", entity.id);
     }
     if (count > LISTED_ENTITIES) sg_row_add(debug, "", "and %zu more: use \"list\"", count - LISTED_ENTITIES);
 }

@@ -138,15 +138,14 @@ static bool list_change(void *user, const sage_difference *change)
     if (chosen_id)
         snprintf(who, sizeof who, "%s", chosen_id);
     else if (change->class_name)
-        snprintf(who, sizeof who, "%s#%" PRIu64, change->class_name, change->entity);
+        snprintf(who, sizeof who, "%s#%llu", change->class_name, change->entity);
     snprintf(label, sizeof label, "%s %s%s%s", who, change->behavior ? change->behavior : "",
              change->behavior ? "." : "", change->field);
     if (!sg_filter_accepts(debug->timeline.filter, label)) return true;
 
     sage_debug_row *row = NULL;
     if (job->purpose == SHOW) row = sg_row_add(debug, label, "%s -> %s", change->before, change->after);
-    if (row && change->entity)
-        snprintf(row->command, sizeof row->command, "select #%" PRIu64, change->entity);
+    if (row && change->entity) snprintf(row->command, sizeof row->command, "select #%llu", change->entity);
     if (job->purpose == PRINT)
         sg_debug_print(debug, "tick %" PRIu64 ": %s: %s -> %s", change->tick, label, change->before,
                        change->after);

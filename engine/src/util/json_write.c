@@ -59,8 +59,8 @@ static json_t *write_one(const sage_field *field, const void *value)
     case SAGE_KIND_U8: return write_unsigned(*(const uint8_t *)value);
     case SAGE_KIND_U16: return write_unsigned(*(const uint16_t *)value);
     case SAGE_KIND_U32: return write_unsigned(*(const uint32_t *)value);
-    case SAGE_KIND_U64:
-    case SAGE_KIND_ID: return write_unsigned(*(const uint64_t *)value);
+    case SAGE_KIND_U64: return write_unsigned(*(const uint64_t *)value);
+    case SAGE_KIND_ID: return write_unsigned(*(const sage_id *)value);
     case SAGE_KIND_F32: return write_real(*(const float *)value);
     case SAGE_KIND_F64: return write_real(*(const double *)value);
     case SAGE_KIND_STRING: return write_string(value, field->size);

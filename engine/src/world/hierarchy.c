@@ -4,8 +4,6 @@
 
 #include <sage/internal/hosting.h>
 
-#include <inttypes.h>
-
 // A parent whose despawn hook is running can be read but not mutated, and its list must stay right.
 static sage_node_state *node_of(sage_sim *sim, sage_id id)
 {
@@ -36,8 +34,7 @@ sage_status sg_hierarchy_check_parent(sage_entity child, const sage_node_state *
     sage_sim *sim = child.sim;
     const sage_node_state *above = node_of(sim, parent);
     if (!above || !sage_entity_is_alive(sage_sim_entity(sim, parent))) {
-        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the parent %" PRIu64 " is gone or has no node",
-                              parent);
+        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the parent %llu is gone or has no node", parent);
     }
     for (sage_id id = parent; id; id = node_of(sim, id)->parent) {
         if (id == child.id) {
