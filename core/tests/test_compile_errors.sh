@@ -13,6 +13,7 @@ SAGE_STRUCT(Health, hp);
 SAGE_ENUM(Mood, CALM, ANGRY);
 SAGE_EVENT(damage, "a:damage", Damage);
 SAGE_EVENT(speed, "a:speed", float);
+SAGE_EVENT(aimed, "a:aimed", sage_id);
 SAGE_EVENT(opened, "a:opened", sage_none);
 SAGE_BEHAVIOR(health, Health);
 SAGE_DECLARE_GUARDED_BEHAVIOR(guarded, Health);
@@ -42,6 +43,7 @@ refuse_statement a_damage a_health 'SAGE_EMIT(self, damage, @)'
 refuse_statement '(Damage){an_int}' 3 'SAGE_SEND(self, 1, damage, @)'
 refuse_statement a_damage '&a_damage' 'SAGE_POST(NULL, "level", damage, @)'
 refuse_statement a_float an_int 'SAGE_BATCH_EMIT(batch, 0, speed, @)'
+refuse_statement 0 a_float 'SAGE_EMIT(self, aimed, @)'
 refuse_statement opened damage 'SAGE_EMIT(self, @)'
 refuse_statement '' ', 1' 'SAGE_EMIT(self, opened @)'
 refuse_statement opened undeclared 'SAGE_EMIT(self, @)'

@@ -89,7 +89,8 @@
 // C gives `true`, enum constants and plain literals the type int, so an int suits any integer.
 #define SAGE_FITS_(Type, value) (_Generic(value, Type: 1, default: 0) || \
     (_Generic(value, int: 1, default: 0) && _Generic((Type *)0, bool *: 1, int8_t *: 1, int16_t *: 1, \
-        int64_t *: 1, uint8_t *: 1, uint16_t *: 1, uint32_t *: 1, uint64_t *: 1, default: 0)))
+        int64_t *: 1, uint8_t *: 1, uint16_t *: 1, uint32_t *: 1, uint64_t *: 1, \
+        default: _Generic((Type *)0, sage_id *: 1, default: 0))))
 
 // NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)
 // clang-format on
