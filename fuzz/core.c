@@ -26,10 +26,14 @@ void fuzz_snapshot(sage_sim *sim, const uint8_t *bytes, size_t size)
     sage_snapshot *snapshot = sage_snapshot_create(sim);
     uint8_t *sealed = fuzz_resealed(bytes, size);
     const uint64_t hash = sage_sim_hash(sim);
-    if (sage_snapshot_import(snapshot, sim, sealed, size))
+    if (sage_snapshot_import(snapshot, sim, sealed, size)) {
         assert_int_equal(sage_sim_hash(sim), hash);
-    else if (sage_sim_restore(sim, snapshot) == SAGE_OK)
+        fuzz_refused(sage_sim_error(sim));
+    } else if (sage_sim_restore(sim, snapshot)) {
+        fuzz_refused(sage_sim_error(sim));
+    } else {
         check_round_trip(sim, snapshot);
+    }
     for (int i = 0; i < 4; i++) sage_sim_step(sim);
     free(sealed);
     sage_snapshot_destroy(snapshot);
@@ -83,6 +87,7 @@ static void run_recording(const uint8_t *bytes, size_t size)
     uint8_t *sealed = fuzz_resealed(bytes, size);
     sage_replay *replay = sage_replay_create(sage_sim_bus(sim), sealed, size);
     free(sealed);
+    if (!replay) fuzz_refused(sage_sim_error(sim));
     for (int i = 0; replay && i < 64; i++) {
         const sage_replay_result result = sage_replay_step(replay);
         if (result != SAGE_REPLAY_STEPPED && result != SAGE_REPLAY_RESTORED) break;

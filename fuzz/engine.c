@@ -78,6 +78,7 @@ static sage_engine *open_stage(void)
 static void finish(sage_engine *engine)
 {
     run_frames(engine, 3);
+    if (sage_engine_fault(engine)) fuzz_refused(sage_engine_fault(engine));
     sage_engine_destroy(engine);
     assert_int_equal(files()->open, 0);
 }
@@ -130,7 +131,10 @@ static void run_world_recording(const uint8_t *bytes, size_t size)
 {
     sage_engine *engine = open_engine(NULL);
     uint8_t *sealed = fuzz_resealed(bytes, size);
-    if (sage_engine_replay(engine, sealed, size) == SAGE_OK) run_frames(engine, 8);
+    if (sage_engine_replay(engine, sealed, size))
+        fuzz_refused(sage_engine_error(engine));
+    else
+        run_frames(engine, 8);
     free(sealed);
     finish(engine);
 }
@@ -143,14 +147,14 @@ static void seed_saves(void)
     sage_writer bytes = {0};
     assert_ok(sage_engine_export_save(engine, &(sage_save_desc){"Title", "Summary"}, &bytes));
     fuzz_seed(&bytes);
-    seed_file("engine/tests/saves/format_1.save.json");
+
     finish(engine);
 }
 
 static void run_save(const uint8_t *bytes, size_t size)
 {
     sage_engine *engine = open_engine(NULL);
-    sage_engine_import_save(engine, bytes, size);
+    if (sage_engine_import_save(engine, bytes, size)) fuzz_refused(sage_engine_error(engine));
     run_frames(engine, 2);
     finish(engine);
 }
@@ -266,6 +270,8 @@ static void run_bindings(const uint8_t *bytes, size_t size)
         assert_ok(sage_input_export_bindings(input, &again));
         assert_ok(sage_input_import_bindings(input, (const char *)again.data, again.size));
         sage_writer_free(&again);
+    } else {
+        fuzz_refused(sage_input_error(input));
     }
     for (size_t i = 0; i < SAGE_COUNT(controls); i++)
         assert_ok(sage_input_feed_control(input, controls[i], 1));

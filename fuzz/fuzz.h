@@ -18,8 +18,10 @@ typedef struct fuzz_target {
 // Each is ended by an all-zero item.
 extern const fuzz_target fuzz_core_targets[], fuzz_engine_targets[], fuzz_network_targets[];
 
-// Frees the writer.
+// Takes the writer's bytes.
 void fuzz_seed(sage_writer *bytes);
+// Says that the input was refused. That fails a seed, whose mutations would then reach little.
+void fuzz_refused(const sage_error *cause);
 // The path starts at the root of the project.
 sage_writer fuzz_read(const char *path);
 

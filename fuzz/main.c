@@ -1,7 +1,9 @@
 // usage: sage-fuzz --targets
 //        sage-fuzz --target=NAME [--seeds=FOLDER] [libFuzzer's arguments]
-// --seeds first writes the target's starting inputs there.
+// --seeds first writes the target's starting inputs there, and fails if the target refuses one.
 #include "fuzz.h"
+
+#include <sage/internal/array.h>
 
 #include <inttypes.h>
 
@@ -10,6 +12,8 @@ enum { MEMORY_CAP = 256 << 20 };
 // libFuzzer's entry points carry no pointer of ours.
 static const fuzz_target *target;
 static const char *seed_folder;
+static bool trying_seeds;
+static SG_ARRAY(sage_writer) seeds;
 static test_heap heap = {.fill = 0xA5, .max_bytes = MEMORY_CAP};
 
 sage_allocator fuzz_allocator(void)
@@ -26,7 +30,25 @@ void fuzz_seed(sage_writer *bytes)
     assert_non_null(file);
     assert_int_equal(fwrite(bytes->data, 1, bytes->size, file), bytes->size);
     assert_int_equal(fclose(file), 0);
-    sage_writer_free(bytes);
+    assert_true(SG_RESERVE_MORE(NULL, seeds, 1));
+    SG_PUSH(seeds) = *bytes;
+}
+
+void fuzz_refused(const sage_error *cause)
+{
+    if (trying_seeds) fail_msg("a seed of %s is refused: %s", target->name, cause->message);
+}
+
+static void sow(void)
+{
+    target->seed();
+    trying_seeds = true;
+    for (size_t i = 0; i < seeds.count; i++) {
+        target->run(seeds.items[i].data, seeds.items[i].size);
+        sage_writer_free(&seeds.items[i]);
+    }
+    trying_seeds = false;
+    sage_free(NULL, seeds.items);
 }
 
 sage_writer fuzz_read(const char *path)
@@ -66,7 +88,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
     }
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     seed_folder = option(*arguments, "--seeds=");
-    if (seed_folder) target->seed();
+    if (seed_folder) sow();
     return 0;
 }
 
