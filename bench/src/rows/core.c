@@ -3,6 +3,7 @@
 #include "world/world.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 typedef struct Contender {
@@ -135,6 +136,20 @@ static void snapshot_restore(void *user)
     subject->kind->restore(subject->world, subject->runs++ ? 1 - slot : slot);
 }
 
+// A spawn comes before each call, so neither can skip who exists. The restore brings back the earlier spawn.
+static void snapshot_spawning(void *user)
+{
+    const Subject *subject = user;
+    const uint32_t first = 0;
+    uint64_t handle;
+    subject->kind->replace(subject->world, &first, 1);
+    subject->kind->snapshot(subject->world, 0);
+    memcpy(&handle, subject->handles, sizeof handle);
+    subject->kind->replace(subject->world, &first, 1);
+    subject->kind->restore(subject->world, 0);
+    memcpy(subject->handles, &handle, sizeof handle);
+}
+
 static void rollback_frame(void *user)
 {
     Subject *subject = user;
@@ -182,8 +197,15 @@ static double tagged_entities(size_t n)
     {                                                                                  \
         SAGE(__VA_ARGS__), ENTT(label, ENTT_STORAGE, __VA_ARGS__), ARRAYS(__VA_ARGS__) \
     }
+#define TAG_QUERIES(style)                                                                                \
+    {                                                                                                     \
+        VARIANT("SAGE", BENCH_SAGE, sage_world, style, .run = query_tag),                                 \
+            ENTT("views", ENTT_VIEWS, .run = query_tag), ENTT("storage", ENTT_STORAGE, .run = query_tag), \
+            ARRAYS(.run = query_tag)                                                                      \
+    }
 
 static const Scenario one_class = {.classes = 1};
+static const Scenario some_tagged = {.classes = 4, .tagged = true};
 
 static const bench_row rows[] = {
     {"step_batch", "ns/entity", .target_kind = BENCH_TIMES_PEER, .target = 0.6, .config = &one_class,
@@ -224,12 +246,15 @@ static const bench_row rows[] = {
      .variants = ONE_STYLE("listeners", .run = broadcast)},
     {"event_wildcard", "ns/event", .config = &(const Scenario){.classes = 1, .signals = true},
      .variants = ONE_STYLE("dispatcher", .run = send_signals)},
-    {"tag_query", "ns/match", .items = tagged_entities,
-     .config = &(const Scenario){.classes = 4, .tagged = true},
-     .variants = {SAGE(.run = query_tag),
-                  VARIANT("SAGE find", BENCH_SAGE, sage_world, SAGE_FIND_IDS, .run = query_tag),
-                  ENTT("views", ENTT_VIEWS, .run = query_tag),
-                  ENTT("storage", ENTT_STORAGE, .run = query_tag), ARRAYS(.run = query_tag)}},
+    {"tag_query", "ns/match", .items = tagged_entities, .config = &some_tagged, .variants = TAG_QUERIES(0)},
+    {"tag_query_find", "ns/match", .items = tagged_entities, .config = &some_tagged,
+     .variants = TAG_QUERIES(SAGE_FIND_IDS)},
+    {"snapshot_spawning", "ns/entity", .config = &one_class,
+     .variants = ONE_STYLE("memcpy archive", .prepare = step, .run = snapshot_spawning)},
+    {"snapshot_pages", "ns/entity", .config = &one_class,
+     .variants = {SAGE(.prepare = step, .run = snapshot_restore),
+                  ENTT("page copies", ENTT_PAGE_COPIES, .prepare = step, .run = snapshot_restore),
+                  ARRAYS(.prepare = step, .run = snapshot_restore)}},
     {"despawn_one", "ns/entity", .config = &one_class, .variants = EVERY_STYLE(.run = despawn_one)},
     {"hash", "ns/entity", .config = &one_class,
      .variants = ONE_STYLE("pools, XXH3", .prepare = step, .run = hash)},

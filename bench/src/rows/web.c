@@ -101,7 +101,16 @@ static const bench_row rows[] = {
         .target_size = 1000,
         .variants = {{"sage native", BENCH_SAGE, .create = create_pile, .run = run_frame,
                       .destroy = destroy_pile},
-                     {.name = "sage wasm", .role = BENCH_SAGE},
+
+                     {.name = "babylon havok nodes", .role = BENCH_PEER},
+                     {.name = "babylon havok thin instances", .role = BENCH_PEER}},
+        .measure_elsewhere = measure_in_chromium,
+    },
+    {
+        .name = "headless_frame_wasm",
+        .unit = "ns/entity",
+        .sizes = {1000},
+        .variants = {{.name = "sage wasm", .role = BENCH_SAGE},
                      {.name = "babylon havok nodes", .role = BENCH_PEER},
                      {.name = "babylon havok thin instances", .role = BENCH_PEER}},
         .measure_elsewhere = measure_in_chromium,

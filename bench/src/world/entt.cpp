@@ -51,6 +51,11 @@ struct Reader {
     }
 };
 
+struct PageCopy {
+    std::vector<Motion> motions;
+    std::vector<Health> healths;
+};
+
 // Calls visit(page, count) for each page of a pool of that size.
 template <typename Visit> void each_page(size_t size, Visit visit)
 {
@@ -165,6 +170,7 @@ class World
 
     void snapshot(size_t slot)
     {
+        if (style == ENTT_PAGE_COPIES) return copy_pages_out(page_copies[slot]);
         constexpr size_t header = 4 * sizeof(entity);
         slots[slot].resize(header + entities.size() * (3 * sizeof(entity) + sizeof(Motion) + sizeof(Health)));
         Writer writer{slots[slot].data()};
@@ -173,6 +179,7 @@ class World
 
     void restore(size_t slot)
     {
+        if (style == ENTT_PAGE_COPIES) return copy_pages_in(page_copies[slot]);
         motions.clear();
         healths.clear();
         entities.clear();
@@ -250,6 +257,24 @@ class World
         });
     }
 
+    void copy_pages_out(PageCopy &copy) const
+    {
+        copy.motions.resize(motions.size());
+        copy.healths.resize(healths.size());
+        each_page(motions.size(), [&](size_t page, size_t count) {
+            std::copy_n(motions.raw()[page], count, &copy.motions[page * page_size]);
+            std::copy_n(healths.raw()[page], count, &copy.healths[page * page_size]);
+        });
+    }
+
+    void copy_pages_in(const PageCopy &copy)
+    {
+        each_page(motions.size(), [&](size_t page, size_t count) {
+            std::copy_n(&copy.motions[page * page_size], count, motions.raw()[page]);
+            std::copy_n(&copy.healths[page * page_size], count, healths.raw()[page]);
+        });
+    }
+
     void deliver(const TargetedHit &event)
     {
         if (healths.contains(event.target)) take_hit(&healths.get(event.target), &event.hit);
@@ -289,6 +314,7 @@ class World
     std::vector<entity> targets, batch;
     std::vector<entt::sigh<void(const Hit &)>> audiences;
     std::array<std::vector<std::byte>, SNAPSHOT_SLOTS> slots;
+    std::array<PageCopy, SNAPSHOT_SLOTS> page_copies;
     std::array<uint64_t, SIGNAL_LISTENERS> heard{};
 };
 

@@ -127,11 +127,12 @@ enum { SAGE_BATCH_HANDLERS = 1, SAGE_FIND_IDS, SAGE_PLAIN_LOOPS, SAGE_WORKERS };
 
 // The same for EnTT.
 enum {
-    ENTT_VIEWS,   // a view for each system; entities made and destroyed one by one through the registry
-    ENTT_GROUP,   // one loop over an owning group
-    ENTT_STORAGE, // each system over its pool's raw pages; entities made and destroyed in bulk
-    ENTT_FUSED,   // as ENTT_STORAGE, with both systems in one loop over an owning group's pages
-    ENTT_SCRIPTS, // insertion order, calling each behavior through a pointer
+    ENTT_VIEWS,       // a view for each system; entities made and destroyed one by one through the registry
+    ENTT_GROUP,       // one loop over an owning group
+    ENTT_STORAGE,     // each system over its pool's raw pages; entities made and destroyed in bulk
+    ENTT_FUSED,       // as ENTT_STORAGE, with both systems in one loop over an owning group's pages
+    ENTT_SCRIPTS,     // insertion order, calling each behavior through a pointer
+    ENTT_PAGE_COPIES, // snapshots copy the pools' pages, and cannot undo a spawn or despawn
 };
 
 extern const WorldKind sage_world, entt_world;

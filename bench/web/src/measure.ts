@@ -143,7 +143,9 @@ export function measure(row: string, n: number): Promise<Figures> {
                 },
                 { n, drawn: true, leadFrames: 0, rounds: 60 },
             );
+        // The native row runs the wasm variant too, to check that the peers end as SAGE does.
         case 'headless_frame':
+        case 'headless_frame_wasm':
             return time(
                 {
                     'sage wasm': ['sage-pile', 'pile'],
