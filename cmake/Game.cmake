@@ -72,6 +72,8 @@ function(sg_configure_game_target target)
     endif()
     # Or else an action called `select` or `pause` would replace that function for every shared library.
     set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
+    # gcc 12 only warns when SAGE_SET gives a string field a pointer, and one byte of the address is stored.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:C,GNU,Clang>:-Werror=int-conversion>)
     if(NOT CMAKE_CXX_COMPILER_LOADED)
         # As a subproject SAGE enables C++ only in its own folder, so here CMake could not link with it.
         set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)

@@ -41,6 +41,73 @@ TEST(a_name_declared_twice_is_refused)
     assert_refused(WITH_CLASS(SAGE_BEHAVIORS(&probe_one, &other)), SAGE_ERROR_EXISTS, "add");
 }
 
+TEST(two_behaviors_cannot_share_a_name)
+{
+    const sage_behavior twin = {.name = "one"};
+    assert_refused(WITH_CLASS(SAGE_BEHAVIORS(&twin)), SAGE_ERROR_EXISTS,
+                   "a different behavior of the class \"Thing\"");
+    assert_refused(WITH_CLASS(SAGE_BEHAVIORS(&probe_one, &twin)), SAGE_ERROR_EXISTS, "a different behavior");
+}
+
+TEST(names_that_later_versions_may_take_are_refused)
+{
+    assert_refused(WITH_EVENT(.name = "sage:news"), SAGE_ERROR_INVALID, "kept for the engine");
+    assert_refused(GAME(SAGE_CLASSES(&(sage_class){.name = "sage_Thing"})), SAGE_ERROR_INVALID,
+                   "kept for the engine");
+    assert_refused(WITH_CLASS(SAGE_BEHAVIORS(&(sage_behavior){.name = "sage_part"})), SAGE_ERROR_INVALID,
+                   "kept for the engine");
+    sage_operation add = probe_add;
+    add.name = "sage_add";
+    const sage_operation *const operations[] = {&add, NULL};
+    assert_refused(WITH_BEHAVIOR(.state = &sage_type_of_Probe, .operations = operations), SAGE_ERROR_INVALID,
+                   "kept for the engine");
+    fingerprint_of(WITH_BEHAVIOR(.state = &sage_type_of_Probe, .operations = operations, .library = true));
+    fingerprint_of(GAME(SAGE_EVENTS(&(sage_event_type){.name = "sage:news"}), .library = true));
+    fingerprint_of(WITH_EVENT(.name = "sagebrush:grew"));
+}
+
+static uint64_t fingerprint_with_enum(const char *name, const char *third_value)
+{
+    const sage_enumerator values[] = {{"one", 0}, {"two", 1}, {third_value, 2}, {0}};
+    const sage_type type = {name, SAGE_KIND_ENUM, sizeof(int32_t), .enumerators = values};
+    return fingerprint_of(WITH_BEHAVIOR(.state = &type));
+}
+
+TEST(the_engines_enums_and_operations_grow_without_changing_the_fingerprint)
+{
+    assert_int_equal(fingerprint_with_enum("sage_mood", NULL), fingerprint_with_enum("sage_mood", "three"));
+    assert_int_not_equal(fingerprint_with_enum("Mood", NULL), fingerprint_with_enum("Mood", "three"));
+    assert_int_equal(fingerprint_of(WITH_BEHAVIOR(.state = &sage_type_of_Probe, .library = true)),
+                     fingerprint_of(WITH_BEHAVIOR(.state = &sage_type_of_Probe, .library = true,
+                                                  .operations = probe_one.operations)));
+}
+
+static void rename_behind_its_back(sage_entity self, void *state)
+{
+    (void)state;
+    assert_null(sage_entity_mutate(self, &sage_named));
+    assert_int_equal(sage_sim_error(self.sim)->status, SAGE_ERROR_REFUSED);
+}
+
+static void rename_in_a_batch(sage_batch *batch, void *states, size_t count)
+{
+    (void)states, (void)count;
+    assert_null(sage_batch_states(batch, &sage_named));
+}
+
+TEST(a_library_behaviors_state_is_not_lent_for_writing)
+{
+    const sage_behavior one = {
+        .name = "sly", .on_spawn = rename_behind_its_back, .update_batch = rename_in_a_batch};
+    const sage_game *game = WITH_CLASS(SAGE_BEHAVIORS(&sage_named, &one));
+    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = game, .logger = TEST_QUIET}, NULL);
+    assert_true(SAGE_SPAWN(sim, "Thing").id);
+    assert_contains(sage_sim_error(sim)->message, "change \"named\" with sage_entity_set");
+    assert_int_equal(sage_sim_step(sim), SAGE_ERROR_CALLBACK);
+    assert_contains(sage_sim_error(sim)->message, "a batch cannot reach \"named\"");
+    sage_sim_destroy(sim);
+}
+
 TEST(a_table_included_twice_or_in_a_circle_counts_once)
 {
     sage_game game = {.name = "game"};

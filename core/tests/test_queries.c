@@ -221,6 +221,9 @@ PROBE_TEST(names_may_repeat_and_follow_renames_despawns_and_restores)
     assert_ok(sage_sim_restore(p->sim, p->snapshot));
     assert_finds("A C", .name = "door");
     assert_finds("B", .name = "gate");
+    const char *name = "hatch";
+    assert_ok(SAGE_SET_TEXT(b, sage_named, name, name));
+    assert_finds("B", .name = "hatch");
 }
 
 PROBE_TEST(a_chosen_id_is_found_and_is_free_again_after_a_despawn)

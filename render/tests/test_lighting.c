@@ -175,7 +175,7 @@ static void a_white_ball_under_an_even_sky_vanishes(void **state)
 static void the_sky_shows_the_sun_clouds_and_stars(void **state)
 {
     stage *s = *state;
-    s->view.camera.lens = (sage_lens){.fov_y = 0.6F, .near = 0.1F, .far = 100};
+    s->view.camera.lens = (sage_lens){.fov_y = 0.6F, .near_plane = 0.1F, .far_plane = 100};
     s->view.camera.rotation = sage_quat_look((sage_vec3){0, 1, -1});
     stage_sun(s, 0, -1, 1);
     stage_draw(s);

@@ -61,7 +61,7 @@ static void a_crowd_is_culled_as_its_members_would_be_one_by_one(void **state)
     stage_primitive(s, "cone");
     stage_sun(s, 0.4F, -1, -0.3F);
     s->look.environment.shadow_distance = 12;
-    s->view.camera.lens.far = 40;
+    s->view.camera.lens.far_plane = 40;
     for (int i = 0; i < 2001; i++) {
         const div_t cell = div(i, 64);
         stage_item *each = stage_add(s, &s->meshes[i % 2], 0, 0, 0);

@@ -16,7 +16,7 @@ from textwrap import dedent
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = ["core", "engine", "platform/headless", "platform/desktop", "net"]
 PRIVATE_HEADER = "preprocessor.h"
-PRIVATE_SECTION = "// ---- What the macros above are made of ----"
+PRIVATE_SECTION = "// ---- Private: what the macros are made of ----"
 SCAFFOLD = re.compile(
     r"#(if|else|endif|include|define SAGE_\w+_(H|DECLS)\b|define SAGE_(API|PRINTF)\b|define sage_)"
     r"|SAGE_(BEGIN|END)_DECLS|struct \w+;|// (clang-format|NOLINT)"

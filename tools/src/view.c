@@ -157,8 +157,8 @@ static void take_over_camera(sage_engine *engine, viewer *self)
     const sage_camera camera = sage_engine_camera(engine);
     self->steered = true;
     self->eye = camera.position;
-    self->lens =
-        (sage_lens){.near = sage_minf(camera.lens.near, 0.1F), .far = sage_maxf(camera.lens.far, 1000)};
+    self->lens = (sage_lens){.near_plane = sage_minf(camera.lens.near_plane, 0.1F),
+                             .far_plane = sage_maxf(camera.lens.far_plane, 1000)};
     face(self, camera.rotation);
 }
 

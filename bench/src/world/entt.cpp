@@ -108,7 +108,8 @@ class World
                 regenerate(&health, STEP_SECONDS);
             });
             break;
-        case ENTT_STORAGE: step_pages(); break;
+        case ENTT_STORAGE:
+        case ENTT_PAGE_COPIES: step_pages(); break;
         case ENTT_FUSED: step_pages_together(); break;
         default: step_scripts();
         }

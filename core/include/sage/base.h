@@ -11,7 +11,7 @@
 // Ownership. What *_create returns is yours until *_destroy, which accepts NULL. What can be shared is
 // counted instead: *_create, *_acquire and *_retain each take one *_release. Any other pointer that a call
 // returns is borrowed from its subject. Descriptors and strings are copied. Declarations (types, events,
-// behaviors, classes, and the lists of a sage_app) are borrowed, so give them static storage.
+// behaviors, classes, and what a sage_app points to) are borrowed, so give them static storage.
 //
 // Threads. One thread at a time uses an object. Separate objects share nothing that changes.
 //

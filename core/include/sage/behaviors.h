@@ -67,13 +67,15 @@ SAGE_API extern const sage_event_type sage_machine_changed;
 // NOT_FOUND.
 SAGE_API sage_status sage_machine_go(sage_entity entity, const sage_behavior *machine, int32_t state);
 
-// These are the callbacks of a machine's behavior. Only SAGE_MACHINE calls them.
-SAGE_API void sage_machine_on_spawn(const sage_behavior *machine, sage_entity self, void *state);
-SAGE_API void sage_machine_on_update(const sage_behavior *machine, sage_entity self, void *state);
-SAGE_API void sage_machine_on_event(const sage_behavior *machine, sage_entity self, void *state,
-                                    const sage_event *event);
-SAGE_API void sage_machine_on_write(const sage_behavior *machine, sage_entity self, void *state,
-                                    const void *before);
+// ---- Private: what the macros are made of ----
+
+// The callbacks that SAGE_MACHINE gives a behavior.
+SAGE_API void sg_machine_on_spawn(const sage_behavior *machine, sage_entity self, void *state);
+SAGE_API void sg_machine_on_update(const sage_behavior *machine, sage_entity self, void *state);
+SAGE_API void sg_machine_on_event(const sage_behavior *machine, sage_entity self, void *state,
+                                  const sage_event *event);
+SAGE_API void sg_machine_on_write(const sage_behavior *machine, sage_entity self, void *state,
+                                  const void *before);
 
 SAGE_END_DECLS
 

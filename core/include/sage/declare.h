@@ -98,13 +98,13 @@
 #define SAGE_MACHINE(behavior, Enum, ...) \
     SAGE_DECLARE_MACHINE(behavior); \
     static void behavior##_spawn_thunk(sage_entity self, void *state) \
-    { sage_machine_on_spawn(&behavior, self, state); } \
+    { sg_machine_on_spawn(&behavior, self, state); } \
     static void behavior##_update_thunk(sage_entity self, void *state) \
-    { sage_machine_on_update(&behavior, self, state); } \
+    { sg_machine_on_update(&behavior, self, state); } \
     static void behavior##_write_thunk(sage_entity self, void *state, const void *before) \
-    { sage_machine_on_write(&behavior, self, state, before); } \
+    { sg_machine_on_write(&behavior, self, state, before); } \
     static sage_reply behavior##_event_thunk(sage_entity self, void *state, const sage_event *event) \
-    { sage_machine_on_event(&behavior, self, state, event); return SAGE_PASS; } \
+    { sg_machine_on_event(&behavior, self, state, event); return SAGE_PASS; } \
     const sage_behavior behavior = {.name = #behavior, \
         .state = &(const sage_type){.name = #Enum "Machine", .size = sizeof(sage_machine_state), \
             .fields = (const sage_field[]){ \
@@ -138,7 +138,7 @@
 #define SAGE_INCLUDES(...) .includes = SAGE_LIST_(sage_game, __VA_ARGS__)
 #define SAGE_GAME(game, ...) const sage_game game = {.name = #game, __VA_ARGS__}
 
-// ---- What the macros above are made of ----
+// ---- Private: what the macros are made of ----
 
 #define SAGE_LIST_(Type, ...) (const Type *const[]){__VA_ARGS__, NULL}
 #define SAGE_COUNTED_(list, count, Type, ...) \
@@ -192,6 +192,9 @@
 
 #define SAGE_THUNK_NOTHING(behavior, State, ...)
 #define SAGE_ENTRY_NOTHING(behavior, State, ...)
+#define SAGE_LIBRARY_ (LIBRARY, ~)
+#define SAGE_THUNK_LIBRARY(behavior, State, ...)
+#define SAGE_ENTRY_LIBRARY(behavior, State, ...) .library = true,
 #define SAGE_THUNK_DEFAULTS(behavior, State, ...)
 #define SAGE_ENTRY_DEFAULTS(behavior, State, ...) .defaults = &(const State){__VA_ARGS__},
 #define SAGE_THUNK_LIST(behavior, State, ...)

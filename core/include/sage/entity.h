@@ -26,6 +26,7 @@ static inline sage_entity sage_sim_entity(sage_sim *sim, sage_id id)
 // Makes an entity, which hears events at once and updates from the next step that begins. `id` is a
 // chosen id or NULL, and `overrides` a list ended by an all-zero item, or NULL. On failure the result's
 // id is zero: NOT_FOUND for a class or field, EXISTS for the id, INVALID, LIMIT, MEMORY, or a hook's.
+// It is also zero if `sim` is NULL, as an engine's is before its first level.
 SAGE_API sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id,
                                     const sage_override *overrides);
 // Takes effect at once. Despawning what is already gone succeeds. From despawn hooks nested
@@ -46,7 +47,8 @@ SAGE_API int sage_entity_compare(sage_entity a, sage_entity b);
 // A behavior's state, or NULL if the entity is gone or lacks it; neither is an error. State never moves
 // during a step or drain. Between them the pointer is good until a call changes the simulation.
 SAGE_API const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior);
-// The same for writing. Only behaviors and the extension may; elsewhere it fails with REFUSED.
+// The same for writing. Only behaviors and the extension may, and not to a library behavior such as the node
+// or body, which take sage_entity_set. Otherwise it fails with REFUSED.
 SAGE_API void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior);
 // Writes fields, all or nothing, then runs on_write hooks. This is how outside code changes state.
 // Fails with NOT_FOUND for a field, INVALID for a value, or a hook's failure.

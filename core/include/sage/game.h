@@ -62,6 +62,9 @@ struct sage_behavior {
     const sage_operation *const *operations;
     const sage_behavior *const *needs;  // behaviors that must come before this one in a class
     const struct sage_machine *machine; // set by SAGE_MACHINE
+    // True of the engine's own. sage_entity_mutate and sage_batch_states refuse it, since `on_write` must see
+    // each change, and snapshots and recordings still open after it gains operations.
+    bool library;
 };
 
 // A value for one field, so that zero differs from unset. SAGE_WITH makes one.
@@ -111,7 +114,9 @@ SAGE_API sage_schema *sage_schema_create(const sage_game *game, const sage_alloc
 // Gives up the schema. It lives on until the last bus, simulation and snapshot made from it is destroyed.
 SAGE_API void sage_schema_destroy(sage_schema *schema);
 
-// Equal on every target for equal names, fields, starting state, tags, subscriptions and operations.
+// Equal on every target for equal names, fields, starting state, tags, subscriptions and operations. It
+// leaves out what later versions may add to: a library behavior's operations, and the values of a sage_*
+// enum.
 SAGE_API uint64_t sage_schema_fingerprint(const sage_schema *schema);
 
 // Each gives a declaration, by its place in the table or by name. NULL past the end, or if there is no such

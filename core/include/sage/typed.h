@@ -20,6 +20,9 @@
 // SAGE_SET(entity, health, hp, 50)
 #define SAGE_SET(entity, behavior, member, ...) \
     sage_entity_set(entity, (const sage_override[]){SAGE_WITH(behavior, member, __VA_ARGS__), {0}})
+// The same for a string field, when the text is not a literal.
+#define SAGE_SET_TEXT(entity, behavior, member, text) \
+    sage_entity_set(entity, (const sage_override[]){SAGE_WITH_TEXT(behavior, member, text), {0}})
 
 // SAGE_ADD_SCALED(states, count, Motion, position, velocity, dt) in a batch. The second form also keeps
 // each sum from `least` to `most`.
@@ -59,7 +62,7 @@
          entity##_open; entity##_open = NULL) \
         for (sage_entity entity; (entity = sage_cursor_next(entity##_open)).id;)
 
-// ---- What the macros above are made of ----
+// ---- Private: what the macros are made of ----
 
 #define SAGE_SPAWN_(sim, class_name, ...) SAGE_SPAWN_AS_(sim, class_name, NULL, __VA_ARGS__)
 #define SAGE_SPAWN_AS_(sim, class_name, id, ...) \

@@ -110,3 +110,15 @@ void sg_text_list(char *list, size_t size, const char *item)
     const size_t used = strlen(list);
     (void)snprintf(list + used, size - used, "%s%s", used ? ", " : "", item);
 }
+
+bool sg_name_is_reserved(const char *name)
+{
+    return name && (strncmp(name, "sage_", 5) == 0 || strncmp(name, "sage:", 5) == 0);
+}
+
+sage_status sg_name_check_unreserved(const char *name, sage_error *error)
+{
+    if (!sg_name_is_reserved(name)) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_INVALID,
+                          "\"%s\" starts with \"%.5s\", which is kept for the engine", name, name);
+}

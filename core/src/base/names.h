@@ -38,4 +38,8 @@ void sg_names_free(sg_names *names, const sage_allocator *allocator);
 // Refuses a missing, empty or overlong name. `what` reads as "a tag".
 sage_status sg_name_check(const char *text, const char *what, sage_error *error);
 
+// Later versions of the engine take their new names from these.
+bool sg_name_is_reserved(const char *name);
+sage_status sg_name_check_unreserved(const char *name, sage_error *error);
+
 #endif

@@ -112,14 +112,14 @@ static void take_triggered(const sage_behavior *behavior, sage_entity self, sage
     }
 }
 
-void sage_machine_on_spawn(const sage_behavior *machine, sage_entity self, void *state)
+void sg_machine_on_spawn(const sage_behavior *machine, sage_entity self, void *state)
 {
     sage_machine_state *now = state;
     now->previous = now->state;
     run(mode_of(machine, now->state).enter, self);
 }
 
-void sage_machine_on_update(const sage_behavior *machine, sage_entity self, void *state)
+void sg_machine_on_update(const sage_behavior *machine, sage_entity self, void *state)
 {
     sage_machine_state *now = state;
     take_triggered(machine, self, now, NULL);
@@ -128,14 +128,13 @@ void sage_machine_on_update(const sage_behavior *machine, sage_entity self, void
     if (now->state == before.state && now->ticks == before.ticks && now->ticks != UINT32_MAX) now->ticks++;
 }
 
-void sage_machine_on_event(const sage_behavior *machine, sage_entity self, void *state,
-                           const sage_event *event)
+void sg_machine_on_event(const sage_behavior *machine, sage_entity self, void *state, const sage_event *event)
 {
     take_triggered(machine, self, state, event->type);
 }
 
 // A write asks for a transition by changing `state`, or by setting `leaving` to re-enter the same one.
-void sage_machine_on_write(const sage_behavior *machine, sage_entity self, void *state, const void *before)
+void sg_machine_on_write(const sage_behavior *machine, sage_entity self, void *state, const void *before)
 {
     sage_machine_state *now = state;
     const sage_machine_state *was = before;

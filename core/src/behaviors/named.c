@@ -18,4 +18,4 @@ static void relabel(sage_entity self, sage_named_state *state, const sage_named_
     if (state->name[0]) sg_label_add(store, &row, SG_NAME, state->name);
 }
 
-SAGE_BEHAVIOR_AS(sage_named, "named", sage_named_state, SAGE_ON_WRITE(relabel));
+SAGE_BEHAVIOR_AS(sage_named, "named", sage_named_state, SAGE_LIBRARY_, SAGE_ON_WRITE(relabel));

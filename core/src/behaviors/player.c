@@ -15,5 +15,5 @@ static void check_write(sage_entity self, sage_player_state *state, const sage_p
     check_index(self, state);
 }
 
-SAGE_BEHAVIOR_AS(sage_player, "player", sage_player_state, SAGE_ON_SPAWN(check_index),
+SAGE_BEHAVIOR_AS(sage_player, "player", sage_player_state, SAGE_LIBRARY_, SAGE_ON_SPAWN(check_index),
                  SAGE_ON_WRITE(check_write));

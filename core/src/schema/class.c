@@ -16,6 +16,7 @@ static sage_status check_operation(const sage_class *declared, const sage_behavi
                                    const sage_operation *operation, sage_error *error)
 {
     sage_status status = sg_name_check(operation->name, "an operation's name", error);
+    if (!status && !behavior->library) status = sg_name_check_unreserved(operation->name, error);
     if (status) return status;
     if (!operation->call || sg_type_or_none(operation->state) != sg_type_or_none(behavior->state))
         return sage_error_set(error, SAGE_ERROR_INVALID,
@@ -48,11 +49,11 @@ static sage_status check_callbacks(const sage_behavior *behavior, sage_error *er
 // `compiled` holds the behaviors that come before this one.
 static sage_status check_behavior(const sg_class *compiled, const sage_behavior *behavior, sage_error *error)
 {
+    if (!behavior->library && sg_name_check_unreserved(behavior->name, error)) return error->status;
     if (strpbrk(behavior->name, ".["))
         return sage_error_set(error, SAGE_ERROR_INVALID, "its name cannot have a dot or a bracket");
-    for (uint32_t i = 0; i < compiled->column_count; i++)
-        if (strcmp(compiled->columns[i].behavior->name, behavior->name) == 0)
-            return sage_error_set(error, SAGE_ERROR_EXISTS, "it is listed twice");
+    if (sg_class_column(compiled, behavior))
+        return sage_error_set(error, SAGE_ERROR_EXISTS, "it is listed twice");
     for (size_t i = 0; behavior->needs && behavior->needs[i]; i++)
         if (!sg_class_column(compiled, behavior->needs[i]))
             return sage_error_set(error, SAGE_ERROR_INVALID, "it needs \"%s\" listed before it",
@@ -68,11 +69,29 @@ static sage_status check_behavior(const sg_class *compiled, const sage_behavior 
     return status;
 }
 
+// Saves, levels and TypeScript's types know a behavior by its name.
+static sage_status claim_behavior_name(sage_schema *schema, const sg_class *compiled,
+                                       const sage_behavior *behavior, sage_error *error)
+{
+    const uint32_t number = sg_names_find(&schema->names, SG_BEHAVIOR_NAME, behavior->name);
+    if (!number) {
+        if (!sg_names_reserve(&schema->names, &schema->allocator, 1)) return out_of_memory(error);
+        sg_name_at(&schema->names, sg_names_use(&schema->names, SG_BEHAVIOR_NAME, behavior->name))->value =
+            compiled->index;
+        return SAGE_OK;
+    }
+    const sg_class *first = &schema->classes.items[sg_name_at(&schema->names, number)->value];
+    if (sg_class_column(first, behavior)) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_EXISTS,
+                          "a different behavior of the class \"%s\" has that name, so rename the game's own",
+                          first->declared->name);
+}
+
 static sage_status add_column(sage_schema *schema, sg_class *compiled, const sage_behavior *behavior,
                               sage_error *error)
 {
     if (sg_name_check(behavior->name, "a behavior's name", error)) return error->status;
-    if (check_behavior(compiled, behavior, error))
+    if (claim_behavior_name(schema, compiled, behavior, error) || check_behavior(compiled, behavior, error))
         return sage_error_set(error, error->status, "behavior \"%s\": %s", behavior->name, error->message);
     const sage_type *type = sg_type_or_none(behavior->state);
     void *start = sage_allocate(&schema->allocator, 1, type->size);
@@ -172,7 +191,7 @@ static uint64_t fingerprint_of(const sg_class *compiled)
         hash = sage_hash_value(hash, column->type, column->start);
         for (size_t s = 0; behavior->subscriptions && behavior->subscriptions[s]; s++)
             hash = sage_hash_string(hash, behavior->subscriptions[s]);
-        for (size_t o = 0; behavior->operations && behavior->operations[o]; o++) {
+        for (size_t o = 0; !behavior->library && behavior->operations && behavior->operations[o]; o++) {
             const sage_operation *operation = behavior->operations[o];
             hash = sg_type_fingerprint(sage_hash_string(hash, operation->name), operation->arguments);
             hash = sg_type_fingerprint(hash, operation->result);

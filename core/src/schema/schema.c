@@ -73,6 +73,7 @@ static sage_status add_event(sage_schema *schema, const sage_event_type *type, b
                              sage_error *error)
 {
     sage_status status = sg_name_check(type->name, "an event type's name", error);
+    if (!status && !library) status = sg_name_check_unreserved(type->name, error);
     if (status) return status;
     if (check_event(type, error))
         return sage_error_set(error, error->status, "event type \"%s\": %s", type->name, error->message);
@@ -102,6 +103,7 @@ static sage_status add_event(sage_schema *schema, const sage_event_type *type, b
 static sage_status add_class(sage_schema *schema, const sage_class *declared, bool library, sage_error *error)
 {
     sage_status status = sg_name_check(declared->name, "a class's name", error);
+    if (!status && !library) status = sg_name_check_unreserved(declared->name, error);
     if (status) return status;
     if (schema->classes.count == SAGE_MAX_CLASSES)
         return sage_error_set(error, SAGE_ERROR_LIMIT, "a game has at most %d classes", SAGE_MAX_CLASSES);

@@ -66,7 +66,7 @@ typedef struct sg_event_info {
     uint64_t name_hash, fingerprint;
 } sg_event_info;
 
-enum { SG_CLASS_NAME, SG_EVENT_NAME, SG_TAG_NAME };
+enum { SG_CLASS_NAME, SG_EVENT_NAME, SG_TAG_NAME, SG_BEHAVIOR_NAME };
 
 struct sage_schema {
     SG_ARRAY(sg_class) classes;

@@ -174,7 +174,11 @@ sage_id sage_batch_id(const sage_batch *batch, size_t index)
 void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior)
 {
     const sg_column *column = sg_class_column(batch->first->type, behavior);
-    return column ? sg_row_state(batch->first, column) : NULL;
+    if (!column) return NULL;
+    if (!behavior->library) return sg_row_state(batch->first, column);
+    sage_batch_fail(batch, 0, "a batch cannot reach \"%s\", whose changes need an ordinary update",
+                    behavior->name);
+    return NULL;
 }
 
 static sage_status refuse_index(const sage_batch *batch, size_t index)

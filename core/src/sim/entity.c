@@ -89,12 +89,20 @@ const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior)
     return state_of(entity, behavior);
 }
 
-void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior)
+void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior)
 {
     if (!entity.sim || sg_admit(entity.sim, "changing state")) return NULL;
     if (entity.sim->inside) return state_of(entity, behavior);
     sg_sim_raise(entity.sim, SAGE_ERROR_REFUSED,
                  "outside a behavior, change state with sage_entity_set or an operation");
+    return NULL;
+}
+
+void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior)
+{
+    if (!entity.sim || !behavior || !behavior->library) return sg_entity_mutate(entity, behavior);
+    sg_sim_raise(entity.sim, SAGE_ERROR_REFUSED, "change \"%s\" with sage_entity_set or its own calls",
+                 behavior->name);
     return NULL;
 }
 

@@ -217,6 +217,7 @@ static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id
 sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id,
                            const sage_override *overrides)
 {
+    if (!sim) return sage_sim_entity(NULL, 0);
     const sg_class *type = sg_admit(sim, "spawning") ? NULL : find_class(sim, class_name);
     char chosen_id[SAGE_NAME_SIZE];
     if (type && SG_UNLIKELY(type->declared->pool.recycle)) {

@@ -163,6 +163,9 @@ uint64_t sg_type_fingerprint(uint64_t hash, const sage_type *type)
 {
     type = sg_type_or_none(type);
     hash = sage_hash_u64(hash, type->kind);
+    // Later versions add values to the engine's enums, so those go by their names.
+    if (type->kind == SAGE_KIND_ENUM && sg_name_is_reserved(type->name))
+        return sage_hash_string(hash, type->name);
     for (const sage_enumerator *item = type->enumerators; item && item->name; item++)
         hash = sage_hash_u64(sage_hash_string(hash, item->name), (uint32_t)item->value);
     for (const sage_field *field = type->fields; field && field->name; field++) {

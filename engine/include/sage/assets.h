@@ -57,11 +57,11 @@ SAGE_API const sage_model *sage_asset_model(const sage_asset *asset);
 SAGE_API const sage_image *sage_asset_image(const sage_asset *asset);
 SAGE_API const void *sage_asset_bytes(const sage_asset *asset, size_t *size);
 
-// The payload of asset:progress, asset:complete and asset:error. Text is cut to fit.
+// The payload of asset:progress, asset:completed and asset:failed. Text is cut to fit.
 typedef struct sage_asset_report {
     char path[256];
     float progress;
-    char message[SAGE_MESSAGE_SIZE]; // for asset:error
+    char message[SAGE_MESSAGE_SIZE]; // for asset:failed
 } sage_asset_report;
 typedef sage_asset_report sage_asset_progressed_payload, sage_asset_completed_payload,
     sage_asset_failed_payload;

@@ -40,8 +40,9 @@ typedef struct sage_sound_desc {
     int32_t priority;    // when voices run short the highest are heard, and of those the loudest
     sage_sound_place place;
     sage_vec3 position;
-    float near, far; // full volume within `near` metres, 3 by default; silent at `far`, 20 times that
-    bool stream;     // decodes as it plays, for long files
+    // In metres. Full volume within the first, 3 by default; silent at the second, 20 times that.
+    float min_distance, max_distance;
+    bool stream; // decodes as it plays, for long files
 
     // For sage_audio_play only.
     bool loop;
@@ -68,9 +69,9 @@ SAGE_API sage_status sage_entity_sustain(sage_entity self, const sage_sound_desc
 typedef struct sage_sound_state {
     char path[SAGE_SOUND_PATH_SIZE];
     char channel[SAGE_CHANNEL_NAME_SIZE];
-    float volume, pitch; // both start at 1
-    float near, far;     // as in sage_sound_desc
-    float fade;          // seconds to start and stop in
+    float volume, pitch;              // both start at 1
+    float min_distance, max_distance; // as in sage_sound_desc
+    float fade;                       // seconds to start and stop in
     int32_t priority;
     bool playing, loop; // both start true; without `loop` it plays once each time `playing` turns true
     bool stream;

@@ -8,9 +8,9 @@ SAGE_BEGIN_DECLS
 
 // What a camera sees of what is before it.
 typedef struct sage_lens {
-    float fov_y;        // radians; zero is 1, about 57 degrees
-    float ortho_height; // metres; above zero makes the camera orthographic
-    float near, far;    // zero is 0.1 and 1000
+    float fov_y;                 // radians; zero is 1, about 57 degrees
+    float ortho_height;          // metres; above zero makes the camera orthographic
+    float near_plane, far_plane; // zero is 0.1 and 1000
 } sage_lens;
 
 // It looks along -Z, with Y up.

@@ -200,7 +200,7 @@ SAGE_API sage_status sage_engine_export_recording(sage_engine *engine, sage_writ
 // Fails as sage_replay_create does.
 SAGE_API sage_status sage_engine_replay(sage_engine *engine, const void *bytes, size_t size);
 // Ends a recording or a replay, so that another can start. Fails with REFUSED inside an event callback.
-SAGE_API sage_status sage_engine_stop_recording(sage_engine *engine);
+SAGE_API sage_status sage_engine_stop_tape(sage_engine *engine);
 
 // Whether the engine is recording or replaying.
 typedef enum sage_tape_mode {

@@ -94,7 +94,7 @@ typedef struct sage_device_change {
 SAGE_API extern const sage_event_type sage_input_device_changed;
 typedef sage_device_change sage_input_device_changed_payload;
 
-// "input:gamepad": one was plugged in or unplugged.
+// "input:gamepadChanged": one was plugged in or unplugged.
 typedef struct sage_gamepad_change {
     uint8_t gamepad, player;
     bool connected;

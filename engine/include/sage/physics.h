@@ -89,7 +89,7 @@ typedef struct sage_collider {
 } sage_collider;
 
 // Parts in a compound.
-#define SAGE_MAX_SHAPE_PARTS 16
+#define SAGE_MAX_SHAPE_PARTS 64
 // "compound": the parts of a SAGE_SHAPE_COMPOUND. List it before the body or trigger that uses it.
 typedef struct sage_compound_state {
     uint32_t count;

@@ -72,7 +72,7 @@ typedef struct sage_scene_camera {
 typedef struct sage_scene_sound {
     const char *path;
     const char *channel; // or NULL
-    float volume;
+    float volume;        // as in sage_sound_desc
     bool loop;
     bool positional; // otherwise heard the same everywhere
     sage_vec3 position;

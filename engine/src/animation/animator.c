@@ -135,7 +135,7 @@ static void play(sage_entity self, sage_animator_state *state, const sg_play *re
 }
 
 SAGE_OPERATION(sg_animator_play, "play", sage_animator_state, sg_play, sage_none, play);
-SAGE_BEHAVIOR_AS(sage_animator, "animator", sage_animator_state, SAGE_NEEDS(&sage_node),
+SAGE_BEHAVIOR_AS(sage_animator, "animator", sage_animator_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.speed = 1), SAGE_ON_SPAWN(spawned), SAGE_ON_WRITE(written),
                  SAGE_ON_UPDATE(update), SAGE_OPERATIONS(&sg_animator_play));
 

@@ -85,7 +85,7 @@ static void written(sage_entity self, sage_socket_state *state, const sage_socke
     settle(self, state);
 }
 
-SAGE_BEHAVIOR_AS(sage_socket, "socket", sage_socket_state, SAGE_NEEDS(&sage_node),
+SAGE_BEHAVIOR_AS(sage_socket, "socket", sage_socket_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.offset = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}}),
                  SAGE_ON_SPAWN(settle), SAGE_ON_WRITE(written));
 

@@ -14,8 +14,8 @@
 
 SAGE_STRUCT(sage_asset_report, path, progress, message);
 SAGE_EVENT(sage_asset_progressed, "asset:progress", sage_asset_report);
-SAGE_EVENT(sage_asset_completed, "asset:complete", sage_asset_report);
-SAGE_EVENT(sage_asset_failed, "asset:error", sage_asset_report);
+SAGE_EVENT(sage_asset_completed, "asset:completed", sage_asset_report);
+SAGE_EVENT(sage_asset_failed, "asset:failed", sage_asset_report);
 SAGE_GAME(sg_assets_game, SAGE_EVENTS(&sage_asset_progressed, &sage_asset_completed, &sage_asset_failed),
           .library = true);
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_NEAR 3.0F
-#define DEFAULT_FAR_RATIO 20.0F
+#define DEFAULT_MIN_DISTANCE 3.0F
+#define DEFAULT_MAX_TO_MIN 20.0F
 
 sage_audio *sg_audio_create(sage_engine *engine, const sage_audio_service *service,
                             const sage_allocator *allocator, const sage_logger *logger, sage_error *error)
@@ -160,8 +160,9 @@ void sg_sound_retune(sg_sound *sound, const sage_sound_desc *desc)
 {
     aim(&sound->volume, desc->volume == 0 ? 1 : sage_maxf(desc->volume, 0), 0);
     sound->pitch = desc->pitch == 0 ? 1 : desc->pitch;
-    sound->near = desc->near > 0 ? desc->near : DEFAULT_NEAR;
-    sound->far = desc->far > 0 ? desc->far : sound->near * DEFAULT_FAR_RATIO;
+    sound->min_distance = desc->min_distance > 0 ? desc->min_distance : DEFAULT_MIN_DISTANCE;
+    sound->max_distance =
+        desc->max_distance > 0 ? desc->max_distance : sound->min_distance * DEFAULT_MAX_TO_MIN;
     sound->priority = desc->priority;
     sound->positional = desc->place == SAGE_SOUND_AT_POSITION;
     sound->position = desc->position;

@@ -114,8 +114,8 @@ static void hear_request(sage_audio *audio, const sage_event *event)
                                   .place =
                                       request->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
                                   .position = request->position,
-                                  .near = request->near,
-                                  .far = request->far,
+                                  .min_distance = request->min_distance,
+                                  .max_distance = request->max_distance,
                                   .stream = request->stream,
                                   .loop = event->type == &sg_sound_sustained};
     // Anyone can emit these events, not only sage_entity_play.
@@ -183,7 +183,7 @@ static void follow_level(sage_audio *audio, const sage_scene *scene)
         const sg_ride ride = sg_engine_ride(audio->engine, &placed->mount);
         const sage_sound_desc desc = {.path = placed->path,
                                       .channel = placed->channel,
-                                      .volume = sage_volume(placed->volume),
+                                      .volume = placed->volume,
                                       .place =
                                           placed->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
                                       .position = ride.carried ? ride.transform.position : placed->position,

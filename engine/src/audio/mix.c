@@ -7,7 +7,7 @@
 #define PATIENCE_SECONDS 1.0F
 // A sound that is being heard counts as this much louder, so that near equals do not keep trading places.
 #define INCUMBENCY 1.25F
-// The share of the way to `far` over which a sound dies away altogether.
+// The share of the way to `max_distance` over which a sound dies away altogether.
 #define OUTER_SHARE 0.25F
 
 static void advance(sg_ramp *ramp, float seconds)
@@ -24,9 +24,9 @@ static float channel_gain(const sg_channel *channel)
 // Inverse with distance, as in open air.
 static float distance_gain(const sg_sound *sound, float distance)
 {
-    if (!(distance < sound->far)) return 0;
-    const float edge = sage_minf((sound->far - distance) / (sound->far * OUTER_SHARE), 1);
-    return edge * sound->near / sage_maxf(distance, sound->near);
+    if (!(distance < sound->max_distance)) return 0;
+    const float edge = sage_minf((sound->max_distance - distance) / (sound->max_distance * OUTER_SHARE), 1);
+    return edge * sound->min_distance / sage_maxf(distance, sound->min_distance);
 }
 
 static sage_voice_mix mix_of(const sage_audio *audio, const sg_sound *sound, const sage_camera *listener)
@@ -42,7 +42,7 @@ static sage_voice_mix mix_of(const sage_audio *audio, const sg_sound *sound, con
     const sage_vec3 offset = sage_vec3_sub(sound->position, listener->position);
     const float distance = sage_vec3_length(offset);
     mix.gain *= distance_gain(sound, distance);
-    if (distance > 1e-3F && distance < sound->far) {
+    if (distance > 1e-3F && distance < sound->max_distance) {
         const sage_quat to_listener = sage_quat_inverse(sage_quat_normalize(listener->rotation));
         mix.direction = sage_quat_rotate(to_listener, sage_vec3_scale(offset, 1 / distance));
     }

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static SAGE_STRUCT(sage_sound_request, path, channel, volume, pitch, fade_in, near, far, priority, position,
-                   positional, follows, stream, tick);
+static SAGE_STRUCT(sage_sound_request, path, channel, volume, pitch, fade_in, min_distance, max_distance,
+                   priority, position, positional, follows, stream, tick);
 SAGE_EVENT(sg_sound_played, "sound:play", sage_sound_request);
 SAGE_EVENT(sg_sound_sustained, "sound:sustain", sage_sound_request);
 SAGE_GAME(sg_audio_game, .library = true, SAGE_EVENTS(&sg_sound_played, &sg_sound_sustained));
@@ -32,8 +32,8 @@ static sage_status check_settings(const sage_sound_desc *desc, sage_error *error
         sg_sound_check_number("pitch", desc->pitch == 0 ? 1 : desc->pitch, SG_MIN_PITCH, SG_MAX_PITCH,
                               error) ||
         sg_sound_check_number("a fade", desc->fade_in, 0, SG_MAX_SPAN, error) ||
-        sg_sound_check_number("near", desc->near, 0, SG_MAX_SPAN, error) ||
-        sg_sound_check_number("far", desc->far, 0, SG_MAX_SPAN, error)) {
+        sg_sound_check_number("min_distance", desc->min_distance, 0, SG_MAX_SPAN, error) ||
+        sg_sound_check_number("max_distance", desc->max_distance, 0, SG_MAX_SPAN, error)) {
         return SAGE_ERROR_INVALID;
     }
     if ((unsigned)desc->place > SAGE_SOUND_EVERYWHERE || !sage_vec3_is_finite(desc->position)) {
@@ -69,8 +69,8 @@ static sage_status request(sage_entity self, const sage_event_type *type, const 
     sage_sound_request payload = {.volume = desc->volume,
                                   .pitch = desc->pitch,
                                   .fade_in = desc->fade_in,
-                                  .near = desc->near,
-                                  .far = desc->far,
+                                  .min_distance = desc->min_distance,
+                                  .max_distance = desc->max_distance,
                                   .priority = desc->priority,
                                   .position = follows ? sage_node_position(self) : desc->position,
                                   .positional = follows || desc->place == SAGE_SOUND_AT_POSITION,
@@ -100,8 +100,8 @@ sage_sound_desc sg_sound_of_behavior(const sage_sound_state *state)
                              .pitch = state->pitch,
                              .fade_in = state->fade,
                              .priority = state->priority,
-                             .near = state->near,
-                             .far = state->far,
+                             .min_distance = state->min_distance,
+                             .max_distance = state->max_distance,
                              .stream = state->stream,
                              .loop = state->loop};
 }
@@ -120,8 +120,8 @@ static void check_write(sage_entity self, sage_sound_state *state, const sage_so
     check_spawn(self, state);
 }
 
-static SAGE_STRUCT(sage_sound_state, path, channel, volume, pitch, near, far, fade, priority, playing, loop,
-                   stream);
-SAGE_BEHAVIOR_AS(sage_sound, "sound", sage_sound_state,
+static SAGE_STRUCT(sage_sound_state, path, channel, volume, pitch, min_distance, max_distance, fade, priority,
+                   playing, loop, stream);
+SAGE_BEHAVIOR_AS(sage_sound, "sound", sage_sound_state, SAGE_LIBRARY_,
                  SAGE_DEFAULTS(.volume = 1, .pitch = 1, .playing = true, .loop = true),
                  SAGE_ON_SPAWN(check_spawn), SAGE_ON_WRITE(check_write));

@@ -57,7 +57,7 @@ typedef struct sg_sound {
     sg_clip *clip; // NULL with no device
     const sg_channel *channel;
     sg_ramp volume, envelope;
-    float pitch, near, far;
+    float pitch, min_distance, max_distance;
     int32_t priority;
     sage_vec3 position;
     sage_ref follows;
@@ -90,7 +90,7 @@ typedef struct sg_shot {
 typedef struct sage_sound_request {
     char path[SAGE_SOUND_PATH_SIZE];
     char channel[SAGE_CHANNEL_NAME_SIZE];
-    float volume, pitch, fade_in, near, far;
+    float volume, pitch, fade_in, min_distance, max_distance;
     int32_t priority;
     sage_vec3 position;
     bool positional, follows, stream;

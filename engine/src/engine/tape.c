@@ -18,7 +18,7 @@ static void end_tape(sage_engine *engine, sage_tape_mode mode)
     engine->tape.mode = mode;
 }
 
-sage_status sage_engine_stop_recording(sage_engine *engine)
+sage_status sage_engine_stop_tape(sage_engine *engine)
 {
     if (sg_bus_is_busy(engine->bus)) {
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED,

@@ -13,7 +13,7 @@ static SAGE_STRUCT(sage_device_change, SAGE_TYPED(device, sage_device_kind), pla
 static SAGE_STRUCT(sage_gamepad_change, gamepad, player, connected);
 static SAGE_STRUCT(sage_capture, binding, control, conflicts);
 SAGE_EVENT(sage_input_device_changed, "input:deviceChanged", sage_device_change);
-SAGE_EVENT(sage_input_gamepad_changed, "input:gamepad", sage_gamepad_change);
+SAGE_EVENT(sage_input_gamepad_changed, "input:gamepadChanged", sage_gamepad_change);
 SAGE_EVENT(sage_input_captured, "input:captured", sage_capture);
 SAGE_GAME(sg_input_game, .library = true,
           SAGE_EVENTS(&sage_input_device_changed, &sage_input_gamepad_changed, &sage_input_captured));

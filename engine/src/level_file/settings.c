@@ -1,5 +1,6 @@
 #include "level_file/reader.h"
 
+#include <sage/audio.h>
 #include <sage/declare.h>
 
 #include <string.h>
@@ -164,7 +165,7 @@ static bool read_sound(sg_level_file *file, const json_t *json)
     if (isnan(read.position.x)) read.position.x = 0;
     const sage_scene_sound sound = {.path = sage_asset_path(asset),
                                     .channel = sg_text_trim(read.channel)[0] ? read.channel : NULL,
-                                    .volume = read.volume,
+                                    .volume = sage_volume(read.volume),
                                     .loop = read.loop,
                                     .positional = positional,
                                     .position = read.position};

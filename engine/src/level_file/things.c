@@ -1,6 +1,7 @@
 // Turns one thing into entities, static meshes and colliders, spawn points and sounds.
 #include "level_file/reader.h"
 
+#include <sage/audio.h>
 #include <sage/declare.h>
 
 #include <string.h>
@@ -204,7 +205,7 @@ static bool add_markers(const job *work, const sage_mount *mount)
     if (!asset) return false;
     const sage_scene_sound sound = {.path = sage_asset_path(asset),
                                     .channel = thing->sound_channel,
-                                    .volume = thing->sound_volume,
+                                    .volume = sage_volume(thing->sound_volume),
                                     .loop = thing->sound_loop,
                                     .positional = true,
                                     .position = world.position,

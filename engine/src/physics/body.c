@@ -231,7 +231,7 @@ SAGE_OPERATION(sg_body_angular_impulse, "add_angular_impulse", sage_body_state, 
                add_angular_impulse);
 SAGE_OPERATION(sg_body_wake, "wake", sage_body_state, sage_none, sage_none, wake);
 
-SAGE_BEHAVIOR_AS(sage_body, "body", sage_body_state, SAGE_NEEDS(&sage_node),
+SAGE_BEHAVIOR_AS(sage_body, "body", sage_body_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.mass = 1, .friction = 0.5F, .linear_damping = 0.05F, .angular_damping = 0.05F,
                                .gravity_scale = 1, .layers = SAGE_DEFAULT_LAYER, .mask = SAGE_ALL_LAYERS),
                  SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn), SAGE_ON_WRITE(on_write),

@@ -1,6 +1,8 @@
 // The "character" behavior. Jolt moves the capsule; the rules for its velocity are here.
 #include "physics/state.h"
 
+#include <sage/internal/hosting.h>
+
 #define SMALLEST 0.01F
 // A character leaving the ground faster than this is not standing on it.
 #define TAKE_OFF_SPEED 0.1F
@@ -109,7 +111,7 @@ void sg_characters_steer(sg_physics *physics, sage_sim *sim)
     sg_seam_read_walkers(physics->seam, physics->walkers.items, (uint32_t)physics->walkers.count);
     for (size_t i = 0; i < physics->walkers.count; i++) {
         sg_seam_walker *walker = &physics->walkers.items[i];
-        steer(sage_entity_mutate(entity_of(physics, sim, walker), &sage_character), walker,
+        steer(sg_entity_mutate(entity_of(physics, sim, walker), &sage_character), walker,
               physics->settings.gravity.y, sage_sim_dt(sim));
     }
 }
@@ -134,7 +136,7 @@ void sg_characters_settle(sg_physics *physics, sage_sim *sim)
     for (size_t i = 0; i < physics->walkers.count; i++) {
         const sg_seam_walker *walker = &physics->walkers.items[i];
         sg_slot *slot = sg_slot_of_body(physics, walker->body);
-        sage_character_state *state = sage_entity_mutate(sage_sim_entity(sim, slot->entity), &sage_character);
+        sage_character_state *state = sg_entity_mutate(sage_sim_entity(sim, slot->entity), &sage_character);
         const sage_vec3 position = {walker->position.x, walker->position.y - state->feet, walker->position.z};
         const sage_vec3 travel = sage_vec3_sub(position, slot->pose.position);
         settle(physics, state, walker, sage_vec3_scale(travel, 1 / sage_sim_dt(sim)));
@@ -184,7 +186,7 @@ static void jump(sage_entity self, sage_character_state *state, const float *spe
 SAGE_OPERATION(sg_character_walk, "walk", sage_character_state, sage_vec3, sage_none, walk);
 SAGE_OPERATION(sg_character_jump, "jump", sage_character_state, float, sage_none, jump);
 
-SAGE_BEHAVIOR_AS(sage_character, "character", sage_character_state, SAGE_NEEDS(&sage_node),
+SAGE_BEHAVIOR_AS(sage_character, "character", sage_character_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.radius = 0.35F, .height = 1.8F, .mass = 70, .strength = 500,
                                .max_slope = 50 * SAGE_PI_F / 180, .step_height = 0.35F, .gravity_scale = 1,
                                .layers = SAGE_DEFAULT_LAYER, .mask = SAGE_ALL_LAYERS),

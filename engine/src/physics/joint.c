@@ -90,7 +90,7 @@ static void on_write(sage_entity self, sage_joint_state *state, const sage_joint
         state->tied = false;
 }
 
-SAGE_BEHAVIOR_AS(sage_joint, "joint", sage_joint_state, SAGE_DEFAULTS(.axis = {0, 1, 0}),
+SAGE_BEHAVIOR_AS(sage_joint, "joint", sage_joint_state, SAGE_LIBRARY_, SAGE_DEFAULTS(.axis = {0, 1, 0}),
                  SAGE_ON_SPAWN(on_spawn), SAGE_ON_WRITE(on_write));
 
 sage_status sage_joint_drive(sage_entity entity, sage_motor motor, float target)
@@ -277,7 +277,7 @@ void sg_joints_read(sg_physics *physics, sage_sim *sim)
     if (links->count) sg_seam_read_joints(physics->seam, physics->joint_positions.items);
     for (size_t i = 0; i < links->count; i++) {
         const sage_id id = links->items[i].entity;
-        sage_joint_state *state = sage_entity_mutate(sage_sim_entity(sim, id), &sage_joint);
+        sage_joint_state *state = sg_entity_mutate(sage_sim_entity(sim, id), &sage_joint);
         if (!state) continue; // the step had no memory to bring the list up to date
         state->position = physics->joint_positions.items[i];
         side body, other;

@@ -85,7 +85,8 @@ static void compound_on_write(sage_entity self, sage_compound_state *state, cons
     if (sg_slot_find(physics, self.id, true)) sg_slot_on_write(self, true);
 }
 
-SAGE_BEHAVIOR_AS(sage_compound, "compound", sage_compound_state, SAGE_ON_WRITE(compound_on_write));
+SAGE_BEHAVIOR_AS(sage_compound, "compound", sage_compound_state, SAGE_LIBRARY_,
+                 SAGE_ON_WRITE(compound_on_write));
 
 // ---- Linear maps ----
 

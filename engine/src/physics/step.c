@@ -1,6 +1,8 @@
 // One step: nodes to Jolt, Jolt's step, and back.
 #include "physics/state.h"
 
+#include <sage/internal/hosting.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -52,7 +54,7 @@ static void sweep(stepping *step, sg_slot *slot, const sage_node_state *node)
 
 static void push(stepping *step, sg_slot *slot)
 {
-    sage_body_state *body = sage_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_body);
+    sage_body_state *body = sg_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_body);
     command(step->physics, slot, SG_SEAM_FORCE, body->force, body->torque);
     body->force = body->torque = (sage_vec3){0};
     slot->flags &= (uint8_t)~SG_PUSHED;
@@ -95,7 +97,7 @@ _Static_assert(offsetof(sage_node_state, scale) - offsetof(sage_node_state, posi
 
 static void place_node(stepping *step, sg_slot *slot, sage_vec3 position, const sage_quat *rotation)
 {
-    sage_node_state *node = sage_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_node);
+    sage_node_state *node = sg_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_node);
     // A character's node turns as the game likes.
     const sage_quat local = node->rotation;
     if (!sg_node_place(step->sim, node, position, rotation ? *rotation : local))
@@ -117,7 +119,7 @@ static void take_motion(stepping *step, sg_slot *slot, const sg_seam_motion *mot
     if (slot->role == SG_DYNAMIC && !(slot->flags & SG_NESTED))
         place_node(step, slot, motion->position, &motion->rotation);
     if (!sage_vec3_is_finite(sage_vec3_add(motion->velocity, motion->angular_velocity))) return;
-    sage_body_state *body = sage_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_body);
+    sage_body_state *body = sg_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_body);
     body->velocity = motion->velocity;
     body->angular_velocity = motion->angular_velocity;
     body->asleep = slot->role == SG_DYNAMIC && !(motion->flags & SG_SEAM_AWAKE);

@@ -2,6 +2,8 @@
 // means nothing to it and it uses up no contacts.
 #include "physics/state.h"
 
+#include <sage/internal/hosting.h>
+
 #include <string.h>
 
 SAGE_STRUCT(sage_trigger_state, name, SAGE_TYPED(shape, sage_shape), mask, count);
@@ -102,7 +104,7 @@ bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
     SG_ASSIGN(*overlaps, physics->found_pairs);
     for (size_t i = 0, start = 0; i < physics->queries.count; i++) {
         const sage_entity trigger = sage_sim_entity(sim, physics->askers.items[i]);
-        sage_trigger_state *state = sage_entity_mutate(trigger, &sage_trigger);
+        sage_trigger_state *state = sg_entity_mutate(trigger, &sage_trigger);
         state->count = (uint32_t)find_run(overlaps, trigger.id, &start);
     }
     return true;
@@ -136,8 +138,7 @@ static void end_overlap(void *sim, const void *record)
     const sg_pair *pair = record;
     announce(sim, &sage_trigger_exit, *pair);
     const sage_entity holder = sage_sim_entity(sim, pair->first);
-    sage_trigger_state *state =
-        sage_entity_is_alive(holder) ? sage_entity_mutate(holder, &sage_trigger) : NULL;
+    sage_trigger_state *state = sage_entity_is_alive(holder) ? sg_entity_mutate(holder, &sage_trigger) : NULL;
     if (state) state->count--;
 }
 
@@ -182,6 +183,6 @@ static void on_write(sage_entity self, sage_trigger_state *state, const sage_tri
         sg_slot_on_write(self, true);
 }
 
-SAGE_BEHAVIOR_AS(sage_trigger, "trigger", sage_trigger_state, SAGE_NEEDS(&sage_node),
+SAGE_BEHAVIOR_AS(sage_trigger, "trigger", sage_trigger_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.mask = SAGE_ALL_LAYERS), SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn),
                  SAGE_ON_WRITE(on_write));

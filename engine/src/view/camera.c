@@ -2,7 +2,7 @@
 
 #include <sage/declare.h>
 
-SAGE_STRUCT(sage_lens, fov_y, ortho_height, near, far);
+SAGE_STRUCT(sage_lens, fov_y, ortho_height, near_plane, far_plane);
 SAGE_ENUM(sage_rig_kind, SAGE_CALLED(SAGE_RIG_SCENE, "scene"), SAGE_CALLED(SAGE_RIG_FIXED, "fixed"),
           SAGE_CALLED(SAGE_RIG_FOLLOW, "follow"), SAGE_CALLED(SAGE_RIG_FIRST_PERSON, "first_person"),
           SAGE_CALLED(SAGE_RIG_ORBIT, "orbit"));
@@ -12,8 +12,8 @@ SAGE_STRUCT(sage_rig, SAGE_TYPED(kind, sage_rig_kind), target, offset, yaw, pitc
 sage_lens sg_lens_complete(sage_lens lens)
 {
     if (lens.fov_y == 0) lens.fov_y = 1;
-    if (lens.near == 0) lens.near = 0.1F;
-    if (lens.far == 0) lens.far = sage_maxf(1000, lens.near * 1000);
+    if (lens.near_plane == 0) lens.near_plane = 0.1F;
+    if (lens.far_plane == 0) lens.far_plane = sage_maxf(1000, lens.near_plane * 1000);
     return lens;
 }
 
@@ -34,8 +34,9 @@ sage_status sage_rig_check(const sage_rig *rig, sage_error *error)
         {isfinite(rig->clearance) && rig->clearance >= 0, "clearance must be zero or more"},
         {lens.fov_y > 0 && lens.fov_y < SAGE_PI_F, "lens.fov_y is in radians, and must be between 0 and pi"},
         {isfinite(lens.ortho_height) && lens.ortho_height >= 0, "lens.ortho_height must be zero or more"},
-        {isfinite(lens.near) && lens.near > 0, "lens.near must be above zero"},
-        {isfinite(lens.far) && lens.far > lens.near, "lens.far must be beyond lens.near"},
+        {isfinite(lens.near_plane) && lens.near_plane > 0, "lens.near_plane must be above zero"},
+        {isfinite(lens.far_plane) && lens.far_plane > lens.near_plane,
+         "lens.far_plane must be beyond lens.near_plane"},
     };
     for (size_t i = 0; i < SAGE_COUNT(rules); i++) {
         if (!rules[i].holds) return sage_error_set(error, SAGE_ERROR_INVALID, "a camera's %s", rules[i].rule);
@@ -57,7 +58,7 @@ sage_ray sage_camera_ray_at(const sage_camera *camera, sage_vec2 size, sage_vec2
     const sage_vec3 across = sage_quat_rotate(
         rotation, sage_vec3_make((point.x - size.x / 2) * pixel, (size.y / 2 - point.y) * pixel, 0));
     const sage_vec3 forward = sage_quat_rotate(rotation, sage_vec3_make(0, 0, -1));
-    const float far = sg_lens_complete(camera->lens).far;
+    const float far = sg_lens_complete(camera->lens).far_plane;
     if (camera->lens.ortho_height > 0)
         return (sage_ray){sage_vec3_add(camera->position, across), forward, far};
     return (sage_ray){camera->position, sage_vec3_normalize(sage_vec3_add(forward, across)), far};

@@ -128,7 +128,7 @@ bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *pick)
     if (!view) return false;
     const sage_display_size size = sage_engine_display_size(engine);
     const sage_ray ray = sage_camera_ray_at(&view->camera, (sage_vec2){size.width, size.height}, point);
-    sage_pick nearest = {.distance = view->camera.lens.far};
+    sage_pick nearest = {.distance = view->camera.lens.far_plane};
     const sage_vec3 eye = view->camera.position;
     bool met = false;
     for (size_t i = 0; i < view->static_count; i++)

@@ -72,8 +72,9 @@ static sage_camera overview(sg_rig *rig, sage_sim *sim)
     const float radius = sage_maxf(sage_vec3_distance(bounds.min, bounds.max) / 2, 1e-4F);
     sage_lens lens = rig->settings.lens;
     const float distance = radius / sinf(sg_lens_complete(lens).fov_y / 2);
-    if (lens.near == 0) lens.near = sage_minf(distance, lens.far > 0 ? lens.far : distance) / 100;
-    if (lens.far == 0) lens.far = sage_maxf(distance, lens.near) * 100;
+    if (lens.near_plane == 0)
+        lens.near_plane = sage_minf(distance, lens.far_plane > 0 ? lens.far_plane : distance) / 100;
+    if (lens.far_plane == 0) lens.far_plane = sage_maxf(distance, lens.near_plane) * 100;
     const sage_quat rotation =
         sage_quat_from_euler(0.6F + rig->settings.yaw, -0.45F + rig->settings.pitch, 0);
     const sage_vec3 back = sage_quat_rotate(rotation, sage_vec3_make(0, 0, distance));

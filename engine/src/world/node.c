@@ -128,7 +128,7 @@ static void written(sage_entity self, sage_node_state *node, const sage_node_sta
     }
 }
 
-SAGE_BEHAVIOR_AS(sage_node, "node", sage_node_state,
+SAGE_BEHAVIOR_AS(sage_node, "node", sage_node_state, SAGE_LIBRARY_,
                  SAGE_DEFAULTS(.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .tint = UINT32_MAX, .glow = 1),
                  SAGE_ON_SPAWN(spawned), SAGE_ON_DESPAWN(despawned), SAGE_ON_WRITE(written));
 
@@ -167,7 +167,7 @@ static sage_status commit(sage_entity entity, sage_node_state *draft)
     if (!sg_sim_is_inside(entity.sim) || bad_number(draft) || physics_of(entity)) {
         return commit_fields(entity, draft);
     }
-    sage_node_state *node = SAGE_MUT(entity, sage_node);
+    sage_node_state *node = sg_entity_mutate(entity, &sage_node);
     if (!node) return commit_fields(entity, draft);
     draft->rotation = unit(draft->rotation);
     *node = *draft;
@@ -194,7 +194,7 @@ sage_quat sage_node_rotation(sage_entity entity)
 static inline bool move_simply(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
 {
     if (!entity.sim || !sg_sim_is_inside(entity.sim) || physics_of(entity)) return false;
-    sage_node_state *node = SAGE_MUT(entity, sage_node);
+    sage_node_state *node = sg_entity_mutate(entity, &sage_node);
     if (!node || node->parent) return false;
     const sage_vec3 to = position ? *position : node->position, scale = node->scale;
     const sage_quat turn = rotation ? *rotation : node->rotation;

@@ -84,7 +84,7 @@ static void a_slow_file_reports_progress_and_then_completion(void **state)
     acquire(b, "a.txt");
     settle(b);
     assert_trace(&b->trace, "asset:progress(a.txt,0.25) asset:progress(a.txt,0.50) "
-                            "asset:progress(a.txt,0.75) asset:complete(a.txt,1.00)");
+                            "asset:progress(a.txt,0.75) asset:completed(a.txt,1.00)");
 }
 
 static void a_failure_is_reported_and_the_next_acquire_tries_again(void **state)
@@ -92,7 +92,7 @@ static void a_failure_is_reported_and_the_next_acquire_tries_again(void **state)
     bench *b = *state;
     const sage_asset *asset = acquire(b, "late.png");
     settle(b);
-    assert_trace(&b->trace, "asset:error(late.png,0.00late.png: no such file)");
+    assert_trace(&b->trace, "asset:failed(late.png,0.00late.png: no such file)");
     assert_int_equal(sage_asset_get_state(asset), SAGE_ASSET_FAILED);
     assert_error(sage_asset_error(asset), SAGE_ERROR_NOT_FOUND, "late.png");
     test_shelf_png(&b->shelf, "game/late.png");

@@ -229,6 +229,16 @@ static void points_lines_and_optional_extensions_are_warnings(void **state)
     assert_contains(model->warnings[1], "mesh \"Wire\" has points or lines");
 }
 
+static void a_clip_whose_name_is_too_long_to_play_is_a_warning(void **state)
+{
+    char name[SAGE_NAME_SIZE + 1] = {0};
+    memset(name, 'x', SAGE_NAME_SIZE);
+    const sage_model *model =
+        LOAD((bench *)*state, "'nodes':[{}],'animations':[{'name':'%s'},{'name':'%s'}]", name + 1, name);
+    assert_int_equal(model->warning_count, 1);
+    assert_contains(model->warnings[0], "cannot be played: the limit for its name is 63 bytes");
+}
+
 static void a_required_extension_that_is_lacking_is_refused_by_name(void **state)
 {
     REFUSED((bench *)*state, SAGE_ERROR_UNSUPPORTED, "KHR_draco_mesh_compression",
@@ -590,6 +600,7 @@ int main(void)
         TEST(sparse_values_replace_interleaved_ones_and_zeros),
         TEST(normalized_colours_and_a_second_uv_set_are_unpacked),
         TEST(points_lines_and_optional_extensions_are_warnings),
+        TEST(a_clip_whose_name_is_too_long_to_play_is_a_warning),
         TEST(a_required_extension_that_is_lacking_is_refused_by_name),
         TEST(a_material_keeps_its_maps_samplers_and_extensions),
         TEST(specular_glossiness_becomes_metal_and_roughness),

@@ -313,6 +313,17 @@ static void the_behavior_follows_its_node_and_its_state(void **state)
     rig_close(&r);
 }
 
+static void a_scenes_sound_has_full_volume_by_default(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, 8);
+    build(&r, &(sage_scene_sound){"river", .loop = true});
+    assert_heard(&r, 3, "+river");
+    assert_true(r.mix.gain == 1);
+    rig_close(&r);
+}
+
 static void a_levels_sounds_end_with_it_and_music_goes_on(void **state)
 {
     (void)state;
@@ -437,6 +448,7 @@ int main(void)
         cmocka_unit_test(sound_changes_no_hash_and_a_determinism_check_repeats_none),
         cmocka_unit_test(the_highest_priorities_get_the_voices_and_a_loop_gets_its_own_back),
         cmocka_unit_test(the_behavior_follows_its_node_and_its_state),
+        cmocka_unit_test(a_scenes_sound_has_full_volume_by_default),
         cmocka_unit_test(a_levels_sounds_end_with_it_and_music_goes_on),
         cmocka_unit_test(slow_decoding_delays_a_loop_and_drops_a_stale_effect),
         cmocka_unit_test(a_missing_file_is_logged_once),

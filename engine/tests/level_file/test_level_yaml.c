@@ -1,5 +1,7 @@
 #include "level_fixture.h"
 
+#include <sage/audio.h>
+
 #include <sage/bytes.h>
 
 static const char nodes[] =
@@ -87,7 +89,7 @@ static void every_setting_reaches_the_scene(void **state)
     const sage_scene_sound *sounds = LIST(s, sounds);
     assert_string_equal(sounds[0].path, "levels/wind.ogg");
     assert_true(sounds[0].loop && !sounds[0].positional && sounds[0].volume == 1 && sounds[1].positional &&
-                sounds[1].volume == 0);
+                sounds[1].volume == sage_volume(0));
     assert_int_equal(COUNT(s, warnings), 0);
 }
 

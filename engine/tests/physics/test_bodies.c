@@ -55,7 +55,16 @@ static void a_compound_stands_on_its_parts_and_follows_edits(void **state)
     assert_int_equal(
         sage_physics_overlap(s->sim, (sage_shape)SAGE_SPHERE(0.2F), V(0, 0.4F, 0), (sage_filter){0}, NULL, 0),
         0);
-    assert_status(SAGE_SET(table, sage_compound, count, 17), SAGE_ERROR_INVALID);
+    assert_status(SAGE_SET(table, sage_compound, count, SAGE_MAX_SHAPE_PARTS + 1), SAGE_ERROR_INVALID);
+    // The parts left at zero are cubes, and the last alone reaches this far.
+    sage_compound_state full = *SAGE_GET(table, sage_compound);
+    full.count = SAGE_MAX_SHAPE_PARTS;
+    full.parts[SAGE_MAX_SHAPE_PARTS - 1].center.z = 9;
+    assert_ok(
+        sage_entity_set(table, (sage_override[]){{&full, sizeof full, .behavior = &sage_compound}, {0}}));
+    assert_int_equal(
+        sage_physics_overlap(s->sim, (sage_shape)SAGE_SPHERE(0.2F), V(0, 1, 9), (sage_filter){0}, NULL, 0),
+        1);
     assert_ok(SAGE_SET(table, sage_compound, count, 1));
     stage_run(s->sim, 120);
     assert_at(table, 0, 0.1, 0, REST);

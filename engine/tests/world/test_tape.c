@@ -217,7 +217,7 @@ static void a_replay_keeps_the_choice_of_level_and_refuses_other_bytes(void **st
     assert_status(sage_engine_replay(f.engine, bytes.data, bytes.size / 2), SAGE_ERROR_CORRUPT);
     assert_ok(sage_engine_replay(f.engine, bytes.data, bytes.size));
     assert_status(sage_engine_change_level(f.engine, "cellar", NULL), SAGE_ERROR_REFUSED);
-    assert_ok(sage_engine_stop_recording(f.engine));
+    assert_ok(sage_engine_stop_tape(f.engine));
     assert_ok(sage_engine_change_level(f.engine, "cellar", NULL));
     end(&f);
 
@@ -243,7 +243,7 @@ static void a_simulation_with_no_level_records_and_replays(void **state)
     run(&f, 2);
     assert_status(sage_engine_replay(f.engine, bytes.data, bytes.size), SAGE_ERROR_REFUSED);
     assert_int_equal(sage_engine_tape(f.engine).mode, SAGE_TAPE_RECORDING);
-    assert_ok(sage_engine_stop_recording(f.engine));
+    assert_ok(sage_engine_stop_tape(f.engine));
     assert_int_equal(replay_session(&f, &bytes, 60).last, hash);
     assert_int_equal(sage_engine_tape(f.engine).mode, SAGE_TAPE_FINISHED);
     sage_writer_free(&bytes);

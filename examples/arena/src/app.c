@@ -38,7 +38,7 @@ static void run_frame(sage_engine *engine, void *user, const sage_frame *frame)
                                             .offset = {0, 0, 0.3F},
                                             .pitch = -0.92F,
                                             .distance = distance,
-                                            .lens = {.fov_y = 0.66F, .near = 5}});
+                                            .lens = {.fov_y = 0.66F, .near_plane = 5}});
     const sage_client *client = sage_engine_client(engine);
     if (!client || !sage_engine_sim(engine)) return;
     const sage_entity me = find_player(sage_engine_sim(engine), sage_client_get_stats(client).player);

@@ -1,7 +1,7 @@
 # A walled yard, a gate, and behind it a lift up to a terrace with a shed. Metres, with Y up and -Z ahead.
 version: 1
 
-camera: { kind: first_person, target: player, held: gun, lens: { fov_y: 65 deg, near: 0.03, far: 300 } }
+camera: { kind: first_person, target: player, held: gun, lens: { fov_y: 65 deg, near_plane: 0.03, far_plane: 300 } }
 
 environment:
   sun: { direction: [-0.6, -0.65, -0.4], color: "#ffedd0", intensity: 2.8 }

@@ -114,7 +114,7 @@ static inline void turn_toward(sage_entity self, sage_vec3 direction)
 
 static inline void play(sage_entity self, const char *path)
 {
-    sage_entity_play(self, &(sage_sound_desc){.path = path, .channel = "effects", .near = 7});
+    sage_entity_play(self, &(sage_sound_desc){.path = path, .channel = "effects", .min_distance = 7});
 }
 
 // ---- Outside the simulation ----

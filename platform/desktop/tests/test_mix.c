@@ -145,8 +145,8 @@ static void loudness_halves_as_distance_doubles_and_ends_at_far(void **state)
     (void)state;
     rig r;
     rig_open(&r);
-    const sage_voice voice =
-        PLAY(&r, "tone.wav", .loop = true, .place = SAGE_SOUND_AT_POSITION, .near = 2, .far = 40);
+    const sage_voice voice = PLAY(&r, "tone.wav", .loop = true, .place = SAGE_SOUND_AT_POSITION,
+                                  .min_distance = 2, .max_distance = 40);
     const float full = listen(&r, 5).left;
     const float metres[] = {2, 4, 8};
     for (size_t i = 0; i < SAGE_COUNT(metres); i++) {

@@ -98,7 +98,7 @@ static const sage_type records[] = {
     RECORD(sage_storage_change, TEXT(name), TEXT(previous), WORD(bytes), WORD(size)),
 
     RECORD(sage_sound_desc, TEXT(path), TEXT(channel), volume, pitch, fade_in, priority, AS(place, place),
-           position, near, far, loop, while_paused),
+           position, min_distance, max_distance, loop, while_paused),
     RECORD(sage_voice_mix, gain, pitch, positional, direction, loop, paused),
 };
 // clang-format on

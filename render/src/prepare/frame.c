@@ -11,8 +11,8 @@ static sage_status check_camera(const sage_camera *camera, sage_error *error)
     const sage_lens *lens = &camera->lens;
     const bool has_opening = lens->ortho_height > 0 || (lens->fov_y > 0 && lens->fov_y < SAGE_PI_F);
     if (sage_vec3_is_finite(camera->position) && sage_quat_is_finite(camera->rotation) && has_opening &&
-        lens->near >= 0 && (lens->near > 0 || lens->ortho_height > 0) && lens->far > lens->near &&
-        isfinite(lens->far + lens->ortho_height))
+        lens->near_plane >= 0 && (lens->near_plane > 0 || lens->ortho_height > 0) &&
+        lens->far_plane > lens->near_plane && isfinite(lens->far_plane + lens->ortho_height))
         return SAGE_OK;
     return sage_error_set(error, SAGE_ERROR_INVALID,
                           "the camera needs a finite pose, a field of view below pi, and 0 < near < far");
@@ -35,22 +35,23 @@ static void aim_camera(sg_frame *frame)
     glm_look((vec3){eye.x, eye.y, eye.z}, (vec3){forward.x, forward.y, forward.z}, (vec3){up.x, up.y, up.z},
              view);
     if (orthographic)
-        glm_ortho(-half_width, half_width, -half_height, half_height, lens->near, lens->far, projection);
+        glm_ortho(-half_width, half_width, -half_height, half_height, lens->near_plane, lens->far_plane,
+                  projection);
     else
-        glm_perspective(lens->fov_y, width / height, lens->near, lens->far, projection);
+        glm_perspective(lens->fov_y, width / height, lens->near_plane, lens->far_plane, projection);
     glm_mat4_mul(projection, view, both);
     memcpy(&frame->view_matrix, view, sizeof view);
     memcpy(&frame->projection, projection, sizeof projection);
     memcpy(&frame->pass_matrices[0], both, sizeof both);
 
     // Light slices double in depth at a steady rate, from half a metre to the far plane.
-    const float slice_scale = SG_LIGHT_CELLS / (log2f(sage_maxf(lens->far, 1)) + 1);
+    const float slice_scale = SG_LIGHT_CELLS / (log2f(sage_maxf(lens->far_plane, 1)) + 1);
     sg_frame_block *block = &frame->block;
     block->eye = sg_with_w(eye, (float)fmod(frame->view->seconds, TIME_PERIOD));
     block->right = sg_with_w(sage_vec3_cross(forward, up), half_width);
     block->up = sg_with_w(up, half_height);
     block->forward = sg_with_w(forward, orthographic ? 1 : 0);
-    block->depth_range = (sage_vec4){lens->near, lens->far, slice_scale, slice_scale};
+    block->depth_range = (sage_vec4){lens->near_plane, lens->far_plane, slice_scale, slice_scale};
     block->resolution = (sage_vec4){width, height, 1 / width, 1 / height};
 }
 

@@ -75,7 +75,7 @@ int stage_open(void **state)
     s->view = (sg_render_view){
         .camera = {{0, 0, 5},
                    sage_quat_identity(),
-                   {.fov_y = 1, .ortho_height = 4, .near = 0.1F, .far = 100}},
+                   {.fov_y = 1, .ortho_height = 4, .near_plane = 0.1F, .far_plane = 100}},
         .look = &s->look,
         .lights = s->lights,
         .nodes = s->view_items,

@@ -56,8 +56,8 @@ static SAGE_CLASS(Floater, SAGE_BEHAVIORS(&drift), SAGE_TAGS("unit"));
 static SAGE_CLASS(Runner, SAGE_BEHAVIORS(&walk), SAGE_TAGS("unit"));
 static SAGE_CLASS(Citizen, SAGE_BEHAVIORS(&sage_named));
 static SAGE_CLASS(Domino, SAGE_BEHAVIORS(&domino));
-SAGE_GAME(crowd_game, SAGE_CLASSES(&Drifter, &Walker, &Floater, &Runner, &Citizen, &Domino),
-          SAGE_EVENTS(&ping, &report));
+SAGE_GAME(crowd_game, SAGE_INCLUDES(&sage_session_game),
+          SAGE_CLASSES(&Drifter, &Walker, &Floater, &Runner, &Citizen, &Domino), SAGE_EVENTS(&ping, &report));
 
 Crowd crowd_empty(size_t n, sage_bus *shared)
 {

@@ -14,8 +14,9 @@ typedef struct Match {
 
 static Match connect(size_t n)
 {
-    Match match = {crowd_with_extras(n), crowd_empty(n, NULL),
-                   .link = sage_link_create(&(sage_link_desc){0}, NULL)};
+    Match match = {.world = crowd_with_extras(n),
+                   .copy = crowd_empty(n, NULL),
+                   .link = sage_link_create(&(sage_link_desc){.conditions = {0}}, NULL)};
     match.server = sage_server_create(&(sage_server_desc){.sim = match.world.sim}, NULL);
     SCALING_REQUIRE(match.link && match.server);
     match.client = sage_client_create(

@@ -30,8 +30,11 @@ static inline uint32_t sg_id_slot(sage_id id)
     return (uint32_t)(id & 0xFFFFFFU);
 }
 
+// sage_entity_mutate, for a library behavior's own code.
+SG_SHARED void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior);
+
 // Visits a behavior's states in runs of live entities: classes in table order, each in insertion order.
-// `visit` must not spawn or despawn. It may write to `states` only where sage_entity_mutate would work.
+// `visit` must not spawn or despawn. It may write to `states` only where sg_entity_mutate would work.
 typedef void sg_run_visitor(void *user, const sage_id *ids, void *states, size_t count);
 SG_SHARED void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run_visitor *visit, void *user);
 

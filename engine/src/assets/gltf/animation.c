@@ -88,6 +88,10 @@ bool sg_gltf_build_clip(sg_gltf *loader, size_t index)
     clip->name = sg_gltf_name(loader, source->name, "clip", index);
     clip->channels = channels;
     if (!channels || !clip->name) return false;
+    if (strlen(clip->name) >= SAGE_NAME_SIZE &&
+        !sg_gltf_warn(loader, "clip \"%s\" cannot be played: the limit for its name is %d bytes", clip->name,
+                      SAGE_NAME_SIZE - 1))
+        return false;
     for (size_t i = 0; i < source->channels_count; i++) {
         sg_track channel = {0};
         const cgltf_type type = read_target(loader, &source->channels[i], &channel);

@@ -135,7 +135,7 @@ TEST(a_yaml_level_keeps_the_meaning_of_its_keys)
 
     const sage_rig rig = sage_engine_rig(engine);
     assert_true(rig.kind == SAGE_RIG_FOLLOW && rig.pitch == -0.25F && rig.distance == 7 &&
-                rig.lens.far == 200);
+                rig.lens.far_plane == 200);
     const sage_light *spot = sage_scene_lights(scene, &count);
     assert_int_equal(count, 2);
     assert_true(spot->kind == SAGE_LIGHT_SPOT && spot->intensity == 20 && spot->color.y == 0.5F &&

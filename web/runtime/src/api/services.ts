@@ -126,8 +126,8 @@ export interface SoundOptions {
     fadeIn?: number;
     priority?: number;
     position?: Vec3;
-    near?: number;
-    far?: number;
+    minDistance?: number;
+    maxDistance?: number;
     loop?: boolean;
     whilePaused?: boolean;
 }

@@ -47,7 +47,7 @@ export interface FieldInfo {
     readonly count: number;
 }
 
-/** What a type holds, as `sage_kind`. */
+/** What a type holds, as `sage_kind`. No game's type has `text`, which is a C string in the engine's own structs. */
 // prettier-ignore
 export type Kind =
     | 'struct' | 'bool' | 'i8' | 'i16' | 'i32' | 'i64' | 'u8' | 'u16' | 'u32' | 'u64' | 'f32' | 'f64'

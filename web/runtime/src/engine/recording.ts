@@ -48,6 +48,6 @@ export class EngineRecording extends Handle implements Recording {
 
     stop(): void {
         const { native, engine } = this.#core;
-        this.#core.check(() => native.c.sage_engine_stop_recording(engine));
+        this.#core.check(() => native.c.sage_engine_stop_tape(engine));
     }
 }

@@ -99,7 +99,7 @@ export interface Functions {
     sage_engine_record(engine: P): Status;
     sage_engine_export_recording(engine: P, writer: P): Status;
     sage_engine_replay(engine: P, bytes: P, size: number): Status;
-    sage_engine_stop_recording(engine: P): Status;
+    sage_engine_stop_tape(engine: P): Status;
     sage_engine_tape(tape: P, engine: P): void;
 
     sage_engine_level(engine: P): P;

@@ -25,7 +25,7 @@ entities:
     scale: 0.5
     tint: "#ff8000"
     state: { body.continuous: yes }
-camera: { kind: follow, target: walker, offset: [0, 1, 0], pitch: -0.25, distance: 7, lens: { far: 200 } }
+camera: { kind: follow, target: walker, offset: [0, 1, 0], pitch: -0.25, distance: 7, lens: { far_plane: 200 } }
 lights:
   - { kind: spot, position: [0, 3, 0], direction: [0, -1, 0], color: [1, 0.5, 0], intensity: 20, range: 9, outer_angle: 0.5 }
 environment:
