@@ -224,6 +224,7 @@ void sg_input_move(sage_input *input, uint32_t device, const sg_control *source,
     for (size_t i = 0; i < input->bindings.count; i++) {
         sg_binding *binding = &bindings[i];
         if (sg_control_source(binding->control) != index) continue;
+        binding->action->players[player_of(input, binding, device)].touched = true;
         const bool pressed = is_pressed(input, binding, device);
         if (pressed == (binding->pressed >> device & 1)) continue;
         binding->pressed ^= 1U << device;
@@ -233,7 +234,10 @@ void sg_input_move(sage_input *input, uint32_t device, const sg_control *source,
     if (sg_control_is_relative(source)) when = AT_FRAME_END;
     for (size_t i = 0; i < input->bindings.count; i++) {
         if (sg_control_source(bindings[i].control) != index) continue;
-        update(input, bindings[i].action, player_of(input, &bindings[i], device), when);
+        const uint8_t player = player_of(input, &bindings[i], device);
+        sg_held *held = &bindings[i].action->players[player];
+        if (held->touched) update(input, bindings[i].action, player, when);
+        held->touched = false;
     }
     if (input->capturing && sg_input_offer(input, source, before, value)) sg_input_refresh(input);
 }

@@ -33,7 +33,8 @@ typedef struct sg_context {
 typedef struct sg_held {
     sage_action_state state; // as last broadcast
     sage_vec2 toggled;
-    bool dirty; // to work out again at the end of the frame
+    bool dirty;   // to work out again at the end of the frame
+    bool touched; // by the control that is moving, and not yet worked out
 } sg_held;
 
 typedef struct sg_action {

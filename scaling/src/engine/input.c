@@ -36,7 +36,7 @@ static void bindings_added_stored_and_used(scaling_watch *watch, size_t n)
     for (size_t i = 0; i < n; i++) bind_space(input);
     SCALING_REQUIRE(!sage_input_export_bindings(input, &json) &&
                     !sage_input_import_bindings(input, (const char *)json.data, json.size));
-    tap_space(engine, 1);
+    tap_space(engine, 10);
     scaling_stop(watch);
     sage_writer_free(&json);
     sage_engine_destroy(engine);
