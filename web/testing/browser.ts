@@ -4,7 +4,7 @@ import { chromium, type Browser } from 'playwright-core';
 import { build, createServer, preview, type InlineConfig } from 'vite';
 import { alias, root } from './resolve.js';
 
-/** The shell has no toolbars, which cost each page more time than most tests take. Vault's page barely draws in it. */
+/** The shell has no toolbars, which cost each page more time than most tests take. It crawls once a page locks the pointer. */
 type Program = 'chromium-headless-shell' | 'chromium';
 
 /** Starts the Chromium that $CHROMIUM names, or the one on the PATH, with WebGL2 in software. */

@@ -51,7 +51,7 @@ test('the desktop and Chromium draw the same courtyard', async () => {
     const desktopPng = await drawOnDesktop();
     const site = await serve(fileURLToPath(new URL('page', import.meta.url)));
     onTestFinished(() => site.close());
-    const browser = await launchChromium();
+    const browser = await launchChromium([], 'chromium'); // Vault locks the pointer
     onTestFinished(() => browser.close());
     const page = await browser.newPage();
     await page.goto(site.url, { timeout: 0 });
@@ -65,4 +65,4 @@ test('the desktop and Chromium draw the same courtyard', async () => {
     expect(mean(apart.map((each) => Number(each > 32)))).toBeLessThan(0.01);
     // The tolerance is tight enough to notice the picture moving by one pixel.
     expect(mean(differences(desktop, chromium.pixels, 1))).toBeGreaterThan(3);
-}, 300_000);
+});
