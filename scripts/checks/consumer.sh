@@ -34,12 +34,12 @@ copy_consumers() {
     cp "$root/examples/hello/main.c" core
 }
 
-# check_flags BUILD FILE: the consumer's FILE gets what determinism needs, and none of our warnings.
+# check_flags BUILD FILE [FLAG]: the consumer's FILE gets what determinism needs, and no warning flag but FLAG.
 check_flags() {
     local command
     command=$(grep "\"command\".*/$2" "$1/compile_commands.json")
-    [[ $command == *-ffp-contract=off* && $command != *' -W'* && $command != *-mavx* ]] ||
-        fail "wrong flags for $2: $command"
+    [[ $command == *-ffp-contract=off* && $command != *-mavx* &&
+        $(tr ' ' '\n' <<<"$command" | grep '^-W') == "${3:-}" ]] || fail "wrong flags for $2: $command"
 }
 
 # check_core_alone BUILD CMAKE_OPTION...: with no C++ compiler and no pkg-config.
