@@ -88,19 +88,33 @@ static sg_yaml_place place_of(yaml_mark_t mark)
     return (sg_yaml_place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-// libyaml does not name the characters that pasting brings, and may stumble only on the line after them.
+// The last line before this one that is neither blank nor a comment, or else this one.
+static uint32_t content_line_before(const sg_yaml *yaml, uint32_t later)
+{
+    uint32_t found = later, line = 1;
+    bool comment = false;
+    for (size_t at = 0; at < yaml->size && line < later; line += yaml->bytes[at++] == '\n') {
+        const char c = yaml->bytes[at];
+        comment = c == '#' || (comment && c != '\n');
+        if (!comment && !strchr(" \r\n", c)) found = line;
+    }
+    return found;
+}
+
+// libyaml does not name the characters that pasting brings, and may stumble only on the entry after them.
 static const char *find_hint(const sg_yaml *yaml, uint32_t problem_line)
 {
     static const char *const hints[][2] = {
         {"\t", "; indent with spaces, not tabs"},
-        {"\xC2\xA0", "; there is a no-break space here or on the line before, so type a plain one"},
+        {"\xC2\xA0", "; there is a no-break space here or in the entry before, so type a plain one"},
         {"```", "; remove the ``` lines around the text"},
         {": #", "; if a colour follows the colon, put \"#rrggbb\" in quotes, since # starts a comment"},
         {"<<<<<<<", "; the file holds an unresolved merge conflict"},
     };
+    const uint32_t first_line = content_line_before(yaml, problem_line);
     uint32_t line = 1;
     for (size_t at = 0; at < yaml->size && line <= problem_line; line += yaml->bytes[at++] == '\n') {
-        for (size_t i = 0; line + 1 >= problem_line && i < SAGE_COUNT(hints); i++) {
+        for (size_t i = 0; line >= first_line && i < SAGE_COUNT(hints); i++) {
             const size_t length = strlen(hints[i][0]);
             if (length <= yaml->size - at && memcmp(yaml->bytes + at, hints[i][0], length) == 0)
                 return hints[i][1];

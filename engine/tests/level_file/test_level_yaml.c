@@ -225,6 +225,7 @@ static void a_mistake_gets_its_file_line_and_cause(void **state)
         {"entities:\n  - { mesh: box, tint: #ff0000 }\n  - { mesh: cone }", "in quotes"},
         {"camera:\n\tkind: follow", "indent with spaces"},
         {"name:\xC2\xA0yard\nscene: a.gltf", "no-break space"},
+        {"name:\xC2\xA0yard\r\n\r\n\r\nscene: a.gltf", "no-break space"},
         {"```yaml\nname: a\n```", "remove the ```"},
         {"name: a\nlights: [1, 2", "a flow sequence that starts on line 2"},
         {"name: a\nclass: caf\xE9\n", "a.yaml:2:"},
