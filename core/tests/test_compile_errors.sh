@@ -53,6 +53,7 @@ refuse_statement an_int a_float 'SAGE_CALL(self, &@, heal, a_damage)'
 refuse_statement hp mana 'SAGE_SPAWN(self.sim, "Knight", SAGE_WITH(health, @, 1))'
 refuse_statement SAGE_MUT SAGE_GET '@(self, health)->hp = 1'
 refuse_statement health guarded 'SAGE_MUT(self, @)->hp = 1'
+refuse_statement SAGE_GET SAGE_MUT 'an_int = @(self, sage_player)->index'
 
 refuse Health Damage 'void f(sage_entity, @ *); SAGE_BEHAVIOR(b, Health, SAGE_ON_UPDATE(f));'
 refuse Health Damage 'void f(sage_batch *, @ *, size_t); SAGE_BEHAVIOR(b, Health, SAGE_ON_UPDATE_BATCH(f));'

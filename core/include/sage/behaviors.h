@@ -16,7 +16,6 @@ SAGE_API extern const sage_behavior sage_named;
 typedef struct sage_player_state {
     uint8_t index;
 } sage_player_state;
-typedef sage_player_state sage_player_mutable;
 SAGE_API extern const sage_behavior sage_player;
 
 // As a transition's source: every state but its destination.
