@@ -213,6 +213,7 @@ PROBE_TEST(queries_find_nothing_where_there_is_no_simulation)
     (void)p;
     assert_int_equal(sage_sim_find(NULL, (sage_query){0}, NULL, 0), 0);
     assert_int_equal(SAGE_SPAWN(NULL, "Single").id, 0);
+    assert_string_equal(sage_sim_error(NULL)->message, "there is no simulation yet");
     assert_int_equal(sage_sim_first(NULL, (sage_query){.tag = "any"}).id, 0);
     assert_null(SAGE_GET(sage_sim_find_id(NULL, "hero"), sage_named));
     SAGE_EACH (each, NULL, .class_name = "Single") fail();

@@ -62,7 +62,8 @@ typedef struct sage_sim_desc {
 SAGE_API sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error);
 // Frees it, running no despawn hooks. Inside a callback it is refused, with a log line.
 SAGE_API void sage_sim_destroy(sage_sim *sim);
-// The cause of the latest failed call on the simulation, its entities or its bus.
+// The cause of the latest failed call on the simulation, its entities or its bus. For NULL, it says that
+// there is no simulation.
 SAGE_API const sage_error *sage_sim_error(const sage_sim *sim);
 
 // Each gives what the simulation was made with.

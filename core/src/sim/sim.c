@@ -163,7 +163,8 @@ uint64_t sage_sim_hash(sage_sim *sim)
 
 const sage_error *sage_sim_error(const sage_sim *sim)
 {
-    return &sim->own.error;
+    static const sage_error none_yet = {SAGE_ERROR_NOT_FOUND, "there is no simulation yet"};
+    return sim ? &sim->own.error : &none_yet;
 }
 
 sage_schema *sage_sim_schema(const sage_sim *sim)
