@@ -46,7 +46,7 @@ SAGE_API size_t sage_assets_count(const sage_assets *assets);
 // Whether it is loading, ready or failed.
 SAGE_API sage_asset_state sage_asset_get_state(const sage_asset *asset);
 // How much has loaded, from 0 to 1.
-SAGE_API float sage_asset_progress(const sage_asset *asset);
+SAGE_API float sage_asset_get_progress(const sage_asset *asset);
 // Its path without the root, and with "." and ".." worked out.
 SAGE_API const char *sage_asset_path(const sage_asset *asset);
 // Why it failed, naming the file.
@@ -63,9 +63,9 @@ typedef struct sage_asset_report {
     float progress;
     char message[SAGE_MESSAGE_SIZE]; // for asset:failed
 } sage_asset_report;
-typedef sage_asset_report sage_asset_progressed_payload, sage_asset_completed_payload,
+typedef sage_asset_report sage_asset_progress_payload, sage_asset_completed_payload,
     sage_asset_failed_payload;
-SAGE_API extern const sage_event_type sage_asset_progressed, sage_asset_completed, sage_asset_failed;
+SAGE_API extern const sage_event_type sage_asset_progress, sage_asset_completed, sage_asset_failed;
 
 SAGE_END_DECLS
 

@@ -13,10 +13,10 @@
 #include <string.h>
 
 SAGE_STRUCT(sage_asset_report, path, progress, message);
-SAGE_EVENT(sage_asset_progressed, "asset:progress", sage_asset_report);
+SAGE_EVENT(sage_asset_progress, "asset:progress", sage_asset_report);
 SAGE_EVENT(sage_asset_completed, "asset:completed", sage_asset_report);
 SAGE_EVENT(sage_asset_failed, "asset:failed", sage_asset_report);
-SAGE_GAME(sg_assets_game, SAGE_EVENTS(&sage_asset_progressed, &sage_asset_completed, &sage_asset_failed),
+SAGE_GAME(sg_assets_game, SAGE_EVENTS(&sage_asset_progress, &sage_asset_completed, &sage_asset_failed),
           .library = true);
 
 enum {
@@ -256,7 +256,7 @@ static void advance(sage_asset *asset)
         asset->progress = 1;
         report(asset, &sage_asset_completed);
     } else if (asset->progress > before) {
-        report(asset, &sage_asset_progressed);
+        report(asset, &sage_asset_progress);
     }
 }
 
@@ -281,7 +281,7 @@ sage_asset_state sage_asset_get_state(const sage_asset *asset)
     return asset->state;
 }
 
-float sage_asset_progress(const sage_asset *asset)
+float sage_asset_get_progress(const sage_asset *asset)
 {
     return asset->progress;
 }

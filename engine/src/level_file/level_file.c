@@ -157,7 +157,7 @@ static bool wait_for_assets(sg_level_file *file)
                                  sage_asset_error(asset)->message);
         }
         ready = ready && sage_asset_get_state(asset) == SAGE_ASSET_READY;
-        progress += sage_asset_progress(asset) / (float)file->requests.count;
+        progress += sage_asset_get_progress(asset) / (float)file->requests.count;
     }
     return ready || come_back(file, sage_minf(progress, 1));
 }
