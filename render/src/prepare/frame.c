@@ -14,8 +14,9 @@ static sage_status check_camera(const sage_camera *camera, sage_error *error)
         lens->near_plane >= 0 && (lens->near_plane > 0 || lens->ortho_height > 0) &&
         lens->far_plane > lens->near_plane && isfinite(lens->far_plane + lens->ortho_height))
         return SAGE_OK;
-    return sage_error_set(error, SAGE_ERROR_INVALID,
-                          "the camera needs a finite pose, a field of view below pi, and 0 < near < far");
+    return sage_error_set(
+        error, SAGE_ERROR_INVALID,
+        "the camera needs a finite pose, a field of view below pi, and 0 < near_plane < far_plane");
 }
 
 static void aim_camera(sg_frame *frame)
