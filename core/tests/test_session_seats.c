@@ -166,7 +166,7 @@ static void bad_messages_drop_their_sender_and_nobody_else(void **state)
         {(const uint8_t[]){SG_INPUT, 0, 0, 1, 1, 0, 0, 1, 1, 3 << 3}, 10, "an input"},           // action 3
         {(const uint8_t[]){SG_INPUT, 0, 0, 1, 1, 0, 0, 1, 1, 2 << 3, 255, 255}, 12, "an input"}, // gear 16
         {(const uint8_t[]){SG_INPUT, 0, 0, 1, 1, 0, 0, 1, 1, 2 << 3, 0, 0}, 12, "an input"},     // negative
-        {(const uint8_t[]){SG_SYNC, 0, 0, 2, 255, 127, 0, 0, 0, 0, 0}, 11, "a request for the state"},
+        {(const uint8_t[]){SG_SYNC, 0, 0, 2, 255, 127, [18] = 0}, 19, "a request for the state"},
     };
     match *m = *state;
     match_open(m);
@@ -210,10 +210,10 @@ static void strangers_are_turned_away(void **state)
     match *m = *state;
     match_open(m);
     send_bytes(sage_link_client_end(match_link(m)), "GET / HTTP/1.1", 14);
-    send_bytes(sage_link_client_end(match_link(m)), "\1SAGE\2", 6);
+    send_bytes(sage_link_client_end(match_link(m)), "\1SAGE\3", 6);
     match_run(m, 1);
     assert_trace(&m->drops, "-1:malformed -1:version");
-    assert_contains(m->drop_message, "protocol 2");
+    assert_contains(m->drop_message, "protocol 3");
 
     for (int i = 0; i < SAGE_MAX_WAITING_CONNECTIONS; i++) match_link(m);
     sage_link *extra = m->links[m->link_count++] = sage_link_create(&(sage_link_desc){0}, NULL);

@@ -55,6 +55,11 @@ SAGE_BEGIN_DECLS
 #define SAGE_MAKE_VERSION(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
 #define SAGE_VERSION SAGE_MAKE_VERSION(SAGE_VERSION_MAJOR, SAGE_VERSION_MINOR, SAGE_VERSION_PATCH)
 
+// The revision of the engine's rules. It goes up when a step computes something else, or when one of the
+// engine's behaviors or events gains a field. Snapshots and recordings of an earlier one open unverified, and
+// peers must have the same one.
+#define SAGE_REVISION 2
+
 // The SAGE_VERSION of the library that is running.
 SAGE_API uint32_t sage_version(void);
 

@@ -25,9 +25,9 @@ typedef struct sage_extension {
     sage_status (*save)(void *user, void **saved, sage_error *error);
     // Before a restore changes anything: the place to allocate, and to refuse.
     sage_status (*prepare_restore)(void *user, const void *saved, sage_error *error);
-    // Once entities are restored; it may read them. `saved` is NULL for a loaded save: start afresh
-    // from their state. It may fail only for an imported snapshot or a save, and the core then restores the
-    // state from before.
+    // Once entities are restored; it may read them. `saved` is NULL for a loaded save, and see
+    // sage_sim_desc's physics_fingerprint: start afresh from their state. It may fail only for an imported
+    // snapshot or a save, and the core then restores the state from before.
     sage_status (*restore)(void *user, sage_sim *sim, const void *saved, sage_error *error);
     void (*release)(void *saved);
 

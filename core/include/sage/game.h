@@ -63,7 +63,7 @@ struct sage_behavior {
     const sage_behavior *const *needs;  // behaviors that must come before this one in a class
     const struct sage_machine *machine; // set by SAGE_MACHINE
     // True of the engine's own. sage_entity_mutate and sage_batch_states refuse it, since `on_write` must see
-    // each change, and snapshots and recordings still open after it gains operations.
+    // each change, and snapshots and recordings still open after it gains operations or fields.
     bool library;
 };
 
@@ -101,6 +101,7 @@ typedef struct sage_game {
     const struct sage_game *const *includes; // further tables; each counts once however often it appears
     // Snapshots and recordings still open after a library's table gains classes or events.
     bool library;
+    const struct sg_format_1_struct *format_1; // private
 } sage_game;
 
 // A game's table, checked and with every name and subscription resolved. It never changes, so any

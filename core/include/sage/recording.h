@@ -39,13 +39,19 @@ typedef enum sage_replay_result {
     SAGE_REPLAY_FAILED, // DIVERGED naming the tick, MISMATCH, CORRUPT, REFUSED or MEMORY
 } sage_replay_result;
 
-// Applies the recording up to and including its next step or restore, and checks a step's hash.
+// Applies the recording up to and including its next step or restore, and checks a step's hash unless the
+// replay is unverified.
 SAGE_API sage_replay_result sage_replay_step(sage_replay *replay);
 // The level that the recording is in, or waiting for.
 SAGE_API const char *sage_replay_level(const sage_replay *replay);
 // These give the steps replayed so far, and in all. After a restore ticks repeat, so they are not ticks.
 SAGE_API uint64_t sage_replay_position(const sage_replay *replay);
 SAGE_API uint64_t sage_replay_length(const sage_replay *replay);
+// True if the recording is from an earlier SAGE_REVISION, and once it reaches a level that was recorded with
+// physics that computes other bits. It then plays to its end, but no hash is checked.
+SAGE_API bool sage_replay_is_unverified(const sage_replay *replay);
+// How many recorded changes an unverified replay could not make so far, as when their entity was gone.
+SAGE_API uint64_t sage_replay_skipped(const sage_replay *replay);
 
 SAGE_END_DECLS
 

@@ -53,6 +53,10 @@ typedef struct sage_sim_desc {
     sage_allocator allocator;
     sage_logger logger;
     sage_workers workers;
+
+    // Identifies the bits that the extension's physics computes; zero if it has none. Peers must have the
+    // same. If it is set, an unverified snapshot leaves out the extension's bytes, as a loaded save does.
+    uint64_t physics_fingerprint;
 } sage_sim_desc;
 
 // Bytes in a sage_sim_desc's `level`, without the terminator.

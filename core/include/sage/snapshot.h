@@ -37,10 +37,13 @@ typedef uint64_t sage_sim_restored_payload;
 // Appends bytes that import on every target. Fails with INVALID if the snapshot is empty, or MEMORY.
 SAGE_API sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_writer *writer,
                                           sage_error *error);
-// Fills a snapshot for restoring into `sim`. Fails with CORRUPT, MISMATCH naming the difference, LIMIT
-// or MEMORY.
+// Fills a snapshot for restoring into `sim`. Fields that the engine has gained since take their defaults.
+// Fails with CORRUPT, MISMATCH naming the difference, LIMIT or MEMORY.
 SAGE_API sage_status sage_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes,
                                           size_t size);
+// True if it was imported from an earlier SAGE_REVISION or from a build whose physics computes
+// other bits. It then holds the same entities and state, but need not step as the run that it came from did.
+SAGE_API bool sage_snapshot_is_unverified(const sage_snapshot *snapshot);
 
 // Bytes, with the terminator, in each text of a sage_difference. Longer ones are cut.
 #define SAGE_DIFFERENCE_TEXT_SIZE 160

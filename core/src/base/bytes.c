@@ -5,7 +5,7 @@
 
 enum { MAGIC_SIZE = 8, HEADER_SIZE = MAGIC_SIZE + 4 + 8, CHECKSUM_SIZE = 8 };
 
-static void store_bits(uint8_t *bytes, uint64_t bits, size_t size)
+void sg_store_bits(uint8_t *bytes, uint64_t bits, size_t size)
 {
     for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)(bits >> 8 * i);
 }
@@ -38,7 +38,7 @@ void sage_write_bytes(sage_writer *writer, const void *bytes, size_t size)
 void sg_write_bits(sage_writer *writer, uint64_t bits, size_t size)
 {
     uint8_t bytes[8];
-    store_bits(bytes, bits, sizeof bytes);
+    sg_store_bits(bytes, bits, sizeof bytes);
     sage_write_bytes(writer, bytes, size);
 }
 
@@ -175,7 +175,7 @@ sage_status sg_envelope_close(sage_writer *writer, size_t start, const sg_format
 {
     if (!writer->failed) {
         const size_t size = writer->size - start;
-        store_bits(writer->data + start + HEADER_SIZE - 8, size - HEADER_SIZE, 8);
+        sg_store_bits(writer->data + start + HEADER_SIZE - 8, size - HEADER_SIZE, 8);
         sage_write_u64(writer, sage_hash_bytes(0, writer->data + start, size));
     }
     if (!writer->failed) return SAGE_OK;
@@ -184,13 +184,13 @@ sage_status sg_envelope_close(sage_writer *writer, size_t start, const sg_format
 }
 
 sage_status sg_envelope_open(const void *bytes, size_t size, const sg_format *format, sage_reader *body,
-                             sage_error *error)
+                             uint32_t *version, sage_error *error)
 {
     sage_reader file = {.data = bytes, .size = size};
     const void *magic = sage_read_bytes(&file, MAGIC_SIZE);
     if (magic && memcmp(magic, format->magic, MAGIC_SIZE) != 0)
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "these bytes are not a SAGE %s", format->noun);
-    const uint32_t version = sage_read_u32(&file);
+    *version = sage_read_u32(&file);
     const uint64_t body_size = sage_read_u64(&file);
     *body = (sage_reader){.data = sage_read_bytes(&file, body_size), .size = (size_t)body_size};
     const uint64_t checksum = sage_read_u64(&file);
@@ -200,9 +200,9 @@ sage_status sg_envelope_open(const void *bytes, size_t size, const sg_format *fo
     if (file.position != size || checksum != sage_hash_bytes(0, bytes, size - CHECKSUM_SIZE))
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the %s is damaged: its checksum is wrong",
                               format->noun);
-    if (version != format->version)
+    if (!*version || *version > format->version)
         return sage_error_set(error, SAGE_ERROR_MISMATCH,
-                              "the %s has format version %u, and this build reads version %u", format->noun,
-                              version, format->version);
+                              "the %s has format version %u, and this build reads versions 1 to %u",
+                              format->noun, *version, format->version);
     return SAGE_OK;
 }

@@ -4,6 +4,7 @@
 
 #include <sage/bytes.h>
 
+void sg_store_bits(uint8_t *bytes, uint64_t bits, size_t size);
 void sg_write_bits(sage_writer *writer, uint64_t bits, size_t size);
 uint64_t sg_read_bits(sage_reader *reader, size_t size);
 
@@ -11,7 +12,7 @@ uint64_t sg_read_bits(sage_reader *reader, size_t size);
 typedef struct sg_format {
     char magic[9];
     char noun[12];
-    uint32_t version;
+    uint32_t version; // that is written; earlier ones are read too
 } sg_format;
 
 // Returns where the file starts, for sg_envelope_close.
@@ -19,6 +20,6 @@ size_t sg_envelope_begin(sage_writer *writer, const sg_format *format);
 // On failure it cuts the writer back to what it held before.
 sage_status sg_envelope_close(sage_writer *writer, size_t start, const sg_format *format, sage_error *error);
 sage_status sg_envelope_open(const void *bytes, size_t size, const sg_format *format, sage_reader *body,
-                             sage_error *error);
+                             uint32_t *version, sage_error *error);
 
 #endif

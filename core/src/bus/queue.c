@@ -101,7 +101,8 @@ static const char *read_optional_name(sage_reader *reader)
     return *name ? name : NULL;
 }
 
-void sg_event_read(sage_reader *reader, const sage_schema *schema, sg_stored_event *stored)
+void sg_event_read(sage_reader *reader, const sage_schema *schema, const sg_mappings *mappings,
+                   sg_stored_event *stored)
 {
     stored->info = sg_schema_event_named(schema, sage_read_string(reader));
     if (!stored->info) {
@@ -117,6 +118,6 @@ void sg_event_read(sage_reader *reader, const sage_schema *schema, sg_stored_eve
         event->target = sage_read_varint(reader);
         event->target_name = read_optional_name(reader);
     }
-    sage_read_value(reader, event->type->payload, stored->payload);
+    sage_read_value(reader, sg_stored_type(mappings, &event->type->payload), stored->payload);
     if (sg_event_check(stored->info, event, NULL)) reader->failed = true;
 }

@@ -84,7 +84,8 @@ typedef struct sg_stored_event {
     bool targeted;
     _Alignas(uint64_t) uint8_t payload[SAGE_MAX_PAYLOAD_SIZE];
 } sg_stored_event;
-void sg_event_read(sage_reader *reader, const sage_schema *schema, sg_stored_event *stored);
+void sg_event_read(sage_reader *reader, const sage_schema *schema, const sg_mappings *mappings,
+                   sg_stored_event *stored);
 
 // Refuses a bad payload or name.
 sage_status sg_event_check(const sg_event_info *info, const sage_event *event, sage_error *error);

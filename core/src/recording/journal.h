@@ -2,6 +2,9 @@
 //
 // Outside subscribers can change a simulation in the middle of a drain. Such a change follows an AT entry
 // that gives its moment: a count of the points at which entities could tell the difference.
+//
+// Each change but RANDOM starts with its subject: an id, and unless that is zero a class and a chosen id, by
+// which an unverified replay knows the entity. Format 1 has only the id, and none for EMIT and SPAWN.
 #ifndef SAGE_RECORDING_JOURNAL_H
 #define SAGE_RECORDING_JOURNAL_H
 
@@ -20,7 +23,7 @@ typedef enum sg_entry {
     SG_ENTRY_EMIT = 8,
     SG_ENTRY_SPAWN = 9,
     SG_ENTRY_DESPAWN = 10,
-    SG_ENTRY_SET = 11,
+    SG_ENTRY_SET = 11, // columns; for each, the leaves written after their distance from the last, then zero
     SG_ENTRY_CALL = 12,
     SG_ENTRY_TAG = 13,
     SG_ENTRY_TIMER = 14, // zero ticks stop it
@@ -39,9 +42,11 @@ void sg_journal_end_drain(sage_recorder *recorder);
 void sg_journal_mark(const sage_recorder *recorder, sage_snapshot *snapshot);
 void sg_journal_restore(sage_recorder *recorder, const sage_snapshot *snapshot);
 void sg_journal_emit(sage_recorder *recorder, const sage_event *event, bool targeted);
-void sg_journal_spawn(sage_recorder *recorder, const sg_row *row, const char *chosen_id);
+void sg_journal_spawn(sage_recorder *recorder, const sg_row *row);
 void sg_journal_despawn(sage_recorder *recorder, sage_id id);
-void sg_journal_set(sage_recorder *recorder, const sg_row *row, uint64_t columns);
+// Call before the write. `states + offsets[c]` is the new state of each column in the mask.
+void sg_journal_set(sage_recorder *recorder, const sg_row *row, const sage_override *overrides,
+                    uint64_t columns, const uint8_t *states, const uint32_t *offsets);
 void sg_journal_call(sage_recorder *recorder, sage_id id, const sage_operation *operation,
                      const void *arguments);
 void sg_journal_tag(sage_recorder *recorder, sage_id id, const char *tag, bool present);
@@ -50,8 +55,6 @@ void sg_journal_random(sage_recorder *recorder, uint64_t state);
 
 // Makes the recorded changes that belong to the bus's current moment.
 void sg_replay_inject(sage_replay *replay);
-// Makes one recorded change. Its own failure is no error, since it failed when recorded too.
-sage_status sg_replay_change(sage_sim *sim, sg_entry kind, sage_reader *body);
 
 SG_INLINE void sg_journal_begin_moments(sage_bus *bus)
 {

@@ -1,12 +1,13 @@
 #include "recording/journal.h"
 #include "snapshot/format.h"
 
-const sg_format sg_recording_format = {"SAGERECD", "recording", 1};
+const sg_format sg_recording_format = {"SAGERECD", "recording", SG_FORMAT};
 
 struct sage_recorder {
     sage_bus *bus;
     uint64_t identity;
     sage_writer log, body;
+    SG_ARRAY(uint8_t) marks;    // scratch for a write
     size_t run_start, run_body; // where the running step or drain's entry starts and ends
     uint64_t moment;            // of the latest AT entry in it
     sage_error gap;             // why something could not be recorded
@@ -34,7 +35,13 @@ static sage_writer *begin_change(sage_recorder *recorder)
 static sage_writer *begin_change_to(sage_recorder *recorder, sage_id id)
 {
     sage_writer *body = begin_change(recorder);
-    sage_write_varint(body, id);
+    const sg_store *store = &recorder->bus->sim->store;
+    sg_row row;
+    const bool found = sg_store_find(store, id, &row);
+    sage_write_varint(body, found ? id : 0);
+    if (!found) return body;
+    sage_write_varint(body, row.type->index);
+    sage_write_string(body, sg_store_chosen_id(store, id));
     return body;
 }
 
@@ -99,23 +106,15 @@ void sg_journal_restore(sage_recorder *recorder, const sage_snapshot *snapshot)
 
 void sg_journal_emit(sage_recorder *recorder, const sage_event *event, bool targeted)
 {
-    sg_event_write(begin_change(recorder), event, targeted);
+    sg_event_write(begin_change_to(recorder, targeted ? event->target : 0), event, targeted);
     append(recorder, SG_ENTRY_EMIT);
 }
 
-static void write_states(sage_writer *body, const sg_row *row, uint64_t columns)
+void sg_journal_spawn(sage_recorder *recorder, const sg_row *row)
 {
+    sage_writer *body = begin_change_to(recorder, row->id);
     for (uint32_t c = 0; c < row->type->column_count; c++)
-        if (columns >> c & 1)
-            sage_write_value(body, row->type->columns[c].type, sg_row_state(row, &row->type->columns[c]));
-}
-
-void sg_journal_spawn(sage_recorder *recorder, const sg_row *row, const char *chosen_id)
-{
-    sage_writer *body = begin_change(recorder);
-    sage_write_string(body, row->type->declared->name);
-    sage_write_string(body, chosen_id);
-    write_states(body, row, UINT64_MAX);
+        sage_write_value(body, row->type->columns[c].type, sg_row_state(row, &row->type->columns[c]));
     append(recorder, SG_ENTRY_SPAWN);
 }
 
@@ -125,11 +124,46 @@ void sg_journal_despawn(sage_recorder *recorder, sage_id id)
     append(recorder, SG_ENTRY_DESPAWN);
 }
 
-void sg_journal_set(sage_recorder *recorder, const sg_row *row, uint64_t columns)
+typedef struct written_state {
+    sage_writer *body;
+    const uint8_t *state;
+    const uint8_t *marks; // not zero for each byte that was written
+    uint64_t gap;
+} written_state;
+
+static bool write_leaf_if_marked(void *user, const sg_leaf *leaf)
 {
+    written_state *job = user;
+    job->gap++;
+    if (!memchr(job->marks + leaf->offset, 1, leaf->field->size)) return true;
+    sage_write_varint(job->body, job->gap);
+    sg_leaf_write(job->body, leaf, job->state);
+    job->gap = 0;
+    return true;
+}
+
+// Only what was written is stored, so that after a divergence it does not bring back the other fields.
+void sg_journal_set(sage_recorder *recorder, const sg_row *row, const sage_override *overrides,
+                    uint64_t columns, const uint8_t *states, const uint32_t *offsets)
+{
+    const sg_class *type = row->type;
+    if (!SG_RESERVE(&recorder->bus->allocator, recorder->marks, type->row_size)) {
+        recorder->body.failed = true;
+        return;
+    }
+    uint8_t *marks = memset(recorder->marks.items, 0, type->row_size);
+    for (sg_write write; !sg_override_is_end(overrides); overrides++)
+        if (!sg_override_resolve(type, overrides, &write, NULL))
+            memset(marks + type->columns[write.column].offset + write.offset, 1, write.size);
+
     sage_writer *body = begin_change_to(recorder, row->id);
     sage_write_varint(body, columns);
-    write_states(body, row, columns);
+    for (; columns; columns &= columns - 1) {
+        const uint32_t c = sg_lowest_bit(columns);
+        sg_walk(type->columns[c].type, write_leaf_if_marked,
+                &(written_state){body, states + offsets[c], marks + type->columns[c].offset, 0});
+        sage_write_varint(body, 0);
+    }
     append(recorder, SG_ENTRY_SET);
 }
 
@@ -204,6 +238,7 @@ void sage_recorder_destroy(sage_recorder *recorder)
     recorder->bus->recorder = NULL;
     sage_writer_free(&recorder->log);
     sage_writer_free(&recorder->body);
+    sage_free(&recorder->bus->allocator, recorder->marks.items);
     sage_free(&recorder->bus->allocator, recorder);
 }
 

@@ -1,13 +1,17 @@
-#include "recording/journal.h"
-#include "snapshot/snapshot.h"
+#include "recording/change.h"
+#include "snapshot/format.h"
 
 #include <inttypes.h>
+
+// Skipped changes past this many are only counted.
+enum { MAX_LOGGED_SKIPS = 20 };
 
 // A place in the log that a later entry rewinds to. Its snapshot is kept only until the last such entry.
 typedef struct bookmark {
     uint64_t position;
     size_t uses;
     sage_snapshot *snapshot;
+    sg_id_map ids;
 } bookmark;
 
 struct sage_replay {
@@ -20,6 +24,11 @@ struct sage_replay {
     uint64_t moment; // that the changes next in the log belong to
     const char *level;
     sage_error failure;
+
+    sg_manifest manifest;
+    bool unverified;
+    uint64_t skipped;
+    sg_id_map ids;
 };
 
 typedef struct entry {
@@ -101,11 +110,18 @@ static sage_status place_bookmarks(sage_replay *replay)
     return status;
 }
 
+static void note_caveat(sage_replay *replay, const sg_caveat *caveat)
+{
+    if (replay->unverified || !*caveat->text) return;
+    replay->unverified = true;
+    sage_log(&replay->bus->logger, SAGE_LOG_WARNING, SAGE_OK, "the replay is unverified: %s", caveat->text);
+}
+
 static sage_status open_recording(sage_replay *replay, const void *bytes, size_t size, sage_error *error)
 {
     sage_reader body;
-    if (sg_envelope_open(bytes, size, &sg_recording_format, &body, error) ||
-        sg_manifest_read(replay->bus->schema, &body, "recording", NULL, NULL, error))
+    if (sg_envelope_open(bytes, size, &sg_recording_format, &body, &replay->manifest.format, error) ||
+        sg_manifest_read(&replay->manifest, replay->bus->schema, &body, "recording", error))
         return error->status;
     const size_t log_size = body.size - body.position;
     replay->bytes = sage_reallocate(&replay->bus->allocator, NULL, log_size, 1);
@@ -133,10 +149,23 @@ sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size)
     }
     replay->bus = bus->active;
     replay->level = "";
-    if (!open_recording(replay, bytes, size, &bus->error)) return replay->bus->replay = replay;
+    replay->manifest.mappings.allocator = replay->bus->allocator;
+    sage_error cause;
+    if (!open_recording(replay, bytes, size, &cause)) {
+        note_caveat(replay, &replay->manifest.caveat);
+        return replay->bus->replay = replay;
+    }
+    bus->error = cause;
     sg_bus_raised(bus);
     sage_replay_destroy(replay);
     return NULL;
+}
+
+static void clear_bookmark(const sage_replay *replay, bookmark *mark)
+{
+    sage_snapshot_destroy(mark->snapshot);
+    mark->snapshot = NULL;
+    sg_id_map_free(&mark->ids, &replay->bus->allocator);
 }
 
 void sage_replay_destroy(sage_replay *replay)
@@ -144,28 +173,55 @@ void sage_replay_destroy(sage_replay *replay)
     if (!replay || sg_bus_require_idle(replay->bus, "destroying a replay")) return;
     const sage_allocator *allocator = &replay->bus->allocator;
     replay->bus->replay = NULL;
-    for (size_t i = 0; i < replay->bookmarks.count; i++)
-        sage_snapshot_destroy(replay->bookmarks.items[i].snapshot);
+    for (size_t i = 0; i < replay->bookmarks.count; i++) clear_bookmark(replay, &replay->bookmarks.items[i]);
+    sg_id_map_free(&replay->ids, allocator);
+    sg_mappings_free(&replay->manifest.mappings);
     sage_free(allocator, replay->bookmarks.items);
     sage_free(allocator, replay->bytes);
     sage_free(allocator, replay);
 }
 
-static sage_status make_change(sage_replay *replay, entry *change)
+static void skip(sage_replay *replay, const sg_change *change, sage_status status)
+{
+    static const char *const nouns[] = {
+        [SG_ENTRY_EMIT] = "event", [SG_ENTRY_SPAWN] = "spawn",    [SG_ENTRY_DESPAWN] = "despawn",
+        [SG_ENTRY_SET] = "write",  [SG_ENTRY_CALL] = "operation", [SG_ENTRY_TAG] = "change of tag",
+        [SG_ENTRY_TIMER] = "timer"};
+    if (++replay->skipped > MAX_LOGGED_SKIPS) return;
+    sage_error cause = *sage_sim_error(change->sim);
+    if (status == SAGE_ERROR_DIVERGED)
+        sage_error_set(&cause, status, "the entity that had the id %llu is not there", change->id);
+    sage_log(&replay->bus->logger, SAGE_LOG_WARNING, cause.status,
+             "at tick %" PRIu64 " the replay skipped a recorded %s: %s%s", change->sim->store.tick,
+             nouns[change->kind], cause.message,
+             replay->skipped == MAX_LOGGED_SKIPS ? "; further ones are only counted" : "");
+}
+
+static sage_status make_change(sage_replay *replay, const entry *next)
 {
     sage_sim *sim = replay->bus->sim;
+    sg_change change = {.kind = next->kind,
+                        .body = next->body,
+                        .sim = sim,
+                        .manifest = &replay->manifest,
+                        .ids = replay->unverified ? &replay->ids : NULL};
     const uint32_t inside = sim->inside;
     sim->inside = 0;
     replay->bus->injecting = true;
-    const sage_status status = sg_replay_change(sim, change->kind, &change->body);
+    const sage_status status = sg_change_make(&change);
     replay->bus->injecting = false;
     sim->inside = inside;
-    return status ? fail(replay, status) : SAGE_OK;
+    if (replay->unverified && (status == SAGE_ERROR_DIVERGED || status == SAGE_ERROR_REFUSED)) {
+        skip(replay, &change, status);
+        return SAGE_OK;
+    }
+    // In a verified replay a call that fails did so when it was recorded too.
+    return status && status != SAGE_ERROR_REFUSED ? fail(replay, status) : SAGE_OK;
 }
 
-void sg_replay_inject(sage_replay *replay)
+static void make_changes_until(sage_replay *replay, uint64_t moment)
 {
-    while (!replay->failure.status && replay->moment <= replay->bus->moment) {
+    while (!replay->failure.status && replay->moment <= moment) {
         entry next = peek(replay->log);
         if (next.kind == SG_ENTRY_END) {
             replay->moment = UINT64_MAX;
@@ -179,9 +235,13 @@ void sg_replay_inject(sage_replay *replay)
     }
 }
 
-static sage_status pass_on(sage_replay *replay, const sage_sim *sim)
+void sg_replay_inject(sage_replay *replay)
 {
-    const sage_error *cause = sage_sim_error(sim);
+    make_changes_until(replay, replay->bus->moment);
+}
+
+static sage_status pass_on(sage_replay *replay, const sage_error *cause)
+{
     return sage_error_set(&replay->failure, cause->status, "the recording cannot be replayed here: %s",
                           cause->message);
 }
@@ -197,7 +257,12 @@ static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
     else
         sg_bus_run_drain(replay->bus);
     replay->bus->scripted = false;
-    if (status) return pass_on(replay, sim);
+    if (status) return pass_on(replay, sage_sim_error(sim));
+    // A drain that has diverged may end before a recorded moment. What belongs to it then follows the drain.
+    if (replay->unverified && peek(replay->log).kind != SG_ENTRY_END) {
+        make_changes_until(replay, UINT64_MAX);
+        sg_bus_run_drain(replay->bus);
+    }
     if (replay->bus->starved) return fail(replay, SAGE_ERROR_MEMORY);
     if (replay->failure.status) return replay->failure.status;
 
@@ -206,6 +271,7 @@ static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
     replay->log.position = end.end;
     if (kind != SG_ENTRY_STEP) return SAGE_OK;
     replay->steps++;
+    if (replay->unverified) return SAGE_OK;
     const uint64_t recorded = sage_read_u64(&end.body);
     const uint64_t hash = sage_sim_hash(sim);
     if (hash == recorded) return SAGE_OK;
@@ -220,17 +286,23 @@ static sage_status restore(sage_replay *replay, sage_sim *sim, const sage_snapsh
     replay->bus->injecting = true;
     const sage_status status = sage_sim_restore(sim, snapshot);
     replay->bus->injecting = false;
-    return status ? pass_on(replay, sim) : SAGE_OK;
+    return status ? pass_on(replay, sage_sim_error(sim)) : SAGE_OK;
 }
 
 static sage_status restore_bytes(sage_replay *replay, sage_sim *sim, const sage_reader *body)
 {
-    sage_snapshot *snapshot = sage_snapshot_create(sim);
-    const bool imported = snapshot && !sage_snapshot_import(snapshot, sim, body->data + body->position,
-                                                            body->size - body->position);
-    const sage_status status = imported ? restore(replay, sim, snapshot) : pass_on(replay, sim);
+    sage_snapshot *snapshot = sg_snapshot_create(sim);
+    if (!snapshot) return fail(replay, SAGE_ERROR_MEMORY);
+    sg_caveat caveat;
+    sage_error cause;
+    cause.status = sg_snapshot_import(snapshot, sim, body->data + body->position, body->size - body->position,
+                                      &caveat, &cause);
+    const sage_status status = cause.status ? pass_on(replay, &cause) : restore(replay, sim, snapshot);
     sage_snapshot_destroy(snapshot);
-    return status;
+    if (status) return status;
+    note_caveat(replay, &caveat);
+    sg_id_map_free(&replay->ids, &replay->bus->allocator); // every id is as recorded again
+    return SAGE_OK;
 }
 
 static sage_status keep_bookmark(sage_replay *replay, sage_sim *sim)
@@ -239,8 +311,11 @@ static sage_status keep_bookmark(sage_replay *replay, sage_sim *sim)
     bookmark *next = &replay->bookmarks.items[replay->next_bookmark];
     if (next->position != replay->log.position) return SAGE_OK;
     replay->next_bookmark++;
+    if (!sg_id_map_copy(&next->ids, &replay->bus->allocator, &replay->ids))
+        return fail(replay, SAGE_ERROR_MEMORY);
     next->snapshot = sage_snapshot_create(sim);
-    return next->snapshot && !sage_sim_snapshot(sim, next->snapshot) ? SAGE_OK : pass_on(replay, sim);
+    return next->snapshot && !sage_sim_snapshot(sim, next->snapshot) ? SAGE_OK
+                                                                     : pass_on(replay, sage_sim_error(sim));
 }
 
 static sage_status rewind_to(sage_replay *replay, sage_sim *sim, uint64_t position)
@@ -255,10 +330,10 @@ static sage_status rewind_to(sage_replay *replay, sage_sim *sim, uint64_t positi
     }
     bookmark *found = &replay->bookmarks.items[low];
     if (!found->snapshot) return fail(replay, SAGE_ERROR_CORRUPT);
+    if (!sg_id_map_copy(&replay->ids, &replay->bus->allocator, &found->ids))
+        return fail(replay, SAGE_ERROR_MEMORY);
     const sage_status status = restore(replay, sim, found->snapshot);
-    if (--found->uses) return status;
-    sage_snapshot_destroy(found->snapshot);
-    found->snapshot = NULL;
+    if (!--found->uses) clear_bookmark(replay, found);
     return status;
 }
 
@@ -312,4 +387,14 @@ uint64_t sage_replay_position(const sage_replay *replay)
 uint64_t sage_replay_length(const sage_replay *replay)
 {
     return replay->length;
+}
+
+bool sage_replay_is_unverified(const sage_replay *replay)
+{
+    return replay->unverified;
+}
+
+uint64_t sage_replay_skipped(const sage_replay *replay)
+{
+    return replay->skipped;
 }

@@ -179,24 +179,50 @@ bool sg_class_has_tag(const sg_class *compiled, const char *tag)
     return bsearch(&tag, compiled->tags, compiled->tag_count, sizeof(char *), compare_texts);
 }
 
-static uint64_t fingerprint_of(const sg_class *compiled)
+// The class's overrides on top of other defaults.
+static const void *start_from(const sg_class *compiled, uint32_t column, const void *defaults, void *state)
+{
+    memcpy(state, defaults, compiled->columns[column].size);
+    sg_write write;
+    for (const sage_override *override = compiled->declared->overrides; !sg_override_is_end(override);
+         override++)
+        if (!sg_override_resolve(compiled, override, &write, NULL) && write.column == column)
+            sg_write_apply(&write, state);
+    return state;
+}
+
+static uint64_t fold_column(uint64_t hash, const sg_class *compiled, uint32_t column,
+                            const sg_mappings *stored, void *scratch)
+{
+    const sage_behavior *behavior = compiled->columns[column].behavior;
+    const sage_type *type = sg_stored_type(stored, &behavior->state);
+    hash = sg_type_fingerprint(sage_hash_string(hash, behavior->name), type);
+    const sg_mapping *then = sg_mappings_find(stored, &behavior->state);
+    if (then && then->defaults) {
+        hash = sage_hash_value(hash, type, start_from(compiled, column, then->defaults, scratch));
+        for (const char *text = then->subscriptions; *text; text += strlen(text) + 1)
+            hash = sage_hash_string(hash, text);
+    } else {
+        hash = sage_hash_value(hash, type, compiled->columns[column].start);
+        for (size_t s = 0; behavior->subscriptions && behavior->subscriptions[s]; s++)
+            hash = sage_hash_string(hash, behavior->subscriptions[s]);
+    }
+    for (size_t o = 0; !behavior->library && behavior->operations && behavior->operations[o]; o++) {
+        const sage_operation *operation = behavior->operations[o];
+        hash = sage_hash_string(hash, operation->name);
+        hash = sg_type_fingerprint(hash, sg_stored_type(stored, &operation->arguments));
+        hash = sg_type_fingerprint(hash, sg_stored_type(stored, &operation->result));
+    }
+    return hash;
+}
+
+uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *stored, void *scratch)
 {
     uint64_t hash = sage_hash_u64(compiled->tag_count, compiled->declared->pool.cap);
     if (compiled->declared->pool.recycle) hash = sage_hash_string(hash, "recycle");
     for (uint32_t i = 0; i < compiled->tag_count; i++) hash = sage_hash_string(hash, compiled->tags[i]);
-    for (uint32_t i = 0; i < compiled->column_count; i++) {
-        const sg_column *column = &compiled->columns[i];
-        const sage_behavior *behavior = column->behavior;
-        hash = sg_type_fingerprint(sage_hash_string(hash, behavior->name), column->type);
-        hash = sage_hash_value(hash, column->type, column->start);
-        for (size_t s = 0; behavior->subscriptions && behavior->subscriptions[s]; s++)
-            hash = sage_hash_string(hash, behavior->subscriptions[s]);
-        for (size_t o = 0; !behavior->library && behavior->operations && behavior->operations[o]; o++) {
-            const sage_operation *operation = behavior->operations[o];
-            hash = sg_type_fingerprint(sage_hash_string(hash, operation->name), operation->arguments);
-            hash = sg_type_fingerprint(hash, operation->result);
-        }
-    }
+    for (uint32_t i = 0; i < compiled->column_count; i++)
+        hash = fold_column(hash, compiled, i, stored, scratch);
     return hash;
 }
 
@@ -215,7 +241,7 @@ sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error
         return sage_error_set(error, error->status, "class \"%s\": %s", declared->name, error->message);
     if (set_starting_state(compiled, error)) return error->status;
     compiled->name_hash = sage_hash_string(0, declared->name);
-    compiled->fingerprint = fingerprint_of(compiled);
+    compiled->fingerprint = sg_class_fingerprint(compiled, NULL, NULL);
     return SAGE_OK;
 }
 

@@ -3,7 +3,8 @@
 
 #include "types/walk.h"
 
-#include <sage/behaviors.h>
+#include <sage/declare.h>
+#include <sage/entity.h>
 #include <sage/snapshot.h>
 
 const sage_game sg_core_game = {
@@ -11,6 +12,9 @@ const sage_game sg_core_game = {
     .events = (const sage_event_type *const[]){&sage_sim_restored, &sage_machine_changed, NULL},
     .library = true,
 };
+
+static SAGE_STRUCT(sage_action_state, x, y, down, pressed, released);
+const sage_type *const sg_action_state_type = &sage_type_of_sage_action_state;
 
 typedef SG_ARRAY(const sage_game *) game_list;
 
@@ -61,9 +65,9 @@ static sage_status check_event(const sage_event_type *type, sage_error *error)
     return status || !type->action ? status : check_action(type, error);
 }
 
-static uint64_t event_fingerprint(const sage_event_type *type)
+uint64_t sg_event_fingerprint(const sage_event_type *type, const sg_mappings *stored)
 {
-    const uint64_t hash = sg_type_fingerprint(0, type->payload);
+    const uint64_t hash = sg_type_fingerprint(0, sg_stored_type(stored, &type->payload));
     if (!type->action) return hash;
     const sage_vec2 range = {type->action->min, type->action->max};
     return sage_hash_value(sage_hash_u64(hash, type->action->kind), &sage_type_of_sage_vec2, &range);
@@ -94,7 +98,7 @@ static sage_status add_event(sage_schema *schema, const sage_event_type *type, b
         .needs_checking = sg_type_needs_checking(type->payload),
         .library = library,
         .name_hash = sage_hash_string(0, type->name),
-        .fingerprint = event_fingerprint(type),
+        .fingerprint = sg_event_fingerprint(type, NULL),
     };
     if (type->action) SG_PUSH(schema->actions) = index;
     return SAGE_OK;
@@ -121,6 +125,7 @@ static sage_status add_game(sage_schema *schema, const sage_game *game, game_lis
         if (seen->items[i] == game) return SAGE_OK;
     if (!SG_RESERVE_MORE(&schema->allocator, *seen, 1)) return out_of_memory(error);
     SG_PUSH(*seen) = game;
+    if (game->format_1) schema->format_1 = game->format_1;
     sage_status status = SAGE_OK;
     for (size_t i = 0; !status && game->events && game->events[i]; i++)
         status = add_event(schema, game->events[i], game->library, error);

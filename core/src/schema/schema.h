@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/names.h"
+#include "types/mapping.h"
 
 #include <sage/bytes.h>
 #include <sage/game.h>
@@ -79,6 +80,7 @@ struct sage_schema {
     sg_plan update;
     uint32_t every_class, restore_hooks; // groups
     uint64_t fingerprint, layout;
+    const sg_format_1_struct *format_1; // the engine's, or NULL
     sage_allocator allocator;
     // The only members that change, and neither affects a result.
     atomic_size_t references;
@@ -87,6 +89,8 @@ struct sage_schema {
 
 // The core's own events, which every schema includes.
 extern const sage_game sg_core_game;
+// The table of sage_action_state. Its address is the key of its mapping.
+extern const sage_type *const sg_action_state_type;
 
 sage_schema *sg_schema_retain(sage_schema *schema);
 // A number that no other object of this schema has had, and never zero.
@@ -94,6 +98,10 @@ uint64_t sg_schema_stamp(sage_schema *schema);
 
 sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error *error);
 void sg_class_free(const sage_schema *schema, sg_class *compiled);
+// What these were in the build that `stored` comes from, if the game is the same. NULL stands for this build,
+// and otherwise `scratch` has the class's row_size.
+uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *stored, void *scratch);
+uint64_t sg_event_fingerprint(const sage_event_type *type, const sg_mappings *stored);
 // Resolves subscriptions into masks, and classes into groups.
 sage_status sg_schema_plan(sage_schema *schema, sage_error *error);
 
@@ -153,11 +161,6 @@ static inline bool sg_override_is_end(const sage_override *override)
     return !override || (!override->behavior && !override->path);
 }
 
-// The names and fingerprints that stored bytes carry, so that a mismatch can be named.
-void sg_manifest_write(const sage_schema *schema, sage_writer *writer);
-// `classes`, unless NULL, gets this schema's index for each stored class, and `class_count` their number.
-sage_status sg_manifest_read(const sage_schema *schema, sage_reader *reader, const char *noun,
-                             uint16_t *classes, size_t *class_count, sage_error *error);
 // Fails unless storage laid out for one serves the other.
 sage_status sg_schema_match(const sage_schema *stored, const sage_schema *current, sage_error *error);
 

@@ -143,7 +143,15 @@ static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
     const size_t first_missing = (size_t)sg_read_within(in, 0, current ? upload->next : UINT32_MAX);
     uint64_t received[SAGE_COUNT(upload->received)];
     for (size_t i = 0; i < SAGE_COUNT(received); i++) received[i] = sage_read_varint(in);
+    const uint64_t physics = sage_read_u64(in);
     if (!sg_read_whole(in)) return;
+    if (physics != server->sim->physics_fingerprint) {
+        sg_peer_doom(peer, SAGE_DROP_VERSION,
+                     "the server's physics computes other bits: its fingerprint is %016" PRIx64
+                     ", and the client's %016" PRIx64,
+                     server->sim->physics_fingerprint, physics);
+        return;
+    }
 
     if (current && first_missing >= upload->first_missing) {
         upload->first_missing = first_missing;

@@ -1,6 +1,7 @@
 // Prediction on a ring of snapshots. A tick that was guessed right is confirmed by comparing hashes, and
 // never runs again. One guessed wrong is run again from the tick before, with all that came after it.
 #include "session/client.h"
+#include "snapshot/format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -215,11 +216,14 @@ static sage_status import_state(sage_client *client, sage_snapshot *snapshot, sa
     memset(client->confirmed_rows, 0, tick_size(client));
     sg_record_read(&in, &client->layout, client->confirmed_rows, &roster);
     if (in.failed) return sage_error_set(error, SAGE_ERROR_CORRUPT, "its inputs are out of range");
-    if (!sage_snapshot_import(snapshot, sim, in.data + in.position, in.size - in.position)) {
-        if (sage_snapshot_tick(snapshot) > SG_MAX_TICK)
-            return sage_error_set(error, SAGE_ERROR_CORRUPT, "its tick is out of range");
-        if (!sg_session_restore(sim, snapshot)) return SAGE_OK;
-    }
+    sg_caveat caveat;
+    const sage_status status =
+        sg_snapshot_import(snapshot, sim, in.data + in.position, in.size - in.position, &caveat, error);
+    if (status) return status;
+    if (*caveat.text) return sage_error_set(error, SAGE_ERROR_MISMATCH, "%s", caveat.text);
+    if (sage_snapshot_tick(snapshot) > SG_MAX_TICK)
+        return sage_error_set(error, SAGE_ERROR_CORRUPT, "its tick is out of range");
+    if (!sg_session_restore(sim, snapshot)) return SAGE_OK;
     *error = *sage_sim_error(sim);
     return error->status;
 }

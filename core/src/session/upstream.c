@@ -151,6 +151,8 @@ static void write_sync(const sage_client *client, sg_packet *packet)
             received |= (uint64_t)download->bytes[download->size + index] << i;
         sage_write_varint(out, received);
     }
+    // The hello cannot tell this, since the client may have no simulation until it is told the level.
+    sage_write_u64(out, client->bus->sim->physics_fingerprint);
 }
 
 // Every input that the server has not acknowledged, oldest first, as far as they fit.

@@ -2,6 +2,7 @@
 
 #include <sage/internal/lobby.h>
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MAGIC_SIZE = 4, GOODBYE_COPIES = 4 };
@@ -69,6 +70,7 @@ void sg_hello_write(sg_packet *packet, const sage_hello *hello)
     sage_writer *out = sg_packet_begin(packet, SG_HELLO);
     sage_write_bytes(out, "SAGE", MAGIC_SIZE);
     sage_write_u8(out, SG_PROTOCOL_VERSION);
+    sage_write_varint(out, SAGE_REVISION);
     sage_write_u64(out, hello->fingerprint);
     sage_write_u64(out, hello->identity);
     sage_write_string(out, hello->room);
@@ -84,6 +86,11 @@ sage_status sg_hello_read(const void *bytes, size_t size, sage_hello *hello, sag
     const uint8_t version = sage_read_u8(&in);
     if (in.failed || kind != SG_HELLO || memcmp(magic, "SAGE", MAGIC_SIZE) != 0)
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the message is not a client's hello");
+    const uint64_t revision = version == 1 ? 1 : sage_read_varint(&in);
+    if (!in.failed && revision != SAGE_REVISION)
+        return sage_error_set(error, SAGE_ERROR_MISMATCH,
+                              "the client has revision %" PRIu64 " of the engine's rules, and the server %d",
+                              revision, SAGE_REVISION);
     if (version != SG_PROTOCOL_VERSION)
         return sage_error_set(error, SAGE_ERROR_MISMATCH, "the client speaks protocol %u, and the server %d",
                               version, SG_PROTOCOL_VERSION);

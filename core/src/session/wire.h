@@ -1,17 +1,19 @@
 // The messages of a session. Any may be lost, repeated or reordered, so each says all that its sender
 // still wants heard. Numbers are varints unless a width is given, and strings end with a zero.
 //
-//   HELLO    "SAGE", u8 version, u64 fingerprint, u64 identity, room, name, token
+//   HELLO    "SAGE", u8 version, revision, u64 fingerprint, u64 identity, room, name, token
 //   WELCOME  player, seats, level
 //   GOODBYE  reason, message
-//   SYNC     u16 stamp, serial, tick wanted or zero, first missing piece, a bit for each from there
+//   SYNC     u16 stamp, serial, tick wanted or zero, first missing piece, a bit for each from there,
+//            u64 physics fingerprint
 //   PIECE    serial, size of the whole, index, bytes
 //   INPUT    u16 stamp, serial, first missing tick, a bit for each from there, newest tick received,
 //            tick of the first input, then to the end: u8 changed, changes
 //   TICKS    tick, u16 stamp, u8 ticks since that came, newest input received,
 //            then to the end: ticks ago, size, record
 //
-// GOODBYE, and HELLO as far as its version, are the same in every version.
+// GOODBYE, and HELLO as far as its revision, stay the same in later versions. Version 1, of revision 1, sent
+// no revision.
 #ifndef SAGE_SESSION_WIRE_H
 #define SAGE_SESSION_WIRE_H
 
@@ -30,7 +32,7 @@ typedef enum sg_message {
 } sg_message;
 
 enum {
-    SG_PROTOCOL_VERSION = 1,
+    SG_PROTOCOL_VERSION = 2,
     SG_HISTORY = 1024,       // ticks whose records both sides keep
     SG_RECORD_SIZE = 1100,   // at most
     SG_PIECE_SIZE = 1152,    // but for the last

@@ -53,6 +53,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     memcpy(sim->name, name, strlen(name));
     if (desc->level) memcpy(sim->level, desc->level, strlen(desc->level));
     sim->level_hash = desc->level_hash;
+    sim->physics_fingerprint = desc->physics_fingerprint;
     sim->bus = &sim->own;
     sim->shared = desc->bus;
     sim->own.sim = sim;

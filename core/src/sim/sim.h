@@ -133,6 +133,7 @@ struct sage_sim {
     const void *data;
     const sage_extension *extension;
     void *extension_user;
+    uint64_t physics_fingerprint;
     sg_check check;
 
     sage_bus *shared;

@@ -210,7 +210,7 @@ static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id
     row->id = sg_id_in_slot(store, slot);
     sg_rows_add(store, row, sim->next_serial++);
     if (labelled) sg_labels_introduce(store, row, id);
-    if (sg_recorder_of(sim)) sg_journal_spawn(sim->bus->recorder, row, id);
+    if (sg_recorder_of(sim)) sg_journal_spawn(sim->bus->recorder, row);
     return type->spawn_hooks ? run_spawn_hooks(sim, row) : SAGE_OK;
 }
 

@@ -65,10 +65,12 @@ static void run_hook(sage_sim *sim, const spare_states *spare, uint32_t c)
                                spare->bytes + spare->offsets[c]);
 }
 
-static sage_status commit(sage_sim *sim, const spare_states *spare)
+static sage_status commit(sage_sim *sim, const spare_states *spare, const sage_override *overrides)
 {
+    if (sg_recorder_of(sim))
+        sg_journal_set(sim->bus->recorder, spare->row, overrides, spare->touched, spare->bytes,
+                       spare->offsets);
     swap_with_spares(spare);
-    if (sg_recorder_of(sim)) sg_journal_set(sim->bus->recorder, spare->row, spare->touched);
     sg_frame frame;
     sg_frame_enter(sim, &frame);
     uint32_t c = 0;
@@ -107,8 +109,8 @@ sage_status sage_entity_set(sage_entity entity, const sage_override *overrides)
     const size_t size = lay_out(&spare);
     spare.bytes = size <= sizeof local ? local : sage_reallocate(&sim->store.allocator, NULL, size, 1);
     if (!spare.bytes) return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while writing fields");
-    status =
-        write_spares(&spare, overrides, &sim->own.error) ? sg_bus_raised(&sim->own) : commit(sim, &spare);
+    status = write_spares(&spare, overrides, &sim->own.error) ? sg_bus_raised(&sim->own)
+                                                              : commit(sim, &spare, overrides);
     if (spare.bytes != local) sage_free(&sim->store.allocator, spare.bytes);
     return status;
 }

@@ -179,7 +179,7 @@ static bool compare_actions(comparison *job)
         (void)snprintf(name, sizeof name, "%s[%zu]",
                        sage_schema_action_at(schema, i % schema->actions.count)->name,
                        i / schema->actions.count);
-        if (!compare_values(job, name, &sage_type_of_sage_action_state,
+        if (!compare_values(job, name, sg_action_state_type,
                             i < stores[0]->actions.count ? &stores[0]->actions.items[i] : &idle,
                             i < stores[1]->actions.count ? &stores[1]->actions.items[i] : &idle,
                             compare_leaf))

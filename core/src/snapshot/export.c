@@ -1,6 +1,6 @@
 #include "snapshot/format.h"
 
-const sg_format sg_snapshot_format = {"SAGESNAP", "snapshot", 1};
+const sg_format sg_snapshot_format = {"SAGESNAP", "snapshot", SG_FORMAT};
 
 void sg_write_timer(sage_writer *writer, sage_timer timer)
 {
@@ -48,7 +48,7 @@ static void write_store(sage_writer *writer, const sg_store *store)
         if (sg_action_is_idle(&store->actions.items[i])) continue;
         sage_write_string(writer, sage_schema_action_at(schema, i % schema->actions.count)->name);
         sage_write_varint(writer, i / schema->actions.count);
-        sage_write_value(writer, &sage_type_of_sage_action_state, &store->actions.items[i]);
+        sage_write_value(writer, sg_action_state_type, &store->actions.items[i]);
     }
     sage_write_u8(writer, SG_END_OF_LIST);
 }
@@ -64,6 +64,7 @@ sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_writer *wri
     sage_write_u64(writer, snapshot->level_hash);
     sage_write_varint(writer, snapshot->step_rate);
     sage_write_string(writer, snapshot->extension ? snapshot->extension->name : NULL);
+    sage_write_u64(writer, snapshot->physics_fingerprint);
     write_store(writer, &snapshot->store);
 
     sage_write_varint(writer, snapshot->events.count);

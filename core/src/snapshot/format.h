@@ -1,6 +1,6 @@
 // The exported form of a snapshot, inside the envelope of base/bytes.h:
 //
-//   manifest, level name, level hash, step rate, extension name
+//   manifest, level name, level hash, step rate, extension name, physics fingerprint (not in format 1)
 //   tick, generator, slot count
 //   entities in insertion order: id, class, chosen id, states, tag changes, timers
 //   free ids in the order they are handed out
@@ -9,6 +9,7 @@
 #define SAGE_SNAPSHOT_FORMAT_H
 
 #include "base/bytes.h"
+#include "schema/manifest.h"
 #include "snapshot/snapshot.h"
 
 extern const sg_format sg_snapshot_format;
@@ -19,5 +20,9 @@ enum { SG_END_OF_LIST };
 void sg_write_timer(sage_writer *writer, sage_timer timer);
 // The event is NULL at the end of a list.
 sage_timer sg_read_timer(sage_reader *reader, const sage_schema *schema);
+
+// sage_snapshot_import, which logs nothing, and says why the snapshot is unverified if it is.
+sage_status sg_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes, size_t size,
+                               sg_caveat *caveat, sage_error *error);
 
 #endif

@@ -1,14 +1,18 @@
 // Bytes with a good checksum may still be nonsense, so everything goes through the builder's checks.
 #include "snapshot/format.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 // A slot retires after four million despawns, so this many is far beyond any real game.
 enum { MAX_RETIRED_SLOTS = 1 << 18 };
 
 typedef struct importing {
     sage_reader reader;
     sg_builder builder;
-    size_t slot_count, class_count;
-    uint16_t classes[SAGE_MAX_CLASSES];
+    sg_manifest manifest;
+    size_t slot_count;
+    bool has_physics; // the snapshot or the simulation
     sage_error *error;
 } importing;
 
@@ -42,14 +46,15 @@ static sage_status read_entity(importing *job)
     const sage_id id = sage_read_varint(reader);
     const uint64_t stored_class = sage_read_varint(reader);
     const char *chosen_id = sage_read_string(reader);
-    if (reader->failed || stored_class >= job->class_count || sg_slot_of(id) >= job->slot_count)
+    if (reader->failed || stored_class >= job->manifest.class_count || sg_slot_of(id) >= job->slot_count)
         return malformed(job, "an entity");
-    const sg_class *type = &store->classes[job->classes[stored_class]];
+    const sg_class *type = &store->classes[job->manifest.classes[stored_class]];
     sg_row row;
     sage_status status = sg_builder_prepare(&job->builder, type, id, &row, job->error);
     if (status) return status;
-    for (uint32_t c = 0; c < type->column_count; c++)
-        sage_read_value(reader, type->columns[c].type, sg_row_state(&row, &type->columns[c]));
+    for (const sg_column *column = type->columns; column < type->columns + type->column_count; column++)
+        sg_read_over(reader, sg_stored_type(&job->manifest.mappings, &column->behavior->state),
+                     memcpy(sg_row_state(&row, column), column->start, column->size));
     if (reader->failed) return malformed(job, "an entity's state");
 
     status = sg_builder_commit(&job->builder, &row, *chosen_id ? chosen_id : NULL, job->error);
@@ -87,7 +92,7 @@ static sage_status read_actions(importing *job)
         const sg_event_info *info = sg_schema_event_named(store->schema, name);
         const uint64_t player = sage_read_varint(reader);
         sage_action_state state;
-        sage_read_value(reader, &sage_type_of_sage_action_state, &state);
+        sage_read_value(reader, sg_stored_type(&job->manifest.mappings, &sg_action_state_type), &state);
         const sage_action_value value = {.x = state.x, .y = state.y};
         if (reader->failed || !info || info->action == SG_NONE || player >= SAGE_MAX_PLAYERS ||
             sg_event_check(info, &(const sage_event){.payload = &value}, NULL))
@@ -104,7 +109,7 @@ static sage_status read_events(importing *job)
     sage_snapshot *draft = job->builder.draft;
     for (size_t count = sage_read_count(&job->reader); count; count--) {
         sg_stored_event stored;
-        sg_event_read(&job->reader, draft->store.schema, &stored);
+        sg_event_read(&job->reader, draft->store.schema, &job->manifest.mappings, &stored);
         if (job->reader.failed) return malformed(job, "a waiting event");
         if (!sg_queue_add(&draft->events, &draft->store.allocator, stored.info, &stored.event,
                           stored.targeted, SG_FOR_ENTITIES | SG_OWN))
@@ -116,6 +121,11 @@ static sage_status read_events(importing *job)
 static sage_status read_extension(importing *job, const sage_sim *sim)
 {
     if (!sage_read_u8(&job->reader)) return SAGE_OK;
+    // What other physics kept means nothing to ours, which starts again from the entities' state.
+    if (job->has_physics && job->builder.draft->unverified) {
+        job->reader.position = job->reader.size;
+        return SAGE_OK;
+    }
     if (!sim->extension || !sim->extension->read) return malformed(job, "the extension's part");
     (void)malformed(job, "the extension's part"); // in case it fails without saying why
     return job->error->status = sim->extension->read(sim->extension_user, &job->reader,
@@ -129,12 +139,23 @@ static sage_status read_body(importing *job, sage_sim *sim)
     const uint64_t level_hash = sage_read_u64(reader);
     const uint64_t step_rate = sage_read_varint(reader);
     const char *extension = sage_read_string(reader);
+    const uint64_t physics = job->manifest.format > 1 ? sage_read_u64(reader) : 0;
     const uint64_t tick = sage_read_varint(reader);
     const uint64_t random_state = sage_read_u64(reader);
     if (reader->failed) return malformed(job, "the header");
     sage_status status = sg_check_origin(sim, level, level_hash, step_rate, extension, job->error);
     if (!status) status = sg_builder_start(&job->builder, sim, tick, random_state, job->error);
-    if (!status) status = read_entities(job);
+    if (status) return status;
+    sg_caveat *caveat = &job->manifest.caveat;
+    if (!*caveat->text && physics != sim->physics_fingerprint)
+        (void)snprintf(caveat->text, sizeof caveat->text,
+                       "its physics computes other bits: its fingerprint is %016" PRIx64
+                       ", and this build's %016" PRIx64,
+                       physics, sim->physics_fingerprint);
+    job->has_physics = physics || sim->physics_fingerprint;
+    job->builder.draft->unverified = *caveat->text;
+
+    status = read_entities(job);
     if (!status) status = read_actions(job);
     if (!status) status = read_events(job);
     if (!status) status = read_extension(job, sim);
@@ -142,27 +163,41 @@ static sage_status read_body(importing *job, sage_sim *sim)
     return status;
 }
 
-static sage_status import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes, size_t size,
-                          sage_error *error)
+static sage_status import(importing *job, sage_snapshot *snapshot, sage_sim *sim, const void *bytes,
+                          size_t size)
 {
     const sage_schema *schema = sim->store.schema;
-    importing job = {.error = error};
+    sage_error *error = job->error;
     if (sg_schema_match(snapshot->store.schema, schema, error) ||
-        sg_envelope_open(bytes, size, &sg_snapshot_format, &job.reader, error) ||
-        sg_manifest_read(schema, &job.reader, "snapshot", job.classes, &job.class_count, error))
+        sg_envelope_open(bytes, size, &sg_snapshot_format, &job->reader, &job->manifest.format, error) ||
+        sg_manifest_read(&job->manifest, schema, &job->reader, "snapshot", error))
         return error->status;
-    const sage_status status = read_body(&job, sim);
-    if (!status) sg_builder_hand_over(&job.builder, snapshot);
-    sage_snapshot_destroy(job.builder.draft);
+    const sage_status status = read_body(job, sim);
+    if (!status) sg_builder_hand_over(&job->builder, snapshot);
     if (!status || status == SAGE_ERROR_MEMORY || status == SAGE_ERROR_MISMATCH || status == SAGE_ERROR_LIMIT)
         return status;
     return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot is malformed: %s", error->message);
 }
 
+sage_status sg_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes, size_t size,
+                               sg_caveat *caveat, sage_error *error)
+{
+    importing job = {.manifest.mappings.allocator = sim->store.allocator, .error = error};
+    const sage_status status = import(&job, snapshot, sim, bytes, size);
+    sage_snapshot_destroy(job.builder.draft);
+    sg_mappings_free(&job.manifest.mappings);
+    *caveat = job.manifest.caveat;
+    return status;
+}
+
 sage_status sage_snapshot_import(sage_snapshot *snapshot, sage_sim *sim, const void *bytes, size_t size)
 {
     if (!snapshot) return sg_sim_raise(sim, SAGE_ERROR_INVALID, "there is no snapshot to fill");
+    sg_caveat caveat;
     sage_error cause;
-    const sage_status status = import(snapshot, sim, bytes, size, &cause);
-    return status ? sg_sim_raise(sim, status, "%s", cause.message) : SAGE_OK;
+    const sage_status status = sg_snapshot_import(snapshot, sim, bytes, size, &caveat, &cause);
+    if (status) return sg_sim_raise(sim, status, "%s", cause.message);
+    if (*caveat.text)
+        sage_log(&sim->own.logger, SAGE_LOG_WARNING, SAGE_OK, "the snapshot is unverified: %s", caveat.text);
+    return SAGE_OK;
 }

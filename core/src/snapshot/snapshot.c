@@ -47,6 +47,11 @@ uint64_t sage_snapshot_tick(const sage_snapshot *snapshot)
     return snapshot->filled ? snapshot->store.tick : 0;
 }
 
+bool sage_snapshot_is_unverified(const sage_snapshot *snapshot)
+{
+    return snapshot->unverified;
+}
+
 uint64_t sage_sim_restore_count(const sage_sim *sim)
 {
     return sim->restore_count;
@@ -58,6 +63,7 @@ void sg_snapshot_set_origin(sage_snapshot *snapshot, const sage_sim *sim)
     snapshot->extension = sim->extension;
     snapshot->step_rate = sim->clock.step_rate;
     snapshot->level_hash = sim->level_hash;
+    snapshot->physics_fingerprint = sim->physics_fingerprint;
     memcpy(snapshot->level, sim->level, strlen(sim->level) + 1);
 }
 
@@ -120,7 +126,7 @@ sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error 
         !SG_RESERVE(&snapshot->store.allocator, snapshot->events.bytes, event_bytes))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while taking a snapshot");
 
-    snapshot->filled = false;
+    snapshot->filled = snapshot->unverified = false;
     sg_snapshot_set_origin(snapshot, sim);
     if (save_extension(sim, snapshot, error)) return error->status;
     sg_store_copy(&snapshot->store, &sim->store);

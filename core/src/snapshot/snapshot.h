@@ -7,7 +7,7 @@ struct sage_snapshot {
     sg_store store;
     sg_queue events;          // that entities have yet to hear
     sage_allocator allocator; // of this struct alone: an import replaces its contents with another's
-    bool filled;
+    bool filled, unverified;
     // The simulation whose serials its keys hold. Zero if it was imported or built, and so is untried.
     uint64_t lineage;
     const sage_extension *extension;
@@ -15,7 +15,7 @@ struct sage_snapshot {
     // Where it was taken in a recording, which then need not hold its bytes to replay a restore.
     uint64_t recorder, recorded_at;
     uint32_t step_rate;
-    uint64_t level_hash;
+    uint64_t level_hash, physics_fingerprint;
     char level[SAGE_MAX_LEVEL_NAME + 1];
 };
 

@@ -4,10 +4,6 @@
 #include "store/store.h"
 #include "types/walk.h"
 
-#include <sage/declare.h>
-
-SAGE_STRUCT(sage_action_state, x, y, down, pressed, released);
-
 enum { BLOCK = 256, LONGEST_STRETCH = 4, ABREAST = 4 };
 
 static uint64_t hash_extras(const sg_store *store, sg_extras extras, uint64_t hash)
@@ -174,7 +170,7 @@ uint64_t sg_store_hash_values(const sg_store *store, uint64_t hash)
         if (sg_action_is_idle(&store->actions.items[i])) continue;
         const sg_event_info *action = &schema->events.items[schema->actions.items[i % schema->actions.count]];
         hash = sg_mix64(sg_mix64(hash, action->name_hash), i / schema->actions.count);
-        hash = sage_hash_value(hash, &sage_type_of_sage_action_state, &store->actions.items[i]);
+        hash = sage_hash_value(hash, sg_action_state_type, &store->actions.items[i]);
     }
     return hash;
 }

@@ -260,6 +260,5 @@ uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap);
 uint64_t sg_store_hash_values(const sg_store *store, uint64_t hash);
 uint64_t sg_store_hash_free_ids(const sg_store *store, uint64_t hash);
 bool sg_action_is_idle(const sage_action_state *state);
-extern const sage_type sage_type_of_sage_action_state;
 
 #endif

@@ -69,12 +69,12 @@ sage_status sage_type_find(const sage_type *type, const char *path, sage_field *
     return status;
 }
 
-static uint32_t alignment_of(const sage_type *type)
+uint32_t sg_type_alignment(const sage_type *type)
 {
     if (type->kind != SAGE_KIND_STRUCT && !type->fields) return type->size ? type->size : 1;
     uint32_t alignment = 1;
     for (const sage_field *field = type->fields; field && field->name; field++) {
-        const uint32_t inner = alignment_of(field->type);
+        const uint32_t inner = sg_type_alignment(field->type);
         if (inner > alignment) alignment = inner;
     }
     return alignment;
@@ -146,8 +146,8 @@ static sage_status check_type(const sage_type *type, int depth, sage_error *erro
     for (const sage_field *field = type->fields; !status && field && field->name; field++)
         status = check_field(type, field, depth, error);
     for (const sage_field *field = type->fields; !status && field && field->name; field++)
-        status = check_gap(type, field->offset, alignment_of(field->type), error);
-    return status ? status : check_gap(type, type->size, alignment_of(type), error);
+        status = check_gap(type, field->offset, sg_type_alignment(field->type), error);
+    return status ? status : check_gap(type, type->size, sg_type_alignment(type), error);
 }
 
 sage_status sg_type_check(const sage_type *type, sage_error *error)

@@ -87,15 +87,20 @@ typedef struct writing {
     const char *value;
 } writing;
 
+void sg_leaf_write(sage_writer *writer, const sg_leaf *leaf, const void *value)
+{
+    if (sg_leaf_kind(leaf) == SAGE_KIND_STRING) {
+        sage_write_bytes(writer, (const char *)value + leaf->offset, sg_leaf_length(leaf, value));
+        sage_write_u8(writer, 0);
+    } else {
+        sg_write_bits(writer, sg_leaf_bits(leaf, value), leaf->field->size);
+    }
+}
+
 static bool write_leaf(void *user, const sg_leaf *leaf)
 {
     const writing *job = user;
-    if (sg_leaf_kind(leaf) == SAGE_KIND_STRING) {
-        sage_write_bytes(job->writer, job->value + leaf->offset, sg_leaf_length(leaf, job->value));
-        sage_write_u8(job->writer, 0);
-    } else {
-        sg_write_bits(job->writer, sg_leaf_bits(leaf, job->value), leaf->field->size);
-    }
+    sg_leaf_write(job->writer, leaf, job->value);
     return true;
 }
 
@@ -119,17 +124,27 @@ static void store_scalar(char *at, uint64_t bits, size_t size)
     }
 }
 
+void sg_leaf_read(sage_reader *reader, const sg_leaf *leaf, void *value)
+{
+    char *at = (char *)value + leaf->offset;
+    const size_t size = leaf->field->size;
+    if (sg_leaf_kind(leaf) == SAGE_KIND_STRING)
+        strncpy(at, sage_read_string(reader), size); // one that does not fit is left unterminated
+    else
+        store_scalar(at, sg_read_bits(reader, size), size);
+}
+
 static bool read_leaf(void *user, const sg_leaf *leaf)
 {
     const reading *job = user;
-    char *at = job->value + leaf->offset;
-    const size_t size = leaf->field->size;
-    if (sg_leaf_kind(leaf) == SAGE_KIND_STRING)
-        strncpy(at, sage_read_string(job->reader), size); // one that does not fit is left unterminated
-    else
-        store_scalar(at, sg_read_bits(job->reader, size), size);
+    sg_leaf_read(job->reader, leaf, job->value);
     if (fault_of(leaf, job->value)) job->reader->failed = true;
     return !job->reader->failed;
+}
+
+bool sg_read_over(sage_reader *reader, const sage_type *type, void *value)
+{
+    return sg_walk(type, read_leaf, &(reading){reader, value});
 }
 
 void sage_read_value(sage_reader *reader, const sage_type *type, void *value)
@@ -137,5 +152,5 @@ void sage_read_value(sage_reader *reader, const sage_type *type, void *value)
     const size_t size = sg_type_or_none(type)->size;
     if (!size) return;
     memset(value, 0, size);
-    if (!sg_walk(type, read_leaf, &(reading){reader, value})) memset(value, 0, size);
+    if (!sg_read_over(reader, type, value)) memset(value, 0, size);
 }

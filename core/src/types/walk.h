@@ -2,7 +2,7 @@
 #ifndef SAGE_TYPES_WALK_H
 #define SAGE_TYPES_WALK_H
 
-#include <sage/types.h>
+#include <sage/bytes.h>
 
 // A scalar or string, and the way to it.
 typedef struct sg_leaf {
@@ -32,6 +32,11 @@ bool sg_leaf_is_nan(const sg_leaf *leaf, const void *value);
 // Such as "slots[2].count".
 void sg_leaf_path(const sg_leaf *leaf, char *text, size_t size);
 void sg_leaf_format(const sg_leaf *leaf, const void *value, char *text, size_t size);
+void sg_leaf_write(sage_writer *writer, const sg_leaf *leaf, const void *value);
+// It does not check what it reads.
+void sg_leaf_read(sage_reader *reader, const sg_leaf *leaf, void *value);
+// sage_read_value, but what the table does not list stays as it is. On failure the value is unusable.
+bool sg_read_over(sage_reader *reader, const sage_type *type, void *value);
 
 // A declaration's type, with NULL read as sage_none.
 static inline const sage_type *sg_type_or_none(const sage_type *type)
@@ -41,6 +46,7 @@ static inline const sage_type *sg_type_or_none(const sage_type *type)
 
 // Refuses a table that does not describe its whole struct.
 sage_status sg_type_check(const sage_type *type, sage_error *error);
+uint32_t sg_type_alignment(const sage_type *type);
 // Whether sage_value_check could refuse a value of this type.
 bool sg_type_needs_checking(const sage_type *type);
 // Folds in names and kinds, but not offsets, which a stored format does not depend on.

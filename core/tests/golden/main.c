@@ -1,4 +1,4 @@
-// Runs the arena, and compares a hash of every tick's state and of the exported bytes with a pinned one.
+// Runs the arena, and compares hashes of every tick's state and of the exported bytes with pinned ones.
 // Every compiler, optimization level and target must give the same.
 #include "../support/arena.h"
 
@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// Changes only with the scene, the state hash or the format of exported bytes.
-#define PINNED_HASH UINT64_C(0x86bfe1cdaf98a8a2)
+// Changes only with the scene or the state hash.
+#define PINNED_STATES UINT64_C(0x9aff116a1d746fb7)
+// Changes with those, with the format of exported bytes, and with SAGE_REVISION.
+#define PINNED_BYTES UINT64_C(0x1eed67a81488a202)
 
 enum { TICKS = 1200, TICKS_BETWEEN_MOVES = 75 };
 
@@ -49,19 +51,19 @@ int main(void)
 {
     sage_sim *sim = make_sim(20240229);
     require(!arena_populate(sim), "populate the arena");
-    uint64_t hash = 0;
+    uint64_t states = 0, bytes = 0;
     for (int tick = 1; tick <= TICKS; tick++) {
         require(!arena_play(sim), "play");
-        if (tick % TICKS_BETWEEN_MOVES == 0) sim = move_house(sim, &hash);
+        if (tick % TICKS_BETWEEN_MOVES == 0) sim = move_house(sim, &bytes);
         require(!sage_sim_step(sim), "step");
-        hash = sage_hash_u64(hash, sage_sim_hash(sim));
+        states = sage_hash_u64(states, sage_sim_hash(sim));
     }
     const ArenaHunter *rival = SAGE_GET(sage_sim_find_id(sim, "rival"), arena_hunter);
     require(rival->fed && rival->jumps, "see the rival hunt and jump");
     sage_sim_destroy(sim);
 
-    printf("%016" PRIx64 "\n", hash);
-    if (hash == PINNED_HASH) return 0;
-    fprintf(stderr, "the pinned hash is %016" PRIx64 "\n", PINNED_HASH);
+    printf("%016" PRIx64 " %016" PRIx64 "\n", states, bytes);
+    if (states == PINNED_STATES && bytes == PINNED_BYTES) return 0;
+    fprintf(stderr, "the pinned hashes are %016" PRIx64 " %016" PRIx64 "\n", PINNED_STATES, PINNED_BYTES);
     return 1;
 }

@@ -215,6 +215,8 @@ typedef enum sage_tape_mode {
 typedef struct sage_tape {
     sage_tape_mode mode;
     uint64_t position, length; // a replay's steps so far, and in all
+    bool unverified;           // a replay's hashes are not checked: see sage_replay_is_unverified
+    uint64_t skipped;          // recorded changes that an unverified replay could not make
 } sage_tape;
 // That state now.
 SAGE_API sage_tape sage_engine_tape(const sage_engine *engine);

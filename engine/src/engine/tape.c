@@ -45,12 +45,22 @@ sage_status sage_engine_export_recording(sage_engine *engine, sage_writer *write
     return SAGE_OK;
 }
 
+static void follow_replay(sage_engine *engine)
+{
+    const sage_replay *replay = engine->replay;
+    engine->tape = (sage_tape){.mode = SAGE_TAPE_REPLAYING,
+                               .position = sage_replay_position(replay),
+                               .length = sage_replay_length(replay),
+                               .unverified = sage_replay_is_unverified(replay),
+                               .skipped = sage_replay_skipped(replay)};
+}
+
 sage_status sage_engine_replay(sage_engine *engine, const void *bytes, size_t size)
 {
     sage_replay *replay = sage_replay_create(engine->bus, bytes, size);
     if (!replay) return sg_engine_adopt(engine, sage_bus_error(engine->bus));
     engine->replay = replay;
-    engine->tape = (sage_tape){.mode = SAGE_TAPE_REPLAYING, .length = sage_replay_length(engine->replay)};
+    follow_replay(engine);
     engine->rewind.wanted = false;
     sg_rewind_clear(&engine->rewind);
     sg_levels_cancel_activation(engine);
@@ -102,7 +112,7 @@ sg_turn sg_tape_turn(sage_engine *engine)
 {
     if (engine->levels.next.level) return SG_TURN_IDLE;
     const sage_replay_result result = sage_replay_step(engine->replay);
-    engine->tape.position = sage_replay_position(engine->replay);
+    follow_replay(engine);
     switch (result) {
     case SAGE_REPLAY_STEPPED:
         sg_engine_note_outcome(engine, SAGE_OK, NULL);

@@ -44,6 +44,10 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
 sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error);
 bool sg_physics_diff(const void *before, const void *after, sage_difference *difference);
 
+// Identifies the bits that this build of Jolt computes, by a small scene that runs once in a process. Zero
+// if `physics` is NULL, or if there is no memory for the scene.
+uint64_t sg_physics_fingerprint(const sg_physics *physics);
+
 // About how many bytes the latest sg_physics_save kept.
 size_t sg_physics_saved_size(const sg_physics *physics);
 

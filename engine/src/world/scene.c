@@ -1,4 +1,5 @@
 #include "util/containers.h"
+#include "world/format_1.h"
 #include "world/world.h"
 
 #include <stdatomic.h>
@@ -24,6 +25,7 @@ struct sage_scene {
     SG_ARRAY(const char *) warnings;
     sg_table geometry_keys;
     sg_stash stash;
+    sg_mappings old_tables; // for `hash`
 
     sage_look look;
     sage_rig rig;
@@ -38,7 +40,7 @@ sage_scene *sage_scene_create(const sage_allocator *allocator, sage_error *error
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a scene");
         return NULL;
     }
-    if (allocator) scene->allocator = *allocator;
+    if (allocator) scene->allocator = scene->old_tables.allocator = *allocator;
     atomic_init(&scene->references, 1);
     scene->look = sage_look_default();
     return scene;
@@ -70,6 +72,7 @@ void sage_scene_release(sage_scene *scene)
     SG_FREE(&allocator, scene->light_mounts);
     sg_table_free(&scene->geometry_keys, &allocator);
     sg_stash_free(&scene->stash, &allocator);
+    sg_mappings_free(&scene->old_tables);
     sage_free(&allocator, scene);
 }
 
@@ -108,6 +111,12 @@ static const char *keep_text(sage_scene *scene, const char *text)
     return sg_stash_text(&scene->stash, &scene->allocator, text);
 }
 
+// Saves and recordings know their level by its hash, so that must outlive a behavior's gaining a field.
+static const sage_type *old_table(sage_scene *scene, const sage_type *type)
+{
+    return sg_stable_table(&scene->old_tables, sg_engine_format_1, type);
+}
+
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
     return sage_hash_string(hash, text ? text : "");
@@ -133,13 +142,15 @@ sage_status sage_scene_add_collider(sage_scene *scene, const sage_collider *coll
     sage_status status = begin(scene, !needs_geometry || sage_scene_find_geometry(scene, shape->geometry),
                                "a hull or mesh collider needs one of the scene's geometries", error);
     if (status) return status;
+    const sage_type *old_shape = old_table(scene, &sage_type_of_sage_shape);
+    if (!old_shape) return out_of_memory(error);
     name = keep_text(scene, name);
     status = APPEND(scene, collider_names, name, error);
     if (!status) status = APPEND(scene, colliders, *collider, error);
     scene->collider_names.count = scene->colliders.count;
     if (status) return status;
 
-    uint64_t hash = sage_hash_value(scene->hash, &sage_type_of_sage_shape, shape);
+    uint64_t hash = sg_stable_hash_value(scene->hash, &sage_type_of_sage_shape, old_shape, shape);
     hash = sage_hash_bytes(hash, collider->matrix.m, sizeof collider->matrix.m);
     hash = sage_hash_value(hash, &sage_type_of_float, &collider->friction);
     hash = sage_hash_value(hash, &sage_type_of_float, &collider->restitution);
@@ -208,10 +219,22 @@ static bool override_is_valid(const sage_override *item)
     return state && item->offset < state->size && item->size <= state->size - item->offset;
 }
 
+// Folds in which field of a behavior it is, and gives the behavior's old table. NULL if there is no memory.
+static const sage_type *hash_field(sage_scene *scene, const sage_override *item, uint64_t *hash)
+{
+    const sage_type *type = item->behavior->state, *old = old_table(scene, type);
+    if (old)
+        *hash = sg_stable_hash_offset(hash_text(*hash, item->behavior->name), type, old, item->offset,
+                                      item->size);
+    return old;
+}
+
 // A value goes through its behavior's field table, so that a struct's padding does not count.
 static bool hash_override(sage_scene *scene, const sage_override *item, uint64_t *hash)
 {
-    *hash = sage_hash_u64(hash_text(*hash, item->behavior ? item->behavior->name : item->path), item->offset);
+    const sage_type *old = item->behavior ? hash_field(scene, item, hash) : NULL;
+    if (item->behavior && !old) return false;
+    if (!item->behavior) *hash = sage_hash_u64(hash_text(*hash, item->path), item->offset);
     if (!item->size) {
         *hash = hash_text(*hash, item->value);
     } else if (!item->behavior) {
@@ -220,7 +243,7 @@ static bool hash_override(sage_scene *scene, const sage_override *item, uint64_t
         char *state = sage_allocate(&scene->allocator, 1, item->behavior->state->size);
         if (!state) return false;
         memcpy(state + item->offset, item->value, item->size);
-        *hash = sage_hash_value(*hash, item->behavior->state, state);
+        *hash = sg_stable_hash_value(*hash, item->behavior->state, old, state);
         sage_free(&scene->allocator, state);
     }
     return true;
@@ -287,9 +310,10 @@ sage_status sage_scene_add_link(sage_scene *scene, const sage_scene_link *link, 
     const bool valid = link->from < scene->placements.count && link->to < scene->placements.count &&
                        override_is_valid(&field);
     sage_status status = begin(scene, valid, "a link needs two placements, and a field of a behavior", error);
+    uint64_t hash = scene->hash;
+    if (!status && !hash_field(scene, &field, &hash)) status = out_of_memory(error);
     if (!status) status = APPEND(scene, links, *link, error);
     if (status) return status;
-    const uint64_t hash = sage_hash_u64(hash_text(scene->hash, link->behavior->name), link->offset);
     scene->hash = sage_hash_u64(sage_hash_u64(hash, link->from), link->to);
     return SAGE_OK;
 }

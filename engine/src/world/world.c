@@ -7,6 +7,7 @@
 #include "physics/physics.h"
 #include "saves/saves.h"
 #include "util/containers.h"
+#include "world/format_1.h"
 
 #include <sage/internal/hosting.h>
 #include <sage/internal/level_file.h>
@@ -14,7 +15,7 @@
 
 #include <string.h>
 
-SAGE_GAME(sage_engine_game, .library = true,
+SAGE_GAME(sage_engine_game, .library = true, .format_1 = sg_engine_format_1,
           SAGE_EVENTS(&sage_game_started, &sage_game_stopped, &sage_game_paused, &sage_game_resumed,
                       &sage_replay_finished, &sage_replay_failed, &sage_level_loading, &sage_level_progress,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,
@@ -181,7 +182,9 @@ static sage_status create_physics(sg_world *world, const sage_schema *schema, ui
     if (settings) desc.settings = *settings;
     if (threads) desc.settings.threads = threads;
     world->physics = sg_physics_create(&desc, error);
-    return world->physics ? SAGE_OK : error->status;
+    if (!world->physics) return error->status;
+    if (sg_physics_fingerprint(world->physics)) return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the fingerprint of physics");
 }
 
 static sage_sim *create_empty(const sage_world_desc *desc, const sage_schema *schema, sage_sim_desc sim,
@@ -206,6 +209,7 @@ static sage_sim *create_empty(const sage_world_desc *desc, const sage_schema *sc
         sim.extension = &extension;
         sim.extension_user = world;
         sim.level_hash = sage_scene_hash(desc->scene);
+        sim.physics_fingerprint = sg_physics_fingerprint(world->physics);
         world->sim = sage_sim_create(&sim, error);
         if (world->sim) return world->sim;
     }

@@ -12,6 +12,10 @@ echo "$expected"
 grep -Eq '"won": ?true' <<<"$expected"
 grep -Eq '"hash": ?"[0-9a-f]+"' <<<"$expected"
 grep -Eq '"ticks": ?[1-9]' <<<"$expected"
+if grep -q '"unverified"' <<<"$expected"; then
+    echo "The recording is of another revision or physics. Run: make recording" >&2
+    exit 1
+fi
 for flags in "--fps 30" "--fps 144" "--check-determinism"; do
     read -ra words <<<"$flags"
     outcome=$(replay "${words[@]}")

@@ -63,6 +63,11 @@ sage_status sg_report_print(const sage_program *program, sage_engine *engine, bo
     snprintf(hash, sizeof hash, "%016" PRIx64, sim ? sage_sim_hash(sim) : 0);
     sage_report_int(&report, "ticks", sim ? (int64_t)sage_sim_tick(sim) : 0);
     sage_report_text(&report, "hash", hash);
+    const sage_tape tape = sage_engine_tape(engine);
+    if (tape.unverified) {
+        sage_report_bool(&report, "unverified", true);
+        sage_report_int(&report, "skipped", (int64_t)tape.skipped);
+    }
     if (program->report) program->report(engine, sage_engine_user(engine), &report);
 
     if (!report.error.status && json) {

@@ -70,7 +70,7 @@ static const sage_type records[] = {
     RECORD(sage_query, TEXT(tag), TEXT(class_name), TEXT(name), WORD(behavior)),
 
     RECORD(sage_frame, COUNT(number), elapsed, seconds, steps, fraction, dropped_seconds),
-    RECORD(sage_tape, AS(mode, tape_mode), COUNT(position), COUNT(length)),
+    RECORD(sage_tape, AS(mode, tape_mode), COUNT(position), COUNT(length), unverified, COUNT(skipped)),
     RECORD(sage_camera, position, rotation),
     RECORD(sage_pick, SAGE_ID(entity), point, normal, distance),
     RECORD(sage_file_read, done, WORD(bytes), WORD(size), WORD(expected)),

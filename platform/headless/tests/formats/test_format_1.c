@@ -1,80 +1,7 @@
 // Opens a file of each stored format as version 1.0 wrote it, through the public API alone.
-#include "heirloom.h"
-#include "suite.h"
+#include "fixtures.h"
 
 #include <sage/file_storage.h>
-
-static const char *fixture_path(const char *name)
-{
-    static char path[SAGE_PATH_SIZE];
-    snprintf(path, sizeof path, "%s/platform/headless/tests/formats/format_1/%s", getenv("SAGE_SOURCE"),
-             name);
-    return path;
-}
-
-// Terminated, and good until the next call.
-static uint8_t *read_fixture(const char *name, size_t *size)
-{
-    static uint8_t bytes[1 << 16];
-    FILE *file = fopen(fixture_path(name), "rb");
-    assert_non_null(file);
-    *size = fread(bytes, 1, sizeof bytes - 1, file);
-    assert_true(feof(file));
-    fclose(file);
-    bytes[*size] = '\0';
-    return bytes;
-}
-
-// The same file from a later engine: the version follows eight bytes of magic, and a checksum ends it.
-static uint8_t *read_as_format_2(const char *name, size_t *size)
-{
-    uint8_t *bytes = read_fixture(name, size);
-    bytes[8] = 2;
-    const uint64_t checksum = sage_hash_bytes(0, bytes, *size - 8);
-    for (size_t i = 0; i < 8; i++) bytes[*size - 8 + i] = (uint8_t)(checksum >> 8 * i);
-    return bytes;
-}
-
-static sage_engine *open_yard(const sage_storage *storage)
-{
-    static char root[SAGE_PATH_SIZE];
-    snprintf(root, sizeof root, "%s", fixture_path("."));
-    sage_app app = heirloom_app;
-    app.root = root;
-    app.logger = TEST_QUIET;
-    sage_engine *engine = sage_engine_create(&app, &(sage_platform){.storage = storage}, NULL);
-    assert_non_null(engine);
-    assert_ok(sage_engine_start(engine));
-    while (!sage_engine_sim(engine)) assert_ok(sage_engine_frame(engine, 0));
-    return engine;
-}
-
-static sage_sim *open_core(void)
-{
-    return sage_sim_create(&(sage_sim_desc){.game = &heirloom_core, .logger = TEST_QUIET}, NULL);
-}
-
-static void restore(sage_sim *sim, const char *name)
-{
-    size_t size = 0;
-    const uint8_t *bytes = read_fixture(name, &size);
-    sage_snapshot *snapshot = sage_snapshot_create(sim);
-    assert_ok(sage_snapshot_import(snapshot, sim, bytes, size));
-    assert_ok(sage_sim_restore(sim, snapshot));
-    sage_snapshot_destroy(snapshot);
-}
-
-static sage_entity named(sage_sim *sim, const char *name)
-{
-    const sage_entity entity = sage_sim_first(sim, (sage_query){.name = name});
-    assert_true(entity.id);
-    return entity;
-}
-
-static bool is_at(sage_vec3 place, float x, float y, float z)
-{
-    return sage_vec3_distance(place, (sage_vec3){x, y, z}) < 0.05F;
-}
 
 TEST(a_glb_keeps_the_meaning_of_its_custom_properties)
 {
@@ -84,6 +11,7 @@ TEST(a_glb_keeps_the_meaning_of_its_custom_properties)
     size_t count = 0;
     sage_scene_warnings(scene, &count);
     assert_int_equal(count, 0);
+    assert_int_equal(sage_scene_hash(scene), 0xCCB07F58E8BA72D8U); // by which saves and recordings know it
 
     const sage_collider *colliders = sage_scene_colliders(scene, &count);
     assert_int_equal(count, 3);
@@ -157,7 +85,7 @@ TEST(bindings_import_with_every_member)
     sage_engine *engine = open_yard(NULL);
     sage_input *input = sage_engine_input(engine);
     size_t size = 0;
-    char *json = (char *)read_fixture("bindings.json", &size);
+    char *json = (char *)read_fixture("format_1/bindings.json", &size);
     assert_ok(sage_input_import_bindings(input, json, size));
     const sage_binding *key = sage_input_binding_at(input, 0), *stick = sage_input_binding_at(input, 1),
                        *tap = sage_input_binding_at(input, 2);
@@ -178,7 +106,7 @@ TEST(bindings_import_with_every_member)
 
 TEST(a_data_folder_keeps_its_settings_and_slots)
 {
-    sage_storage *storage = sage_file_storage_create(fixture_path("storage"), NULL, NULL, NULL);
+    sage_storage *storage = sage_file_storage_create(fixture_path("format_1/storage"), NULL, NULL, NULL);
     sage_engine *engine = open_yard(storage);
     assert_string_equal(sage_engine_setting(engine, "player name"), "Zo\xC3\xAB");
     assert_true(sage_engine_setting_number(engine, "music", 1) == 0.25);
@@ -200,7 +128,7 @@ TEST(a_data_folder_keeps_its_settings_and_slots)
 TEST(a_core_snapshot_restores_state_tags_timers_actions_and_waiting_events)
 {
     sage_sim *sim = open_core();
-    restore(sim, "core.snapshot");
+    assert_true(restore(sim, "format_1/core.snapshot"));
     const sage_entity first = sage_sim_find_id(sim, "first"), second = named(sim, "Ada");
     assert_int_equal(sage_sim_tick(sim), 5);
     assert_int_equal(sage_sim_hash(sim), 0x5D7C22C6D571F8F2U);
@@ -212,25 +140,24 @@ TEST(a_core_snapshot_restores_state_tags_timers_actions_and_waiting_events)
     assert_ok(sage_sim_step(sim));
     assert_int_equal(SAGE_GET(first, tally)->count, 12);
     assert_int_equal(SAGE_GET(second, tally)->count, 100);
-    assert_int_equal(sage_sim_hash(sim), 0xF2208E9B336F04D4U);
     sage_sim_destroy(sim);
 }
 
-// Where the recording ends, and where the snapshot from its middle leads.
+// Where the recording ends, and where the snapshot from its middle leads, under any sound physics.
 static void assert_past_the_gate(sage_sim *sim)
 {
     assert_int_equal(sage_sim_tick(sim), 90);
     assert_true(is_at(sage_node_position(sage_sim_find_id(sim, "walker")), 6, 0, 0));
     assert_true(SAGE_GET(sage_sim_find_id(sim, "pendulum"), sage_joint)->tied);
-    assert_int_equal(sage_sim_hash(sim), 0x9021CA12C9222020U);
 }
 
-TEST(a_snapshot_with_physics_goes_on_exactly)
+TEST(a_snapshot_with_physics_opens_with_every_entity_and_field_and_goes_on)
 {
     sage_engine *engine = open_yard(NULL);
     sage_sim *sim = sage_engine_sim(engine);
-    restore(sim, "yard.snapshot");
+    assert_true(restore(sim, "format_1/yard.snapshot"));
     assert_int_equal(sage_sim_tick(sim), 45);
+    assert_matches_listing(sim, "format_1_yard.txt");
     sage_id inside = 0;
     assert_int_equal(sage_trigger_occupants(named(sim, "Gate"), &inside, 1), 1);
     assert_int_equal(inside, sage_sim_find_id(sim, "walker").id);
@@ -240,33 +167,16 @@ TEST(a_snapshot_with_physics_goes_on_exactly)
 }
 
 // It holds input, each kind of change from outside, one made during a drain, and both kinds of restore.
-TEST(a_recording_replays_with_the_hash_of_every_step)
+TEST(a_recording_plays_every_change_to_its_end_and_is_unverified)
 {
     sage_engine *engine = open_yard(NULL);
-    size_t size = 0;
-    const uint8_t *bytes = read_fixture("yard.rec", &size);
-    assert_ok(sage_engine_replay(engine, bytes, size));
-    while (sage_engine_tape(engine).mode == SAGE_TAPE_REPLAYING) assert_ok(sage_engine_frame(engine, 0.1));
-    assert_int_equal(sage_engine_tape(engine).mode, SAGE_TAPE_FINISHED);
-    assert_int_equal(sage_engine_tape(engine).length, 92);
+    const sage_tape tape = replay(engine, "format_1/yard.rec");
+    assert_true(tape.unverified);
+    assert_int_equal(tape.length, 92);
+    assert_int_equal(tape.skipped, 0);
     assert_past_the_gate(sage_engine_sim(engine));
     assert_string_equal(SAGE_GET(sage_sim_find_id(sage_engine_sim(engine), "late"), tally)->note, "heard");
     sage_engine_destroy(engine);
-}
-
-TEST(a_snapshot_or_recording_of_a_later_format_is_refused_by_name)
-{
-    sage_sim *sim = open_core();
-    sage_snapshot *snapshot = sage_snapshot_create(sim);
-    size_t size = 0;
-    const uint8_t *bytes = read_as_format_2("core.snapshot", &size);
-    assert_status(sage_snapshot_import(snapshot, sim, bytes, size), SAGE_ERROR_MISMATCH);
-    assert_contains(sage_sim_error(sim)->message, "the snapshot has format version 2");
-    bytes = read_as_format_2("yard.rec", &size);
-    assert_null(sage_replay_create(sage_sim_bus(sim), bytes, size));
-    assert_error(sage_sim_error(sim), SAGE_ERROR_MISMATCH, "the recording has format version 2");
-    sage_snapshot_destroy(snapshot);
-    sage_sim_destroy(sim);
 }
 
 int main(void)

@@ -1,0 +1,127 @@
+// Tells builds of Jolt apart by what they compute. Version numbers cannot, since compiler flags matter too.
+#include "physics/physics.h"
+#include "physics/seam.h"
+
+#include <stdatomic.h>
+
+enum { STEPS = 48, MAX_CONTACTS = 64 };
+// Each has the shape of its own number.
+enum { FLOOR, CRATE, BALL, PEG, ROCK, DOOR, WALKER, BODIES };
+
+static const sage_vec3 points[] = {
+    // A floor that is bent along its diagonal.
+    {-8, 0, -8},
+    {-8, 0.3F, 8},
+    {8, 0, 8},
+    {8, 0.2F, -8},
+    // A rock.
+    {-0.4F, -0.3F, -0.2F},
+    {0.5F, -0.2F, -0.3F},
+    {0, -0.3F, 0.5F},
+    {0.1F, 0.4F, 0},
+    {-0.3F, 0.2F, 0.3F},
+};
+static const uint32_t indices[] = {0, 1, 2, 0, 2, 3};
+
+static const sg_seam_part shapes[BODIES] = {
+    [FLOOR] = {.kind = SG_SEAM_MESH, .point_count = 4, .index_count = 6},
+    [CRATE] = {.kind = SG_SEAM_BOX, .half = {0.5F, 0.3F, 0.4F}, .convex_radius = 0.05F},
+    [BALL] = {.kind = SG_SEAM_SPHERE, .half = {0.3F}},
+    [PEG] = {.kind = SG_SEAM_CYLINDER, .half = {0.25F, 0.3F}, .convex_radius = 0.05F},
+    [ROCK] = {.kind = SG_SEAM_HULL, .convex_radius = 0.05F, .first_point = 4, .point_count = 5},
+    [DOOR] = {.kind = SG_SEAM_BOX, .half = {0.6F, 0.05F, 0.4F}, .convex_radius = 0.02F},
+    [WALKER] = {.kind = SG_SEAM_CAPSULE, .half = {0.3F, 0.5F}, .position = {.y = 0.8F}},
+};
+// A pile that topples, a door that swings down on it, and a character that walks into it.
+static const sage_vec3 places[BODIES] = {
+    [CRATE] = {0, 0.6F, 0},       [BALL] = {0.2F, 1.4F, 0.1F}, [PEG] = {-0.7F, 1.3F, 0.2F},
+    [ROCK] = {0.1F, 2.2F, -0.2F}, [DOOR] = {1.9F, 1.2F, 0},    [WALKER] = {0, 0.2F, -1.6F},
+};
+
+static bool build(sg_seam *seam)
+{
+    sg_seam_body bodies[BODIES];
+    for (uint32_t i = 0; i < BODIES; i++) {
+        sg_seam_part part = shapes[i];
+        part.rotation = sage_quat_identity();
+        sage_vec3 center;
+        if (sg_seam_make_shape(seam, i, &part, 1, points, indices, &center)) return false;
+        const bool tumbles = i != FLOOR && i != DOOR && i != WALKER;
+        bodies[i] = (sg_seam_body){.id = i,
+                                   .shape = i,
+                                   .motion = SG_SEAM_DYNAMIC,
+                                   .layers = 1,
+                                   .mask = 1,
+                                   .position = places[i],
+                                   .rotation = sage_quat_identity(),
+                                   .angular_velocity = {tumbles ? 1.5F : 0, 0, tumbles ? (float)i : 0},
+                                   .mass = (float)(1 + i),
+                                   .friction = 0.5F,
+                                   .restitution = 0.2F,
+                                   .linear_damping = 0.05F,
+                                   .angular_damping = 0.05F,
+                                   .gravity_scale = 1,
+                                   .strength = 100,
+                                   .max_slope = 0.8F,
+                                   .support_height = 0.3F};
+    }
+    bodies[FLOOR].motion = SG_SEAM_STATIC;
+    bodies[WALKER].motion = SG_SEAM_CHARACTER;
+    bodies[BALL].flags = SG_SEAM_CONTINUOUS;
+    sg_seam_add_bodies(seam, bodies, BODIES);
+    const sg_seam_joint hinge = {.keep = SG_SEAM_NONE,
+                                 .kind = SG_SEAM_HINGE,
+                                 .first = {SG_SEAM_NONE, {1.3F, 1.2F, 0}, {0, 0, 1}, {0, 1, 0}},
+                                 .second = {DOOR, {-0.6F, 0, 0}, {0, 0, 1}, {0, 1, 0}},
+                                 .min = -3,
+                                 .max = 3,
+                                 .strength = 1};
+    sg_seam_set_joints(seam, &hinge, 1);
+    return true;
+}
+
+static uint64_t fold_vector(uint64_t hash, sage_vec3 vector)
+{
+    return sage_hash_value(hash, &sage_type_of_sage_vec3, &vector);
+}
+
+static uint64_t run(sg_seam *seam)
+{
+    sg_seam_motion motions[BODIES];
+    sg_seam_contact contacts[MAX_CONTACTS];
+    uint64_t hash = 0;
+    for (int step = 0; step < STEPS; step++) {
+        sg_seam_walker walker = {
+            .body = WALKER, .velocity = {0.2F, -1, 2}, .gravity = {.y = -10}, .step_up = 0.3F};
+        sg_seam_report report;
+        sg_seam_step(seam, 1.0F / 60, &walker, 1, motions, contacts, &report);
+        hash = fold_vector(hash, walker.position);
+    }
+    for (uint32_t body = CRATE; body < WALKER; body++) {
+        sg_seam_motion motion = {.body = body};
+        sg_seam_read_bodies(seam, &motion, 1);
+        hash = sage_hash_value(fold_vector(hash, motion.position), &sage_type_of_sage_quat, &motion.rotation);
+        hash = fold_vector(fold_vector(hash, motion.velocity), motion.angular_velocity);
+    }
+    return hash ? hash : 1;
+}
+
+uint64_t sg_physics_fingerprint(const sg_physics *physics)
+{
+    // Threads that race here store the same number.
+    static _Atomic uint64_t known;
+    uint64_t fingerprint = physics ? atomic_load(&known) : 0;
+    if (fingerprint || !physics) return fingerprint;
+    const sg_seam_desc desc = {.gravity = {.y = -10},
+                               .max_bodies = BODIES,
+                               .max_pairs = 4 * MAX_CONTACTS,
+                               .max_contacts = MAX_CONTACTS,
+                               .level_bodies = 1,
+                               .threads = 1};
+    sage_error unread;
+    sg_seam *seam = sg_seam_create(&desc, &unread);
+    if (!seam) return 0;
+    if (build(seam)) atomic_store(&known, fingerprint = run(seam));
+    sg_seam_destroy(seam);
+    return fingerprint;
+}
