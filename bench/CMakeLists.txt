@@ -18,7 +18,7 @@ sage_add_program(sage-bench ON ${parts} LINK EnTT::EnTT PkgConfig::jansson PkgCo
 
 target_link_libraries(sage-bench_code PRIVATE $<LINK_ONLY:bench_pile_game>)
 
-# Only the floor that calls Jolt gets its flags. Linking Jolt::Jolt would give EnTT AVX2 as well.
+# Only the floor that calls Jolt gets its flags.
 target_link_libraries(sage-bench_code PRIVATE $<LINK_ONLY:Jolt::Jolt>)
 target_include_directories(sage-bench_code SYSTEM PRIVATE $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_INCLUDE_DIRECTORIES>)
 set_source_files_properties(src/physics/jolt.cpp PROPERTIES

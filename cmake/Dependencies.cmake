@@ -34,14 +34,11 @@ if(SAGE_BUILD_DESKTOP)
     sage_find_library(sndfile sndfile libsndfile1-dev)
 endif()
 
-find_path(SAGE_CGLTF_INCLUDE_DIR cgltf.h PATHS "${SAGE_DEPS_DIR}/src/meshoptimizer/extern")
+find_path(SAGE_CGLTF_INCLUDE_DIR cgltf.h HINTS ENV SAGE_CGLTF_INCLUDE_DIR PATHS "${SAGE_DEPS_DIR}/src/meshoptimizer/extern")
 if(NOT SAGE_CGLTF_INCLUDE_DIR)
     sage_note_missing("cgltf.h (name its folder in SAGE_CGLTF_INCLUDE_DIR)")
 endif()
-find_package(Jolt CONFIG QUIET HINTS "${SAGE_DEPS_DIR}/jolt")
-if(NOT Jolt_FOUND)
-    sage_note_missing("Jolt Physics 5.5.0 (conda-forge: jolt-physics; name its prefix in CMAKE_PREFIX_PATH)")
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/Jolt.cmake")
 sage_stop_if_missing(play)
 
 add_library(sage::cgltf INTERFACE IMPORTED)
@@ -49,34 +46,4 @@ target_include_directories(sage::cgltf INTERFACE "${SAGE_CGLTF_INCLUDE_DIR}")
 # Only its inline functions are used.
 set_target_properties(PkgConfig::cglm PROPERTIES INTERFACE_LINK_LIBRARIES "" SAGE_MODULE "")
 
-# Jolt::Jolt picks its defines by our build type, but they must be those of the build type it was made with,
-# or the class layouts differ and it aborts. Its AVX2 flags stay on the C++ adapter, so that the C code
-# around it runs on any processor and can say when AVX2 is missing.
-function(sage_adapt_jolt)
-    get_target_property(built_as Jolt::Jolt IMPORTED_CONFIGURATIONS)
-    list(GET built_as 0 built_as)
-    get_target_property(defines Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
-    string(REGEX MATCHALL "\\$<CONFIG:[^>]*>" conditions "${defines}")
-    foreach(condition IN LISTS conditions)
-        string(TOUPPER "${condition}" upper)
-        if(upper MATCHES "[:,]${built_as}[,>]")
-            string(REPLACE "${condition}" 1 defines "${defines}")
-        else()
-            string(REPLACE "${condition}" 0 defines "${defines}")
-        endif()
-    endforeach()
-    get_target_property(options Jolt::Jolt INTERFACE_COMPILE_OPTIONS)
-    if(NOT options)
-        set(options "")
-    endif()
-    set_target_properties(Jolt::Jolt PROPERTIES
-        INTERFACE_COMPILE_DEFINITIONS "$<$<COMPILE_LANGUAGE:CXX>:${defines}>"
-        INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${options};-fno-rtti>")
-    get_target_property(library Jolt::Jolt IMPORTED_LOCATION_${built_as})
-    set(SAGE_JOLT_LIBRARY "${library}" PARENT_SCOPE)
-endfunction()
-sage_adapt_jolt()
-
-cmake_path(GET SAGE_JOLT_LIBRARY PARENT_PATH jolt_folder)
-sage_keep_license(Jolt "${jolt_folder}/../share/licenses/jolt-physics/LICENSE")
 sage_keep_engine_licenses("${SAGE_CGLTF_INCLUDE_DIR}")

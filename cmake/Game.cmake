@@ -270,7 +270,7 @@ function(sg_add_web_module target folder debug_tools)
     endif()
     add_custom_command(OUTPUT "${folder}/index.js" "${folder}/index.d.ts"
         COMMAND "${SAGE_NODE}" "${support}/package-game.mjs" ${name} "${folder}" "${arg_ASSETS}"
-        DEPENDS ${target} "${support}/package-game.mjs" ${assets} "${generated}/assets.txt"
+        DEPENDS ${target} "${support}/package-game.mjs" "${support}/jolt.wasm" ${assets} "${generated}/assets.txt"
         COMMENT "Packaging ${folder}" VERBATIM)
 endfunction()
 

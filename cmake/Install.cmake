@@ -46,10 +46,10 @@ function(sage_describe_native_part part)
             list(APPEND modules ${module})
             target_link_libraries(sage_${part} PRIVATE $<INSTALL_INTERFACE:PkgConfig::sage_${module}>)
         elseif(library STREQUAL "Jolt::Jolt")
-            cmake_path(GET SAGE_JOLT_LIBRARY FILENAME jolt)
-            target_link_libraries(sage_${part} PRIVATE "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${private_dir}/${jolt}>"
-                $<INSTALL_INTERFACE:-pthread>)
-            list(APPEND libs "-L\${libdir}/sage" "-Wl,-rpath,\${libdir}/sage" -lJolt -l${SAGE_CXX_LIBRARY} -pthread)
+            target_link_libraries(sage_${part} PRIVATE
+                "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${private_dir}/${SAGE_JOLT_FILE_NAME}>" $<INSTALL_INTERFACE:-pthread>)
+            list(APPEND libs "-L\${libdir}/sage" "-Wl,-rpath,\${libdir}/sage" -l:${SAGE_JOLT_FILE_NAME}
+                -l${SAGE_CXX_LIBRARY} -pthread)
         endif()
     endforeach()
     set(modules ${modules} PARENT_SCOPE)
@@ -105,15 +105,8 @@ if(extras)
     install(DIRECTORY "${support}/" DESTINATION "${platform_dir}/support")
 endif()
 
-if(SAGE_JOLT_LIBRARY)
-    # Jolt's own package has nearly all of its size in debug information.
-    cmake_path(GET SAGE_JOLT_LIBRARY FILENAME jolt)
-    add_custom_command(OUTPUT package/${jolt}
-        COMMAND "${CMAKE_STRIP}" --strip-debug -o package/${jolt} "${SAGE_JOLT_LIBRARY}"
-        DEPENDS "${SAGE_JOLT_LIBRARY}" VERBATIM)
-    add_custom_target(sage_jolt_copy ALL DEPENDS package/${jolt})
-    add_dependencies(sage-package sage_jolt_copy)
-    install(FILES "${PROJECT_BINARY_DIR}/package/${jolt}" DESTINATION "${private_dir}")
+if(TARGET sage_engine AND NOT EMSCRIPTEN)
+    install(FILES "${SAGE_JOLT_LIBRARY}" DESTINATION "${private_dir}")
 endif()
 
 if(TARGET sage)

@@ -2,11 +2,7 @@
 foreach(part IN LISTS SAGE_PARTS)
     set(static sage_${part})
     set(shared sage_${part}_shared)
-    set(objects $<TARGET_OBJECTS:${static}>)
-    if(part STREQUAL "engine")
-        set(objects "$<FILTER:${objects},EXCLUDE,/jolt/support\\.c\\.o$>" engine/src/physics/jolt/support.c)
-    endif()
-    add_library(${shared} SHARED ${objects})
+    add_library(${shared} SHARED $<TARGET_OBJECTS:${static}>)
     add_dependencies(${shared} ${static})
     sage_configure_target(${shared})
     # Descriptors grow in minor versions, which a program built before them would not know.
@@ -27,8 +23,5 @@ foreach(part IN LISTS SAGE_PARTS)
 endforeach()
 
 if(TARGET sage_engine_shared)
-    target_include_directories(sage_engine_shared PRIVATE $<TARGET_PROPERTY:sage_engine,INCLUDE_DIRECTORIES>)
     set_target_properties(sage_engine_shared PROPERTIES LINKER_LANGUAGE CXX)
-    # Its check for AVX2 has to run before libJolt's initializers.
-    target_link_options(sage_engine_shared PRIVATE LINKER:-z,initfirst)
 endif()

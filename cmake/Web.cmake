@@ -7,7 +7,7 @@ file(MAKE_DIRECTORY "${third_party}/include")
 foreach(header cglm/cglm.h stb_image.h stb_truetype.h xxhash.h cgltf.h)
     string(MAKE_C_IDENTIFIER "SAGE_WEB_${header}" found)
     find_path(${found} ${header} NO_CMAKE_FIND_ROOT_PATH PATH_SUFFIXES stb
-        PATHS /usr/local/include /usr/include "${SAGE_DEPS_DIR}/src/meshoptimizer/extern")
+        HINTS ENV SAGE_CGLTF_INCLUDE_DIR PATHS /usr/local/include /usr/include "${SAGE_DEPS_DIR}/src/meshoptimizer/extern")
     string(REGEX REPLACE "/.*" "" entry "${header}")
     if(${found})
         file(CREATE_LINK "${${found}}/${entry}" "${third_party}/include/${entry}" SYMBOLIC)
@@ -16,14 +16,17 @@ foreach(header cglm/cglm.h stb_image.h stb_truetype.h xxhash.h cgltf.h)
     endif()
 endforeach()
 
-find_path(SAGE_JANSSON_SOURCE src/jansson_config.h.in PATHS "${SAGE_DEPS_DIR}/src/jansson" NO_CMAKE_FIND_ROOT_PATH)
+find_path(SAGE_JANSSON_SOURCE src/jansson_config.h.in HINTS ENV SAGE_JANSSON_SOURCE
+    PATHS "${SAGE_DEPS_DIR}/src/jansson" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT SAGE_JANSSON_SOURCE)
     sage_note_missing("the source of jansson (name its folder in SAGE_JANSSON_SOURCE)")
 endif()
-find_path(SAGE_YAML_SOURCE src/yaml_private.h PATHS "${SAGE_DEPS_DIR}/src/libyaml" NO_CMAKE_FIND_ROOT_PATH)
+find_path(SAGE_YAML_SOURCE src/yaml_private.h HINTS ENV SAGE_YAML_SOURCE
+    PATHS "${SAGE_DEPS_DIR}/src/libyaml" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT SAGE_YAML_SOURCE)
     sage_note_missing("the source of libyaml (name its folder in SAGE_YAML_SOURCE)")
 endif()
+include("${CMAKE_CURRENT_LIST_DIR}/Jolt.cmake")
 sage_stop_if_missing(web)
 
 sage_keep_engine_licenses("${SAGE_WEB_cgltf_h}")
@@ -89,5 +92,35 @@ sage_third_party(PkgConfig::yaml ${sources})
 target_compile_definitions(${library} PRIVATE
     YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")
 
-# Physics is the npm build of Jolt, which the runtime loads.
-sage_third_party(Jolt::Jolt)
+# Sets `result` to each match of `pattern` in the files, and configures again when one of them changes.
+function(sage_scan result pattern)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+    set(found "")
+    foreach(file IN LISTS ARGN)
+        file(READ "${file}" text)
+        string(REGEX MATCHALL "${pattern}" names "${text}")
+        list(APPEND found ${names})
+    endforeach()
+    list(REMOVE_DUPLICATES found)
+    set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# sage_add_side_module(<name> <header> <prefix> <source>...)
+# Makes the target sage_<name>_module, and with it <name>.wasm: code that the runtime downloads when it is needed, and
+# links into a running game. The engine calls it through the functions in <header> whose names start with <prefix>.
+function(sage_add_side_module name header prefix)
+    set(target sage_${name}_module)
+    get_property(support GLOBAL PROPERTY SAGE_SUPPORT_DIR)
+    sage_scan(functions "${prefix}[a-z0-9_]+\\(" "${CMAKE_CURRENT_SOURCE_DIR}/${header}")
+    list(TRANSFORM functions REPLACE "\\(" "")
+    set_property(GLOBAL APPEND PROPERTY SAGE_SIDE_FUNCTIONS ${functions})
+    set_property(GLOBAL APPEND PROPERTY SAGE_SIDE_MODULES ${target})
+    list(JOIN functions ",_" exports)
+
+    add_executable(${target} ${ARGN})
+    sage_configure_target(${target})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .wasm RUNTIME_OUTPUT_DIRECTORY "${support}$<0:>")
+    target_compile_options(${target} PRIVATE -fPIC -O3 -ffp-contract=off)
+    target_link_options(${target} PRIVATE -O3 -flto -sSIDE_MODULE=2 -sWASM_BIGINT -sEXPORTED_FUNCTIONS=_${exports}
+        LINKER:-Bsymbolic)
+endfunction()

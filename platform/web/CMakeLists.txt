@@ -11,32 +11,25 @@ foreach(script package-game.mjs bundle-site.mjs)
     configure_file(${script} "${support}/${script}" COPYONLY)
 endforeach()
 
-# Sets `result` to each match of `pattern` in the files, and configures again when one of them changes.
-function(sage_scan result pattern)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-    set(found "")
-    foreach(file IN LISTS ARGN)
-        file(READ "${file}" text)
-        string(REGEX MATCHALL "${pattern}" names "${text}")
-        list(APPEND found ${names})
-    endforeach()
-    list(REMOVE_DUPLICATES found)
-    set(${result} ${found} PARENT_SCOPE)
-endfunction()
-
-# What C may call in TypeScript: each sg_js_* function. Any other undefined function stays a link error.
-file(GLOB headers CONFIGURE_DEPENDS src/*.h "${PROJECT_SOURCE_DIR}/engine/src/physics/browser/*.h")
-sage_scan(imports "sg_js_[a-z0-9_]+" ${headers})
+# What C may call through the runtime: each sg_js_* function, which is TypeScript, and the side modules' functions.
+# Any other undefined function stays a link error.
+file(GLOB headers CONFIGURE_DEPENDS src/*.h)
+sage_scan(imports "sg_js_[a-z0-9_]+" ${headers} "${PROJECT_SOURCE_DIR}/engine/src/physics/loading.h")
+get_property(side_functions GLOBAL PROPERTY SAGE_SIDE_FUNCTIONS)
+list(APPEND imports ${side_functions})
 list(TRANSFORM imports REPLACE ".+" "  \\0: function() { return Module['host']['\\0'].apply(null, arguments) },\n")
 string(JOIN "" imports ${imports})
 file(CONFIGURE OUTPUT "${support}/imports.js" CONTENT "mergeInto(LibraryManager.library, {\n${imports}})\n")
 
-# What TypeScript may call in C.
-sage_scan(exports "(sage|sg)_[a-z0-9_]+" "${CMAKE_CURRENT_SOURCE_DIR}/exports.txt")
-list(APPEND exports malloc free)
-list(TRANSFORM exports REPLACE ".+" "_\\0")
-string(JOIN "\n" exports ${exports})
-file(CONFIGURE OUTPUT "${support}/exported.txt" CONTENT "${exports}\n")
+# What TypeScript and the side modules may call in C.
+find_program(SAGE_NODE node REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+get_property(modules GLOBAL PROPERTY SAGE_SIDE_MODULES)
+list(TRANSFORM modules REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE module_files)
+add_custom_command(OUTPUT "${support}/exported.txt"
+    COMMAND "${SAGE_NODE}" list-exports.mjs "${support}/exported.txt" exports.txt ${module_files}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" DEPENDS list-exports.mjs exports.txt ${modules} VERBATIM)
+add_custom_target(sage_web_exports DEPENDS "${support}/exported.txt")
+add_dependencies(sage_web sage_web_exports)
 
 sage_scan(debug_exports "(sage|sg)_[a-z0-9_]+" "${CMAKE_CURRENT_SOURCE_DIR}/debug-exports.txt")
 list(TRANSFORM debug_exports PREPEND "-Wl,--export=")

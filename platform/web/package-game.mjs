@@ -1,5 +1,5 @@
 // usage: node package-game.mjs NAME FOLDER ASSETS
-// Completes the folder that holds game.js and game.wasm: the assets, the entry module and its declarations.
+// Completes the folder that holds game.js and game.wasm: Jolt, the assets, the entry module and its declarations.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -72,6 +72,7 @@ if (!name || !folder || !assets) {
 const entries = copyAssets(assets, join(folder, 'assets')).map(
     (path) => `        ${JSON.stringify(path)}: ${address(`assets/${path}`)},\n`,
 );
+cpSync(new URL('jolt.wasm', import.meta.url), join(folder, 'jolt.wasm'));
 writeFileSync(join(folder, 'package.json'), '{ "type": "module" }\n');
 writeFileSync(join(folder, 'index.d.ts'), await declarations(folder));
 writeFileSync(
@@ -83,6 +84,7 @@ export default {
     create,
     wasm: ${address('game.wasm')},
     wasmSize: ${statSync(join(folder, 'game.wasm')).size},
+    joltWasm: ${address('jolt.wasm')},
     assets: {
 ${entries.join('')}    },
 };

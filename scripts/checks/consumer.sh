@@ -59,13 +59,13 @@ check_bundle() {
     local folder libraries file name
     folder=$(realpath "$1")
     libraries=$(ldd "$folder/$2")
-    for name in Jolt jansson yaml stb xxhash SDL2 openal sndfile vorbis; do
+    for name in jansson yaml stb xxhash SDL2 openal sndfile vorbis; do
         grep -F "lib$name" <<<"$libraries" | grep -qF "=> $folder/lib/" || fail "$2 does not load its own lib$name"
     done
     ! grep 'not found' <<<"$libraries" || fail "$2 lacks the libraries above"
     for file in "$folder"/lib/* SAGE Jolt cgltf cglm DejaVuSans; do
         name=${file##*/}
-        [[ $name == libsage_* || $name == libJolt.so || -s $folder/licenses/${name%%.*}.txt ]] ||
+        [[ $name == libsage_* || -s $folder/licenses/${name%%.*}.txt ]] ||
             fail "$1 has no licence for $name"
     done
     ! grep -rlF -e "$root" -e "$(realpath "$root/.deps")" -e "$work" "$folder" ||

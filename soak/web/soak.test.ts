@@ -18,8 +18,8 @@ const EACH: Record<Phase, number> = { ticks: 200 * PERCENT, levels: 2 * Math.cei
  * V8 goes on compiling, and its code is in its heap.
  */
 const SLACK: Record<Phase, Record<string, number>> = {
-    ticks: { heap: 65536, wasmHeap: 65536, joltHeap: 1024, jsHeap: 262144 },
-    levels: { heap: 2048, wasmHeap: 1024, joltHeap: 1024, jsHeap: 262144 },
+    ticks: { heap: 65536, wasmHeap: 65536, jsHeap: 262144 },
+    levels: { heap: 2048, wasmHeap: 1024, jsHeap: 262144 },
 };
 
 const DESKTOP = {
@@ -43,8 +43,7 @@ async function onDesktop(phase: Phase): Promise<Sample[]> {
 
 async function inBrowser(phase: Phase): Promise<Sample[]> {
     const folder = fileURLToPath(new URL('page', import.meta.url));
-    const watchJolt = { find: '../physics/index.js', replacement: `${folder}/physics.ts` };
-    const site = await serveBundled(folder, { resolve: { alias: [watchJolt, ...alias] } });
+    const site = await serveBundled(folder, { resolve: { alias } });
     onTestFinished(() => site.close());
     const browser = await launchChromium();
     onTestFinished(() => browser.close());

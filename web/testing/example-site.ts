@@ -16,7 +16,6 @@ export function exampleConfig(name: string): UserConfig {
             outDir: `${root}build/web/${name}`,
             emptyOutDir: true,
             assetsInlineLimit: 0,
-            chunkSizeWarningLimit: 1500,
         },
     };
 }

@@ -1,5 +1,5 @@
 // Jolt trusts the state that it restores, so imported bytes are first walked here. The layout is what
-// Jolt 5.5's SaveState functions write, natively and in the npm build.
+// the SaveState functions of Jolt 5.4 and 5.5 write.
 #include "physics/state.h"
 
 #include <math.h>

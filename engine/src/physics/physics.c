@@ -1,4 +1,5 @@
 // Making and ending a simulation's physics, and the checks that its behaviors share.
+#include "physics/loading.h"
 #include "physics/state.h"
 
 #include <sage/internal/level_file.h>
@@ -57,7 +58,7 @@ bool sg_physics_is_used(const sage_schema *schema, const sage_scene *scene)
 
 bool sg_physics_is_awaited(const sage_schema *schema, const sage_scene *scene)
 {
-    return sg_physics_is_used(schema, scene) && sg_seam_is_loading();
+    return sg_physics_is_used(schema, scene) && sg_load_jolt(false) == SG_JOLT_LOADING;
 }
 
 sage_status sg_physics_no_memory(sage_error *error)
@@ -136,10 +137,9 @@ static bool allocate_tables(sg_physics *physics)
     physics->motions = sage_allocate(allocator, slots, sizeof *physics->motions);
     physics->contacts = sage_allocate(allocator, settings->max_contacts, sizeof *physics->contacts);
     physics->was_awake = sage_allocate(allocator, slots, sizeof *physics->was_awake);
-    physics->empty = sg_seam_state_create(allocator);
+    physics->empty.allocator = *allocator;
     return physics->ledger.slots.items && physics->shapes && physics->motions && physics->contacts &&
-           physics->was_awake && physics->empty &&
-           sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
+           physics->was_awake && sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
            sg_index_map_init(&physics->slot_map, allocator, slots) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
            sg_index_map_init(&physics->shape_map, allocator, shapes) &&
@@ -155,9 +155,8 @@ static sage_status open_seam(sg_physics *physics, sage_error *error)
                                .max_contacts = settings->max_contacts,
                                .level_bodies = physics->level_bodies,
                                .threads = settings->threads};
-    sage_error cause;
-    physics->seam = sg_seam_create(&desc, &cause);
-    return physics->seam ? SAGE_OK : sage_error_set(error, cause.status, "%s", cause.message);
+    physics->seam = sg_seam_create(&desc);
+    return physics->seam ? SAGE_OK : sg_physics_no_memory(error);
 }
 
 static sage_status describe_collider(sg_physics *physics, const sage_collider *collider, sg_seam_body *body,
@@ -201,7 +200,7 @@ static sage_status add_level(sg_physics *physics, const sage_collider *colliders
     }
     if (status == SAGE_OK) {
         sg_seam_add_bodies(physics->seam, bodies, physics->level_bodies);
-        if (!sg_seam_save(physics->seam, physics->empty)) status = sg_physics_no_memory(error);
+        if (!sg_seam_save(physics->seam, &physics->empty)) status = sg_physics_no_memory(error);
     }
     sage_free(&physics->allocator, bodies);
     return status;
@@ -210,7 +209,12 @@ static sage_status add_level(sg_physics *physics, const sage_collider *colliders
 sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
 {
     sage_physics_settings settings = desc->settings;
-    if (sg_seam_check_support(error) != SAGE_OK || settle(&settings, error) != SAGE_OK) return NULL;
+    if (sg_load_jolt(true) != SG_JOLT_READY) {
+        sage_error_set(error, SAGE_ERROR_UNSUPPORTED,
+                       "Jolt Physics is not loaded: its download failed, or has not finished");
+        return NULL;
+    }
+    if (settle(&settings, error) != SAGE_OK) return NULL;
     if (desc->collider_count > SAGE_MAX_COLLIDERS) {
         sage_error_set(error, SAGE_ERROR_LIMIT, "the level has %zu colliders, and the limit is %d",
                        desc->collider_count, SAGE_MAX_COLLIDERS);
@@ -256,7 +260,7 @@ void sg_physics_destroy(sg_physics *physics)
     if (!physics) return;
     const sage_allocator allocator = physics->allocator;
     if (physics->seam) sg_seam_destroy(physics->seam);
-    sg_seam_state_destroy(physics->empty);
+    sage_writer_free(&physics->empty);
     sg_ledger_free(&physics->ledger, &allocator);
     void *const blocks[] = {
         physics->slot_pool.taken,

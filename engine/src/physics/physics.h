@@ -29,7 +29,7 @@ typedef struct sg_physics_desc {
     sage_allocator allocator;
 } sg_physics_desc;
 
-// Fails with INVALID naming the setting or collider, LIMIT, MEMORY, or UNSUPPORTED without AVX2.
+// Fails with INVALID naming the setting or collider, LIMIT, MEMORY, or UNSUPPORTED if Jolt is not loaded.
 sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error);
 void sg_physics_destroy(sg_physics *physics);
 

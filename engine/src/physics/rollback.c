@@ -12,7 +12,7 @@
 typedef struct saved_physics {
     sage_allocator allocator;
     sg_ledger ledger;
-    sg_seam_state *jolt;
+    sage_writer jolt;
     size_t points, indices; // scratch enough to make any of its shapes again
 } saved_physics;
 
@@ -69,10 +69,9 @@ static saved_physics *open_saved(const sg_physics *physics, void **object)
     if (!saved) {
         *object = saved = sage_allocate(&physics->allocator, 1, sizeof *saved);
         if (!saved) return NULL;
-        saved->allocator = physics->allocator;
+        saved->allocator = saved->jolt.allocator = physics->allocator;
     }
-    if (!saved->jolt) saved->jolt = sg_seam_state_create(&saved->allocator);
-    return saved->jolt ? saved : NULL;
+    return saved;
 }
 
 void sg_physics_release(void *saved)
@@ -80,7 +79,7 @@ void sg_physics_release(void *saved)
     saved_physics *kept = saved;
     if (!kept) return;
     const sage_allocator allocator = kept->allocator;
-    sg_seam_state_destroy(kept->jolt);
+    sage_writer_free(&kept->jolt);
     sg_ledger_free(&kept->ledger, &allocator);
     sage_free(&allocator, kept);
 }
@@ -96,7 +95,7 @@ sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error
         !SG_RESERVE_ZEROED(&kept->allocator, to->links, from->links.count) ||
         !SG_RESERVE_ZEROED(&kept->allocator, to->overlaps, from->overlaps.count) ||
         !SG_RESERVE_ZEROED(&kept->allocator, to->touches, from->touches.count) ||
-        !sg_seam_save(physics->seam, kept->jolt))
+        !sg_seam_save(physics->seam, &kept->jolt))
         return sg_physics_no_memory(error);
     SG_ASSIGN(to->slots, from->slots);
     SG_ASSIGN(to->links, from->links);
@@ -105,8 +104,7 @@ sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error
     to->loaded = from->loaded;
     kept->points = physics->most_points;
     kept->indices = physics->most_indices;
-    physics->saved_size = sg_seam_state_export(kept->jolt, NULL, 0) +
-                          to->slots.count * sizeof *to->slots.items +
+    physics->saved_size = kept->jolt.size + to->slots.count * sizeof *to->slots.items +
                           to->links.count * sizeof *to->links.items +
                           (to->overlaps.count + to->touches.count) * sizeof(sg_pair);
     return SAGE_OK;
@@ -193,7 +191,7 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
     SG_ASSIGN(to->overlaps, from->overlaps);
     SG_ASSIGN(to->touches, from->touches);
     to->loaded = from->loaded;
-    return sg_seam_restore(physics->seam, saved->jolt) ? SAGE_OK : mismatched(error);
+    return sg_seam_restore(physics->seam, &saved->jolt) ? SAGE_OK : mismatched(error);
 }
 
 static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behavior *behavior,
@@ -218,7 +216,7 @@ static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error
     clear_slots(physics, &(sg_ledger){.loaded = true});
     ledger->overlaps.count = ledger->touches.count = 0;
     ledger->loaded = true;
-    if (!sg_seam_restore(physics->seam, physics->empty)) return mismatched(error);
+    if (!sg_seam_restore(physics->seam, &physics->empty)) return mismatched(error);
 
     sage_status status = sg_joints_check(sim, error);
     const sage_behavior *const behaviors[] = {&sage_body, &sage_character, &sage_trigger};
@@ -326,11 +324,6 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
 {
     const saved_physics *kept = saved;
     const sg_ledger *ledger = &kept->ledger;
-    const uint32_t size = sg_seam_state_export(kept->jolt, NULL, 0);
-    uint8_t *bytes = sage_allocate(&kept->allocator, size, 1);
-    if (!bytes) return sg_physics_no_memory(error);
-    sg_seam_state_export(kept->jolt, bytes, size);
-
     sage_write_u8(writer, FORMAT);
     sage_write_u8(writer, ledger->loaded);
     sage_write_varint(writer, ledger->slots.count);
@@ -342,9 +335,8 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
     }
     write_pairs(writer, &ledger->overlaps);
     write_pairs(writer, &ledger->touches);
-    sage_write_u32(writer, size);
-    sage_write_bytes(writer, bytes, size);
-    sage_free(&kept->allocator, bytes);
+    sage_write_u32(writer, (uint32_t)kept->jolt.size);
+    sage_write_bytes(writer, kept->jolt.data, kept->jolt.size);
     return writer->failed ? sg_physics_no_memory(error) : SAGE_OK;
 }
 
@@ -361,5 +353,8 @@ sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **sav
     const uint8_t *bytes = sage_read_bytes(reader, size);
     if (reader->failed || !sg_jolt_state_is_sound(physics, &kept->ledger, bytes, size))
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics is damaged");
-    return sg_seam_state_import(kept->jolt, bytes, size) ? SAGE_OK : sg_physics_no_memory(error);
+    kept->jolt.size = 0;
+    kept->jolt.failed = false;
+    sage_write_bytes(&kept->jolt, bytes, size);
+    return kept->jolt.failed ? sg_physics_no_memory(error) : SAGE_OK;
 }

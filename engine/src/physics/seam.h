@@ -1,7 +1,7 @@
-// The seam between the engine and Jolt. It has two back ends, which must give the same bits: the C++ in
-// jolt/, and for WebAssembly browser/, which calls the TypeScript in web/runtime/src/physics/.
+// The seam between the engine's C and Jolt's C++. The adapter in jolt/ serves every target. In WebAssembly it
+// is a module of its own, which shares the game's memory but no function pointers.
 //
-// A back end only translates. Ids, order, validation and rollback are decided above it, and what it
+// The adapter only translates. Ids, order, validation and rollback are decided above it, and what it
 // returns may come in any order. Records hold 32-bit words only, with no padding and no pointers.
 // It adds 0.0f to each float that it returns, since WebAssembly gives -0 where native code gives +0.
 #ifndef SG_PHYSICS_SEAM_H
@@ -12,8 +12,6 @@
 SAGE_BEGIN_DECLS
 
 typedef struct sg_seam sg_seam;
-// A saved world. It outlives the world it came from.
-typedef struct sg_seam_state sg_seam_state;
 
 // A body id is Jolt's: an index in the low 23 bits and a sequence number in the next 8.
 #define SG_SEAM_INDEX_BITS 23
@@ -29,12 +27,8 @@ typedef struct sg_seam_desc {
     uint32_t threads;      // the caller's among them
 } sg_seam_desc;
 
-// Whether Jolt is still on its way. In a browser the first call starts the download.
-bool sg_seam_is_loading(void);
-// Fails with UNSUPPORTED, saying what the machine lacks. Call it before anything below.
-sage_status sg_seam_check_support(sage_error *error);
-// Fails with MEMORY, or with LIMIT once a browser's Jolt is full.
-sg_seam *sg_seam_create(const sg_seam_desc *desc, sage_error *error);
+// NULL if there is no memory.
+sg_seam *sg_seam_create(const sg_seam_desc *desc);
 void sg_seam_destroy(sg_seam *seam);
 // Rebuilds the broad phase, which changes no result.
 void sg_seam_optimize(sg_seam *seam);
@@ -188,7 +182,7 @@ typedef struct sg_seam_report {
     uint32_t motion_count;
     uint32_t contact_count; // that were to be listed; those past max_contacts are not written
     uint32_t manifolds;     // calls of OnContactAdded and OnContactPersisted, listed or not
-    uint32_t errors;        // what PhysicsSystem::Update returned, where that can be known
+    uint32_t errors;        // what PhysicsSystem::Update returned
 } sg_seam_report;
 
 // Moves the early walkers in order with ExtendedUpdate, steps once, and moves the late ones. `motions` gets
@@ -227,17 +221,10 @@ uint32_t sg_seam_find(sg_seam *seam, const sg_seam_query *queries, uint32_t coun
 // PhysicsSystem::SaveState without the level's bodies, then each character's SaveState in order of body
 // index. Which bodies and joints exist, and their settings, are not in it.
 
-// NULL if there is no memory.
-sg_seam_state *sg_seam_state_create(const sage_allocator *allocator);
-void sg_seam_state_destroy(sg_seam_state *state);
-// False if there is no memory.
-bool sg_seam_save(sg_seam *seam, sg_seam_state *state);
+// Replaces what `state` holds. False if there is no memory.
+bool sg_seam_save(sg_seam *seam, sage_writer *state);
 // The same bodies and joints must exist as when it was saved. False if the state does not fit them.
-bool sg_seam_restore(sg_seam *seam, const sg_seam_state *state);
-// The state as Jolt's bytes: writes them if they fit in `capacity`, and returns their size.
-uint32_t sg_seam_state_export(const sg_seam_state *state, uint8_t *bytes, uint32_t capacity);
-// False if there is no memory.
-bool sg_seam_state_import(sg_seam_state *state, const uint8_t *bytes, uint32_t size);
+bool sg_seam_restore(sg_seam *seam, const sage_writer *state);
 
 SAGE_END_DECLS
 

@@ -288,8 +288,7 @@ static sage_status make_shape(sg_physics *physics, const sg_solid *solid, uint32
                                                   physics->points.items, physics->indices.items, center);
     if (status == SAGE_OK) return SAGE_OK;
     if (status == SAGE_ERROR_MEMORY)
-        return sage_error_set(error, status,
-                              "Jolt has no memory left for a shape of %zu points and %zu triangles",
+        return sage_error_set(error, status, "out of memory for a shape of %zu points and %zu triangles",
                               physics->points.count, physics->indices.count / 3);
     return sage_error_set(error, SAGE_ERROR_INVALID,
                           "the shape has no surface: it is too small, or its points lie along one line");

@@ -74,7 +74,7 @@ struct sg_physics {
     const void *user;
 
     sg_seam *seam;
-    sg_seam_state *empty; // the level alone
+    sage_writer empty; // the level alone
     uint32_t level_bodies, level_shapes;
     uint32_t added; // bodies since the broad phase was last rebuilt
     // Since then, or since the latest step: bodies added or teleported, and that count summed over searches.

@@ -178,7 +178,6 @@ static void report_collisions(stepping *step, const sg_seam_report *report)
     need_memory(step, sg_collisions_update(physics, step->sim,
                                            report->contact_count < limit ? report->contact_count : limit));
 
-    // The browser's Jolt tells only of a full cache, so the counts have to tell the rest.
     if (step->status != SAGE_OK ||
         (!report->errors && report->manifolds <= limit && report->contact_count <= limit))
         return;

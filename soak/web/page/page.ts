@@ -3,12 +3,10 @@ import game from '@games/soak';
 import { createGameEngine } from '@sage-c/runtime';
 import type { Phase, Sample } from '../sample.js';
 import { countObjects, voicesStarted } from './objects.js';
-import { physics } from './physics.js';
 
 const STEPS_A_FRAME = 900;
 const REWIND_STEPS = 50;
 const STEPS_A_LEVEL = 60;
-const JOLT_HEAP = 128 << 20;
 
 const engine = await createGameEngine(document.querySelector('canvas'), game, {
     manual: true,
@@ -53,7 +51,7 @@ const soak = {
 
     sample: (): Sample => ({
         done: { ...done, tick: engine.simulation.tick, voices: voicesStarted },
-        held: { wasmHeap: engine.memoryInUse, joltHeap: JOLT_HEAP - physics!.freeBytes, ...countObjects() },
+        held: { wasmHeap: engine.memoryInUse, ...countObjects() },
     }),
 };
 

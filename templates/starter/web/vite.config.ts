@@ -11,6 +11,4 @@ export default defineConfig({
     plugins: [vue()],
     resolve: { alias: { '@game': `${game}index.js` } },
     server: { fs: { allow: ['.', game] } },
-    // Jolt's bindings are one large script, which imports 'module' only under Node.js.
-    build: { chunkSizeWarningLimit: 1500, rolldownOptions: { external: ['module'] } },
 });

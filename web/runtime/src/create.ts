@@ -82,9 +82,7 @@ export async function createGameEngine(
         const callbacks = new Callbacks(native);
         const name = native.memory.optionalString(native.c.sg_web_name()) ?? game.name;
         await provideStorage(native, options.database ?? `sage:${name}`, ended);
-        await new PhysicsLoader(native, callbacks, options.joltWasm, ended).loadIfClassesNeedIt(
-            options.signal,
-        );
+        await new PhysicsLoader(native, callbacks, game, options, ended).loadIfClassesNeedIt();
         options.signal?.throwIfAborted();
 
         provideLog(native, callbacks, options.onLog);

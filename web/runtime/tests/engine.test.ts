@@ -158,9 +158,7 @@ describe('levels', () => {
     });
 
     it('waits for Jolt when a level turns out to need it', async () => {
-        const joltWasm = await readFile(
-            new URL('../../../node_modules/jolt-physics/dist/jolt-physics.wasm.wasm', import.meta.url),
-        );
+        const joltWasm = await readFile(probe.joltWasm);
         const engine = await startEngine({ joltWasm });
         await pump(engine, engine.levels.activate('solid.yaml'));
         for (let i = 0; i < 120; i++) engine.frame(STEP);
@@ -177,9 +175,7 @@ describe('levels', () => {
     });
 
     it('tries to load Jolt again for the next level that needs it', async () => {
-        const joltWasm = await readFile(
-            new URL('../../../node_modules/jolt-physics/dist/jolt-physics.wasm.wasm', import.meta.url),
-        );
+        const joltWasm = await readFile(probe.joltWasm);
         joltWasm[0] = 1;
         const engine = await startEngine({ joltWasm });
         engine.onError(() => undefined);

@@ -1,4 +1,5 @@
 // Shapes, and queries with them.
+#include "physics/jolt/library.hpp"
 #include "physics/jolt/world.hpp"
 
 #include <Jolt/Physics/Collision/AABoxCast.h>
@@ -20,6 +21,9 @@ using namespace sg_jolt;
 
 namespace
 {
+
+// Roughly the most that Jolt holds while it builds a mesh, for each corner of a triangle.
+constexpr uint64_t BYTES_PER_CORNER = 100;
 
 // A shape can report a hit that it misses by its tolerance or by rounding, which the broad phase lets through
 // or not by how loose its boxes have become, and no snapshot holds that. So it is asked with room to spare,
@@ -79,6 +83,10 @@ static Ref<ShapeSettings> part_settings(const sg_seam_part &part, const sage_vec
 sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
                                const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center)
 {
+    uint64_t corners = 0;
+    for (uint32_t i = 0; i < part_count; i++) corners += parts[i].index_count;
+    if (corners && !has_room(corners * BYTES_PER_CORNER)) return SAGE_ERROR_MEMORY;
+
     Ref<ShapeSettings> settings;
     if (part_count == 1) {
         settings = part_settings(*parts, points, indices);

@@ -1,21 +1,21 @@
 // Worlds, bodies, characters, steps and saved state.
 #include "physics/jolt/world.hpp"
 
-#include "physics/seam_state.h"
+#include "physics/jolt/library.hpp"
 
-#include <Jolt/Core/Factory.h>
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/Shape/EmptyShape.h>
 #include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
-#include <Jolt/RegisterTypes.h>
-#include <mutex>
 
 using namespace sg_jolt;
 
 namespace
 {
+
+// Roughly what Jolt sets aside.
+constexpr uint64_t BYTES_PER_BODY = 200, BYTES_PER_CONTACT = 1400;
 
 struct WalkerFilter final : BodyFilter {
     explicit WalkerFilter(const Body &inner) : inner(inner) {}
@@ -62,26 +62,23 @@ struct Stream final : StateRecorder {
 
 // ---- Worlds ----
 
-sg_seam *sg_seam_create(const sg_seam_desc *desc, sage_error *error)
+static std::unique_ptr<JobSystem> make_jobs([[maybe_unused]] uint32_t threads)
 {
-    // Jolt's allocator and type registry are one to a process, and a host may have set them up already.
-    static std::once_flag registered;
-    std::call_once(registered, [] {
-        if (Factory::sInstance) return;
-        RegisterDefaultAllocator();
-        Factory::sInstance = new Factory;
-        RegisterTypes();
-    });
-    auto *seam = new (std::nothrow) sg_seam;
-    if (!seam) {
-        sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for physics");
+#ifndef __EMSCRIPTEN__
+    if (threads > 1)
+        return std::make_unique<JobSystemThreadPool>(cMaxPhysicsJobs, cMaxPhysicsBarriers, threads - 1);
+#endif
+    return std::make_unique<JobSystemSingleThreaded>(cMaxPhysicsJobs);
+}
+
+sg_seam *sg_seam_create(const sg_seam_desc *desc)
+{
+    [[maybe_unused]] static const bool started = start_jolt();
+    if (!has_room(TEMP_BYTES + uint64_t{desc->max_bodies} * BYTES_PER_BODY +
+                  uint64_t{desc->max_contacts} * BYTES_PER_CONTACT))
         return nullptr;
-    }
-    if (desc->threads > 1)
-        seam->jobs =
-            std::make_unique<JobSystemThreadPool>(cMaxPhysicsJobs, cMaxPhysicsBarriers, desc->threads - 1);
-    else
-        seam->jobs = std::make_unique<JobSystemSingleThreaded>(cMaxPhysicsJobs);
+    auto *seam = new sg_seam;
+    seam->jobs = make_jobs(desc->threads);
     seam->system.Init(desc->max_bodies, 0, desc->max_pairs, desc->max_contacts, seam->layers, seam->layers,
                       seam->layers);
     seam->system.SetGravity(in(desc->gravity));
@@ -313,21 +310,21 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t wal
 
 // ---- Saved state ----
 
-bool sg_seam_save(sg_seam *seam, sg_seam_state *state)
+bool sg_seam_save(sg_seam *seam, sage_writer *state)
 {
-    state->bytes.size = 0;
-    state->bytes.failed = false;
-    Stream stream(state->bytes);
+    state->size = 0;
+    state->failed = false;
+    Stream stream(*state);
     seam->system.SaveState(stream, EStateRecorderState::All, &seam->level_filter);
     for (const auto &[index, character] : seam->characters) character->SaveState(stream);
-    state->bytes = stream.bytes;
+    *state = stream.bytes;
     return !stream.IsFailed();
 }
 
-bool sg_seam_restore(sg_seam *seam, const sg_seam_state *state)
+bool sg_seam_restore(sg_seam *seam, const sage_writer *state)
 {
-    Stream stream(state->bytes);
+    Stream stream(*state);
     if (!seam->system.RestoreState(stream)) return false;
     for (const auto &[index, character] : seam->characters) character->RestoreState(stream);
-    return !stream.IsFailed() && stream.position == state->bytes.size;
+    return !stream.IsFailed() && stream.position == state->size;
 }

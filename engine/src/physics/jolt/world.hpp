@@ -1,5 +1,4 @@
-// The seam over native Jolt. It makes only calls that the npm build has too. How layers are filtered is
-// its own affair, since this build's object layers are too narrow to hold a mask.
+// What the files of the adapter share.
 #ifndef SG_PHYSICS_JOLT_WORLD_HPP
 #define SG_PHYSICS_JOLT_WORLD_HPP
 

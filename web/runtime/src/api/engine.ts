@@ -11,6 +11,8 @@ export interface Game {
     readonly wasm: URL;
     /** In bytes. A server that compresses the file does not tell. */
     readonly wasmSize: number;
+    /** Physics, which is downloaded only if the game uses it. */
+    readonly joltWasm: URL;
     /** Each file of the game's asset folder, by path. */
     readonly assets: Readonly<Record<string, URL>>;
     /** Emscripten's factory. */
@@ -22,7 +24,7 @@ export type LogLevel = 'debug' | 'info' | 'warning' | 'error' | 'none';
 
 /** What `createGameEngine` takes. Every option may be left out. */
 export interface EngineOptions {
-    /** The game's WebAssembly and Jolt's, to use in place of downloading them. */
+    /** The bytes of the game's `game.wasm` and `jolt.wasm`, to use in place of downloading them. */
     wasm?: BufferSource | WebAssembly.Module;
     joltWasm?: BufferSource;
     /** A folder to fetch every asset from, or a function that reads one, in place of the game's own list. */

@@ -21,11 +21,13 @@ async function compile(game: Game, { wasm, signal, onProgress }: EngineOptions):
 
 async function start(game: Game, module: WebAssembly.Module): Promise<Native> {
     let exports: WebAssembly.Exports = {};
+    let given: WebAssembly.Imports = {};
     const made = await new Promise((resolve, reject) => {
         const instantiateWasm = (
             imports: WebAssembly.Imports,
             receive: (made: WebAssembly.Instance) => void,
         ): object => {
+            given = imports;
             WebAssembly.instantiate(module, imports)
                 .then((instance) => {
                     exports = instance.exports;
@@ -36,7 +38,7 @@ async function start(game: Game, module: WebAssembly.Module): Promise<Native> {
         };
         game.create({ host: {}, instantiateWasm }).then(resolve, reject);
     });
-    return new Native(exports, made as EmscriptenModule);
+    return new Native(exports, given, made as EmscriptenModule);
 }
 
 /** Downloads a game's code if need be, and makes a new instance of it. */

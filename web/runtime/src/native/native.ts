@@ -19,6 +19,13 @@ export interface EmscriptenModule {
     host: Imports;
 }
 
+interface Instance {
+    c: Functions;
+    library: WebAssembly.ModuleImports;
+    memory: Memory;
+    module: EmscriptenModule;
+}
+
 type Export = (...values: unknown[]) => unknown;
 
 const camelCase = (name: string): string => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
@@ -29,16 +36,16 @@ export class Native {
     crash: SageError | undefined;
     onCrash: (() => void) | undefined;
     readonly #records = new Map<string, FieldInfo>();
-    #live: { c: Functions; memory: Memory; module: EmscriptenModule } | undefined;
+    #live: Instance | undefined;
 
-    constructor(exports: WebAssembly.Exports, module: EmscriptenModule) {
+    constructor(exports: WebAssembly.Exports, imports: WebAssembly.Imports, module: EmscriptenModule) {
         const watched = Object.entries(exports).map(([name, value]) => [
             name,
             typeof value === 'function' ? this.#watch(value as Export) : value,
         ]);
         const c = Object.fromEntries(watched) as Functions;
         const memory = new Memory(exports.memory as WebAssembly.Memory, c);
-        this.#live = { c, memory, module };
+        this.#live = { c, library: { ...imports.env, ...exports }, memory, module };
         for (const at of collect((index) => c.sg_web_record_at(index))) {
             const type = readType(memory, at);
             const fields = type.fields.map((field) => ({ ...field, name: camelCase(field.name) }));
@@ -65,13 +72,18 @@ export class Native {
         return this.crash;
     }
 
-    get #open(): { c: Functions; memory: Memory; module: EmscriptenModule } {
+    get #open(): Instance {
         if (!this.#live) throw this.crash ?? new SageError('refused', 'the engine has been disposed of');
         return this.#live;
     }
 
     get c(): Functions {
         return this.#open.c;
+    }
+
+    /** What a side module may import: the game's exports, and the part of its C library that is JavaScript. */
+    get library(): WebAssembly.ModuleImports {
+        return this.#open.library;
     }
 
     get memory(): Memory {

@@ -1,9 +1,15 @@
+import type { EngineOptions, Game } from '../api/engine.js';
 import type { Callbacks } from '../engine/core.js';
 import { messageOf, SageError } from '../errors.js';
 import type { Native } from '../native/native.js';
+import { linkSideModule } from '../native/side-module.js';
+import { download } from './download.js';
 
 // What sg_js_physics_load answers.
 const STATES = { pending: 0, ready: 1, failed: -1 };
+
+// Engines of one game share Jolt's compiled code.
+const compiled = new WeakMap<Game, WebAssembly.Module>();
 
 /** Loads Jolt when it is first needed, so that a game without physics never downloads it. */
 export class PhysicsLoader {
@@ -12,13 +18,14 @@ export class PhysicsLoader {
     constructor(
         private readonly native: Native,
         callbacks: Callbacks,
-        private readonly wasm: BufferSource | undefined,
-        private readonly ended: AbortSignal,
+        private readonly game: Game,
+        private readonly options: EngineOptions,
+        ended: AbortSignal,
     ) {
         native.provide({
             sg_js_physics_load: (neededNow: number) => {
                 if (!this.#state)
-                    this.#load().catch((error) => {
+                    this.#load(ended).catch((error) => {
                         if (!ended.aborted) callbacks.report(error);
                     });
                 const state = this.#state ?? 'pending';
@@ -29,31 +36,31 @@ export class PhysicsLoader {
     }
 
     /** A game whose classes use physics may make a world as soon as it starts. */
-    async loadIfClassesNeedIt(signal: AbortSignal | undefined): Promise<void> {
+    async loadIfClassesNeedIt(): Promise<void> {
         const { c } = this.native;
         const schema = c.sg_web_create_schema(0);
         const needed = schema && c.sg_physics_has_classes(schema);
         c.sage_schema_destroy(schema);
-        if (!needed) return;
-        // Jolt makes its own request, which cannot be cancelled, so an abort only ends the wait.
-        await new Promise<void>((resolve, reject) => {
-            const giveUp = (): void => reject(signal?.reason as Error);
-            if (signal?.aborted) return giveUp();
-            signal?.addEventListener('abort', giveUp, { signal: this.ended });
-            this.#load().then(resolve, reject);
-        });
+        if (needed) await this.#load(this.options.signal);
     }
 
-    async #load(): Promise<void> {
+    async #compile(signal: AbortSignal | undefined): Promise<WebAssembly.Module> {
+        const { game, options } = this;
+        if (options.joltWasm) return WebAssembly.compile(options.joltWasm);
+        const module =
+            compiled.get(game) ?? (await WebAssembly.compile(await download(game.joltWasm, signal)));
+        compiled.set(game, module);
+        return module;
+    }
+
+    async #load(signal: AbortSignal | undefined): Promise<void> {
         this.#state = 'pending';
         try {
-            const { loadPhysics } = await import('../physics/index.js');
-            const physics = await loadPhysics(this.native.memory.raw, this.wasm);
-            this.native.provide(physics.imports);
-            this.ended.addEventListener('abort', () => physics.dispose());
+            this.native.provide(await linkSideModule(this.native, await this.#compile(signal)));
             this.#state = 'ready';
         } catch (cause) {
             this.#state = 'failed';
+            signal?.throwIfAborted();
             throw new SageError('io', `the physics engine could not be loaded: ${messageOf(cause)}`, {
                 cause,
             });

@@ -1,0 +1,71 @@
+# Makes Jolt::Jolt, from the first of these: the source tree that SAGE_JOLT_SOURCE names, an installed Jolt, and the
+# source that scripts/setup fetched. SAGE_JOLT_LIBRARY is its file, and SAGE_JOLT_FILE_NAME that file's name.
+set(SAGE_JOLT_SOURCE "$ENV{SAGE_JOLT_SOURCE}" CACHE PATH "A source tree of Jolt Physics, which holds Jolt/Jolt.h")
+
+function(sage_build_jolt folder)
+    file(GLOB_RECURSE sources "${folder}/Jolt/*.cpp")
+    list(FILTER sources EXCLUDE REGEX "/ObjectStream/(ObjectStream[^/]*|TypeDeclarations)\\.cpp$")
+    add_library(sage_jolt STATIC EXCLUDE_FROM_ALL ${sources})
+    add_library(Jolt::Jolt ALIAS sage_jolt)
+    set_target_properties(sage_jolt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32 EXPORT_COMPILE_COMMANDS OFF
+        CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    target_include_directories(sage_jolt SYSTEM PUBLIC "${folder}")
+    target_compile_definitions(sage_jolt PUBLIC $<$<COMPILE_LANGUAGE:CXX>:JPH_CROSS_PLATFORM_DETERMINISTIC JPH_NO_DEBUG>)
+    # Optimized in every build type, since no game is playable on a Jolt that is not.
+    target_compile_options(sage_jolt PRIVATE -w -O3 -DNDEBUG -g0 -fno-sanitize=all -ffp-contract=off -fno-math-errno
+        PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
+    if(EMSCRIPTEN)
+        # Jolt's vector code is written for SSE, which Emscripten turns into WebAssembly's.
+        target_compile_options(sage_jolt PUBLIC -msimd128 -msse4.2 -flto)
+    else()
+        target_link_libraries(sage_jolt PUBLIC Threads::Threads)
+    endif()
+    set(SAGE_JOLT_LIBRARY $<TARGET_FILE:sage_jolt> PARENT_SCOPE)
+    set(SAGE_JOLT_FILE_NAME ${CMAKE_STATIC_LIBRARY_PREFIX}sage_jolt${CMAKE_STATIC_LIBRARY_SUFFIX} PARENT_SCOPE)
+    sage_keep_license(Jolt "${folder}/LICENSE")
+endfunction()
+
+# An installed Jolt picks its defines by our build type, but they must be those of the build type it was made with,
+# or the class layouts differ and it aborts. Its flags stay on the C++ adapter.
+function(sage_adapt_installed_jolt)
+    get_target_property(built_as Jolt::Jolt IMPORTED_CONFIGURATIONS)
+    list(GET built_as 0 built_as)
+    get_target_property(defines Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+    string(REGEX MATCHALL "\\$<CONFIG:[^>]*>" conditions "${defines}")
+    foreach(condition IN LISTS conditions)
+        string(TOUPPER "${condition}" upper)
+        if(upper MATCHES "[:,]${built_as}[,>]")
+            string(REPLACE "${condition}" 1 defines "${defines}")
+        else()
+            string(REPLACE "${condition}" 0 defines "${defines}")
+        endif()
+    endforeach()
+    get_target_property(options Jolt::Jolt INTERFACE_COMPILE_OPTIONS)
+    if(NOT options)
+        set(options "")
+    endif()
+    set_target_properties(Jolt::Jolt PROPERTIES
+        INTERFACE_COMPILE_DEFINITIONS "$<$<COMPILE_LANGUAGE:CXX>:${defines}>"
+        INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${options};-fno-rtti>")
+    get_target_property(library Jolt::Jolt IMPORTED_LOCATION_${built_as})
+    cmake_path(GET library FILENAME name)
+    cmake_path(GET library PARENT_PATH folder)
+    set(SAGE_JOLT_LIBRARY "${library}" PARENT_SCOPE)
+    set(SAGE_JOLT_FILE_NAME "${name}" PARENT_SCOPE)
+    sage_keep_license(Jolt "${folder}/../share/licenses/jolt-physics/LICENSE" "${SAGE_DEPS_DIR}/src/jolt/LICENSE")
+endfunction()
+
+if(NOT SAGE_JOLT_SOURCE AND NOT EMSCRIPTEN)
+    find_package(Jolt CONFIG QUIET)
+endif()
+if(EXISTS "${SAGE_JOLT_SOURCE}/Jolt/Jolt.h")
+    sage_build_jolt("${SAGE_JOLT_SOURCE}")
+elseif(SAGE_JOLT_SOURCE)
+    message(FATAL_ERROR "SAGE_JOLT_SOURCE is ${SAGE_JOLT_SOURCE}, which has no Jolt/Jolt.h.")
+elseif(Jolt_FOUND)
+    sage_adapt_installed_jolt()
+elseif(EXISTS "${SAGE_DEPS_DIR}/src/jolt/Jolt/Jolt.h")
+    sage_build_jolt("${SAGE_DEPS_DIR}/src/jolt")
+else()
+    sage_note_missing("Jolt Physics 5.4 or 5.5 (name its source tree in SAGE_JOLT_SOURCE)")
+endif()

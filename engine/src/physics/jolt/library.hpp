@@ -1,0 +1,17 @@
+// What Jolt has one of in a process: its allocator and its registry of types.
+#ifndef SG_PHYSICS_JOLT_LIBRARY_HPP
+#define SG_PHYSICS_JOLT_LIBRARY_HPP
+
+#include <cstdint>
+
+namespace sg_jolt
+{
+
+// Call it once. Returns false if the host program had started Jolt already.
+bool start_jolt();
+// Jolt cannot survive a failed allocation, so ask this before a large one.
+bool has_room(uint64_t bytes);
+
+} // namespace sg_jolt
+
+#endif

@@ -1,0 +1,23 @@
+// Whether Jolt can be called yet. Natively it is always there; in WebAssembly the runtime downloads it.
+#ifndef SG_PHYSICS_LOADING_H
+#define SG_PHYSICS_LOADING_H
+
+#include <stdbool.h>
+
+enum { SG_JOLT_FAILED = -1, SG_JOLT_LOADING, SG_JOLT_READY };
+
+// Starts the download if need be. With `needed_now` a failure is told for the last time, and the next call
+// downloads again.
+int sg_js_physics_load(bool needed_now);
+
+static inline int sg_load_jolt(bool needed_now)
+{
+#ifdef __EMSCRIPTEN__
+    return sg_js_physics_load(needed_now);
+#else
+    (void)needed_now;
+    return SG_JOLT_READY;
+#endif
+}
+
+#endif
