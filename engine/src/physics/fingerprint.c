@@ -118,8 +118,7 @@ uint64_t sg_physics_fingerprint(const sg_physics *physics)
                                .max_contacts = MAX_CONTACTS,
                                .level_bodies = 1,
                                .threads = 1};
-    sage_error unread;
-    sg_seam *seam = sg_seam_create(&desc, &unread);
+    sg_seam *seam = sg_seam_create(&desc);
     if (!seam) return 0;
     if (build(seam)) atomic_store(&known, fingerprint = run(seam));
     sg_seam_destroy(seam);

@@ -219,6 +219,19 @@ void sg_run(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector,
 void sg_wake(sg_physics *physics, uint32_t body);
 sg_seam_motion sg_slot_motion(sg_physics *physics, const sg_slot *slot);
 
+// ---- sync.c ----
+
+typedef struct sg_stepping {
+    sg_physics *physics;
+    sage_sim *sim;
+    sage_status status; // of the first failure; the step goes on after one
+    sage_error *error;
+} sg_stepping;
+
+// Also lists the walkers. False if there is no memory.
+bool sg_nodes_to_bodies(sg_stepping *step);
+void sg_bodies_to_nodes(sg_stepping *step, uint32_t motion_count);
+
 // ---- body.c, character.c, trigger.c ----
 
 // Each checks the entity's state, and fails with INVALID or NOT_FOUND.

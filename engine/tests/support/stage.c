@@ -61,11 +61,13 @@ static void hear(void *user, const sage_event *event)
 sage_sim *stage_twin(const stage *s, uint32_t threads)
 {
     sage_error error;
-    sage_sim *sim = sage_world_create(
-        &(sage_world_desc){.sim = {.game = &stage_game, .allocator = s->allocator, .logger = TEST_QUIET},
-                           .scene = s->scene,
-                           .physics_threads = threads},
-        &error);
+    sage_sim *sim = sage_world_create(&(sage_world_desc){.sim = {.game = &stage_game,
+                                                                 .allocator = s->allocator,
+                                                                 .logger = TEST_QUIET,
+                                                                 .step_rate = s->step_rate},
+                                                         .scene = s->scene,
+                                                         .physics_threads = threads},
+                                      &error);
     if (!sim) fail_msg("%s", error.message);
     return sim;
 }

@@ -17,7 +17,8 @@ extern const sage_game stage_game;
 typedef struct stage {
     sage_physics_settings settings;
     sage_allocator allocator;
-    bool no_floor; // otherwise the last collider is 400 m square, with its top at y = 0
+    uint32_t step_rate; // zero for the default
+    bool no_floor;      // otherwise the last collider is 400 m square, with its top at y = 0
 
     sage_scene *scene;
     sage_sim *sim;

@@ -152,6 +152,8 @@ struct World {
     }
 };
 
+sg_seam_motion motion_of(const Body &body, uint32_t flags);
+
 } // namespace sg_jolt
 
 struct sg_seam : sg_jolt::World {
