@@ -1,5 +1,5 @@
 // Constraints.
-#include "physics/jolt/world.hpp"
+#include "physics/jolt/joints.hpp"
 
 #include <Jolt/Physics/Constraints/DistanceConstraint.h>
 #include <Jolt/Physics/Constraints/FixedConstraint.h>
@@ -74,23 +74,43 @@ static void tune(TwoBodyConstraint &constraint, const sg_seam_joint &joint)
     }
 }
 
+// Makes the constraint, unless one is given to keep.
+static void add_joint(World &world, const sg_seam_joint &joint, TwoBodyConstraint *constraint)
+{
+    if (!constraint)
+        constraint = world.bodies().CreateConstraint(joint_settings(joint), BodyID(joint.first.body),
+                                                     BodyID(joint.second.body));
+    world.joints.emplace_back(constraint);
+    tune(*constraint, joint);
+    world.system.AddConstraint(constraint);
+}
+
+static void mark_jointed(World &world, bool jointed)
+{
+    for (const sg_seam_joint &joint : world.joint_records)
+        for (const uint32_t body : {joint.first.body, joint.second.body})
+            if (body != SG_SEAM_NONE) world.jointed[body & SG_SEAM_INDEX_MASK] = jointed;
+}
+
+void sg_jolt::remake_joints(World &world)
+{
+    world.joints.clear();
+    for (const sg_seam_joint &joint : world.joint_records) add_joint(world, joint, nullptr);
+}
+
 void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t count)
 {
     Array<Ref<TwoBodyConstraint>> previous;
     previous.swap(seam->joints);
     for (const Ref<TwoBodyConstraint> &constraint : previous) seam->system.RemoveConstraint(constraint);
+    mark_jointed(*seam, false);
+    seam->joint_records.assign(joints, joints + count);
+    mark_jointed(*seam, true);
+
     Array<uint64_t> &apart = seam->listener.apart;
     apart.clear();
-    for (uint32_t i = 0; i < count; i++) {
-        const sg_seam_joint &joint = joints[i];
-        TwoBodyConstraint *constraint =
-            joint.keep != SG_SEAM_NONE
-                ? previous[joint.keep].GetPtr()
-                : seam->bodies().CreateConstraint(joint_settings(joint), BodyID(joint.first.body),
-                                                  BodyID(joint.second.body));
-        seam->joints.emplace_back(constraint);
-        tune(*constraint, joint);
-        seam->system.AddConstraint(constraint);
+    for (const sg_seam_joint &joint : seam->joint_records) {
+        add_joint(*seam, joint, joint.keep != SG_SEAM_NONE ? previous[joint.keep].GetPtr() : nullptr);
         if (!joint.collide) apart.push_back(pair_key(joint.first.body, joint.second.body));
     }
     std::sort(apart.begin(), apart.end());

@@ -44,6 +44,7 @@ sg_seam *sg_seam_create(const sg_seam_desc *desc)
     seam->listener.capacity = desc->max_contacts;
     seam->level_filter.level_bodies = desc->level_bodies;
     seam->was_awake.resize(desc->max_bodies, 0);
+    seam->jointed.resize(desc->max_bodies, 0);
     return seam;
 }
 

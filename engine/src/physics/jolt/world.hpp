@@ -134,6 +134,8 @@ struct World {
     Array<RefConst<Shape>> shapes;
     std::map<uint32_t, Ref<CharacterVirtual>> characters; // by body index
     Array<Ref<TwoBodyConstraint>> joints;
+    Array<sg_seam_joint> joint_records; // what each of `joints` was made from
+    Array<uint8_t> jointed;             // by body index: whether a joint holds the body
     BodyIDVector awake;
     Array<uint8_t> was_awake; // by body index; all zero between steps
 
