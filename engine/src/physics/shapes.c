@@ -7,6 +7,8 @@
 #define THINNEST 0.0005F
 // How far from square, or from equal, two axes may be and still count as so.
 #define TOLERANCE 1e-4F
+// Of the edges of what tumbles, which makes its contacts cheaper. What stands still stays sharp, or flush
+// tiles would have a groove between them.
 #define ROUNDING 0.05F
 // A stretched round shape becomes a hull of this many points around, and of two caps of this many rings.
 #define AROUND 24
@@ -151,11 +153,14 @@ typedef struct placed_shape {
     sage_shape_kind kind;
     sage_vec3 half; // for a round shape, x and z are the radius
     sage_vec3 axes[3], center;
+    float rounding;
 } placed_shape;
 
 static placed_shape place_shape(const sg_solid *solid, const sage_shape *shape)
 {
-    placed_shape placed = {.kind = shape->kind, .center = map(solid->axes, shape->center)};
+    placed_shape placed = {.kind = shape->kind,
+                           .center = map(solid->axes, shape->center),
+                           .rounding = solid->convex ? ROUNDING : 0};
     const sage_quat rotation = sage_quat_normalize(shape->rotation);
     const sage_vec3 units[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (size_t i = 0; i < 3; i++) placed.axes[i] = map(solid->axes, sage_quat_rotate(rotation, units[i]));
@@ -182,7 +187,7 @@ static bool make_primitive(const placed_shape *shape, sg_seam_part *part)
 
     part->half = half;
     part->position = shape->center;
-    part->convex_radius = sage_minf(ROUNDING, 0.2F * sage_minf(half.x, sage_minf(half.y, half.z)));
+    part->convex_radius = sage_minf(shape->rounding, 0.2F * sage_minf(half.x, sage_minf(half.y, half.z)));
     part->kind = shape->kind == SAGE_SHAPE_BOX ? SG_SEAM_BOX : SG_SEAM_CYLINDER;
     if (shape->kind == SAGE_SHAPE_CAPSULE) {
         part->kind = SG_SEAM_CAPSULE;
@@ -224,7 +229,7 @@ static uint32_t sample(const placed_shape *shape, sage_vec3 *points)
 static sage_status add_geometry(sg_physics *physics, const placed_shape *shape, const sage_geometry *geometry,
                                 sg_seam_part *part, sage_error *error)
 {
-    part->convex_radius = ROUNDING;
+    part->convex_radius = shape->rounding;
     part->first_point = (uint32_t)physics->points.count;
     part->point_count = geometry->point_count;
     part->first_index = (uint32_t)physics->indices.count;
