@@ -67,14 +67,14 @@ static void shed_spark(sage_entity self, Spray *state)
 static sage_reply hear(sage_entity self, Spray *state, const sage_event *event)
 {
     if (event->type == &due) throw_ball(self, state);
-    state->entries += event->type == &sage_trigger_enter;
+    state->entries += event->type == &sage_overlap_begin;
     if (event->type == &sage_collision_begin && ++state->impacts % 8 == 0)
         sage_entity_play(self, &(sage_sound_desc){.path = "zap.wav", .channel = "effects"});
     return SAGE_PASS;
 }
 
 SAGE_BEHAVIOR(spray, Spray, SAGE_ON_SPAWN(start_spraying), SAGE_ON_UPDATE(shed_spark),
-              SAGE_ON_EVENT(hear, "soak:due", "trigger:enter", "collision:begin"));
+              SAGE_ON_EVENT(hear, "soak:due", "sage:overlap:begin", "collision:begin"));
 
 // The player walks in a circle for good, and any other for a moment.
 static void pace(sage_entity self, sage_none *state)

@@ -32,6 +32,14 @@ const sage_class *sage_entity_class(sage_entity entity)
     return find(entity, &row) ? row.type->declared : NULL;
 }
 
+bool sg_entity_hears(sage_entity entity, const sage_event_type *type)
+{
+    sg_row row;
+    if (!find(entity, &row)) return false;
+    const sg_event_info *info = sg_schema_event(entity.sim->store.schema, type);
+    return info && row.type->hears[info->index];
+}
+
 const char *sage_entity_chosen_id(sage_entity entity)
 {
     sg_row row;

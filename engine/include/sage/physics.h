@@ -119,7 +119,7 @@ typedef struct sage_body_state {
     bool continuous;                       // swept, so that it cannot pass through a thin wall
     bool fixed_rotation;                   // never turns
     bool never_sleeps;
-    bool report_collisions; // see sage_collision_begin
+    bool report_collisions; // broadcasts them; see sage_collision_begin
 
     // Each step writes these. They can be set only on a dynamic body.
     bool asleep; // setting it stops the body until something wakes it
@@ -239,11 +239,37 @@ SAGE_API sage_status sage_joint_drive(sage_entity entity, sage_motor motor, floa
 
 // ---- Events ----
 //
-// All are broadcast. A step emits collision:end, collision:begin, trigger:exit and then trigger:enter,
-// each in order of the two ids. A despawn ends its entity's collisions and overlaps at once. Falling
-// asleep and waking emit nothing.
+// A step emits the ends of collisions, their beginnings, the exits from triggers and then the entries, each
+// in order of the two ids. A despawn ends its entity's collisions and overlaps at once. Falling asleep and
+// waking emit nothing.
+//
+// An entity hears of its own through the "sage:" events, which are sent to each side whose class subscribes,
+// with the other side as the sender. Nobody else hears them. The rest are broadcast.
 
-// "trigger:enter" and "trigger:exit", sent by the trigger.
+// "sage:contact:begin" and "sage:contact:end": the entity's body or character touches something, or parts
+// from it. They need no `report_collisions`.
+typedef struct sage_contact {
+    sage_id other;     // zero for the level
+    uint32_t collider; // the scene's, when `other` is zero
+    // These are zero at the end of a contact.
+    sage_vec3 point;
+    sage_vec3 normal; // from `other` toward the entity that hears
+    float speed;      // at which the two were closing along the normal
+} sage_contact;
+typedef sage_contact sage_contact_begin_payload, sage_contact_end_payload;
+SAGE_API extern const sage_event_type sage_contact_begin, sage_contact_end;
+
+// "sage:overlap:begin" and "sage:overlap:end": something enters or leaves the entity's trigger, or the entity
+// enters or leaves another's. The trigger hears first.
+typedef struct sage_overlap {
+    sage_id other;
+    sage_id trigger;           // `other`, or the entity that hears
+    char name[SAGE_NAME_SIZE]; // the trigger's
+} sage_overlap;
+typedef sage_overlap sage_overlap_begin_payload, sage_overlap_end_payload;
+SAGE_API extern const sage_event_type sage_overlap_begin, sage_overlap_end;
+
+// "trigger:enter" and "trigger:exit", broadcast by the trigger.
 typedef struct sage_trigger_overlap {
     sage_id trigger, other;
     char name[SAGE_NAME_SIZE]; // the trigger's
@@ -251,7 +277,7 @@ typedef struct sage_trigger_overlap {
 typedef sage_trigger_overlap sage_trigger_enter_payload, sage_trigger_exit_payload;
 SAGE_API extern const sage_event_type sage_trigger_enter, sage_trigger_exit;
 
-// "collision:begin" and "collision:end", sent by `entity`, when either side has `report_collisions`.
+// "collision:begin" and "collision:end", broadcast by `entity`, when either side has `report_collisions`.
 typedef struct sage_collision {
     sage_id entity, other; // `other` is the higher id, or zero for the level
     uint32_t collider;     // the scene's, when `other` is zero
@@ -263,7 +289,7 @@ typedef struct sage_collision {
 typedef sage_collision sage_collision_begin_payload, sage_collision_end_payload;
 SAGE_API extern const sage_event_type sage_collision_begin, sage_collision_end;
 
-// Whether a trigger or collision event is about `self`. If so `other`, which may be NULL, gets the other
+// Whether any of these events is about `self`. If so `other`, which may be NULL, gets the other
 // side, with an id of zero for the level.
 SAGE_API bool sage_physics_involves(sage_entity self, const sage_event *event, sage_entity *other);
 

@@ -52,11 +52,12 @@ sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint 
     blueprint->role = state->motion == SAGE_MOTION_KINEMATIC ? SG_KINEMATIC : SG_STATIC;
     blueprint->solid = sg_solid_scaled(&state->shape, scale);
     sg_seam_body *body = &blueprint->body;
-    *body = (sg_seam_body){.flags = state->report_collisions ? SG_SEAM_REPORTS : 0,
-                           .layers = state->layers,
-                           .mask = state->mask,
-                           .friction = state->friction,
-                           .restitution = state->restitution};
+    *body =
+        (sg_seam_body){.flags = state->report_collisions || sg_hears_contacts(entity) ? SG_SEAM_REPORTS : 0,
+                       .layers = state->layers,
+                       .mask = state->mask,
+                       .friction = state->friction,
+                       .restitution = state->restitution};
     if (state->motion == SAGE_MOTION_DYNAMIC) {
         blueprint->role = SG_DYNAMIC;
         blueprint->solid.convex = true;

@@ -42,14 +42,15 @@ sage_status sg_character_blueprint(sage_entity entity, sg_blueprint *blueprint, 
     blueprint->own_shape = (sage_shape)SAGE_CAPSULE(state->radius, state->height);
     blueprint->own_shape.center.y = state->height / 2;
     blueprint->solid = sg_solid_scaled(&blueprint->own_shape, (sage_vec3){1, 1, 1});
-    blueprint->body = (sg_seam_body){.flags = state->report_collisions ? SG_SEAM_REPORTS : 0,
-                                     .layers = state->layers,
-                                     .mask = state->mask,
-                                     .position = {.y = state->feet},
-                                     .mass = state->mass,
-                                     .strength = state->strength,
-                                     .max_slope = state->max_slope,
-                                     .support_height = state->radius};
+    blueprint->body =
+        (sg_seam_body){.flags = state->report_collisions || sg_hears_contacts(entity) ? SG_SEAM_REPORTS : 0,
+                       .layers = state->layers,
+                       .mask = state->mask,
+                       .position = {.y = state->feet},
+                       .mass = state->mass,
+                       .strength = state->strength,
+                       .max_slope = state->max_slope,
+                       .support_height = state->radius};
     return check(state, error);
 }
 

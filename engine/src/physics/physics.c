@@ -14,7 +14,8 @@
 const sage_game sg_physics_game = {
     .name = "sage_physics",
     .library = true,
-    SAGE_EVENTS(&sage_trigger_enter, &sage_trigger_exit, &sage_collision_begin, &sage_collision_end),
+    SAGE_EVENTS(&sage_trigger_enter, &sage_trigger_exit, &sage_collision_begin, &sage_collision_end,
+                &sage_overlap_begin, &sage_overlap_end, &sage_contact_begin, &sage_contact_end),
 };
 
 sg_physics *sg_physics_of(const sage_sim *sim)

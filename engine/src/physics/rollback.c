@@ -47,7 +47,7 @@ static bool diff_pairs(const sg_pairs *before, const sg_pairs *after, const char
     difference->entity = pair.first;
     snprintf(difference->field, sizeof difference->field, "physics.%s", field);
     snprintf(lost ? difference->before : difference->after, SAGE_DIFFERENCE_TEXT_SIZE, "with %s %" PRIu64,
-             pair.second >= SG_COLLIDER ? "collider" : "entity", pair.second & ~SG_COLLIDER);
+             pair.second >= SG_COLLIDER ? "collider" : "entity", pair.second & ~(SG_COLLIDER | SG_ADDRESSED));
     snprintf(lost ? difference->after : difference->before, SAGE_DIFFERENCE_TEXT_SIZE, "none");
     return true;
 }

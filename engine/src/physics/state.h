@@ -41,6 +41,8 @@ typedef struct sg_pair {
 typedef SG_ARRAY(sg_pair) sg_pairs;
 // Added to a collider's index, to put it in a pair.
 #define SG_COLLIDER (UINT64_C(1) << 63)
+// Set in the second of a touching pair whose events go to its two sides, and not to everyone.
+#define SG_ADDRESSED (UINT64_C(1) << 62)
 
 typedef struct sg_touch {
     sg_pair pair;
@@ -260,6 +262,15 @@ int sg_pair_order(const void *a, const void *b);
 // Call it while bodies' states still hold the velocities from before the step.
 bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_count);
 void sg_collisions_forget(sg_physics *physics, sage_entity entity);
+
+// ---- events.c ----
+
+// Whether its class listens for its own contacts.
+bool sg_hears_contacts(sage_entity entity);
+// Nothing is sent to `despawning`, which may be zero.
+void sg_emit_touch_begin(sage_sim *sim, const sg_touch *touch);
+void sg_emit_touch_end(sage_sim *sim, sg_pair pair, sage_id despawning);
+void sg_emit_overlap(sage_sim *sim, sg_pair pair, bool entered, sage_id despawning);
 
 // ---- joint.c ----
 

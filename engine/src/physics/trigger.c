@@ -4,12 +4,7 @@
 
 #include <sage/internal/hosting.h>
 
-#include <string.h>
-
 SAGE_STRUCT(sage_trigger_state, name, SAGE_TYPED(shape, sage_shape), mask, count);
-static SAGE_STRUCT(sage_trigger_overlap, SAGE_ID(trigger), SAGE_ID(other), name);
-SAGE_EVENT(sage_trigger_enter, "trigger:enter", sage_trigger_overlap);
-SAGE_EVENT(sage_trigger_exit, "trigger:exit", sage_trigger_overlap);
 
 sage_status sg_trigger_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
                                  sage_error *error)
@@ -40,24 +35,15 @@ static size_t find_run(const sg_pairs *overlaps, sage_id trigger, size_t *start)
     return end - low;
 }
 
-static void announce(sage_sim *sim, const sage_event_type *type, sg_pair pair)
-{
-    const sage_entity trigger = sage_sim_entity(sim, pair.first);
-    sage_trigger_overlap overlap = {.trigger = pair.first, .other = pair.second};
-    const sage_trigger_state *state = sage_entity_get(trigger, &sage_trigger);
-    if (state) memcpy(overlap.name, state->name, strlen(state->name));
-    sage_entity_emit(trigger, type, &overlap);
-}
-
-// Emits `type` for each of `pairs` that `others` lacks.
-static void announce_missing(sage_sim *sim, const sage_event_type *type, const sg_pairs *pairs,
-                             const sg_pairs *others)
+// Emits an enter or an exit for each of `pairs` that `others` lacks.
+static void announce_missing(sage_sim *sim, bool entered, const sg_pairs *pairs, const sg_pairs *others)
 {
     size_t at = 0;
     for (size_t i = 0; i < pairs->count; i++) {
         const sg_pair *pair = &pairs->items[i];
         while (at < others->count && sg_pair_order(&others->items[at], pair) < 0) at++;
-        if (at == others->count || sg_pair_order(&others->items[at], pair) != 0) announce(sim, type, *pair);
+        if (at == others->count || sg_pair_order(&others->items[at], pair) != 0)
+            sg_emit_overlap(sim, *pair, entered, 0);
     }
 }
 
@@ -99,8 +85,8 @@ bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
 {
     if (!find_overlaps(physics, sim)) return false;
     sg_pairs *overlaps = &physics->ledger.overlaps;
-    announce_missing(sim, &sage_trigger_exit, overlaps, &physics->found_pairs);
-    announce_missing(sim, &sage_trigger_enter, &physics->found_pairs, overlaps);
+    announce_missing(sim, false, overlaps, &physics->found_pairs);
+    announce_missing(sim, true, &physics->found_pairs, overlaps);
     SG_ASSIGN(*overlaps, physics->found_pairs);
     for (size_t i = 0, start = 0; i < physics->queries.count; i++) {
         const sage_entity trigger = sage_sim_entity(sim, physics->askers.items[i]);
@@ -133,11 +119,12 @@ static void keys_of(const void *record, uint64_t keys[2])
     keys[1] = pair->second << 1;
 }
 
-static void end_overlap(void *sim, const void *record)
+static void end_overlap(void *user, const void *record)
 {
     const sg_pair *pair = record;
-    announce(sim, &sage_trigger_exit, *pair);
-    const sage_entity holder = sage_sim_entity(sim, pair->first);
+    const sage_entity *despawning = user;
+    sg_emit_overlap(despawning->sim, *pair, false, despawning->id);
+    const sage_entity holder = sage_sim_entity(despawning->sim, pair->first);
     sage_trigger_state *state = sage_entity_is_alive(holder) ? sg_entity_mutate(holder, &sage_trigger) : NULL;
     if (state) state->count--;
 }
@@ -147,7 +134,7 @@ void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger)
     const sg_pairs *overlaps = &physics->ledger.overlaps;
     sg_ties_cut(&physics->overlap_ties,
                 (sg_tie_list){overlaps->items, overlaps->count, sizeof(sg_pair), keys_of},
-                entity.id << 1 | trigger, end_overlap, entity.sim);
+                entity.id << 1 | trigger, end_overlap, &entity);
 }
 
 size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity)

@@ -1,5 +1,6 @@
 #include "stage.h"
 
+#include <sage/snapshot.h>
 #include <sage/world.h>
 
 static SAGE_CLASS(Node, SAGE_BEHAVIORS(&sage_node));
@@ -61,7 +62,7 @@ static void hear(void *user, const sage_event *event)
 sage_sim *stage_twin(const stage *s, uint32_t threads)
 {
     sage_error error;
-    sage_sim *sim = sage_world_create(&(sage_world_desc){.sim = {.game = &stage_game,
+    sage_sim *sim = sage_world_create(&(sage_world_desc){.sim = {.game = s->game ? s->game : &stage_game,
                                                                  .allocator = s->allocator,
                                                                  .logger = TEST_QUIET,
                                                                  .step_rate = s->step_rate},
@@ -118,6 +119,47 @@ void stage_run(sage_sim *sim, int steps)
 {
     for (int i = 0; i < steps; i++)
         if (sage_sim_step(sim) != SAGE_OK) fail_msg("%s", sage_sim_error(sim)->message);
+}
+
+static void replay(sage_sim *sim, const sage_snapshot *snapshot, const uint64_t *hashes, int steps)
+{
+    assert_ok(sage_sim_restore(sim, snapshot));
+    for (int i = 0; i < steps; i++) {
+        stage_run(sim, 1);
+        if (sage_sim_hash(sim) != hashes[i]) fail_msg("it differs %d steps after a restore", i + 1);
+    }
+}
+
+void stage_check_rollback(stage *s, int steps)
+{
+    enum { SNAPSHOTS = 5 };
+    sage_snapshot *snapshots[SNAPSHOTS];
+    const int each = steps / SNAPSHOTS;
+    uint64_t *hashes = calloc((size_t)steps, sizeof *hashes);
+    assert_non_null(hashes);
+    for (int i = 0; i < each * SNAPSHOTS; i++) {
+        if (i % each == 0) {
+            snapshots[i / each] = sage_snapshot_create(s->sim);
+            assert_ok(sage_sim_snapshot(s->sim, snapshots[i / each]));
+        }
+        stage_run(s->sim, 1);
+        hashes[i] = sage_sim_hash(s->sim);
+    }
+    for (int i = 0; i < SNAPSHOTS; i++) {
+        const int from = i * each, left = (SNAPSHOTS - i) * each;
+        replay(s->sim, snapshots[i], hashes + from, left);
+        sage_sim *twin = stage_twin(s, 3);
+        sage_snapshot *imported = sage_snapshot_create(twin);
+        sage_writer bytes = {0};
+        assert_ok(sage_snapshot_export(snapshots[i], &bytes, NULL));
+        assert_ok(sage_snapshot_import(imported, twin, bytes.data, bytes.size));
+        replay(twin, imported, hashes + from, left);
+        sage_writer_free(&bytes);
+        sage_snapshot_destroy(imported);
+        sage_snapshot_destroy(snapshots[i]);
+        sage_sim_destroy(twin);
+    }
+    free(hashes);
 }
 
 void stage_check_near(double actual, double expected, double within, const char *what, const char *file,

@@ -15,6 +15,7 @@ extern const sage_game stage_game;
 
 // Start from all zero, add to `scene` through stage_scene or stage_block if need be, then open it.
 typedef struct stage {
+    const sage_game *game; // NULL for stage_game
     sage_physics_settings settings;
     sage_allocator allocator;
     uint32_t step_rate; // zero for the default
@@ -56,6 +57,10 @@ sage_entity stage_spawn(stage *s, const char *class_name, const char *name, cons
 
 // Fails the test if a step does.
 void stage_run(sage_sim *sim, int steps);
+
+// Runs `steps`, and fails the test unless snapshots from along the way lead to the same hashes: restored in
+// place, and exported to a new simulation with more threads.
+void stage_check_rollback(stage *s, int steps);
 
 void stage_check_near(double actual, double expected, double within, const char *what, const char *file,
                       int line);

@@ -41,14 +41,14 @@ static void light_fuse(sage_entity self, sage_none *state)
 static sage_reply strike_or_expire(sage_entity self, sage_none *state, const sage_event *event)
 {
     (void)state;
-    sage_entity other;
+    const sage_contact *contact = SAGE_PAYLOAD(event, sage_contact_begin);
     if (event->type == &expired) sage_entity_despawn(self);
-    if (sage_physics_involves(self, event, &other) && other.id) SAGE_SEND(self, other.id, hit);
+    if (contact && contact->other) SAGE_SEND(self, contact->other, hit);
     return SAGE_PASS;
 }
 
 SAGE_BEHAVIOR(ball, sage_none, SAGE_ON_SPAWN(light_fuse),
-              SAGE_ON_EVENT(strike_or_expire, "collision:begin", "ball:expired"));
+              SAGE_ON_EVENT(strike_or_expire, "sage:contact:begin", "ball:expired"));
 
 // Storage for the balls is made up front, and with every ball in the air the oldest is used again.
 // The node's scale sizes both the mesh and the shape, which are a metre across.
@@ -59,5 +59,5 @@ SAGE_CLASS(Ball, SAGE_BEHAVIORS(&sage_node, &sage_body, &ball),
                       SAGE_WITH(sage_node, tint, 0xFF7A29FF), SAGE_WITH(sage_node, glow, 2.5F),
                       SAGE_WITH(sage_body, shape, SAGE_SPHERE(0.5F)), SAGE_WITH(sage_body, mass, 1.5F),
                       SAGE_WITH(sage_body, restitution, 0.35F), SAGE_WITH(sage_body, gravity_scale, 0.4F),
-                      SAGE_WITH(sage_body, continuous, true), SAGE_WITH(sage_body, report_collisions, true),
+                      SAGE_WITH(sage_body, continuous, true),
                       SAGE_WITH(sage_body, mask, SAGE_ALL_LAYERS & ~PLAYER_LAYER)));

@@ -74,11 +74,10 @@ SAGE_CLASS(Switch, SAGE_BEHAVIORS(&sage_node, &sage_body, &button),
 
 static sage_reply sense(sage_entity self, Wire *state, const sage_event *event)
 {
-    if (sage_physics_involves(self, event, NULL))
-        SAGE_SEND(self, state->to, power, event->type == &sage_trigger_enter);
+    SAGE_SEND(self, state->to, power, event->type == &sage_overlap_begin);
     return SAGE_PASS;
 }
 
-SAGE_BEHAVIOR(sensor, Wire, SAGE_ON_EVENT(sense, "trigger:*"));
+SAGE_BEHAVIOR(sensor, Wire, SAGE_ON_EVENT(sense, "sage:overlap:*"));
 SAGE_CLASS(Sensor, SAGE_BEHAVIORS(&sage_node, &sage_trigger, &sensor),
            SAGE_START(SAGE_WITH(sage_trigger, mask, PLAYER_LAYER)));

@@ -35,8 +35,8 @@ static void hover(sage_entity self, Pickup *state)
 static sage_reply collect(sage_entity self, Pickup *state, const sage_event *event)
 {
     (void)state;
-    sage_entity other;
-    if (!sage_physics_involves(self, event, &other) || !SAGE_GET(other, satchel)) return SAGE_PASS;
+    const sage_entity other = sage_sim_entity(self.sim, SAGE_PAYLOAD(event, sage_overlap_begin)->other);
+    if (!SAGE_GET(other, satchel)) return SAGE_PASS;
     SAGE_SEND(self, other.id, crystal_collected);
     play(self, "sounds/crystal.wav");
     sage_entity_despawn(self);
@@ -44,6 +44,6 @@ static sage_reply collect(sage_entity self, Pickup *state, const sage_event *eve
 }
 
 SAGE_BEHAVIOR(pickup, Pickup, SAGE_ON_SPAWN(settle), SAGE_ON_UPDATE(hover),
-              SAGE_ON_EVENT(collect, "trigger:enter"));
+              SAGE_ON_EVENT(collect, "sage:overlap:begin"));
 SAGE_CLASS(Crystal, SAGE_BEHAVIORS(&sage_node, &sage_trigger, &pickup),
            SAGE_START(SAGE_WITH(sage_trigger, shape, SAGE_SPHERE(0.6F))));

@@ -26,6 +26,20 @@ static void bodies_made(scaling_watch *watch, size_t n)
     come(watch, stage_create_empty(n), "Crate");
 }
 
+static void bodies_hear_their_own_contacts_and_triggers(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    stage_spawn(stage, "Zone");
+    stage_spawn(stage, "Listener");
+    scaling_start(watch);
+    stage_frame(stage);
+    scaling_stop(watch);
+    for (size_t i = 0; i < n; i++)
+        SCALING_REQUIRE(sage_entity_has_tag(stage->members[i], "landed") &&
+                        sage_entity_has_tag(stage->members[i], "overlapped"));
+    stage_destroy(stage);
+}
+
 static void characters_made(scaling_watch *watch, size_t n)
 {
     come(watch, stage_create_empty(n), "Walker");
@@ -114,6 +128,7 @@ static void bodies_restored(scaling_watch *watch, size_t n)
 
 static const scaling_check checks[] = {
     SCALING_CHECK(bodies_made),
+    SCALING_CHECK(bodies_hear_their_own_contacts_and_triggers),
     SCALING_CHECK_AT(characters_made, 500),
     SCALING_CHECK(joints_made),
     SCALING_CHECK(bodies_removed_while_touching),

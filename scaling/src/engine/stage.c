@@ -14,6 +14,16 @@ static SAGE_CLASS(Bullet, SAGE_BEHAVIORS(&sage_node), SAGE_START(SAGE_WITH(sage_
                   .pool = {.prewarm = 64});
 static SAGE_CLASS(Crate, SAGE_BEHAVIORS(&sage_node, &sage_body),
                   SAGE_START(SAGE_WITH(sage_body, report_collisions, true)));
+
+static sage_reply hear_own(sage_entity self, sage_none *state, const sage_event *event)
+{
+    (void)state;
+    sage_entity_add_tag(self, event->type == &sage_contact_begin ? "landed" : "overlapped");
+    return SAGE_PASS;
+}
+
+SAGE_BEHAVIOR(ears, sage_none, SAGE_ON_EVENT(hear_own, "sage:contact:begin", "sage:overlap:begin"));
+static SAGE_CLASS(Listener, SAGE_BEHAVIORS(&sage_node, &sage_body, &ears));
 static SAGE_CLASS(Link, SAGE_BEHAVIORS(&sage_node, &sage_body, &sage_joint));
 static SAGE_CLASS(Zone, SAGE_BEHAVIORS(&sage_node, &sage_trigger));
 static SAGE_CLASS(Walker, SAGE_BEHAVIORS(&sage_node, &sage_character));
@@ -21,7 +31,8 @@ static SAGE_CLASS(Speaker, SAGE_BEHAVIORS(&sage_node, &sage_sound),
                   SAGE_START(SAGE_WITH(sage_sound, path, "hum.wav")));
 static SAGE_CLASS(Dancer, SAGE_BEHAVIORS(&sage_node, &sage_animator),
                   SAGE_START(SAGE_WITH(sage_node, mesh, "figure")));
-static SAGE_GAME(stage_game, SAGE_CLASSES(&Bullet, &Prop, &Crate, &Link, &Zone, &Walker, &Speaker, &Dancer));
+static SAGE_GAME(stage_game,
+                 SAGE_CLASSES(&Bullet, &Prop, &Crate, &Listener, &Link, &Zone, &Walker, &Speaker, &Dancer));
 
 static void *open_file(void *user, const char *path)
 {

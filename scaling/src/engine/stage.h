@@ -7,7 +7,8 @@
 #include <sage/sage.h>
 
 // The files are "level.yaml" and, by any other name, one glTF. The classes are Prop, Bullet (pooled),
-// Crate (a body that reports collisions), Link (a body and a joint), Zone, Walker, Speaker and Dancer.
+// Crate (a body that reports collisions), Listener (a body that tags itself "landed" and "overlapped"),
+// Link (a body and a joint), Zone, Walker, Speaker and Dancer.
 typedef struct Stage {
     sage_engine *engine;
     sage_sim *sim;

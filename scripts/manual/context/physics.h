@@ -4,7 +4,6 @@ extern sage_vec3 eye, forward;
 SAGE_DECLARE_ACTION(move);
 SAGE_DECLARE_ACTION(jump);
 
-typedef struct Coin Coin;
 typedef struct {
     float speed;
 } Player;

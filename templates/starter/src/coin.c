@@ -13,14 +13,14 @@ static void spin(sage_entity self, sage_none *state)
 static sage_reply collect(sage_entity self, sage_none *state, const sage_event *event)
 {
     (void)state;
-    sage_entity other;
-    if (!sage_physics_involves(self, event, &other) || !SAGE_GET(other, score)) return SAGE_PASS;
+    const sage_entity other = sage_sim_entity(self.sim, SAGE_PAYLOAD(event, sage_overlap_begin)->other);
+    if (!SAGE_GET(other, score)) return SAGE_PASS;
     SAGE_SEND(self, other.id, coin_collected);
     sage_entity_despawn(self);
     return SAGE_CONSUMED;
 }
 
-SAGE_BEHAVIOR(pickup, sage_none, SAGE_ON_UPDATE(spin), SAGE_ON_EVENT(collect, "trigger:enter"));
+SAGE_BEHAVIOR(pickup, sage_none, SAGE_ON_UPDATE(spin), SAGE_ON_EVENT(collect, "sage:overlap:begin"));
 
 // The level gives it its mesh and its size, which also scales the trigger.
 SAGE_CLASS(Coin, SAGE_BEHAVIORS(&sage_node, &sage_trigger, &pickup),

@@ -33,6 +33,9 @@ static inline uint32_t sg_id_slot(sage_id id)
 // sage_entity_mutate, for a library behavior's own code.
 SG_SHARED void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior);
 
+// Whether a behavior of the entity's class subscribes to this type.
+SG_SHARED bool sg_entity_hears(sage_entity entity, const sage_event_type *type);
+
 // Visits a behavior's states in runs of live entities: classes in table order, each in insertion order.
 // `visit` must not spawn or despawn. It may write to `states` only where sg_entity_mutate would work.
 typedef void sg_run_visitor(void *user, const sage_id *ids, void *states, size_t count);
