@@ -26,11 +26,11 @@ static const uint32_t indices[] = {0, 1, 2, 0, 2, 3};
 static const sg_seam_part shapes[BODIES] = {
     [FLOOR] = {.kind = SG_SEAM_MESH, .point_count = 4, .index_count = 6},
     [CRATE] = {.kind = SG_SEAM_BOX, .half = {0.5F, 0.3F, 0.4F}, .convex_radius = 0.05F},
-    [BALL] = {.kind = SG_SEAM_SPHERE, .half = {0.3F}},
-    [PEG] = {.kind = SG_SEAM_CYLINDER, .half = {0.25F, 0.3F}, .convex_radius = 0.05F},
+    [BALL] = {.kind = SG_SEAM_SPHERE, .half = {.x = 0.3F}},
+    [PEG] = {.kind = SG_SEAM_CYLINDER, .half = {0.25F, 0.3F, 0}, .convex_radius = 0.05F},
     [ROCK] = {.kind = SG_SEAM_HULL, .convex_radius = 0.05F, .first_point = 4, .point_count = 5},
     [DOOR] = {.kind = SG_SEAM_BOX, .half = {0.6F, 0.05F, 0.4F}, .convex_radius = 0.02F},
-    [WALKER] = {.kind = SG_SEAM_CAPSULE, .half = {0.3F, 0.5F}, .position = {.y = 0.8F}},
+    [WALKER] = {.kind = SG_SEAM_CAPSULE, .half = {0.3F, 0.5F, 0}, .position = {.y = 0.8F}},
 };
 // A pile that topples, a door that swings down on it, and a character that walks into it.
 static const sage_vec3 places[BODIES] = {
