@@ -4,9 +4,10 @@
 
 #include <stdatomic.h>
 
+#define DT (1.0F / 60)
 enum { STEPS = 48, MAX_CONTACTS = 64 };
 // Each has the shape of its own number.
-enum { FLOOR, CRATE, BALL, PEG, ROCK, DOOR, WALKER, BODIES };
+enum { FLOOR, CRATE, BALL, PEG, ROCK, DOOR, PADDLE, WALKER, BODIES };
 
 static const sage_vec3 points[] = {
     // A floor that is bent along its diagonal.
@@ -30,12 +31,14 @@ static const sg_seam_part shapes[BODIES] = {
     [PEG] = {.kind = SG_SEAM_CYLINDER, .half = {0.25F, 0.3F, 0}, .convex_radius = 0.05F},
     [ROCK] = {.kind = SG_SEAM_HULL, .convex_radius = 0.05F, .first_point = 4, .point_count = 5},
     [DOOR] = {.kind = SG_SEAM_BOX, .half = {0.6F, 0.05F, 0.4F}, .convex_radius = 0.02F},
+    [PADDLE] = {.kind = SG_SEAM_BOX, .half = {0.8F, 0.2F, 0.1F}},
     [WALKER] = {.kind = SG_SEAM_CAPSULE, .half = {0.3F, 0.5F, 0}, .position = {.y = 0.8F}},
 };
-// A pile that topples, a door that swings down on it, and a character that walks into it.
+// A pile that topples, a door that swings down on it, and a paddle and a character that push into it.
 static const sage_vec3 places[BODIES] = {
     [CRATE] = {0, 0.6F, 0},       [BALL] = {0.2F, 1.4F, 0.1F}, [PEG] = {-0.7F, 1.3F, 0.2F},
-    [ROCK] = {0.1F, 2.2F, -0.2F}, [DOOR] = {1.9F, 1.2F, 0},    [WALKER] = {0, 0.2F, -1.6F},
+    [ROCK] = {0.1F, 2.2F, -0.2F}, [DOOR] = {1.9F, 1.2F, 0},    [PADDLE] = {0, 0.5F, 0.9F},
+    [WALKER] = {0, 0.2F, -1.6F},
 };
 
 static bool build(sg_seam *seam)
@@ -46,7 +49,7 @@ static bool build(sg_seam *seam)
         part.rotation = sage_quat_identity();
         sage_vec3 center;
         if (sg_seam_make_shape(seam, i, &part, 1, points, indices, &center)) return false;
-        const bool tumbles = i != FLOOR && i != DOOR && i != WALKER;
+        const bool tumbles = i >= CRATE && i <= ROCK;
         bodies[i] = (sg_seam_body){.id = i,
                                    .shape = i,
                                    .motion = SG_SEAM_DYNAMIC,
@@ -66,6 +69,7 @@ static bool build(sg_seam *seam)
                                    .support_height = 0.3F};
     }
     bodies[FLOOR].motion = SG_SEAM_STATIC;
+    bodies[PADDLE].motion = SG_SEAM_KINEMATIC;
     bodies[WALKER].motion = SG_SEAM_CHARACTER;
     bodies[BALL].flags = SG_SEAM_CONTINUOUS;
     sg_seam_add_bodies(seam, bodies, BODIES);
@@ -85,6 +89,35 @@ static uint64_t fold_vector(uint64_t hash, sage_vec3 vector)
     return sage_hash_value(hash, &sage_type_of_sage_vec3, &vector);
 }
 
+// Builds of Jolt are known to differ in the spin that they work out for a slow turn.
+static void sweep_paddle(sg_seam *seam, int step)
+{
+    const float time = (float)(step + 1) * DT;
+    const sg_seam_command sweep = {.kind = SG_SEAM_SWEEP,
+                                   .body = PADDLE,
+                                   .vector = sage_vec3_add(places[PADDLE], (sage_vec3){0, 0, -time}),
+                                   .second = {.x = DT},
+                                   .rotation = sage_quat_normalize((sage_quat){0, time / 6, 0, 1})};
+    sg_seam_run(seam, &sweep, 1);
+}
+
+// Hits come in any order, so their hashes are summed.
+static uint64_t fold_casts(sg_seam *seam, uint64_t hash)
+{
+    sg_seam_query cast = {.shape = BALL,
+                          .mask = 1,
+                          .position = {0.1F, 5, 0.05F},
+                          .rotation = sage_quat_identity(),
+                          .travel = {0.2F, -6, -0.3F}};
+    for (cast.kind = SG_SEAM_RAY; cast.kind <= SG_SEAM_SHAPE_CAST; cast.kind++) {
+        sg_seam_hit hits[MAX_CONTACTS];
+        const uint32_t count = sg_seam_find(seam, &cast, 1, hits, MAX_CONTACTS);
+        for (uint32_t i = 0; i < count && i < MAX_CONTACTS; i++)
+            hash += fold_vector(cast.kind, hits[i].point);
+    }
+    return hash;
+}
+
 static uint64_t run(sg_seam *seam)
 {
     sg_seam_motion motions[BODIES];
@@ -94,7 +127,8 @@ static uint64_t run(sg_seam *seam)
         sg_seam_walker walker = {
             .body = WALKER, .velocity = {0.2F, -1, 2}, .gravity = {.y = -10}, .step_up = 0.3F};
         sg_seam_report report;
-        sg_seam_step(seam, 1.0F / 60, &walker, 1, motions, contacts, &report);
+        sweep_paddle(seam, step);
+        sg_seam_step(seam, DT, &walker, 1, motions, contacts, &report);
         hash = fold_vector(hash, walker.position);
     }
     for (uint32_t body = CRATE; body < WALKER; body++) {
@@ -103,6 +137,7 @@ static uint64_t run(sg_seam *seam)
         hash = sage_hash_value(fold_vector(hash, motion.position), &sage_type_of_sage_quat, &motion.rotation);
         hash = fold_vector(fold_vector(hash, motion.velocity), motion.angular_velocity);
     }
+    hash = fold_casts(seam, hash);
     return hash ? hash : 1;
 }
 
