@@ -167,6 +167,14 @@ recording:
 	@cmake --build --preset native --target vault-record
 	@$(BIN)/vault-record examples/vault/assets/win.rec
 
+# Only while their revision is unreleased: see docs/compatibility.md.
+.PHONY: fixtures
+fixtures:
+	@scripts/setup test
+	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_TESTS=ON
+	@cmake --build --preset native --target write_format_2
+	@SAGE_SOURCE="$(CURDIR)" build/native/tests/write_format_2
+
 .PHONY: tutorial
 tutorial:
 	@scripts/setup test

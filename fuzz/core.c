@@ -75,24 +75,30 @@ static void seed_recordings(void)
         sage_snapshot_destroy(earlier);
         sage_writer bytes = {0};
         assert_ok(sage_recorder_export(recorder, &bytes));
+        if (i >= 2) bytes.data[REVISION_AT]--; // an unverified replay plays on where an exact one stops
         fuzz_seed(&bytes);
     }
     sage_recorder_destroy(recorder);
     sage_sim_destroy(sim);
 }
 
-static void run_recording(const uint8_t *bytes, size_t size)
+void fuzz_recording(sage_bus *bus, const uint8_t *bytes, size_t size)
 {
-    sage_sim *sim = arena_create((sage_sim_desc){.allocator = fuzz_allocator()});
     uint8_t *sealed = fuzz_resealed(bytes, size);
-    sage_replay *replay = sage_replay_create(sage_sim_bus(sim), sealed, size);
+    sage_replay *replay = sage_replay_create(bus, sealed, size);
     free(sealed);
-    if (!replay) fuzz_refused(sage_sim_error(sim));
+    if (!replay) fuzz_refused(sage_bus_error(bus));
     for (int i = 0; replay && i < 64; i++) {
         const sage_replay_result result = sage_replay_step(replay);
         if (result != SAGE_REPLAY_STEPPED && result != SAGE_REPLAY_RESTORED) break;
     }
     sage_replay_destroy(replay);
+}
+
+static void run_recording(const uint8_t *bytes, size_t size)
+{
+    sage_sim *sim = arena_create((sage_sim_desc){.allocator = fuzz_allocator()});
+    fuzz_recording(sage_sim_bus(sim), bytes, size);
     sage_sim_step(sim);
     sage_sim_destroy(sim);
 }

@@ -16,7 +16,8 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 // Each is ended by an all-zero item.
-extern const fuzz_target fuzz_core_targets[], fuzz_engine_targets[], fuzz_network_targets[];
+extern const fuzz_target fuzz_core_targets[], fuzz_engine_targets[], fuzz_format_targets[],
+    fuzz_network_targets[];
 
 // Takes the writer's bytes.
 void fuzz_seed(sage_writer *bytes);
@@ -32,5 +33,7 @@ sage_allocator fuzz_allocator(void);
 uint8_t *fuzz_resealed(const uint8_t *bytes, size_t size);
 // Imports, restores and steps. What the simulation accepts, it must export and accept again.
 void fuzz_snapshot(sage_sim *sim, const uint8_t *bytes, size_t size);
+// Replays the first steps.
+void fuzz_recording(sage_bus *bus, const uint8_t *bytes, size_t size);
 
 #endif

@@ -120,7 +120,7 @@ static void the_game_checks_each_token(void **state)
 static SAGE_CLASS(Extra, SAGE_BEHAVIORS(&sage_named));
 static SAGE_GAME(newer, SAGE_CLASSES(&Extra), SAGE_INCLUDES(&runner_game));
 
-static void another_schema_level_or_step_rate_is_refused(void **state)
+static void another_schema_level_step_rate_or_physics_is_refused(void **state)
 {
     const struct {
         sage_sim_desc desc;
@@ -130,6 +130,9 @@ static void another_schema_level_or_step_rate_is_refused(void **state)
         {{.game = &runner_game, .level = "beach"}, "the server's level is \"track\""},
         {{.game = &runner_game, .level = "track", .level_hash = 1}, "has changed"},
         {{.game = &runner_game, .level = "track", .step_rate = 30}, "step rate"},
+        {{.game = &runner_game, .level = "track", .physics_fingerprint = 0xAB},
+         "physics computes other bits: its fingerprint is 0000000000000000, and the client's "
+         "00000000000000ab"},
     };
     match *m = *state;
     match_open(m);
@@ -140,6 +143,7 @@ static void another_schema_level_or_step_rate_is_refused(void **state)
         match_run(m, 20);
         assert_closed(member, SAGE_DROP_VERSION, cases[i].message);
     }
+    assert_contains(m->drop_message, "physics");
     assert_trace(&m->roster, "");
 }
 
@@ -203,6 +207,25 @@ static void a_state_past_the_limit_is_refused_before_room_is_made_for_it(void **
     sage_client_advance(member->client, MATCH_STEP, NULL);
     test_lift_memory_cap();
     assert_closed(member, SAGE_DROP_MALFORMED, "of kind 5");
+}
+
+static void another_revision_is_refused_by_name(void **state)
+{
+    match *m = *state;
+    match_open(m);
+    // Hellos as far as they stay the same. The first is release 1.0's, which has no revision.
+    const uint8_t hellos[][7] = {{SG_HELLO, 'S', 'A', 'G', 'E', 1, SAGE_REVISION},
+                                 {SG_HELLO, 'S', 'A', 'G', 'E', SG_PROTOCOL_VERSION, SAGE_REVISION + 1}};
+    for (size_t i = 0; i < SAGE_COUNT(hellos); i++) {
+        send_bytes(sage_link_client_end(match_link(m)), hellos[i], sizeof hellos[i]);
+        match_run(m, 1);
+        assert_trace(&m->drops, "-1:version");
+        char message[96];
+        snprintf(message, sizeof message,
+                 "the client has revision %d of the engine's rules, and the server %d",
+                 i ? SAGE_REVISION + 1 : 1, SAGE_REVISION);
+        assert_string_equal(m->drop_message, message);
+    }
 }
 
 static void strangers_are_turned_away(void **state)
@@ -453,9 +476,10 @@ int main(void)
         MATCH_TEST(everybody_hears_the_same_comings_and_goings),
         MATCH_TEST(a_seat_is_held_for_its_identity_and_then_given_up),
         MATCH_TEST(the_game_checks_each_token),
-        MATCH_TEST(another_schema_level_or_step_rate_is_refused),
+        MATCH_TEST(another_schema_level_step_rate_or_physics_is_refused),
         MATCH_TEST(bad_messages_drop_their_sender_and_nobody_else),
         MATCH_TEST(a_state_past_the_limit_is_refused_before_room_is_made_for_it),
+        MATCH_TEST(another_revision_is_refused_by_name),
         MATCH_TEST(strangers_are_turned_away),
         MATCH_TEST(flooding_and_falling_behind_are_dropped),
         MATCH_TEST(damaged_traffic_in_either_direction_harms_no_other_player),

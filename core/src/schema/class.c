@@ -197,7 +197,7 @@ static uint64_t fold_column(uint64_t hash, const sg_class *compiled, uint32_t co
     const sage_behavior *behavior = compiled->columns[column].behavior;
     const sage_type *type = sg_stored_type(stored, &behavior->state);
     hash = sg_type_fingerprint(sage_hash_string(hash, behavior->name), type);
-    const sg_mapping *then = sg_mappings_find(stored, &behavior->state);
+    const sg_mapping *then = stored ? sg_mappings_find(stored, &behavior->state) : NULL;
     if (then && then->defaults) {
         hash = sage_hash_value(hash, type, start_from(compiled, column, then->defaults, scratch));
         for (const char *text = then->subscriptions; *text; text += strlen(text) + 1)

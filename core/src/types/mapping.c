@@ -31,7 +31,7 @@ bool sg_mappings_add(sg_mappings *mappings, sg_mapping mapping)
 
 const sg_mapping *sg_mappings_find(const sg_mappings *mappings, const void *key)
 {
-    for (size_t i = 0; mappings && i < mappings->entries.count; i++)
+    for (size_t i = 0; i < mappings->entries.count; i++)
         if (mappings->entries.items[i].key == key) return &mappings->entries.items[i];
     return NULL;
 }

@@ -11,10 +11,10 @@
 // Zeroed memory that lasts as long as the mappings, or NULL.
 void *sg_mappings_allocate(sg_mappings *mappings, size_t size);
 bool sg_mappings_add(sg_mappings *mappings, sg_mapping mapping);
-// NULL if there is none, or if `mappings` is NULL.
+// NULL if there is none.
 const sg_mapping *sg_mappings_find(const sg_mappings *mappings, const void *key);
 // The table that stored values have. `declared` is the key: the address of a declaration's own table, as in
-// &event->payload.
+// &event->payload. With NULL for `mappings` it is that table.
 const sage_type *sg_stored_type(const sg_mappings *mappings, const sage_type *const *declared);
 
 // Maps one struct, a stored field at a time. It allocates only once the two differ.

@@ -19,5 +19,7 @@ sage_writer exported_state(sage_sim *sim);
 // Exported snapshots and recordings have a length and a checksum. This makes both right for what they now
 // hold.
 void reseal_bytes(uint8_t *bytes, size_t size);
+// Where they have their format and their revision, which each fit a byte.
+enum { FORMAT_AT = 8, REVISION_AT = 20 };
 
 #endif

@@ -1,3 +1,4 @@
+#include "arena_runs.h"
 #include "memory_cap.h"
 #include "walker.h"
 
@@ -73,6 +74,25 @@ static void a_replay_ends_the_same_at_any_frame_rate(void **state)
     assert_string_equal(succeed("--fps 1 --replay").out, live.out);
 }
 
+static void a_replay_of_an_earlier_revision_ends_and_says_that_it_is_unverified(void **state)
+{
+    (void)state;
+    succeed("--frames 9 --drift --record earlier.rec"); // it would diverge
+    static uint8_t bytes[1 << 16];
+    FILE *file = fopen("earlier.rec", "r+b");
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    bytes[REVISION_AT] = SAGE_REVISION - 1;
+    reseal_bytes(bytes, size);
+    rewind(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    fclose(file);
+    const walker_run run = walker_main(NULL, "--replay earlier.rec --json");
+    assert_int_equal(run.code, 0);
+    assert_contains(run.out, "\"ticks\": 9,");
+    assert_contains(run.out, "\"unverified\": true, \"skipped\": 0");
+    assert_contains(run.err, "revision");
+}
+
 static void a_failure_exits_with_1_and_its_cause(void **state)
 {
     (void)state;
@@ -114,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_wrong_call_exits_with_2_and_says_why),
         cmocka_unit_test(json_is_one_object_and_loading_takes_no_frames),
         cmocka_unit_test(a_replay_ends_the_same_at_any_frame_rate),
+        cmocka_unit_test(a_replay_of_an_earlier_revision_ends_and_says_that_it_is_unverified),
         cmocka_unit_test(a_failure_exits_with_1_and_its_cause),
         cmocka_unit_test(a_signal_ends_an_endless_run_with_its_recording_written),
     };

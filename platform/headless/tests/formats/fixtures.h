@@ -2,11 +2,8 @@
 #ifndef FIXTURES_H
 #define FIXTURES_H
 
+#include "arena_runs.h"
 #include "heirloom.h"
-#include "suite.h"
-
-// Where a stored file has its format, and format 2 its revision.
-enum { FORMAT_AT = 8, REVISION_AT = 20 };
 
 static inline const char *fixture_path(const char *name)
 {
@@ -65,10 +62,8 @@ static inline bool restore(sage_sim *sim, const char *name)
 }
 
 // To its end, with no failure on the way.
-static inline sage_tape replay(sage_engine *engine, const char *name)
+static inline sage_tape replay_bytes(sage_engine *engine, const uint8_t *bytes, size_t size)
 {
-    size_t size = 0;
-    const uint8_t *bytes = read_fixture(name, &size);
     sage_status status = sage_engine_replay(engine, bytes, size);
     while (!status && sage_engine_tape(engine).mode == SAGE_TAPE_REPLAYING)
         status = sage_engine_frame(engine, 0.1);
@@ -77,6 +72,13 @@ static inline sage_tape replay(sage_engine *engine, const char *name)
     assert_int_equal(tape.mode, SAGE_TAPE_FINISHED);
     assert_int_equal(tape.position, tape.length);
     return tape;
+}
+
+static inline sage_tape replay(sage_engine *engine, const char *name)
+{
+    size_t size = 0;
+    const uint8_t *bytes = read_fixture(name, &size);
+    return replay_bytes(engine, bytes, size);
 }
 
 // A listing has a line for each field of each entity, in order: id, class, path and value. The build that
@@ -113,6 +115,14 @@ static inline sage_entity named(sage_sim *sim, const char *name)
 static inline bool is_at(sage_vec3 place, float x, float y, float z)
 {
     return sage_vec3_distance(place, (sage_vec3){x, y, z}) < 0.05F;
+}
+
+// Where each recording ends, and where the snapshot from its middle leads, under any sound physics.
+static inline void assert_past_the_gate(sage_sim *sim)
+{
+    assert_int_equal(sage_sim_tick(sim), 90);
+    assert_true(is_at(sage_node_position(sage_sim_find_id(sim, "walker")), 6, 0, 0));
+    assert_true(SAGE_GET(sage_sim_find_id(sim, "pendulum"), sage_joint)->tied);
 }
 
 #endif

@@ -1,4 +1,5 @@
-// The game that wrote format_1/. Users have files like those, so neither they nor this game may ever change.
+// The game that wrote the fixtures. Users have files like those, so neither they nor this game may ever
+// change.
 #ifndef HEIRLOOM_H
 #define HEIRLOOM_H
 
@@ -58,7 +59,7 @@ SAGE_CLASS(Pendulum, SAGE_BEHAVIORS(&sage_node, &sage_body, &sage_joint));
 SAGE_GAME(heirloom, SAGE_CLASSES(&Walker, &Clock, &Pendulum), SAGE_INCLUDES(&heirloom_core));
 
 static const sage_level_class lawn = {.name = "lawn"};
-static const sage_app heirloom_app = {
+const sage_app heirloom_app = {
     .game = &heirloom,
     .level_classes = (const sage_level_class *const[]){&lawn, NULL},
     .first_level = "yard.yaml",

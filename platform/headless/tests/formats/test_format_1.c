@@ -143,14 +143,6 @@ TEST(a_core_snapshot_restores_state_tags_timers_actions_and_waiting_events)
     sage_sim_destroy(sim);
 }
 
-// Where the recording ends, and where the snapshot from its middle leads, under any sound physics.
-static void assert_past_the_gate(sage_sim *sim)
-{
-    assert_int_equal(sage_sim_tick(sim), 90);
-    assert_true(is_at(sage_node_position(sage_sim_find_id(sim, "walker")), 6, 0, 0));
-    assert_true(SAGE_GET(sage_sim_find_id(sim, "pendulum"), sage_joint)->tied);
-}
-
 TEST(a_snapshot_with_physics_opens_with_every_entity_and_field_and_goes_on)
 {
     sage_engine *engine = open_yard(NULL);
