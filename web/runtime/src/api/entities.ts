@@ -107,6 +107,9 @@ export interface Simulation {
     step(): void;
     /** All that affects later steps. Throws inside an event handler. */
     snapshot(): Snapshot;
-    /** Takes a snapshot or exported bytes. On failure nothing changes. */
-    restore(snapshot: Snapshot | Uint8Array): void;
+    /**
+     * Takes a snapshot or exported bytes. On failure nothing changes. Bytes from an earlier revision of the
+     * engine's rules, or from other physics, are `unverified`: the state is whole, but may step differently.
+     */
+    restore(snapshot: Snapshot | Uint8Array): { readonly unverified: boolean };
 }

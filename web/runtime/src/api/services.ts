@@ -214,6 +214,10 @@ export interface Recording {
     /** A replay's steps so far, and in all. */
     readonly position: number;
     readonly length: number;
+    /** The replay is of an earlier revision of the engine's rules, or of other physics, so no hash is checked. */
+    readonly unverified: boolean;
+    /** Recorded changes that an unverified replay could not make, as when their entity was gone. */
+    readonly skipped: number;
     /** Records from now on, through changes of level. */
     start(): void;
     /** The recording so far. */

@@ -27,6 +27,14 @@ export class EngineRecording extends Handle implements Recording {
         return this.#tape.length;
     }
 
+    get unverified(): boolean {
+        return this.#tape.unverified;
+    }
+
+    get skipped(): number {
+        return this.#tape.skipped;
+    }
+
     start(): void {
         const { native, engine } = this.#core;
         this.#core.check(() => native.c.sage_engine_record(engine));

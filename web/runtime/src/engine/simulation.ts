@@ -134,13 +134,14 @@ export class BoundSimulation extends Handle implements Simulation {
         throw core.simError();
     }
 
-    restore(from: Snapshot | Uint8Array): void {
+    restore(from: Snapshot | Uint8Array): { unverified: boolean } {
         const core = this.#core;
         const { c, memory } = core.native;
         const sim = core.requireSim();
         if (from instanceof SnapshotHandle) {
-            if (c.sage_sim_restore(sim, from.pointerFor(core))) throw core.simError();
-            return;
+            const at = from.pointerFor(core);
+            if (c.sage_sim_restore(sim, at)) throw core.simError();
+            return { unverified: Boolean(c.sage_snapshot_is_unverified(at)) };
         }
         if (!(from instanceof Uint8Array))
             throw new SageError('invalid', 'restore takes a snapshot or a Uint8Array');
@@ -151,7 +152,7 @@ export class BoundSimulation extends Handle implements Simulation {
                 c.sage_snapshot_import(at, sim, memory.temporaryBytes(from), from.length),
             );
             if (failed) throw core.simError();
-            this.restore(imported);
+            return this.restore(imported);
         } finally {
             imported.dispose();
         }

@@ -60,6 +60,7 @@ export interface Functions {
     sage_snapshot_destroy(snapshot: P): void;
     sage_snapshot_export(snapshot: P, writer: P, error: P): Status;
     sage_snapshot_import(snapshot: P, sim: P, bytes: P, size: number): Status;
+    sage_snapshot_is_unverified(snapshot: P): number;
 
     sage_entity_ref(ref: P, entity: P): void;
     sage_entity_class(entity: P): P;

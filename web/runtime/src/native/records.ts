@@ -45,7 +45,7 @@ export interface Records {
     sage_query: { tag: Text; className: Text; name: Text; behavior: Pointer };
 
     sage_frame: Frame;
-    sage_tape: Pick<services.Recording, 'mode' | 'position' | 'length'>;
+    sage_tape: Pick<services.Recording, 'mode' | 'position' | 'length' | 'unverified' | 'skipped'>;
     sage_camera: { position: Vec3; rotation: Quat };
     sage_pick: { entity: number; point: Vec3; normal: Vec3; distance: number };
     sage_file_read: { done: boolean; bytes: Pointer; size: number; expected: number };

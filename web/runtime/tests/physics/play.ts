@@ -53,7 +53,8 @@ export async function replay(engine: GameEngine, recording: Uint8Array): Promise
         if (engine.levels.loading) await letFilesArrive();
     }
     stopCounting();
-    return { mode: engine.recording.mode, steps, hash: engine.simulation.hash };
+    const { mode, unverified } = engine.recording;
+    return { mode: unverified ? `${mode}, unverified` : mode, steps, hash: engine.simulation.hash };
 }
 
 export function hashesOfSteps({ simulation }: GameEngine, count: number): string[] {
