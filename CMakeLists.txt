@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sage VERSION 1.0.0 LANGUAGES C)
+project(sage VERSION 1.1.0 LANGUAGES C)
 
 include(cmake/Targets.cmake)
 

@@ -133,5 +133,5 @@ install(FILES "${PROJECT_BINARY_DIR}/package/contents.cmake" DESTINATION "${plat
 write_basic_package_version_file(package/sageConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/package/sageConfig.cmake "${PROJECT_BINARY_DIR}/package/sageConfigVersion.cmake"
     cmake/Game.cmake cmake/Bundle.cmake cmake/Names.cmake DESTINATION "${config_dir}")
-install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -49,7 +49,7 @@ SAGE_BEGIN_DECLS
 
 // The version of these headers.
 #define SAGE_VERSION_MAJOR 1
-#define SAGE_VERSION_MINOR 0
+#define SAGE_VERSION_MINOR 1
 #define SAGE_VERSION_PATCH 0
 // A version as one number that compares in order, as in `#if SAGE_VERSION >= SAGE_MAKE_VERSION(1, 2, 0)`.
 #define SAGE_MAKE_VERSION(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
