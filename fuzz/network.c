@@ -6,7 +6,7 @@
 
 #include <sage/internal/lobby.h>
 
-enum { MOST_FRAMES = 200, ONE_PIECE = 1152 };
+enum { MOST_FRAMES = 200, MOST_PIECES = 8, PIECE_KIND = 5 };
 
 static const match_quirk no_quirk;
 
@@ -95,7 +95,6 @@ static sage_receipt tap_receive(void *user, const void **bytes, size_t *size)
 {
     tap *t = user;
     const sage_receipt receipt = t->inner.receive(t->inner.user, bytes, size);
-    assert_true(receipt != SAGE_RECEIVED_MESSAGE || *size < ONE_PIECE);
     if (receipt == SAGE_RECEIVED_MESSAGE) write_message(&t->script, *bytes, *size);
     return receipt;
 }
@@ -138,37 +137,62 @@ static void seed_client(void)
 
 // ---- Targets ----
 
-// A small world's state is one piece, which ends with the snapshot. Gives that a right checksum.
-static void send_resealed(sage_transport peer, const uint8_t *message, size_t size)
+// It fails at the script's end.
+static sage_reader next_message(sage_reader *script)
 {
-    static const char magic[] = "SAGESNAP";
-    uint8_t copy[UINT16_MAX];
-    memcpy(copy, message, size);
-    for (size_t at = 0; at + strlen(magic) <= size; at++) {
-        if (memcmp(copy + at, magic, strlen(magic)) != 0) continue;
-        reseal_bytes(copy + at, size - at);
-        break;
+    size_t length = sage_read_u8(script);
+    length |= (size_t)sage_read_u8(script) << 8;
+    const uint8_t *data = sage_read_bytes(script, length);
+    return (sage_reader){.data = data, .size = data ? length : 0, .failed = script->failed};
+}
+
+// The first state in a script comes in pieces, and ends with the snapshot. Gives that a right checksum.
+static void reseal_state(uint8_t *bytes, size_t size)
+{
+    struct {
+        size_t at, size;
+    } pieces[MOST_PIECES];
+    size_t count = 0;
+    sage_writer state = {0};
+    sage_reader script = {.data = bytes, .size = size};
+    for (sage_reader in; count < MOST_PIECES && !(in = next_message(&script)).failed;) {
+        const uint8_t kind = sage_read_u8(&in);
+        sage_read_varint(&in); // the serial
+        sage_read_varint(&in); // the size of the whole
+        if (kind != PIECE_KIND || sage_read_varint(&in) != count || in.failed) continue;
+        pieces[count].size = in.size - in.position;
+        pieces[count].at = script.position - pieces[count].size;
+        sage_write_bytes(&state, in.data + in.position, pieces[count++].size);
     }
-    peer.send(peer.user, copy, size);
+    static const char magic[] = "SAGESNAP";
+    size_t start = 0;
+    while (start + strlen(magic) <= state.size && memcmp(state.data + start, magic, strlen(magic)) != 0)
+        start++;
+    if (start + strlen(magic) <= state.size) {
+        reseal_bytes(state.data + start, state.size - start);
+        for (size_t i = 0, from = 0; i < count; from += pieces[i++].size)
+            memcpy(bytes + pieces[i].at, state.data + from, pieces[i].size);
+    }
+    sage_writer_free(&state);
 }
 
 static void play_script(session *s, sage_transport peer, const uint8_t *bytes, size_t size)
 {
-    sage_reader script = {.data = bytes, .size = size};
+    uint8_t *sealed = sage_allocate(NULL, size, 1);
+    assert_non_null(sealed);
+    reseal_state(memcpy(sealed, bytes, size), size);
+    sage_reader script = {.data = sealed, .size = size};
     int frame = 0;
-    while (frame < MOST_FRAMES) {
-        size_t length = sage_read_u8(&script);
-        length |= (size_t)sage_read_u8(&script) << 8;
-        const void *message = sage_read_bytes(&script, length);
-        if (script.failed) break;
-        if (length) {
+    for (sage_reader message; frame < MOST_FRAMES && !(message = next_message(&script)).failed;) {
+        if (message.size) {
             sage_hello hello;
-            sg_hello_read(message, length, &hello, NULL);
-            send_resealed(peer, message, length);
+            sg_hello_read(message.data, message.size, &hello, NULL);
+            peer.send(peer.user, message.data, message.size);
         } else {
             run_frame(s, frame++);
         }
     }
+    sage_free(NULL, sealed);
     for (int i = 0; i < 4; i++) run_frame(s, frame++);
     peer.close(peer.user);
     run_frame(s, frame);
