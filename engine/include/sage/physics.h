@@ -231,6 +231,8 @@ typedef struct sage_joint_state {
     sage_vec3 tied_anchor;   // the joint's place on `other`
     sage_quat tied_rotation; // of `body` against `other`
     float tied_length;
+    sage_vec3 tied_scale; // of `other`
+    float load;           // the force that it passes between the two, in newtons
 } sage_joint_state;
 SAGE_API extern const sage_behavior sage_joint;
 

@@ -14,7 +14,7 @@ static SAGE_ENUM(sage_motor, SAGE_CALLED(SAGE_MOTOR_OFF, "off"), SAGE_CALLED(SAG
                  SAGE_CALLED(SAGE_MOTOR_POSITION, "position"));
 SAGE_STRUCT(sage_joint_state, SAGE_TYPED(kind, sage_joint_kind), SAGE_ID(body), SAGE_ID(other), anchor, axis,
             other_anchor, limited, min, max, SAGE_TYPED(motor, sage_motor), target, strength, friction,
-            collide, position, tied, tied_anchor, tied_rotation, tied_length);
+            collide, position, tied, tied_anchor, tied_rotation, tied_length, tied_scale, load);
 
 _Static_assert((int)SAGE_JOINT_FIXED == SG_SEAM_FIXED && (int)SAGE_JOINT_HINGE == SG_SEAM_HINGE &&
                    (int)SAGE_JOINT_SLIDER == SG_SEAM_SLIDER && (int)SAGE_JOINT_DISTANCE == SG_SEAM_DISTANCE &&
@@ -38,11 +38,13 @@ static sage_status check_numbers(const sage_joint_state *state, sage_error *erro
         {"joint.strength", state->strength, 0, SG_BIG},
         {"joint.friction", state->friction, 0, SG_BIG},
         {"joint.tied_length", state->tied_length, 0, FLT_MAX},
+        {"joint.load", state->load, 0, SG_SEAM_MAX_LOAD},
     };
     sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
     if (status == SAGE_OK) status = sg_check_vector("joint.anchor", state->anchor, error);
     if (status == SAGE_OK) status = sg_check_vector("joint.axis", state->axis, error);
     if (status == SAGE_OK) status = sg_check_vector("joint.other_anchor", state->other_anchor, error);
+    if (status == SAGE_OK) status = sg_check_vector("joint.tied_scale", state->tied_scale, error);
     if (status == SAGE_OK &&
         (!sage_vec3_is_finite(state->tied_anchor) || !sage_quat_is_finite(state->tied_rotation)))
         status =
@@ -138,6 +140,22 @@ static void tie(sage_joint_state *state, const side *body, const side *other)
         sage_quat_rotate(into_other, sage_vec3_sub(in_world(body, state->anchor), other->position));
     state->tied_rotation = sage_quat_mul(into_other, body->rotation);
     state->tied_length = span(state, body, other);
+    state->tied_scale = other->scale;
+}
+
+// A joint from an older save has no tied_scale.
+static float growth(float scale, float tied_scale)
+{
+    return tied_scale != 0 ? sage_clampf(scale / tied_scale, -SG_BIG, SG_BIG) : 1;
+}
+
+// The joint keeps its place on `other` when that is scaled, as it does on `body`.
+static sage_vec3 anchor_on_other(const sage_joint_state *state, sage_vec3 scale)
+{
+    if (state->kind == SAGE_JOINT_DISTANCE) return sage_vec3_mul(state->other_anchor, scale);
+    const sage_vec3 tied = state->tied_scale;
+    return sage_vec3_mul(state->tied_anchor, (sage_vec3){growth(scale.x, tied.x), growth(scale.y, tied.y),
+                                                         growth(scale.z, tied.z)});
 }
 
 static sg_seam_joint constraint_of(const sage_joint_state *state, const side *body, const side *other)
@@ -147,8 +165,7 @@ static sg_seam_joint constraint_of(const sage_joint_state *state, const side *bo
     const sage_vec3 normal = sage_vec3_normalize(sage_vec3_cross(axis, across));
     const sage_quat turn = sage_quat_normalize(state->tied_rotation);
     const bool distance = state->kind == SAGE_JOINT_DISTANCE;
-    const sage_vec3 far_point =
-        distance ? sage_vec3_mul(state->other_anchor, other->scale) : state->tied_anchor;
+    const sage_vec3 far_point = anchor_on_other(state, other->scale);
     const float reach = state->kind == SAGE_JOINT_HINGE ? SAGE_PI_F : FLT_MAX;
     sg_seam_joint joint = {
         .kind = (uint32_t)state->kind,
@@ -185,8 +202,10 @@ static void find_links(void *user, const sage_id *ids, void *states, size_t coun
     for (size_t i = 0; i < count && !found->no_memory; i++) {
         sage_joint_state *state = (sage_joint_state *)states + i;
         side body, other;
-        if (!find_side(physics, body_of(ids[i], state), &body) || !find_side(physics, state->other, &other))
+        if (!find_side(physics, body_of(ids[i], state), &body) || !find_side(physics, state->other, &other)) {
+            state->load = 0;
             continue;
+        }
         if (!state->tied) tie(state, &body, &other);
         const sg_link link = {ids[i], constraint_of(state, &body, &other)};
         physics->found_links.items[physics->found_links.count++] = link;
@@ -216,7 +235,7 @@ bool sg_joints_reserve(sg_physics *physics, size_t count)
 {
     return SG_PHYSICS_RESERVE(physics, ledger.links, count) &&
            SG_PHYSICS_RESERVE(physics, link_ties, count) && SG_PHYSICS_RESERVE(physics, joints, count) &&
-           SG_PHYSICS_RESERVE(physics, joint_positions, count);
+           SG_PHYSICS_RESERVE(physics, joint_readings, count);
 }
 
 void sg_joints_assign(sg_physics *physics, const sg_links *links)
@@ -268,18 +287,23 @@ bool sg_joints_update(sg_physics *physics, sage_sim *sim)
     disturb(physics, wanted, &physics->ledger.links);
     disturb(physics, &physics->ledger.links, wanted);
     sg_joints_assign(physics, wanted);
+    for (size_t i = 0; i < wanted->count; i++)
+        physics->joint_readings.items[i].load =
+            SAGE_GET(sage_sim_entity(sim, wanted->items[i].entity), sage_joint)->load;
+    sg_seam_recall_joints(physics->seam, physics->joint_readings.items);
     return true;
 }
 
 void sg_joints_read(sg_physics *physics, sage_sim *sim)
 {
     const sg_links *links = &physics->ledger.links;
-    if (links->count) sg_seam_read_joints(physics->seam, physics->joint_positions.items);
+    if (links->count) sg_seam_read_joints(physics->seam, physics->joint_readings.items);
     for (size_t i = 0; i < links->count; i++) {
         const sage_id id = links->items[i].entity;
         sage_joint_state *state = sg_entity_mutate(sage_sim_entity(sim, id), &sage_joint);
         if (!state) continue; // the step had no memory to bring the list up to date
-        state->position = physics->joint_positions.items[i];
+        state->position = physics->joint_readings.items[i].position;
+        state->load = physics->joint_readings.items[i].load;
         side body, other;
         if (state->kind == SAGE_JOINT_DISTANCE && find_side(physics, body_of(id, state), &body) &&
             find_side(physics, state->other, &other))

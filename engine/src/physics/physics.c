@@ -288,7 +288,7 @@ void sg_physics_destroy(sg_physics *physics)
         physics->found_pairs.items,
         physics->found_links.items,
         physics->joints.items,
-        physics->joint_positions.items,
+        physics->joint_readings.items,
         physics,
     };
     for (size_t i = 0; i < SAGE_COUNT(blocks); i++) sage_free(&allocator, blocks[i]);

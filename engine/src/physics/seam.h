@@ -167,8 +167,18 @@ typedef struct sg_seam_joint {
 
 // Removes every constraint, and adds these in order.
 void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t count);
-// For each joint a hinge's angle, a slider's travel, or zero.
-void sg_seam_read_joints(sg_seam *seam, float *positions);
+
+#define SG_SEAM_MAX_LOAD 1e18F
+
+typedef struct sg_seam_joint_reading {
+    float position; // a hinge's angle, a slider's travel, or zero
+    float load;     // the force between its bodies
+} sg_seam_joint_reading;
+
+// One for each joint.
+void sg_seam_read_joints(sg_seam *seam, sg_seam_joint_reading *readings);
+// Gives the loads back before a step. They decide how the joints are solved, and saved state omits them.
+void sg_seam_recall_joints(sg_seam *seam, const sg_seam_joint_reading *readings);
 
 // ---- Stepping ----
 

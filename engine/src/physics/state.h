@@ -113,7 +113,7 @@ struct sg_physics {
     sg_pairs found_pairs;
     sg_links found_links;
     SG_ARRAY(sg_seam_joint) joints;
-    SG_ARRAY(float) joint_positions;
+    SG_ARRAY(sg_seam_joint_reading) joint_readings;
 };
 
 #define SG_PHYSICS_RESERVE(physics, list, wanted) \

@@ -124,6 +124,43 @@ static void joined_bodies_collide_only_if_asked(void **state)
     assert_near(sage_node_position(piston).y, 0.5, 0.03);
 }
 
+static void a_joint_follows_a_kinematic_body_however_it_moves(void **state)
+{
+    stage *s = *state;
+    const sage_entity cart = STAGE_SPAWN(s, "Body", NULL, AT(0, 5, 0), BODY(motion, SAGE_MOTION_KINEMATIC));
+    const sage_entity lamp =
+        STAGE_SPAWN(s, "Jointed", NULL, AT(0, 3, 0), JOINT(kind, SAGE_JOINT_HINGE), JOINT(anchor, {0, 2, 0}),
+                    JOINT(axis, {1, 0, 0}), JOINT(other, cart.id));
+    stage_run(s->sim, 60);
+    assert_true(SAGE_GET(lamp, sage_body)->asleep);
+    for (int i = 1; i <= 600; i++) {
+        assert_ok(sage_node_set_position(cart, V(0.01F * (float)i / 60, 5, 0)));
+        stage_run(s->sim, 1);
+    }
+    assert_at(lamp, 0.1, 3, 0, 0.002);
+    stage_run(s->sim, 90);
+    assert_true(SAGE_GET(lamp, sage_body)->asleep);
+    assert_ok(sage_node_teleport(cart, V(20, 9, 0), sage_quat_identity()));
+    stage_run(s->sim, 120);
+    assert_at(lamp, 20, 7, 0, 0.05);
+}
+
+static void joined_bodies_are_moved_and_scaled_with_their_parent(void **state)
+{
+    stage *s = *state;
+    const sage_entity group = STAGE_SPAWN(s, "Node", NULL, AT(0, 10, 0));
+    const sage_entity post = STAGE_SPAWN(s, "Body", NULL, SAGE_WITH(sage_node, parent, group.id),
+                                         BODY(motion, SAGE_MOTION_STATIC));
+    const sage_entity gate =
+        STAGE_SPAWN(s, "Jointed", NULL, SAGE_WITH(sage_node, parent, group.id), AT(2, 0, 0),
+                    JOINT(kind, SAGE_JOINT_HINGE), JOINT(anchor, {-0.5F, 0, 0}), JOINT(other, post.id));
+    stage_run(s->sim, 60);
+    assert_ok(sage_node_set_position(group, V(5, 20, 0)));
+    assert_ok(sage_node_set_scale(group, V(3, 3, 3)));
+    stage_run(s->sim, 60);
+    assert_near(sage_vec3_distance(sage_node_transform(gate).position, V(11, 20, 0)), 0, 0.02);
+}
+
 static void a_senseless_joint_is_refused(void **state)
 {
     stage *s = *state;
@@ -148,6 +185,8 @@ int main(void)
         STAGE_TEST(a_slider_moves_only_along_its_axis),
         STAGE_TEST(a_rod_keeps_its_length_and_a_rope_goes_taut),
         STAGE_TEST(joined_bodies_collide_only_if_asked),
+        STAGE_TEST(a_joint_follows_a_kinematic_body_however_it_moves),
+        STAGE_TEST(joined_bodies_are_moved_and_scaled_with_their_parent),
         STAGE_TEST(a_senseless_joint_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

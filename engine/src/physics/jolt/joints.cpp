@@ -96,6 +96,7 @@ void sg_jolt::remake_joints(World &world)
 {
     world.joints.clear();
     for (const sg_seam_joint &joint : world.joint_records) add_joint(world, joint, nullptr);
+    world.assemblies.add_constraints(world);
 }
 
 void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t count)
@@ -106,6 +107,8 @@ void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t cou
     mark_jointed(*seam, false);
     seam->joint_records.assign(joints, joints + count);
     mark_jointed(*seam, true);
+    seam->joint_loads.resize(count, 0);
+    seam->assemblies.forget();
 
     Array<uint64_t> &apart = seam->listener.apart;
     apart.clear();
@@ -116,14 +119,13 @@ void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t cou
     std::sort(apart.begin(), apart.end());
 }
 
-void sg_seam_read_joints(sg_seam *seam, float *positions)
+void sg_seam_recall_joints(sg_seam *seam, const sg_seam_joint_reading *readings)
 {
-    for (const TwoBodyConstraint *joint : seam->joints) {
-        float position = 0;
-        if (joint->GetSubType() == EConstraintSubType::Hinge)
-            position = static_cast<const HingeConstraint *>(joint)->GetCurrentAngle();
-        if (joint->GetSubType() == EConstraintSubType::Slider)
-            position = static_cast<const SliderConstraint *>(joint)->GetCurrentPosition();
-        *positions++ = position + 0.0F;
-    }
+    for (float &load : seam->joint_loads) load = readings++->load;
+}
+
+void sg_seam_read_joints(sg_seam *seam, sg_seam_joint_reading *readings)
+{
+    for (size_t i = 0; i < seam->joints.size(); i++)
+        readings[i] = {joint_position(*seam->joints[i]) + 0.0F, seam->joint_loads[i] + 0.0F};
 }

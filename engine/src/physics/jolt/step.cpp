@@ -13,7 +13,9 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t wal
     move_walkers(*seam, dt, walkers, walker_count, false);
 
     seam->system.GetActiveBodies(EBodyType::RigidBody, seam->awake);
+    seam->assemblies.before_update(*seam, dt);
     const EPhysicsUpdateError errors = seam->system.Update(dt, 1, &seam->temp, seam->jobs.get());
+    seam->assemblies.after_update(*seam, dt);
     move_walkers(*seam, dt, walkers, walker_count, true);
 
     uint32_t count = 0;

@@ -4,6 +4,7 @@
 
 #include <Jolt/Jolt.h>
 
+#include "physics/jolt/assemblies.hpp"
 #include "physics/seam.h"
 
 #include <Jolt/Core/JobSystem.h>
@@ -93,14 +94,14 @@ struct Listener final : ContactListener {
     ValidateResult OnContactValidate(const Body &a, const Body &b, RVec3Arg,
                                      const CollideShapeResult &) override
     {
-        return std::binary_search(apart.begin(), apart.end(), pair_key(out(a.GetID()), out(b.GetID())))
-                   ? ValidateResult::RejectAllContactsForThisBodyPair
-                   : ValidateResult::AcceptAllContactsForThisBodyPair;
+        return keeps_apart(a, b) ? ValidateResult::RejectAllContactsForThisBodyPair
+                                 : ValidateResult::AcceptAllContactsForThisBodyPair;
     }
     void OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold,
-                        ContactSettings &) override
+                        ContactSettings &settings) override
     {
         manifolds.fetch_add(1, std::memory_order_relaxed);
+        mass_scales.apply(a, b, settings);
         if ((a.GetUserData() | b.GetUserData()) != 0)
             list({out(a.GetID()), out(b.GetID()), out(manifold.GetWorldSpaceContactPointOn1(0)),
                   out(manifold.mWorldSpaceNormal)});
@@ -110,12 +111,17 @@ struct Listener final : ContactListener {
     {
         OnContactAdded(a, b, manifold, settings);
     }
+    bool keeps_apart(const Body &a, const Body &b) const
+    {
+        return std::binary_search(apart.begin(), apart.end(), pair_key(out(a.GetID()), out(b.GetID())));
+    }
     void list(const sg_seam_contact &contact)
     {
         const uint32_t index = listed.fetch_add(1, std::memory_order_relaxed);
         if (index < capacity) contacts[index] = contact;
     }
 
+    MassScales mass_scales;
     Array<uint64_t> apart; // sorted pairs that a joint keeps from colliding
     sg_seam_contact *contacts = nullptr;
     uint32_t capacity = 0;
@@ -135,7 +141,9 @@ struct World {
     std::map<uint32_t, Ref<CharacterVirtual>> characters; // by body index
     Array<Ref<TwoBodyConstraint>> joints;
     Array<sg_seam_joint> joint_records; // what each of `joints` was made from
-    Array<uint8_t> jointed;             // by body index: whether a joint holds the body
+    Array<float> joint_loads;           // in the latest of Jolt's steps
+    Assemblies assemblies;
+    Array<uint8_t> jointed; // by body index: whether a joint holds the body
     BodyIDVector awake;
     Array<uint8_t> was_awake; // by body index; all zero between steps
 
