@@ -17,9 +17,9 @@ SAGE_BEGIN_DECLS
 // Bodies, characters and triggers of entities. A level's static colliders do not count.
 #define SAGE_DEFAULT_MAX_BODIES 10240
 #define SAGE_MAX_BODIES 1000000
-// Patches of contact in one step. A browser has room for a few times the default.
-#define SAGE_DEFAULT_MAX_CONTACTS 12000
-#define SAGE_MAX_CONTACTS 1000000
+// Patches of contact in one step. Room for them grows with the world, up to `max_contacts`.
+#define SAGE_MAX_CONTACTS 4000000
+#define SAGE_DEFAULT_MAX_CONTACTS SAGE_MAX_CONTACTS
 #define SAGE_MAX_COLLIDERS 4000000
 #define SAGE_MAX_PHYSICS_THREADS 64
 // The largest coordinate, length, speed, mass or force.
@@ -116,7 +116,7 @@ typedef struct sage_body_state {
     float linear_damping, angular_damping; // 0.05
     float gravity_scale;                   // 1
     uint32_t layers, mask;                 // SAGE_DEFAULT_LAYER, SAGE_ALL_LAYERS
-    bool continuous;                       // swept, so that it cannot pass through a thin wall
+    bool continuous;                       // has no effect: every body is swept
     bool fixed_rotation;                   // never turns
     bool never_sleeps;
     bool report_collisions; // broadcasts them; see sage_collision_begin

@@ -68,7 +68,6 @@ sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint 
         body->linear_damping = state->linear_damping;
         body->angular_damping = state->angular_damping;
         body->gravity_scale = state->gravity_scale;
-        if (state->continuous) body->flags |= SG_SEAM_CONTINUOUS;
         if (state->fixed_rotation) body->flags |= SG_SEAM_FIXED_ROTATION;
         if (state->never_sleeps) body->flags |= SG_SEAM_NEVER_SLEEPS;
         if (state->asleep && sg_is_zero(state->velocity) && sg_is_zero(state->angular_velocity))

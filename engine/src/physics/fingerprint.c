@@ -71,7 +71,7 @@ static bool build(sg_seam *seam)
     bodies[FLOOR].motion = SG_SEAM_STATIC;
     bodies[PADDLE].motion = SG_SEAM_KINEMATIC;
     bodies[WALKER].motion = SG_SEAM_CHARACTER;
-    bodies[BALL].flags = SG_SEAM_CONTINUOUS;
+    bodies[BALL].velocity.y = -30;
     sg_seam_add_bodies(seam, bodies, BODIES);
     const sg_seam_joint hinge = {.keep = SG_SEAM_NONE,
                                  .kind = SG_SEAM_HINGE,
@@ -121,14 +121,13 @@ static uint64_t fold_casts(sg_seam *seam, uint64_t hash)
 static uint64_t run(sg_seam *seam)
 {
     sg_seam_motion motions[BODIES];
-    sg_seam_contact contacts[MAX_CONTACTS];
     uint64_t hash = 0;
     for (int step = 0; step < STEPS; step++) {
         sg_seam_walker walker = {
             .body = WALKER, .velocity = {0.2F, -1, 2}, .gravity = {.y = -10}, .step_up = 0.3F};
         sg_seam_report report;
         sweep_paddle(seam, step);
-        sg_seam_step(seam, DT, &walker, 1, motions, contacts, &report);
+        sg_seam_step(seam, DT, &walker, 1, motions, &report);
         hash = fold_vector(hash, walker.position);
     }
     for (uint32_t body = CRATE; body < WALKER; body++) {
@@ -149,7 +148,6 @@ uint64_t sg_physics_fingerprint(const sg_physics *physics)
     if (fingerprint || !physics) return fingerprint;
     const sg_seam_desc desc = {.gravity = {.y = -10},
                                .max_bodies = BODIES,
-                               .max_pairs = 4 * MAX_CONTACTS,
                                .max_contacts = MAX_CONTACTS,
                                .level_bodies = 1,
                                .threads = 1};

@@ -16,6 +16,7 @@
 #define CONTACT_POINT "vvnnn"
 #define CHARACTER "exxvvvpqvnb"
 #define CHARACTER_CONTACT "xxxvvvvnnmbbbb"
+#define STOREY "xx" // the adapter's own: see towers.hpp
 
 static const char *const joint_layouts[] = {[SG_SEAM_FIXED] = "bvv",
                                             [SG_SEAM_HINGE] = "bnnnvnenn",
@@ -119,5 +120,6 @@ bool sg_jolt_state_is_sound(const sg_physics *physics, const sg_ledger *ledger, 
         read_fields(&reader, CHARACTER);
         read_list(&reader, sage_read_u32(&reader), CHARACTER_CONTACT);
     }
+    read_list(&reader, sage_read_u32(&reader), STOREY);
     return !reader.failed && reader.position == size;
 }

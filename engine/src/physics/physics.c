@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-// Pairs whose bounds overlap, for each contact allowed.
-#define PAIRS_PER_CONTACT 5
 // Enough that spawning, despawning and a simple query allocate nothing.
 #define FIRST_HITS 256
 
@@ -136,11 +134,10 @@ static bool allocate_tables(sg_physics *physics)
     physics->ledger.slots.capacity = slots;
     physics->shapes = sage_allocate(allocator, shapes, sizeof *physics->shapes);
     physics->motions = sage_allocate(allocator, slots, sizeof *physics->motions);
-    physics->contacts = sage_allocate(allocator, settings->max_contacts, sizeof *physics->contacts);
     physics->was_awake = sage_allocate(allocator, slots, sizeof *physics->was_awake);
     physics->empty.allocator = *allocator;
-    return physics->ledger.slots.items && physics->shapes && physics->motions && physics->contacts &&
-           physics->was_awake && sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
+    return physics->ledger.slots.items && physics->shapes && physics->motions && physics->was_awake &&
+           sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
            sg_index_map_init(&physics->slot_map, allocator, slots) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
            sg_index_map_init(&physics->shape_map, allocator, shapes) &&
@@ -152,7 +149,6 @@ static sage_status open_seam(sg_physics *physics, sage_error *error)
     const sage_physics_settings *settings = &physics->settings;
     const sg_seam_desc desc = {.gravity = settings->gravity,
                                .max_bodies = physics->level_bodies + settings->max_bodies,
-                               .max_pairs = (settings->max_contacts + 64) * PAIRS_PER_CONTACT,
                                .max_contacts = settings->max_contacts,
                                .level_bodies = physics->level_bodies,
                                .threads = settings->threads};
@@ -270,7 +266,6 @@ void sg_physics_destroy(sg_physics *physics)
         physics->shape_pool.taken,
         physics->shape_map.entries,
         physics->motions,
-        physics->contacts,
         physics->was_awake,
         physics->link_ties.items,
         physics->overlap_ties.items,

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FORMAT 1
+#define FORMAT 2
 #define JOINT_WORDS (sizeof(sg_seam_joint) / sizeof(uint32_t))
 #define POSE_WORDS (sizeof(sage_transform) / sizeof(uint32_t))
 
@@ -126,7 +126,8 @@ sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, s
         return sage_error_set(error, SAGE_ERROR_LIMIT,
                               "the snapshot needs max_bodies of %zu, and here it is %" PRIu32,
                               ledger->slots.count, physics->settings.max_bodies);
-    const bool ready = sg_joints_reserve(physics, ledger->links.count) &&
+    const bool ready = sg_seam_reserve(physics->seam, &kept->jolt) &&
+                       sg_joints_reserve(physics, ledger->links.count) &&
                        SG_PHYSICS_RESERVE(physics, ledger.overlaps, ledger->overlaps.count) &&
                        SG_PHYSICS_RESERVE(physics, overlap_ties, ledger->overlaps.count) &&
                        SG_PHYSICS_RESERVE(physics, ledger.touches, ledger->touches.count) &&
@@ -263,6 +264,10 @@ static void write_slot(sage_writer *writer, const sg_slot *slot)
     sage_write_varint(writer, slot->teleports);
     sage_write_u8(writer, slot->role);
     sage_write_u8(writer, slot->flags);
+    if (slot->role != SG_TRIGGER) return;
+    write_words(writer, &slot->tested.position, 3);
+    sage_write_varint(writer, slot->tested.teleports);
+    sage_write_u8(writer, slot->tested.done);
 }
 
 static void read_slot(sage_reader *reader, sg_slot *slot)
@@ -275,7 +280,14 @@ static void read_slot(sage_reader *reader, sg_slot *slot)
     slot->teleports = (uint16_t)sage_read_varint(reader);
     slot->role = sage_read_u8(reader);
     slot->flags = sage_read_u8(reader);
-    if (slot->role > SG_TRIGGER || !sage_transform_is_finite(&slot->pose)) reader->failed = true;
+    if (slot->role == SG_TRIGGER) {
+        read_words(reader, &slot->tested.position, 3);
+        slot->tested.teleports = (uint16_t)sage_read_varint(reader);
+        slot->tested.done = sage_read_u8(reader) != 0;
+    }
+    if (slot->role > SG_TRIGGER || !sage_transform_is_finite(&slot->pose) ||
+        sg_check_vector("", slot->tested.position, NULL) != SAGE_OK)
+        reader->failed = true;
 }
 
 static void write_pairs(sage_writer *writer, const sg_pairs *pairs)

@@ -1,8 +1,8 @@
 // The seam between the engine's C and Jolt's C++. The adapter in jolt/ serves every target. In WebAssembly it
 // is a module of its own, which shares the game's memory but no function pointers.
 //
-// The adapter only translates. Ids, order, validation and rollback are decided above it, and what it
-// returns may come in any order. Records hold 32-bit words only, with no padding and no pointers.
+// The adapter holds what needs Jolt's geometry. Ids, order, validation and rollback are decided above it, and
+// what it returns may come in any order. Records that are hashed or stored hold 32-bit words only.
 // It adds 0.0f to each float that it returns, since WebAssembly gives -0 where native code gives +0.
 #ifndef SG_PHYSICS_SEAM_H
 #define SG_PHYSICS_SEAM_H
@@ -22,7 +22,8 @@ typedef struct sg_seam sg_seam;
 
 typedef struct sg_seam_desc {
     sage_vec3 gravity;
-    uint32_t max_bodies, max_pairs, max_contacts;
+    uint32_t max_bodies;
+    uint32_t max_contacts; // the most that its room for them grows to
     uint32_t level_bodies; // bodies with a lower index are never saved
     uint32_t threads;      // the caller's among them
 } sg_seam_desc;
@@ -59,7 +60,6 @@ void sg_seam_free_shape(sg_seam *seam, uint32_t shape);
 
 enum { SG_SEAM_STATIC, SG_SEAM_KINEMATIC, SG_SEAM_DYNAMIC, SG_SEAM_CHARACTER };
 enum {
-    SG_SEAM_CONTINUOUS = 1,
     SG_SEAM_FIXED_ROTATION = 2,
     SG_SEAM_NEVER_SLEEPS = 4,
     SG_SEAM_REPORTS = 8, // a step lists its contacts
@@ -190,16 +190,17 @@ typedef struct sg_seam_contact {
 
 typedef struct sg_seam_report {
     uint32_t motion_count;
-    uint32_t contact_count; // that were to be listed; those past max_contacts are not written
-    uint32_t manifolds;     // calls of OnContactAdded and OnContactPersisted, listed or not
-    uint32_t errors;        // what PhysicsSystem::Update returned
+    uint32_t errors; // what PhysicsSystem::Update returned
+    uint32_t contact_count;
+    const sg_seam_contact *contacts; // until the next step
 } sg_seam_report;
 
-// Moves the early walkers in order with ExtendedUpdate, steps once, and moves the late ones. `motions` gets
-// each body that was awake just before Update or is at the end. `contacts` gets the walkers' contacts that
-// collided, and the contacts added or persisted, where either side has SG_SEAM_REPORTS.
+// Moves the early walkers in order with ExtendedUpdate, steps the bodies in substeps of at most 1/60 s,
+// and moves the late walkers. `motions` gets each body that was awake at any time. The report lists the
+// walkers' contacts that collided, and the contacts added or persisted, where either side has
+// SG_SEAM_REPORTS.
 void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t walker_count,
-                  sg_seam_motion *motions, sg_seam_contact *contacts, sg_seam_report *report);
+                  sg_seam_motion *motions, sg_seam_report *report);
 
 // ---- Queries ----
 
@@ -211,8 +212,9 @@ typedef struct sg_seam_query {
     uint32_t moving_only; // leaves out static bodies, by a filter or afterwards
     sage_vec3 position;
     sage_quat rotation;
-    sage_vec3 travel; // of a cast
+    sage_vec3 travel; // of a cast, or of a trigger
     float margin;     // of an overlap: mMaxSeparationDistance
+    uint32_t swept;   // of a trigger: it went all the way along `travel`, and was not just put at its end
 } sg_seam_query;
 
 typedef struct sg_seam_hit {
@@ -226,13 +228,24 @@ typedef struct sg_seam_hit {
 uint32_t sg_seam_find(sg_seam *seam, const sg_seam_query *queries, uint32_t count, sg_seam_hit *hits,
                       uint32_t capacity);
 
+typedef struct sg_seam_crossing {
+    uint32_t query, body;
+} sg_seam_crossing;
+
+// For triggers that came to their positions by `travel` in the latest step: the fast bodies and characters
+// that each met on the way, and any that a fast trigger met. The list lasts until the next call.
+const sg_seam_crossing *sg_seam_find_crossings(sg_seam *seam, const sg_seam_query *queries, uint32_t count,
+                                               uint32_t *found);
+
 // ---- Saved state ----
 //
 // PhysicsSystem::SaveState without the level's bodies, then each character's SaveState in order of body
-// index. Which bodies and joints exist, and their settings, are not in it.
+// index, then the heights of stacks. Which bodies and joints exist, and their settings, are not in it.
 
 // Replaces what `state` holds. False if there is no memory.
 bool sg_seam_save(sg_seam *seam, sage_writer *state);
+// Makes room to restore a state, and changes nothing else. False if there is no memory.
+bool sg_seam_reserve(sg_seam *seam, const sage_writer *state);
 // The same bodies and joints must exist as when it was saved. False if the state does not fit them.
 bool sg_seam_restore(sg_seam *seam, const sage_writer *state);
 

@@ -63,7 +63,9 @@ void sg_run(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector,
 void sg_wake(sg_physics *physics, uint32_t body)
 {
     const sg_slot *slot = sg_slot_of_body(physics, body);
-    if (slot && slot->role == SG_DYNAMIC) sg_run(physics, SG_SEAM_WAKE, body, (sage_vec3){0}, (sage_vec3){0});
+    // A kinematic body looks for what it touches only while it is awake.
+    if (slot && (slot->role == SG_DYNAMIC || slot->role == SG_KINEMATIC))
+        sg_run(physics, SG_SEAM_WAKE, body, (sage_vec3){0}, (sage_vec3){0});
 }
 
 sg_seam_motion sg_slot_motion(sg_physics *physics, const sg_slot *slot)

@@ -32,6 +32,12 @@ typedef struct sg_slot {
     uint16_t teleports;  // of its node and the ancestors, summed
     uint8_t sequence;    // moves on with each body, so Jolt's cached contacts never pass to the next
     uint8_t role, flags;
+    struct {
+        sage_vec3 position;
+        uint16_t teleports;
+        bool done;
+        bool swept; // in the step that is running: it moves as a body does, and was not just put somewhere
+    } tested;       // where a trigger last looked
 } sg_slot;
 
 // A trigger and what is in it, or two things that touch, lower first.
@@ -96,10 +102,10 @@ struct sg_physics {
     size_t most_points, most_indices; // that one shape has needed
     size_t saved_size;
 
-    // Scratch. The first three hold what the limits allow.
+    // Scratch. The first two hold what the limits allow.
     sg_seam_motion *motions;
-    sg_seam_contact *contacts;
-    bool *was_awake; // by slot, in the step that is running
+    bool *was_awake;                 // by slot, in the step that is running
+    const sg_seam_contact *contacts; // the seam's
     SG_ARRAY(sage_vec3) points;
     SG_ARRAY(uint32_t) indices;
     SG_ARRAY(sg_seam_command) commands;
@@ -249,6 +255,8 @@ void sg_characters_settle(sg_physics *physics, sage_sim *sim);
 // Where a character's feet are, if its node is at `position`.
 sage_vec3 sg_character_feet(sage_entity entity, sage_vec3 position);
 
+// Before Jolt steps, once the slots have followed their nodes.
+void sg_triggers_prepare(sg_physics *physics, sage_sim *sim);
 // These return false if there is no memory.
 bool sg_triggers_update(sg_physics *physics, sage_sim *sim);
 // Works out, silently, what a loaded save's triggers held.

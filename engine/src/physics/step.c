@@ -12,7 +12,6 @@ static void need_memory(sg_stepping *step, bool had_it)
 static void report_collisions(sg_stepping *step, const sg_seam_report *report)
 {
     sg_physics *physics = step->physics;
-    const uint32_t limit = physics->settings.max_contacts;
     if (physics->ledger.touches.count) {
         memset(physics->was_awake, 0, physics->ledger.slots.count * sizeof *physics->was_awake);
         for (const sg_seam_motion *motion = physics->motions;
@@ -20,17 +19,14 @@ static void report_collisions(sg_stepping *step, const sg_seam_report *report)
             physics->was_awake[(motion->body & SG_SEAM_INDEX_MASK) - physics->level_bodies] =
                 motion->flags & SG_SEAM_WAS_AWAKE;
     }
-    need_memory(step, sg_collisions_update(physics, step->sim,
-                                           report->contact_count < limit ? report->contact_count : limit));
-
-    if (step->status != SAGE_OK ||
-        (!report->errors && report->manifolds <= limit && report->contact_count <= limit))
-        return;
-    step->status =
-        sage_error_set(step->error, SAGE_ERROR_LIMIT,
-                       "physics ran out of its %" PRIu32 " contacts, so bodies pass through each other; "
-                       "raise max_contacts in the level's physics settings",
-                       limit);
+    physics->contacts = report->contacts;
+    need_memory(step, sg_collisions_update(physics, step->sim, report->contact_count));
+    if (step->status == SAGE_OK && report->errors)
+        step->status =
+            sage_error_set(step->error, SAGE_ERROR_LIMIT,
+                           "physics ran out of its %" PRIu32 " contacts, or of memory for them, so bodies "
+                           "pass through each other; see max_contacts in the level's physics settings",
+                           physics->settings.max_contacts);
 }
 
 sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *error)
@@ -38,13 +34,14 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     sg_stepping step = {physics, sim, SAGE_OK, error};
     sg_physics_sweep(physics);
     if (!sg_nodes_to_bodies(&step)) return sg_physics_no_memory(error);
+    sg_triggers_prepare(physics, sim);
     need_memory(&step, sg_joints_update(physics, sim));
     sg_characters_steer(physics, sim);
 
     sg_expect_searches(physics, physics->awake + physics->strays + physics->walkers.count);
     sg_seam_report report;
     sg_seam_step(physics->seam, sage_sim_dt(sim), physics->walkers.items, (uint32_t)physics->walkers.count,
-                 physics->motions, physics->contacts, &report);
+                 physics->motions, &report);
 
     physics->awake = report.motion_count;
     physics->stray_visits = physics->strays = 0; // Jolt tidies its tree as it steps

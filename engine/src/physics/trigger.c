@@ -1,8 +1,10 @@
-// The "trigger" behavior. A trigger is an overlap query after each step, and no body of Jolt's, so sleep
-// means nothing to it and it uses up no contacts.
+// The "trigger" behavior. A trigger is a query after each step, and no body of Jolt's, so sleep means
+// nothing to it and it uses up no contacts. What crosses it within a step counts as inside for that step.
 #include "physics/state.h"
 
 #include <sage/internal/hosting.h>
+
+#include <stdlib.h>
 
 SAGE_STRUCT(sage_trigger_state, name, SAGE_TYPED(shape, sage_shape), mask, count);
 
@@ -47,12 +49,68 @@ static void announce_missing(sage_sim *sim, bool entered, const sg_pairs *pairs,
     }
 }
 
-// Leaves what is in each trigger in `found_pairs`, sorted.
-static bool find_overlaps(sg_physics *physics, sage_sim *sim)
+static void mark_tested(sg_slot *slot)
 {
-    const sg_slot *slots = physics->ledger.slots.items;
+    slot->tested.position = slot->pose.position;
+    slot->tested.teleports = slot->teleports;
+    slot->tested.done = true;
+}
+
+static bool rides_kinematic_body(const sg_physics *physics, sage_entity entity)
+{
+    for (; entity.id; entity = sage_node_parent(entity)) {
+        const sg_slot *slot = sg_slot_find(physics, entity.id, false);
+        if (slot && slot->role == SG_KINEMATIC) return true;
+    }
+    return false;
+}
+
+void sg_triggers_prepare(sg_physics *physics, sage_sim *sim)
+{
+    for (size_t i = 0; i < physics->ledger.slots.count; i++) {
+        sg_slot *slot = &physics->ledger.slots.items[i];
+        if (slot->role != SG_TRIGGER) continue;
+        if (!slot->tested.done || slot->tested.teleports != slot->teleports) mark_tested(slot);
+        slot->tested.swept = sg_same_vector(slot->tested.position, slot->pose.position) ||
+                             rides_kinematic_body(physics, sage_sim_entity(sim, slot->entity));
+    }
+}
+
+// Adds what went in and out again to `found_pairs`. What was inside before is only leaving.
+static bool add_crossings(sg_physics *physics)
+{
+    uint32_t count = 0;
+    const sg_seam_crossing *crossings = sg_seam_find_crossings(physics->seam, physics->queries.items,
+                                                               (uint32_t)physics->queries.count, &count);
+    const sg_pairs *before = &physics->ledger.overlaps;
+    if (!SG_PHYSICS_RESERVE(physics, found_pairs, physics->found_pairs.count + count)) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const sg_pair pair = {physics->askers.items[crossings[i].query],
+                              sg_slot_of_body(physics, crossings[i].body)->entity};
+        const bool was_inside =
+            before->count && bsearch(&pair, before->items, before->count, sizeof pair, sg_pair_order);
+        if (pair.first != pair.second && !was_inside)
+            physics->found_pairs.items[physics->found_pairs.count++] = pair;
+    }
+    return true;
+}
+
+static void sort_without_repeats(sg_pairs *pairs)
+{
+    sg_sort(pairs->items, pairs->count, sizeof(sg_pair), sg_pair_order);
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->count; i++)
+        if (!kept || sg_pair_order(&pairs->items[kept - 1], &pairs->items[i]))
+            pairs->items[kept++] = pairs->items[i];
+    pairs->count = kept;
+}
+
+// Leaves what is in each trigger in `found_pairs`, sorted.
+static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
+{
+    sg_slot *slots = physics->ledger.slots.items;
     physics->queries.count = physics->found_pairs.count = 0;
-    for (const sg_slot *slot = slots; slot < slots + physics->ledger.slots.count; slot++) {
+    for (sg_slot *slot = slots; slot < slots + physics->ledger.slots.count; slot++) {
         if (slot->role != SG_TRIGGER) continue;
         const size_t at = physics->queries.count;
         if (!SG_PHYSICS_RESERVE(physics, queries, at + 1) || !SG_PHYSICS_RESERVE(physics, askers, at + 1))
@@ -65,25 +123,30 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim)
                             .moving_only = true,
                             .position = slot->pose.position,
                             .rotation = sage_quat_normalize(slot->pose.rotation)};
+        if (stepped) {
+            physics->queries.items[at].travel = sage_vec3_sub(slot->pose.position, slot->tested.position);
+            physics->queries.items[at].swept = slot->tested.swept;
+        }
+        mark_tested(slot);
     }
     if (!physics->queries.count) return true;
     if (!sg_find_hits(physics, physics->queries.items, physics->queries.count) ||
-        !SG_PHYSICS_RESERVE(physics, found_pairs, physics->hits.count) ||
-        !SG_PHYSICS_RESERVE(physics, ledger.overlaps, physics->hits.count) ||
-        !SG_PHYSICS_RESERVE(physics, overlap_ties, physics->hits.count))
+        !SG_PHYSICS_RESERVE(physics, found_pairs, physics->hits.count))
         return false;
     for (size_t i = 0; i < physics->hits.count; i++) {
         const sg_seam_hit *hit = &physics->hits.items[i];
         const sg_pair pair = {physics->askers.items[hit->query], sg_slot_of_body(physics, hit->body)->entity};
         if (pair.first != pair.second) physics->found_pairs.items[physics->found_pairs.count++] = pair;
     }
-    sg_sort(physics->found_pairs.items, physics->found_pairs.count, sizeof(sg_pair), sg_pair_order);
-    return true;
+    if (stepped && !add_crossings(physics)) return false;
+    sort_without_repeats(&physics->found_pairs);
+    return SG_PHYSICS_RESERVE(physics, ledger.overlaps, physics->found_pairs.count) &&
+           SG_PHYSICS_RESERVE(physics, overlap_ties, physics->found_pairs.count);
 }
 
 bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
 {
-    if (!find_overlaps(physics, sim)) return false;
+    if (!find_overlaps(physics, sim, true)) return false;
     sg_pairs *overlaps = &physics->ledger.overlaps;
     announce_missing(sim, false, overlaps, &physics->found_pairs);
     announce_missing(sim, true, &physics->found_pairs, overlaps);
@@ -98,7 +161,7 @@ bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
 
 bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
 {
-    if (!find_overlaps(physics, sim)) return false;
+    if (!find_overlaps(physics, sim, false)) return false;
     // Whatever is inside beyond the saved count had not been announced yet.
     sg_pairs *overlaps = &physics->ledger.overlaps;
     uint32_t taken = 0;
@@ -153,7 +216,8 @@ size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity
 static void on_spawn(sage_entity self, sage_trigger_state *state)
 {
     state->count = 0;
-    sg_slot_on_spawn(self, true);
+    sg_slot *slot = sg_slot_on_spawn(self, true);
+    if (slot) mark_tested(slot);
 }
 
 static void on_despawn(sage_entity self, sage_trigger_state *state)

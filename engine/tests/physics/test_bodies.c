@@ -220,19 +220,6 @@ static void bodies_collide_only_when_each_mask_has_the_others_layer(void **state
     assert_near(sage_node_position(meets).y, 0.5, REST);
 }
 
-static void only_a_continuous_bullet_is_stopped_by_a_thin_wall(void **state)
-{
-    stage *s = *state;
-    stage_block(s, V(10, 5, 0), V(0.05F, 10, 10), sage_quat_identity());
-    sage_entity bullets[2];
-    for (int i = 0; i < 2; i++)
-        bullets[i] = STAGE_SPAWN(s, "Body", NULL, AT(0.9F, 5, (float)i), BODY(shape, SAGE_SPHERE(0.05F)),
-                                 BODY(velocity, {300, 0, 0}), BODY(continuous, i == 1));
-    stage_run(s->sim, 10);
-    assert_true(sage_node_position(bullets[0]).x > 11);
-    assert_true(sage_node_position(bullets[1]).x < 10);
-}
-
 static void bad_values_are_refused_with_the_state_intact(void **state)
 {
     stage *s = *state;
@@ -371,7 +358,6 @@ int main(void)
         STAGE_TEST(a_kinematic_body_carries_its_load_and_stops_with_its_node),
         STAGE_TEST(a_dynamic_child_keeps_its_own_pose_under_a_falling_parent),
         STAGE_TEST(bodies_collide_only_when_each_mask_has_the_others_layer),
-        STAGE_TEST(only_a_continuous_bullet_is_stopped_by_a_thin_wall),
         STAGE_TEST(bad_values_are_refused_with_the_state_intact),
         STAGE_TEST(extreme_values_that_are_allowed_stay_finite),
         STAGE_TEST(running_out_of_bodies_fails_the_spawn),

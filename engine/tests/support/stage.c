@@ -169,3 +169,43 @@ void stage_check_near(double actual, double expected, double within, const char 
     print_error("%s is %g, not within %g of %g\n", what, actual, within, expected);
     _fail(file, line);
 }
+
+void stage_run_for(sage_sim *sim, float seconds)
+{
+    stage_run(sim, (int)lroundf(seconds * (float)sage_sim_step_rate(sim)));
+}
+
+uint64_t stage_plane(stage *s, uint32_t cells)
+{
+    const uint32_t side = cells + 1;
+    sage_vec3 *points = calloc((size_t)side * side, sizeof *points);
+    uint32_t *indices = calloc((size_t)6 * cells * cells, sizeof *indices), count = 0;
+    assert_true(points && indices);
+    for (uint32_t i = 0; i < side * side; i++) {
+        const uint32_t column = i % side, row = i / side;
+        points[i] = V((float)column / (float)cells - 0.5F, 0, (float)row / (float)cells - 0.5F);
+        if (column == cells || row == cells) continue;
+        const uint32_t corners[] = {i, i + side, i + 1, i + 1, i + side, i + side + 1};
+        for (size_t corner = 0; corner < SAGE_COUNT(corners); corner++) indices[count++] = corners[corner];
+    }
+    const uint64_t key = stage_geometry(s, &(sage_geometry){points, indices, side * side, count});
+    free(points);
+    free(indices);
+    return key;
+}
+
+uint64_t stage_cube(stage *s)
+{
+    static const uint32_t indices[] = {0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4,
+                                       2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6};
+    sage_vec3 points[8];
+    for (int i = 0; i < 8; i++)
+        points[i] = V(i & 1 ? 0.5F : -0.5F, i & 2 ? 0.5F : -0.5F, i & 4 ? 0.5F : -0.5F);
+    return stage_geometry(s, &(sage_geometry){points, indices, 8, SAGE_COUNT(indices)});
+}
+
+void stage_collider(stage *s, sage_shape shape, sage_transform transform)
+{
+    const sage_collider collider = {.shape = shape, .matrix = sage_transform_matrix(&transform)};
+    assert_ok(sage_scene_add_collider(stage_scene(s), &collider, NULL, NULL));
+}

@@ -35,6 +35,10 @@ typedef struct stage {
 sage_scene *stage_scene(stage *s);
 void stage_block(stage *s, sage_vec3 center, sage_vec3 size, sage_quat rotation);
 uint64_t stage_geometry(stage *s, const sage_geometry *geometry);
+// Geometries one metre across: a square of cells that faces up, and a closed cube.
+uint64_t stage_plane(stage *s, uint32_t cells);
+uint64_t stage_cube(stage *s);
+void stage_collider(stage *s, sage_shape shape, sage_transform transform);
 sage_sim *stage_open(stage *s);
 // Another simulation of the same scene, for sage_sim_destroy.
 sage_sim *stage_twin(const stage *s, uint32_t threads);
@@ -57,6 +61,7 @@ sage_entity stage_spawn(stage *s, const char *class_name, const char *name, cons
 
 // Fails the test if a step does.
 void stage_run(sage_sim *sim, int steps);
+void stage_run_for(sage_sim *sim, float seconds);
 
 // Runs `steps`, and fails the test unless snapshots from along the way lead to the same hashes: restored in
 // place, and exported to a new simulation with more threads.

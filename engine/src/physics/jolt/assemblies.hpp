@@ -20,9 +20,7 @@ class Assemblies
     }
     // Chooses a solver for each assembly that is awake.
     void before_update(World &world, float dt);
-    // Adds the direct solvers' constraints after the joints, again if the PhysicsSystem is new.
-    void add_constraints(World &world);
-    // Takes them out, records the joints' loads, and keeps working motors awake.
+    // Takes the direct solvers out, records the joints' loads, and keeps working motors awake.
     void after_update(World &world, float dt);
 
   private:
@@ -34,7 +32,7 @@ class Assemblies
         uint iterations = 0;
     };
     void find_groups(World &world);
-
+    void add_constraints(World &world);
     void choose_solver(World &world, Group &group, float dt);
 
     Array<Group> groups;

@@ -42,11 +42,10 @@ template <class Visit> void visit_near(sg_seam *seam, const sg_seam_query &query
         Visit &visit;
     } collector(seam, query.mask, visit);
 
-    const BroadPhaseLayerFilter all;
-    const SpecifiedBroadPhaseLayerFilter moving(BroadPhaseLayer{MOVING});
+    const Vec3 travel = query.kind == SG_SEAM_OVERLAP ? Vec3::sZero() : in(query.travel);
     bounds.ExpandBy(Vec3::sReplicate(query.margin + 0.01F));
-    seam->system.GetBroadPhaseQuery().CastAABox({bounds, in(query.travel)}, collector,
-                                                query.moving_only ? moving : all);
+    seam->system.GetBroadPhaseQuery().CastAABox(
+        {bounds, travel}, collector, LayerSet(query.moving_only ? 1 << MOVING | 1 << DRIVEN : ANY_LAYER));
 }
 
 } // namespace

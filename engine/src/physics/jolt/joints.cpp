@@ -96,7 +96,7 @@ void sg_jolt::remake_joints(World &world)
 {
     world.joints.clear();
     for (const sg_seam_joint &joint : world.joint_records) add_joint(world, joint, nullptr);
-    world.assemblies.add_constraints(world);
+    world.assemblies.forget();
 }
 
 void sg_seam_set_joints(sg_seam *seam, const sg_seam_joint *joints, uint32_t count)

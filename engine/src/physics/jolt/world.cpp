@@ -1,6 +1,7 @@
 // Worlds and bodies.
 #include "physics/jolt/world.hpp"
 
+#include "physics/jolt/capacity.hpp"
 #include "physics/jolt/characters.hpp"
 #include "physics/jolt/library.hpp"
 
@@ -9,14 +10,6 @@
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 
 using namespace sg_jolt;
-
-namespace
-{
-
-// Roughly what Jolt sets aside.
-constexpr uint64_t BYTES_PER_BODY = 200, BYTES_PER_CONTACT = 1400;
-
-} // namespace
 
 // ---- Worlds ----
 
@@ -32,20 +25,16 @@ static std::unique_ptr<JobSystem> make_jobs([[maybe_unused]] uint32_t threads)
 sg_seam *sg_seam_create(const sg_seam_desc *desc)
 {
     [[maybe_unused]] static const bool started = start_jolt();
-    if (!has_room(TEMP_BYTES + uint64_t{desc->max_bodies} * BYTES_PER_BODY +
-                  uint64_t{desc->max_contacts} * BYTES_PER_CONTACT))
-        return nullptr;
-    auto *seam = new sg_seam;
+    std::unique_ptr<sg_seam> seam(new sg_seam);
+    seam->desc = *desc;
+    if (!open_system(*seam)) return nullptr;
     seam->jobs = make_jobs(desc->threads);
-    seam->system.Init(desc->max_bodies, 0, desc->max_pairs, desc->max_contacts, seam->layers, seam->layers,
-                      seam->layers);
-    seam->system.SetGravity(in(desc->gravity));
-    seam->system.SetContactListener(&seam->listener);
-    seam->listener.capacity = desc->max_contacts;
     seam->level_filter.level_bodies = desc->level_bodies;
-    seam->was_awake.resize(desc->max_bodies, 0);
+    seam->listener.touches = std::make_unique<std::atomic<uint8_t>[]>(desc->max_bodies);
+    seam->listener.towers.init(desc->max_bodies, in(desc->gravity));
+    seam->paths.latest.resize(desc->max_bodies, NO_PATH);
     seam->jointed.resize(desc->max_bodies, 0);
-    return seam;
+    return seam.release();
 }
 
 void sg_seam_destroy(sg_seam *seam)
@@ -58,14 +47,36 @@ void sg_seam_optimize(sg_seam *seam)
     seam->system.OptimizeBroadPhase();
 }
 
+void World::find_bodies(const AABox &bounds, uint32_t layers, BodyIDVector &found) const
+{
+    // The broad phase's boxes are as loose as history has left them, so each body's own decides.
+    struct Collector final : CollideShapeBodyCollector {
+        Collector(const World &world, const AABox &bounds, BodyIDVector &found)
+            : world(world), bounds(bounds), found(found)
+        {
+        }
+        void AddHit(const BodyID &id) override
+        {
+            if (world.body(id).GetWorldSpaceBounds().Overlaps(bounds)) found.push_back(id);
+        }
+        const World &world;
+        const AABox &bounds;
+        BodyIDVector &found;
+    } collector(*this, bounds, found);
+    found.clear();
+    system.GetBroadPhaseQuery().CollideAABox(bounds, collector, LayerSet(layers));
+    QuickSort(found.begin(), found.end());
+}
+
 // ---- Bodies ----
 
 static void create_body(sg_seam *seam, const sg_seam_body &body)
 {
     static constexpr EMotionType motions[] = {EMotionType::Static, EMotionType::Kinematic,
                                               EMotionType::Dynamic};
+    static constexpr ObjectLayer layers[] = {STILL, DRIVEN, MOVING};
     BodyCreationSettings settings(seam->shapes[body.shape], in(body.position), in(body.rotation),
-                                  motions[body.motion], body.motion == SG_SEAM_STATIC ? STILL : MOVING);
+                                  motions[body.motion], layers[body.motion]);
     settings.mLinearVelocity = in(body.velocity);
     settings.mAngularVelocity = in(body.angular_velocity);
     settings.mFriction = body.friction;
@@ -74,7 +85,7 @@ static void create_body(sg_seam *seam, const sg_seam_body &body)
     settings.mAngularDamping = body.angular_damping;
     settings.mGravityFactor = body.gravity_scale;
     settings.mAllowSleeping = !(body.flags & SG_SEAM_NEVER_SLEEPS);
-    if (body.flags & SG_SEAM_CONTINUOUS) settings.mMotionQuality = EMotionQuality::LinearCast;
+    settings.mCollideKinematicVsNonDynamic = body.motion == SG_SEAM_KINEMATIC;
     if (body.flags & SG_SEAM_FIXED_ROTATION)
         settings.mAllowedDOFs =
             EAllowedDOFs::TranslationX | EAllowedDOFs::TranslationY | EAllowedDOFs::TranslationZ;
@@ -101,12 +112,14 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
             create_body(seam, *body);
         jolt.SetCollisionGroup(id, CollisionGroup(seam->pair_filter, body->layers, body->mask));
         jolt.SetUserData(id, body->flags & SG_SEAM_REPORTS);
+        seam->moving_bodies += body->motion != SG_SEAM_STATIC;
         if (body->motion == SG_SEAM_STATIC)
             still.push_back(id);
         else if (body->motion != SG_SEAM_CHARACTER)
             jolt.AddBody(id, body->flags & SG_SEAM_STARTS_ASLEEP ? EActivation::DontActivate
                                                                  : EActivation::Activate);
     }
+    if (count && bodies->id >= seam->desc.level_bodies) seam->placed_bodies += count;
     if (still.empty()) return;
     const int size = static_cast<int>(still.size());
     jolt.AddBodiesFinalize(still.data(), size, jolt.AddBodiesPrepare(still.data(), size),
@@ -116,6 +129,7 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
 void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
+        seam->moving_bodies -= !seam->body(BodyID(ids[i])).IsStatic();
         if (seam->characters.erase(ids[i] & SG_SEAM_INDEX_MASK) != 0) continue;
         seam->bodies().RemoveBody(BodyID(ids[i]));
         seam->bodies().DestroyBody(BodyID(ids[i]));
@@ -125,6 +139,7 @@ void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count)
 static void place(sg_seam *seam, const sg_seam_command &command)
 {
     const BodyID id(command.body);
+    seam->placed_bodies++;
     if (CharacterVirtual *character = seam->character(command.body)) {
         place_character(*seam, *character, in(command.vector));
     } else {
@@ -143,7 +158,10 @@ void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
         const Vec3 second = in(command.second);
         switch (command.kind) {
         case SG_SEAM_PLACE: place(seam, command); break;
-        case SG_SEAM_SWEEP: jolt.MoveKinematic(id, vector, in(command.rotation), command.second.x); break;
+        case SG_SEAM_SWEEP:
+            jolt.MoveKinematic(id, vector, in(command.rotation), command.second.x);
+            jolt.ActivateBody(id); // or a slow one would fall asleep on its way
+            break;
         case SG_SEAM_VELOCITY: jolt.SetLinearAndAngularVelocity(id, vector, second); break;
         case SG_SEAM_FORCE: jolt.AddForceAndTorque(id, vector, second, EActivation::Activate); break;
         case SG_SEAM_IMPULSE: jolt.AddImpulse(id, vector); break;
@@ -151,7 +169,10 @@ void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
         case SG_SEAM_ANGULAR_IMPULSE: jolt.AddAngularImpulse(id, vector); break;
         case SG_SEAM_WAKE: jolt.ActivateBody(id); break;
         case SG_SEAM_SLEEP: jolt.DeactivateBody(id); break;
-        default: jolt.InvalidateContactCache(id); break;
+        default:
+            jolt.InvalidateContactCache(id);
+            seam->forgotten.push_back(id);
+            break;
         }
     }
 }

@@ -5,25 +5,29 @@
 #include <Jolt/Jolt.h>
 
 #include "physics/jolt/assemblies.hpp"
+#include "physics/jolt/paths.hpp"
+#include "physics/jolt/towers.hpp"
 #include "physics/seam.h"
 
 #include <Jolt/Core/JobSystem.h>
 #include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Physics/Body/BodyActivationListener.h>
 #include <Jolt/Physics/Character/CharacterVirtual.h>
 #include <Jolt/Physics/Constraints/TwoBodyConstraint.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <mutex>
 
 namespace sg_jolt
 {
 
 using namespace JPH;
 
-constexpr ObjectLayer STILL = 0, MOVING = 1;
-// Covers the default limits. A larger step falls back on malloc.
-constexpr uint TEMP_BYTES = 32 * 1024 * 1024;
+// Each has a tree in the broad phase: static bodies; dynamic ones and characters; kinematic ones.
+constexpr ObjectLayer STILL = 0, MOVING = 1, DRIVEN = 2;
+constexpr uint32_t ANY_LAYER = 1 << STILL | 1 << MOVING | 1 << DRIVEN;
 
 inline Vec3 in(sage_vec3 v)
 {
@@ -54,7 +58,7 @@ inline uint64_t pair_key(uint32_t a, uint32_t b)
 struct Layers final : BroadPhaseLayerInterface, ObjectVsBroadPhaseLayerFilter, ObjectLayerPairFilter {
     uint GetNumBroadPhaseLayers() const override
     {
-        return 2;
+        return 3;
     }
     BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override
     {
@@ -68,6 +72,27 @@ struct Layers final : BroadPhaseLayerInterface, ObjectVsBroadPhaseLayerFilter, O
 #endif
 };
 
+struct LayerSet final : BroadPhaseLayerFilter {
+    explicit LayerSet(uint32_t bits) : bits(bits) {}
+    bool ShouldCollide(BroadPhaseLayer layer) const override
+    {
+        return (bits >> layer.GetValue() & 1) != 0;
+    }
+    uint32_t bits;
+};
+
+inline bool is_character(const Body &body)
+{
+    return body.IsKinematic() && body.GetObjectLayer() == MOVING;
+}
+
+// Whether two bodies that cannot stop each other are to be told that they touch. A character finds its own.
+inline bool reports_passing(const Body &a, const Body &b)
+{
+    return (a.GetUserData() | b.GetUserData()) != 0 && a.GetObjectLayer() != MOVING &&
+           b.GetObjectLayer() != MOVING;
+}
+
 // A body's group id is its layers, and its sub-group id its mask.
 inline bool meets(const CollisionGroup &a, const CollisionGroup &b)
 {
@@ -77,8 +102,10 @@ inline bool meets(const CollisionGroup &a, const CollisionGroup &b)
 struct PairFilter final : GroupFilter {
     bool CanCollide(const CollisionGroup &a, const CollisionGroup &b) const override
     {
+        pairs.fetch_add(1, std::memory_order_relaxed);
         return meets(a, b);
     }
+    mutable std::atomic<uint32_t> pairs; // asked about in this step
 };
 
 struct LevelFilter final : StateRecorderFilter {
@@ -89,54 +116,73 @@ struct LevelFilter final : StateRecorderFilter {
     uint32_t level_bodies = 0;
 };
 
+// What a dynamic body has met in a substep. It is piled when it is on or under another, and pressed when it
+// is deep in anything.
+enum : uint8_t { TOUCHED = 1, PILED = 2, PRESSED = 4 };
+
 // A body's user data is its SG_SEAM_REPORTS flag.
 struct Listener final : ContactListener {
     ValidateResult OnContactValidate(const Body &a, const Body &b, RVec3Arg,
-                                     const CollideShapeResult &) override
-    {
-        return keeps_apart(a, b) ? ValidateResult::RejectAllContactsForThisBodyPair
-                                 : ValidateResult::AcceptAllContactsForThisBodyPair;
-    }
+                                     const CollideShapeResult &) override;
     void OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold,
-                        ContactSettings &settings) override
-    {
-        manifolds.fetch_add(1, std::memory_order_relaxed);
-        mass_scales.apply(a, b, settings);
-        if ((a.GetUserData() | b.GetUserData()) != 0)
-            list({out(a.GetID()), out(b.GetID()), out(manifold.GetWorldSpaceContactPointOn1(0)),
-                  out(manifold.mWorldSpaceNormal)});
-    }
+                        ContactSettings &settings) override;
     void OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold,
                             ContactSettings &settings) override
     {
         OnContactAdded(a, b, manifold, settings);
     }
+    void list(const sg_seam_contact &contact);
+    void note(const Body &body, const Body &other, const ContactManifold &manifold);
+    uint8_t touch_of(const Body &body) const
+    {
+        return touches[body.GetID().GetIndex()].load(std::memory_order_relaxed);
+    }
+    // Clears what a substep has noted of a body.
+    void forget(uint32_t index)
+    {
+        touches[index].store(0, std::memory_order_relaxed);
+        towers.forget(index);
+    }
     bool keeps_apart(const Body &a, const Body &b) const
     {
         return std::binary_search(apart.begin(), apart.end(), pair_key(out(a.GetID()), out(b.GetID())));
     }
-    void list(const sg_seam_contact &contact)
-    {
-        const uint32_t index = listed.fetch_add(1, std::memory_order_relaxed);
-        if (index < capacity) contacts[index] = contact;
-    }
 
+    Array<uint64_t> apart;                           // sorted pairs that a joint keeps from colliding
+    Vec3 fall;                                       // the velocity that gravity adds in a substep
+    std::unique_ptr<std::atomic<uint8_t>[]> touches; // by body index; all zero between substeps
     MassScales mass_scales;
-    Array<uint64_t> apart; // sorted pairs that a joint keeps from colliding
-    sg_seam_contact *contacts = nullptr;
-    uint32_t capacity = 0;
-    std::atomic<uint32_t> listed, manifolds;
+    Towers towers;
+    std::mutex listing;
+    Array<sg_seam_contact> contacts;
+    std::atomic<uint32_t> manifolds;
+};
+
+// Where the bodies that a substep wakes begin it. Jolt holds a lock while it calls.
+struct WakeListener final : BodyActivationListener {
+    explicit WakeListener(const PhysicsSystem &system) : system(system) {}
+    void OnBodyActivated(const BodyID &id, uint64) override
+    {
+        if (listening) woken.push_back(still_path(*system.GetBodyLockInterfaceNoLock().TryGetBody(id)));
+    }
+    void OnBodyDeactivated(const BodyID &, uint64) override {}
+
+    const PhysicsSystem &system;
+    bool listening = false;
+    Array<Path> woken;
 };
 
 // Members are destroyed last to first, and characters and constraints need the system.
 struct World {
+    sg_seam_desc desc;
     Layers layers;
     Listener listener;
     LevelFilter level_filter;
-    Ref<GroupFilter> pair_filter = new PairFilter;
-    TempAllocatorImplWithMallocFallback temp{TEMP_BYTES};
+    Ref<PairFilter> pair_filter = new PairFilter;
+    TempAllocatorImplWithMallocFallback temp{1};
     std::unique_ptr<JobSystem> jobs;
     PhysicsSystem system;
+    WakeListener waking{system};
     Array<RefConst<Shape>> shapes;
     std::map<uint32_t, Ref<CharacterVirtual>> characters; // by body index
     Array<Ref<TwoBodyConstraint>> joints;
@@ -145,8 +191,25 @@ struct World {
     Assemblies assemblies;
     Array<uint8_t> jointed; // by body index: whether a joint holds the body
     BodyIDVector awake;
-    Array<uint8_t> was_awake; // by body index; all zero between steps
+    Paths paths; // of the latest step
+    Array<sg_seam_crossing> crossings;
 
+    // For capacity.cpp.
+    uint32_t room = 0, contacts_in_use = 0, moving_bodies = 0;
+    uint32_t placed_bodies = 0; // added or teleported since the latest step
+    BodyIDVector forgotten;     // whose contacts, which no saved state tells
+    sage_writer before_update{};
+
+    ~World()
+    {
+        sage_writer_free(&before_update);
+    }
+    // The bodies on these layers whose bounds overlap the box, in order of id.
+    void find_bodies(const AABox &bounds, uint32_t layers, BodyIDVector &found) const;
+    bool collide(const Body &a, const Body &b) const
+    {
+        return &a != &b && meets(a.GetCollisionGroup(), b.GetCollisionGroup()) && !listener.keeps_apart(a, b);
+    }
     BodyInterface &bodies()
     {
         return system.GetBodyInterfaceNoLock();
@@ -162,6 +225,7 @@ struct World {
     }
 };
 
+void take_over_narrow_phase(World &world);
 sg_seam_motion motion_of(const Body &body, uint32_t flags);
 
 } // namespace sg_jolt

@@ -1,0 +1,161 @@
+#include "physics/jolt/capacity.hpp"
+
+#include "physics/jolt/joints.hpp"
+#include "physics/jolt/library.hpp"
+#include "physics/jolt/stream.hpp"
+
+#include <Jolt/Physics/Body/BodyCreationSettings.h>
+
+using namespace sg_jolt;
+
+namespace
+{
+
+constexpr uint64_t FIRST_ROOM = 4096;
+// A sleeping pile wakes all at once, and a box packed among others has 13.
+constexpr uint64_t CONTACTS_PER_BODY = 14;
+// Pairs whose bounds overlap share the cache with contacts, at a quarter of the size.
+constexpr uint32_t PAIRS_PER_CONTACT = 2, SPARE_PAIRS = 400;
+// Roughly what Jolt takes. Little of it is ever touched.
+constexpr uint64_t BYTES_PER_BODY = 200, CACHE_BYTES_PER_CONTACT = 600;
+constexpr uint64_t TEMP_BYTES = 1 << 20, TEMP_BYTES_PER_BODY = 200, TEMP_BYTES_PER_CONTACT = 900;
+// The least that a contact takes in a saved state.
+constexpr size_t SAVED_BYTES_PER_CONTACT = 64;
+
+uint64_t temp_bytes(const World &world, uint64_t room)
+{
+    return min(TEMP_BYTES + world.desc.max_bodies * TEMP_BYTES_PER_BODY + room * TEMP_BYTES_PER_CONTACT,
+               uint64_t{UINT32_MAX});
+}
+
+bool has_memory_for(const World &world, uint64_t room)
+{
+    return has_room(temp_bytes(world, room) + world.desc.max_bodies * BYTES_PER_BODY +
+                    room * CACHE_BYTES_PER_CONTACT);
+}
+
+void start_system(World &world, uint64_t room)
+{
+    world.room = static_cast<uint32_t>(room);
+    std::destroy_at(&world.temp);
+    new (&world.temp) TempAllocatorImplWithMallocFallback(static_cast<uint>(temp_bytes(world, room)));
+    world.system.Init(world.desc.max_bodies, 0, world.room * PAIRS_PER_CONTACT + SPARE_PAIRS, world.room,
+                      world.layers, world.layers, world.layers);
+    PhysicsSettings settings;
+    settings.mPenetrationSlop = 0.005F;          // Jolt's 2 cm would swallow a marble
+    settings.mMinVelocityForRestitution = 0.01F; // contacts.cpp raises it against gravity
+    // A cached normal turns with its body. Two degrees of that would set a resting ball rolling.
+    settings.mBodyPairCacheCosMaxDeltaRotationDiv2 = 0.9999976F; // a quarter of a degree
+    world.system.SetPhysicsSettings(settings);
+    world.system.SetGravity(in(world.desc.gravity));
+    world.system.SetContactListener(&world.listener);
+    world.system.SetBodyActivationListener(&world.waking);
+    take_over_narrow_phase(world);
+}
+
+struct BodyCopy {
+    BodyID id;
+    BodyCreationSettings settings;
+    // Making a body works these out again, to other bits.
+    float inverse_mass;
+    Vec3 inverse_inertia;
+    Quat inertia_rotation;
+};
+
+BodyCopy copy_of(const Body &body)
+{
+    BodyCopy copy{body.GetID(), body.GetBodyCreationSettings(), 0, Vec3::sZero(), Quat::sIdentity()};
+    copy.settings.mMassPropertiesOverride.SetMassAndInertiaOfSolidBox(Vec3::sOne(), 1);
+    if (body.IsDynamic()) {
+        const MotionProperties &motion = *body.GetMotionProperties();
+        copy.inverse_mass = motion.GetInverseMass();
+        copy.inverse_inertia = motion.GetInverseInertiaDiagonal();
+        copy.inertia_rotation = motion.GetInertiaRotation();
+    }
+    return copy;
+}
+
+void make_again(World &world, const BodyCopy &copy)
+{
+    Body &body = *world.bodies().CreateBodyWithID(copy.id, copy.settings);
+    if (!body.IsDynamic()) return;
+    body.GetMotionProperties()->SetInverseMass(copy.inverse_mass);
+    body.GetMotionProperties()->SetInverseInertia(copy.inverse_inertia, copy.inertia_rotation);
+}
+
+bool resize(World &world, uint64_t room, const sage_writer &state)
+{
+    // `state` leaves out the level, whose places must keep their bits too.
+    Stream places({});
+    world.system.SaveState(places, EStateRecorderState::Bodies);
+    const bool possible = !places.IsFailed() && has_memory_for(world, room);
+    if (possible) {
+        BodyIDVector ids;
+        world.system.GetBodies(ids);
+        Array<BodyCopy> copies;
+        for (const BodyID id : ids) copies.push_back(copy_of(world.body(id)));
+        // In place, since characters point at it.
+        std::destroy_at(&world.system);
+        new (&world.system) PhysicsSystem;
+        start_system(world, room);
+        for (const BodyCopy &copy : copies) make_again(world, copy);
+        const int count = static_cast<int>(ids.size());
+        world.bodies().AddBodiesFinalize(
+            ids.data(), count, world.bodies().AddBodiesPrepare(ids.data(), count), EActivation::DontActivate);
+        remake_joints(world);
+        world.system.RestoreState(places);
+        restore(world, state);
+        for (const BodyID id : world.forgotten) world.bodies().InvalidateContactCache(id);
+    }
+    sage_writer_free(&places.bytes);
+    return possible;
+}
+
+bool reserve(World &world, uint64_t wanted)
+{
+    if (wanted <= world.room || world.room == world.desc.max_contacts) return true;
+    const uint64_t room = min(max(wanted, uint64_t{world.room} * 3 / 2), uint64_t{world.desc.max_contacts});
+    sage_writer state{};
+    const bool grown = has_memory_for(world, room) && save(world, state) && resize(world, room, state);
+    sage_writer_free(&state);
+    return grown;
+}
+
+uint64_t likely_contacts(const World &world)
+{
+    return max(world.moving_bodies * CONTACTS_PER_BODY, uint64_t{world.contacts_in_use} * 3);
+}
+
+} // namespace
+
+bool sg_jolt::open_system(World &world)
+{
+    const uint64_t room = min(FIRST_ROOM, uint64_t{world.desc.max_contacts});
+    if (!has_memory_for(world, room)) return false;
+    start_system(world, room);
+    return true;
+}
+
+bool sg_jolt::reserve_for_step(World &world)
+{
+    return reserve(world, likely_contacts(world));
+}
+
+bool sg_jolt::may_run_out(const World &world)
+{
+    // Each body that has been put somewhere may overlap every other.
+    const uint64_t sudden = uint64_t{world.placed_bodies} * world.system.GetNumBodies();
+    return world.room < world.desc.max_contacts &&
+           (likely_contacts(world) > world.room || sudden > world.room / 2);
+}
+
+bool sg_jolt::grow_and_restore(World &world, const sage_writer &state)
+{
+    return world.room < world.desc.max_contacts &&
+           resize(world, min(uint64_t{world.room} * 2, uint64_t{world.desc.max_contacts}), state);
+}
+
+bool sg_seam_reserve(sg_seam *seam, const sage_writer *state)
+{
+    return reserve(*seam, state->size / SAVED_BYTES_PER_CONTACT);
+}
