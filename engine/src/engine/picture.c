@@ -26,8 +26,10 @@ sage_status sage_engine_set_rig(sage_engine *engine, const sage_rig *rig)
 
 sage_camera sage_engine_camera(sage_engine *engine)
 {
+    const sage_display_size size = sage_engine_display_size(engine);
     return sg_rig_place(&engine->rig, &engine->view, engine->bound, blend_of(engine),
-                        (float)engine->frame.elapsed);
+                        (float)engine->frame.elapsed,
+                        size.height > 0 ? (float)size.width / (float)size.height : 1);
 }
 
 sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity entity)

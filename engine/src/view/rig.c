@@ -9,6 +9,8 @@
 #define DEFAULT_CLEARANCE 0.25F
 // Seconds in which a camera that a wall pushed in makes up two thirds of the way back out.
 #define RELEASE_LAG 0.2F
+// A target's origin is often on the floor, or just under it.
+#define FLOOR_GAP 0.1F
 // Seconds that a game may take to spawn what its rig names.
 #define PATIENCE 2.0F
 
@@ -99,38 +101,33 @@ static sage_camera scene_camera(sg_rig *rig, const sg_view *view, sage_sim *sim,
     return camera;
 }
 
-// Crates and characters pass behind the player all the time, and the camera would jump for each.
-static bool is_wall(sage_sim *sim, const sage_hit *hit)
-{
-    const sage_body_state *body = SAGE_GET(sage_sim_entity(sim, hit->entity), sage_body);
-    return hit->distance > 0 && (!hit->entity || (body && body->motion != SAGE_MOTION_DYNAMIC));
-}
-
-static float nearest_wall(sage_sim *sim, const sage_hit *hits, size_t count, size_t capacity)
-{
-    for (size_t i = 0; i < count && i < capacity; i++) {
-        if (is_wall(sim, &hits[i])) return hits[i].distance;
-    }
-    return INFINITY;
-}
-
-// A ball keeps the lens's corners out of walls. The ray covers a wall that the ball starts inside.
-static float free_distance(sage_sim *sim, sage_ray ray, sage_id target, float clearance)
-{
-    if (!sim || !sg_world_of(sim)->physics) return ray.length;
-    sage_hit hits[16];
-    const sage_filter filter = {.ignore = target};
-    const sage_shape ball = SAGE_SPHERE(clearance);
-    size_t count = sage_physics_cast_shape(sim, ball, ray, filter, hits, SAGE_COUNT(hits));
-    const float swept = sage_minf(ray.length, nearest_wall(sim, hits, count, SAGE_COUNT(hits)));
-    count = sage_physics_cast_ray(sim, ray, filter, hits, SAGE_COUNT(hits));
-    return sage_clampf(nearest_wall(sim, hits, count, SAGE_COUNT(hits)) - clearance, 0, swept);
-}
-
 // The share of a gap that is made up in `elapsed`, at any frame rate.
 static float catch_up(float elapsed, float lag)
 {
     return lag > 0 ? 1 - expf(-elapsed / lag) : 1;
+}
+
+// Moves toward `goal` until a wall is near. `held_back` is how far short it must stay anyway, and then
+// stayed.
+static sage_vec3 approach(const sg_walls *walls, sage_vec3 from, sage_vec3 goal, float clearance,
+                          float *held_back)
+{
+    const sage_ray ray = {from, sage_vec3_normalize(sage_vec3_sub(goal, from)),
+                          sage_vec3_distance(from, goal)};
+    if (ray.length < 1e-4F) return goal;
+    *held_back = sage_maxf(*held_back, ray.length - sg_walls_free_distance(walls, ray, clearance));
+    return sage_vec3_add_scaled(from, ray.direction, sage_maxf(ray.length - *held_back, 0));
+}
+
+// An offset or lag can put the pivot in a wall, so it is reached from the target: up, and then sideways.
+// Each leg keeps more clearance than the next, which then does not start against the wall.
+static sage_vec3 clear_pivot(const sg_walls *walls, sg_rig_motion *now, float clearance)
+{
+    sage_vec3 at = now->base;
+    at.y = sage_clampf(now->pivot.y, at.y, at.y + FLOOR_GAP);
+    at = approach(walls, at, sage_vec3_make(at.x, now->pivot.y, at.z), 1.2F * clearance, &now->held_back[0]);
+    return approach(walls, at, sage_vec3_make(now->pivot.x, at.y, now->pivot.z), 1.1F * clearance,
+                    &now->held_back[1]);
 }
 
 static sage_camera place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed)
@@ -141,16 +138,19 @@ static sage_camera place(sg_rig *rig, const sg_view *view, sage_sim *sim, float 
     const sage_entity target = find_target(sim, settings->target);
     const sage_node_state *node = target.id ? SAGE_GET(target, sage_node) : NULL;
     const sg_rig_motion *last = &rig->last;
-    sg_rig_motion now = {.valid = true, .pivot = settings->offset};
+    sg_rig_motion now = {.valid = true, .base = settings->offset, .pivot = settings->offset};
     float yaw = settings->yaw;
     if (node) {
         const sage_transform drawn = sg_view_transform(view, target, blend);
         const sage_vec3 back = sage_quat_rotate(drawn.rotation, sage_vec3_make(0, 0, 1));
         if (settings->turn_with_target) yaw += atan2f(back.x, back.z);
         const sage_vec3 offset = sage_quat_rotate(sage_quat_from_euler(yaw, 0, 0), settings->offset);
-        now = (sg_rig_motion){true, target.id, node->teleports, sage_vec3_add(drawn.position, offset), 0};
+        now = (sg_rig_motion){true, target.id, node->teleports, drawn.position,
+                              .pivot = sage_vec3_add(drawn.position, offset)};
     } else if (*settings->target && last->valid) {
-        now.pivot = last->pivot; // where the target was last seen
+        // Where the target was last seen.
+        now.base = last->base;
+        now.pivot = last->pivot;
     }
     const bool steady = last->valid && last->target == now.target && last->teleports == now.teleports;
     if (steady) now.pivot = sage_vec3_lerp(last->pivot, now.pivot, catch_up(elapsed, settings->lag));
@@ -160,23 +160,29 @@ static sage_camera place(sg_rig *rig, const sg_view *view, sage_sim *sim, float 
     if (settings->kind == SAGE_RIG_FOLLOW || settings->kind == SAGE_RIG_ORBIT) {
         now.reach = settings->distance > 0 ? settings->distance : DEFAULT_DISTANCE;
     }
+    sage_vec3 pivot = now.pivot;
     if (settings->kind == SAGE_RIG_FOLLOW) {
         const float clearance = settings->clearance > 0 ? settings->clearance : DEFAULT_CLEARANCE;
-        now.reach = free_distance(sim, (sage_ray){now.pivot, back, now.reach}, now.target, clearance);
-        if (steady && now.reach > last->reach) {
-            now.reach = sage_lerpf(last->reach, now.reach, catch_up(elapsed, RELEASE_LAG));
-        }
+        const sg_walls walls = {sim, now.target};
+        const float release = steady ? catch_up(elapsed, RELEASE_LAG) : 1;
+        for (size_t i = 0; i < SAGE_COUNT(now.held_back); i++)
+            now.held_back[i] = last->held_back[i] * (1 - release);
+        pivot = clear_pivot(&walls, &now, clearance);
+        now.reach = sg_walls_free_distance(&walls, (sage_ray){pivot, back, now.reach}, clearance);
+        if (steady && now.reach > last->reach) now.reach = sage_lerpf(last->reach, now.reach, release);
     }
     rig->now = now;
-    return (sage_camera){sage_vec3_add(now.pivot, sage_vec3_scale(back, now.reach)), rotation,
+    return (sage_camera){sage_vec3_add(pivot, sage_vec3_scale(back, now.reach)), rotation,
                          sg_lens_complete(settings->lens)};
 }
 
-sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed)
+sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect)
 {
     // The camera cannot stand on what stands on the camera.
     view->held = 0;
-    const sage_camera camera = place(rig, view, sim, blend, elapsed);
+    sage_camera camera = place(rig, view, sim, blend, elapsed);
+    if (rig->settings.kind == SAGE_RIG_FOLLOW)
+        camera.lens.near_plane = sg_walls_near_plane(&(sg_walls){sim, rig->now.target}, &camera, aspect);
     view->held = find_target(sim, rig->settings.held).id;
     view->holder = (sage_transform){camera.position, camera.rotation, {1, 1, 1}};
     return camera;

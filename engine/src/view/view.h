@@ -109,13 +109,25 @@ sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform
 // After sg_view_build. False if out of memory.
 bool sg_view_show_corrections(sg_view *view, const sg_view_request *request);
 
+// What a follow camera avoids: the level, and static and kinematic bodies outside its target's hierarchy.
+typedef struct sg_walls {
+    sage_sim *sim; // or NULL
+    sage_id target;
+} sg_walls;
+
+// How far along the ray a camera can go, and keep `clearance` or as much of it as it began with.
+float sg_walls_free_distance(const sg_walls *walls, sage_ray ray, float clearance);
+// The camera's near plane, or a nearer one if its corners could reach a wall.
+float sg_walls_near_plane(const sg_walls *walls, const sage_camera *camera, float aspect);
+
 // What a rig carries from one frame to the next.
 typedef struct sg_rig_motion {
     bool valid;
     sage_id target;
     uint16_t teleports;
-    sage_vec3 pivot;
+    sage_vec3 base, pivot; // the target's place, and the pivot's if there were no walls
     float reach;
+    float held_back[2]; // how far walls keep the pivot from its height, and from its place to the side
 } sg_rig_motion;
 
 typedef struct sg_rig {
@@ -134,7 +146,7 @@ void sg_rig_begin_frame(sg_rig *rig);
 void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_logger *logger);
 // Also tells the view what the camera holds. Asking again in one frame gives the same answer. `sim` may be
 // NULL.
-sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed);
+sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect);
 
 sage_lens sg_lens_complete(sage_lens lens);
 
