@@ -342,6 +342,23 @@ static void heavy_chains_and_bridges_roll_back(void **state)
     stage_check_rollback(s, 75);
 }
 
+// A crowd makes the world build Jolt's system again, with more room for contacts.
+static void a_chain_swings_the_same_while_the_world_grows(void **state)
+{
+    stage *s = *state;
+    sage_vec3 ends[2];
+    for (int crowded = 0; crowded < 2; crowded++) {
+        chain c = {HINGES, 10, 0.5F, 500, .angle = 0};
+        hang(s, &c);
+        stage_run(s->sim, 30);
+        for (int i = 0; i < 500 * crowded; i++) STAGE_SPAWN(s, "Body", NULL, AT(100 + 2 * (float)i, 0, 0));
+        stage_run(s->sim, 30);
+        ends[crowded] = sage_node_position(c.links[10]);
+        stage_close(s);
+    }
+    assert_memory_equal(&ends[0], &ends[1], sizeof *ends);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -358,6 +375,7 @@ int main(void)
         STAGE_TEST(a_chain_recovers_when_its_weight_is_teleported),
         STAGE_TEST(a_crane_carries_a_chain_and_opens_one_that_is_nailed_down),
         STAGE_TEST(a_net_holds_a_weight),
+        STAGE_TEST(a_chain_swings_the_same_while_the_world_grows),
         STAGE_TEST(heavy_chains_and_bridges_roll_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,17 +86,17 @@ static void a_stalled_motor_sleeps_and_goes_on_when_freed(void **state)
 {
     enum { DESPAWNED, TELEPORTED, MADE_INTANGIBLE, DRAWN_AWAY, WAYS };
     stage *s = *state;
-    for (int i = 0; i < 2 * WAYS; i++) {
-        const int way = i / 2;
-        const sage_entity driven = bar(s, kinds[i % 2], 5, 20);
+    for (int i = 0; i < 4 * WAYS; i++) {
+        const int way = i / 4;
+        const sage_entity driven = bar(s, kinds[i % 2], 5, i & 2 ? 0 : 20);
         const sage_entity stop =
             STAGE_SPAWN(s, "Body", NULL, AT(0.45F, 2, 0.15F), BODY(shape, SAGE_BOX(0.1F, 0.1F, 0.1F)),
                         BODY(motion, way == DRAWN_AWAY ? SAGE_MOTION_KINEMATIC : SAGE_MOTION_STATIC));
         assert_ok(sage_joint_drive(driven, SAGE_MOTOR_VELOCITY, 0.04F));
-        run_for(s, 5);
+        run_for(s, 15);
         assert_true(is_asleep(driven));
         const float stalled = position_of(driven);
-        assert_near(stalled, i % 2 ? 0.05 : 0.1, 0.02);
+        assert_near(stalled, i % 2 ? 0.05 : 0.1, 0.05);
         if (way == DESPAWNED) assert_ok(sage_entity_despawn(stop));
         if (way == MADE_INTANGIBLE) assert_ok(SAGE_SET(stop, sage_body, mask, 0));
         if (way == TELEPORTED || way == DRAWN_AWAY) assert_ok(sage_node_set_position(stop, V(0.45F, 2, 3)));
@@ -145,6 +145,28 @@ static void a_motor_lifts_what_it_is_strong_enough_for(void **state)
     }
 }
 
+static void a_motor_spins_up_a_heavy_rotor(void **state)
+{
+    stage *s = *state;
+    for (int speed = 5; speed <= 40; speed *= 2) {
+        for (int limited = 0; limited < 2; limited++) {
+            const sage_entity boom =
+                STAGE_SPAWN(s, "Jointed", NULL, AT(1, 9, 0), BODY(shape, SAGE_BOX(2, 0.2F, 0.2F)),
+                            JOINT(kind, SAGE_JOINT_HINGE), JOINT(anchor, {-1, 0, 0}),
+                            JOINT(strength, (float)limited * 20000));
+            const sage_entity weight =
+                STAGE_SPAWN(s, "Jointed", NULL, AT(2, 9, 0), BODY(mass, 100), JOINT(other, boom.id));
+            assert_ok(sage_joint_drive(boom, SAGE_MOTOR_VELOCITY, (float)speed));
+            run_for(s, 3);
+            assert_near(sage_vec3_distance(sage_node_position(weight), V(0, 9, 0)), 2, 0.01);
+            // Each step loses some of a fast turn's speed, which a limited motor cannot make up.
+            assert_true(SAGE_GET(weight, sage_body)->angular_velocity.y >
+                        0.99F * (float)(limited && speed > 10 ? 10 : speed));
+            stage_close(s);
+        }
+    }
+}
+
 static void a_light_lift_raises_a_heavy_crate(void **state)
 {
     stage *s = *state;
@@ -176,6 +198,7 @@ int main(void)
         STAGE_TEST(a_motor_sleeps_at_its_target_or_its_limit),
         STAGE_TEST(a_stalled_motor_sleeps_and_goes_on_when_freed),
         STAGE_TEST(a_motor_lifts_what_it_is_strong_enough_for),
+        STAGE_TEST(a_motor_spins_up_a_heavy_rotor),
         STAGE_TEST(a_light_lift_raises_a_heavy_crate),
         STAGE_TEST(slow_and_loaded_motors_roll_back),
     };

@@ -133,7 +133,7 @@ static void replay(sage_sim *sim, const sage_snapshot *snapshot, const uint64_t 
 void stage_check_rollback(stage *s, int steps)
 {
     enum { SNAPSHOTS = 5 };
-    sage_snapshot *snapshots[SNAPSHOTS];
+    sage_snapshot *snapshots[SNAPSHOTS] = {0};
     const int each = steps / SNAPSHOTS;
     uint64_t *hashes = calloc((size_t)steps, sizeof *hashes);
     assert_non_null(hashes);

@@ -25,7 +25,7 @@ static void add_box_room(sage_scene *scene, float height, float thickness)
 {
     for (int i = 0; i < 6; i++) {
         float size[3] = {3 * HALF, 3 * height, 3 * HALF}, center[3] = {0, height / 2, 0};
-        center[i / 2] += (i % 2 ? 1.0F : -1.0F) * (size[i / 2] / (i / 2 == 1 ? 6 : 3) + thickness / 2);
+        center[i / 2] += (i % 2 ? 1.0F : -1.0F) * (size[i / 2] / (i / 2 == 1 ? 6.0F : 3.0F) + thickness / 2);
         size[i / 2] = thickness;
         const sage_collider box = {
             .shape = {.size = {size[0], size[1], size[2]}, .center = {center[0], center[1], center[2]}}};

@@ -50,6 +50,26 @@ static void joints_made(scaling_watch *watch, size_t n)
     come(watch, stage_create_empty(n), "Link");
 }
 
+// Every other link is heavy, so the whole chain is solved at once.
+static void one_loaded_chain_stepped(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create_empty(n);
+    sage_id previous = 0;
+    for (size_t i = 0; i < n; i++) {
+        previous =
+            SAGE_SPAWN(stage->sim, "Link", SAGE_WITH(sage_node, position, {0, 10 + (float)i / 10, 0}),
+                       SAGE_WITH(sage_body, shape, SAGE_SPHERE(0.02F)),
+                       SAGE_WITH(sage_body, mass, i % 2 ? 100.0F : 1.0F),
+                       SAGE_WITH(sage_joint, kind, SAGE_JOINT_HINGE), SAGE_WITH(sage_joint, other, previous))
+                .id;
+        SCALING_REQUIRE(previous);
+    }
+    scaling_start(watch);
+    for (int i = 0; i < 3; i++) stage_frame(stage);
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
 static void bodies_removed_while_touching(scaling_watch *watch, size_t n)
 {
     go(watch, stage_create_empty(n), "Crate");
@@ -131,6 +151,7 @@ static const scaling_check checks[] = {
     SCALING_CHECK(bodies_hear_their_own_contacts_and_triggers),
     SCALING_CHECK_AT(characters_made, 500),
     SCALING_CHECK(joints_made),
+    SCALING_CHECK_AT(one_loaded_chain_stepped, 500),
     SCALING_CHECK(bodies_removed_while_touching),
     SCALING_CHECK_AT(characters_removed, 500),
     SCALING_CHECK_AT(bodies_removed_with_joints, 1000),

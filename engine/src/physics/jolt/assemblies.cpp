@@ -27,6 +27,7 @@ constexpr float ITERATIONS_PER_STRAIN = 200, MOST_DIRECT_ITERATIONS = 40, MOST_I
 constexpr float SHARE_OF_NEIGHBOUR = 0.1F, SHARE_OF_LOAD = 0.1F;
 // In m/s^2, to compare forces with masses in any gravity.
 constexpr float USUAL_ACCELERATION = 10;
+constexpr size_t BODIES_PER_SEARCH = 16;
 constexpr uint DIRECT_POSITION_ITERATIONS = 6;
 // In metres or radians a second. A motor that gains less, and less than half its target, has stalled.
 constexpr float STALLED = 2e-4F;
@@ -57,6 +58,13 @@ float mass_of(const Body &body)
     return 1 / body.GetMotionProperties()->GetInverseMass();
 }
 
+float heaviest_of(const World &world, const Assembly &assembly)
+{
+    float heaviest = 0;
+    for (const BodyID id : assembly.bodies) heaviest = max(heaviest, mass_of(world.body(id)));
+    return heaviest;
+}
+
 // Gives each body the mass of the heaviest dynamic one that it may touch in this step. True if one of
 // those is fast.
 bool find_neighbours(const World &world, const Assembly &assembly, Array<float> &masses)
@@ -73,7 +81,7 @@ bool find_neighbours(const World &world, const Assembly &assembly, Array<float> 
             if (!other.IsDynamic() || mass_of(other) < 2 * lightest) return;
             AABox bounds = other.GetWorldSpaceBounds();
             bounds.ExpandBy(margin);
-            for (size_t i = 0; i < masses.size(); i++) {
+            for (size_t i = first; i < end; i++) {
                 const Body &body = world.body(assembly.bodies[i]);
                 if (&body == &other || !bounds.Overlaps(body.GetWorldSpaceBounds()) ||
                     !meets(body.GetCollisionGroup(), other.GetCollisionGroup()) ||
@@ -88,19 +96,25 @@ bool find_neighbours(const World &world, const Assembly &assembly, Array<float> 
         Array<float> &masses;
         Vec3 margin;
         float lightest = FLT_MAX;
+        size_t first = 0, end = 0;
         bool struck = false;
     } collector(world, assembly, masses);
 
-    AABox bounds;
-    for (const BodyID id : assembly.bodies) {
-        bounds.Encapsulate(world.body(id).GetWorldSpaceBounds());
-        collector.lightest = min(collector.lightest, mass_of(world.body(id)));
-    }
-    bounds.ExpandBy(2 * collector.margin);
     masses.clear();
     masses.resize(assembly.bodies.size(), 0);
-    world.system.GetBroadPhaseQuery().CollideAABox(bounds, collector,
-                                                   SpecifiedBroadPhaseLayerFilter(BroadPhaseLayer(MOVING)));
+    for (; collector.first < masses.size(); collector.first = collector.end) {
+        collector.end = min(collector.first + BODIES_PER_SEARCH, masses.size());
+        collector.lightest = FLT_MAX;
+        AABox bounds;
+        for (size_t i = collector.first; i < collector.end; i++) {
+            const Body &body = world.body(assembly.bodies[i]);
+            bounds.Encapsulate(body.GetWorldSpaceBounds());
+            collector.lightest = min(collector.lightest, mass_of(body));
+        }
+        bounds.ExpandBy(2 * collector.margin);
+        world.system.GetBroadPhaseQuery().CollideAABox(
+            bounds, collector, SpecifiedBroadPhaseLayerFilter(BroadPhaseLayer(MOVING)));
+    }
     return collector.struck;
 }
 
@@ -108,8 +122,8 @@ bool find_neighbours(const World &world, const Assembly &assembly, Array<float> 
 // that links two others the heaviest in the assembly: a slack chain can be jerked taut at any time.
 float strain_of(const World &world, const Assembly &assembly, const Array<float> &neighbours, float dt)
 {
-    float heaviest = 0, strain = 0;
-    for (const BodyID id : assembly.bodies) heaviest = max(heaviest, mass_of(world.body(id)));
+    const float heaviest = heaviest_of(world, assembly);
+    float strain = 0;
     // Bodies are listed as the joints first name them.
     uint32_t named = 0;
     for (const Assembly::Joint &joint : assembly.joints) {
@@ -136,13 +150,16 @@ void scale_masses(World &world, const Assembly &assembly, const Array<float> &ne
 {
     Array<float> &inverses = world.listener.mass_scales.inverses;
     inverses.resize(world.system.GetMaxBodies(), 1);
+    const float heaviest = heaviest_of(world, assembly);
     for (const Assembly::Joint &joint : assembly.joints) {
         const float loaded = SHARE_OF_LOAD * world.joint_loads[joint.index] / USUAL_ACCELERATION;
         for (const uint32_t member : joint.sides) {
             if (member == Assembly::ANCHOR) continue;
             const BodyID id = assembly.bodies[member];
             const float mass = mass_of(world.body(id));
-            const float wanted = max(mass, max(loaded, SHARE_OF_NEIGHBOUR * neighbours[member]));
+            // Without a bound, a blocked motor would raise its load and this mass by turns.
+            const float bounded = min(loaded, max(heaviest, neighbours[member]));
+            const float wanted = max(mass, max(bounded, SHARE_OF_NEIGHBOUR * neighbours[member]));
             inverses[id.GetIndex()] = min(inverses[id.GetIndex()], mass / wanted);
         }
     }
@@ -166,7 +183,7 @@ float impulse_of(const TwoBodyConstraint &constraint)
     }
 }
 
-bool is_motor_gaining(const sg_seam_joint &joint, const TwoBodyConstraint &constraint)
+bool is_motor_gaining(const sg_seam_joint &joint, const TwoBodyConstraint &constraint, float before, float dt)
 {
     if (joint.motor == SG_SEAM_MOTOR_OFF) return false;
     const Body &first = *constraint.GetBody1(), &second = *constraint.GetBody2();
@@ -175,6 +192,9 @@ bool is_motor_gaining(const sg_seam_joint &joint, const TwoBodyConstraint &const
                             ? second.GetAngularVelocity() - first.GetAngularVelocity()
                             : second.GetPointVelocity(point) - first.GetPointVelocity(point);
     const float rate = motion.Dot(first.GetRotation() * in(joint.first.axis));
+    // A motor of unlimited strength keeps some speed against a wall, and is put back after each step.
+    const float moved = joint_position(constraint) - before;
+    if (abs(moved) < abs(rate) * dt / 2) return false;
     const bool to_speed = joint.motor == SG_SEAM_MOTOR_VELOCITY;
     const float goal = to_speed ? joint.target : way_to_target(joint, constraint);
     if (to_speed ? goal == 0 : abs(goal) < STALLED) return false;
@@ -241,6 +261,7 @@ void Assemblies::choose_solver(World &world, Group &group, float dt)
 void Assemblies::before_update(World &world, float dt)
 {
     if (groups.empty()) find_groups(world);
+    positions.resize(world.joints.size(), 0);
     const bool still = world.system.GetNumActiveBodies(EBodyType::RigidBody) == 0;
     for (Group &group : groups) {
         group.awake = is_awake(world, group.assembly);
@@ -251,7 +272,11 @@ void Assemblies::before_update(World &world, float dt)
                                           static_cast<int>(group.assembly.bodies.size()));
             group.awake = true;
         }
-        if (group.awake) choose_solver(world, group, dt);
+        if (!group.awake) continue;
+        choose_solver(world, group, dt);
+        for (const Assembly::Joint &joint : group.assembly.joints)
+            if (world.joint_records[joint.index].motor != SG_SEAM_MOTOR_OFF)
+                positions[joint.index] = joint_position(*world.joints[joint.index]);
     }
     add_constraints(world);
 }
@@ -294,7 +319,7 @@ void Assemblies::after_update(World &world, float dt)
             constraint.SetNumVelocityStepsOverride(0);
             constraint.SetNumPositionStepsOverride(0);
             // Jolt takes anything slow to be at rest.
-            if (!is_motor_gaining(world.joint_records[index], constraint)) continue;
+            if (!is_motor_gaining(world.joint_records[index], constraint, positions[index], dt)) continue;
             for (Body *body : {constraint.GetBody1(), constraint.GetBody2()})
                 if (body->IsDynamic() && body->IsActive()) body->ResetSleepTimer();
         }

@@ -36,6 +36,7 @@ class Assemblies
     void choose_solver(World &world, Group &group, float dt);
 
     Array<Group> groups;
+    Array<float> positions;  // of the world's motored joints, before the step
     Array<float> neighbours; // scratch: a mass for each body of a group
 };
 

@@ -35,6 +35,7 @@ constexpr double MOST_TURN = 0.4;
 constexpr double STIFFENING = 2;
 // How far extra mass follows in each iteration. Following at once would overshoot.
 constexpr double FOLLOWING = 0.25;
+constexpr double LARGEST_SOLUTION = 1e15;
 constexpr size_t MOST_REVISIONS = 24;
 
 Vec3 part(const Vec6 &v, size_t first)
@@ -313,6 +314,10 @@ void DirectSolver::substitute()
         }
     }
     matrix.solve(solution);
+    // Masses a trillion to one apart can leave no digits at all.
+    double size = 0;
+    for (const Vec6 &unknowns : solution) size += dot(unknowns, unknowns);
+    if (!(size < Square(LARGEST_SOLUTION))) std::fill(solution.begin(), solution.end(), Vec6{});
     for (size_t i = 0; i < joints.size(); i++) joints[i].lambda = solution[members.size() + i];
 }
 
@@ -387,10 +392,12 @@ void DirectSolver::solve()
         if (!factored) factor();
         substitute();
         if (!revisions) return;
-        for (size_t i = 0; i < joints.size(); i++) {
-            if (update_stiffness(joints[i])) factored = false;
+        for (size_t i = 0; i < joints.size(); i++)
             if (update_mode(i)) factored = false;
-        }
+        // Impulses from the wrong modes can be far too large.
+        if (factored)
+            for (Joint &joint : joints)
+                if (update_stiffness(joint)) factored = false;
         if (factored) return;
         revisions--;
     }
