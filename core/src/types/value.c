@@ -35,8 +35,24 @@ static bool check_leaf(void *user, const sg_leaf *leaf)
     return false;
 }
 
+// Every write of a field pays for the check, so it is first made without the cost of a visitor.
+static bool is_valid(const sage_field *fields, const uint8_t *value)
+{
+    for (const sage_field *field = fields; field->name; field++) {
+        const sage_field *inner = field->type->fields;
+        if (field->type->kind == SAGE_KIND_F32 || field->type->kind >= SAGE_KIND_VEC2) continue;
+        sg_leaf leaf = {.field = field, .offset = field->offset};
+        do {
+            if (inner ? !is_valid(inner, value + leaf.offset) : fault_of(&leaf, value) != NULL) return false;
+            leaf.offset += field->size;
+        } while (++leaf.index < field->count);
+    }
+    return true;
+}
+
 sage_status sage_value_check(const sage_type *type, const void *value, sage_error *error)
 {
+    if (type && type->fields && is_valid(type->fields, value)) return SAGE_OK;
     return sg_walk(type, check_leaf, &(checking){value, error}) ? SAGE_OK : SAGE_ERROR_INVALID;
 }
 
