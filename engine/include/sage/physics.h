@@ -144,7 +144,7 @@ SAGE_API sage_status sage_body_wake(sage_entity entity);
 
 // "character": an upright capsule that walks, climbs steps, rides platforms and pushes bodies. It moves
 // its node, and ignores the node's rotation and scale, so turn the node as you like. Moving the node
-// teleports it. An entity has a body or a character, not both.
+// teleports it. Attached to a moving body, it goes along. An entity has a body or a character, not both.
 typedef struct sage_character_state {
     float radius, height; // 0.35, 1.8
     float feet;           // their height above the node's origin: -height / 2 for a centred mesh
@@ -165,6 +165,12 @@ typedef struct sage_character_state {
     bool grounded;
     sage_id ground; // the entity it stands on; zero for the level, or in the air
     sage_vec3 ground_normal;
+
+    // These are read only.
+    bool cramped; // there is no room yet for `radius`, `height` and `feet`; it grows as soon as there is
+    float cramped_radius, cramped_height, cramped_feet; // what it keeps until then; otherwise zero
+    sage_id carrier; // the nearest moving body or character above its node; `velocity` is relative to it
+    bool seated;     // it keeps its place on the carrier, from being attached until it walks or jumps
 } sage_character_state;
 SAGE_API extern const sage_behavior sage_character;
 

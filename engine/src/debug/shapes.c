@@ -1,5 +1,6 @@
 // Draws colliders, triggers and rays as lines in the world.
 #include "debug/tools.h"
+#include "physics/physics.h"
 
 #include <string.h>
 
@@ -114,13 +115,13 @@ static void moving_colliders(pen *with, sage_sim *sim)
                                                          : 0x4DFF88);
     }
     SAGE_EACH (entity, sim, .behavior = &sage_character) {
-        const sage_character_state *character = SAGE_GET(entity, sage_character);
+        const sg_capsule capsule = sg_character_capsule(SAGE_GET(entity, sage_character));
         sage_transform upright = sage_transform_identity();
         upright.position = sage_engine_drawn_transform(with->engine, entity).position;
-        upright.position.y += character->feet + character->height / 2;
+        upright.position.y += capsule.feet + capsule.height / 2;
         with->matrix = sage_transform_matrix(&upright);
         with->color = sage_rgb(0xFF7AF5);
-        tube(with, character->radius, sage_maxf(character->height / 2 - character->radius, 0), true);
+        tube(with, capsule.radius, sage_maxf(capsule.height / 2 - capsule.radius, 0), true);
     }
 }
 

@@ -1,20 +1,32 @@
-// The "character" behavior. Jolt moves the capsule; the rules for its velocity are here.
+// The "character" behavior: its settings, its size and its operations.
 #include "physics/state.h"
 
 #include <sage/internal/hosting.h>
 
 #define SMALLEST 0.01F
-// A character leaving the ground faster than this is not standing on it.
-#define TAKE_OFF_SPEED 0.1F
-// How far below its feet it still follows the ground down, as a share of its step height.
-#define STEP_DOWN 1.25F
 
 SAGE_STRUCT(sage_character_state, radius, height, feet, mass, strength, max_slope, step_height, gravity_scale,
             layers, mask, report_collisions, walk, jump, velocity, drift, grounded, SAGE_ID(ground),
-            ground_normal);
+            ground_normal, cramped, cramped_radius, cramped_height, cramped_feet, SAGE_ID(carrier), seated);
+
+static sg_capsule asked_for(const sage_character_state *state)
+{
+    return (sg_capsule){state->radius, state->height, state->feet};
+}
+
+static sg_capsule kept(const sage_character_state *state)
+{
+    return (sg_capsule){state->cramped_radius, state->cramped_height, state->cramped_feet};
+}
+
+sg_capsule sg_character_capsule(const sage_character_state *state)
+{
+    return state->cramped ? kept(state) : asked_for(state);
+}
 
 static sage_status check(const sage_character_state *state, sage_error *error)
 {
+    const sg_capsule now = sg_character_capsule(state);
     const sg_range ranges[] = {
         {"character.radius", state->radius, SMALLEST, SG_BIG},
         {"character.height", state->height, 2 * state->radius, SG_BIG},
@@ -25,6 +37,9 @@ static sage_status check(const sage_character_state *state, sage_error *error)
         {"character.step_height", state->step_height, 0, SG_BIG},
         {"character.gravity_scale", state->gravity_scale, 0, SG_BIG},
         {"character.jump", state->jump, 0, SG_BIG},
+        {"character.cramped_radius", now.radius, SMALLEST, SG_BIG},
+        {"character.cramped_height", now.height, 2 * now.radius, SG_BIG},
+        {"character.cramped_feet", now.feet, -SG_BIG, SG_BIG},
     };
     sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
     if (status == SAGE_OK) status = sg_check_layers("character.layers", state->layers, error);
@@ -38,119 +53,83 @@ static sage_status check(const sage_character_state *state, sage_error *error)
 sage_status sg_character_blueprint(sage_entity entity, sg_blueprint *blueprint, sage_error *error)
 {
     const sage_character_state *state = sage_entity_get(entity, &sage_character);
+    const sg_capsule capsule = sg_character_capsule(state);
     blueprint->role = SG_CHARACTER;
-    blueprint->own_shape = (sage_shape)SAGE_CAPSULE(state->radius, state->height);
-    blueprint->own_shape.center.y = state->height / 2;
+    blueprint->own_shape = (sage_shape)SAGE_CAPSULE(capsule.radius, capsule.height);
+    blueprint->own_shape.center.y = capsule.height / 2;
     blueprint->solid = sg_solid_scaled(&blueprint->own_shape, (sage_vec3){1, 1, 1});
     blueprint->body =
         (sg_seam_body){.flags = state->report_collisions || sg_hears_contacts(entity) ? SG_SEAM_REPORTS : 0,
                        .layers = state->layers,
                        .mask = state->mask,
-                       .position = {.y = state->feet},
+                       .position = {.y = capsule.feet},
                        .mass = state->mass,
                        .strength = state->strength,
                        .max_slope = state->max_slope,
-                       .support_height = state->radius};
+                       .support_height = capsule.radius};
     return check(state, error);
 }
 
 sage_vec3 sg_character_feet(sage_entity entity, sage_vec3 position)
 {
-    position.y += SAGE_GET(entity, sage_character)->feet;
+    position.y += sg_character_capsule(SAGE_GET(entity, sage_character)).feet;
     return position;
 }
 
-static sage_vec3 level(sage_vec3 v)
+// ---- Changing size ----
+
+static bool same_capsule(sg_capsule a, sg_capsule b)
 {
-    return (sage_vec3){v.x, 0, v.z};
+    return a.radius == b.radius && a.height == b.height && a.feet == b.feet;
 }
 
-static float capped(float speed)
+// All zero lets it have the size that was asked for.
+static void keep(sage_character_state *state, sg_capsule capsule)
 {
-    return sage_clampf(speed, -SG_SEAM_MAX_SPEED, SG_SEAM_MAX_SPEED);
+    state->cramped = capsule.radius != 0;
+    state->cramped_radius = capsule.radius;
+    state->cramped_height = capsule.height;
+    state->cramped_feet = capsule.feet;
 }
 
-// ---- Stepping ----
-
-// `grounded` carries over, so that a lift that stops does not toss its passenger.
-static bool stands(const sage_character_state *state, const sg_seam_walker *walker, float rise)
+// Takes the new size at once if it fits where the character stands. Otherwise each step looks for room.
+static void resize(sage_entity self, sage_character_state *state, sg_capsule old)
 {
-    return walker->ground_state == SG_SEAM_ON_GROUND &&
-           (state->grounded || rise - walker->ground_velocity.y < TAKE_OFF_SPEED);
+    const sg_slot *slot = sg_slot_find(sg_physics_of(self.sim), self.id, false);
+    const bool fits =
+        !slot || state->seated || sg_capsule_fits(self, slot->pose.position, old, asked_for(state));
+    keep(state, fits ? (sg_capsule){0} : old);
 }
 
-static void steer(sage_character_state *state, sg_seam_walker *walker, float gravity, float dt)
+sage_status sg_character_grow(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_error *error)
 {
-    const bool flies = state->gravity_scale == 0;
-    float rise = state->velocity.y;
-    state->grounded = stands(state, walker, rise);
-    if (state->grounded) {
-        state->drift = level(walker->ground_velocity);
-        rise = walker->ground_velocity.y + state->jump;
-        state->grounded = state->jump == 0 && !(flies && state->walk.y > 0);
+    const sage_character_state *state = SAGE_GET(entity, sage_character);
+    const sg_capsule old = kept(state);
+    sage_vec3 position = slot->pose.position;
+    if (!state->cramped ||
+        (!state->seated && !sg_capsule_find_room(entity, &position, old, asked_for(state))))
+        return SAGE_OK;
+    sage_character_state *changed = sg_entity_mutate(entity, &sage_character);
+    keep(changed, (sg_capsule){0});
+    const sage_status status = sg_slot_refresh(physics, entity, slot, slot->pose.scale, error);
+    if (status != SAGE_OK) {
+        keep(changed, old);
+        return status;
     }
-    state->jump = 0;
-    walker->gravity = (sage_vec3){.y = gravity * state->gravity_scale};
-    // Gravity on the ground would slide it down every slope.
-    if (!state->grounded) rise = flies ? state->walk.y : rise + walker->gravity.y * dt;
-    walker->velocity = (sage_vec3){capped(state->walk.x + state->drift.x), capped(rise),
-                                   capped(state->walk.z + state->drift.z)};
-    // Ground that sinks is in the way until it has moved.
-    walker->late = state->grounded && walker->ground_velocity.y < -0.01F;
-    walker->step_up = state->step_height;
-    walker->step_down = state->grounded && !flies ? sage_maxf(state->step_height * STEP_DOWN, 0.1F) : 0;
-}
-
-static sage_entity entity_of(const sg_physics *physics, sage_sim *sim, const sg_seam_walker *walker)
-{
-    return sage_sim_entity(sim, sg_slot_of_body(physics, walker->body)->entity);
-}
-
-void sg_characters_steer(sg_physics *physics, sage_sim *sim)
-{
-    if (!physics->walkers.count) return;
-    sg_seam_read_walkers(physics->seam, physics->walkers.items, (uint32_t)physics->walkers.count);
-    for (size_t i = 0; i < physics->walkers.count; i++) {
-        sg_seam_walker *walker = &physics->walkers.items[i];
-        steer(sg_entity_mutate(entity_of(physics, sim, walker), &sage_character), walker,
-              physics->settings.gravity.y, sage_sim_dt(sim));
-    }
-}
-
-static void settle(const sg_physics *physics, sage_character_state *state, const sg_seam_walker *walker,
-                   sage_vec3 achieved)
-{
-    float rise = walker->velocity.y;
-    state->grounded = stands(state, walker, rise);
-    if (state->grounded)
-        rise = walker->ground_velocity.y;
-    else if (rise > 0 ? achieved.y < 0.5F * rise : achieved.y > 0.05F * rise)
-        rise = 0; // it hit a ceiling, or is wedged
-    state->velocity = (sage_vec3){capped(achieved.x), capped(rise), capped(achieved.z)};
-    const sg_slot *ground = state->grounded ? sg_slot_of_body(physics, walker->ground_body) : NULL;
-    state->ground = ground ? ground->entity : 0;
-    state->ground_normal = state->grounded ? walker->ground_normal : (sage_vec3){0};
-}
-
-void sg_characters_settle(sg_physics *physics, sage_sim *sim)
-{
-    for (size_t i = 0; i < physics->walkers.count; i++) {
-        const sg_seam_walker *walker = &physics->walkers.items[i];
-        sg_slot *slot = sg_slot_of_body(physics, walker->body);
-        sage_character_state *state = sg_entity_mutate(sage_sim_entity(sim, slot->entity), &sage_character);
-        const sage_vec3 position = {walker->position.x, walker->position.y - state->feet, walker->position.z};
-        const sage_vec3 travel = sage_vec3_sub(position, slot->pose.position);
-        settle(physics, state, walker, sage_vec3_scale(travel, 1 / sage_sim_dt(sim)));
-        slot->pose.position = position;
-    }
+    slot->pose.position = position;
+    sg_slot_place(physics, entity, slot);
+    return SAGE_OK;
 }
 
 // ---- The behavior ----
 
 static void on_spawn(sage_entity self, sage_character_state *state)
 {
+    keep(state, (sg_capsule){0});
+    state->carrier = 0;
+    state->seated = false;
     if (sg_slot_on_spawn(self, false) && sg_is_zero(state->drift) && sg_is_zero(state->walk))
-        state->drift = level(state->velocity);
+        state->drift = sg_level(state->velocity);
 }
 
 static void on_despawn(sage_entity self, sage_character_state *state)
@@ -161,9 +140,20 @@ static void on_despawn(sage_entity self, sage_character_state *state)
 
 static void on_write(sage_entity self, sage_character_state *state, const sage_character_state *before)
 {
+    const bool resized = !same_capsule(asked_for(state), asked_for(before));
+    // Undoing a resize brings the old `cramped` back with it.
+    if (state->carrier != before->carrier || state->seated != before->seated ||
+        (!resized && (state->cramped != before->cramped || !same_capsule(kept(state), kept(before))))) {
+        sage_entity_fail_with(self, SAGE_ERROR_INVALID,
+                              "character.carrier, seated, cramped and the cramped sizes cannot be set");
+        return;
+    }
+    sage_error error;
+    if (!sg_hook_check(self, check(state, &error), &error)) return;
+    if (resized) resize(self, state, state->cramped ? kept(state) : sg_character_capsule(before));
     if (!sg_slot_on_write(self, false) || sg_same_vector(state->velocity, before->velocity)) return;
-    if (!sg_same_vector(level(state->velocity), level(before->velocity)))
-        state->drift = level(state->velocity);
+    if (!sg_same_vector(sg_level(state->velocity), sg_level(before->velocity)))
+        state->drift = sg_level(state->velocity);
     state->grounded = false;
 }
 

@@ -121,13 +121,18 @@ static uint64_t fold_casts(sg_seam *seam, uint64_t hash)
 static uint64_t run(sg_seam *seam)
 {
     sg_seam_motion motions[BODIES];
+    sg_seam_slide walker = {.character = WALKER,
+                            .flags = SG_SEAM_PUSHES,
+                            .position = places[WALKER],
+                            .velocity = {0.2F, -1, 2},
+                            .seconds = DT};
     uint64_t hash = 0;
     for (int step = 0; step < STEPS; step++) {
-        sg_seam_walker walker = {
-            .body = WALKER, .velocity = {0.2F, -1, 2}, .gravity = {.y = -10}, .step_up = 0.3F};
+        sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
+        sg_seam_slide_character(seam, &walker, touches);
         sg_seam_report report;
         sweep_paddle(seam, step);
-        sg_seam_step(seam, DT, &walker, 1, motions, &report);
+        sg_seam_step(seam, DT, motions, &report);
         hash = fold_vector(hash, walker.position);
     }
     for (uint32_t body = CRATE; body < WALKER; body++) {

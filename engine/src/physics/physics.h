@@ -51,9 +51,17 @@ uint64_t sg_physics_fingerprint(const sg_physics *physics);
 // About how many bytes the latest sg_physics_save kept.
 size_t sg_physics_saved_size(const sg_physics *physics);
 
+// A character's size, and the height of its feet above its node.
+typedef struct sg_capsule {
+    float radius, height, feet;
+} sg_capsule;
+// The one that it has now, which is not the one asked for while it is cramped.
+sg_capsule sg_character_capsule(const sage_character_state *state);
+
 // For a node's on_write hook and operations, once the node's state is changed; each step finds the nodes
 // that an ancestor moved. A kinematic body sweeps to the new pose in the next step unless `teleported`.
-// Does nothing for an entity without physics. False once it has called sage_entity_fail_with.
-bool sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported);
+// Does nothing for an entity without physics. Fails with INVALID, or as making its shape does.
+sage_status sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported,
+                                    sage_error *error);
 
 #endif

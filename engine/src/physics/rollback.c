@@ -224,8 +224,6 @@ static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error
     for (size_t i = 0; i < SAGE_COUNT(behaviors) && status == SAGE_OK; i++)
         status = load_all(physics, sim, behaviors[i], error);
     if (status != SAGE_OK) return status;
-    SAGE_EACH (character, sim, .behavior = &sage_character)
-        sg_slot_place(physics, character, sg_slot_find(physics, character.id, false));
     return sg_triggers_load(physics, sim) ? SAGE_OK : sg_physics_no_memory(error);
 }
 

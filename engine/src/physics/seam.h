@@ -87,7 +87,7 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
 void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count);
 
 enum {
-    SG_SEAM_PLACE,           // at `vector` and `rotation`, waking it; for a character, with RefreshContacts
+    SG_SEAM_PLACE,           // at `vector` and `rotation`, waking it; a character by its feet
     SG_SEAM_SWEEP,           // MoveKinematic to `vector` and `rotation` in `second.x` seconds
     SG_SEAM_VELOCITY,        // linear `vector`, angular `second`
     SG_SEAM_FORCE,           // force `vector`, torque `second`
@@ -106,7 +106,7 @@ typedef struct sg_seam_command {
 } sg_seam_command;
 
 // In order, each by the BodyInterface call of its name, activating where that asks. A character gets only
-// PLACE.
+// PLACE, and VELOCITY for its inner body.
 void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count);
 
 enum { SG_SEAM_AWAKE = 1, SG_SEAM_WAS_AWAKE = 2 };
@@ -123,22 +123,72 @@ void sg_seam_read_bodies(sg_seam *seam, sg_seam_motion *motions, uint32_t count)
 
 // ---- Characters ----
 
-enum { SG_SEAM_ON_GROUND, SG_SEAM_ON_STEEP_GROUND, SG_SEAM_NOT_SUPPORTED, SG_SEAM_IN_AIR };
+// A character keeps this far from everything, so its inner body stands this much above its feet.
+#define SG_SEAM_PADDING 0.02F
 
-typedef struct sg_seam_walker {
-    // Given.
+// A slide or a probe writes the nearest so many, in order of distance, body and sub-shape, and returns how
+// many it wrote.
+#define SG_SEAM_MAX_TOUCHES 32
+
+typedef struct sg_seam_touch {
     uint32_t body;
-    sage_vec3 velocity, gravity;
-    float step_up, step_down;
-    uint32_t late; // it moves after the bodies, not before
-    // Returned.
-    sage_vec3 position;
-    uint32_t ground_state, ground_body;
-    sage_vec3 ground_normal, ground_velocity;
-} sg_seam_walker;
+    uint32_t reports; // whether it or the character has SG_SEAM_REPORTS
+    float mass;       // infinite unless the body is dynamic and has no joint
+    float distance;   // that a cast travelled; otherwise the gap, negative for an overlap
+    sage_vec3 point;
+    sage_vec3 normal;      // toward the capsule, or back along a ray
+    sage_vec3 face_normal; // of the body's surface; at an edge, of either face
+    sage_vec3 velocity;    // of the body at the point
+} sg_seam_touch;
 
-// UpdateGroundVelocity, then fills in what is returned. It reads only `body`.
-void sg_seam_read_walkers(sg_seam *seam, sg_seam_walker *walkers, uint32_t count);
+enum {
+    SG_SEAM_PUSHES = 1,     // it gives impulses to the dynamic bodies in its way
+    SG_SEAM_SHOVED = 2,     // it passes through characters, and what moves its way at half its speed or more
+    SG_SEAM_UNYIELDING = 4, // nothing pushes it, not even out of an overlap
+};
+#define SG_SEAM_MAX_IGNORED 4
+
+// One CharacterVirtual::Update, in which only dynamic bodies seem to move.
+typedef struct sg_seam_slide {
+    uint32_t character, flags;
+    sage_vec3 position; // of its feet: given, and returned
+    sage_vec3 velocity;
+    float seconds;
+    sage_vec3 frame_velocity; // taken from that of each dynamic body
+    uint32_t ground;          // seems to stand still
+    float yields_to; // a dynamic body pushes it only from below, or from the side with more `mass` than this
+    uint32_t ignored[SG_SEAM_MAX_IGNORED], ignored_count;
+} sg_seam_slide;
+
+// Gives the contacts that collided.
+uint32_t sg_seam_slide_character(sg_seam *seam, sg_seam_slide *slide, sg_seam_touch *touches);
+
+// Ends a character's path through the latest step at `feet`, and stops its inner body.
+void sg_seam_stop_character(sg_seam *seam, uint32_t character, const sage_vec3 *feet);
+
+// A query with a ray or an upright capsule, among what a character collides with.
+typedef struct sg_seam_probe {
+    uint32_t kind; // as of a query
+    uint32_t character;
+    uint32_t only; // the one body to try, or SG_SEAM_NONE
+    uint32_t dynamic_only;
+    sage_vec3 center, travel;
+    float radius, height;
+    float margin; // of an overlap
+} sg_seam_probe;
+
+uint32_t sg_seam_probe_around(sg_seam *seam, const sg_seam_probe *probe, sg_seam_touch *touches);
+
+// Of a sphere about the body's position that holds all of it.
+float sg_seam_body_radius(sg_seam *seam, uint32_t body);
+
+// The two make no contacts in a step. A character passes through its riders, and does not push its carriers.
+typedef struct sg_seam_rider {
+    uint32_t body, carrier;
+} sg_seam_rider;
+
+// Replaces the list. No snapshot holds it, so it is set for a step and emptied afterwards.
+void sg_seam_set_riders(sg_seam *seam, const sg_seam_rider *riders, uint32_t count);
 
 // ---- Joints ----
 
@@ -195,12 +245,11 @@ typedef struct sg_seam_report {
     const sg_seam_contact *contacts; // until the next step
 } sg_seam_report;
 
-// Moves the early walkers in order with ExtendedUpdate, steps the bodies in substeps of at most 1/60 s,
-// and moves the late walkers. `motions` gets each body that was awake at any time. The report lists the
-// walkers' contacts that collided, and the contacts added or persisted, where either side has
-// SG_SEAM_REPORTS.
-void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t walker_count,
-                  sg_seam_motion *motions, sg_seam_report *report);
+// Steps the bodies in substeps of at most 1/60 s. `motions` gets each body that was awake at any time. The
+// report lists the contacts added or persisted, where either side has SG_SEAM_REPORTS.
+void sg_seam_step(sg_seam *seam, float dt, sg_seam_motion *motions, sg_seam_report *report);
+// Adds one of a character's to the report of the latest step.
+void sg_seam_list_contact(sg_seam *seam, const sg_seam_contact *contact, sg_seam_report *report);
 
 // ---- Queries ----
 
@@ -208,8 +257,9 @@ enum { SG_SEAM_RAY, SG_SEAM_SHAPE_CAST, SG_SEAM_OVERLAP };
 
 typedef struct sg_seam_query {
     uint32_t kind, shape;
-    uint32_t mask;        // of layers to find
-    uint32_t moving_only; // leaves out static bodies, by a filter or afterwards
+    uint32_t mask;             // of layers to find
+    uint32_t ignores, ignored; // whether it leaves out one body, and which
+    uint32_t moving_only;      // leaves out static bodies, by a filter or afterwards
     sage_vec3 position;
     sage_quat rotation;
     sage_vec3 travel; // of a cast, or of a trigger

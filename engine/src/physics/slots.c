@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-// How near a sleeping body must be to wake when its neighbour goes.
-#define NEIGHBOUR_GAP 0.05F
+// A body that is moved less than this stays about where the broad phase has it.
+#define STRAY_DISTANCE 0.5F
 // Bodies added one by one deepen Jolt's tree and use up its nodes, until a step or this many rebuild it.
 #define ADDS_BEFORE_REBUILD 256
 // Passing this many strays in a search costs about what one body adds to a rebuild.
@@ -75,19 +75,22 @@ sg_seam_motion sg_slot_motion(sg_physics *physics, const sg_slot *slot)
     return motion;
 }
 
-// Jolt leaves what slept on a body hanging in the air. Its own remedy goes by bounds that a restore does
-// not bring back, so this asks for real overlaps.
+// Jolt leaves what slept on a body hanging in the air, or lets it fall asleep there. Its own remedy goes by
+// bounds that a restore does not bring back, so this asks for real overlaps.
 static void wake_neighbours(sg_physics *physics, const sg_slot *slot)
 {
-    if (slot->role == SG_CHARACTER || slot->role == SG_TRIGGER) return;
+    if (slot->role == SG_TRIGGER) return;
     const sg_seam_motion motion = sg_slot_motion(physics, slot);
+    // Its overlap with itself would cost many times the rest.
     const sg_seam_query query = {.kind = SG_SEAM_OVERLAP,
                                  .shape = slot->shape,
                                  .mask = SAGE_ALL_LAYERS,
+                                 .ignores = true,
+                                 .ignored = motion.body,
                                  .moving_only = true,
                                  .position = motion.position,
                                  .rotation = motion.rotation,
-                                 .margin = NEIGHBOUR_GAP};
+                                 .margin = SG_NEIGHBOUR_GAP};
     if (sg_find_hits(physics, &query, 1)) {
         for (size_t i = 0; i < physics->hits.count; i++) sg_wake(physics, physics->hits.items[i].body);
         return;
@@ -167,22 +170,16 @@ static void withdraw(sg_physics *physics, sg_slot *slot)
     sg_slot_clear(physics, slot);
 }
 
-void sg_slot_place(sg_physics *physics, sage_entity entity, const sg_slot *slot)
+void sg_slot_place(sg_physics *physics, sage_entity entity, sg_slot *slot)
 {
     if (slot->role == SG_TRIGGER) return;
+    slot->flags &= (uint8_t)~SG_TWISTED;
     sg_seam_command command = {.kind = SG_SEAM_PLACE,
                                .body = sg_slot_body(physics, slot),
                                .vector = slot->pose.position,
                                .rotation = sage_quat_normalize(slot->pose.rotation)};
     if (slot->role == SG_CHARACTER) command.vector = sg_character_feet(entity, command.vector);
     sg_seam_run(physics->seam, &command, 1);
-}
-
-// Lets a slot that has just been filled meet what is around it.
-static void introduce(sg_physics *physics, sage_entity entity, sg_slot *slot)
-{
-    if (slot->role == SG_STATIC) wake_neighbours(physics, slot);
-    if (slot->role == SG_CHARACTER) sg_slot_place(physics, entity, slot);
 }
 
 static uint16_t count_teleports(sage_sim *sim, const sage_node_state *node)
@@ -246,9 +243,8 @@ sage_status sg_slot_revive(sg_physics *physics, sage_sim *sim, sg_slot *slot, co
     return SAGE_OK;
 }
 
-// Makes the slot anew if its settings, at this scale, are not those it was made from.
-static sage_status refresh(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_vec3 scale,
-                           sage_error *error)
+sage_status sg_slot_refresh(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_vec3 scale,
+                            sage_error *error)
 {
     sg_blueprint blueprint;
     sage_status status = draw_up(entity, slot->role == SG_TRIGGER, scale, &blueprint, error);
@@ -268,7 +264,8 @@ static sage_status refresh(sg_physics *physics, sage_entity entity, sg_slot *slo
     slot->teleports = old.teleports;
     blueprint.body.flags &= ~(uint32_t)SG_SEAM_STARTS_ASLEEP;
     fill(physics, slot, entity.id, &blueprint, shape);
-    introduce(physics, entity, slot);
+    slot->flags |= old.flags & (SG_CARRIED | SG_ALIGHTING);
+    if (slot->role == SG_STATIC) wake_neighbours(physics, slot);
     return SAGE_OK;
 }
 
@@ -286,7 +283,7 @@ sg_slot *sg_slot_on_spawn(sage_entity self, bool trigger)
     sage_error error;
     if (!sg_hook_check(self, sg_slot_add(physics, self, trigger, &error), &error)) return NULL;
     sg_slot *slot = sg_slot_find(physics, self.id, trigger);
-    introduce(physics, self, slot);
+    if (slot->role == SG_STATIC) wake_neighbours(physics, slot);
     return slot;
 }
 
@@ -297,7 +294,8 @@ sg_slot *sg_slot_on_write(sage_entity self, bool trigger)
     // An earlier behavior's spawn hook may write, before ours has run.
     if (!slot) return NULL;
     sage_error error;
-    return sg_hook_check(self, refresh(physics, self, slot, slot->pose.scale, &error), &error) ? slot : NULL;
+    return sg_hook_check(self, sg_slot_refresh(physics, self, slot, slot->pose.scale, &error), &error) ? slot
+                                                                                                       : NULL;
 }
 
 void sg_slot_on_despawn(sage_entity self, bool trigger)
@@ -335,33 +333,38 @@ sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slo
     const bool scaled = !same_scale(pose.scale, slot->pose.scale);
     if (moved || scaled) {
         sage_status status = check_pose(&pose, error);
-        if (status == SAGE_OK && scaled) status = refresh(physics, entity, slot, pose.scale, error);
+        if (status == SAGE_OK && scaled) status = sg_slot_refresh(physics, entity, slot, pose.scale, error);
         if (status != SAGE_OK) return status;
     }
-    const bool sweeps = slot->role == SG_KINEMATIC && !teleported && teleports == slot->teleports;
+    const bool glides = !teleported && teleports == slot->teleports;
     slot->teleports = teleports;
-    if (!moved || sweeps) return SAGE_OK;
+    if (!moved || (glides && slot->role == SG_KINEMATIC)) return SAGE_OK;
+    if (glides && slot->role == SG_CHARACTER && node->parent) {
+        if (sg_character_is_seated(physics, entity, node)) return SAGE_OK;
+        slot->flags |= SG_CARRIED;
+    }
 
+    if (sg_twist_body(physics, entity, slot, &pose)) return SAGE_OK;
     wake_neighbours(physics, slot);
+    physics->strays +=
+        slot->role != SG_TRIGGER && sage_vec3_distance(pose.position, slot->pose.position) > STRAY_DISTANCE;
     slot->pose.position = pose.position;
     slot->pose.rotation = pose.rotation;
     sg_slot_place(physics, entity, slot);
-    physics->strays += slot->role != SG_TRIGGER;
     if (slot->role != SG_STATIC) return SAGE_OK;
     wake_neighbours(physics, slot);
     sg_joints_release(physics, sg_slot_body(physics, slot), true);
     return SAGE_OK;
 }
 
-bool sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported)
+sage_status sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported,
+                                    sage_error *error)
 {
-    for (int trigger = 0; trigger < 2; trigger++) {
+    const sage_node_state *node = sage_entity_get(entity, &sage_node);
+    sage_status status = SAGE_OK;
+    for (int trigger = 0; trigger < 2 && status == SAGE_OK; trigger++) {
         sg_slot *slot = sg_slot_find(physics, entity.id, trigger);
-        if (!slot) continue;
-        sage_error error;
-        const sage_node_state *node = sage_entity_get(entity, &sage_node);
-        if (!sg_hook_check(entity, sg_slot_follow(physics, entity, slot, node, teleported, &error), &error))
-            return false;
+        if (slot) status = sg_slot_follow(physics, entity, slot, node, teleported, error);
     }
-    return true;
+    return status;
 }

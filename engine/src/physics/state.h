@@ -10,6 +10,7 @@
 #include "physics/seam.h"
 #include "physics/tables.h"
 #include "physics/ties.h"
+#include "physics/walker.h"
 #include "world/world.h"
 
 #include <sage/core.h>
@@ -18,9 +19,12 @@
 typedef enum sg_role { SG_STATIC, SG_KINEMATIC, SG_DYNAMIC, SG_CHARACTER, SG_TRIGGER } sg_role;
 
 enum {
-    SG_SWEEPING = 1, // a kinematic body with a velocity left from its last move
-    SG_PUSHED = 2,   // its state holds a force or torque
-    SG_NESTED = 4,   // its node had a parent when the step began
+    SG_SWEEPING = 1,   // a kinematic body with a velocity left from its last move
+    SG_PUSHED = 2,     // its state holds a force or torque
+    SG_NESTED = 4,     // its node had a parent when the step began
+    SG_CARRIED = 8,    // an ancestor moves it in this step
+    SG_ALIGHTING = 16, // a character that has been detached, and is still inside what carried it
+    SG_TWISTED = 32,   // its node is turned about its own Y axis, and its body is not
 };
 
 // An entity's body, character or trigger. Its index, after the level's, is its body's index in Jolt.
@@ -28,6 +32,7 @@ typedef struct sg_slot {
     sage_id entity;      // zero if the slot is free
     uint64_t settings;   // a hash of all that it was made from
     sage_transform pose; // the node's, when the two last agreed
+    sage_quat twist;     // from its body to its node, in the step that is running
     uint32_t shape;      // differs between simulations, so never exported
     uint16_t teleports;  // of its node and the ancestors, summed
     uint8_t sequence;    // moves on with each body, so Jolt's cached contacts never pass to the next
@@ -69,6 +74,13 @@ typedef struct sg_ledger {
     bool loaded; // the next step finds the touches that a loaded save began with, and tells nobody
 } sg_ledger;
 
+// A kinematic body that moves in this step.
+typedef struct sg_pusher {
+    uint32_t body;
+    float radius;
+    sage_transform from, to;
+} sg_pusher;
+
 typedef struct sg_cached_shape {
     uint64_t key;
     uint32_t users;
@@ -109,7 +121,9 @@ struct sg_physics {
     SG_ARRAY(sage_vec3) points;
     SG_ARRAY(uint32_t) indices;
     SG_ARRAY(sg_seam_command) commands;
-    SG_ARRAY(sg_seam_walker) walkers;
+    SG_ARRAY(sg_walker) walkers;
+    SG_ARRAY(sg_pusher) pushers;
+    SG_ARRAY(sg_seam_rider) riders;
     SG_ARRAY(sg_seam_query) queries;
     SG_ARRAY(sage_id) askers;  // the trigger behind each query
     SG_ARRAY(uint64_t) nested; // depth, then slot
@@ -184,6 +198,9 @@ void sg_shape_release(sg_physics *physics, uint32_t shape);
 
 // ---- slots.c ----
 
+// How near a sleeping body must be to wake when its neighbour goes.
+#define SG_NEIGHBOUR_GAP 0.05F
+
 // What a slot is made from.
 typedef struct sg_blueprint {
     sg_role role;
@@ -215,11 +232,15 @@ sage_status sg_slot_revive(sg_physics *physics, sage_sim *sim, sg_slot *slot, co
                            sage_error *error);
 // Frees a slot, waking nothing and emitting nothing.
 void sg_slot_clear(sg_physics *physics, sg_slot *slot);
-// Brings a slot up to its node. A kinematic body that was not teleported is left to sweep there.
+// Brings a slot up to its node. A kinematic body or a seated character that was not teleported is left to
+// sweep there.
 sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slot,
                            const sage_node_state *node, bool teleported, sage_error *error);
+// Makes the slot anew if its settings, at this scale, are not those it was made from.
+sage_status sg_slot_refresh(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_vec3 scale,
+                            sage_error *error);
 // Puts its body at its pose.
-void sg_slot_place(sg_physics *physics, sage_entity entity, const sg_slot *slot);
+void sg_slot_place(sg_physics *physics, sage_entity entity, sg_slot *slot);
 bool sg_same_pose(const sage_transform *a, const sage_transform *b);
 // Before this many searches of the broad phase. Rebuilds it once its strays have cost more than that would.
 void sg_expect_searches(sg_physics *physics, size_t count);
@@ -249,11 +270,10 @@ sage_status sg_character_blueprint(sage_entity entity, sg_blueprint *blueprint, 
 sage_status sg_trigger_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
                                  sage_error *error);
 
-// Gives each walker its velocity, and afterwards writes down where it got to.
-void sg_characters_steer(sg_physics *physics, sage_sim *sim);
-void sg_characters_settle(sg_physics *physics, sage_sim *sim);
 // Where a character's feet are, if its node is at `position`.
 sage_vec3 sg_character_feet(sage_entity entity, sage_vec3 position);
+// Gives a cramped character the size that was asked for, if there is room by now.
+sage_status sg_character_grow(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_error *error);
 
 // Before Jolt steps, once the slots have followed their nodes.
 void sg_triggers_prepare(sg_physics *physics, sage_sim *sim);
@@ -263,6 +283,40 @@ bool sg_triggers_update(sg_physics *physics, sage_sim *sim);
 bool sg_triggers_load(sg_physics *physics, sage_sim *sim);
 // Ends the overlaps of a trigger, or of what is in one.
 void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger);
+
+// ---- twist.c ----
+
+// Takes a slot to `pose` if that only turns a round body. False if it does anything else.
+bool sg_twist_body(sg_physics *physics, sage_entity entity, sg_slot *slot, const sage_transform *pose);
+// Before a step, for a twisted slot; and after it, the node's rotation for that of any dynamic body.
+void sg_twist_measure(sg_physics *physics, sg_slot *slot);
+sage_quat sg_twist_apply(const sg_slot *slot, sage_quat body);
+// A joint tells a body's sides apart, so its bodies really turn.
+void sg_twists_undo_jointed(sg_physics *physics, sage_sim *sim);
+
+// ---- steering.c ----
+
+// Before the bodies' step, after it, and once collisions have been reported. The second adds the walkers'
+// contacts to the step's.
+void sg_characters_prepare(sg_physics *physics, sage_sim *sim);
+void sg_characters_move(sg_physics *physics, sage_sim *sim, sg_seam_report *report);
+void sg_characters_settle(sg_physics *physics, sage_sim *sim);
+
+// ---- riders.c ----
+
+// The nearest ancestor that the step itself moves: a dynamic body, or a character that is not seated. NULL if
+// there is none.
+const sg_slot *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node);
+// Where a leader will have taken `pose` by the end of the step, if it keeps its velocity.
+sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_slot *leader,
+                                 sage_transform pose);
+// Whether a character is seated on what it is attached to now.
+bool sg_character_is_seated(const sg_physics *physics, sage_entity entity, const sage_node_state *node);
+// Seats, unseats or lets go of a character, by what has happened since the latest step.
+void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *slot,
+                              const sage_node_state *node);
+// Tells Jolt what rides on what. False if there is no memory.
+bool sg_riders_update(sg_physics *physics, sage_sim *sim);
 
 // ---- collisions.c ----
 

@@ -36,15 +36,17 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     if (!sg_nodes_to_bodies(&step)) return sg_physics_no_memory(error);
     sg_triggers_prepare(physics, sim);
     need_memory(&step, sg_joints_update(physics, sim));
-    sg_characters_steer(physics, sim);
+    sg_twists_undo_jointed(physics, sim);
+    need_memory(&step, sg_riders_update(physics, sim));
+    sg_characters_prepare(physics, sim);
 
     sg_expect_searches(physics, physics->awake + physics->strays + physics->walkers.count);
     sg_seam_report report;
-    sg_seam_step(physics->seam, sage_sim_dt(sim), physics->walkers.items, (uint32_t)physics->walkers.count,
-                 physics->motions, &report);
+    sg_seam_step(physics->seam, sage_sim_dt(sim), physics->motions, &report);
 
     physics->awake = report.motion_count;
     physics->stray_visits = physics->strays = 0; // Jolt tidies its tree as it steps
+    sg_characters_move(physics, sim, &report);
     report_collisions(&step, &report);
     sg_bodies_to_nodes(&step, report.motion_count);
     need_memory(&step, sg_triggers_update(physics, sim));

@@ -22,11 +22,21 @@ static void command(sg_physics *physics, const sg_slot *slot, uint32_t kind, sag
         kind, sg_slot_body(physics, slot), vector, second, sage_quat_normalize(slot->pose.rotation)};
 }
 
-static void sweep(sg_stepping *step, sg_slot *slot, const sage_node_state *node)
+// Where the node will be after the step, if its leader keeps its velocity.
+static sage_transform target_of(sg_stepping *step, const sage_node_state *node, const sg_slot *leader)
 {
-    const sage_transform target = sg_node_world(step->sim, node);
+    const sage_transform pose = sg_node_world(step->sim, node);
+    return leader ? sg_leader_predict(step->physics, step->sim, leader, pose) : pose;
+}
+
+static void sweep(sg_stepping *step, sg_slot *slot, sage_transform target)
+{
+    sg_physics *physics = step->physics;
     const sage_vec3 zero = {0};
     if (!sg_same_pose(&target, &slot->pose)) {
+        target.scale = slot->pose.scale;
+        physics->pushers.items[physics->pushers.count++] =
+            (sg_pusher){.body = sg_slot_body(physics, slot), .from = slot->pose, .to = target};
         slot->pose.position = target.position;
         slot->pose.rotation = target.rotation;
         slot->flags |= SG_SWEEPING;
@@ -56,24 +66,54 @@ static bool follow(sg_stepping *step, sg_slot *slot, const sage_node_state *node
     return status == SAGE_OK;
 }
 
-static void prepare(sg_stepping *step, uint32_t index)
+static void prepare_character(sg_stepping *step, sg_slot *slot, const sage_node_state *node,
+                              const sg_slot *leader)
 {
     sg_physics *physics = step->physics;
-    sg_slot *slot = &physics->ledger.slots.items[index];
-    const sage_node_state *node = sage_entity_get(sage_sim_entity(step->sim, slot->entity), &sage_node);
+    const sage_entity entity = sage_sim_entity(step->sim, slot->entity);
+    sage_error cause;
+    const sage_status status = sg_character_grow(physics, entity, slot, &cause);
+    if (status != SAGE_OK) fail_entity(step, slot, status, cause.message);
+    if (!SAGE_GET(entity, sage_character)->seated) {
+        physics->walkers.items[physics->walkers.count++] =
+            (sg_walker){.body = sg_slot_body(physics, slot),
+                        .carrier = leader ? sg_slot_body(physics, leader) : SG_SEAM_NONE};
+        return;
+    }
+    // So that what travels beside it does not run into it.
+    const sage_vec3 travel = sage_vec3_sub(target_of(step, node, leader).position, slot->pose.position);
+    if (sage_vec3_is_finite(travel))
+        command(physics, slot, SG_SEAM_VELOCITY, sage_vec3_scale(travel, 1 / sage_sim_dt(step->sim)),
+                (sage_vec3){0});
+}
+
+static void prepare(sg_stepping *step, sg_slot *slot, const sage_node_state *node)
+{
+    sg_physics *physics = step->physics;
+    if (slot->role == SG_CHARACTER)
+        sg_character_update_seat(physics, sage_sim_entity(step->sim, slot->entity), slot, node);
     const bool unmoved = !node->parent && !memcmp(&node->position, &slot->pose, sizeof slot->pose) &&
                          node->teleports == slot->teleports;
     const bool followed = unmoved || follow(step, slot, node);
+    const bool rides = node->parent && followed && slot->role != SG_DYNAMIC && slot->role != SG_TRIGGER;
+    const sg_slot *leader = rides ? sg_leader_of(physics, step->sim, node) : NULL;
 
-    slot->flags = (uint8_t)(node->parent ? slot->flags | SG_NESTED : slot->flags & ~SG_NESTED);
-    if (node->parent && slot->role >= SG_DYNAMIC)
-        physics->nested.items[physics->nested.count++] =
-            (uint64_t)sg_hierarchy_depth(step->sim, node) << 32 | index;
-    if (slot->role == SG_KINEMATIC && followed) sweep(step, slot, node);
+    if (leader) slot->flags |= SG_CARRIED;
+    if (slot->role == SG_DYNAMIC && slot->flags & SG_TWISTED) sg_twist_measure(physics, slot);
+    if (slot->role == SG_KINEMATIC && followed) sweep(step, slot, target_of(step, node, leader));
     if (slot->role == SG_DYNAMIC && slot->flags & SG_PUSHED) push(step, slot);
-    if (slot->role == SG_CHARACTER)
-        physics->walkers.items[physics->walkers.count++] =
-            (sg_seam_walker){.body = sg_slot_body(physics, slot)};
+    if (slot->role == SG_CHARACTER) prepare_character(step, slot, node, leader);
+    slot->flags = (uint8_t)(node->parent ? slot->flags | SG_NESTED : slot->flags & ~SG_NESTED);
+}
+
+static const sage_node_state *node_of(const sg_stepping *step, const sg_slot *slot)
+{
+    return sage_entity_get(sage_sim_entity(step->sim, slot->entity), &sage_node);
+}
+
+static int nested_order(const void *a, const void *b)
+{
+    return SG_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 _Static_assert(offsetof(sage_node_state, scale) - offsetof(sage_node_state, position) ==
@@ -85,12 +125,26 @@ bool sg_nodes_to_bodies(sg_stepping *step)
     sg_physics *physics = step->physics;
     const size_t slots = physics->ledger.slots.count;
     if (!SG_PHYSICS_RESERVE(physics, commands, 2 * slots) || !SG_PHYSICS_RESERVE(physics, walkers, slots) ||
-        !SG_PHYSICS_RESERVE(physics, nested, slots))
+        !SG_PHYSICS_RESERVE(physics, pushers, slots) || !SG_PHYSICS_RESERVE(physics, nested, slots))
         return false;
-    physics->commands.count = physics->walkers.count = physics->nested.count = 0;
+    physics->commands.count = physics->walkers.count = physics->pushers.count = physics->nested.count = 0;
 
-    for (uint32_t i = 0; i < slots; i++)
-        if (physics->ledger.slots.items[i].entity) prepare(step, i);
+    for (uint32_t i = 0; i < slots; i++) {
+        sg_slot *slot = &physics->ledger.slots.items[i];
+        if (!slot->entity) continue;
+        const sage_node_state *node = node_of(step, slot);
+        if (node->parent)
+            physics->nested.items[physics->nested.count++] =
+                (uint64_t)sg_hierarchy_depth(step->sim, node) << 32 | i;
+        else
+            prepare(step, slot, node);
+    }
+    // Parents first, here and after the step.
+    sg_sort(physics->nested.items, physics->nested.count, sizeof(uint64_t), nested_order);
+    for (size_t i = 0; i < physics->nested.count; i++) {
+        sg_slot *slot = &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]];
+        prepare(step, slot, node_of(step, slot));
+    }
     if (physics->commands.count)
         sg_seam_run(physics->seam, physics->commands.items, (uint32_t)physics->commands.count);
     return true;
@@ -116,11 +170,16 @@ static void place_node(sg_stepping *step, sg_slot *slot, sage_vec3 position, con
     }
 }
 
+static void place_body_node(sg_stepping *step, sg_slot *slot, const sg_seam_motion *motion)
+{
+    const sage_quat rotation = sg_twist_apply(slot, motion->rotation);
+    place_node(step, slot, motion->position, &rotation);
+}
+
 static void take_motion(sg_stepping *step, sg_slot *slot, const sg_seam_motion *motion)
 {
     if (slot->role == SG_CHARACTER) return;
-    if (slot->role == SG_DYNAMIC && !(slot->flags & SG_NESTED))
-        place_node(step, slot, motion->position, &motion->rotation);
+    if (slot->role == SG_DYNAMIC && !(slot->flags & SG_NESTED)) place_body_node(step, slot, motion);
     if (!sage_vec3_is_finite(sage_vec3_add(motion->velocity, motion->angular_velocity))) return;
     sage_body_state *body = sg_entity_mutate(sage_sim_entity(step->sim, slot->entity), &sage_body);
     body->velocity = motion->velocity;
@@ -128,24 +187,44 @@ static void take_motion(sg_stepping *step, sg_slot *slot, const sg_seam_motion *
     body->asleep = slot->role == SG_DYNAMIC && !(motion->flags & SG_SEAM_AWAKE);
 }
 
-static int nested_order(const void *a, const void *b)
-{
-    return SG_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-// Parents first. What physics moves keeps its own pose wherever physics took its parent, and a trigger goes
-// along.
-static void place_nested(sg_stepping *step)
+// Puts a kinematic body or a seated character where its ancestors really took it.
+static void catch_up(sg_stepping *step, sg_slot *slot)
 {
     sg_physics *physics = step->physics;
-    sg_sort(physics->nested.items, physics->nested.count, sizeof(uint64_t), nested_order);
-    for (size_t i = 0; i < physics->nested.count; i++) {
-        sg_slot *slot = &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]];
-        if (slot->role == SG_CHARACTER) place_node(step, slot, slot->pose.position, NULL);
-        if (slot->role != SG_DYNAMIC) continue;
-        const sg_seam_motion motion = sg_slot_motion(physics, slot);
-        place_node(step, slot, motion.position, &motion.rotation);
+    const sage_transform pose = sg_node_world(step->sim, node_of(step, slot));
+    const sage_entity entity = sage_sim_entity(step->sim, slot->entity);
+    const bool moved =
+        !sg_same_pose(&pose, &slot->pose) && sg_check_vector("", pose.position, NULL) == SAGE_OK;
+    if (moved) {
+        slot->pose.position = pose.position;
+        slot->pose.rotation = pose.rotation;
     }
+    if (slot->role == SG_CHARACTER) {
+        const sage_vec3 feet = sg_character_feet(entity, slot->pose.position);
+        sg_seam_stop_character(physics->seam, sg_slot_body(physics, slot), &feet);
+    } else if (moved) {
+        sg_slot_place(physics, entity, slot);
+    }
+}
+
+// A dynamic body keeps its own pose wherever physics took its parent, and a walker has been carried already.
+static void place_nested(sg_stepping *step, sg_slot *slot)
+{
+    if (slot->role == SG_DYNAMIC) {
+        const sg_seam_motion motion = sg_slot_motion(step->physics, slot);
+        place_body_node(step, slot, &motion);
+    } else if (slot->role == SG_CHARACTER) {
+        if (SAGE_GET(sage_sim_entity(step->sim, slot->entity), sage_character)->seated)
+            catch_up(step, slot);
+        else
+            place_node(step, slot, slot->pose.position, NULL);
+    } else if (slot->flags & SG_CARRIED) {
+        if (slot->role == SG_KINEMATIC)
+            catch_up(step, slot);
+        else
+            follow(step, slot, node_of(step, slot));
+    }
+    slot->flags &= (uint8_t)~SG_CARRIED;
 }
 
 void sg_bodies_to_nodes(sg_stepping *step, uint32_t motion_count)
@@ -156,13 +235,14 @@ void sg_bodies_to_nodes(sg_stepping *step, uint32_t motion_count)
     sg_characters_settle(physics, step->sim);
     for (size_t i = 0; i < physics->walkers.count; i++) {
         sg_slot *slot = sg_slot_of_body(physics, physics->walkers.items[i].body);
+        slot->flags &= (uint8_t)~SG_CARRIED;
         if (!(slot->flags & SG_NESTED)) place_node(step, slot, slot->pose.position, NULL);
     }
-    place_nested(step);
+    for (size_t i = 0; i < physics->nested.count; i++)
+        place_nested(step, &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]]);
     sg_joints_read(physics, step->sim);
     for (size_t i = 0; i < physics->ledger.slots.count; i++) {
         sg_slot *slot = &physics->ledger.slots.items[i];
-        if (slot->role == SG_TRIGGER)
-            follow(step, slot, SAGE_GET(sage_sim_entity(step->sim, slot->entity), sage_node));
+        if (slot->role == SG_TRIGGER) follow(step, slot, node_of(step, slot));
     }
 }

@@ -121,7 +121,11 @@ static void written(sage_entity self, sage_node_state *node, const sage_node_sta
     }
     if (!accept(self, node, before->parent)) return;
     sg_physics *physics = has_moved(node, before) ? physics_of(self) : NULL;
-    if (physics && !sg_physics_node_changed(physics, self, node->teleports != before->teleports)) return;
+    sage_error error;
+    if (physics && sg_physics_node_changed(physics, self, node->teleports != before->teleports, &error)) {
+        sage_entity_fail_with(self, error.status, "%s", error.message);
+        return;
+    }
     if (node->parent != before->parent) {
         sg_hierarchy_unlink(self, node, before->parent);
         sg_hierarchy_link(self, node);
@@ -190,10 +194,10 @@ sage_quat sage_node_rotation(sage_entity entity)
     return sage_node_transform(entity).rotation;
 }
 
-// The common case, in place: a behavior moves a node that has no parent and no physics.
+// The common case, in place: a behavior moves a node that has no parent.
 static inline bool move_simply(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
 {
-    if (!entity.sim || !sg_sim_is_inside(entity.sim) || physics_of(entity)) return false;
+    if (!entity.sim || !sg_sim_is_inside(entity.sim)) return false;
     sage_node_state *node = sg_entity_mutate(entity, &sage_node);
     if (!node || node->parent) return false;
     const sage_vec3 to = position ? *position : node->position, scale = node->scale;
@@ -201,9 +205,14 @@ static inline bool move_simply(sage_entity entity, const sage_vec3 *position, co
     // The sum is finite only if every term is.
     const float sum = (to.x + to.y + to.z) + (scale.x + scale.y + scale.z) + node->glow;
     if (!isfinite(sum) || !is_unit(turn)) return false;
+    const sage_transform before = sg_node_local(node);
     node->position = to;
     node->rotation = turn;
-    return true;
+    sg_physics *physics = physics_of(entity);
+    if (!physics || sg_physics_node_changed(physics, entity, false, NULL) == SAGE_OK) return true;
+    // The long way fails too, and says why.
+    sg_node_set_local(node, &before);
+    return false;
 }
 
 // What is NULL stays as it is.

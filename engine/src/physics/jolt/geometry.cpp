@@ -31,16 +31,20 @@ constexpr uint64_t BYTES_PER_CORNER = 100;
 template <class Visit> void visit_near(sg_seam *seam, const sg_seam_query &query, AABox bounds, Visit visit)
 {
     struct Collector final : CastShapeBodyCollector {
-        Collector(sg_seam *seam, uint32_t mask, Visit &visit) : seam(seam), mask(mask), visit(visit) {}
+        Collector(sg_seam *seam, const sg_seam_query &query, Visit &visit)
+            : seam(seam), query(query), visit(visit)
+        {
+        }
         void AddHit(const BroadPhaseCastResult &near) override
         {
+            if (query.ignores && out(near.mBodyID) == query.ignored) return;
             const Body &body = seam->body(near.mBodyID);
-            if ((body.GetCollisionGroup().GetGroupID() & mask) != 0) visit(body.GetTransformedShape());
+            if ((body.GetCollisionGroup().GetGroupID() & query.mask) != 0) visit(body.GetTransformedShape());
         }
         sg_seam *seam;
-        uint32_t mask;
+        const sg_seam_query &query;
         Visit &visit;
-    } collector(seam, query.mask, visit);
+    } collector(seam, query, visit);
 
     const Vec3 travel = query.kind == SG_SEAM_OVERLAP ? Vec3::sZero() : in(query.travel);
     bounds.ExpandBy(Vec3::sReplicate(query.margin + 0.01F));

@@ -1,6 +1,5 @@
 // One step of the world.
 #include "physics/jolt/capacity.hpp"
-#include "physics/jolt/characters.hpp"
 #include "physics/jolt/continuous.hpp"
 #include "physics/jolt/stream.hpp"
 #include "physics/jolt/world.hpp"
@@ -102,8 +101,7 @@ uint32_t run_substep(World &world, float dt, float from, float to)
 
 } // namespace
 
-void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t walker_count,
-                  sg_seam_motion *motions, sg_seam_report *report)
+void sg_seam_step(sg_seam *seam, float dt, sg_seam_motion *motions, sg_seam_report *report)
 {
     World &world = *seam;
     const int substeps = static_cast<int>(ceil(dt / LONGEST_SUBSTEP));
@@ -113,7 +111,6 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t wal
     world.paths.clear();
     for (const auto &[index, character] : world.characters)
         world.paths.add(still_path(world.body(character->GetInnerBodyID())), 0, 1, false);
-    move_walkers(world, dt, walkers, walker_count, false);
 
     world.system.GetActiveBodies(EBodyType::RigidBody, world.awake);
     const Array<Push> pushes = substeps > 1 ? find_pushes(world) : Array<Push>();
@@ -124,12 +121,10 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_walker *walkers, uint32_t wal
         errors |=
             run_substep(world, dt * share, share * static_cast<float>(i), share * static_cast<float>(i + 1));
     }
-    move_walkers(world, dt, walkers, walker_count, true);
 
     uint32_t count = 0;
-    for (Path &path : world.paths.all) {
+    for (const Path &path : world.paths.all) {
         const Body &body = world.body(path.id);
-        if (is_character(body)) path.end = body.GetCenterOfMassPosition();
         if (path.previous == NO_PATH) motions[count++] = motion_of(body, path.woken ? 0 : SG_SEAM_WAS_AWAKE);
     }
     *report = {count, errors, static_cast<uint32_t>(world.listener.contacts.size()),

@@ -141,7 +141,7 @@ static void place(sg_seam *seam, const sg_seam_command &command)
     const BodyID id(command.body);
     seam->placed_bodies++;
     if (CharacterVirtual *character = seam->character(command.body)) {
-        place_character(*seam, *character, in(command.vector));
+        character->SetPosition(in(command.vector));
     } else {
         seam->bodies().SetPositionAndRotation(id, in(command.vector), in(command.rotation),
                                               EActivation::Activate);

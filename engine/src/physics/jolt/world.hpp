@@ -143,12 +143,18 @@ struct Listener final : ContactListener {
         touches[index].store(0, std::memory_order_relaxed);
         towers.forget(index);
     }
+    bool rides(BodyID body, BodyID carrier) const
+    {
+        return std::binary_search(riders.begin(), riders.end(), uint64_t{out(body)} << 32 | out(carrier));
+    }
     bool keeps_apart(const Body &a, const Body &b) const
     {
+        if (rides(a.GetID(), b.GetID()) || rides(b.GetID(), a.GetID())) return true;
         return std::binary_search(apart.begin(), apart.end(), pair_key(out(a.GetID()), out(b.GetID())));
     }
 
     Array<uint64_t> apart;                           // sorted pairs that a joint keeps from colliding
+    Array<uint64_t> riders;                          // sorted, each a body and then what carries it
     Vec3 fall;                                       // the velocity that gravity adds in a substep
     std::unique_ptr<std::atomic<uint8_t>[]> touches; // by body index; all zero between substeps
     MassScales mass_scales;

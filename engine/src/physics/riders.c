@@ -1,0 +1,207 @@
+// What is attached to a moving body or character: it goes along, and does not collide with its carrier.
+#include "physics/state.h"
+
+#include <sage/internal/hosting.h>
+
+// The nearest slot above a node that is not static, or NULL. Moves `node` up to that slot's.
+static const sg_slot *carrier_above(const sg_physics *physics, sage_sim *sim, const sage_node_state **node)
+{
+    while (*node && (*node)->parent) {
+        const sage_id parent = (*node)->parent;
+        *node = sage_entity_get(sage_sim_entity(sim, parent), &sage_node);
+        const sg_slot *slot = sg_slot_find(physics, parent, false);
+        if (slot && slot->role != SG_STATIC) return slot;
+    }
+    return NULL;
+}
+
+static const sage_character_state *character_of(sage_sim *sim, const sg_slot *slot)
+{
+    return sage_entity_get(sage_sim_entity(sim, slot->entity), &sage_character);
+}
+
+static bool is_leader(sage_sim *sim, const sg_slot *slot)
+{
+    return slot->role == SG_DYNAMIC || (slot->role == SG_CHARACTER && !character_of(sim, slot)->seated);
+}
+
+const sg_slot *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node)
+{
+    const sg_slot *slot = NULL;
+    while ((slot = carrier_above(physics, sim, &node)) && !is_leader(sim, slot)) {
+    }
+    return slot;
+}
+
+static sage_vec3 center_of(const sg_physics *physics, const sg_slot *slot, const sg_seam_motion *motion)
+{
+    return sage_vec3_add(motion->position,
+                         sage_quat_rotate(motion->rotation, physics->shapes[slot->shape].center));
+}
+
+sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_slot *leader,
+                                 sage_transform pose)
+{
+    const float dt = sage_sim_dt(sim);
+    if (leader->role == SG_CHARACTER) {
+        pose.position = sage_vec3_add_scaled(pose.position, character_of(sim, leader)->velocity, dt);
+        return pose;
+    }
+    const sg_seam_motion motion = sg_slot_motion(physics, leader);
+    const float spin = sage_vec3_length(motion.angular_velocity);
+    if (spin > 0) {
+        const sage_quat turn = sage_quat_from_axis_angle(motion.angular_velocity, spin * dt);
+        const sage_vec3 center = center_of(physics, leader, &motion);
+        pose.position = sage_vec3_add(center, sage_quat_rotate(turn, sage_vec3_sub(pose.position, center)));
+        pose.rotation = sage_quat_mul(turn, pose.rotation);
+    }
+    pose.position = sage_vec3_add_scaled(pose.position, motion.velocity, dt);
+    return pose;
+}
+
+// ---- Seats ----
+
+bool sg_character_is_seated(const sg_physics *physics, sage_entity entity, const sage_node_state *node)
+{
+    const sage_character_state *state = SAGE_GET(entity, sage_character);
+    const sg_slot *carrier = state->seated ? carrier_above(physics, entity.sim, &node) : NULL;
+    return carrier && carrier->entity == state->carrier;
+}
+
+// As of the latest step. Zero if the carrier is gone.
+static sage_vec3 velocity_at(sg_physics *physics, sage_sim *sim, const sg_slot *carrier, sage_vec3 point)
+{
+    if (!carrier) return (sage_vec3){0};
+    if (carrier->role == SG_CHARACTER) return character_of(sim, carrier)->velocity;
+    const sg_seam_motion motion = sg_slot_motion(physics, carrier);
+    const sage_vec3 arm = sage_vec3_sub(point, center_of(physics, carrier, &motion));
+    return sage_vec3_add(motion.velocity, sage_vec3_cross(motion.angular_velocity, arm));
+}
+
+// Whether it is more than `depth` inside the body.
+static bool is_inside(sg_physics *physics, const sg_slot *slot, const sage_character_state *state,
+                      const sg_slot *body, float depth)
+{
+    sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
+    sg_seam_probe probe =
+        sg_capsule_probe(sg_slot_body(physics, slot), slot->pose.position, sg_character_capsule(state), 0);
+    probe.only = sg_slot_body(physics, body);
+    return sg_seam_probe_around(physics->seam, &probe, touches) && touches[0].distance < -depth;
+}
+
+// It cannot walk inside a body, nor on a character that holds it.
+static bool can_get_up(sg_physics *physics, sage_sim *sim, const sg_slot *slot, const sage_node_state *node)
+{
+    const sage_character_state *state = character_of(sim, slot);
+    for (const sg_slot *above = NULL; (above = carrier_above(physics, sim, &node));)
+        if (above->role == SG_CHARACTER || is_inside(physics, slot, state, above, state->radius / 2))
+            return false;
+    return true;
+}
+
+static void sit(sage_character_state *state)
+{
+    state->seated = state->grounded = true;
+    state->ground = state->carrier;
+    state->ground_normal = (sage_vec3){0, 1, 0};
+    state->velocity = state->drift = (sage_vec3){0};
+    state->jump = 0;
+}
+
+// Its velocity is relative to its carrier, so it changes with that.
+static void change_carrier(sg_physics *physics, sage_sim *sim, const sg_slot *slot,
+                           sage_character_state *state, const sg_slot *from, const sg_slot *to)
+{
+    const sage_vec3 gain = sage_vec3_sub(velocity_at(physics, sim, from, slot->pose.position),
+                                         velocity_at(physics, sim, to, slot->pose.position));
+    state->velocity = sage_vec3_add(state->velocity, gain);
+    state->drift = sage_vec3_add(state->drift, sg_level(gain));
+}
+
+void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *slot,
+                              const sage_node_state *node)
+{
+    const sage_character_state *now = SAGE_GET(entity, sage_character);
+    if (!node->parent && !now->carrier && !now->seated && !(slot->flags & SG_ALIGHTING)) return;
+    sage_sim *sim = entity.sim;
+    sage_character_state *state = sg_entity_mutate(entity, &sage_character);
+    const sage_node_state *above = node;
+    const sg_slot *carrier = carrier_above(physics, sim, &above),
+                  *old = sg_slot_find(physics, state->carrier, false);
+    const sg_slot *riding = slot->flags & SG_ALIGHTING ? NULL : old;
+    if (carrier != riding) change_carrier(physics, sim, slot, state, riding, carrier);
+    slot->flags &= (uint8_t)~SG_ALIGHTING;
+    if (!carrier) {
+        state->seated = false;
+        // Colliding now would stop a moving carrier dead, so it first gets out.
+        if (old && is_inside(physics, slot, state, old, 0))
+            slot->flags |= SG_ALIGHTING;
+        else
+            state->carrier = 0;
+        return;
+    }
+    const bool boards = carrier != riding;
+    state->carrier = carrier->entity;
+    if (!boards && !state->seated) return;
+    const bool stirs =
+        !sg_is_zero(state->walk) || state->jump > 0 || (!boards && !sg_is_zero(state->velocity));
+    if (stirs && can_get_up(physics, sim, slot, node))
+        state->seated = false;
+    else
+        sit(state);
+}
+
+// ---- Telling Jolt ----
+
+static bool add_rider(sg_physics *physics, uint32_t body, uint32_t carrier)
+{
+    if (!SG_PHYSICS_RESERVE(physics, riders, physics->riders.count + 1)) return false;
+    physics->riders.items[physics->riders.count++] = (sg_seam_rider){body, carrier};
+    return true;
+}
+
+// A vehicle's wheels and doors are as much in a seat's way as its chassis.
+static bool add_jointed(sg_physics *physics, uint32_t body, uint32_t carrier)
+{
+    for (size_t i = 0; i < physics->ledger.links.count; i++) {
+        const sg_seam_joint *joint = &physics->ledger.links.items[i].joint;
+        if (joint->first.body != carrier && joint->second.body != carrier) continue;
+        const uint32_t other = joint->first.body == carrier ? joint->second.body : joint->first.body;
+        if (other != SG_SEAM_NONE && !add_rider(physics, body, other)) return false;
+    }
+    return true;
+}
+
+static bool add_carriers(sg_physics *physics, sage_sim *sim, const sg_slot *slot)
+{
+    const uint32_t body = sg_slot_body(physics, slot);
+    const sage_node_state *node = sage_entity_get(sage_sim_entity(sim, slot->entity), &sage_node);
+    for (const sg_slot *above = NULL; (above = carrier_above(physics, sim, &node));) {
+        if (above->role == SG_KINEMATIC) continue;
+        const uint32_t carrier = sg_slot_body(physics, above);
+        if (!add_rider(physics, body, carrier)) return false;
+        if (above->role == SG_DYNAMIC) return is_leader(sim, slot) || add_jointed(physics, body, carrier);
+    }
+    return true;
+}
+
+bool sg_riders_update(sg_physics *physics, sage_sim *sim)
+{
+    bool complete = true;
+    physics->riders.count = 0;
+    for (size_t i = 0; i < physics->nested.count; i++) {
+        const sg_slot *slot = &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]];
+        if (slot->role == SG_CHARACTER || slot->flags & SG_CARRIED)
+            complete &= add_carriers(physics, sim, slot);
+    }
+    for (size_t i = 0; i < physics->walkers.count; i++) {
+        const uint32_t body = physics->walkers.items[i].body;
+        const sg_slot *slot = sg_slot_of_body(physics, body);
+        if (!(slot->flags & SG_ALIGHTING)) continue;
+        const sg_slot *old = sg_slot_find(physics, character_of(sim, slot)->carrier, false);
+        const uint32_t carrier = sg_slot_body(physics, old);
+        complete &= add_rider(physics, body, carrier) && add_jointed(physics, body, carrier);
+    }
+    sg_seam_set_riders(physics->seam, physics->riders.items, (uint32_t)physics->riders.count);
+    return complete;
+}

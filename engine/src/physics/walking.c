@@ -1,0 +1,305 @@
+// Moves a character through one step: it is carried, then pushed, and then it walks or falls.
+#include "physics/state.h"
+
+// It moves in strides of at most this length and time, so that it finds every stair at any speed and step
+// rate. Beyond so many they grow longer, and are still swept.
+#define STRIDE 0.125F
+#define STRIDE_SECONDS (1.0F / 60)
+#define MOST_STRIDES 64
+// Less than this is rounding.
+#define TINY 5e-4F
+// A normal that points down more than this is from above its head.
+#define OVERHEAD 0.7F
+
+typedef struct slid {
+    sage_vec3 feet;
+    sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
+    uint32_t count;
+} slid;
+
+typedef struct move {
+    sg_physics *physics;
+    sg_walker *walker;
+    sg_seam_report *report;
+    uint32_t first_contact; // of this walker's, in the report
+    float dt;
+} move;
+
+sage_vec3 sg_carried_point(const sage_transform *from, const sage_transform *to, sage_vec3 point)
+{
+    const sage_vec3 arm = sage_vec3_sub(point, from->position);
+    point = sage_vec3_add(point, sage_vec3_sub(to->position, from->position));
+    const sage_quat a = from->rotation, b = to->rotation;
+    if (a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w) return point;
+    const sage_quat turn = sage_quat_normalize(sage_quat_mul(b, sage_quat_inverse(a)));
+    return sage_vec3_add(point, sage_vec3_sub(sage_quat_rotate(turn, arm), arm));
+}
+
+// ---- Contacts ----
+
+// Once for each body.
+static void list_contact(const move *m, const sg_seam_touch *touch)
+{
+    if (!touch->reports) return;
+    for (uint32_t i = m->first_contact; i < m->report->contact_count; i++)
+        if (m->report->contacts[i].first == touch->body) return;
+    const sg_seam_contact contact = {touch->body, m->walker->body, touch->point, touch->normal};
+    sg_seam_list_contact(m->walker->seam, &contact, m->report);
+}
+
+static void accept(const move *m, const slid *result)
+{
+    m->walker->feet = result->feet;
+    for (const sg_seam_touch *touch = result->touches; touch < result->touches + result->count; touch++)
+        list_contact(m, touch);
+}
+
+// ---- Sliding ----
+
+static sg_seam_slide slide_from(const sg_walker *walker, sage_vec3 feet, sage_vec3 velocity, float seconds)
+{
+    sg_seam_slide slide = {.character = walker->body,
+                           .position = feet,
+                           .velocity = velocity,
+                           .seconds = seconds,
+                           .frame_velocity = walker->frame,
+                           .ground = walker->grounded ? walker->ground.touch.body : SG_SEAM_NONE,
+                           .yields_to = walker->mass};
+    // It walks out from under a load, but must lift it to rise.
+    for (uint32_t i = 0; i < walker->load_count && velocity.y <= 0; i++)
+        slide.ignored[slide.ignored_count++] = walker->loads[i];
+    return slide;
+}
+
+// Whether it overlaps something, with something else on its far side.
+static bool is_squeezed(const slid *result)
+{
+    const sg_seam_touch *end = result->touches + result->count;
+    for (const sg_seam_touch *deep = result->touches; deep < end && deep->distance < -5e-5F; deep++)
+        for (const sg_seam_touch *other = result->touches; other < end; other++)
+            if (sage_vec3_dot(deep->normal, other->normal) < -0.9F) return true;
+    return false;
+}
+
+static void run_slide(const sg_walker *walker, sg_seam_slide slide, slid *result)
+{
+    const sg_seam_slide asked = slide;
+    result->count = sg_seam_slide_character(walker->seam, &slide, result->touches);
+    if (is_squeezed(result)) {
+        // Jolt gives up on that, or shoots it out sideways. It stays as deep as it is, and can still walk.
+        slide = asked;
+        slide.flags = (slide.flags | SG_SEAM_UNYIELDING) & ~(uint32_t)SG_SEAM_PUSHES;
+        result->count = sg_seam_slide_character(walker->seam, &slide, result->touches);
+    }
+    result->feet = slide.position;
+}
+
+// Moves it as `body` demands, but not through what stands still.
+static void shove(const move *m, uint32_t body, sage_vec3 travel)
+{
+    if (sg_is_zero(travel)) return;
+    sg_seam_slide slide = slide_from(m->walker, m->walker->feet, sage_vec3_scale(travel, 1 / m->dt), m->dt);
+    slide.flags = SG_SEAM_SHOVED;
+    slide.frame_velocity = (sage_vec3){0};
+    slide.ignored[0] = body;
+    slide.ignored_count = 1;
+    slid result;
+    run_slide(m->walker, slide, &result);
+    accept(m, &result);
+}
+
+// ---- Being pushed ----
+
+// Seen from the pusher, the character has come from where it would be had it gone along. Casting that way
+// finds a pusher of any speed and thickness, even one that has passed it by now.
+static void yield_to(const move *m, const sg_pusher *pusher)
+{
+    sg_walker *walker = m->walker;
+    const sage_vec3 middle = {walker->start.x, walker->start.y + walker->capsule.height / 2, walker->start.z};
+    const float near = pusher->radius + walker->capsule.height + SG_SEAM_PADDING +
+                       sage_vec3_distance(pusher->from.position, pusher->to.position) +
+                       sage_vec3_distance(walker->start, walker->feet);
+    if (sage_vec3_distance(middle, pusher->to.position) > near) return;
+    const sage_vec3 along = sage_vec3_sub(sg_carried_point(&pusher->from, &pusher->to, middle), middle);
+    const sage_vec3 from = sage_vec3_add(walker->start, along), path = sage_vec3_sub(walker->feet, from);
+    const float length = sage_vec3_length(path);
+    if (length < TINY) return;
+
+    sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
+    const sg_seam_touch *touch = touches,
+                        *end = touches + sg_walker_cast(walker, pusher->body, from, path, touches);
+    while (touch < end && sage_vec3_dot(touch->normal, path) > -0.01F * length) touch++;
+    if (touch == end) return;
+    list_contact(m, touch);
+
+    sage_vec3 way = touch->normal;
+    float depth = -sage_vec3_dot(way, path) * (1 - touch->distance / length);
+    if (walker->grounded && way.y < walker->slope_cos && way.y > -OVERHEAD) {
+        depth /= sage_vec3_length(sg_level(way));
+        way = sage_vec3_normalize(sg_level(way));
+    }
+    // What it moves that way by itself counts toward the push, and is not done again afterwards.
+    const bool lifted = walker->grounded && way.y > 0;
+    const float share = lifted ? 0 : sage_clampf(sage_vec3_dot(walker->velocity, way), 0, depth / m->dt);
+    walker->velocity = sage_vec3_add_scaled(walker->velocity, way, -share);
+    walker->frame = sage_vec3_add_scaled(walker->frame, way, share);
+    shove(m, pusher->body, sage_vec3_scale(way, depth));
+}
+
+// ---- Walking ----
+
+static float progress(sage_vec3 from, sage_vec3 to, sage_vec3 way)
+{
+    return sage_vec3_dot(sage_vec3_sub(to, from), way);
+}
+
+// Whether a wall or an edge held it back. A gentle slope only slows it. In the air it must have caught an
+// edge.
+static bool met_obstacle(const sg_walker *walker, const slid *result, sage_vec3 way)
+{
+    for (const sg_seam_touch *touch = result->touches; touch < result->touches + result->count; touch++) {
+        if (sage_vec3_dot(touch->normal, way) > -1e-3F || (!walker->grounded && touch->normal.y < 0.05F))
+            continue;
+        if (touch->normal.y < walker->slope_cos || sage_vec3_dot(touch->normal, touch->face_normal) < 0.9999F)
+            return true;
+    }
+    return false;
+}
+
+// It tries to push a light body out of its way, and climbs on only once that has held it up.
+static bool would_rather_push(const sg_walker *walker, const slid *result, sage_vec3 way, float speed)
+{
+    if (sage_vec3_dot(walker->last_velocity, way) < 0.25F * speed) return false;
+    for (const sg_seam_touch *touch = result->touches; touch < result->touches + result->count; touch++)
+        if (touch->mass < walker->mass && touch->normal.y < walker->slope_cos &&
+            sage_vec3_dot(touch->normal, way) < 0 && touch->body != walker->carrier)
+            return true;
+    return false;
+}
+
+// Tries the stride again from a step higher. True if that took it farther, onto ground that is low enough.
+static bool step_up(const move *m, const slid *plain, float seconds)
+{
+    sg_walker *walker = m->walker;
+    const float speed = sage_vec3_length(sg_level(walker->velocity));
+    if (speed < 1e-3F || walker->velocity.y > 0) return false;
+    const sage_vec3 way = sage_vec3_scale(sg_level(walker->velocity), 1 / speed), start = walker->feet;
+    const float achieved = progress(start, plain->feet, way);
+    if (achieved > 0.99F * speed * seconds || !met_obstacle(walker, plain, way) ||
+        (walker->grounded && would_rather_push(walker, plain, way, speed)))
+        return false;
+
+    const float rise = sg_walker_headroom(walker, start, walker->step_up + SG_STEP_TOLERANCE);
+    const sage_vec3 above = {start.x, start.y + rise, start.z};
+    // A shorter stride would not reach over the edge.
+    const float stride = sage_maxf(speed * seconds, achieved < TINY ? SG_TOUCH_GAP : 0);
+    slid raised;
+    run_slide(walker, slide_from(walker, above, sage_vec3_scale(way, stride / seconds), seconds), &raised);
+    sg_ground ground;
+    const float base = walker->grounded ? walker->ground.top : start.y;
+    if (progress(start, raised.feet, way) < achieved + 0.005F * stride ||
+        !sg_walker_find_ground(walker, raised.feet, raised.feet.y - start.y + SG_TOUCH_GAP, &ground) ||
+        ground.top - base > walker->step_up + SG_STEP_TOLERANCE)
+        return false;
+    accept(m, &raised);
+    walker->feet.y -= ground.drop;
+    walker->ground = ground;
+    return walker->grounded = true;
+}
+
+// How far down it follows the ground after a stride: a step, or the steepest slope.
+static float reach_down(const sg_walker *walker, float stride)
+{
+    if (!walker->grounded || walker->flies) return SG_TOUCH_GAP;
+    const float slope = stride * walker->slope_sin / sage_maxf(walker->slope_cos, 0.25F) + SG_SEAM_PADDING;
+    return sage_maxf(walker->step_down - sage_maxf(walker->ground.top - walker->feet.y, 0), slope);
+}
+
+static void land(const move *m, float reach)
+{
+    sg_walker *walker = m->walker;
+    sg_ground ground;
+    const bool found = sg_walker_find_ground(walker, walker->feet, reach, &ground);
+    const float ground_rise = walker->attached || !found ? 0 : ground.touch.velocity.y - walker->frame.y;
+    walker->grounded = found && (walker->grounded || walker->velocity.y - ground_rise < SG_TAKE_OFF_SPEED);
+    if (!walker->grounded) return;
+    walker->ground = ground;
+    // Following rounding would make it creep down slopes.
+    if (ground.drop > TINY) walker->feet.y -= ground.drop;
+}
+
+// A ceiling ends a rise, unless it gives way, and what it is wedged in ends a fall.
+static void check_vertical(sg_walker *walker, const slid *result, float asked, float achieved)
+{
+    if (asked > 0 ? achieved >= 0.5F * asked : achieved <= 0.05F * asked) return;
+    float most = INFINITY;
+    for (const sg_seam_touch *touch = result->touches; touch < result->touches + result->count; touch++)
+        if (touch->normal.y < -0.02F) most = sage_minf(most, touch->velocity.y);
+    const float rise = asked > 0 && most < INFINITY ? sage_maxf(most - walker->frame.y, 0) : 0;
+    walker->velocity.y = asked > 0 ? sage_minf(walker->velocity.y, rise) : 0;
+}
+
+static void take_stride(const move *m, float seconds)
+{
+    sg_walker *walker = m->walker;
+    sage_vec3 velocity = walker->velocity;
+    // Gravity on the ground would slide it down every slope. The arc is that of 60 steps a second at any
+    // rate.
+    if (!walker->grounded) {
+        velocity.y += walker->gravity * (seconds + STRIDE_SECONDS) / 2;
+        walker->velocity.y += walker->gravity * seconds;
+    }
+    sg_seam_slide slide = slide_from(walker, walker->feet, velocity, seconds);
+    slide.flags = SG_SEAM_PUSHES;
+    slid result;
+    run_slide(walker, slide, &result);
+    // One that stands still on the level has the ground that it had.
+    const bool rests = walker->grounded && !sg_slot_of_body(m->physics, walker->ground.touch.body) &&
+                       walker->ground.drop <= TINY && sg_is_zero(velocity) &&
+                       sg_same_vector(result.feet, walker->start);
+    if (rests) {
+        accept(m, &result);
+    } else if (!step_up(m, &result, seconds)) {
+        const float reach = reach_down(walker, sage_vec3_length(sg_level(velocity)) * seconds);
+        const float climbed = result.feet.y - walker->feet.y;
+        accept(m, &result);
+        if (!walker->grounded) check_vertical(walker, &result, velocity.y * seconds, climbed);
+        land(m, reach + (walker->grounded ? sage_maxf(climbed, 0) : 0));
+    }
+    if (!walker->grounded) return;
+    walker->velocity.y = 0;
+    list_contact(m, &walker->ground.touch);
+}
+
+// Lists the dynamic bodies around it in `near`, and notes those that rest on its head.
+static void find_neighbours(sg_walker *walker, slid *near)
+{
+    const sage_vec3 position = {walker->feet.x, walker->feet.y - walker->capsule.feet, walker->feet.z};
+    sg_seam_probe probe = sg_capsule_probe(walker->body, position, walker->capsule, SG_NEIGHBOUR_GAP);
+    probe.dynamic_only = true;
+    near->feet = walker->feet;
+    near->count = sg_seam_probe_around(walker->seam, &probe, near->touches);
+    for (const sg_seam_touch *touch = near->touches; touch < near->touches + near->count; touch++)
+        if (touch->normal.y < -OVERHEAD && touch->distance < SG_SEAM_PADDING - SG_TOUCH_GAP &&
+            walker->load_count < SG_SEAM_MAX_IGNORED)
+            walker->loads[walker->load_count++] = touch->body;
+}
+
+void sg_walker_move(sg_physics *physics, sg_walker *walker, float dt, sg_seam_report *report)
+{
+    const move m = {physics, walker, report, report->contact_count, dt};
+    if (!walker->attached) shove(&m, walker->carrier, walker->carry);
+    slid near;
+    find_neighbours(walker, &near);
+    for (size_t i = 0; i < physics->pushers.count && !walker->attached; i++)
+        if (physics->pushers.items[i].body != walker->carrier) yield_to(&m, &physics->pushers.items[i]);
+    walker->ground.top += walker->feet.y - walker->start.y;
+
+    const float length = sage_vec3_length(sg_level(walker->velocity)) * dt;
+    const float needed = sage_maxf(length / STRIDE, dt / STRIDE_SECONDS);
+    const int strides = (int)sage_clampf(ceilf(needed - 1e-3F), 1, MOST_STRIDES);
+    for (int i = 0; i < strides; i++) take_stride(&m, dt / (float)strides);
+
+    for (uint32_t i = 0; i < near.count && sage_vec3_distance(walker->feet, near.feet) > TINY; i++)
+        sg_wake(physics, near.touches[i].body);
+}
