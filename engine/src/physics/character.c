@@ -151,7 +151,10 @@ static void on_write(sage_entity self, sage_character_state *state, const sage_c
     sage_error error;
     if (!sg_hook_check(self, check(state, &error), &error)) return;
     if (resized) resize(self, state, state->cramped ? kept(state) : sg_character_capsule(before));
-    if (!sg_slot_on_write(self, false) || sg_same_vector(state->velocity, before->velocity)) return;
+    sg_slot *slot = sg_slot_on_write(self, false);
+    if (slot && state->grounded && sg_character_capsule(state).feet > sg_character_capsule(before).feet)
+        slot->flags |= SG_CROUCHED;
+    if (!slot || sg_same_vector(state->velocity, before->velocity)) return;
     if (!sg_same_vector(sg_level(state->velocity), sg_level(before->velocity)))
         state->drift = sg_level(state->velocity);
     state->grounded = false;

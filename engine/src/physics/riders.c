@@ -3,6 +3,9 @@
 
 #include <sage/internal/hosting.h>
 
+// A character that overlaps a body by more than this share of its radius is inside it.
+#define DEEP 0.5F
+
 // The nearest slot above a node that is not static, or NULL. Moves `node` up to that slot's.
 static const sg_slot *carrier_above(const sg_physics *physics, sage_sim *sim, const sage_node_state **node)
 {
@@ -78,15 +81,61 @@ static sage_vec3 velocity_at(sg_physics *physics, sage_sim *sim, const sg_slot *
     return sage_vec3_add(motion.velocity, sage_vec3_cross(motion.angular_velocity, arm));
 }
 
-// Whether it is more than `depth` inside the body.
-static bool is_inside(sg_physics *physics, const sg_slot *slot, const sage_character_state *state,
-                      const sg_slot *body, float depth)
+// How far it would be inside one body, or any, if its node were at `position`.
+static float overlap_depth(sg_physics *physics, const sg_slot *slot, const sage_character_state *state,
+                           sage_vec3 position, const sg_slot *only)
+{
+    sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
+    sg_seam_probe probe =
+        sg_capsule_probe(sg_slot_body(physics, slot), position, sg_character_capsule(state), 0);
+    if (only) probe.only = sg_slot_body(physics, only);
+    return sg_seam_probe_around(physics->seam, &probe, touches) ? -touches[0].distance : 0;
+}
+
+// Whether it can go straight to `place` and stand there, through nothing static.
+static bool can_reach(sg_physics *physics, const sg_slot *slot, const sage_character_state *state,
+                      sage_vec3 place)
 {
     sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
     sg_seam_probe probe =
         sg_capsule_probe(sg_slot_body(physics, slot), slot->pose.position, sg_character_capsule(state), 0);
-    probe.only = sg_slot_body(physics, body);
-    return sg_seam_probe_around(physics->seam, &probe, touches) && touches[0].distance < -depth;
+    probe.kind = SG_SEAM_RAY;
+    probe.travel = sage_vec3_sub(place, slot->pose.position);
+    for (uint32_t i = sg_seam_probe_around(physics->seam, &probe, touches); i--;) {
+        const sg_slot *met = sg_slot_of_body(physics, touches[i].body);
+        if (!met || met->role == SG_STATIC) return false;
+    }
+    return overlap_depth(physics, slot, state, place, NULL) <= DEEP * state->radius;
+}
+
+// Jolt puts a character out of a body by the shortest way, which from a van is into the road. This takes the
+// nearest side or top that has room.
+static void climb_out(sg_physics *physics, sage_entity entity, const sg_slot *slot, const sg_slot *carrier)
+{
+    static const sage_vec3 ways[] = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1}, {0, 0, 1}, {0, 1, 0}};
+    const sage_character_state *state = SAGE_GET(entity, sage_character);
+    const uint32_t body = sg_slot_body(physics, carrier);
+    const float far = 2 * (sg_seam_body_radius(physics->seam, body) + sg_character_capsule(state).height);
+    sage_vec3 best = sage_node_position(entity);
+    float nearest = far;
+    for (size_t i = 0; i < SAGE_COUNT(ways); i++) {
+        sage_vec3 way = ways[i];
+        if (way.y == 0) way = sage_vec3_normalize(sg_level(sage_quat_rotate(carrier->pose.rotation, way)));
+        sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
+        sg_seam_probe probe =
+            sg_capsule_probe(sg_slot_body(physics, slot), sage_vec3_add_scaled(slot->pose.position, way, far),
+                             sg_character_capsule(state), 0);
+        probe.kind = SG_SEAM_SHAPE_CAST;
+        probe.only = body;
+        probe.travel = sage_vec3_scale(way, -far);
+        if (sg_is_zero(way) || !sg_seam_probe_around(physics->seam, &probe, touches)) continue;
+        const float distance = far - touches[0].distance + SG_SEAM_PADDING;
+        const sage_vec3 place = sage_vec3_add_scaled(slot->pose.position, way, distance);
+        if (distance >= nearest || !can_reach(physics, slot, state, place)) continue;
+        nearest = distance;
+        best = place;
+    }
+    sg_node_place(entity.sim, sg_entity_mutate(entity, &sage_node), best, sage_node_rotation(entity));
 }
 
 // It cannot walk inside a body, nor on a character that holds it.
@@ -94,7 +143,8 @@ static bool can_get_up(sg_physics *physics, sage_sim *sim, const sg_slot *slot, 
 {
     const sage_character_state *state = character_of(sim, slot);
     for (const sg_slot *above = NULL; (above = carrier_above(physics, sim, &node));)
-        if (above->role == SG_CHARACTER || is_inside(physics, slot, state, above, state->radius / 2))
+        if (above->role == SG_CHARACTER ||
+            overlap_depth(physics, slot, state, slot->pose.position, above) > DEEP * state->radius)
             return false;
     return true;
 }
@@ -133,8 +183,10 @@ void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *
     slot->flags &= (uint8_t)~SG_ALIGHTING;
     if (!carrier) {
         state->seated = false;
+        const float depth = old ? overlap_depth(physics, slot, state, slot->pose.position, old) : 0;
+        if (riding && depth > DEEP * state->radius) climb_out(physics, entity, slot, old);
         // Colliding now would stop a moving carrier dead, so it first gets out.
-        if (old && is_inside(physics, slot, state, old, 0))
+        if (depth > 0)
             slot->flags |= SG_ALIGHTING;
         else
             state->carrier = 0;

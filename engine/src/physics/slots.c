@@ -264,7 +264,7 @@ sage_status sg_slot_refresh(sg_physics *physics, sage_entity entity, sg_slot *sl
     slot->teleports = old.teleports;
     blueprint.body.flags &= ~(uint32_t)SG_SEAM_STARTS_ASLEEP;
     fill(physics, slot, entity.id, &blueprint, shape);
-    slot->flags |= old.flags & (SG_CARRIED | SG_ALIGHTING);
+    slot->flags |= old.flags & (SG_CARRIED | SG_ALIGHTING | SG_CROUCHED);
     if (slot->role == SG_STATIC) wake_neighbours(physics, slot);
     return SAGE_OK;
 }

@@ -25,6 +25,7 @@ enum {
     SG_CARRIED = 8,    // an ancestor moves it in this step
     SG_ALIGHTING = 16, // a character that has been detached, and is still inside what carried it
     SG_TWISTED = 32,   // its node is turned about its own Y axis, and its body is not
+    SG_CROUCHED = 64,  // a character that has drawn its feet up from the ground since the latest step
 };
 
 // An entity's body, character or trigger. Its index, after the level's, is its body's index in Jolt.

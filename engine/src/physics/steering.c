@@ -28,7 +28,9 @@ static sage_transform pose_of(const sg_seam_motion *motion)
 
 static void describe(sg_physics *physics, const sage_character_state *state, sg_walker *walker)
 {
-    const sg_slot *slot = sg_slot_of_body(physics, walker->body);
+    sg_slot *slot = sg_slot_of_body(physics, walker->body);
+    walker->crouched = state->grounded && slot->flags & SG_CROUCHED;
+    slot->flags &= (uint8_t)~SG_CROUCHED;
     walker->seam = physics->seam;
     walker->capsule = sg_character_capsule(state);
     walker->mass = state->mass;
@@ -49,7 +51,10 @@ static void describe(sg_physics *physics, const sage_character_state *state, sg_
 static void find_footing(const sage_character_state *state, sg_walker *walker)
 {
     const float reach = state->grounded ? SG_SEAM_PADDING : SG_TOUCH_GAP;
-    if (!sg_walker_find_ground(walker, walker->feet, reach, &walker->ground)) return;
+    if (!sg_walker_find_ground(walker, walker->feet, walker->crouched ? walker->capsule.height : reach,
+                               &walker->ground))
+        return;
+    if (walker->crouched) walker->start.y = walker->feet.y -= walker->ground.drop;
     if (walker->attached) walker->ground.touch.velocity = (sage_vec3){0};
     walker->grounded =
         state->grounded || state->velocity.y - walker->ground.touch.velocity.y < SG_TAKE_OFF_SPEED;

@@ -26,6 +26,7 @@ typedef struct sg_walker {
     float mass, gravity, step_up, step_down;
     float slope_cos, slope_sin; // of the steepest ground
     bool flies;
+    bool crouched; // it has just drawn its feet up, and puts them down again
     bool attached; // an ancestor carries it, so neither the ground nor a pusher does
 
     uint32_t carrier;          // the body whose motion it shares, or SG_SEAM_NONE

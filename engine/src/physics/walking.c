@@ -246,8 +246,9 @@ static void take_stride(const move *m, float seconds)
     // Gravity on the ground would slide it down every slope. The arc is that of 60 steps a second at any
     // rate.
     if (!walker->grounded) {
-        velocity.y += walker->gravity * (seconds + STRIDE_SECONDS) / 2;
-        walker->velocity.y += walker->gravity * seconds;
+        const float most = SG_SEAM_MAX_SPEED;
+        velocity.y = sage_clampf(velocity.y + walker->gravity * (seconds + STRIDE_SECONDS) / 2, -most, most);
+        walker->velocity.y = sage_clampf(walker->velocity.y + walker->gravity * seconds, -most, most);
     }
     sg_seam_slide slide = slide_from(walker, walker->feet, velocity, seconds);
     slide.flags = SG_SEAM_PUSHES;

@@ -78,6 +78,21 @@ static void the_game_can_tell_at_once_and_change_its_mind(void **state)
     assert_near(top_of(walker), 3, 0.03);
 }
 
+static void with_its_node_at_its_middle_it_crouches_and_stands_without_leaving_the_ground(void **state)
+{
+    stage *s = *state;
+    const sage_entity walker =
+        STAGE_SPAWN(s, "Walker", NULL, AT(0, 0.9F, 0), WALKER(feet, -0.9F), WALKER(walk, {2, 0, 0}));
+    const float heights[] = {1.8F, 1, 1.8F, 0.7F, 1.2F, 3, 1.8F};
+    FOR_EACH (height, heights) {
+        assert_ok(SAGE_SET(walker, sage_character, feet, -*height / 2));
+        assert_ok(SAGE_SET(walker, sage_character, height, *height));
+        stage_run(s->sim, 1);
+        assert_true(CHARACTER(walker)->grounded && !CHARACTER(walker)->cramped);
+        assert_near(sage_node_position(walker).y, *height / 2, 0.002);
+    }
+}
+
 static void what_it_wears_is_not_in_its_way(void **state)
 {
     stage *s = *state;
@@ -226,6 +241,7 @@ static void crouch_and_leave(sage_sim *sim, int step)
 {
     const sage_entity walker = sage_sim_find_id(sim, "walker");
     if (step == 35) assert_ok(SAGE_SET(walker, sage_character, height, 1));
+    if (step == 38) assert_ok(SAGE_SET(walker, sage_character, feet, 0.2F));
     if (step == 45) assert_ok(sage_character_walk(walker, V(0, 0, 6)));
     if (step == 65) assert_ok(SAGE_SET(walker, sage_character, height, 1.8F));
     if (step == 66) assert_ok(SAGE_SET(walker, sage_character, radius, 0.5F));
@@ -247,6 +263,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STAGE_TEST(under_a_roof_it_stays_low_walks_on_and_stands_up_outside),
         STAGE_TEST(the_game_can_tell_at_once_and_change_its_mind),
+        STAGE_TEST(with_its_node_at_its_middle_it_crouches_and_stands_without_leaving_the_ground),
         STAGE_TEST(what_it_wears_is_not_in_its_way),
         STAGE_TEST(it_widens_beside_a_wall_but_not_in_a_corridor),
         STAGE_TEST(with_no_room_to_spare_it_still_walks),

@@ -266,6 +266,15 @@ static void a_jump_has_one_arc_at_any_step_rate(void **state)
     }
 }
 
+static void its_fall_is_capped_whatever_its_gravity(void **state)
+{
+    stage *s = *state;
+    s->no_floor = true;
+    const sage_entity walker = STAGE_SPAWN(s, "Walker", NULL, WALKER(gravity_scale, 1e9F));
+    stage_run(s->sim, 60);
+    assert_at(walker, 0, -500, 0, 1);
+}
+
 static void wander_on_stairs(sage_sim *sim, int step)
 {
     const sage_entity walker = sage_sim_find_id(sim, "walker");
@@ -296,6 +305,7 @@ int main(void)
         STAGE_TEST(seams_between_tiles_are_as_one_floor),
         STAGE_TEST(no_speed_takes_it_through_a_thin_wall_floor_or_ceiling),
         STAGE_TEST(a_jump_has_one_arc_at_any_step_rate),
+        STAGE_TEST(its_fall_is_capped_whatever_its_gravity),
         STAGE_TEST(stairs_roll_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

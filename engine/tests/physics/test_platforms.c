@@ -229,6 +229,26 @@ static void it_pushes_a_low_crate_ahead_and_climbs_on_once_that_is_stuck(void **
     assert_true(sage_node_position(walker).x > 5);
 }
 
+static void loose_rubble_does_not_throw_it(void **state)
+{
+    stage *s = *state;
+    for (int balls = 0; balls < 2; balls++) {
+        restage(s, 60);
+        for (int i = 0; i < 40; i++) {
+            const float size = 0.1F + 0.04F * (float)(i % 7);
+            STAGE_SPAWN(s, "Body", NULL, AT(1 + 0.12F * (float)i, size / 2, 0.4F * (float)(i % 3 - 1)),
+                        BODY(shape.kind, balls ? SAGE_SHAPE_SPHERE : SAGE_SHAPE_BOX),
+                        BODY(shape.size, {size, size, size}));
+        }
+        const sage_entity walker = STAGE_SPAWN(s, "Walker", NULL, WALKER(walk, {3, 0, 0}));
+        for (int i = 0; i < 180; i++) {
+            stage_run(s->sim, 1);
+            assert_true(sage_node_position(walker).y < 0.7F);
+        }
+        assert_at(walker, 7.5, 0, 0, 2.5);
+    }
+}
+
 static void lift_and_push(sage_sim *sim, int step)
 {
     move_by(sage_sim_find_id(sim, "lift"), V(1, step < 30 ? 3 : -2, 0));
@@ -265,6 +285,7 @@ int main(void)
         STAGE_TEST(it_pushes_a_crate_and_weighs_on_a_plank_at_any_step_rate),
         STAGE_TEST(a_driven_or_heavy_body_pushes_it_and_a_light_one_stops),
         STAGE_TEST(it_pushes_a_low_crate_ahead_and_climbs_on_once_that_is_stuck),
+        STAGE_TEST(loose_rubble_does_not_throw_it),
         STAGE_TEST(lifts_and_pushes_roll_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

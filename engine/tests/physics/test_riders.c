@@ -152,6 +152,29 @@ static void a_detached_driver_keeps_the_speed_and_leaves_the_car_alone(void **st
             }
 }
 
+static void a_driver_detached_deep_in_a_van_comes_out_where_there_is_room(void **state)
+{
+    stage *s = *state;
+    const sage_vec3 sizes[] = {{5, 1.9F, 2}, {5, 1.9F, 4}, {9, 3, 6}, {9, 2, 12}};
+    FOR_EACH (size, sizes)
+        FOR_EACH (motion, motions)
+            for (int walled = 0; walled < 2; walled++) {
+                restage(s, 60);
+                if (walled) add_box(s, V(-20, 0, -size->z / 2 - 0.12F), V(20, 9, -size->z / 2 - 0.1F));
+                const sage_entity van =
+                    STAGE_SPAWN(s, "Body", NULL, AT(0, size->y / 2, 0), BODY(shape.size, *size),
+                                BODY(motion, *motion), BODY(mass, 2000));
+                const sage_entity driver =
+                    STAGE_SPAWN(s, "Walker", NULL, UNDER(van), AT(0, 0.1F - size->y / 2, -0.1F));
+                stage_run(s->sim, 5);
+                assert_ok(sage_node_detach(driver));
+                stage_run(s->sim, 30);
+                assert_true(CHARACTER(driver)->grounded && !CHARACTER(driver)->carrier);
+                assert_true(!walled || sage_node_position(driver).z > -size->z / 2);
+                assert_at(van, 0, size->y / 2, 0, 0.02);
+            }
+}
+
 static void wheels_and_cargo_do_not_fight_a_driver(void **state)
 {
     stage *s = *state;
@@ -243,6 +266,7 @@ int main(void)
         STAGE_TEST(a_plain_node_that_moves_a_deck_and_a_character_moves_it_once),
         STAGE_TEST(a_driver_inside_its_car_cannot_walk_out),
         STAGE_TEST(a_detached_driver_keeps_the_speed_and_leaves_the_car_alone),
+        STAGE_TEST(a_driver_detached_deep_in_a_van_comes_out_where_there_is_room),
         STAGE_TEST(wheels_and_cargo_do_not_fight_a_driver),
         STAGE_TEST(bodies_and_triggers_under_a_body_or_character_keep_up),
         STAGE_TEST(a_kinematic_child_carries_and_pushes),
