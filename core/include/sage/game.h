@@ -101,7 +101,7 @@ typedef struct sage_game {
     const struct sage_game *const *includes; // further tables; each counts once however often it appears
     // Snapshots and recordings still open after a library's table gains classes or events.
     bool library;
-    const struct sg_format_1_struct *format_1; // private
+    const struct sg_format_1 *format_1; // private
 } sage_game;
 
 // A game's table, checked and with every name and subscription resolved. It never changes, so any

@@ -191,8 +191,16 @@ static const void *start_from(const sg_class *compiled, uint32_t column, const v
     return state;
 }
 
+static const char *as_it_was(const char *subscription, const sg_format_1_subscription *replaced)
+{
+    for (; replaced && replaced->now; replaced++)
+        if (!strcmp(replaced->now, subscription)) return replaced->then;
+    return subscription;
+}
+
 static uint64_t fold_column(uint64_t hash, const sg_class *compiled, uint32_t column,
-                            const sg_mappings *stored, void *scratch)
+                            const sg_mappings *stored, const sg_format_1_subscription *replaced,
+                            void *scratch)
 {
     const sage_behavior *behavior = compiled->columns[column].behavior;
     const sage_type *type = sg_stored_type(stored, &behavior->state);
@@ -205,7 +213,7 @@ static uint64_t fold_column(uint64_t hash, const sg_class *compiled, uint32_t co
     } else {
         hash = sage_hash_value(hash, type, compiled->columns[column].start);
         for (size_t s = 0; behavior->subscriptions && behavior->subscriptions[s]; s++)
-            hash = sage_hash_string(hash, behavior->subscriptions[s]);
+            hash = sage_hash_string(hash, as_it_was(behavior->subscriptions[s], replaced));
     }
     for (size_t o = 0; !behavior->library && behavior->operations && behavior->operations[o]; o++) {
         const sage_operation *operation = behavior->operations[o];
@@ -216,13 +224,14 @@ static uint64_t fold_column(uint64_t hash, const sg_class *compiled, uint32_t co
     return hash;
 }
 
-uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *stored, void *scratch)
+uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *stored,
+                              const sg_format_1_subscription *replaced, void *scratch)
 {
     uint64_t hash = sage_hash_u64(compiled->tag_count, compiled->declared->pool.cap);
     if (compiled->declared->pool.recycle) hash = sage_hash_string(hash, "recycle");
     for (uint32_t i = 0; i < compiled->tag_count; i++) hash = sage_hash_string(hash, compiled->tags[i]);
     for (uint32_t i = 0; i < compiled->column_count; i++)
-        hash = fold_column(hash, compiled, i, stored, scratch);
+        hash = fold_column(hash, compiled, i, stored, replaced, scratch);
     return hash;
 }
 
@@ -241,7 +250,7 @@ sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error
         return sage_error_set(error, error->status, "class \"%s\": %s", declared->name, error->message);
     if (set_starting_state(compiled, error)) return error->status;
     compiled->name_hash = sage_hash_string(0, declared->name);
-    compiled->fingerprint = sg_class_fingerprint(compiled, NULL, NULL);
+    compiled->fingerprint = sg_class_fingerprint(compiled, NULL, NULL, NULL);
     return SAGE_OK;
 }
 

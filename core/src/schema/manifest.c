@@ -79,7 +79,10 @@ static sage_status explain(comparison *job, uint32_t index, uint64_t fingerprint
         if (!scratch)
             return sage_error_set(job->error, SAGE_ERROR_MEMORY, "out of memory while opening a %s",
                                   job->noun);
-        then = sg_class_fingerprint(compiled, job->stored, scratch);
+        then = sg_class_fingerprint(compiled, job->stored, NULL, scratch);
+        // A game that has moved to the engine's newer events is still the same game.
+        if (then != fingerprint)
+            then = sg_class_fingerprint(compiled, job->stored, job->schema->format_1.subscriptions, scratch);
         sage_free(&job->stored->allocator, scratch);
     } else {
         then = sg_event_fingerprint(job->schema->events.items[index].declared, job->stored);

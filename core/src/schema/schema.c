@@ -125,7 +125,7 @@ static sage_status add_game(sage_schema *schema, const sage_game *game, game_lis
         if (seen->items[i] == game) return SAGE_OK;
     if (!SG_RESERVE_MORE(&schema->allocator, *seen, 1)) return out_of_memory(error);
     SG_PUSH(*seen) = game;
-    if (game->format_1) schema->format_1 = game->format_1;
+    if (game->format_1) schema->format_1 = *game->format_1;
     sage_status status = SAGE_OK;
     for (size_t i = 0; !status && game->events && game->events[i]; i++)
         status = add_event(schema, game->events[i], game->library, error);

@@ -80,7 +80,7 @@ struct sage_schema {
     sg_plan update;
     uint32_t every_class, restore_hooks; // groups
     uint64_t fingerprint, layout;
-    const sg_format_1_struct *format_1; // the engine's, or NULL
+    sg_format_1 format_1; // the engine's, or all zero
     sage_allocator allocator;
     // The only members that change, and neither affects a result.
     atomic_size_t references;
@@ -100,7 +100,9 @@ sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error
 void sg_class_free(const sage_schema *schema, sg_class *compiled);
 // What these were in the build that `stored` comes from, if the game is the same. NULL stands for this build,
 // and otherwise `scratch` has the class's row_size.
-uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *stored, void *scratch);
+// Subscriptions in `replaced`, which may be NULL, count as what they replaced.
+uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *stored,
+                              const sg_format_1_subscription *replaced, void *scratch);
 uint64_t sg_event_fingerprint(const sage_event_type *type, const sg_mappings *stored);
 // Resolves subscriptions into masks, and classes into groups.
 sage_status sg_schema_plan(sage_schema *schema, sage_error *error);

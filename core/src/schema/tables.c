@@ -99,8 +99,9 @@ static sg_mapping *map_table(const mapping_job *job, const sage_type *const *dec
     sg_mapping mapping = {.key = declared};
     sage_error cause;
     const sage_status status =
-        job->reader ? sg_table_map(job->mappings, &table, *declared, library, &mapping.type, &cause)
-                    : sg_format_1_map(job->mappings, job->schema->format_1, *declared, &mapping.type, &cause);
+        job->reader
+            ? sg_table_map(job->mappings, &table, *declared, library, &mapping.type, &cause)
+            : sg_format_1_map(job->mappings, job->schema->format_1.structs, *declared, &mapping.type, &cause);
     if (status == SAGE_ERROR_MEMORY || (status && library)) {
         sage_error_set(job->error, status, "\"%s\": %s", owner, cause.message);
         return NULL;
@@ -208,7 +209,7 @@ static void recall_behavior(void *user, const sage_behavior *behavior)
 {
     const mapping_job *job = user;
     const sg_format_1_struct *listed =
-        may_change(behavior) ? sg_format_1_find(job->schema->format_1, behavior->state) : NULL;
+        may_change(behavior) ? sg_format_1_find(job->schema->format_1.structs, behavior->state) : NULL;
     sg_mapping *state = map_table(job, &behavior->state, behavior->name, listed, listed);
     // None of the engine's behaviors subscribed to anything.
     char *defaults = state && listed ? add_defaults(job, state, "") : NULL;

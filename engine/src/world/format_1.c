@@ -9,7 +9,7 @@
 #define ON(path) {path, &(const bool){true}}
 // clang-format on
 
-const sg_format_1_struct sg_engine_format_1[] = {
+static const sg_format_1_struct structs[] = {
     // Behaviors.
     {"sage_node_state",
      "position rotation scale tint outline glow hidden no_shadow teleports mesh:32 parent first_child "
@@ -84,3 +84,15 @@ const sg_format_1_struct sg_engine_format_1[] = {
     {"sage_look", "environment post_processing", NULL},
     {0},
 };
+
+static const sg_format_1_subscription subscriptions[] = {
+    {"sage:contact:begin", "collision:begin"},
+    {"sage:contact:end", "collision:end"},
+    {"sage:contact:*", "collision:*"},
+    {"sage:overlap:begin", "trigger:enter"},
+    {"sage:overlap:end", "trigger:exit"},
+    {"sage:overlap:*", "trigger:*"},
+    {0},
+};
+
+const sg_format_1 sg_engine_format_1 = {structs, subscriptions};

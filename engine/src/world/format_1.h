@@ -4,6 +4,6 @@
 #include <sage/internal/mapping.h>
 
 // The engine's structs as release 1.0 had them.
-extern const sg_format_1_struct sg_engine_format_1[];
+extern const sg_format_1 sg_engine_format_1;
 
 #endif

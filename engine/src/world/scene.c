@@ -114,7 +114,7 @@ static const char *keep_text(sage_scene *scene, const char *text)
 // Saves and recordings know their level by its hash, so that must outlive a behavior's gaining a field.
 static const sage_type *old_table(sage_scene *scene, const sage_type *type)
 {
-    return sg_stable_table(&scene->old_tables, sg_engine_format_1, type);
+    return sg_stable_table(&scene->old_tables, sg_engine_format_1.structs, type);
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text)

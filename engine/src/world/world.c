@@ -15,7 +15,7 @@
 
 #include <string.h>
 
-SAGE_GAME(sage_engine_game, .library = true, .format_1 = sg_engine_format_1,
+SAGE_GAME(sage_engine_game, .library = true, .format_1 = &sg_engine_format_1,
           SAGE_EVENTS(&sage_game_started, &sage_game_stopped, &sage_game_paused, &sage_game_resumed,
                       &sage_replay_finished, &sage_replay_failed, &sage_level_loading, &sage_level_progress,
                       &sage_level_loaded, &sage_level_activated, &sage_level_unloaded, &sage_level_failed,

@@ -21,3 +21,9 @@ for flags in "--fps 30" "--fps 144" "--check-determinism"; do
     outcome=$(replay "${words[@]}")
     [[ $outcome == "$expected" ]] || { echo "with $flags: $outcome" >&2 && exit 1; }
 done
+
+# Release 1.0 recorded this, under other physics and when crystals listened to every trigger.
+old=$(replay "$SAGE_SOURCE/examples/vault/tests/release_1_0.rec")
+echo "$old"
+grep -Eq '"unverified": ?true' <<<"$old"
+grep -Eq '"skipped": ?0' <<<"$old"

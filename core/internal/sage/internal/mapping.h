@@ -30,8 +30,8 @@ SG_SHARED void sg_mappings_free(sg_mappings *mappings);
 
 // ---- Format 1 ----
 //
-// Its files hold no field tables, so each library lists the structs that it had in release 1.0. Both kinds of
-// list end with an all-zero item.
+// Its files hold no field tables, so each library lists the structs that it had in release 1.0. Every kind of
+// list ends with an all-zero item.
 
 typedef struct sg_format_1_default {
     const char *path;
@@ -43,6 +43,16 @@ typedef struct sg_format_1_struct {
     const char *fields;                  // in order; "parts[64]" is an array, and "name:64" a string
     const sg_format_1_default *defaults; // of the behavior with this state, where they were not zero
 } sg_format_1_struct;
+
+// A subscription that release 1.0 lacked, and the one that a game had to use in its place.
+typedef struct sg_format_1_subscription {
+    const char *now, *then;
+} sg_format_1_subscription;
+
+typedef struct sg_format_1 {
+    const sg_format_1_struct *structs;
+    const sg_format_1_subscription *subscriptions;
+} sg_format_1;
 
 // ---- Stable hashes ----
 //
