@@ -58,8 +58,7 @@ SAGE_CLASS(Ball, SAGE_BEHAVIORS(&sage_node, &sage_body, &home),
            SAGE_START(SAGE_WITH(sage_node, mesh, "ball"),
                       SAGE_WITH(sage_body, shape, SAGE_SPHERE(BALL_RADIUS)), SAGE_WITH(sage_body, mass, 6),
                       SAGE_WITH(sage_body, restitution, 0.65F), SAGE_WITH(sage_body, linear_damping, 0.4F),
-                      SAGE_WITH(sage_body, angular_damping, 0.6F), SAGE_WITH(sage_body, gravity_scale, 2),
-                      SAGE_WITH(sage_body, continuous, true)));
+                      SAGE_WITH(sage_body, angular_damping, 0.6F), SAGE_WITH(sage_body, gravity_scale, 2)));
 
 SAGE_CLASS(Crate, SAGE_BEHAVIORS(&sage_node, &sage_body, &home),
            SAGE_START(SAGE_WITH(sage_node, mesh, "crate"),

@@ -176,7 +176,7 @@ static sage_status build(sage_level *level, void *state, float *progress, sage_e
     Builder *b = &(Builder){sage_level_scene(level), sage_level_meshes(level), error, SAGE_OK};
     const sage_look look = evening();
     // Tight limits keep a room small.
-    const sage_physics_settings physics = {.max_bodies = 64, .max_contacts = 512};
+    const sage_physics_settings physics = {.max_bodies = 64};
     if (sage_scene_set_look(b->scene, &look, error) || sage_scene_set_physics(b->scene, &physics, error))
         return error->status;
 

@@ -59,5 +59,4 @@ SAGE_CLASS(Ball, SAGE_BEHAVIORS(&sage_node, &sage_body, &ball),
                       SAGE_WITH(sage_node, tint, 0xFF7A29FF), SAGE_WITH(sage_node, glow, 2.5F),
                       SAGE_WITH(sage_body, shape, SAGE_SPHERE(0.5F)), SAGE_WITH(sage_body, mass, 1.5F),
                       SAGE_WITH(sage_body, restitution, 0.35F), SAGE_WITH(sage_body, gravity_scale, 0.4F),
-                      SAGE_WITH(sage_body, continuous, true),
                       SAGE_WITH(sage_body, mask, SAGE_ALL_LAYERS & ~PLAYER_LAYER)));
