@@ -46,7 +46,7 @@ static sage_entity spawn_mixed(sage_sim *sim, int kind, sage_vec3 at, uint64_t r
     const sage_entity entity =
         kind < 5
             ? SAGE_SPAWN(sim, "Body", SAGE_WITH(sage_node, position, at), BODY(shape, shapes[kind]),
-                         BODY(report_collisions, kind == 0), BODY(continuous, kind == 1))
+                         BODY(report_collisions, kind == 0))
             : SAGE_SPAWN(
                   sim, "Compound", SAGE_WITH(sage_node, position, at), SAGE_WITH(sage_compound, count, 2),
                   SAGE_WITH(sage_compound, parts, {SAGE_BOX(0.9F, 0.3F, 0.3F), SAGE_CAPSULE(0.15F, 0.9F)}));

@@ -97,7 +97,7 @@ static void spawn(const Roll *roll)
     else
         made = SAGE_SPAWN(
             roll->sim, "Body", AT(roll->at), BODY(shape, first), BODY(report_collisions, variant & 1),
-            BODY(continuous, variant == 4), BODY(velocity, sage_vec3_scale(roll->way, variant == 4 ? 60 : 1)),
+            BODY(velocity, sage_vec3_scale(roll->way, variant == 4 ? 60 : 1)),
             BODY(angular_velocity, roll->way), BODY(fixed_rotation, variant == 5),
             BODY(never_sleeps, variant == 6), BODY(restitution, variant == 7 ? 0.6F : 0),
             BODY(gravity_scale, variant == 8 ? 0.4F : 1), BODY(linear_damping, variant == 9 ? 0.8F : 0.05F));
@@ -212,12 +212,29 @@ static void take_stock(const Roll *roll)
     if (sage_node_position(fallen).y < -10) despawn(roll, fallen);
 }
 
+// A heavy load on a light chain, and a tall stack, which each get a solver of their own.
+static void build_trials(sage_sim *sim)
+{
+    sage_id previous = 0;
+    for (int i = 0; i < 7; i++) {
+        const sage_entity link =
+            SAGE_SPAWN(sim, "Body", AT(V(0.5F * (float)i, 9, -4)), BODY(shape, SAGE_BOX(0.45F, 0.1F, 0.1F)),
+                       BODY(mass, i == 6 ? 300 : 1));
+        SAGE_SPAWN(sim, "Joint", JOINT(kind, SAGE_JOINT_HINGE), JOINT(body, link.id), JOINT(other, previous),
+                   JOINT(axis, {0, 0, 1}), JOINT(anchor, {-0.25F, 0, 0}));
+        previous = link.id;
+        SAGE_SPAWN(sim, "Body", AT(V(-1, 0.2F + 0.4F * (float)i, -1)),
+                   BODY(shape, SAGE_BOX(0.4F, 0.4F, 0.4F)));
+    }
+}
+
 static void direct(sage_entity self, Director *state)
 {
     const float time = (float)sage_sim_tick(self.sim) * sage_sim_dt(self.sim);
     sage_node_set_pose(any(self.sim, (sage_query){.class_name = "Lift"}),
                        V(-5, 0.8F + 0.7F * sage_sinf(time), 0),
                        sage_quat_from_axis_angle(V(0, 1, 0), time / 3));
+    if (sage_sim_tick(self.sim) % CYCLE == BUSY) build_trials(self.sim);
     Roll roll = {.sim = self.sim, .state = state};
     for (int i = 0; i < 3; i++) {
         roll.at = sage_random_vec3(self.sim, V(-5, 0.3F, -5), V(5, 3, 5));

@@ -33,7 +33,7 @@ function spawnRows(count: number): void {
     const shape = { kind: 'sphere', size: { x: 1, y: 1, z: 1 } } as const;
     for (let i = 0; i < count; i++) {
         const position = { x: (i % 100) * 0.99, y: 50, z: Math.floor(i / 100) * 2 };
-        engine.simulation.spawn('Body', { state: { node: { position }, body: { shape, continuous: true } } });
+        engine.simulation.spawn('Body', { state: { node: { position }, body: { shape } } });
     }
 }
 
