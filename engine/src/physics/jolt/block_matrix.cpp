@@ -36,8 +36,9 @@ static void invert(Block &a)
         for (size_t i = 0; i < 6; i++) {
             if (i == k) continue;
             const double factor = a[i][k];
-            a[i][k] = 0;
+            // In this order, since LLVM 14 for WebAssembly would read `factor` after a store that came first.
             add_scaled(a[i], a[k], -factor);
+            a[i][k] = 0 - factor * scale;
         }
     }
 }

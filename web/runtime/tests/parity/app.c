@@ -110,7 +110,6 @@ static const sage_level_config levels[] = {
     LEVEL("arena", .cells = 16, .directed = true),
     LEVEL("open", .cells = 2),
     LEVEL("few contacts", .cells = 2, .physics.max_contacts = 8),
-    LEVEL("very many contacts", .cells = 16, .physics.max_contacts = 200000),
     LEVEL("very fine ground", .cells = 600),
     {0},
 };

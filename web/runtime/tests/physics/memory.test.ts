@@ -5,7 +5,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { enter, hashesOfSteps, open, STEP } from './play.js';
 
 let engine: GameEngine;
-let game: { _malloc(size: number): number; HEAPU8: Uint8Array };
+let game: { _malloc(size: number): number; _free(block: number): void; HEAPU8: Uint8Array };
 
 beforeEach(async () => {
     engine = await open({
@@ -56,22 +56,22 @@ test('worlds, spawns, queries and snapshots leave nothing behind', async () => {
 
 test('a world that there is no memory for is an error, and the game goes on', async () => {
     await enter(engine, 'arena');
-    while (game._malloc(1 << 27));
-    expect(await failureOf(() => enter(engine, 'very many contacts'))).toMatch(/out of memory for physics/);
+    const spare = game._malloc(1 << 26);
+    while (game._malloc(1 << 22));
+    expect(await failureOf(() => enter(engine, 'open'))).toMatch(/out of memory/);
+    // Enough for a world, but not for this one's ground.
+    game._free(spare);
     expect(await failureOf(() => enter(engine, 'very fine ground'))).toMatch(/out of memory for a shape/);
     expect(engine.fault).toBeNull();
     expect(new Set(hashesOfSteps(engine, 10)).size).toBe(10);
 });
 
-test.each(['very many contacts', 'very fine ground'])(
-    'the level "%s" fits, and holds a body up',
-    async (level) => {
-        await enter(engine, level);
-        const box = engine.simulation.spawn('Body', { state: { node: { position: { x: 0, y: 1, z: 0 } } } });
-        hashesOfSteps(engine, 60);
-        expect(box.get('node')?.position.y).toBeCloseTo(0.5, 1);
-    },
-);
+test('a ground of 720,000 triangles fits, and holds a body up', async () => {
+    await enter(engine, 'very fine ground');
+    const box = engine.simulation.spawn('Body', { state: { node: { position: { x: 0, y: 1, z: 0 } } } });
+    hashesOfSteps(engine, 60);
+    expect(box.get('node')?.position.y).toBeCloseTo(0.5, 1);
+});
 
 test('running out of contacts fails the step', async () => {
     await enter(engine, 'few contacts');
@@ -96,6 +96,19 @@ test('running out of pairs whose bounds overlap fails the step, though nothing t
     hashesOfSteps(engine, 3);
     spawnRods(20, 60);
     expect(await failureOf(() => engine.simulation.step())).toMatch(/ran out of its 8 contacts/);
+});
+
+test('room for contacts grows with the world', async () => {
+    await enter(engine, 'open');
+    const shape = { kind: 'sphere', size: { x: 1, y: 1, z: 1 } } as const;
+    for (let i = 0; i < 400; i++)
+        engine.simulation.spawn('Body', {
+            state: { node: { position: { x: i / 1000, y: 50, z: 0 } }, body: { shape } },
+        });
+    const snapshot = engine.simulation.snapshot();
+    const hashes = hashesOfSteps(engine, 2);
+    engine.simulation.restore(snapshot);
+    expect(hashesOfSteps(engine, 2)).toEqual(hashes);
 });
 
 test('a full world, all awake and touching, steps and rolls back', async () => {
