@@ -29,6 +29,11 @@ void sg_manifest_write(const sage_schema *schema, sage_writer *writer);
 sage_status sg_manifest_read(sg_manifest *manifest, const sage_schema *schema, sage_reader *reader,
                              const char *noun, sage_error *error);
 
+// ---- digests.c ----
+
+// Reads a stored list of data files, or takes NULL for none. Fails with MISMATCH naming a file, or CORRUPT.
+sage_status sg_digests_check(const sage_schema *schema, sage_reader *stored, sage_error *error);
+
 // ---- tables.c ----
 
 void sg_tables_write(const sage_schema *schema, sage_writer *writer);

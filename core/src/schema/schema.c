@@ -226,5 +226,6 @@ void sage_schema_destroy(sage_schema *schema)
     sage_free(&allocator, schema->groups.items);
     sage_free(&allocator, schema->events_by_address);
     sg_names_free(&schema->names, &allocator);
+    sage_writer_free(&schema->digests);
     sage_free(&allocator, schema);
 }

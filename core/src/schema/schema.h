@@ -82,7 +82,8 @@ struct sage_schema {
     uint64_t fingerprint, layout;
     sg_format_1 format_1; // the engine's, or all zero
     sage_allocator allocator;
-    // The only members that change, and neither affects a result.
+    sage_writer digests; // of the game's data files, which the host sets; empty if there are none
+    // The only members that change while simulations run, and neither affects a result.
     atomic_size_t references;
     atomic_uint_fast64_t last_stamp;
 };

@@ -74,7 +74,8 @@ sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_writer *wri
         sg_event_write(writer, &event, record->flags & (SG_TO_ID | SG_TO_NAME));
     }
     const bool extended = snapshot->extension && snapshot->saved;
-    sage_write_u8(writer, extended);
+    sage_write_u8(writer, (extended ? SG_HAS_EXTENSION : 0) | (schema->digests.size ? SG_HAS_DIGESTS : 0));
+    sage_write_bytes(writer, schema->digests.data, schema->digests.size);
     sage_error cause = {.message = "the extension could not be exported"};
     cause.status = extended ? snapshot->extension->write(snapshot->saved, writer, &cause) : SAGE_OK;
     if (!cause.status) return sg_envelope_close(writer, start, &sg_snapshot_format, error);

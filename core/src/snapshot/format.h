@@ -4,7 +4,8 @@
 //   tick, generator, slot count
 //   entities in insertion order: id, class, chosen id, states, tag changes, timers
 //   free ids in the order they are handed out
-//   actions that are not idle, waiting events, and the extension's bytes if it saved any
+//   actions that are not idle, waiting events
+//   a byte that says which of these follow: the data files' hashes, the extension's bytes
 #ifndef SAGE_SNAPSHOT_FORMAT_H
 #define SAGE_SNAPSHOT_FORMAT_H
 
@@ -16,6 +17,8 @@ extern const sg_format sg_snapshot_format;
 
 // Each list within an entity, and the lists of free ids and actions, end with a zero byte.
 enum { SG_END_OF_LIST };
+// The bits of the byte ahead of the optional parts.
+enum { SG_HAS_EXTENSION = 1, SG_HAS_DIGESTS = 2 };
 
 void sg_write_timer(sage_writer *writer, sage_timer timer);
 // The event is NULL at the end of a list.

@@ -120,7 +120,6 @@ static sage_status read_events(importing *job)
 
 static sage_status read_extension(importing *job, const sage_sim *sim)
 {
-    if (!sage_read_u8(&job->reader)) return SAGE_OK;
     // What other physics kept means nothing to ours, which starts again from the entities' state.
     if (job->has_physics && job->builder.draft->unverified) {
         job->reader.position = job->reader.size;
@@ -130,6 +129,17 @@ static sage_status read_extension(importing *job, const sage_sim *sim)
     (void)malformed(job, "the extension's part"); // in case it fails without saying why
     return job->error->status = sim->extension->read(sim->extension_user, &job->reader,
                                                      &job->builder.draft->saved, job->error);
+}
+
+static sage_status read_optional_parts(importing *job, const sage_sim *sim)
+{
+    const uint8_t parts = sage_read_u8(&job->reader);
+    if (job->reader.failed || parts > (SG_HAS_EXTENSION | SG_HAS_DIGESTS)) return malformed(job, "the end");
+    // Format 1 says nothing of data files, so whatever the game has now will do.
+    if (job->manifest.format > 1 &&
+        sg_digests_check(sim->store.schema, parts & SG_HAS_DIGESTS ? &job->reader : NULL, job->error))
+        return job->error->status;
+    return parts & SG_HAS_EXTENSION ? read_extension(job, sim) : SAGE_OK;
 }
 
 static sage_status read_body(importing *job, sage_sim *sim)
@@ -158,7 +168,7 @@ static sage_status read_body(importing *job, sage_sim *sim)
     status = read_entities(job);
     if (!status) status = read_actions(job);
     if (!status) status = read_events(job);
-    if (!status) status = read_extension(job, sim);
+    if (!status) status = read_optional_parts(job, sim);
     if (!status && (reader->failed || reader->position != reader->size)) return malformed(job, "the end");
     return status;
 }

@@ -3,6 +3,7 @@
 #define SAGE_TYPES_WALK_H
 
 #include <sage/bytes.h>
+#include <sage/internal/types.h>
 
 // A scalar or string, and the way to it.
 typedef struct sg_leaf {
@@ -44,8 +45,6 @@ static inline const sage_type *sg_type_or_none(const sage_type *type)
     return type ? type : &sage_type_of_sage_none;
 }
 
-// Refuses a table that does not describe its whole struct.
-sage_status sg_type_check(const sage_type *type, sage_error *error);
 uint32_t sg_type_alignment(const sage_type *type);
 // Whether sage_value_check could refuse a value of this type.
 bool sg_type_needs_checking(const sage_type *type);

@@ -6,6 +6,7 @@
 
 #include <sage/assets.h>
 #include <sage/audio.h>
+#include <sage/data.h>
 #include <sage/debug.h>
 #include <sage/draw.h>
 #include <sage/input.h>
@@ -70,6 +71,8 @@ typedef struct sage_app {
     sage_save_rules saves;
     sage_workers workers;         // for large batch runs: see sage_thread_pool
     const sage_command *commands; // for the debug console; ended by an all-zero item
+    // Each is given to sage_engine_load_data, on a server too. Ended by an all-zero item.
+    const sage_data_file *data_files;
 } sage_app;
 
 // Makes an engine, and runs the app's `setup`. With no platform it is headless. Fails as sage_schema_create
@@ -81,8 +84,8 @@ SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platfor
 SAGE_API void sage_engine_destroy(sage_engine *engine);
 // The cause of the latest failed call.
 SAGE_API const sage_error *sage_engine_error(const sage_engine *engine);
-// The first failure that a host should end on, or NULL: a level that failed with none running, a failed
-// replay, or a divergence.
+// The first failure that a host should end on, or NULL: a level that failed with none running, a bad
+// data file, a failed replay, or a divergence.
 SAGE_API const sage_error *sage_engine_fault(const sage_engine *engine);
 // What the app's callbacks get.
 SAGE_API void *sage_engine_user(const sage_engine *engine);
@@ -96,7 +99,8 @@ SAGE_API sage_audio *sage_engine_audio(const sage_engine *engine);
 // pointer.
 SAGE_API sage_sim *sage_engine_sim(const sage_engine *engine);
 // Replaces the simulation with a new world of this scene. `meshes` may be NULL. Fails with REFUSED inside
-// an event callback, or as sage_world_create and sage_sim_attach do, and then the old one stays.
+// an event callback or while a data file is loading, or as that file, sage_world_create and sage_sim_attach
+// do, and then the old one stays.
 SAGE_API sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scene,
                                                     sage_mesh_source *meshes);
 

@@ -74,7 +74,7 @@ SAGE_API sage_status sage_entity_change_level(sage_entity self, const char *name
 
 // The current level's name, or NULL.
 SAGE_API const char *sage_engine_level(const sage_engine *engine);
-// True while a request waits. `progress` may be NULL, and gets 0 to 1.
+// True while a request or a data file waits. `progress` may be NULL, and gets 0 to 1.
 SAGE_API bool sage_engine_is_loading(const sage_engine *engine, float *progress);
 // Whether the level is whole and in memory, current or not.
 SAGE_API bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name);

@@ -271,6 +271,11 @@ size_t sg_assets_update(sage_assets *assets)
     return assets->loading_count;
 }
 
+sg_file_source *sg_assets_source(sage_assets *assets)
+{
+    return &assets->source;
+}
+
 size_t sage_assets_count(const sage_assets *assets)
 {
     return assets->count;

@@ -93,7 +93,7 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
         (app->frame && !sage_engine_on_frame(engine, app->frame, engine->user))) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the engine");
     }
-    if (sg_levels_create(engine)) *error = engine->error;
+    if (sg_data_create(engine) || sg_levels_create(engine)) *error = engine->error;
     return error->status;
 }
 
@@ -110,6 +110,7 @@ static void free_engine(sage_engine *engine)
     engine->sim = engine->bound = NULL;
     sg_levels_destroy(engine);
     sg_saves_destroy(engine);
+    sg_data_destroy(engine);
     sg_rewind_destroy(&engine->rewind, &allocator);
     sg_view_destroy(&engine->view, &allocator);
     SG_FREE(&allocator, engine->callbacks);
@@ -277,6 +278,8 @@ sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scen
             engine, SAGE_ERROR_REFUSED,
             "the simulation cannot be rebuilt from an event callback: change the level instead");
     }
+    sage_error error;
+    if (sg_data_require(engine, &error)) return sg_engine_raise(engine, error.status, "%s", error.message);
     const sage_app *app = &engine->app;
     const sage_level *activating = engine->levels.activating;
     const sage_world_desc desc = {
@@ -296,7 +299,6 @@ sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scen
         .meshes = meshes,
         .physics_threads = app->physics_threads,
     };
-    sage_error error;
     sage_sim *sim = sg_world_create(&desc, engine->levels.arrival, &error);
     if (!sim) return sg_engine_adopt(engine, &error);
     sage_sim_check_determinism(sim, app->check_determinism);

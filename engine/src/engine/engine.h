@@ -2,6 +2,7 @@
 #ifndef SG_ENGINE_H
 #define SG_ENGINE_H
 
+#include "data/data.h"
 #include "engine/match.h"
 #include "engine/probe.h"
 #include "engine/rewind.h"
@@ -44,6 +45,7 @@ struct sage_engine {
     sage_replay *replay;
     sage_tape tape;
 
+    sg_data_files data_files;
     sg_levels levels;
     sg_saves saves;
     sg_match match;

@@ -181,6 +181,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     sg_rig_check_names(&engine->rig, engine->bound, (float)elapsed_seconds, &engine->app.logger);
 
     sg_assets_update(engine->assets);
+    sg_data_update(engine);
     sg_levels_update(engine);
     sg_input_route(engine->input, engine->replay || engine->match.client);
     if (engine->match.client) {

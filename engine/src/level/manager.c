@@ -106,6 +106,9 @@ static sage_status choose_class(sage_level *level, sage_error *error)
 // One frame's share of a load.
 static sage_status advance(sage_level *level, sage_error *error)
 {
+    // Property handlers and the level's class may read the game's data.
+    if (sg_data_is_loading(level->engine)) return SAGE_OK;
+    if (sg_data_require(level->engine, error)) return error->status;
     sage_status status = level->phase == SG_LEVEL_QUEUED ? start_loading(level, error) : SAGE_OK;
     float done = 1;
     if (!status && level->phase == SG_LEVEL_FILE) {

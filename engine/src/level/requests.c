@@ -122,8 +122,9 @@ bool sage_engine_is_loading(const sage_engine *engine, float *progress)
     for (size_t i = 0; !watched && i < levels->open.count; i++) {
         if (levels->open.items[i]->phase != SG_LEVEL_LOADED) watched = levels->open.items[i];
     }
-    if (progress) *progress = watched ? watched->progress : 1;
-    return watched != NULL;
+    const bool data = sg_data_is_loading(engine);
+    if (progress) *progress = watched ? watched->progress : (float)!data;
+    return watched || data;
 }
 
 bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name)

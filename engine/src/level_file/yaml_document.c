@@ -201,7 +201,7 @@ static bool add(sg_yaml *yaml, json_t *value)
     if (is_empty(value)) return true;
     if (yaml->root) {
         yaml->place = sg_yaml_find(yaml, value);
-        return fail(yaml, SAGE_ERROR_CORRUPT, "a second document starts here, and a level is one document");
+        return fail(yaml, SAGE_ERROR_CORRUPT, "a second document starts here, and the file must be just one");
     }
     yaml->root = value;
     return true;

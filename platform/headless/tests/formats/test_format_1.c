@@ -158,6 +158,22 @@ TEST(a_snapshot_with_physics_opens_with_every_entity_and_field_and_goes_on)
     sage_engine_destroy(engine);
 }
 
+typedef struct {
+    int32_t lives;
+} Tuning;
+SAGE_STRUCT(Tuning, lives);
+
+TEST(a_recording_opens_in_a_game_that_has_since_gained_a_data_file)
+{
+    Tuning tuning = {0};
+    sage_app app = heirloom_app;
+    app.data_files = (const sage_data_file[]){{"../tuning.yaml", &sage_type_of_Tuning, &tuning, false}, {0}};
+    sage_engine *engine = open_yard_with(app, NULL);
+    assert_int_equal(tuning.lives, 5);
+    assert_int_equal(replay(engine, "format_1/yard.rec").length, 92);
+    sage_engine_destroy(engine);
+}
+
 // It holds input, each kind of change from outside, one made during a drain, and both kinds of restore.
 TEST(a_recording_plays_every_change_to_its_end_and_is_unverified)
 {
