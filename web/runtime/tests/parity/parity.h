@@ -1,4 +1,4 @@
-// A game that uses all of physics, for comparing the two back ends of its seam.
+// A game that uses all of physics, for comparing its bits natively and in WebAssembly.
 #ifndef PARITY_H
 #define PARITY_H
 
