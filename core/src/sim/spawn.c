@@ -230,3 +230,8 @@ sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id
         return sage_sim_entity(sim, 0);
     return sage_sim_entity(sim, row.id);
 }
+
+uint64_t sg_sim_next_serial(const sage_sim *sim)
+{
+    return sim->next_serial;
+}

@@ -13,7 +13,7 @@
 SAGE_BEGIN_DECLS
 
 // The layout that this engine writes. It reads every earlier one.
-#define SAGE_SAVE_FORMAT 1
+#define SAGE_SAVE_FORMAT 2
 // Bytes, with the terminator, in a slot's name or a setting's key, and in a save's title and summary. Each is
 // any UTF-8 text.
 #define SAGE_SLOT_NAME_SIZE 64
@@ -66,12 +66,12 @@ typedef struct sage_save_desc {
 SAGE_API sage_status sage_engine_save(struct sage_engine *engine, const char *slot,
                                       const sage_save_desc *desc);
 // These load a slot's save, or the one before it: its level unless that is the current one, and then the
-// world, all or nothing. They fail as above.
+// world, all or nothing. It is merged with the level if that has been edited since. They fail as above.
 SAGE_API sage_status sage_engine_load_save(struct sage_engine *engine, const char *slot);
 SAGE_API sage_status sage_engine_load_previous_save(struct sage_engine *engine, const char *slot);
 // Deletes a slot, with its previous save. Deleting an empty one succeeds. Fails as above.
 SAGE_API sage_status sage_engine_delete_save(struct sage_engine *engine, const char *slot);
-// True until every request has been answered and every setting written.
+// True until every request has been answered, and every setting written or reported as failed.
 SAGE_API bool sage_engine_is_storage_busy(const struct sage_engine *engine);
 
 // What a save's heading holds.
@@ -106,7 +106,7 @@ SAGE_API sage_status sage_engine_export_save(struct sage_engine *engine, const s
 SAGE_API sage_status sage_engine_import_save(struct sage_engine *engine, const void *bytes, size_t size);
 
 // From "saves": "save:written", "save:loaded", "save:deleted" and "save:failed". The last also reports a
-// setting that could not be written, with its key as the slot.
+// setting that could not be written, with its key as the slot. That write is tried again until it succeeds.
 typedef struct sage_save_news {
     char slot[SAGE_SLOT_NAME_SIZE];
     char message[SAGE_MESSAGE_SIZE]; // the cause of a failure

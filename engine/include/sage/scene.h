@@ -85,7 +85,7 @@ typedef struct sage_placement {
     const char *id;                 // a chosen id, or NULL
     const sage_override *overrides; // ended by an all-zero item, or NULL
     uint32_t parent;                // an earlier placement's index plus one; the transform is then local
-    const char *label;              // for messages and tools, such as a glTF node's name; or NULL
+    const char *label;              // for messages, and for saves to know it by if it has no id; or NULL
     const char *const *tags;        // beyond its class's; ended by NULL, or NULL
     const char *spawn_point;        // the one it appears at, or NULL
 } sage_placement;

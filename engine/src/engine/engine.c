@@ -299,7 +299,7 @@ sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scen
         .meshes = meshes,
         .physics_threads = app->physics_threads,
     };
-    sage_sim *sim = sg_world_create(&desc, engine->levels.arrival, &error);
+    sage_sim *sim = sg_world_create(&desc, engine->levels.arrival, true, &error);
     if (!sim) return sg_engine_adopt(engine, &error);
     sage_sim_check_determinism(sim, app->check_determinism);
     sg_engine_discard(engine);

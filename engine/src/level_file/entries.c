@@ -172,7 +172,9 @@ bool sg_level_build_entry(sg_level_file *file, size_t index)
     entry item = {.json = json_array_get(file->sections[SG_ENTITIES], index),
                   .thing = sg_thing_make(name),
                   .pose = sage_transform_identity()};
-    return read_entry(file, &item) && build(file, &item);
+    if (!read_entry(file, &item)) return false;
+    if (item.thing.name != name) item.makeup.path = item.thing.name;
+    return build(file, &item);
 }
 
 static uint64_t hash_without_case(const char *name)
@@ -213,6 +215,8 @@ bool sg_level_build_spawn(sg_level_file *file, size_t point)
                   .makeup = {.spawn_point = at.name},
                   .pose = at.transform};
     item.pose.scale = (sage_vec3){1, 1, 1};
+    const char *path = point < file->point_paths.count ? file->point_paths.items[point] : NULL;
+    item.makeup.path = path ? path : at.name;
     if (!read_entry(file, &item)) return false;
     if (item.keys[POSITION] || item.thing.spawn)
         return sg_level_fail(

@@ -52,6 +52,7 @@ static bool let_go(sg_level_file *file)
     sg_stash_free(&file->scratch, &file->desc.allocator);
     sg_stash_free(&file->draft, &file->desc.allocator);
     SG_FREE(allocator, file->spawn_list);
+    SG_FREE(allocator, file->point_paths);
     SG_FREE(allocator, file->links);
     SG_FREE(allocator, file->geometry_keys);
     SG_FREE(allocator, file->overrides);

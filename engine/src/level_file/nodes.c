@@ -1,6 +1,5 @@
 #include "level_file/reader.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static uint32_t after(const sage_model *model, uint32_t node)
@@ -180,7 +179,8 @@ static bool gather_riders(sg_level_file *file, uint32_t index, uint32_t placemen
     return true;
 }
 
-static bool prepare_owner(sg_level_file *file, uint32_t index, sg_makeup *makeup, char mesh[SAGE_PATH_SIZE])
+static bool prepare_owner(sg_level_file *file, uint32_t index, sg_makeup *makeup,
+                          char mesh[SAGE_MESH_KEY_SIZE])
 {
     const sage_model_node *node = &file->model->nodes[index];
     sg_thing *thing = &file->things[index];
@@ -200,8 +200,7 @@ static bool prepare_owner(sg_level_file *file, uint32_t index, sg_makeup *makeup
     if ((makeup->hidden || sg_thing_is_drawn(thing)) && !add_to_mesh(file, index, &shear)) return false;
     if (!gather_riders(file, index, (uint32_t)placements + 1, &shear)) return false;
     if (!file->parts.count) return true;
-    // Names repeat, so a number is added: one that stays the same when only scenery is added.
-    snprintf(mesh, SAGE_PATH_SIZE, "%.900s#%zu", node->name, placements);
+    sg_placement_mesh_key(node->name, placements, mesh);
     makeup->mesh = mesh;
     return sg_level_check(
         file, NULL,
@@ -282,9 +281,10 @@ bool sg_level_build_node(sg_level_file *file, size_t index)
     if ((thing->has_overrides || thing->has_handlers) && !parse_extras(file, node)) return false;
 
     sage_instance part;
-    char mesh[SAGE_PATH_SIZE];
+    char mesh[SAGE_MESH_KEY_SIZE];
     sg_makeup makeup = {.parts = &part,
                         .part_count = own_part(file, (uint32_t)index, &part),
+                        .node = node,
                         .world = &node->world,
                         .pose = &node->local,
                         .properties = thing->has_overrides ? file->extras : NULL};

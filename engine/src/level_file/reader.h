@@ -6,6 +6,7 @@
 #include "util/containers.h"
 #include "util/json_value.h"
 #include "util/text.h"
+#include "world/world.h"
 
 #include <sage/internal/level_file.h>
 
@@ -58,6 +59,8 @@ typedef struct sg_makeup {
     const json_t *properties;   // where "behavior.field" keys are, or NULL
     const json_t *state;        // or NULL
     const char *id, *spawn_point;
+    const sage_model_node *node; // that it is made of, or NULL
+    const char *path;            // of an entry: the name that it is known by, or NULL
     const char *const *tags;
     uint32_t tint; // 0xRRGGBBAA, or zero for none
 } sg_makeup;
@@ -107,6 +110,7 @@ struct sg_level_file {
     sg_table unknown_classes, ids;
     sg_table spawn_entries; // the YAML's spawns, by the hash of a folded name
     SG_ARRAY(struct sg_spawn_entry) spawn_list;
+    SG_ARRAY(const char *) point_paths; // of the scene's spawn points; NULL for one with no name of its own
     SG_ARRAY(struct sg_pending_link) links;
     sg_table fitted; // geometry keys of whole meshes, as places in `geometry_keys`
     SG_ARRAY(uint64_t) geometry_keys;
@@ -211,6 +215,13 @@ const sage_property_handler *sg_level_find_handler(const sg_level_file *file, co
 // For sg_json_reading, while a field of the draft is read.
 bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id *id, sage_error *error);
 bool sg_level_resolve_links(sg_level_file *file);
+
+// ---- paths.c: what a save knows a placement by ----
+
+// Names the placement that was just made of a thing. `first` is false for a body or trigger that rides on it.
+bool sg_level_name_placement(sg_level_file *file, const sg_makeup *makeup, bool first);
+// Notes where the spawn point that was just added comes from.
+bool sg_level_name_point(sg_level_file *file, const sg_makeup *makeup);
 
 // ---- things.c ----
 

@@ -73,7 +73,7 @@ static bool finish_entity(job *work)
     }
     const uint32_t placed = sg_draft_finish(work->file, work->at, placement);
     if (!work->placed) work->placed = placed;
-    return placed != 0;
+    return placed && sg_level_name_placement(work->file, makeup, placed == work->placed);
 }
 
 static bool set_body_shape(job *work)
@@ -197,6 +197,7 @@ static bool add_markers(const job *work, const sage_mount *mount)
                         sage_scene_add_spawn_point(file->desc.scene, &(sage_spawn_point){thing->spawn, world},
                                                    &file->error)))
         return false;
+    if (thing->spawn && !sg_level_name_point(file, work->makeup)) return false;
     if (!thing->sound) return true;
     // Blender starts a path that is relative to the .blend file with "//".
     const char *path = thing->sound + (strncmp(thing->sound, "//", 2) == 0 ? 2 : 0);

@@ -7,10 +7,15 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
-SAGE_STRUCT(sg_save_heading, format, game, version, title, summary, saved_at, level, level_hash, tick,
-            step_rate);
+// Beyond this many, warnings are only counted.
+#define MAX_LOGGED_WARNINGS 100
+
+SAGE_STRUCT(sg_save_heading, format, game, version, title, summary, saved_at, level, level_hash, classes_hash,
+            tick, step_rate);
 
 sg_save_heading sg_save_heading_of(const sage_app *app)
 {
@@ -117,6 +122,40 @@ void sg_save_append_json(sage_writer *writer, json_t *json)
     json_decref(json);
 }
 
+json_t *sg_save_name_json(const char *name)
+{
+    const sage_field field = {.type = &sage_type_of_string, .size = (uint32_t)strlen(name) + 1};
+    return sg_value_to_json(&field, name);
+}
+
+bool sg_save_add_to_list(json_t *object, const char *key, json_t *value)
+{
+    if (!json_object_get(object, key)) json_object_set_new(object, key, json_array());
+    return json_array_append_new(json_object_get(object, key), value) == 0;
+}
+
+sage_id sg_save_id(const json_t *json)
+{
+    const sage_field field = sg_whole_field(&sage_type_of_sage_id);
+    sage_id id = 0;
+    return json && sg_value_from_json(&field, &id, json, "id", &(sg_json_reading){0}) ? id : 0;
+}
+
+void sg_save_warn(sage_engine *engine, sg_save *save, const char *format, ...)
+{
+    char message[SAGE_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    const uint64_t key = sage_hash_string(0, message);
+    size_t unused;
+    if (sg_table_get(&save->warned, key, &unused)) return;
+    if (!sg_table_put(&save->warned, &engine->app.allocator, key, 0)) save->out_of_memory = true;
+    if (save->warned.count <= MAX_LOGGED_WARNINGS)
+        sage_log(&engine->app.logger, SAGE_LOG_WARNING, SAGE_OK, "loading a save: %s", message);
+}
+
 static sage_status check_layout(const json_t *root, sage_error *error)
 {
     static const char *const lists[] = {"free_ids", "placed", "entities"};
@@ -129,6 +168,9 @@ static sage_status check_layout(const json_t *root, sage_error *error)
     size_t index;
     const json_t *entity;
     json_array_foreach (json_object_get(root, "entities"), index, entity) {
+        const json_t *start = json_object_get(entity, "start");
+        if (start && !json_is_object(start))
+            return sage_error_set(error, SAGE_ERROR_CORRUPT, "entities[%zu].start must be a mapping", index);
         if (json_is_string(json_object_get(entity, "class")) &&
             json_is_object(json_object_get(entity, "state")))
             continue;

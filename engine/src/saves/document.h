@@ -4,6 +4,7 @@
 
 #include "util/containers.h"
 #include "util/json_value.h"
+#include "world/world.h"
 
 #include <sage/level.h>
 
@@ -17,7 +18,7 @@ typedef struct sg_save_heading {
     char title[SAGE_SAVE_TITLE_SIZE], summary[SAGE_SAVE_SUMMARY_SIZE];
     int64_t saved_at;
     char level[SAGE_LEVEL_NAME_SIZE];
-    uint64_t level_hash, tick;
+    uint64_t level_hash, classes_hash, tick;
     uint32_t step_rate;
 } sg_save_heading;
 extern const sage_type sage_type_of_sg_save_heading;
@@ -29,6 +30,7 @@ typedef struct sg_save {
     sg_stash stash;
     void **hook_values; // one for each of the game's hooks, once restored
     sg_table warned;
+    bool out_of_memory; // for a warning
 } sg_save;
 
 // The game's name and version, as a heading holds them.
@@ -40,6 +42,14 @@ sage_status sg_save_read_heading(const sage_app *app, const json_t *json, sg_sav
 json_t *sg_save_parse_json(const void *bytes, size_t size, size_t flags, sage_error *error);
 // Takes over `json`. NULL counts as running out of memory.
 void sg_save_append_json(sage_writer *writer, json_t *json);
+// NULL if out of memory.
+json_t *sg_save_name_json(const char *name);
+// Takes over `value`, and makes the list if need be. False if out of memory.
+bool sg_save_add_to_list(json_t *object, const char *key, json_t *value);
+// An id in any form that an editor may leave it in, such as 1.0. Zero for anything else.
+sage_id sg_save_id(const json_t *json);
+// Each different warning is given once.
+void sg_save_warn(sage_engine *engine, sg_save *save, const char *format, ...) SAGE_PRINTF(3);
 
 sage_status sg_save_write(sage_engine *engine, const sage_save_desc *desc, sage_writer *writer,
                           sage_error *error);
@@ -61,9 +71,10 @@ static inline sage_status sg_save_no_memory(sage_error *error)
     return SAGE_ERROR_MEMORY;
 }
 
-static inline bool sg_has_state(const sage_behavior *behavior)
+// The id that the next spawn in the same slot gets.
+static inline sage_id sg_id_after_despawn(sage_id id)
 {
-    return behavior->state && behavior->state != &sage_type_of_sage_none;
+    return id + sg_id_slot(UINT64_MAX) + 1;
 }
 
 #endif

@@ -125,14 +125,51 @@ static void move(sage_migration *migration, json_t *root, const char *from, cons
     }
 }
 
+// What a migration writes counts as changed by play, so that a merge with an edited level keeps it. Null in
+// "start" says so without a starting value.
+static void mark_changed(sage_migration *migration, const json_t *entity, const char *path)
+{
+    json_t *parent = json_object_get(entity, "start");
+    while (json_is_object(parent)) {
+        const size_t size = strcspn(path, ".[");
+        const bool last = path[size] != '.';
+        if (last || !json_object_getn(parent, path, size))
+            check_memory(migration,
+                         json_object_setn_new(parent, path, size, last ? json_null() : json_object()));
+        parent = last ? NULL : json_object_getn(parent, path, size);
+        path += size + !last;
+    }
+}
+
+// Whether "start" has a whole that this path is only a part of.
+static bool is_inside_changed(json_t *start, const char *path)
+{
+    for (const char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.')) {
+        const json_t *outer = follow(start, path, (size_t)(dot - path), false);
+        if (outer && !json_is_object(outer)) return true;
+    }
+    return false;
+}
+
 // ---- Every entity ----
 
 void sage_migration_rename(sage_migration *migration, const char *class_name, const char *from,
                            const char *to)
 {
     size_t index = 0;
-    for (json_t *entity; (entity = next_of(migration, class_name, &index));)
-        move(migration, json_object_get(entity, "state"), from, to);
+    for (json_t *entity; (entity = next_of(migration, class_name, &index));) {
+        json_t *state = json_object_get(entity, "state"), *start = json_object_get(entity, "start");
+        // A list is one value to a merge, so what enters or leaves one is not traced.
+        const bool plain = !strchr(from, '[') && !(to && strchr(to, '['));
+        const bool untraced = to && !strstr(from, "[].") && follow(state, from, strlen(from), false) &&
+                              (!plain || is_inside_changed(start, from));
+        move(migration, state, from, to);
+        if (untraced) {
+            mark_changed(migration, entity, to);
+        } else if (plain) {
+            move(migration, start, from, to);
+        }
+    }
 }
 
 void sage_migration_remove(sage_migration *migration, const char *class_name, const char *path)
@@ -150,6 +187,9 @@ void sage_migration_rename_class(sage_migration *migration, const char *from, co
     size_t index = 0;
     for (json_t *entity; (entity = next_of(migration, NULL, &index));)
         replace_text(migration, json_object_get(entity, "class"), from, to);
+    json_t *placed;
+    json_array_foreach (json_object_get(migration->save->root, "placed"), index, placed)
+        replace_text(migration, json_object_get(placed, "class_name"), from, to);
 }
 
 // `member` is NULL where the list's items are the texts themselves.
@@ -167,6 +207,7 @@ void sage_migration_rename_tag(sage_migration *migration, const char *from, cons
 {
     rename_in_lists(migration, "tags", NULL, from, to);
     rename_in_lists(migration, "removed_tags", NULL, from, to);
+    rename_in_lists(migration, "start_tags", NULL, from, to);
 }
 
 void sage_migration_rename_event(sage_migration *migration, const char *from, const char *to)
@@ -225,6 +266,7 @@ void sage_migration_set(sage_migration *migration, const char *path, const sage_
     const sage_field field = {
         .type = type, .size = type->kind == SAGE_KIND_STRING ? (uint32_t)strlen(value) + 1 : type->size};
     place(migration, state, path, sg_value_to_json(&field, value));
+    mark_changed(migration, migration->current, path);
 }
 
 void sage_migration_despawn(sage_migration *migration)

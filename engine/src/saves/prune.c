@@ -5,36 +5,36 @@
 #include <sage/extension.h>
 #include <sage/internal/hosting.h>
 
-// What a despawn adds to an id before its slot is used again.
-#define NEXT_GENERATION ((uint64_t)sg_id_slot(UINT64_MAX) + 1)
-
 typedef struct family {
     json_t *entities;
     sg_table index_of; // by id
     size_t steps_left;
+    bool failed;
 } family;
 
-static json_int_t id_of(const json_t *entity)
+static sage_id id_of(const json_t *entity)
 {
-    return json_integer_value(json_object_get(entity, "id"));
+    return sg_save_id(json_object_get(entity, "id"));
 }
 
-static json_t *link_of(const json_t *entity, const char *name)
+static json_t *node_of(const json_t *entity)
 {
-    return json_object_get(json_object_get(json_object_get(entity, "state"), sage_node.name), name);
+    return json_object_get(json_object_get(entity, "state"), sage_node.name);
 }
 
-static uint64_t key_of(json_int_t id)
+static void set_link(family *all, const json_t *entity, const char *name, sage_id id)
 {
-    return sage_hash_u64(0, (uint64_t)id);
+    json_t *node = node_of(entity);
+    if (json_object_get(node, name) && json_object_set_new(node, name, json_integer((json_int_t)id)) != 0)
+        all->failed = true;
 }
 
 static json_t *linked(const family *all, const json_t *entity, const char *name)
 {
     size_t index;
-    const json_int_t id = json_integer_value(link_of(entity, name));
-    return id && sg_table_get(&all->index_of, key_of(id), &index) ? json_array_get(all->entities, index)
-                                                                  : NULL;
+    const sage_id id = sg_save_id(json_object_get(node_of(entity), name));
+    return id && sg_table_get(&all->index_of, sg_id_key(id), &index) ? json_array_get(all->entities, index)
+                                                                     : NULL;
 }
 
 static bool is_gone(const family *all, const json_t *entity)
@@ -53,13 +53,13 @@ static void close_up_children(family *all, json_t *parent)
          child = linked(all, child, "next_sibling"), all->steps_left--) {
         if (json_object_get(child, SG_SAVE_GONE)) continue;
         if (!first) first = child;
-        json_integer_set(link_of(last, "next_sibling"), id_of(child));
-        json_integer_set(link_of(child, "previous_sibling"), id_of(last));
+        set_link(all, last, "next_sibling", id_of(child));
+        set_link(all, child, "previous_sibling", id_of(last));
         last = child;
     }
-    json_integer_set(link_of(parent, "first_child"), id_of(first));
-    json_integer_set(link_of(first, "previous_sibling"), id_of(last));
-    json_integer_set(link_of(last, "next_sibling"), 0);
+    set_link(all, parent, "first_child", id_of(first));
+    set_link(all, first, "previous_sibling", id_of(last));
+    set_link(all, last, "next_sibling", 0);
 }
 
 static bool sort_out(family *all, json_t *kept, json_t *free_ids)
@@ -68,7 +68,7 @@ static bool sort_out(family *all, json_t *kept, json_t *free_ids)
     json_t *entity;
     json_array_foreach (all->entities, index, entity) {
         if (is_gone(all, entity)) {
-            const uint64_t next = (uint64_t)id_of(entity) + NEXT_GENERATION;
+            const sage_id next = sg_id_after_despawn(id_of(entity));
             if (json_array_append_new(free_ids, json_integer((json_int_t)next)) != 0) return false;
         } else {
             close_up_children(all, entity);
@@ -85,8 +85,8 @@ bool sg_save_prune(json_t *root, const sage_allocator *allocator)
     json_t *kept = json_array();
     bool good = kept != NULL;
     for (size_t i = 0; good && i < json_array_size(all.entities); i++)
-        good = sg_table_put(&all.index_of, allocator, key_of(id_of(json_array_get(all.entities, i))), i);
-    good = good && sort_out(&all, kept, json_object_get(root, "free_ids")) &&
+        good = sg_table_put(&all.index_of, allocator, sg_id_key(id_of(json_array_get(all.entities, i))), i);
+    good = good && sort_out(&all, kept, json_object_get(root, "free_ids")) && !all.failed &&
            json_object_set(root, "entities", kept) == 0;
     json_decref(kept);
     sg_table_free(&all.index_of, allocator);

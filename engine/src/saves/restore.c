@@ -1,13 +1,8 @@
 // Builds a snapshot from a save and restores it, so that nothing changes until all of it has been read.
 #include "engine/engine.h"
-#include "saves/document.h"
+#include "saves/merge.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
-
-// Beyond this many, warnings are only counted.
-#define MAX_LOGGED_WARNINGS 100
 
 typedef char name_text[SAGE_NAME_SIZE];
 
@@ -17,35 +12,13 @@ typedef struct loader {
     sg_save *save;
     sage_error *error;
     const char *owner; // the class being read, for warnings
-    bool out_of_memory;
-    // Room for one entity.
-    SG_ARRAY(char) states;
-    SG_ARRAY(const char *) tags;
-    SG_ARRAY(name_text) names;
-    SG_ARRAY(sage_timer) timers;
+    sg_save_merge merge;
 } loader;
-
-// Each different warning is given once.
-SAGE_PRINTF(2) static void warn(loader *in, const char *format, ...)
-{
-    char message[SAGE_MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    sg_table *warned = &in->save->warned;
-    const uint64_t key = sage_hash_string(0, message);
-    size_t unused;
-    if (sg_table_get(warned, key, &unused)) return;
-    if (!sg_table_put(warned, in->allocator, key, 0)) in->out_of_memory = true;
-    if (warned->count <= MAX_LOGGED_WARNINGS)
-        sage_log(&in->engine->app.logger, SAGE_LOG_WARNING, SAGE_OK, "loading a save: %s", message);
-}
 
 static void warn_dropped(void *user, const char *path)
 {
     loader *in = user;
-    warn(in, "%s no longer has \"%s\", so it is dropped", in->owner, path);
+    sg_save_warn(in->engine, in->save, "%s no longer has \"%s\", so it is dropped", in->owner, path);
 }
 
 static sage_status read_field(loader *in, sage_field field, void *value, const json_t *json, const char *name)
@@ -80,57 +53,70 @@ static sage_status find_list(loader *in, const json_t *entity, const char *key, 
     return sage_error_set(in->error, SAGE_ERROR_CORRUPT, "\"%s\" must be a list of at most %zu", key, most);
 }
 
-static size_t room_for(const sage_behavior *behavior)
+static void *room(loader *in, size_t count, size_t size)
 {
-    return ((size_t)behavior->state->size + 15) / 16 * 16;
-}
-
-static const sage_behavior *find_behavior(const sage_class *entity_class, const char *name)
-{
-    for (const sage_behavior *const *at = entity_class->behaviors; at && *at; at++) {
-        if (sg_has_state(*at) && strcmp((*at)->name, name) == 0) return *at;
-    }
-    return NULL;
+    void *memory = sg_stash_allocate(&in->merge.stash, in->allocator, count, size);
+    if (!memory) sg_save_no_memory(in->error);
+    return memory;
 }
 
 static sage_status read_states(loader *in, const sage_class *entity_class, json_t *states,
-                               sage_override *overrides)
+                               sg_entity_record *record)
 {
-    size_t total = 0;
+    size_t count = 0;
     for (const sage_behavior *const *at = entity_class->behaviors; at && *at; at++)
-        total += sg_has_state(*at) ? room_for(*at) : 0;
-    if (!SG_RESERVE_ZEROED(in->allocator, in->states, total)) return sg_save_no_memory(in->error);
-    char *value = in->states.items;
+        count += sg_has_state(*at);
+    sage_override *overrides = room(in, count + 1, sizeof *overrides);
+    if (!overrides) return SAGE_ERROR_MEMORY;
+    record->overrides = overrides;
+    for (const sage_behavior *const *at = entity_class->behaviors; at && *at; at++) {
+        if (!sg_has_state(*at)) continue;
+        const uint32_t size = (*at)->state->size;
+        void *value = room(in, 1, size);
+        if (!value) return SAGE_ERROR_MEMORY;
+        memcpy(value, sage_schema_starting_state(in->engine->schema, entity_class, *at), size);
+        *overrides++ = (sage_override){.value = value, .size = size, .behavior = *at};
+    }
     const char *key;
     const json_t *json;
     json_object_foreach (states, key, json) {
-        const sage_behavior *behavior = find_behavior(entity_class, key);
-        if (!behavior) {
+        const sage_override *state = record->overrides;
+        while (state->value && strcmp(state->behavior->name, key) != 0) state++;
+        if (!state->value) {
             warn_dropped(in, key);
-            continue;
+        } else if (read_field(in, sg_whole_field(state->behavior->state), (void *)state->value, json, key)) {
+            return in->error->status;
         }
-        const uint32_t size = behavior->state->size;
-        memcpy(value, sage_schema_starting_state(in->engine->schema, entity_class, behavior), size);
-        if (read_field(in, sg_whole_field(behavior->state), value, json, key)) return in->error->status;
-        *overrides++ = (sage_override){.value = value, .size = size, .behavior = behavior};
-        value += room_for(behavior);
     }
-    *overrides = (sage_override){0};
     return SAGE_OK;
 }
 
-// Two lists of tags, each ended by NULL, share one block with their text.
+// Its class may be gone too. Its node is still needed to tell where its children are.
+static sage_status read_removed(loader *in, const json_t *states, sg_entity_record *record)
+{
+    const json_t *json = json_object_get(states, sage_node.name);
+    sage_override *overrides = room(in, 2, sizeof *overrides);
+    sage_node_state *node = room(in, 1, sizeof *node);
+    if (!overrides || !node) return SAGE_ERROR_MEMORY;
+    record->overrides = overrides;
+    if (!json) return SAGE_OK;
+    memcpy(node, sage_node.defaults, sizeof *node);
+    *overrides = (sage_override){.value = node, .size = sizeof *node, .behavior = &sage_node};
+    return read_field(in, sg_whole_field(sage_node.state), node, json, sage_node.name);
+}
+
+// Two lists of tags, each ended by NULL, share one block.
 static sage_status read_tags(loader *in, const json_t *entity, sg_entity_record *record)
 {
     const json_t *lists[2];
     if (find_list(in, entity, "tags", UINT16_MAX, &lists[0]) ||
         find_list(in, entity, "removed_tags", UINT16_MAX, &lists[1]))
         return in->error->status;
-    const size_t added = json_array_size(lists[0]), room = added + json_array_size(lists[1]) + 2;
-    if (!SG_RESERVE(in->allocator, in->tags, room) || !SG_RESERVE(in->allocator, in->names, room))
-        return sg_save_no_memory(in->error);
-    const char **tags = in->tags.items;
-    name_text *texts = in->names.items;
+    const size_t added = json_array_size(lists[0]), count = added + json_array_size(lists[1]);
+    if (!count) return SAGE_OK;
+    const char **tags = room(in, count + 2, sizeof *tags);
+    name_text *texts = room(in, count, sizeof *texts);
+    if (!tags || !texts) return SAGE_ERROR_MEMORY;
     record->added_tags = tags;
     record->removed_tags = tags + added + 1;
     for (size_t which = 0; which < 2; which++, *tags++ = NULL) {
@@ -146,9 +132,9 @@ static sage_status read_timers(loader *in, const json_t *entity, sg_entity_recor
 {
     const json_t *list, *json;
     if (find_list(in, entity, "timers", SAGE_MAX_EVENT_TYPES, &list)) return in->error->status;
-    if (!SG_RESERVE_ZEROED(in->allocator, in->timers, json_array_size(list) + 1))
-        return sg_save_no_memory(in->error);
-    sage_timer *timer = in->timers.items;
+    if (!list) return SAGE_OK;
+    sage_timer *timer = room(in, json_array_size(list) + 1, sizeof *timer);
+    if (!timer) return SAGE_ERROR_MEMORY;
     record->timers = timer;
     size_t index;
     json_array_foreach (list, index, json) {
@@ -161,7 +147,8 @@ static sage_status read_timers(loader *in, const json_t *entity, sg_entity_recor
         if (timer->event) {
             timer++;
         } else {
-            warn(in, "the game no longer has the event \"%s\", so its timers are dropped", event);
+            sg_save_warn(in->engine, in->save,
+                         "the game no longer has the event \"%s\", so its timers are dropped", event);
         }
     }
     *timer = (sage_timer){0};
@@ -174,41 +161,66 @@ static sage_status adopt(loader *in)
     return in->error->status;
 }
 
-static sage_status add_entity(loader *in, sg_builder *builder, const json_t *json)
+static sage_status read_entity(loader *in, const json_t *json, sg_saved_entity *entity)
 {
-    sage_override overrides[SAGE_MAX_BEHAVIORS + 1];
-    sg_entity_record record = {.class_name = json_string_value(json_object_get(json, "class")),
-                               .overrides = overrides};
-    in->owner = record.class_name;
-    const sage_class *entity_class = sage_schema_find_class(in->engine->schema, record.class_name);
+    *entity = (sg_saved_entity){.json = json};
+    sg_entity_record *record = &entity->record;
+    json_t *states = json_object_get(json, "state");
+    in->owner = json_string_value(json_object_get(json, "class"));
+    if (read_member(in, &sage_type_of_sage_id, &record->id, json, "id")) return in->error->status;
+    in->owner = record->class_name = sg_save_merge_classify(&in->merge, entity);
+    if (entity->removed) return read_removed(in, states, record);
+    const sage_class *entity_class = sage_schema_find_class(in->engine->schema, record->class_name);
     if (!entity_class)
         return sage_error_set(in->error, SAGE_ERROR_MISMATCH,
                               "the game has no such class, and no migration renames or despawns it");
-    name_text chosen_id;
     const json_t *chosen = json_object_get(json, "chosen_id");
-    if (chosen) record.chosen_id = chosen_id;
-    if (read_member(in, &sage_type_of_sage_id, &record.id, json, "id") ||
-        (chosen && read_name(in, chosen_id, chosen, "chosen_id")) ||
-        read_states(in, entity_class, json_object_get(json, "state"), overrides) ||
-        read_tags(in, json, &record) || read_timers(in, json, &record))
+    char *chosen_id = chosen ? room(in, 1, sizeof(name_text)) : NULL;
+    record->chosen_id = chosen_id;
+    if ((chosen && (!chosen_id || read_name(in, chosen_id, chosen, "chosen_id"))) ||
+        read_states(in, entity_class, states, record) || read_tags(in, json, record) ||
+        read_timers(in, json, record))
         return in->error->status;
-    return sg_builder_add(builder, &record) ? adopt(in) : SAGE_OK;
+    return SAGE_OK;
+}
+
+static sage_status fail_at(loader *in, size_t index, const char *class_name)
+{
+    return sage_error_set(in->error, in->error->status, "entities[%zu] (%.63s): %s", index, class_name,
+                          in->error->message);
+}
+
+static sage_status read_entities(loader *in)
+{
+    sg_save_merge *merge = &in->merge;
+    const json_t *entities = json_object_get(in->save->root, "entities"), *json;
+    const json_t *free_ids = json_object_get(in->save->root, "free_ids");
+    if (!SG_RESERVE(in->allocator, merge->entities, json_array_size(entities)) ||
+        !SG_RESERVE(in->allocator, merge->free_ids, json_array_size(free_ids)))
+        return sg_save_no_memory(in->error);
+    size_t index;
+    json_array_foreach (entities, index, json) {
+        if (read_entity(in, json, &SG_PUSH(merge->entities))) return fail_at(in, index, in->owner);
+    }
+    json_array_foreach (free_ids, index, json) {
+        if (read_field(in, sg_whole_field(&sage_type_of_sage_id), &SG_PUSH(merge->free_ids), json,
+                       "a free id"))
+            return in->error->status;
+    }
+    return SAGE_OK;
 }
 
 static sage_status build(loader *in, sg_builder *builder)
 {
-    size_t index;
-    const json_t *json;
-    json_array_foreach (json_object_get(in->save->root, "entities"), index, json) {
-        if (add_entity(in, builder, json))
-            return sage_error_set(in->error, in->error->status, "entities[%zu] (%.63s): %s", index, in->owner,
-                                  in->error->message);
+    const sg_save_merge *merge = &in->merge;
+    for (size_t i = 0; i < merge->entities.count; i++) {
+        const sg_saved_entity *entity = &merge->entities.items[i];
+        if (entity->removed || !sg_builder_add(builder, &entity->record)) continue;
+        adopt(in);
+        return fail_at(in, i, entity->record.class_name);
     }
-    json_array_foreach (json_object_get(in->save->root, "free_ids"), index, json) {
-        sage_id id;
-        if (read_field(in, sg_whole_field(&sage_type_of_sage_id), &id, json, "a free id"))
-            return in->error->status;
-        if (sg_builder_add_free_id(builder, id)) return adopt(in);
+    for (size_t i = 0; i < merge->free_ids.count; i++) {
+        if (sg_builder_add_free_id(builder, merge->free_ids.items[i])) return adopt(in);
     }
     return SAGE_OK;
 }
@@ -240,48 +252,75 @@ static sage_status read_hooks(loader *in)
     return SAGE_OK;
 }
 
-static bool level_is_unchanged(const loader *in)
-{
-    return in->save->heading.level_hash == sage_scene_hash(sage_world_scene(in->engine->sim));
-}
-
-static sage_status restore(loader *in)
+static sage_status replace_world(loader *in, uint64_t random)
 {
     sage_sim *sim = in->engine->sim;
-    const sg_save_heading *heading = &in->save->heading;
-    uint64_t random;
-    if (read_member(in, &sage_type_of_uint64_t, &random, in->save->root, "random") || read_hooks(in))
-        return in->error->status;
-    if (!level_is_unchanged(in))
-        warn(in, "the level has changed since, and its entities are as they were saved");
-    if (heading->step_rate != sage_sim_step_rate(sim))
-        warn(in, "it was made at %u steps a second, so its timers run at another pace", heading->step_rate);
-
-    sg_builder *builder = sg_builder_create(sim, heading->tick, random);
+    sg_builder *builder = sg_builder_create(sim, in->save->heading.tick, random);
     sage_snapshot *snapshot = builder ? sage_snapshot_create(sim) : NULL;
     sage_status status = snapshot ? build(in, builder) : adopt(in);
-    if (!status && in->out_of_memory) status = sg_save_no_memory(in->error);
     if (!status && (sg_builder_finish(builder, snapshot) || sage_sim_restore(sim, snapshot)))
         status = adopt(in);
     sage_snapshot_destroy(snapshot);
     sg_builder_destroy(builder);
+    if (!status) sg_world_remap(in->merge.world, in->merge.placed);
     return status;
+}
+
+// A new placement's spawn hook can still fail once the saved world is in, so the old one is kept until then.
+static sage_status merge_world(loader *in, uint64_t random)
+{
+    if (!sg_save_merge_entities(&in->merge) || in->save->out_of_memory) return sg_save_no_memory(in->error);
+    sage_sim *sim = in->engine->sim;
+    sage_snapshot *backup = sage_snapshot_create(sim);
+    sage_status status = !backup || sage_sim_snapshot(sim, backup) ? adopt(in) : replace_world(in, random);
+    if (!status) {
+        status = sg_save_merge_add(&in->merge, in->error);
+        if (status) {
+            sage_sim_restore(sim, backup);
+        } else {
+            sg_world_remap(in->merge.world, in->merge.placed);
+        }
+    }
+    sage_snapshot_destroy(backup);
+    return status;
+}
+
+// A recording holds a load as a snapshot from before the placements had their ids, so it gets one from after.
+// Without that a replay is still exact, but puts the level's lights and sounds on other entities.
+static void record_remapping(loader *in)
+{
+    sage_sim *sim = in->engine->sim;
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    sage_writer bytes = {.allocator = *in->allocator};
+    if (snapshot && !sage_sim_snapshot(sim, snapshot) && !sage_snapshot_export(snapshot, &bytes, NULL) &&
+        !sage_snapshot_import(snapshot, sim, bytes.data, bytes.size))
+        sage_sim_restore(sim, snapshot);
+    sage_writer_free(&bytes);
+    sage_snapshot_destroy(snapshot);
+}
+
+static sage_status restore(loader *in)
+{
+    const uint32_t step_rate = in->save->heading.step_rate;
+    uint64_t random;
+    if (read_member(in, &sage_type_of_uint64_t, &random, in->save->root, "random") || read_hooks(in) ||
+        sg_save_merge_begin(&in->merge, in->error) || read_entities(in))
+        return in->error->status;
+    if (step_rate != sage_sim_step_rate(in->engine->sim))
+        sg_save_warn(in->engine, in->save,
+                     "it was made at %u steps a second, so its timers run at another pace", step_rate);
+    if (in->save->out_of_memory) return sg_save_no_memory(in->error);
+    return in->merge.edited ? merge_world(in, random) : replace_world(in, random);
 }
 
 sage_status sg_save_restore(sage_engine *engine, sg_save *save, sage_error *error)
 {
-    loader in = {.engine = engine, .allocator = &engine->app.allocator, .save = save, .error = error};
+    const sage_allocator *allocator = &engine->app.allocator;
+    loader in = {.engine = engine, .allocator = allocator, .save = save, .error = error};
+    in.merge = (sg_save_merge){
+        .engine = engine, .world = sg_world_of(engine->sim), .allocator = allocator, .save = save};
     const sage_status status = restore(&in);
-    SG_FREE(in.allocator, in.states);
-    SG_FREE(in.allocator, in.tags);
-    SG_FREE(in.allocator, in.names);
-    SG_FREE(in.allocator, in.timers);
-    if (status) return status;
-
-    // In a level that has changed, nothing says which entity each placement became.
-    const sg_world *world = sg_world_of(engine->sim);
-    const json_t *placed = level_is_unchanged(&in) ? json_object_get(save->root, "placed") : NULL;
-    for (size_t i = 0; i < world->placed_count; i++)
-        world->placed[i] = (sage_id)json_integer_value(json_array_get(placed, i));
-    return SAGE_OK;
+    if (!status && engine->recorder && in.merge.world->remapped) record_remapping(&in);
+    sg_save_merge_end(&in.merge);
+    return status;
 }

@@ -5,12 +5,14 @@
 #include <string.h>
 
 #define WRITE_DELAY 0.5
+#define RETRY_DELAY 1.0
 
 typedef struct sg_setting {
     char key[SAGE_SLOT_NAME_SIZE];
     sage_writer text; // with its terminator; empty if there is none
     bool changed;
-    double due; // in the engine's seconds
+    bool failing; // its latest write failed, and the game has been told
+    double due;   // in the engine's seconds
     uint32_t ticket;
 } setting;
 
@@ -82,8 +84,9 @@ sage_status sage_engine_set_setting(sage_engine *engine, const char *key, const 
     }
     sage_writer_free(&item->text);
     item->text = copy;
-    if (!item->changed) item->due = engine->frame.seconds + WRITE_DELAY;
+    if (!item->changed || item->failing) item->due = engine->frame.seconds + WRITE_DELAY;
     item->changed = engine->platform.storage != NULL;
+    item->failing = false;
     return SAGE_OK;
 }
 
@@ -111,9 +114,14 @@ sage_status sage_engine_set_setting_number(sage_engine *engine, const char *key,
     return status;
 }
 
+// It is tried again until there is room, and reported only the first time.
 static void report(sage_engine *engine, setting *item, sage_error *error)
 {
     item->ticket = 0;
+    if (!item->changed) item->due = engine->frame.seconds + RETRY_DELAY;
+    item->changed = true;
+    if (item->failing) return;
+    item->failing = true;
     sage_error_set(error, error->status, "cannot keep the setting \"%s\": %s", item->key, error->message);
     sage_log(&engine->app.logger, SAGE_LOG_ERROR, error->status, "%s", error->message);
     sg_saves_announce(engine, &sage_save_failed, item->key, error, 0);
@@ -157,7 +165,8 @@ bool sg_settings_busy(const sg_saves *saves)
 {
     const setting *settings = saves->settings.items;
     for (size_t i = 0; i < saves->settings.count; i++) {
-        if (settings[i].changed || settings[i].ticket) return true;
+        // A disk that stays full must not hold up whoever waits to quit.
+        if (!settings[i].failing && (settings[i].changed || settings[i].ticket)) return true;
     }
     return false;
 }

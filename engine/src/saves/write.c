@@ -1,6 +1,7 @@
 // A world as JSON, one entity to a line. Only one entity's JSON is held at a time.
 #include "engine/engine.h"
-#include "saves/document.h"
+#include "saves/changes.h"
+#include "saves/identity.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -16,30 +17,10 @@ static json_t *value_json(const sage_type *type, const void *value)
     return sg_value_to_json(&whole, value);
 }
 
-static json_t *name_json(const char *name)
-{
-    const sage_field field = {.type = &sage_type_of_string, .size = (uint32_t)strlen(name) + 1};
-    return sg_value_to_json(&field, name);
-}
-
 // These return false if memory ran out.
 static bool put(json_t *object, const char *key, json_t *value)
 {
     return json_object_set_new(object, key, value) == 0;
-}
-
-static bool add_to_list(json_t *object, const char *key, json_t *value)
-{
-    if (!json_object_get(object, key)) put(object, key, json_array());
-    return json_array_append_new(json_object_get(object, key), value) == 0;
-}
-
-static bool is_declared(const sage_class *entity_class, const char *tag)
-{
-    for (const char *const *declared = entity_class->tags; declared && *declared; declared++) {
-        if (strcmp(*declared, tag) == 0) return true;
-    }
-    return false;
 }
 
 // Only what differs from the class is kept, so that an update can give a class new tags.
@@ -47,11 +28,13 @@ static bool put_tags(json_t *json, sage_entity entity, const sage_class *entity_
 {
     const char *tag;
     for (size_t i = 0; (tag = sage_entity_tag_at(entity, i)); i++) {
-        if (!is_declared(entity_class, tag) && !add_to_list(json, "tags", name_json(tag))) return false;
+        if (!sg_tags_have(entity_class->tags, tag) &&
+            !sg_save_add_to_list(json, "tags", sg_save_name_json(tag)))
+            return false;
     }
     for (const char *const *declared = entity_class->tags; declared && *declared; declared++) {
         if (!sage_entity_has_tag(entity, *declared) &&
-            !add_to_list(json, "removed_tags", name_json(*declared)))
+            !sg_save_add_to_list(json, "removed_tags", sg_save_name_json(*declared)))
             return false;
     }
     return true;
@@ -63,7 +46,7 @@ static bool put_timers(json_t *json, sage_entity entity)
     for (size_t i = 0; (timer = sage_entity_timer_at(entity, i)).event; i++) {
         json_t *item = json_pack("{s:s, s:I, s:I}", "event", timer.event->name, "ticks",
                                  (json_int_t)timer.ticks, "interval", (json_int_t)timer.interval);
-        if (!add_to_list(json, "timers", item)) return false;
+        if (!sg_save_add_to_list(json, "timers", item)) return false;
     }
     return true;
 }
@@ -83,7 +66,7 @@ static sage_status fill_entity(json_t *json, sage_entity entity, sage_error *err
     const char *chosen_id = sage_entity_chosen_id(entity);
     if (!put(json, "id", json_integer((json_int_t)entity.id)) ||
         !put(json, "class", json_string(entity_class->name)) ||
-        (chosen_id && !put(json, "chosen_id", name_json(chosen_id))) ||
+        (chosen_id && !put(json, "chosen_id", sg_save_name_json(chosen_id))) ||
         !put_tags(json, entity, entity_class) || !put_timers(json, entity) ||
         !put(json, "state", json_object()))
         return sg_save_no_memory(error);
@@ -99,12 +82,13 @@ static sage_status fill_entity(json_t *json, sage_entity entity, sage_error *err
     return SAGE_OK;
 }
 
-static sage_status write_entities(sage_sim *sim, sage_writer *writer, size_t start, sage_error *error)
+static sage_status write_entities(sg_changes *changes, sage_writer *writer, size_t start, sage_error *error)
 {
     const char *separator = "\n";
-    SAGE_EACH (entity, sim, .tag = NULL) {
+    SAGE_EACH (entity, changes->world->sim, .tag = NULL) {
         json_t *json = json_object();
-        if (fill_entity(json, entity, error)) {
+        if (fill_entity(json, entity, error) ||
+            (!sg_changes_put(changes, json, entity) && sg_save_no_memory(error))) {
             json_decref(json);
             return error->status;
         }
@@ -161,6 +145,7 @@ static json_t *heading_json(const sage_engine *engine, const sage_save_desc *des
     if (storage && storage->now) heading.saved_at = storage->now(storage->user);
     sg_text_copy(heading.level, sizeof heading.level, sage_sim_level(engine->sim));
     heading.level_hash = sage_scene_hash(sage_world_scene(engine->sim));
+    heading.classes_hash = sg_placed_classes_hash(sg_world_of(engine->sim));
     heading.tick = sage_sim_tick(engine->sim);
     heading.step_rate = sage_sim_step_rate(engine->sim);
     return value_json(&sage_type_of_sg_save_heading, &heading);
@@ -172,8 +157,8 @@ static void write_member(sage_writer *writer, const char *opening, json_t *json)
     sg_save_append_json(writer, json);
 }
 
-static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sage_writer *writer,
-                             sage_error *error)
+static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sg_changes *changes,
+                             sage_writer *writer, sage_error *error)
 {
     json_t *hooks = json_object();
     if (fill_hooks(engine, hooks, error)) {
@@ -181,15 +166,17 @@ static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sa
         return error->status;
     }
     const size_t start = writer->size;
-    const sg_world *world = sg_world_of(engine->sim);
     const uint64_t random = sg_sim_random_state(engine->sim);
     write_member(writer, SG_SAVE_OPENING, heading_json(engine, desc));
     write_member(writer, ",\n\"hooks\":", hooks);
     write_member(writer, ",\n\"random\":", value_json(&sage_type_of_uint64_t, &random));
     write_member(writer, ",\n\"free_ids\":", free_ids_json(engine->sim, &engine->app.allocator));
-    write_member(writer, ",\n\"placed\":", ids_json(world->placed, world->placed_count));
-    write_text(writer, ",\n\"entities\":[");
-    if (write_entities(engine->sim, writer, start, error)) return error->status;
+    write_text(writer, ",\n\"placed\":[");
+    sg_changes_write_placed(changes, writer);
+    write_text(writer, "\n],\n\"entities\":[");
+    if (write_entities(changes, writer, start, error)) return error->status;
+    write_text(writer, "\n],\n\"geometries\":[");
+    sg_changes_write_geometries(changes, writer);
     write_text(writer, "\n]}\n");
     if (writer->failed) return sg_save_no_memory(error);
     if (writer->size - start <= SAGE_MAX_SAVE_SIZE) return SAGE_OK;
@@ -203,7 +190,11 @@ sage_status sg_save_write(sage_engine *engine, const sage_save_desc *desc, sage_
     if (!engine->sim) return sage_error_set(error, SAGE_ERROR_INVALID, "there is no simulation to save");
     const size_t start = writer->size;
     engine->busy++;
-    const sage_status status = write_all(engine, desc, writer, error);
+    sg_changes changes;
+    const sage_status status = sg_changes_begin(&changes, sg_world_of(engine->sim))
+                                   ? write_all(engine, desc, &changes, writer, error)
+                                   : sg_save_no_memory(error);
+    sg_changes_end(&changes);
     engine->busy--;
     if (status) writer->size = start;
     return status;

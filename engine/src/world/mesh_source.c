@@ -32,6 +32,13 @@ void sage_mesh_key(const char *name, char key[SAGE_MESH_KEY_SIZE])
     memcpy(key, made, sizeof made);
 }
 
+void sg_placement_mesh_key(const char *label, size_t placement, char key[SAGE_MESH_KEY_SIZE])
+{
+    char name[1024];
+    snprintf(name, sizeof name, "%.900s#%zu", label, placement);
+    sage_mesh_key(name, key);
+}
+
 static uint64_t hash_name(const char *name)
 {
     char key[SAGE_MESH_KEY_SIZE];

@@ -17,6 +17,7 @@ struct sage_scene {
     SG_ARRAY(sage_geometry) geometries;
     SG_ARRAY(sage_spawn_point) spawn_points;
     SG_ARRAY(sage_placement) placements;
+    SG_ARRAY(const char *) paths; // of the placements up to the last that has one
     SG_ARRAY(sage_scene_link) links;
     SG_ARRAY(sage_light) lights;
     SG_ARRAY(sage_mount) light_mounts;
@@ -64,6 +65,7 @@ void sage_scene_release(sage_scene *scene)
     SG_FREE(&allocator, scene->geometries);
     SG_FREE(&allocator, scene->spawn_points);
     SG_FREE(&allocator, scene->placements);
+    SG_FREE(&allocator, scene->paths);
     SG_FREE(&allocator, scene->links);
     SG_FREE(&allocator, scene->lights);
     SG_FREE(&allocator, scene->cameras);
@@ -302,6 +304,29 @@ sage_status sage_scene_add_entity(sage_scene *scene, const sage_placement *place
     status = APPEND(scene, placements, copy, error);
     if (!status) scene->hash = hash;
     return status;
+}
+
+sage_status sg_scene_set_path(sage_scene *scene, const char *path, sage_error *error)
+{
+    path = keep_text(scene, path);
+    if (!path || !SG_RESERVE_ZEROED(&scene->allocator, scene->paths, scene->placements.count))
+        return out_of_memory(error);
+    scene->paths.count = scene->placements.count;
+    SG_LAST(scene->paths) = path;
+    return SAGE_OK;
+}
+
+bool sg_name_is_made_up(const char *name)
+{
+    if (strncmp(name, "node ", strlen("node ")) != 0 && strncmp(name, "entity ", strlen("entity ")) != 0)
+        return false;
+    const char *number = strchr(name, ' ') + 1;
+    return *number && !number[strspn(number, "0123456789")];
+}
+
+const char *sg_scene_path(const sage_scene *scene, size_t placement)
+{
+    return placement < scene->paths.count ? scene->paths.items[placement] : NULL;
 }
 
 sage_status sage_scene_add_link(sage_scene *scene, const sage_scene_link *link, sage_error *error)

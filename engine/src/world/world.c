@@ -28,7 +28,11 @@ typedef struct saved_world {
     sage_allocator allocator;
     void *physics; // or NULL
     bool imported;
+    SG_ARRAY(sage_id) placed; // empty unless the world was remapped
 } saved_world;
+
+// The first byte of an exported world.
+enum { HAS_PHYSICS = 1, HAS_PLACED = 2 };
 
 static sage_status step(void *user, sage_sim *sim, sage_error *error)
 {
@@ -71,6 +75,11 @@ static sage_status save(void *user, void **saved, sage_error *error)
     saved_world *kept = reuse(world, saved, error);
     if (!kept) return SAGE_ERROR_MEMORY;
     kept->imported = false;
+    const size_t count = world->remapped ? world->start.entities.count : 0;
+    if (!SG_RESERVE(&kept->allocator, kept->placed, count))
+        return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
+    if (count) memcpy(kept->placed.items, world->placed, count * sizeof *world->placed);
+    kept->placed.count = count;
     return world->physics ? sg_physics_save(world->physics, &kept->physics, error) : SAGE_OK;
 }
 
@@ -82,10 +91,22 @@ static sage_status prepare_restore(void *user, const void *saved, sage_error *er
                           : SAGE_OK;
 }
 
+// A rewind may cross the loading of a save, on whose two sides the placements have different ids.
+static void restore_placed(sg_world *world, const saved_world *kept)
+{
+    if (!world->remapped && !kept->placed.count) return;
+    world->remapped = kept->placed.count > 0;
+    for (size_t i = 0; i < world->start.entities.count; i++) {
+        const sage_id id = i < kept->placed.count ? kept->placed.items[i] : 0;
+        world->placed[i] = world->remapped ? id : world->start.entities.items[i].record.id;
+    }
+}
+
 static sage_status restore(void *user, sage_sim *sim, const void *saved, sage_error *error)
 {
-    const sg_world *world = user;
+    sg_world *world = user;
     const saved_world *kept = saved;
+    if (kept) restore_placed(world, kept);
     const sage_status status = !kept || kept->imported ? sg_hierarchy_check(sim, error) : SAGE_OK;
     if (status || !world->physics) return status;
     return sg_physics_restore(world->physics, sim, kept ? kept->physics : NULL, error);
@@ -96,13 +117,16 @@ static void release(void *saved)
     saved_world *kept = saved;
     const sage_allocator allocator = kept->allocator;
     if (kept->physics) sg_physics_release(kept->physics);
+    SG_FREE(&allocator, kept->placed);
     sage_free(&allocator, kept);
 }
 
 static sage_status write_saved(const void *saved, sage_writer *writer, sage_error *error)
 {
     const saved_world *kept = saved;
-    sage_write_u8(writer, kept->physics != NULL);
+    sage_write_u8(writer, (kept->physics ? HAS_PHYSICS : 0) | (kept->placed.count ? HAS_PLACED : 0));
+    if (kept->placed.count) sage_write_varint(writer, kept->placed.count);
+    for (size_t i = 0; i < kept->placed.count; i++) sage_write_varint(writer, kept->placed.items[i]);
     return kept->physics ? sg_physics_write(kept->physics, writer, error) : SAGE_OK;
 }
 
@@ -112,8 +136,14 @@ static sage_status read_saved(void *user, sage_reader *reader, void **saved, sag
     saved_world *kept = reuse(world, saved, error);
     if (!kept) return SAGE_ERROR_MEMORY;
     kept->imported = true;
-    const uint8_t has_physics = sage_read_u8(reader);
-    if (reader->failed || has_physics > (world->physics != NULL)) {
+    const uint8_t parts = sage_read_u8(reader);
+    const bool has_physics = parts & HAS_PHYSICS;
+    const size_t count = parts & HAS_PLACED ? sage_read_count(reader) : 0;
+    if (!SG_RESERVE(&kept->allocator, kept->placed, count))
+        return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
+    for (kept->placed.count = 0; kept->placed.count < count;)
+        SG_PUSH(kept->placed) = sage_read_varint(reader);
+    if (reader->failed || parts > (HAS_PHYSICS | HAS_PLACED) || (has_physics && !world->physics)) {
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's world is damaged");
     }
     if (has_physics) return sg_physics_read(world->physics, reader, &kept->physics, error);
@@ -136,6 +166,7 @@ static void destroy(void *user)
     sage_scene_release(world->scene);
     sage_mesh_source_release(world->meshes);
     sage_free(&allocator, world->placed);
+    sg_start_free(&world->start, &allocator);
     sage_free(&allocator, world);
 }
 
@@ -217,99 +248,7 @@ static sage_sim *create_empty(const sage_world_desc *desc, const sage_schema *sc
     return NULL;
 }
 
-typedef SG_ARRAY(sage_override) override_list;
-
-// Spawns one placement. `scratch` is room for its overrides with the parent added.
-static sage_status place(sg_world *world, const sage_placement *placement, override_list *scratch,
-                         sage_id *placed)
-{
-    const sage_override *overrides = placement->overrides;
-    if (placement->parent) {
-        size_t count = 0;
-        while (overrides[count].value) count++;
-        if (!SG_RESERVE_ZEROED(&world->allocator, *scratch, count + 2)) {
-            return sg_sim_raise(world->sim, SAGE_ERROR_MEMORY, "out of memory");
-        }
-        sage_override *list = memcpy(scratch->items, overrides, count * sizeof *overrides);
-        list[count] = (sage_override){&world->placed[placement->parent - 1], sizeof(sage_id),
-                                      offsetof(sage_node_state, parent), &sage_node, NULL};
-        list[count + 1] = (sage_override){0};
-        overrides = list;
-    }
-    const sage_entity entity = sage_sim_spawn(world->sim, placement->class_name, placement->id, overrides);
-    sage_status status = entity.id ? SAGE_OK : sage_sim_error(world->sim)->status;
-    for (const char *const *tag = placement->tags; !status && tag && *tag && sage_entity_is_alive(entity);
-         tag++) {
-        status = sage_entity_add_tag(entity, *tag);
-    }
-    *placed = entity.id;
-    return status;
-}
-
-// `from` is the world that entities were carried from, if any were, and `taken` their spawn point.
-static bool is_replaced(const sg_world *world, const sage_placement *placement, sage_sim *from,
-                        const char *taken)
-{
-    if (placement->parent &&
-        !sage_entity_is_alive(sage_sim_entity(world->sim, world->placed[placement->parent - 1]))) {
-        return true;
-    }
-    if (!from) return false;
-    if (taken && placement->spawn_point && strcmp(placement->spawn_point, taken) == 0) return true;
-    return placement->id && sage_sim_find_id(from, placement->id).id &&
-           sage_sim_find_id(world->sim, placement->id).id;
-}
-
-static sage_status fail_at(const sg_world *world, const sage_placement *placement, sage_status status,
-                           sage_error *error)
-{
-    return sage_error_set(error, status, "\"%s\": %s",
-                          placement->label ? placement->label : placement->class_name,
-                          sage_sim_error(world->sim)->message);
-}
-
-static sage_status link_entities(sg_world *world, const sage_placement *placements, sage_error *error)
-{
-    size_t count;
-    const sage_scene_link *links = sage_scene_links(world->scene, &count);
-    for (size_t i = 0; i < count; i++) {
-        const sage_entity from = sage_world_placed(world->sim, links[i].from);
-        sage_id to = world->placed[links[i].to];
-        // A carried entity stands in for the placed one that has its chosen id.
-        const char *chosen = placements[links[i].to].id;
-        if (!to && chosen) to = sage_sim_find_id(world->sim, chosen).id;
-        const sage_override set[] = {{&to, sizeof to, links[i].offset, links[i].behavior, NULL}, {0}};
-        const sage_status status = from.id ? sage_entity_set(from, set) : SAGE_OK;
-        if (status) return fail_at(world, &placements[links[i].from], status, error);
-    }
-    return SAGE_OK;
-}
-
-static sage_status populate(sg_world *world, sg_arrival arrival, sage_error *error)
-{
-    const sage_spawn_point *point = sage_scene_find_spawn_point(world->scene, arrival.spawn_point);
-    if (arrival.spawn_point && !point) {
-        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "there is no spawn point \"%s\"",
-                              arrival.spawn_point);
-    }
-    if (arrival.from && !sage_sim_first(arrival.from, (sage_query){.tag = SAGE_PERSISTENT}).id)
-        arrival.from = NULL;
-    sage_status status = arrival.from ? sg_world_carry(world->sim, arrival.from, point, error) : SAGE_OK;
-
-    size_t count;
-    const sage_placement *placements = sage_scene_entities(world->scene, &count);
-    override_list scratch = {0};
-    for (size_t i = 0; !status && i < count; i++) {
-        const sage_placement *placement = &placements[i];
-        if (is_replaced(world, placement, arrival.from, arrival.spawn_point)) continue;
-        status = place(world, placement, &scratch, &world->placed[i]);
-        if (status) fail_at(world, placement, status, error);
-    }
-    SG_FREE(&world->allocator, scratch);
-    return status ? status : link_entities(world, placements, error);
-}
-
-sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, sage_error *error)
+sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, bool keep_start, sage_error *error)
 {
     sage_error unread;
     if (!error) error = &unread;
@@ -332,7 +271,7 @@ sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, sage_
     }
     sage_sim *sim = create_empty(desc, schema, options, error);
     sage_schema_destroy(made);
-    if (sim && populate(sg_world_of(sim), arrival, error)) {
+    if (sim && sg_world_populate(sg_world_of(sim), arrival, keep_start, error)) {
         sage_sim_destroy(sim);
         return NULL;
     }
@@ -341,7 +280,7 @@ sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, sage_
 
 sage_sim *sage_world_create(const sage_world_desc *desc, sage_error *error)
 {
-    return sg_world_create(desc, (sg_arrival){0}, error);
+    return sg_world_create(desc, (sg_arrival){0}, false, error);
 }
 
 const sage_scene *sage_world_scene(const sage_sim *sim)

@@ -2,6 +2,8 @@
 #ifndef SG_WORLD_H
 #define SG_WORLD_H
 
+#include "world/start.h"
+
 #include <sage/extension.h>
 #include <sage/node.h>
 #include <sage/scene.h>
@@ -14,8 +16,10 @@ typedef struct sg_world {
     sage_scene *scene;
     sage_mesh_source *meshes;   // or NULL
     struct sg_physics *physics; // NULL unless the scene or a class uses physics
-    sage_id *placed;            // one for each of the scene's placements
-    size_t placed_count;
+    sage_id *placed;            // one for each of the scene's placements, then for the start's offspring
+    size_t placed_count;        // of the placements
+    bool remapped;              // a save gave `placed` other ids than the start's
+    sg_start start;
     struct sg_probe *probe; // or NULL
 } sg_world;
 
@@ -28,16 +32,34 @@ typedef struct sg_arrival {
     const char *spawn_point; // or NULL
 } sg_arrival;
 
-// sage_world_create, with the arrivals ahead of the scene's entities.
-sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, sage_error *error);
+// sage_world_create, with the arrivals ahead of the scene's entities. Saves need `keep_start`.
+sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, bool keep_start,
+                          sage_error *error);
+// Fills an empty world.
+sage_status sg_world_populate(sg_world *world, sg_arrival arrival, bool keep_start, sage_error *error);
+// The two parts of that. The first spawns a placement, unless its parent is gone.
+sage_status sg_world_place(sg_world *world, size_t index, sage_error *error);
+sage_status sg_world_link(sg_world *world, const sage_scene_link *link, sage_error *error);
 // Copies persistent entities into an empty world, with their ids and without running hooks.
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error);
 
 // From now on it is only read.
 void sg_scene_seal(sage_scene *scene);
+// Names the latest placement by where it is in its level file. Fails with MEMORY.
+sage_status sg_scene_set_path(sage_scene *scene, const char *path, sage_error *error);
+// NULL if it was given none.
+const char *sg_scene_path(const sage_scene *scene, size_t placement);
 // One for each of the scene's lights.
 const sage_mount *sg_scene_light_mounts(const sage_scene *scene);
 void sg_mesh_source_seal(sage_mesh_source *source);
+
+// Bytes in a placement's path.
+#define SG_PLACEMENT_PATH_SIZE 256
+// Whether a loader numbered something that had no name, as in "node 3" and "entity 7".
+bool sg_name_is_made_up(const char *name);
+// The name of the mesh that a glTF object's entity shows. Names repeat, so the placement's index is added.
+// Recordings hold these keys, so they cannot change; a save translates them.
+void sg_placement_mesh_key(const char *label, size_t placement, char key[SAGE_MESH_KEY_SIZE]);
 
 // What a name in a mesh source stands for.
 typedef struct sg_named_mesh {

@@ -175,6 +175,19 @@ static inline char *export_text(player *p)
     return text;
 }
 
+// For free().
+static inline char *read_fixture(const char *name)
+{
+    enum { ROOM = 1 << 14 };
+    char path[1024], *text = calloc(ROOM, 1);
+    snprintf(path, sizeof path, "%s/engine/tests/saves/%s", getenv("SAGE_SOURCE"), name);
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    assert_in_range(fread(text, 1, ROOM - 1, file), 1, ROOM - 2);
+    fclose(file);
+    return text;
+}
+
 static inline sage_status import_text(player *p, const char *text)
 {
     assert_ok(sage_engine_import_save(p->f.engine, text, strlen(text)));

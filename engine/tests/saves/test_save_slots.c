@@ -201,6 +201,28 @@ static void settings_outlast_the_engine_and_a_slider_writes_seldom(void **state)
     locker_free(&s);
 }
 
+static void a_setting_that_met_a_full_disk_is_written_once_there_is_room(void **state)
+{
+    (void)state;
+    for (int way = 0; way < 4; way++) {
+        const bool quits = way & 1;
+        locker s = {.full = true, .delay = way & 2};
+        player p = {0};
+        open_game(&p, &s, (sage_app){0});
+        assert_ok(sage_engine_set_setting(p.f.engine, "volume", "0.5"));
+        for (int frame = 0; frame < 5 * 64; frame++) run(&p.f, 1);
+        assert_trace(&p.f.trace, "save:failed");
+        assert_in_range(s.changes, 2, 6);
+        assert_false(sage_engine_is_storage_busy(p.f.engine));
+        s.full = false;
+        for (int frame = 0; !quits && frame < 2 * 64; frame++) run(&p.f, 1);
+        assert_true(quits || locker_find(&s, "volume.setting"));
+        end(&p.f);
+        assert_memory_equal(locker_find(&s, "volume.setting")->bytes.data, "0.5", 3);
+        locker_free(&s);
+    }
+}
+
 static void each_failed_allocation_of_a_setting_keeps_its_old_text(void **state)
 {
     (void)state;
@@ -239,6 +261,7 @@ int main(void)
         cmocka_unit_test(a_listener_can_save_even_while_leaving_a_level_or_the_game),
         cmocka_unit_test(without_storage_slots_are_refused_and_settings_last_the_run),
         cmocka_unit_test(settings_outlast_the_engine_and_a_slider_writes_seldom),
+        cmocka_unit_test(a_setting_that_met_a_full_disk_is_written_once_there_is_room),
         cmocka_unit_test(each_failed_allocation_of_a_setting_keeps_its_old_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,11 +122,10 @@ static void migrations_run_in_order_and_defaults_fill_the_gaps(void **state)
     assert_int_equal(game.progress.coins, 12);
     assert_int_equal(game.progress.deaths, -1);
 
-    // One warning for both sacks, and one for the level.
+    // One warning for both sacks. Another level is merged, which is no cause for one.
     assert_contains(p.f.log.text, "Sack no longer has \"gear.color\"");
-    assert_contains(p.f.log.text, "the level has changed");
-    assert_int_equal(p.news.warnings, 2);
-    assert_int_equal(p.f.log.warnings, 2);
+    assert_int_equal(p.news.warnings, 1);
+    assert_int_equal(p.f.log.warnings, 1);
 
     char *later = export_text(&p);
     assert_ok(import_text(&p, later));
@@ -287,17 +286,12 @@ static void rules_that_make_no_sense_are_refused_at_the_start(void **state)
 static void the_format_1_save_always_loads(void **state)
 {
     (void)state;
-    char path[1024], text[1 << 14] = {0};
-    snprintf(path, sizeof path, "%s/engine/tests/saves/format_1.save.json", getenv("SAGE_SOURCE"));
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    assert_in_range(fread(text, 1, sizeof text - 1, file), 1, sizeof text - 2);
-    fclose(file);
-
+    char *text = read_fixture("format_1.save.json");
     game_state game = {0};
     player p = {0};
     open_game(&p, NULL, (sage_app){.game = &heavy_game, .user = &game, .saves.hooks = hooks});
     assert_ok(import_text(&p, text));
+    free(text);
     assert_null(strstr(p.f.log.text, "no longer has"));
     const sage_entity hero = called(&p, "hero"), hat = called(&p, "hat");
     const Kit *bag = SAGE_GET(called(&p, "bag"), kit);

@@ -173,7 +173,7 @@ typedef struct damage {
 } damage;
 
 static const damage damages[] = {
-    {"\"format\":1", "\"format\":2", SAGE_ERROR_MISMATCH, "newer game"},
+    {"\"format\":2", "\"format\":3", SAGE_ERROR_MISMATCH, "newer game"},
     {"\"version\":1", "\"version\":2", SAGE_ERROR_MISMATCH, "its version is 2, and this game reads up to 1"},
     {"\"locker\"", "\"chess\"", SAGE_ERROR_MISMATCH, "belongs to \"chess\""},
     {"\"heading\"", "\"title\"", SAGE_ERROR_CORRUPT, "not a save"},
@@ -192,7 +192,7 @@ static const damage damages[] = {
     {"\"parent\":0", "\"parent\":1", SAGE_ERROR_CORRUPT, "family"},
     {"[\"brave\"]", "\"brave\"", SAGE_ERROR_CORRUPT, "must be a list"},
     {"\"ticks\":3", "\"ticks\":0", SAGE_ERROR_INVALID, "tick"},
-    {"\n]}", "", SAGE_ERROR_CORRUPT, "line 11"},
+    {"\n]}", "", SAGE_ERROR_CORRUPT, "line 16"},
 };
 
 static void a_bad_save_is_refused_with_its_cause_and_the_world_intact(void **state)

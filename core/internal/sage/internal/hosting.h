@@ -43,6 +43,8 @@ SG_SHARED void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run
 
 // The generator's state.
 SG_SHARED uint64_t sg_sim_random_state(const sage_sim *sim);
+// The serial that the next spawn gets, as in a sage_ref. Serials rise in insertion order.
+SG_SHARED uint64_t sg_sim_next_serial(const sage_sim *sim);
 // Writes up to `capacity` of the recycled ids that spawns will get next, and returns how many there are.
 SG_SHARED size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity);
 

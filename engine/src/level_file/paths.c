@@ -1,0 +1,59 @@
+// A path is the names of an object and its ancestors, as in "Props/Barrel". What has no name ends in a
+// description in brackets, as in "Props/(Coin sphere)".
+#include "level_file/reader.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Leaves room for the description. A longer path keeps its end.
+enum { NAMES_SIZE = SG_PLACEMENT_PATH_SIZE - SAGE_NAME_SIZE - SAGE_MESH_KEY_SIZE - 8 };
+
+// False if the thing itself has no name.
+static bool write_names(const sg_level_file *file, const sg_makeup *makeup, char names[NAMES_SIZE])
+{
+    const sage_model_node *node = makeup->node;
+    const char *own = node ? node->name : makeup->path;
+    const bool named = own && !(node && sg_name_is_made_up(own));
+    sg_text_copy(names, NAMES_SIZE, named ? own : "");
+    for (size_t depth = 0; node && node->parent != SAGE_NO_INDEX && depth < NAMES_SIZE; depth++) {
+        node = &file->model->nodes[node->parent];
+        if (sg_name_is_made_up(node->name)) continue;
+        const size_t length = strlen(node->name), rest = strlen(names) + 1;
+        if (length + 1 + rest > NAMES_SIZE) break;
+        memmove(names + length + 1, names, rest);
+        memcpy(names, node->name, length);
+        names[length] = '/';
+    }
+    return named;
+}
+
+bool sg_level_name_placement(sg_level_file *file, const sg_makeup *makeup, bool first)
+{
+    char names[NAMES_SIZE], mesh[SAGE_MESH_KEY_SIZE], path[SG_PLACEMENT_PATH_SIZE];
+    const bool named = write_names(file, makeup, names);
+    const char *class_name = file->draft_class->name;
+    sage_mesh_key(makeup->node ? NULL : makeup->mesh, mesh);
+    for (char *slash; (slash = strchr(mesh, '/'));) *slash = ' ';
+    if (!named) {
+        snprintf(path, sizeof path, "%s(%s%s%s)", names, class_name, *mesh ? " " : "", mesh);
+    } else if (!first || makeup->spawn_point) {
+        snprintf(path, sizeof path, "%s (%s)", names, first ? "spawn" : class_name);
+    } else {
+        sg_text_copy(path, sizeof path, names);
+    }
+    return sg_level_check(file, NULL, sg_scene_set_path(file->desc.scene, path, &file->error));
+}
+
+bool sg_level_name_point(sg_level_file *file, const sg_makeup *makeup)
+{
+    char names[NAMES_SIZE];
+    if (!write_names(file, makeup, names)) return true;
+    size_t count = 0;
+    sage_scene_spawn_points(file->desc.scene, &count);
+    const char *path = sg_stash_text(&file->scratch, &file->desc.allocator, names);
+    if (!path || !SG_RESERVE_ZEROED(&file->desc.allocator, file->point_paths, count))
+        return sg_level_out_of_memory(file);
+    file->point_paths.count = count;
+    SG_LAST(file->point_paths) = path;
+    return true;
+}

@@ -1,0 +1,171 @@
+#include "saves/identity.h"
+
+#include "util/text.h"
+
+#include <sage/core.h>
+
+#include <stdio.h>
+#include <string.h>
+
+// Few enough digits for any JSON editor to keep.
+#define HASH_MASK (((uint64_t)1 << 48) - 1)
+
+SAGE_STRUCT(sg_identity, SAGE_ID(id), class_name, chosen_id, path, mesh, place, traits, owner);
+
+static bool is_zero(const char *bytes, size_t size)
+{
+    while (size && !bytes[size - 1]) size--;
+    return size == 0;
+}
+
+static uint64_t hash_field(uint64_t seed, const sage_field *field, const char *base)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < (field->count ? field->count : 1); i++) {
+        const char *value = base + field->offset + i * field->size;
+        const size_t size = field->type->kind == SAGE_KIND_STRING ? strnlen(value, field->size) : field->size;
+        if (is_zero(value, size)) continue;
+        const uint64_t own = sage_hash_u64(sage_hash_string(seed, field->name), i);
+        if (!field->type->fields) sum += sage_hash_bytes(own, value, size);
+        for (const sage_field *member = field->type->fields; member && member->name; member++)
+            sum += hash_field(own, member, value);
+    }
+    return sum;
+}
+
+uint64_t sg_hash_by_name(const sage_type *type, const void *value)
+{
+    return hash_field(0, &(sage_field){.name = "", .type = type, .size = type->size}, value);
+}
+
+static uint64_t hash_state(const sage_behavior *behavior, const void *state)
+{
+    const uint64_t hash = sg_hash_by_name(behavior->state, state);
+    return hash ? sage_hash_string(hash, behavior->name) : 0;
+}
+
+static uint64_t hash_tags(const char *const *tags)
+{
+    uint64_t sum = 0;
+    for (; tags && *tags; tags++) sum += sage_hash_string(0, *tags);
+    return sum;
+}
+
+uint64_t sg_placed_classes_hash(const sg_world *world)
+{
+    const sage_schema *schema = sage_sim_schema(world->sim);
+    size_t count;
+    const sage_placement *placements = sage_scene_entities(world->scene, &count);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i && strcmp(placements[i].class_name, placements[i - 1].class_name) == 0) continue;
+        const sage_class *type = sage_schema_find_class(schema, placements[i].class_name);
+        for (const sage_behavior *const *at = type ? type->behaviors : NULL; at && *at; at++) {
+            if (sg_has_state(*at)) hash += hash_state(*at, sage_schema_starting_state(schema, type, *at));
+        }
+    }
+    return hash & HASH_MASK;
+}
+
+// Writes what a placement says of one behavior over zeros.
+static void apply_overrides(const sage_placement *placement, const sage_class *type,
+                            const sage_behavior *behavior, char *state)
+{
+    const size_t room = behavior->state->size;
+    memset(state, 0, room);
+    for (const sage_override *item = placement->overrides; item->value; item++) {
+        const sage_behavior *target = item->behavior;
+        sage_field field = {.offset = item->offset};
+        if (!target && sage_class_find_field(type, item->path, &target, &field, NULL)) continue;
+        const size_t size = item->size ? item->size : strlen(item->value) + 1;
+        if (target == behavior && size <= room - field.offset)
+            memcpy(state + field.offset, item->value, size);
+    }
+}
+
+// Takes out what changes when a thing is only moved, renamed or reordered.
+static void describe_node(const sage_placement *placement, size_t index, sage_node_state *node,
+                          sg_identity *identity)
+{
+    identity->place += sg_hash_by_name(&sage_type_of_sage_vec3, &node->position);
+    sg_node_set_local(node, &(sage_transform){0});
+    char key[SAGE_MESH_KEY_SIZE];
+    sg_placement_mesh_key(placement->label ? placement->label : "", index, key);
+    if (strncmp(node->mesh, key, sizeof key) != 0) return;
+    memcpy(identity->mesh, key, sizeof key);
+    node->mesh[0] = '\0';
+}
+
+static void write_path(const sg_world *world, const sage_placement *placement, size_t index, char *path)
+{
+    const char *name = sg_scene_path(world->scene, index);
+    if (!name) name = placement->label ? placement->label : placement->spawn_point;
+    if (name) {
+        sg_text_copy(path, SG_PLACEMENT_PATH_SIZE, name);
+    } else {
+        snprintf(path, SG_PLACEMENT_PATH_SIZE, "(%.63s)", placement->class_name);
+    }
+}
+
+typedef SG_ARRAY(char) scratch;
+
+static bool describe_placement(const sg_world *world, size_t index, sg_identity *all, scratch *state)
+{
+    size_t count;
+    const sage_placement *placement = sage_scene_entities(world->scene, &count) + index;
+    const sage_class *type = sage_schema_find_class(sage_sim_schema(world->sim), placement->class_name);
+    sg_identity *identity = &all[index];
+    sg_text_copy(identity->class_name, sizeof identity->class_name, placement->class_name);
+    sg_text_copy(identity->chosen_id, sizeof identity->chosen_id, placement->id ? placement->id : "");
+    write_path(world, placement, index, identity->path);
+    if (placement->parent) identity->place = sage_hash_u64(0, all[placement->parent - 1].place);
+    identity->traits = hash_tags(placement->tags);
+    for (const sage_behavior *const *at = type ? type->behaviors : NULL; at && *at; at++) {
+        if (!sg_has_state(*at) || *at == &sage_named) continue;
+        if (!SG_RESERVE(&world->allocator, *state, (*at)->state->size)) return false;
+        apply_overrides(placement, type, *at, state->items);
+        if (*at == &sage_node) describe_node(placement, index, (void *)state->items, identity);
+        identity->traits += hash_state(*at, state->items);
+    }
+    identity->place &= HASH_MASK;
+    identity->traits &= HASH_MASK;
+    return true;
+}
+
+static void describe_offspring(const sg_start_entity *entity, sg_identity *identity)
+{
+    const char *chosen_id = entity->record.chosen_id;
+    sg_text_copy(identity->class_name, sizeof identity->class_name, entity->record.class_name);
+    sg_text_copy(identity->chosen_id, sizeof identity->chosen_id, chosen_id ? chosen_id : "");
+    identity->owner = entity->owner;
+}
+
+bool sg_identities_create(sg_identities *list, size_t count, sg_stash *stash, const sage_allocator *allocator)
+{
+    list->items = sg_stash_allocate(stash, allocator, count + 1, sizeof *list->items);
+    list->partners = sg_stash_allocate(stash, allocator, count + 1, sizeof *list->partners);
+    list->count = list->items && list->partners ? count : 0;
+    return list->items && list->partners;
+}
+
+bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash)
+{
+    scratch state = {0};
+    bool good = sg_identities_create(list, world->start.entities.count, stash, &world->allocator);
+    for (size_t i = 0; good && i < list->count; i++) {
+        list->items[i].id = world->placed[i];
+        if (i < world->placed_count) {
+            good = describe_placement(world, i, list->items, &state);
+        } else {
+            describe_offspring(&world->start.entities.items[i], &list->items[i]);
+        }
+    }
+    SG_FREE(&world->allocator, state);
+    return good;
+}
+
+const char *sg_identity_name(const sg_identity *identity)
+{
+    const char *slash = strrchr(identity->path, '/'), *name = slash ? slash + 1 : identity->path;
+    return *name && *name != '(' ? name : NULL;
+}

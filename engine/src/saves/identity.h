@@ -1,0 +1,59 @@
+// What a save knows each entity of a level's start by, and how those of two versions of a level are paired.
+#ifndef SG_SAVE_IDENTITY_H
+#define SG_SAVE_IDENTITY_H
+
+#include "world/world.h"
+
+// One item of a save's "placed".
+typedef struct sg_identity {
+    sage_id id; // of its entity, alive or not; zero if it never had one
+    char class_name[SAGE_NAME_SIZE], chosen_id[SAGE_NAME_SIZE];
+    char path[SG_PLACEMENT_PATH_SIZE];
+    char mesh[SAGE_MESH_KEY_SIZE]; // the one made of its glTF object, if there is one
+    uint64_t place, traits;        // hashes of its position, and of what else the level says of it
+    uint32_t owner;                // of offspring: the placement plus one
+} sg_identity;
+extern const sage_type sage_type_of_sg_identity;
+
+typedef struct sg_identities {
+    sg_identity *items;
+    size_t *partners; // for each, its index in the other version plus one, or zero
+    size_t count;
+} sg_identities;
+
+// These return false if out of memory, and keep their memory in the stash.
+bool sg_identities_create(sg_identities *list, size_t count, sg_stash *stash,
+                          const sage_allocator *allocator);
+bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash);
+
+// Of the starting state and tags of the classes that the level places.
+uint64_t sg_placed_classes_hash(const sg_world *world);
+// Stays the same when the type gains a field that is zero, or its fields are reordered.
+uint64_t sg_hash_by_name(const sage_type *type, const void *value);
+// The last name of its path. NULL if it has no name of its own.
+const char *sg_identity_name(const sg_identity *identity);
+
+// ---- pairing.c ----
+
+// What two must agree in to be paired.
+enum {
+    SG_BY_CHOSEN_ID = 1 << 0, // which they must have
+    SG_BY_PATH = 1 << 1,
+    SG_BY_NAME = 1 << 2, // which they must have
+    SG_BY_NO_NAME = 1 << 3,
+    SG_BY_CLASS = 1 << 4,
+    SG_BY_PLACE = 1 << 5,
+    SG_BY_TRAITS = 1 << 6,
+    SG_BY_MESH = 1 << 7,
+    SG_BY_OWNER = 1 << 8,  // pairs offspring, as the rest pair placements
+    SG_IF_UNIQUE = 1 << 9, // and no other in either version agrees with them
+};
+
+void sg_identities_pair(sg_identities *before, size_t old_index, sg_identities *after, size_t new_index);
+// Tries each rule, up to a zero, on those still without a partner, and pairs equals in order. These return
+// false if out of memory.
+bool sg_identities_pair_by(sg_identities *before, sg_identities *after, const unsigned *rules,
+                           const sage_allocator *allocator);
+bool sg_identities_pair_all(sg_identities *before, sg_identities *after, const sage_allocator *allocator);
+
+#endif

@@ -1,0 +1,73 @@
+#include "world/world.h"
+
+#include <sage/core.h>
+
+static bool copy_entities(sg_world *world, uint64_t first_serial)
+{
+    sg_start *start = &world->start;
+    const size_t placements = world->placed_count;
+    size_t owner = 0;
+    SAGE_EACH (entity, world->sim, .tag = NULL) {
+        const uint64_t serial = sage_entity_ref(entity).serial;
+        if (serial < first_serial) continue;
+        while (owner + 1 < placements && serial >= start->entities.items[owner].serial_end) owner++;
+        sg_start_entity *placement = &start->entities.items[owner];
+        const sg_start_entity offspring = {
+            .record = sg_entity_copy(entity, &start->stash, &world->allocator),
+            .owner = (uint32_t)owner + 1,
+            .random = placement->random,
+        };
+        if (entity.id == world->placed[owner]) {
+            placement->record = offspring.record;
+        } else if (!SG_APPEND(&world->allocator, start->entities, offspring)) {
+            return false;
+        }
+    }
+    return !start->stash.failed;
+}
+
+bool sg_start_capture(sg_world *world, uint64_t first_serial)
+{
+    sg_start *start = &world->start;
+    if (!start->entities.count) return true;
+    if (!copy_entities(world, first_serial)) return false;
+    sage_id *placed = sage_allocate(&world->allocator, start->entities.count, sizeof *placed);
+    if (!placed) return false;
+    sage_free(&world->allocator, world->placed);
+    world->placed = placed;
+    for (size_t i = 0; i < start->entities.count; i++) {
+        placed[i] = start->entities.items[i].record.id;
+        const sage_id id = sg_start_current_id(world, i);
+        if (id && !sg_table_put(&start->by_id, &world->allocator, sg_id_key(id), i)) return false;
+    }
+    return true;
+}
+
+void sg_start_free(sg_start *start, const sage_allocator *allocator)
+{
+    SG_FREE(allocator, start->entities);
+    sg_table_free(&start->by_id, allocator);
+    sg_stash_free(&start->stash, allocator);
+}
+
+bool sg_start_find(const sg_start *start, sage_id id, size_t *index)
+{
+    return id && sg_table_get(&start->by_id, sg_id_key(id), index);
+}
+
+sage_id sg_start_current_id(const sg_world *world, size_t index)
+{
+    size_t count;
+    const sage_placement *placements = sage_scene_entities(world->scene, &count);
+    if (world->placed[index] || index >= count || !placements[index].id) return world->placed[index];
+    return sage_sim_find_id(world->sim, placements[index].id).id;
+}
+
+void sg_world_remap(sg_world *world, const sage_id *ids)
+{
+    world->remapped = false;
+    for (size_t i = 0; i < world->start.entities.count; i++) {
+        world->placed[i] = ids[i];
+        world->remapped |= ids[i] != world->start.entities.items[i].record.id;
+    }
+}

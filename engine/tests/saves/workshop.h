@@ -1,0 +1,187 @@
+// A game whose level is a file in memory, which the tests edit between saving and loading.
+#ifndef SAVES_WORKSHOP_H
+#define SAVES_WORKSHOP_H
+
+#include "locker.h"
+#include "shelf.h"
+
+#include <jansson.h>
+
+typedef struct {
+    int32_t worth, gold, spawns;
+    sage_vec3 home;
+    sage_id target;
+    uint64_t born; // the tick of its spawn hook
+} Loot;
+SAGE_STRUCT(Loot, worth, gold, spawns, home, SAGE_ID(target), born);
+
+typedef struct {
+    int32_t total, left;
+} Tally;
+SAGE_STRUCT(Tally, total, left);
+SAGE_BEHAVIOR(tally, Tally);
+
+static void loot_spawn(sage_entity self, Loot *state)
+{
+    if (state->worth < 0 && sage_sim_tick(self.sim)) sage_entity_fail(self, "it is cursed");
+    state->spawns++;
+    state->home = SAGE_GET(self, sage_node)->position;
+    state->born = sage_sim_tick(self.sim);
+    const sage_entity judge = sage_sim_find_id(self.sim, "judge");
+    if (!judge.id) return;
+    const Tally counted = *SAGE_GET(judge, tally);
+    SAGE_SET(judge, tally, total, counted.total + 1);
+    SAGE_SET(judge, tally, left, counted.left + 1);
+}
+SAGE_BEHAVIOR(loot, Loot, SAGE_ON_SPAWN(loot_spawn));
+
+typedef struct {
+    int32_t guns;
+} Battery;
+SAGE_STRUCT(Battery, guns);
+
+static void mount_guns(sage_entity self, Battery *state)
+{
+    for (int32_t i = 0; i < state->guns; i++)
+        SAGE_SPAWN(self.sim, "Thing", SAGE_WITH(sage_node, parent, self.id), AT(0, (float)i + 1, 0));
+}
+SAGE_BEHAVIOR(battery, Battery, SAGE_ON_SPAWN(mount_guns));
+
+typedef struct {
+    uint32_t face;
+} Die;
+SAGE_STRUCT(Die, face);
+
+static void roll(sage_entity self, Die *state)
+{
+    state->face = sage_random_u32(self.sim);
+}
+SAGE_BEHAVIOR(die, Die, SAGE_ON_SPAWN(roll));
+
+SAGE_CLASS(Item, SAGE_BEHAVIORS(&sage_node, &sage_named, &loot));
+SAGE_CLASS(Judge, SAGE_BEHAVIORS(&tally));
+SAGE_CLASS(Turret, SAGE_BEHAVIORS(&sage_node, &sage_named, &battery));
+SAGE_CLASS(Dice, SAGE_BEHAVIORS(&sage_node, &sage_named, &die));
+SAGE_CLASS(Walker, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_character));
+SAGE_CLASS(Gate, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_body, &sage_joint));
+SAGE_GAME(workshop_game, SAGE_CLASSES(&Item, &Judge, &Turret, &Dice, &Walker, &Gate),
+          SAGE_INCLUDES(&solid_game));
+
+// Mesh 0 is a cube, and mesh 1 a cube with a face missing, which is other geometry.
+#define TWO_MESHES                                                                               \
+    "'buffers':[{'uri':'cube.bin','byteLength':132}],"                                           \
+    "'bufferViews':[{'buffer':0,'byteLength':96},{'buffer':0,'byteOffset':96,'byteLength':36}]," \
+    "'accessors':[{'bufferView':0,'componentType':5126,'count':8,'type':'VEC3'},"                \
+    "{'bufferView':1,'componentType':5121,'count':36,'type':'SCALAR'},"                          \
+    "{'bufferView':1,'componentType':5121,'count':30,'type':'SCALAR'}],"                         \
+    "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}]},"                      \
+    "{'primitives':[{'attributes':{'POSITION':0},'indices':2}]}]"
+
+typedef struct workshop {
+    player p;
+    test_shelf shelf;
+    sage_files files;
+} workshop;
+
+// Starts a game on the entries of a YAML level and the nodes of its glTF, either of which may be NULL.
+static inline void open_level_as(workshop *w, sage_app app, const char *entries, const char *nodes)
+{
+    *w = (workshop){0};
+    test_shelf_cube(&w->shelf, "cube.bin");
+    if (nodes) test_shelf_gltf(&w->shelf, "scene.gltf", TWO_MESHES ",'nodes':[%s]", nodes);
+    const size_t size = (entries ? strlen(entries) : 0) + 64;
+    char *yaml = malloc(size);
+    snprintf(yaml, size, "%sentities: [%s]\n", nodes ? "scene: scene.gltf\n" : "", entries ? entries : "");
+    test_shelf_text(&w->shelf, "level.yaml", yaml);
+    free(yaml);
+    w->files = test_shelf_files(&w->shelf);
+    if (!app.game) app.game = &workshop_game;
+    app.name = "workshop";
+    app.first_level = "level.yaml";
+    create_on(&w->p.f, app, &(sage_platform){.files = &w->files});
+    assert_non_null(sage_bus_on(sage_engine_bus(w->p.f.engine), "save:*", hear_news, &w->p).bus);
+    assert_ok(sage_engine_start(w->p.f.engine));
+    if (settle(&w->p.f)) fail_msg("%s", w->p.f.log.last);
+}
+
+static inline void open_level(workshop *w, const char *entries, const char *nodes)
+{
+    open_level_as(w, (sage_app){0}, entries, nodes);
+}
+
+static inline void close_level(workshop *w)
+{
+    end(&w->p.f);
+    test_shelf_free(&w->shelf);
+}
+
+// Takes over the text.
+static inline void load_text(workshop *w, char *text)
+{
+    if (import_text(&w->p, text)) fail_msg("%s", w->p.news.message);
+    free(text);
+}
+
+// The save as release 1.0 would have written it. Takes over the text, and gives one for free().
+static inline char *as_format_1(char *text)
+{
+    json_t *root = json_loads(text, 0, NULL), *placed = json_array(), *item;
+    free(text);
+    json_t *heading = json_object_get(root, "heading");
+    json_object_set_new(heading, "format", json_integer(1));
+    json_object_del(heading, "classes_hash");
+    json_object_del(root, "geometries");
+    size_t index;
+    json_array_foreach (json_object_get(root, "placed"), index, item) {
+        if (!json_object_get(item, "owner"))
+            json_array_append_new(placed, json_integer(json_integer_value(json_object_get(item, "id"))));
+    }
+    json_object_set_new(root, "placed", placed);
+    json_array_foreach (json_object_get(root, "entities"), index, item) {
+        json_object_del(item, "start");
+        json_object_del(item, "start_tags");
+    }
+    text = json_dumps(root, JSON_COMPACT);
+    json_decref(root);
+    return text;
+}
+
+// Saves, and loads that save in a new game with the edited level.
+static inline void patch_as(workshop *w, int format, const char *entries, const char *nodes)
+{
+    char *text = export_text(&w->p);
+    close_level(w);
+    open_level(w, entries, nodes);
+    load_text(w, format == 1 ? as_format_1(text) : text);
+}
+
+static inline void patch(workshop *w, const char *entries, const char *nodes)
+{
+    patch_as(w, SAGE_SAVE_FORMAT, entries, nodes);
+}
+
+static inline sage_entity named(workshop *w, const char *name)
+{
+    return sage_sim_first(w->p.f.sim, (sage_query){.name = name});
+}
+
+static inline size_t count_of(workshop *w, const char *class_name)
+{
+    return sage_sim_find(w->p.f.sim, (sage_query){.class_name = class_name}, NULL, 0);
+}
+
+static inline void steps(workshop *w, int count)
+{
+    while (count-- > 0) run(&w->p.f, 1);
+}
+
+// Which mesh of its model an entity draws, or -1 for none.
+static inline int mesh_of(sage_entity entity)
+{
+    size_t count;
+    const sage_instance *parts =
+        sage_mesh_source_find(sage_world_meshes(entity.sim), SAGE_GET(entity, sage_node)->mesh, &count);
+    return count ? (int)parts->mesh : -1;
+}
+
+#endif
