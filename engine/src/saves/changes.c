@@ -36,16 +36,41 @@ static bool put_changed(json_t *object, const char *name, const sage_field *fiel
     return true;
 }
 
+static uint64_t link_key(size_t from, const sage_behavior *behavior, size_t offset)
+{
+    return sage_hash_u64(sage_hash_string(from, behavior->name), offset);
+}
+
+typedef struct started_state {
+    const sg_changes *changes;
+    size_t index; // in the start
+    const sage_behavior *behavior;
+    char *state;
+} started_state;
+
+// An arrival that a spawn hook found is not there when a load starts the level, so that id counts as changed.
 static void to_current_id(void *user, sage_id *id)
 {
-    const sg_world *world = user;
-    size_t index;
-    if (sg_start_find(&world->start, *id, &index)) *id = sg_start_current_id(world, index);
+    const started_state *at = user;
+    const sg_world *world = at->changes->world;
+    const uint64_t key = link_key(at->index, at->behavior, (size_t)((char *)id - at->state));
+    size_t index, link;
+    if (!*id) return;
+    const bool known =
+        sg_start_find(&world->start, *id, &index) &&
+        (world->start.entities.items[index].record.id || sg_table_get(&at->changes->links, key, &link));
+    *id = known ? sg_start_current_id(world, index) : SG_NOBODY;
 }
 
 bool sg_changes_begin(sg_changes *changes, sg_world *world)
 {
     *changes = (sg_changes){.world = world};
+    size_t count;
+    const sage_scene_link *links = sage_scene_links(world->scene, &count);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t key = link_key(links[i].from, links[i].behavior, links[i].offset);
+        if (!sg_table_put(&changes->links, &world->allocator, key, i)) return false;
+    }
     for (size_t i = 0; i < world->start.entities.count; i++) {
         if (world->placed[i] &&
             !sg_table_put(&changes->by_id, &world->allocator, sg_id_key(world->placed[i]), i))
@@ -65,15 +90,17 @@ static void note_geometry(void *user, sage_shape *shape)
         changes->failed = true;
 }
 
-static bool put_start(sg_changes *changes, json_t *json, sage_entity entity, const sg_entity_record *record)
+static bool put_start(sg_changes *changes, json_t *json, sage_entity entity, size_t index)
 {
+    const sg_entity_record *record = &changes->world->start.entities.items[index].record;
     json_t *start = json_object();
     if (json_object_set_new(json, "start", start) != 0) return false;
-    const sg_reference_visitor ids = {.id = to_current_id, .user = changes->world};
     for (const sage_override *state = record->overrides; state->value; state++) {
         if (!SG_RESERVE(&changes->world->allocator, changes->scratch, state->size)) return false;
         char *started = memcpy(changes->scratch.items, state->value, state->size);
-        sg_visit_value(state->behavior->state, started, &ids);
+        started_state at = {changes, index, state->behavior, started};
+        sg_visit_value(state->behavior->state, started,
+                       &(sg_reference_visitor){.id = to_current_id, .user = &at});
         const sage_field whole = sg_whole_field(state->behavior->state);
         if (!put_changed(start, state->behavior->name, &whole, started,
                          sage_entity_get(entity, state->behavior)))
@@ -81,6 +108,9 @@ static bool put_start(sg_changes *changes, json_t *json, sage_entity entity, con
     }
     for (const char *const *tag = record->added_tags; tag && *tag; tag++) {
         if (!sg_save_add_to_list(json, "start_tags", sg_save_name_json(*tag))) return false;
+    }
+    for (const sage_timer *timer = record->timers; timer && timer->event; timer++) {
+        if (!sg_save_add_to_list(json, "start_timers", sg_save_timer_json(timer))) return false;
     }
     return true;
 }
@@ -97,7 +127,7 @@ bool sg_changes_put(sg_changes *changes, json_t *json, sage_entity entity)
         return !changes->failed;
     const sg_entity_record *record = &changes->world->start.entities.items[index].record;
     const bool known = record->class_name && strcmp(record->class_name, entity_class->name) == 0;
-    return !known || put_start(changes, json, entity, record);
+    return !known || put_start(changes, json, entity, index);
 }
 
 // Leaves out the members that are zero or empty.
@@ -185,6 +215,7 @@ void sg_changes_end(sg_changes *changes)
 {
     const sage_allocator *allocator = &changes->world->allocator;
     sg_table_free(&changes->by_id, allocator);
+    sg_table_free(&changes->links, allocator);
     sg_table_free(&changes->by_geometry, allocator);
     SG_FREE(allocator, changes->geometries);
     SG_FREE(allocator, changes->scratch);

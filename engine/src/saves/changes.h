@@ -16,6 +16,7 @@ extern const sage_type sage_type_of_sg_geometry_source;
 typedef struct sg_changes {
     sg_world *world;
     sg_table by_id; // places in the start
+    sg_table links; // the fields that the scene's links set
     SG_ARRAY(sg_geometry_source) geometries;
     sg_table by_geometry;
     SG_ARRAY(char) scratch;
@@ -24,7 +25,7 @@ typedef struct sg_changes {
 
 // These two return false if out of memory. End it whatever the outcome.
 bool sg_changes_begin(sg_changes *changes, sg_world *world);
-// Adds "start" and "start_tags" to an entity's JSON.
+// Adds "start", "start_tags" and "start_timers" to an entity's JSON.
 bool sg_changes_put(sg_changes *changes, json_t *json, sage_entity entity);
 // Each writes the items of a list. The geometries are those of the entities so far.
 void sg_changes_write_placed(const sg_changes *changes, sage_writer *writer);

@@ -128,6 +128,12 @@ json_t *sg_save_name_json(const char *name)
     return sg_value_to_json(&field, name);
 }
 
+json_t *sg_save_timer_json(const sage_timer *timer)
+{
+    return json_pack("{s:s, s:I, s:I}", "event", timer->event->name, "ticks", (json_int_t)timer->ticks,
+                     "interval", (json_int_t)timer->interval);
+}
+
 bool sg_save_add_to_list(json_t *object, const char *key, json_t *value)
 {
     if (!json_object_get(object, key)) json_object_set_new(object, key, json_array());

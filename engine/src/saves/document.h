@@ -42,11 +42,12 @@ sage_status sg_save_read_heading(const sage_app *app, const json_t *json, sg_sav
 json_t *sg_save_parse_json(const void *bytes, size_t size, size_t flags, sage_error *error);
 // Takes over `json`. NULL counts as running out of memory.
 void sg_save_append_json(sage_writer *writer, json_t *json);
-// NULL if out of memory.
+// These give NULL if out of memory.
 json_t *sg_save_name_json(const char *name);
+json_t *sg_save_timer_json(const sage_timer *timer);
 // Takes over `value`, and makes the list if need be. False if out of memory.
 bool sg_save_add_to_list(json_t *object, const char *key, json_t *value);
-// An id in any form that an editor may leave it in, such as 1.0. Zero for anything else.
+// An id or a count, in any form that an editor may leave it in, such as 1.0. Zero for anything else.
 sage_id sg_save_id(const json_t *json);
 // Each different warning is given once.
 void sg_save_warn(sage_engine *engine, sg_save *save, const char *format, ...) SAGE_PRINTF(3);

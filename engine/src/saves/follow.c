@@ -1,4 +1,4 @@
-// Gives the fields and tags that play did not change the values of the level as it is now.
+// Gives the fields that play did not change the values of the level as it is now.
 #include "saves/merge.h"
 
 #include <sage/core.h>
@@ -145,45 +145,10 @@ static bool copy_field(void *user, const sg_followed *field)
     return true;
 }
 
-static bool list_has(const json_t *list, const char *text)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *item = json_string_value(json_array_get(list, i));
-        if (item && strcmp(item, text) == 0) return true;
-    }
-    return false;
-}
-
-static size_t count_tags(const char *const *tags)
-{
-    size_t count = 0;
-    while (tags && tags[count]) count++;
-    return count;
-}
-
-static bool follow_tags(sg_save_merge *merge, sg_saved_entity *entity)
-{
-    if (!json_object_get(entity->json, "start")) return true;
-    const json_t *started = json_object_get(entity->json, "start_tags");
-    const char *const *saved = entity->record.added_tags, *const *fresh = entity->fresh->added_tags;
-    const size_t saved_count = count_tags(saved), fresh_count = count_tags(fresh);
-    const char **tags =
-        sg_stash_allocate(&merge->stash, merge->allocator, saved_count + fresh_count + 1, sizeof *tags);
-    if (!tags) return false;
-    entity->record.added_tags = tags;
-    for (size_t i = 0; i < saved_count; i++) {
-        if (!list_has(started, saved[i]) || sg_tags_have(fresh, saved[i])) *tags++ = saved[i];
-    }
-    for (size_t i = 0; i < fresh_count; i++) {
-        if (!list_has(started, fresh[i])) *tags++ = fresh[i];
-    }
-    return true;
-}
-
 bool sg_save_merge_follow(sg_save_merge *merge, sg_saved_entity *entity)
 {
     copying work = {.record = &entity->record};
     if (!sg_save_merge_each_followed(merge, entity, copy_field, &work)) return false;
     if (work.untie) ((sage_joint_state *)sg_record_state(&entity->record, &sage_joint))->tied = false;
-    return is_left_to_chance(merge, entity) || follow_tags(merge, entity);
+    return is_left_to_chance(merge, entity) || sg_save_merge_extras(merge, entity);
 }

@@ -37,26 +37,39 @@ static void describe_level(const sg_save_merge *merge, sg_identities *view)
     }
 }
 
-// The name of the object that a placement's own mesh was made of, or NULL. A long name is only in the key as
-// a hash, so the level's labels are tried, from the latest hit on.
-static const char *label_of(const sg_save_merge *merge, const char *mesh, size_t index, char *name,
-                            size_t *cursor)
+typedef struct label_search {
+    size_t cursor; // after the latest hit
+    size_t budget; // of tries beyond the nearby ones, since a removed object would cost a try of every label
+    char name[SAGE_MESH_KEY_SIZE];
+} label_search;
+
+static bool is_mesh_of(const char *mesh, const char *label, size_t index)
 {
     char key[SAGE_MESH_KEY_SIZE];
+    sg_placement_mesh_key(label, index, key);
+    return strcmp(key, mesh) == 0;
+}
+
+// The name of the object that a placement's own mesh was made of, or NULL. A long name is in the key only as
+// a hash, so the entity's name is tried, and then the level's labels.
+static const char *label_of(const sg_save_merge *merge, const char *mesh, const char *name, size_t index,
+                            label_search *search)
+{
+    enum { NEARBY = 32 };
     const char *mark = strrchr(mesh, '#'), *cut = strrchr(mesh, '~');
-    if (mark) {
-        sg_text_copy(name, (size_t)(mark - mesh) + 1, mesh);
-        sg_placement_mesh_key(name, index, key);
-        if (strcmp(key, mesh) == 0) return name;
-    }
+    sg_text_copy(search->name, mark ? (size_t)(mark - mesh) + 1 : 1, mesh);
+    if (mark && is_mesh_of(mesh, search->name, index)) return search->name;
+    if (cut && is_mesh_of(mesh, name, index)) return name;
     size_t count;
     const sage_placement *placements = sage_scene_entities(merge->world->scene, &count);
-    for (size_t tried = 0; cut && tried < count; tried++, ++*cursor) {
-        const char *label = placements[*cursor % count].label;
-        if (!*merge->after.items[*cursor % count].mesh || strncmp(label, mesh, (size_t)(cut - mesh)) != 0)
+    for (size_t tried = 0; cut && tried < count && (tried < NEARBY || search->budget); tried++) {
+        const size_t at = (search->cursor + tried) % count;
+        const char *label = placements[at].label;
+        search->budget -= tried >= NEARBY;
+        if (!label || strncmp(label, mesh, (size_t)(cut - mesh)) != 0 || !is_mesh_of(mesh, label, index))
             continue;
-        sg_placement_mesh_key(label, index, key);
-        if (strcmp(key, mesh) == 0) return label;
+        search->cursor = at + 1;
+        return label;
     }
     return NULL;
 }
@@ -69,7 +82,8 @@ static const char *text_at(const json_t *object, const char *key)
 
 static void describe_save(sg_save_merge *merge, sg_identities *view)
 {
-    size_t at, index, cursor = 0;
+    label_search search = {.budget = 1000000};
+    size_t at, index;
     const json_t *json;
     json_array_foreach (json_object_get(merge->save->root, "entities"), at, json) {
         if (!sg_table_get(&merge->before_by_id, sg_id_key(sg_save_id(json_object_get(json, "id"))), &index))
@@ -81,12 +95,12 @@ static void describe_save(sg_save_merge *merge, sg_identities *view)
             sg_value_from_json(&position, &node.position, json_object_get(saved, "position"), "",
                                &(sg_json_reading){0});
         sg_text_copy(node.mesh, sizeof node.mesh, text_at(saved, "mesh"));
-        char name[SAGE_MESH_KEY_SIZE];
-        const char *label = label_of(merge, node.mesh, index, name, &cursor);
+        const char *name = text_at(json_object_get(state, sage_named.name), "name");
+        const char *label = label_of(merge, node.mesh, name, index, &search);
         sg_identity *identity = &view->items[index];
         sg_text_copy(identity->class_name, sizeof identity->class_name, text_at(json, "class"));
         sg_text_copy(identity->chosen_id, sizeof identity->chosen_id, text_at(json, "chosen_id"));
-        describe(identity, label, text_at(json_object_get(state, sage_named.name), "name"), &node);
+        describe(identity, label, name, &node);
         if (label) memcpy(merge->before.items[index].mesh, node.mesh, sizeof node.mesh);
     }
 }

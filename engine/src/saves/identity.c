@@ -122,7 +122,7 @@ static bool describe_placement(const sg_world *world, size_t index, sg_identity 
     identity->traits = hash_tags(placement->tags);
     for (const sage_behavior *const *at = type ? type->behaviors : NULL; at && *at; at++) {
         if (!sg_has_state(*at) || *at == &sage_named) continue;
-        if (!SG_RESERVE(&world->allocator, *state, (*at)->state->size)) return false;
+        if (!SG_RESERVE(&world->allocator, *state, (*at)->state->size) || !state->items) return false;
         apply_overrides(placement, type, *at, state->items);
         if (*at == &sage_node) describe_node(placement, index, (void *)state->items, identity);
         identity->traits += hash_state(*at, state->items);

@@ -50,6 +50,12 @@ static bool pair(sg_save_merge *merge, bool same_level)
     return sg_identities_pair_all(before, after, merge->allocator);
 }
 
+// A new placement under a parent that play destroyed gets such an id, and another chance with each edit.
+static bool is_held_back(sage_id id)
+{
+    return id >= SG_NOBODY;
+}
+
 sage_status sg_save_merge_begin(sg_save_merge *merge, sage_error *error)
 {
     if (read_placed(merge, error)) return error->status;
@@ -65,7 +71,14 @@ sage_status sg_save_merge_begin(sg_save_merge *merge, sage_error *error)
     merge->pending = sg_stash_allocate(&merge->stash, merge->allocator, after->count + 1, sizeof(bool));
     if (merge->stash.failed) return sg_save_no_memory(error);
     for (size_t i = 0; i < after->count; i++) {
-        if (after->partners[i]) merge->placed[i] = merge->before.items[after->partners[i] - 1].id;
+        if (!after->partners[i]) continue;
+        const sage_id id = merge->before.items[after->partners[i] - 1].id;
+        if (merge->edited && is_held_back(id)) {
+            merge->before.partners[after->partners[i] - 1] = 0;
+            after->partners[i] = 0;
+        } else {
+            merge->placed[i] = id;
+        }
     }
     return SAGE_OK;
 }
@@ -123,9 +136,8 @@ sage_id sg_save_merge_id_of(const sg_save_merge *merge, size_t start)
     return stand_in ? stand_in->record.id : merge->placed[start];
 }
 
-static bool index_entity(sg_save_merge *merge, size_t index)
+static bool index_entity(sg_save_merge *merge, const sg_saved_entity *entity, size_t index)
 {
-    const sg_saved_entity *entity = &merge->entities.items[index];
     const char *chosen_id = entity->removed ? NULL : entity->record.chosen_id;
     return sg_table_put(&merge->by_id, merge->allocator, sg_id_key(entity->record.id), index) &&
            (!chosen_id ||
@@ -137,13 +149,13 @@ static bool index_entities(sg_save_merge *merge)
 {
     sg_saved_entity *entities = merge->entities.items;
     for (size_t i = 0; i < merge->entities.count; i++) {
-        if (!entities[i].fresh && !index_entity(merge, i)) return false;
+        if (!entities[i].fresh && !index_entity(merge, &entities[i], i)) return false;
     }
     for (size_t i = 0; i < merge->entities.count; i++) {
         if (!entities[i].fresh) continue;
         const char *wanted = entities[i].fresh->chosen_id;
         entities[i].record.chosen_id = find_chosen(merge, wanted) ? NULL : wanted;
-        if (!index_entity(merge, i)) return false;
+        if (!index_entity(merge, &entities[i], i)) return false;
     }
     return true;
 }
@@ -187,7 +199,19 @@ static bool copy_offspring(sg_save_merge *merge, size_t index, sage_id id)
     sage_node_state *node = sg_record_state(&entity.record, &sage_node);
     if (node) node->parent = node->first_child = node->next_sibling = node->previous_sibling = 0;
     return SG_APPEND(merge->allocator, merge->entities, entity) &&
-           index_entity(merge, merge->entities.count - 1);
+           index_entity(merge, &entity, merge->entities.count - 1);
+}
+
+static bool is_under_destroyed(const sg_save_merge *merge, size_t index)
+{
+    const sg_start *start = &merge->world->start;
+    for (int depth = 0; depth < SAGE_MAX_NODE_DEPTH; depth++) {
+        const sage_node_state *node = sg_record_state(&start->entities.items[index].record, &sage_node);
+        if (!node || !sg_start_find(start, node->parent, &index)) break;
+        const sage_id parent = sg_save_merge_id_of(merge, index);
+        if (parent || merge->after.partners[index]) return !sg_save_merge_find(merge, parent);
+    }
+    return false;
 }
 
 static bool find_additions(sg_save_merge *merge)
@@ -195,8 +219,13 @@ static bool find_additions(sg_save_merge *merge)
     sage_id next_id = (sage_id)highest_slot(merge) + 1;
     for (size_t i = 0; i < merge->after.count; i++) {
         const sg_identity *identity = &merge->after.items[i];
+        const size_t owner = identity->owner;
         if (merge->after.partners[i] || find_chosen(merge, identity->chosen_id)) continue;
-        merge->pending[i] = !identity->owner || merge->pending[identity->owner - 1];
+        if (owner ? is_held_back(merge->placed[owner - 1]) : is_under_destroyed(merge, i)) {
+            merge->placed[i] = SG_NOBODY + i;
+            continue;
+        }
+        merge->pending[i] = !owner || merge->pending[owner - 1];
         if (!merge->pending[i] && is_gained(merge, i) && !copy_offspring(merge, i, next_id++)) return false;
     }
     return true;

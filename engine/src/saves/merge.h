@@ -14,6 +14,7 @@ typedef struct sg_saved_entity {
 
     const sg_entity_record *fresh; // what it follows, or NULL
     json_t *kept;                  // has the fields that stay as saved, by behavior; owned
+    bool falls;                    // it was saved as a dynamic body or a character
     bool moved;                    // by the level
     bool reparented;               // by the level; it is a root until the new placements are in
 } sg_saved_entity;
@@ -70,11 +71,17 @@ bool sg_save_merge_follow(sg_save_merge *merge, sg_saved_entity *entity);
 // Whether a field stays as saved.
 bool sg_save_merge_keeps(const sg_saved_entity *entity, const sage_behavior *behavior, const char *field);
 
+// ---- extras.c ----
+
+bool sg_save_merge_extras(sg_save_merge *merge, sg_saved_entity *entity);
+
 // ---- poses.c ----
 
-// Gives nodes the level's places, takes them from parents that are no longer theirs, and settles physics.
+// Takes nodes from parents that are no longer theirs, before any field follows the level.
 void sg_save_merge_detach(sg_save_merge *merge);
+// Gives a node the level's place, as far as play left it alone.
 void sg_save_merge_move(sg_save_merge *merge, sg_saved_entity *entity);
+// Once all are moved: wakes a body, and unties a joint whose body the level moved.
 void sg_save_merge_settle_physics(sg_save_merge *merge, sg_saved_entity *entity);
 // In the restored world: puts a `reparented` node under its new parent.
 sage_status sg_save_merge_attach(const sg_save_merge *merge, const sg_saved_entity *entity,

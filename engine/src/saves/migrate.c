@@ -213,6 +213,7 @@ void sage_migration_rename_tag(sage_migration *migration, const char *from, cons
 void sage_migration_rename_event(sage_migration *migration, const char *from, const char *to)
 {
     rename_in_lists(migration, "timers", "event", from, to);
+    rename_in_lists(migration, "start_timers", "event", from, to);
 }
 
 void sage_migration_rename_level(sage_migration *migration, const char *from, const char *to)

@@ -71,6 +71,12 @@ static bool is_reparented(const sg_save_merge *merge, const sg_saved_entity *ent
     return !node->parent || sg_save_merge_id_of(merge, index) != node->parent;
 }
 
+static bool is_dynamic(const sg_entity_record *record)
+{
+    const sage_body_state *body = sg_record_state(record, &sage_body);
+    return body && body->motion == SAGE_MOTION_DYNAMIC;
+}
+
 void sg_save_merge_detach(sg_save_merge *merge)
 {
     for (size_t i = 0; i < merge->entities.count; i++) {
@@ -78,15 +84,10 @@ void sg_save_merge_detach(sg_save_merge *merge)
         sage_node_state *node = node_of(entity);
         if (!node) continue;
         const sg_saved_entity *parent = sg_save_merge_find(merge, node->parent);
+        entity->falls = is_dynamic(&entity->record) || sg_record_state(&entity->record, &sage_character);
         entity->reparented = is_reparented(merge, entity, node);
         if (entity->removed || entity->reparented || (parent && parent->removed)) detach(merge, entity, node);
     }
-}
-
-static bool is_dynamic(const sg_entity_record *record)
-{
-    const sage_body_state *body = sg_record_state(record, &sage_body);
-    return body && body->motion == SAGE_MOTION_DYNAMIC;
 }
 
 // What a field started as: `value` is left alone if play did not change it. False if that is not known.
@@ -109,9 +110,7 @@ static bool has_only_settled(const sg_save_merge *merge, const sg_saved_entity *
 {
     const bool walks = sg_record_state(&entity->record, &sage_character) != NULL;
     *start = sg_node_local(node);
-    if (!(walks || sg_record_state(&entity->record, &sage_body)) || node->parent ||
-        !(walks || is_dynamic(&entity->record) || sg_save_merge_keeps(entity, &sage_body, "asleep")) ||
-        sg_save_merge_keeps(entity, &sage_node, "teleports") ||
+    if (!entity->falls || node->parent || sg_save_merge_keeps(entity, &sage_node, "teleports") ||
         !read_start(entity, "position", &sage_type_of_sage_vec3, &start->position) ||
         !read_start(entity, "rotation", &sage_type_of_sage_quat, &start->rotation))
         return false;
@@ -144,9 +143,11 @@ void sg_save_merge_move(sg_save_merge *merge, sg_saved_entity *entity)
     const sage_transform level = node->parent ? sg_node_local(fresh) : world_of(merge, fresh, fresh_node);
     sage_transform pose = saved, start;
     take_unchanged(entity, &level, &pose);
-    if (has_only_settled(merge, entity, node, &start) && !same_pose(&start, &level)) {
+    const bool walks = sg_record_state(&entity->record, &sage_character) != NULL;
+    const bool still_falls = walks || is_dynamic(&entity->record);
+    if (has_only_settled(merge, entity, node, &start) && !(still_falls && same_pose(&start, &level))) {
         pose.position = level.position;
-        if (!sg_record_state(&entity->record, &sage_character)) pose.rotation = level.rotation;
+        if (!walks) pose.rotation = level.rotation;
     }
     entity->moved = !same_pose(&pose, &saved);
     if (entity->moved) sg_node_set_local(node, &pose);

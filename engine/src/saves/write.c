@@ -44,9 +44,7 @@ static bool put_timers(json_t *json, sage_entity entity)
 {
     sage_timer timer;
     for (size_t i = 0; (timer = sage_entity_timer_at(entity, i)).event; i++) {
-        json_t *item = json_pack("{s:s, s:I, s:I}", "event", timer.event->name, "ticks",
-                                 (json_int_t)timer.ticks, "interval", (json_int_t)timer.interval);
-        if (!sg_save_add_to_list(json, "timers", item)) return false;
+        if (!sg_save_add_to_list(json, "timers", sg_save_timer_json(&timer))) return false;
     }
     return true;
 }

@@ -2,7 +2,6 @@
 #include "workshop.h"
 
 #define FLOOR "{mesh: box, collider: box, position: [0, -0.5, 0], scale: [100, 1, 100]},"
-#define EACH_FORMAT(format) for (int format = 1; format <= SAGE_SAVE_FORMAT; format++)
 #define assert_at(entity, x, y, z) \
     assert_true(sage_vec3_distance(sage_node_position(entity), V(x, y, z)) < 0.05F)
 
@@ -15,8 +14,7 @@ static void an_entity_added_at_the_start_leaves_the_others_their_meshes(void **s
     "{'name':'" LONG_NAME " 1','mesh':0,'extras':{'entity':'Thing'}}," \
     "{'name':'" LONG_NAME " 2','mesh':1,'extras':{'entity':'Thing'}}," \
     "{'name':'Urn','mesh':0,'translation':[3,0,0],'extras':{'entity':'Thing'}}"
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         workshop w;
         open_level(&w, NULL, PROPS);
         sage_id ids[5];
@@ -40,8 +38,7 @@ static void a_key_appears_and_the_exit_moves_while_what_play_changed_stays(void 
 #define YARD                                                                           \
     FLOOR "{class: Walker, id: hero}, {class: Item, name: Coin, position: [1, 0, 0]}," \
           "{class: Item, name: Gem, position: [2, 0, 0]},"
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         workshop w;
         open_level(&w, YARD "{class: Item, name: Door}, {name: Exit, trigger: exit, position: [0, 1, -9]}",
                    NULL);
@@ -95,8 +92,7 @@ static void a_prop_with_a_hull_can_be_removed_or_remodelled(void **state)
 {
     (void)state;
 #define ROCK(mesh) "{'name':'Rock','mesh':" #mesh ",'extras':{'collider':'hull','mass':1}}"
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         for (int removed = 0; removed < 2; removed++) {
             workshop w;
             open_level(&w, FLOOR, ROCK(0));
@@ -140,8 +136,7 @@ static void the_player_stands_on_a_bridge_that_changes_its_motion(void **state)
     (void)state;
 #define BRIDGE(motion) \
     "{class: Walker, id: hero}, {name: Bridge, mesh: box, collider: box, position: [0, -0.5, 0], " motion "}"
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         workshop w;
         open_level(&w, BRIDGE("kinematic: no"), NULL);
         for (int round = 0; round < 2; round++) {
@@ -260,6 +255,76 @@ static void what_spawn_hooks_make_belongs_to_their_placement(void **state)
     close_level(&w);
 }
 
+static void timers_that_spawn_hooks_started_follow_the_level(void **state)
+{
+    (void)state;
+#define CLOCK(name, every, after) \
+    "{class: Clock, name: " name ", ringer.every: " #every ", ringer.after: " #after "},"
+    workshop w;
+    open_level(&w,
+               CLOCK("Retimed", 8, 50) CLOCK("Stopped", 8, 50) CLOCK("Started", 0, 0) CLOCK("Played", 8, 50),
+               NULL);
+    steps(&w, 10);
+    assert_ok(sage_entity_every(named(&w, "Played"), 20, &bell));
+    assert_ok(sage_entity_after(named(&w, "Played"), 70, &leave));
+    patch(&w, CLOCK("Retimed", 3, 30) CLOCK("Stopped", 0, 0) CLOCK("Started", 5, 9) CLOCK("Played", 3, 30),
+          NULL);
+    static const char *const names[] = {"Retimed", "Stopped", "Started", "Played"};
+    static const uint32_t left[][2] = {{3, 20}, {0, 0}, {5, 9}, {20, 70}};
+    for (size_t i = 0; i < SAGE_COUNT(names); i++) {
+        assert_int_equal(sage_entity_ticks_left(named(&w, names[i]), &bell), left[i][0]);
+        assert_int_equal(sage_entity_ticks_left(named(&w, names[i]), &leave), left[i][1]);
+    }
+    steps(&w, 3);
+    assert_int_equal(sage_entity_ticks_left(named(&w, "Retimed"), &bell), 3);
+    close_level(&w);
+}
+
+static void what_is_added_under_a_destroyed_parent_waits_until_it_has_another(void **state)
+{
+    (void)state;
+#define SHELF "{class: Item, name: Shelf},"
+#define JAR(more) \
+    "{class: Item, name: Lid, node.parent: Jar}, {class: Turret, name: Jar, battery.guns: 1" more "}"
+    workshop w;
+    open_level(&w, SHELF, NULL);
+    assert_ok(sage_entity_despawn(named(&w, "Shelf")));
+    patch(&w, SHELF JAR(", node.parent: Shelf"), NULL);
+    assert_int_equal(count_of(&w, NULL), 0);
+    patch(&w, SHELF JAR(", node.parent: Shelf, scale: 2"), NULL);
+    assert_int_equal(count_of(&w, NULL), 0);
+    patch(&w, SHELF JAR(""), NULL);
+    assert_int_equal(count_of(&w, NULL), 3);
+    assert_int_equal(sage_node_parent(named(&w, "Lid")).id, named(&w, "Jar").id);
+    close_level(&w);
+}
+
+static void a_fallen_body_that_becomes_kinematic_returns_to_its_place(void **state)
+{
+    (void)state;
+    workshop w;
+    open_level(&w, FLOOR BOX("Lamp", 0, 3), NULL);
+    steps(&w, 20);
+    patch(&w, FLOOR "{name: Lamp, mesh: box, collider: box, kinematic: yes, position: [0, 3, 0]}", NULL);
+    steps(&w, 20);
+    assert_at(named(&w, "Lamp"), 0, 3, 0);
+    close_level(&w);
+}
+
+static void a_new_class_keeps_the_behaviors_that_it_shares(void **state)
+{
+    (void)state;
+    workshop w;
+    open_level(&w, "{class: Item, name: A}", NULL);
+    const sage_id id = named(&w, "A").id;
+    assert_ok(sage_node_set_position(named(&w, "A"), V(1, 2, 3)));
+    patch(&w, TURRET("A", 2), NULL);
+    assert_int_equal(sage_sim_first(w.p.f.sim, (sage_query){.class_name = "Turret"}).id, id);
+    assert_at(sage_node_first_child(named(&w, "A")), 1, 3, 3);
+    assert_int_equal(count_of(&w, NULL), 3);
+    close_level(&w);
+}
+
 static void a_new_placement_counts_itself_once(void **state)
 {
     (void)state;
@@ -318,8 +383,7 @@ static void a_player_that_arrived_from_another_level_is_not_placed_again(void **
 {
     (void)state;
 #define HERO "{class: Turret, id: hero, tags: [" SAGE_PERSISTENT "], battery.guns: 1},"
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         workshop w;
         open_level(&w, HERO "{class: Item, name: Fan}", NULL);
         assert_ok(sage_engine_change_level(w.p.f.engine, "level.yaml", NULL));
@@ -333,6 +397,22 @@ static void a_player_that_arrived_from_another_level_is_not_placed_again(void **
         assert_int_equal(SAGE_GET(named(&w, "New"), loot)->target, called(&w.p, "hero").id);
         close_level(&w);
     }
+}
+
+static void an_arrival_that_a_spawn_hook_found_stays_found(void **state)
+{
+    (void)state;
+#define FANS(link) \
+    "{class: Item, name: Fan, id: admirer}, {class: Item, name: Linked, loot.target: " link "}," HERO
+    workshop w;
+    open_level(&w, FANS("hero"), NULL);
+    assert_int_equal(SAGE_GET(named(&w, "Fan"), loot)->target, 0);
+    assert_ok(sage_engine_change_level(w.p.f.engine, "level.yaml", NULL));
+    assert_ok(settle(&w.p.f));
+    patch(&w, FANS("Fan"), NULL);
+    assert_int_equal(SAGE_GET(named(&w, "Fan"), loot)->target, called(&w.p, "hero").id);
+    assert_int_equal(SAGE_GET(named(&w, "Linked"), loot)->target, named(&w, "Fan").id);
+    close_level(&w);
 }
 
 static void to_2(sage_migration *migration, void *user)
@@ -418,8 +498,7 @@ static void a_spawn_hook_that_fails_leaves_the_world_as_it_was(void **state)
 static void each_failed_allocation_of_a_merge_is_an_error_that_changes_nothing(void **state)
 {
     (void)state;
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         char *text = format == 1 ? as_format_1(played_save()) : played_save();
         uint64_t merged = 0;
         size_t nth = 0; // the first load is not failed
@@ -491,8 +570,7 @@ static void whole_numbers_written_with_a_point_load_the_same(void **state)
 {
     (void)state;
     const sage_app app = {.saves = {2, (const sage_save_migration[]){{2, despawn_a_gun}, {0}}}};
-    EACH_FORMAT(format)
-    {
+    for (int format = 1; format <= SAGE_SAVE_FORMAT; format++) {
         for (int edited = 0; edited < 2; edited++) {
             char *texts[2] = {format == 1 ? as_format_1(played_save()) : played_save()};
             json_t *root = json_loads(texts[0], 0, NULL);
@@ -570,11 +648,16 @@ int main(void)
         cmocka_unit_test(a_joint_is_tied_anew_where_the_level_puts_its_body),
         cmocka_unit_test(a_removed_entity_goes_and_leaves_what_play_hung_on_it),
         cmocka_unit_test(what_spawn_hooks_make_belongs_to_their_placement),
+        cmocka_unit_test(timers_that_spawn_hooks_started_follow_the_level),
+        cmocka_unit_test(what_is_added_under_a_destroyed_parent_waits_until_it_has_another),
+        cmocka_unit_test(a_fallen_body_that_becomes_kinematic_returns_to_its_place),
+        cmocka_unit_test(a_new_class_keeps_the_behaviors_that_it_shares),
         cmocka_unit_test(a_new_placement_counts_itself_once),
         cmocka_unit_test(an_edit_elsewhere_does_not_roll_the_dice_again),
         cmocka_unit_test(copies_with_no_name_are_told_apart_by_place),
         cmocka_unit_test(a_level_and_play_that_disagree_on_who_is_the_parent_make_no_cycle),
         cmocka_unit_test(a_player_that_arrived_from_another_level_is_not_placed_again),
+        cmocka_unit_test(an_arrival_that_a_spawn_hook_found_stays_found),
         cmocka_unit_test(what_a_migration_moves_or_writes_outlasts_the_merge),
         cmocka_unit_test(a_placed_entity_follows_its_classs_new_starting_state),
         cmocka_unit_test(a_spawn_hook_that_fails_leaves_the_world_as_it_was),

@@ -26,6 +26,8 @@ typedef struct object {
 typedef struct model {
     uint64_t random;
     bool gltf;
+    bool format_1; // which cannot tell what play changed or destroyed, so it gets only the edits that add and
+                   // remove
     object objects[MOST];
     int order[MOST], count, names, places;
     char text[1 << 14];
@@ -185,12 +187,12 @@ static void edit(model *m)
     for (int left = 1 + below(m, 8); left > 0; left--) {
         object *o = pick(m);
         const int a = below(m, m->count), b = below(m, m->count), swapped = m->order[a];
-        switch (below(m, 9)) {
+        switch (below(m, m->format_1 ? 4 : 9)) {
         case 0: add(m); continue;
         case 1: take_out(m, o); continue;
         case 2: m->order[a] = m->order[b], m->order[b] = swapped; continue;
-        case 3: o->position = new_place(m); break;
-        case 4: o->mesh = !o->mesh; break;
+        case 3: o->mesh = !o->mesh; break;
+        case 4: o->position = new_place(m); break;
         case 5: o->worth = 1 + below(m, 9); break;
         case 6: o->target = pick_item(m); break;
         case 7: reparent(m, o); break;
@@ -199,7 +201,7 @@ static void edit(model *m)
         }
         o->edited = true;
     }
-    rename_some(m);
+    if (!m->format_1) rename_some(m);
     for (object *o = m->objects; o < m->objects + m->count; o++) {
         if (o->kind == STATIC) o->id = 0, o->destroyed = o->moved = false;
     }
@@ -214,11 +216,14 @@ static void play(model *m)
         const int what = below(m, 6), item = pick_item(m);
         if (!is_entity(o)) continue;
         const sage_entity entity = entity_of(m, o);
-        if (what == 0) {
+        if (what == 0 && !m->format_1) {
             assert_ok(sage_entity_despawn(entity));
-        } else if (what == 1 && !o->parent) {
+        } else if (what == 1 && !o->parent && !(m->format_1 && o->kind == TRIGGER)) {
             o->moved = true;
-            assert_ok(sage_node_set_position(entity, o->moved_to = new_place(m)));
+            o->moved_to = new_place(m);
+            // A kinematic body would shove whatever is on its way.
+            assert_ok(o->kind == KINEMATIC ? sage_node_teleport(entity, o->moved_to, sage_quat_identity())
+                                           : sage_node_set_position(entity, o->moved_to));
         } else if (what == 2) {
             SAGE_SPAWN(entity.sim, "Plain");
         } else if (what == 3 && o->kind == ITEM) {
@@ -295,11 +300,11 @@ static void check(model *m)
     }
 }
 
-static void run_seeds(bool gltf)
+static void run_seeds(bool gltf, bool format_1)
 {
     static model m;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        m = (model){.random = seed, .gltf = gltf};
+        m = (model){.random = seed, .gltf = gltf, .format_1 = format_1};
         while (m.count < 12) add(&m);
         open_version(&m, &m.w);
         check(&m);
@@ -310,8 +315,8 @@ static void run_seeds(bool gltf)
             close_level(&m.w);
             edit(&m);
             open_version(&m, &m.w);
-            load_text(&m.w, text);
-            assert_int_equal(m.w.p.news.warnings, 0);
+            load_text(&m.w, format_1 ? as_format_1(text) : text);
+            assert_in_range(m.w.p.news.warnings, 0, format_1);
             assert_int_equal(count_of(&m.w, "Plain"), spawned);
             check(&m);
 
@@ -327,13 +332,19 @@ static void run_seeds(bool gltf)
 static void saves_survive_random_edits_of_a_gltf_level(void **state)
 {
     (void)state;
-    run_seeds(true);
+    run_seeds(true, false);
 }
 
 static void saves_survive_random_edits_of_a_yaml_level(void **state)
 {
     (void)state;
-    run_seeds(false);
+    run_seeds(false, false);
+}
+
+static void format_1_saves_keep_their_entities_and_meshes(void **state)
+{
+    (void)state;
+    run_seeds(true, true);
 }
 
 int main(void)
@@ -341,6 +352,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(saves_survive_random_edits_of_a_gltf_level),
         cmocka_unit_test(saves_survive_random_edits_of_a_yaml_level),
+        cmocka_unit_test(format_1_saves_keep_their_entities_and_meshes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,6 +26,8 @@ static void loot_spawn(sage_entity self, Loot *state)
     if (state->worth < 0 && sage_sim_tick(self.sim)) sage_entity_fail(self, "it is cursed");
     state->spawns++;
     state->home = SAGE_GET(self, sage_node)->position;
+    if (sage_entity_chosen_id(self) && strcmp(sage_entity_chosen_id(self), "admirer") == 0)
+        state->target = sage_sim_find_id(self.sim, "hero").id;
     state->born = sage_sim_tick(self.sim);
     const sage_entity judge = sage_sim_find_id(self.sim, "judge");
     if (!judge.id) return;
@@ -58,13 +60,26 @@ static void roll(sage_entity self, Die *state)
 }
 SAGE_BEHAVIOR(die, Die, SAGE_ON_SPAWN(roll));
 
+typedef struct {
+    uint32_t every, after;
+} Alarm;
+SAGE_STRUCT(Alarm, every, after);
+
+static void wind_up(sage_entity self, Alarm *state)
+{
+    if (state->every) sage_entity_every(self, state->every, &bell);
+    if (state->after) sage_entity_after(self, state->after, &leave);
+}
+SAGE_BEHAVIOR(ringer, Alarm, SAGE_ON_SPAWN(wind_up));
+
+SAGE_CLASS(Clock, SAGE_BEHAVIORS(&sage_named, &ringer));
 SAGE_CLASS(Item, SAGE_BEHAVIORS(&sage_node, &sage_named, &loot));
 SAGE_CLASS(Judge, SAGE_BEHAVIORS(&tally));
 SAGE_CLASS(Turret, SAGE_BEHAVIORS(&sage_node, &sage_named, &battery));
 SAGE_CLASS(Dice, SAGE_BEHAVIORS(&sage_node, &sage_named, &die));
 SAGE_CLASS(Walker, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_character));
 SAGE_CLASS(Gate, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_body, &sage_joint));
-SAGE_GAME(workshop_game, SAGE_CLASSES(&Item, &Judge, &Turret, &Dice, &Walker, &Gate),
+SAGE_GAME(workshop_game, SAGE_CLASSES(&Item, &Clock, &Judge, &Turret, &Dice, &Walker, &Gate),
           SAGE_INCLUDES(&solid_game));
 
 // Mesh 0 is a cube, and mesh 1 a cube with a face missing, which is other geometry.

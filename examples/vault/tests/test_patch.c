@@ -23,7 +23,7 @@ static void replace(char *text, const char *after, const char *from, const char 
     assert_non_null(at);
     assert_non_null(at = strstr(at, from));
     memmove(at + strlen(to), at + strlen(from), strlen(at + strlen(from)) + 1);
-    memcpy(at, to, strlen(to));
+    while (*to) *at++ = *to++;
 }
 
 static sage_writer patch_courtyard(const sage_writer *glb)
