@@ -1,6 +1,7 @@
 # sage_add_game. This file is installed, so it relies on nothing but the sage:: targets and the global property
 # SAGE_SUPPORT_DIR. Only where SG_OWN_CODE is set, in SAGE's own tree, do its warnings and its way of testing apply.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/Dev.cmake")
 
 # sage_add_game(<name> APP <symbol> [ASSETS <folder>] [RECORDING <file>] [LINK <library>...])
 # Builds the game in this folder, whose sage_app is <symbol>. ASSETS is "assets" by default.
@@ -9,6 +10,7 @@ include_guard(GLOBAL)
 #   server/          <name>-server, with its own main
 #   tests/test_X.c   the program <name>_test_X, run as the test <name>.X
 # It also makes <name>-headless, which links no device library, and <name>-dist, the folder to ship.
+# Dev.cmake adds <name>-dev and <name>-check.
 # Under Emscripten it makes <name>-web, the folder games/<name>/ for @sage-c/runtime, and <name>-dist is the site
 # of the Vite project in web/.
 function(sage_add_game name)
@@ -189,6 +191,7 @@ function(sg_add_native_game)
             sg_write_main(main desktop desktop)
         endif()
         sg_add_game_program(${name} SHIPPED SOURCES "${main}" LINK ${name}_code)
+        sg_add_native_dev()
     endif()
 
     if(NOT SG_OWN_CODE)

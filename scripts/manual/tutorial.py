@@ -1,6 +1,7 @@
 """Follows docs/tutorial.md word for word in an empty folder, against an installed SAGE."""
 
 import argparse
+import atexit
 import functools
 import json
 import os
@@ -60,6 +61,7 @@ class Reader:
         self.folder = folder
         self.quick = quick
         self.pictures = 0
+        self.dev: subprocess.Popen[str] | None = None
         # A reader's shell is not inside this tree's make.
         self.environment = {
             name: value for name, value in os.environ.items() if not re.match("MAKE|MFLAGS|ARGS$", name)
@@ -68,12 +70,16 @@ class Reader:
         self.environment["XDG_DATA_HOME"] = str(folder / "saves")
 
     def follow(self, block: Block) -> None:
+        if self.dev and (block.language != "diff" or "@@ web/" in block.text):
+            self.close_dev()
         if block.language == "sh":
             for command in block.text.splitlines():
                 print(f"{block.place}: {command}", flush=True)
                 self.enter(command)
         elif block.language == "diff":
             apply_edit(self.folder, block)
+            if self.dev:
+                self.await_dev("new code takes over" if "@@ src/" in block.text else "files are in the game")
         elif block.file_name:
             with (self.folder / block.file_name).open("x", encoding="utf-8") as file:
                 file.write(block.text)
@@ -90,6 +96,8 @@ class Reader:
                 install_without_registry(self.folder / "web")
         elif command == "make run":
             self.play_desktop(command + ' ARGS="$FLAGS"')
+        elif command == "make dev":
+            self.open_dev(command)
         elif command == "make web":
             self.play_served(command)
         else:
@@ -123,6 +131,36 @@ class Reader:
         outcome = json.loads(output[output.index("{") :])
         if not outcome["ticks"] or (outcome["coins"] == 0) != self.quick:
             sys.exit(f"{output}\nthe game did not end with the coins that its keys should give")
+
+    def open_dev(self, command: str) -> None:
+        """Leaves it running for the edits that follow. The console's answer tells that the level is up."""
+        self.dev = subprocess.Popen(
+            ["timeout", "600", "bash", "-c", command + " ARGS='--headless --console list'"],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            start_new_session=True,
+        )
+        atexit.register(self.close_dev)
+        self.await_dev("Guard")
+
+    def await_dev(self, text: str) -> None:
+        output = ""
+        for line in (self.dev and self.dev.stdout) or ():
+            output += line
+            if text in line:
+                return
+            if re.search("error|crashed|cannot", line):
+                break
+        sys.exit(f'{output}\nmake dev did not say "{text}"')
+
+    def close_dev(self) -> None:
+        if self.dev and self.dev.poll() is None:
+            os.killpg(self.dev.pid, signal.SIGTERM)
+            self.dev.communicate()
+        self.dev = None
 
     def play_page(self, address: str) -> None:
         print(self.run(["node", str(HERE / "play-page.mjs"), address, self.next_picture("web")]), end="")

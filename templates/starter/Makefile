@@ -4,10 +4,14 @@ BUILD_TYPE ?= RelWithDebInfo
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DSAGE_DIST_DIR="$$PWD/dist"
 PACKAGES := .sage/share/sage/npm/sage-c-runtime.tgz .sage/share/sage/npm/sage-c-vue.tgz
 
-.PHONY: run test web typecheck dist dist-desktop dist-web native-build web-build
+.PHONY: run dev test web typecheck dist dist-desktop dist-web native-setup native-build web-build
 
 run: native-build
 	@build/native/$(GAME) $(ARGS)
+
+dev: native-setup
+	@cmake --build build/native --target $(GAME)-dev
+	@build/native/$(GAME)-dev $(ARGS)
 
 test: native-build
 	@ctest --test-dir build/native --output-on-failure
@@ -26,8 +30,10 @@ dist-desktop: native-build
 dist-web: web-build
 	@cmake --build build/web --target $(GAME)-dist
 
-native-build: | .sage
+native-setup: | .sage
 	@$(CONFIGURE) -B build/native -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) >/dev/null
+
+native-build: native-setup
 	@cmake --build build/native
 
 web-build: web/node_modules/.installed

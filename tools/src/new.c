@@ -174,6 +174,7 @@ static int write_game(const char *folder)
     if (!written) return tool_fail("new", &work.error);
     printf("Wrote %s. In that folder:\n\n"
            "  make run    plays it on the desktop\n"
+           "  make dev    does that, and shows each edit as you save it\n"
            "  make web    serves it to a browser\n"
            "  make test   tests it\n"
            "  make dist   bundles it for players\n",

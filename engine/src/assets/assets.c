@@ -31,6 +31,7 @@ struct sage_asset {
     sage_asset *next_loading, **loading_link; // the link that points here, while it loads
     size_t references;
     bool preloaded;
+    bool outdated; // its file has changed, so only those who hold it still see it
     sage_asset_kind kind;
     sage_asset_state state;
     float progress;
@@ -47,6 +48,7 @@ struct sage_assets {
     sage_bus *bus;
     sage_logger logger;
     sage_asset *buckets[BUCKETS];
+    bool ever_used[BUCKETS];
     sage_asset *loading, **loading_end; // oldest first
     size_t count, loading_count;
 };
@@ -108,7 +110,7 @@ static sage_asset **bucket_of(sage_assets *assets, const char *path)
 static sage_asset **find(sage_assets *assets, const char *path, sage_asset_kind kind)
 {
     sage_asset **link = bucket_of(assets, path);
-    while (*link && ((*link)->kind != kind || strcmp((*link)->path, path) != 0))
+    while (*link && ((*link)->outdated || (*link)->kind != kind || strcmp((*link)->path, path) != 0))
         link = &(*link)->next_in_bucket;
     return link;
 }
@@ -163,6 +165,7 @@ sage_asset *sage_assets_acquire(sage_assets *assets, const char *path, sage_asse
         asset->assets = assets;
         asset->kind = kind;
         *link = asset;
+        assets->ever_used[bucket_of(assets, resolved) - assets->buckets] = true;
         assets->count++;
         start_loading(asset);
     } else if (asset->state == SAGE_ASSET_FAILED) {
@@ -198,6 +201,36 @@ void sage_assets_unload(sage_assets *assets, const char *path)
     if (!asset || !asset->preloaded) return;
     asset->preloaded = false;
     sage_asset_release(asset);
+}
+
+bool sg_assets_may_have_read(sage_assets *assets, const char *path)
+{
+    return assets->ever_used[bucket_of(assets, path) - assets->buckets];
+}
+
+void sg_assets_outdate(sage_assets *assets, const char *path)
+{
+    for (size_t i = 0; i < BUCKETS; i++) {
+        for (sage_asset *asset = assets->buckets[i], *next; asset; asset = next) {
+            next = asset->next_in_bucket;
+            const bool named = path ? strcmp(asset->path, path) == 0
+                                    : asset->kind == SAGE_ASSET_MODEL && !sg_model_is_primitive(asset->path);
+            if (!named) continue;
+            asset->outdated = true;
+            if (!asset->preloaded) continue;
+            asset->preloaded = false;
+            sage_asset_release(asset);
+        }
+    }
+}
+
+bool sg_assets_has_outdated(const sage_assets *assets)
+{
+    for (size_t i = 0; i < BUCKETS; i++) {
+        for (const sage_asset *asset = assets->buckets[i]; asset; asset = asset->next_in_bucket)
+            if (asset->outdated) return true;
+    }
+    return false;
 }
 
 static sage_status advance_model(sage_asset *asset)

@@ -14,27 +14,32 @@
 
 static void announce(const sage_level *level, const sage_event_type *type)
 {
+    if (level->spare) return;
     sage_level_news news = {.progress = level->progress};
     memcpy(news.name, level->name, sizeof news.name);
     if (sg_engine_post(level->engine, "level", type, &news))
         sg_engine_note(level->engine, &level->engine->error);
 }
 
-static void close_level(sage_level *level)
+void sg_level_destroy(sage_level *level)
 {
     sage_engine *engine = level->engine;
-    sg_levels *levels = &engine->levels;
-    size_t index = 0;
-    while (levels->open.items[index] != level) index++;
-    SG_REMOVE(levels->open, index);
-    if (levels->next.level == level) levels->next.level = NULL;
-
     if (level->level_class && level->level_class->unload) level->level_class->unload(level, level->state);
     if (level->file) sg_level_file_destroy(level->file);
     sage_scene_release(level->scene);
     sage_mesh_source_release(level->meshes);
     sage_free(&engine->app.allocator, level->state);
     sage_free(&engine->app.allocator, level);
+}
+
+static void close_level(sage_level *level)
+{
+    sg_levels *levels = &level->engine->levels;
+    size_t index = 0;
+    while (levels->open.items[index] != level) index++;
+    SG_REMOVE(levels->open, index);
+    if (levels->next.level == level) levels->next.level = NULL;
+    sg_level_destroy(level);
 }
 
 static void set_current(sg_levels *levels, sage_level *level)
@@ -103,8 +108,7 @@ static sage_status choose_class(sage_level *level, sage_error *error)
     return SAGE_OK;
 }
 
-// One frame's share of a load.
-static sage_status advance(sage_level *level, sage_error *error)
+sage_status sg_level_advance(sage_level *level, sage_error *error)
 {
     // Property handlers and the level's class may read the game's data.
     if (sg_data_is_loading(level->engine)) return SAGE_OK;
@@ -204,6 +208,29 @@ static void unload_requested(sg_levels *levels)
     }
 }
 
+sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *error)
+{
+    sage_engine *engine = spare->engine;
+    sg_levels *levels = &engine->levels;
+    // Listed first, since nothing may fail once its simulation is bound. A level of its name comes before it.
+    const size_t index = levels->open.count;
+    if (!SG_APPEND(&engine->app.allocator, levels->open, spare))
+        return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+    const sage_status status =
+        build_simulation(engine, &(sg_activation){.level = spare, .for_save = for_save}, error);
+    if (status) {
+        SG_REMOVE(levels->open, index);
+        return status;
+    }
+    sage_level *old = levels->current;
+    set_current(levels, spare);
+    if (old) close_level(old);
+    spare->spare = false;
+    spare->kept = true;
+    if (!old) announce(spare, &sage_level_activated);
+    return SAGE_OK;
+}
+
 void sg_levels_update(sage_engine *engine)
 {
     sg_levels *levels = &engine->levels;
@@ -212,7 +239,8 @@ void sg_levels_update(sage_engine *engine)
         sage_level *level = levels->open.items[i];
         sage_error error;
         error.status = SAGE_OK;
-        const sage_status status = level->phase == SG_LEVEL_LOADED ? SAGE_OK : advance(level, &error);
+        const sage_status status =
+            level->phase == SG_LEVEL_LOADED ? SAGE_OK : sg_level_advance(level, &error);
         if (status) {
             const bool awaited = level == levels->next.level, for_save = awaited && levels->next.for_save;
             fail(level, status, &error, awaited);

@@ -28,6 +28,7 @@ struct sage_level {
     float progress;
     bool kept;      // it stays loaded although no activation waits for it
     bool unloading; // at the next update
+    bool spare;     // it loads unlisted and unannounced, to take the current level's place
 };
 
 typedef struct sg_activation {
@@ -62,5 +63,15 @@ bool sg_levels_has_config(const sg_levels *levels, const char *name);
 // NULL if there is none of this name. A NULL name gives the stock class.
 const sage_level_class *sg_levels_find_class(const sg_levels *levels, const char *name);
 void sg_levels_cancel_activation(sage_engine *engine);
+
+// Makes a level that is not listed as open. NULL if out of memory.
+sage_level *sg_level_create(sage_engine *engine, const char *name);
+// One frame's share of a load.
+sage_status sg_level_advance(sage_level *level, sage_error *error);
+// For a level that is not listed.
+void sg_level_destroy(sage_level *level);
+// Makes a loaded spare the current level, and frees the one that was. `for_save` is as in sg_activation.
+// After a failure nothing has changed.
+sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *error);
 
 #endif

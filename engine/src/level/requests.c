@@ -135,6 +135,17 @@ bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name)
 
 // ---- Requests ----
 
+sage_level *sg_level_create(sage_engine *engine, const char *name)
+{
+    sage_level *level = sage_allocate(&engine->app.allocator, 1, sizeof *level);
+    if (!level) return NULL;
+    level->engine = engine;
+    snprintf(level->name, sizeof level->name, "%s", name);
+    const sage_level_config *config = find_config(&engine->levels, name);
+    level->config = config ? *config : (sage_level_config){.name = level->name, .path = level->name};
+    return level;
+}
+
 static sage_level *open_level(sage_engine *engine, const char *name)
 {
     if (require_name(engine, "level", name, SAGE_LEVEL_NAME_SIZE)) return NULL;
@@ -144,16 +155,12 @@ static sage_level *open_level(sage_engine *engine, const char *name)
         level->unloading = false;
         return level;
     }
-    level = sage_allocate(&engine->app.allocator, 1, sizeof *level);
+    level = sg_level_create(engine, name);
     if (!level || !SG_APPEND(&engine->app.allocator, levels->open, level)) {
         sage_free(&engine->app.allocator, level);
         sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for level \"%s\"", name);
         return NULL;
     }
-    level->engine = engine;
-    snprintf(level->name, sizeof level->name, "%s", name);
-    const sage_level_config *config = find_config(levels, name);
-    level->config = config ? *config : (sage_level_config){.name = level->name, .path = level->name};
     return level;
 }
 

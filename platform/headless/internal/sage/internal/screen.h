@@ -36,6 +36,9 @@ typedef struct sg_screen_driver {
 SG_SHARED int sg_host_main(const sage_program *program, const sg_screen_driver *driver, int argc,
                            char **argv);
 
+// Reads the flags and makes the engine as that does, with no screen, and destroys it before any frame.
+SG_SHARED sage_status sg_host_try(const sage_program *program, int argc, char **argv, sage_error *error);
+
 SAGE_END_DECLS
 
 #endif

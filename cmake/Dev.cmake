@@ -1,0 +1,76 @@
+# The targets that only a game's programmer runs: <name>-dev and <name>-check. None is built by default.
+# This file is installed, and its functions read sage_add_game's variables.
+include_guard(GLOBAL)
+
+# Sets `result` to the texts as a list of C strings.
+function(sg_quote_texts result)
+    set(quoted "")
+    foreach(text IN LISTS ARGN)
+        string(REGEX REPLACE "([\\\"])" "\\\\\\1" text "${text}")
+        string(APPEND quoted "\"${text}\", ")
+    endforeach()
+    string(REGEX REPLACE ", $" "" quoted "${quoted}")
+    set(${result} "${quoted}" PARENT_SCOPE)
+endfunction()
+
+# Builds `library` as the game's own targets are built. It is deferred, so that it sees what the game adds to them.
+function(sg_build_like library name)
+    foreach(model ${name}_game ${name}_code ${name})
+        get_property(type TARGET ${model} PROPERTY TYPE)
+        if(type STREQUAL "INTERFACE_LIBRARY")
+            continue()
+        endif()
+        get_property(sources TARGET ${model} PROPERTY SOURCES)
+        list(FILTER sources EXCLUDE REGEX "/assets_in_place\\.c$")
+        target_sources(${library} PRIVATE ${sources})
+        foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES LINK_OPTIONS
+                LINK_DIRECTORIES)
+            set_property(TARGET ${library} APPEND PROPERTY ${property} "$<TARGET_PROPERTY:${model},${property}>")
+        endforeach()
+        # The engine is the program's, which the library finds when it is loaded.
+        get_property(libraries TARGET ${model} PROPERTY LINK_LIBRARIES)
+        list(FILTER libraries EXCLUDE REGEX "sage::")
+        list(REMOVE_ITEM libraries ${name}_game ${name}_code)
+        set_property(TARGET ${library} APPEND PROPERTY LINK_LIBRARIES ${libraries})
+    endforeach()
+endfunction()
+
+# <name>-dev holds the whole engine and none of the game, which it builds as <name>_live and loads.
+function(sg_add_native_dev)
+    set(library ${name}_live)
+    file(CONFIGURE OUTPUT "${generated}/live.c" CONTENT [[
+#include <sage/base.h>
+int main(int argc, char **argv);
+SAGE_API int sg_dev_game_main(int argc, char **argv);
+int sg_dev_game_main(int argc, char **argv)
+{
+    return main(argc, argv);
+}
+]])
+    add_library(${library} MODULE EXCLUDE_FROM_ALL "${generated}/live.c")
+    sg_configure_game_target(${library})
+    set_target_properties(${library} PROPERTIES PREFIX "" OUTPUT_NAME game LIBRARY_OUTPUT_DIRECTORY "${generated}/live$<0:>"
+        EXPORT_COMPILE_COMMANDS OFF)
+    target_compile_definitions(${library} PRIVATE sage_desktop_main=sg_dev_desktop_main)
+    target_link_libraries(${library} PRIVATE m)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL sg_build_like ${library} ${name})")
+
+    sg_quote_texts(places "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" ${library}
+        "${generated}/live/game${CMAKE_SHARED_MODULE_SUFFIX}" "${CMAKE_CURRENT_SOURCE_DIR}" "${arg_ASSETS}")
+    file(CONFIGURE OUTPUT "${generated}/dev.c" @ONLY CONTENT [[
+int sg_dev_main(const char *const *places, int argc, char **argv);
+int main(int argc, char **argv)
+{
+    return sg_dev_main((const char *const[]){@places@}, argc, argv);
+}
+]])
+    add_executable(${name}-dev EXCLUDE_FROM_ALL "${generated}/dev.c" "${assets_in_place}")
+    sg_configure_game_target(${name}-dev)
+    set(parts sage::desktop sage::render sage::headless ${net} sage::engine sage::core)
+    target_link_libraries(${name}-dev PRIVATE sage::dev_host ${parts} ${CMAKE_DL_LIBS})
+    list(JOIN parts "," parts)
+    set_target_properties(${name}-dev PROPERTIES ENABLE_EXPORTS ON EXPORT_COMPILE_COMMANDS OFF)
+    if(NOT SAGE_USE_SHARED)
+        set_property(TARGET ${name}-dev PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${parts}")
+    endif()
+endfunction()
