@@ -1,4 +1,4 @@
-# The targets that only a game's programmer runs: <name>-dev and <name>-check. None is built by default.
+# The targets behind `make dev` and `sage check`. None is built by default.
 # This file is installed, and its functions read sage_add_game's variables.
 include_guard(GLOBAL)
 
@@ -13,9 +13,9 @@ function(sg_quote_texts result)
     set(${result} "${quoted}" PARENT_SCOPE)
 endfunction()
 
-# Builds `library` as the game's own targets are built. It is deferred, so that it sees what the game adds to them.
-function(sg_build_like library name)
-    foreach(model ${name}_game ${name}_code ${name})
+# Builds `library` as the other targets named are built. It is deferred, so that it sees what the game adds to them.
+function(sg_build_like library)
+    foreach(model IN LISTS ARGN)
         get_property(type TARGET ${model} PROPERTY TYPE)
         if(type STREQUAL "INTERFACE_LIBRARY")
             continue()
@@ -30,14 +30,42 @@ function(sg_build_like library name)
         # The engine is the program's, which the library finds when it is loaded.
         get_property(libraries TARGET ${model} PROPERTY LINK_LIBRARIES)
         list(FILTER libraries EXCLUDE REGEX "sage::")
-        list(REMOVE_ITEM libraries ${name}_game ${name}_code)
+        list(REMOVE_ITEM libraries ${ARGN})
         set_property(TARGET ${library} APPEND PROPERTY LINK_LIBRARIES ${libraries})
     endforeach()
 endfunction()
 
+# Makes <name>_<kind>, which a program that holds the engine can load, from <kind>.c and the other targets named.
+function(sg_add_game_library kind)
+    set(library ${name}_${kind})
+    add_library(${library} MODULE EXCLUDE_FROM_ALL "${generated}/${kind}.c")
+    sg_configure_game_target(${library})
+    set_target_properties(${library} PROPERTIES PREFIX "" OUTPUT_NAME game
+        LIBRARY_OUTPUT_DIRECTORY "${generated}/${kind}$<0:>" EXPORT_COMPILE_COMMANDS OFF)
+    target_link_libraries(${library} PRIVATE m)
+    list(JOIN ARGN " " models)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL sg_build_like ${library} ${models})")
+endfunction()
+
+# games/<name>.txt tells `sage check` how to build the game's rules, in the order of an sg_project.
+function(sg_add_game_check)
+    file(CONFIGURE OUTPUT "${generated}/rules.c" @ONLY CONTENT [[
+#include <sage/engine.h>
+extern const sage_app @arg_APP@;
+SAGE_API const sage_app *sg_check_app(int major, int minor);
+const sage_app *sg_check_app(int major, int minor)
+{
+    return major == SAGE_VERSION_MAJOR && minor == SAGE_VERSION_MINOR ? &@arg_APP@ : NULL;
+}
+]])
+    sg_add_game_library(rules ${name}_game)
+    string(JOIN "\n" places "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" ${name}_rules
+        "${generated}/rules/game${CMAKE_SHARED_MODULE_SUFFIX}" "${CMAKE_CURRENT_SOURCE_DIR}" "${arg_ASSETS}")
+    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/games/${name}.txt" @ONLY CONTENT "@places@\n")
+endfunction()
+
 # <name>-dev holds the whole engine and none of the game, which it builds as <name>_live and loads.
 function(sg_add_native_dev)
-    set(library ${name}_live)
     file(CONFIGURE OUTPUT "${generated}/live.c" CONTENT [[
 #include <sage/base.h>
 int main(int argc, char **argv);
@@ -47,15 +75,10 @@ int sg_dev_game_main(int argc, char **argv)
     return main(argc, argv);
 }
 ]])
-    add_library(${library} MODULE EXCLUDE_FROM_ALL "${generated}/live.c")
-    sg_configure_game_target(${library})
-    set_target_properties(${library} PROPERTIES PREFIX "" OUTPUT_NAME game LIBRARY_OUTPUT_DIRECTORY "${generated}/live$<0:>"
-        EXPORT_COMPILE_COMMANDS OFF)
-    target_compile_definitions(${library} PRIVATE sage_desktop_main=sg_dev_desktop_main)
-    target_link_libraries(${library} PRIVATE m)
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL sg_build_like ${library} ${name})")
+    sg_add_game_library(live ${name}_game ${name}_code ${name})
+    target_compile_definitions(${name}_live PRIVATE sage_desktop_main=sg_dev_desktop_main)
 
-    sg_quote_texts(places "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" ${library}
+    sg_quote_texts(places "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" ${name}_live
         "${generated}/live/game${CMAKE_SHARED_MODULE_SUFFIX}" "${CMAKE_CURRENT_SOURCE_DIR}" "${arg_ASSETS}")
     file(CONFIGURE OUTPUT "${generated}/dev.c" @ONLY CONTENT [[
 int sg_dev_main(const char *const *places, int argc, char **argv);

@@ -10,7 +10,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/Dev.cmake")
 #   server/          <name>-server, with its own main
 #   tests/test_X.c   the program <name>_test_X, run as the test <name>.X
 # It also makes <name>-headless, which links no device library, and <name>-dist, the folder to ship.
-# Dev.cmake adds <name>-dev and <name>-check.
+# Dev.cmake adds <name>-dev, and what `sage check` needs.
 # Under Emscripten it makes <name>-web, the folder games/<name>/ for @sage-c/runtime, and <name>-dist is the site
 # of the Vite project in web/.
 function(sage_add_game name)
@@ -197,6 +197,7 @@ function(sg_add_native_game)
     if(NOT SG_OWN_CODE)
         sg_check_game_names()
         sg_add_game_tests()
+        sg_add_game_check()
     else()
         target_compile_definitions(${name}_game PUBLIC "SAGE_PROGRAM_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
         if(TARGET ${name})

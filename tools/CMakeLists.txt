@@ -1,4 +1,10 @@
-sage_add_program(sage ON sage::desktop LINK PkgConfig::jansson PkgConfig::stb)
+sage_add_program(sage ON sage::desktop LINK PkgConfig::jansson PkgConfig::stb sage::dev_host ${CMAKE_DL_LIBS})
+
+# `sage check` loads a game's code, which may call anything in the engine.
+if(TARGET sage)
+    set_target_properties(sage PROPERTIES ENABLE_EXPORTS ON
+        LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,sage::engine,sage::core,sage_engine,sage_core")
+endif()
 
 if(TARGET sage_test_commands)
     target_compile_definitions(sage_test_commands PRIVATE SAGE_DEBUG_TOOLS=$<BOOL:${SAGE_DEBUG_TOOLS}>)

@@ -79,7 +79,7 @@ class Reader:
         elif block.language == "diff":
             apply_edit(self.folder, block)
             if self.dev:
-                self.await_dev("new code takes over" if "@@ src/" in block.text else "files are in the game")
+                self.await_dev(" in all" if "@@ src/" in block.text else "files are in the game")
         elif block.file_name:
             with (self.folder / block.file_name).open("x", encoding="utf-8") as file:
                 file.write(block.text)
@@ -133,7 +133,7 @@ class Reader:
             sys.exit(f"{output}\nthe game did not end with the coins that its keys should give")
 
     def open_dev(self, command: str) -> None:
-        """Leaves it running for the edits that follow. The console's answer tells that the level is up."""
+        """Leaves it running for the edits that follow. Each version that starts lists its entities."""
         self.dev = subprocess.Popen(
             ["timeout", "600", "bash", "-c", command + " ARGS='--headless --console list'"],
             cwd=self.folder,
@@ -144,7 +144,7 @@ class Reader:
             start_new_session=True,
         )
         atexit.register(self.close_dev)
-        self.await_dev("Guard")
+        self.await_dev(" in all")
 
     def await_dev(self, text: str) -> None:
         output = ""

@@ -1,10 +1,11 @@
 # Shortcuts for CMake and npm. README.md lists them.
 GAME := starter
 BUILD_TYPE ?= RelWithDebInfo
+LEVEL ?= assets/level.yaml
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DSAGE_DIST_DIR="$$PWD/dist"
 PACKAGES := .sage/share/sage/npm/sage-c-runtime.tgz .sage/share/sage/npm/sage-c-vue.tgz
 
-.PHONY: run dev test web typecheck dist dist-desktop dist-web native-setup native-build web-build
+.PHONY: run dev check test web typecheck dist dist-desktop dist-web native-setup native-build web-build
 
 run: native-build
 	@build/native/$(GAME) $(ARGS)
@@ -12,6 +13,9 @@ run: native-build
 dev: native-setup
 	@cmake --build build/native --target $(GAME)-dev
 	@build/native/$(GAME)-dev $(ARGS)
+
+check: native-setup
+	@.sage/bin/sage check "$(LEVEL)" $(ARGS)
 
 test: native-build
 	@ctest --test-dir build/native --output-on-failure

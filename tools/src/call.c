@@ -47,25 +47,31 @@ int tool_refuse_option(const char *command, const char *previous_word)
 
 bool tool_parse(int argc, char **argv, const char *help, bool simulating, tool_call *call, int *exit_code)
 {
-    enum { SIMULATING_ONLY = 3 };
-    static const struct option options[] = {{"ticks", required_argument, NULL, 'n'},
-                                            {"threads", required_argument, NULL, 't'},
-                                            {"check-determinism", no_argument, NULL, 'd'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option simulate[] = {{"ticks", required_argument, NULL, 'n'},
+                                             {"threads", required_argument, NULL, 't'},
+                                             {"check-determinism", no_argument, NULL, 'd'},
+                                             {"json", no_argument, NULL, 'j'},
+                                             {"help", no_argument, NULL, 'h'},
+                                             {0}};
+    static const struct option check[] = {{"game", required_argument, NULL, 'g'},
+                                          {"no-game", no_argument, NULL, 'G'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     const char *command = argv[0];
     *call = (tool_call){.ticks = UINT32_MAX};
     *exit_code = SAGE_EXIT_OK;
     int option;
-    while (!*exit_code && (option = getopt_long(argc, argv, ":h",
-                                                options + (simulating ? 0 : SIMULATING_ONLY), NULL)) != -1) {
+    while (!*exit_code &&
+           (option = getopt_long(argc, argv, ":h", simulating ? simulate : check, NULL)) != -1) {
         switch (option) {
         case 'n': *exit_code = read_count(command, "--ticks", 0, MOST_TICKS, &call->ticks); break;
         case 't':
             *exit_code = read_count(command, "--threads", 0, SAGE_MAX_PHYSICS_THREADS, &call->threads);
             break;
         case 'd': call->check_determinism = true; break;
+        case 'g': call->game = optarg; break;
+        case 'G': call->no_game = true; break;
         case 'j': call->json = true; break;
         case 'h': fputs(help, stdout); return false;
         case ':': *exit_code = tool_wrong_call(command, "%s needs a value", argv[optind - 1]); break;
@@ -76,6 +82,8 @@ bool tool_parse(int argc, char **argv, const char *help, bool simulating, tool_c
     call->level = argv[optind];
     if (optind != argc - 1)
         *exit_code = tool_wrong_call(command, "give one LEVEL: a .yaml, .glb or .gltf file");
+    else if (call->game && call->no_game)
+        *exit_code = tool_wrong_call(command, "--game and --no-game cannot go together");
     else if (simulating && call->ticks == UINT32_MAX)
         *exit_code = tool_wrong_call(command, "say how long to run with --ticks N, at %d a second",
                                      SAGE_DEFAULT_STEP_RATE);

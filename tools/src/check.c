@@ -7,10 +7,14 @@
 // Longer lists are cut in the report for people.
 enum { MOST_LINES = 40, MANY_TRIANGLES = 200000 };
 
-static const char help[] = "usage: sage check LEVEL [--json]\n\n"
-                           "Loads a level with no game, and reports what it holds and what looks wrong.\n"
-                           "It exits with 1 if the level cannot be used; warnings alone do not do that.\n\n"
-                           "  --json  print one JSON object\n";
+static const char help[] =
+    "usage: sage check LEVEL [--json] [--game BUILD | --no-game]\n\n"
+    "Loads a level, and reports what it holds and what looks wrong. A level among the assets of a game\n"
+    "that has a build/native is loaded by that game, whose code is built and run to do so.\n"
+    "It exits with 1 if the level cannot be used; warnings alone do not do that.\n\n"
+    "  --json        print one JSON object\n"
+    "  --game BUILD  the game's build folder, if it is another\n"
+    "  --no-game     load the level with no game, so that a game's classes are only warnings\n";
 
 typedef struct findings {
     sage_sim *sim;
@@ -104,24 +108,24 @@ static bool has_properties(const sage_model *model)
     return false;
 }
 
-static json_t *make_report(const tool_level *level)
+static json_t *make_report(sage_sim *sim, const sage_model *model)
 {
-    findings found = {level->sim, json_array(), json_array(), json_array(), json_array(), json_array()};
-    const sage_model *model = sg_level_file_model(level->file);
+    findings found = {sim, json_array(), json_array(), json_array(), json_array(), json_array()};
+    const sage_scene *scene = sage_world_scene(sim);
     if (model && !model->scene_node_count)
         advise(&found, "", model->path, "has an empty scene; export it with the objects selected or visible");
     else if (model && !has_properties(model))
         advise(&found, "", model->path,
                "has no custom properties; to export them from Blender, tick Include > Custom Properties");
     size_t count = 0, lights = 0, cameras = 0, sounds = 0;
-    const sage_spawn_point *points = sage_scene_spawn_points(level->scene, &count);
+    const sage_spawn_point *points = sage_scene_spawn_points(scene, &count);
     for (size_t i = 0; i < count; i++) note_spawn(&found, &points[i]);
-    tool_visit_volumes(level->sim, note_volume, &found);
-    const char *const *warnings = sage_scene_warnings(level->scene, &count);
+    tool_visit_volumes(sim, note_volume, &found);
+    const char *const *warnings = sage_scene_warnings(scene, &count);
     for (size_t i = 0; i < count; i++) tool_append(found.warnings, tool_text(warnings[i]));
-    sage_scene_lights(level->scene, &lights);
-    sage_scene_cameras(level->scene, &cameras);
-    sage_scene_sounds(level->scene, &sounds);
+    sage_scene_lights(scene, &lights);
+    sage_scene_cameras(scene, &cameras);
+    sage_scene_sounds(scene, &sounds);
     return json_pack(
         "{sI sI sI sI sI so so so so so}", "nodes", (json_int_t)(model ? model->scene_node_count : 0),
         "triangles", (json_int_t)(model ? model->triangle_count : 0), "lights", (json_int_t)lights, "cameras",
@@ -182,17 +186,34 @@ static void print_report(const tool_call *call, const json_t *report)
         puts("\nNothing looks wrong.");
 }
 
+// With a game the level is read once more without it, for its model, which an engine does not tell.
+static sage_status start(const tool_call *call, tool_game *game, tool_level *level, sage_error *error)
+{
+    if (!call->no_game && tool_game_find(game, call->level, call->game)) {
+        if (tool_game_start(game, error)) return error->status;
+        return tool_level_read(level, call->level, sage_sim_schema(sage_engine_sim(game->engine)), error);
+    }
+    if (!call->game) return tool_level_start(level, call->level, 0, error);
+    return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s builds no game that has %s among its assets",
+                          call->game, call->level);
+}
+
 int tool_check(int argc, char **argv)
 {
     tool_call call;
     int exit_code;
     if (!tool_parse(argc, argv, help, false, &call, &exit_code)) return exit_code;
+    tool_game game = {0};
     tool_level level = {0};
-    sage_error error;
-    const bool good = tool_level_start(&level, call.level, 0, &error) == SAGE_OK &&
-                      check_images(sg_level_file_model(level.file), &error) == SAGE_OK;
-    exit_code =
-        good ? tool_print("check", &call, make_report(&level), print_report) : tool_fail("check", &error);
+    sage_error error = {0};
+    if (start(&call, &game, &level, &error) || check_images(sg_level_file_model(level.file), &error)) {
+        exit_code = tool_fail("check", &error);
+    } else {
+        sage_sim *sim = game.engine ? sage_engine_sim(game.engine) : level.sim;
+        exit_code =
+            tool_print("check", &call, make_report(sim, sg_level_file_model(level.file)), print_report);
+    }
     tool_level_close(&level);
+    tool_game_close(&game);
     return exit_code;
 }

@@ -4,9 +4,11 @@
 
 #include <sage/animation.h>
 #include <sage/host.h>
+#include <sage/internal/builder.h>
 #include <sage/internal/level_file.h>
 
 #include <jansson.h>
+#include <limits.h>
 
 // Each takes its own name as argv[0], and returns the exit code.
 int tool_check(int argc, char **argv);
@@ -18,11 +20,12 @@ int tool_view(int argc, char **argv);
 
 typedef struct tool_call {
     const char *level;
-    bool json, check_determinism;
+    const char *game; // a build folder
+    bool json, check_determinism, no_game;
     uint32_t ticks, threads;
 } tool_call;
 
-// False if the command should end now, with `*exit_code`. `simulating` adds the options of `simulate`.
+// False if the command should end now, with `*exit_code`. The options are those of `simulate` or of `check`.
 bool tool_parse(int argc, char **argv, const char *help, bool simulating, tool_call *call, int *exit_code);
 // These three print the cause on standard error, and return the exit code.
 int tool_wrong_call(const char *command, const char *format, ...) SAGE_PRINTF(2);
@@ -57,6 +60,24 @@ typedef struct tool_names {
 sage_status tool_names_make(tool_names *names, const char *folder_name, sage_error *error);
 // Writes a template file's text with the names put in, escaped for the language of `path`.
 void tool_names_write(const tool_names *names, const char *path, const char *text, FILE *out);
+
+// ---- A game's own levels ----
+
+// Start from all zero.
+typedef struct tool_game {
+    char places[6][PATH_MAX]; // the members of the builder's project
+    char level[PATH_MAX];     // from the game's assets
+    sg_builder builder;
+    sage_engine *engine;
+} tool_game;
+
+// Finds the game whose assets hold the level: in the build folder `build`, or with NULL in the build/native
+// of a folder above the level.
+bool tool_game_find(tool_game *game, const char *level, const char *build);
+// Builds and loads the game that was found, and starts the level in it.
+sage_status tool_game_start(tool_game *game, sage_error *error);
+// Also after a failure.
+void tool_game_close(tool_game *game);
 
 // ---- Levels ----
 

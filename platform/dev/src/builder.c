@@ -1,4 +1,6 @@
-#include "builder.h"
+#include "system.h"
+
+#include <sage/internal/builder.h>
 
 #include <errno.h>
 #include <stdio.h>
@@ -107,13 +109,21 @@ unsigned sg_builder_update(sg_builder *builder)
     return ++builder->versions;
 }
 
-sg_main_function *sg_builder_load(sg_builder *builder, unsigned version, sage_error *error)
+unsigned sg_builder_build(sg_builder *builder)
+{
+    builder->wanted = true;
+    unsigned version = sg_builder_update(builder);
+    for (; builder->process; version = sg_builder_update(builder)) sg_system_sleep(0.01);
+    return version;
+}
+
+sg_function *sg_builder_load(sg_builder *builder, unsigned version, const char *function, sage_error *error)
 {
     // The system would hand back a library that it has loaded under this name before. The copy stays, for a
     // debugger to read.
     const path copy = scratch_file(builder, "load", ++builder->loads);
     if (copy_file(scratch_file(builder, "version", version).text, copy.text, error)) return NULL;
-    return sg_system_load(copy.text, "sg_dev_game_main", error);
+    return sg_system_load(copy.text, function, error);
 }
 
 void sg_builder_trace_crash(const sg_builder *builder, unsigned load, char *place, size_t size)

@@ -3,7 +3,7 @@
 #ifndef SG_DEV_H
 #define SG_DEV_H
 
-#include "builder.h"
+#include "system.h"
 #include "watcher.h"
 
 #include <sage/internal/desktop.h>

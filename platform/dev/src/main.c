@@ -55,7 +55,6 @@ static void draw_idle(sage_engine *engine, void *user, const sage_frame *frame)
 // Shows the messages with no game behind them. False if the window was closed.
 static bool wait_for_edit(sg_dev *dev)
 {
-    sg_system_allow_interrupts();
     const sage_app blank = {.user = dev, .frame = draw_idle};
     sage_engine *engine = dev->screen ? sage_engine_create(&blank, &dev->platform, NULL) : NULL;
     if (engine) sage_engine_start(engine);
@@ -81,6 +80,8 @@ static int run_versions(sg_dev *dev)
     for (bool can_run = false; can_run || wait_for_edit(dev);) {
         sg_run run = {.version = dev->version};
         sg_dev_run(dev, &run);
+        const bool interrupted = sg_system_allow_interrupts();
+        if (run.handed_over && interrupted) break;
         can_run = run.handed_over;
         if (run.handed_over) continue;
         if (!run.failure.status) return run.exit_code;

@@ -141,8 +141,8 @@ static void call_main(void *user)
 {
     sg_dev *dev = user;
     sg_run *run = dev->run;
-    sg_main_function *game_main = sg_builder_load(&dev->builder, run->version, &run->failure);
-    if (game_main) run->exit_code = game_main(dev->argc, dev->argv);
+    sg_function *game_main = sg_builder_load(&dev->builder, run->version, "sg_dev_game_main", &run->failure);
+    if (game_main) run->exit_code = ((int (*)(int, char **))game_main)(dev->argc, dev->argv);
 }
 
 static void silence(void *reload)

@@ -2,7 +2,7 @@
 #ifndef SG_DEV_SYSTEM_H
 #define SG_DEV_SYSTEM_H
 
-#include <sage/base.h>
+#include <sage/internal/builder.h>
 
 enum { SG_DEV_PATH_SIZE = 4096 };
 
@@ -19,8 +19,9 @@ void sg_system_list(const char *folder, void (*visit)(void *user, const char *na
 void sg_system_sleep(double seconds);
 // A number that no other running process has.
 long sg_system_process_id(void);
-// Makes Ctrl+C end the process at once, as it does before a game's loop has run.
-void sg_system_allow_interrupts(void);
+// Makes Ctrl+C end the process at once, as it does before a game's loop has run. After a loop, it returns
+// whether that was asked to end.
+bool sg_system_allow_interrupts(void);
 
 // Starts a program, with all of its output going to the file `log`. Zero on failure.
 intptr_t sg_system_spawn(const char *const *arguments, const char *log, sage_error *error);
@@ -29,9 +30,8 @@ bool sg_system_has_ended(intptr_t process, bool *succeeded);
 // Asks the process to end, and waits for it.
 void sg_system_stop(intptr_t process);
 
-typedef int sg_main_function(int argc, char **argv);
 // Loads a library for good, and finds a function in it. NULL on failure.
-sg_main_function *sg_system_load(const char *path, const char *function, sage_error *error);
+sg_function *sg_system_load(const char *path, const char *function, sage_error *error);
 
 // Calls `run`. If that crashes on this thread, returns what went wrong; else NULL.
 const char *sg_system_guard(void (*run)(void *user), void *user);

@@ -46,10 +46,11 @@ long sg_system_process_id(void)
     return getpid();
 }
 
-void sg_system_allow_interrupts(void)
+bool sg_system_allow_interrupts(void)
 {
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
+    // The loop's handler removes itself when it runs.
+    const bool interrupted = signal(SIGINT, SIG_DFL) == SIG_DFL;
+    return signal(SIGTERM, SIG_DFL) == SIG_DFL || interrupted;
 }
 
 intptr_t sg_system_spawn(const char *const *arguments, const char *log, sage_error *error)
@@ -86,7 +87,7 @@ void sg_system_stop(intptr_t process)
     waitpid((pid_t)process, NULL, 0);
 }
 
-sg_main_function *sg_system_load(const char *path, const char *function, sage_error *error)
+sg_function *sg_system_load(const char *path, const char *function, sage_error *error)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *address = library ? dlsym(library, function) : NULL;
@@ -96,7 +97,7 @@ sg_main_function *sg_system_load(const char *path, const char *function, sage_er
         sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s",
                        strncmp(cause, path, length) == 0 ? cause + length + strlen(": ") : cause);
     }
-    sg_main_function *found;
+    sg_function *found;
     memcpy((void *)&found, (const void *)&address, sizeof found);
     return found;
 }

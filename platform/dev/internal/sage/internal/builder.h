@@ -1,8 +1,8 @@
 // Builds the game's code into a library in the background, and loads it.
-#ifndef SG_DEV_BUILDER_H
-#define SG_DEV_BUILDER_H
+#ifndef SG_INTERNAL_BUILDER_H
+#define SG_INTERNAL_BUILDER_H
 
-#include "system.h"
+#include <sage/base.h>
 
 enum { SG_DEV_MESSAGE_SIZE = 1200 };
 
@@ -23,8 +23,12 @@ typedef struct sg_builder {
 
 // Starts or polls the build. Returns the number of a new version of the code once there is one, or else zero.
 unsigned sg_builder_update(sg_builder *builder);
-// A version's main, with its globals fresh each time. NULL on failure.
-sg_main_function *sg_builder_load(sg_builder *builder, unsigned version, sage_error *error);
+// Builds, and waits for that. Returns as sg_builder_update does.
+unsigned sg_builder_build(sg_builder *builder);
+// A function of any type.
+typedef void sg_function(void);
+// Loads a version, with its globals fresh each time, and finds a function in it. NULL on failure.
+sg_function *sg_builder_load(sg_builder *builder, unsigned version, const char *function, sage_error *error);
 // Prints the game's calls that led to the latest crash, which was in that load. `place` gets " at FILE:LINE"
 // of the innermost, or nothing.
 void sg_builder_trace_crash(const sg_builder *builder, unsigned load, char *place, size_t size);
