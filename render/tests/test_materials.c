@@ -224,6 +224,24 @@ static void a_tint_fades_an_opaque_mesh(void **state)
     assert_grey(stage_at(s, 0, 0), srgb(0x40 / 255.0F), 3);
 }
 
+static void a_tint_fades_a_masked_mesh_and_keeps_its_shape(void **state)
+{
+    stage *s = *state;
+    stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
+    stage_map(quad, SG_MAP_BASE_COLOR, 2, 1, (uint32_t[]){0xFFFFFF70, 0xFFFFFF90});
+    quad->material.alpha_mode = SG_ALPHA_MASK;
+    uint32_t *tint = &stage_add(s, quad, 0, 0, 0)->tint;
+    for (uint32_t alpha = 0x20; alpha < 0x100; alpha += 0x40) {
+        *tint = 0xFFFFFF00 | alpha;
+        stage_draw(s);
+        assert_grey(stage_at(s, -0.5F, 0), 0, 2);
+        assert_grey(stage_at(s, 0.5F, 0), srgb((float)alpha / 255), 3);
+    }
+    quad->material.alpha_mode = SG_ALPHA_BLEND;
+    stage_draw(s);
+    assert_grey(stage_at(s, 0.5F, 0), srgb(0xE0 / 255.0F * 0x90 / 255), 3);
+}
+
 static void a_back_face_shows_and_is_lit_only_when_double_sided(void **state)
 {
     stage *s = *state;
@@ -316,6 +334,7 @@ int main(void)
         stage_test(alpha_is_ignored_when_opaque_and_cuts_when_masked),
         stage_test(blended_surfaces_go_back_to_front_whatever_their_order),
         stage_test(a_tint_fades_an_opaque_mesh),
+        stage_test(a_tint_fades_a_masked_mesh_and_keeps_its_shape),
         stage_test(a_back_face_shows_and_is_lit_only_when_double_sided),
         stage_test(mirrored_and_stretched_meshes_keep_their_faces_and_normals),
         stage_test(morph_targets_move_vertices_by_default_or_given_weights),

@@ -1,6 +1,6 @@
 in vec3 v_position, v_normal;
 in vec4 v_uvs, v_color;
-in float v_glow;
+in float v_glow, v_fade;
 #ifdef TANGENTS
 in vec4 v_tangent;
 #endif
@@ -115,7 +115,7 @@ vec4 shaded()
 #endif
 #ifdef BLENDED
     // A tint fades any material, but only a blended one has an opacity of its own.
-    float alpha = material[1].w < 0.0 ? saturated(s.alpha) : v_color.a;
+    float alpha = v_fade * (material[1].w < 0.0 ? saturated(s.alpha) : 1.0);
     return vec4(stored_light(color) * alpha, alpha);
 #else
     // Alpha keeps the share of the light that ambient occlusion may take away.

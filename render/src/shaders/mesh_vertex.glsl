@@ -18,7 +18,7 @@ uniform ivec2 morph_counts; // targets and vertices
 
 out vec3 v_position, v_normal;
 out vec4 v_uvs, v_color;
-out float v_glow;
+out float v_glow, v_fade;
 #ifdef TANGENTS
 out vec4 v_tangent;
 #endif
@@ -73,7 +73,8 @@ void main()
 
     vec4 tint = instance_tint.wzyx;
 #ifndef OUTLINE_PASS
-    tint.rgb = from_srgb(tint.rgb);
+    // The fade is kept apart from the surface's own alpha, which a mask tests against its cutoff.
+    tint = vec4(from_srgb(tint.rgb), 1.0);
 #endif
 #ifdef VERTEX_COLORS
     tint *= in_color;
@@ -88,6 +89,7 @@ void main()
     v_uvs = vec4(v.uv, in_uv1);
     v_color = v.color;
     v_glow = instance_y.w;
+    v_fade = instance_tint.x;
 #ifdef TANGENTS
     v_tangent = vec4(basis * tangent, in_tangent.w * handedness);
 #endif
