@@ -1,5 +1,7 @@
 #include "schema/schema.h"
 
+#include <sage/internal/choices.h>
+
 static uint32_t index_named(const sage_schema *schema, uint32_t kind, const char *name)
 {
     const uint32_t number = name ? sg_names_find(&schema->names, kind, name) : 0;
@@ -72,10 +74,10 @@ sage_status sage_class_find_field(const sage_class *entity_class, const char *pa
                            error->message);
         return status;
     }
-    char known[SAGE_MESSAGE_SIZE / 2] = "";
-    for (size_t i = 0; listed && listed[i]; i++) sg_text_list(known, sizeof known, listed[i]->name);
+    sg_choices known = {.typed = path};
+    for (size_t i = 0; listed && listed[i]; i++) sg_choices_add(&known, listed[i]->name);
     sage_error_set(error, SAGE_ERROR_NOT_FOUND, "class \"%s\" has no behavior \"%.*s\"; it has %s",
-                   entity_class->name, (int)length, path, *known ? known : "none");
+                   entity_class->name, (int)length, path, sg_choices_text(&known));
     return SAGE_ERROR_NOT_FOUND;
 }
 

@@ -3,6 +3,7 @@
 #include "types/walk.h"
 
 #include <sage/bytes.h>
+#include <sage/internal/choices.h>
 
 #include <stdlib.h>
 
@@ -16,7 +17,6 @@ const char *sage_type_enum_name(const sage_type *type, int32_t value)
 static sage_status enter_member(sage_field *at, const char **path, sage_error *error)
 {
     const size_t length = strcspn(*path, ".[");
-    char known[SAGE_MESSAGE_SIZE / 2] = "";
     for (const sage_field *field = at->count ? NULL : at->type->fields; field && field->name; field++) {
         if (strlen(field->name) == length && memcmp(field->name, *path, length) == 0) {
             const uint32_t base = at->offset;
@@ -26,13 +26,14 @@ static sage_status enter_member(sage_field *at, const char **path, sage_error *e
             return SAGE_OK;
         }
     }
+    sg_choices known = {.typed = *path};
     for (const sage_field *field = at->type->fields; field && field->name; field++)
-        sg_text_list(known, sizeof known, field->name);
+        sg_choices_add(&known, field->name);
     if (at->count)
         return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s is an array: name an element, as in %s[0]",
                               at->name, at->name);
     return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s has no field \"%.*s\"; it has %s", at->name,
-                          (int)length, *path, *known ? known : "none");
+                          (int)length, *path, sg_choices_text(&known));
 }
 
 static sage_status enter_element(sage_field *at, const char **path, sage_error *error)

@@ -4,6 +4,7 @@
 
 #include <sage/core.h>
 #include <sage/extension.h>
+#include <sage/internal/choices.h>
 
 #include <string.h>
 
@@ -26,11 +27,10 @@ static bool accept_clip(sage_entity self, const char *name)
 {
     const sage_model *model = sg_figure_of(self).model;
     if (!*name || !model || sg_clip_named(model, name)) return true;
-    char choices[200] = "";
-    for (uint32_t i = 0; i < model->clip_count; i++)
-        sg_text_list(choices, sizeof choices, model->clips[i].name);
+    sg_choices choices = {.typed = name};
+    for (uint32_t i = 0; i < model->clip_count; i++) sg_choices_add(&choices, model->clips[i].name);
     sage_entity_fail_with(self, SAGE_ERROR_NOT_FOUND, "%s has no clip \"%s\"; it has %s", model->path, name,
-                          *choices ? choices : "none");
+                          sg_choices_text(&choices));
     return false;
 }
 

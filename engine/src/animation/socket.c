@@ -3,6 +3,7 @@
 
 #include <sage/core.h>
 #include <sage/extension.h>
+#include <sage/internal/choices.h>
 #include <sage/internal/hosting.h>
 
 #include <string.h>
@@ -21,6 +22,15 @@ static sage_mat4 placement_of(const sg_figure *figure)
     return placement;
 }
 
+static sage_status fail_bone(const sage_model *model, const char *bone, sage_error *error)
+{
+    sg_choices choices = {.typed = bone};
+    for (uint32_t i = 0; model && i < model->node_count; i++) sg_choices_add(&choices, model->nodes[i].name);
+    sage_error_set(error, SAGE_ERROR_NOT_FOUND, "there is no bone \"%.80s\" in %s; it has %s", bone,
+                   model ? model->path : "an entity with no mesh", sg_choices_text(&choices));
+    return SAGE_ERROR_NOT_FOUND;
+}
+
 // Inside the entity's node.
 static sage_status find_bone(sage_entity entity, const char *bone, sage_mat4 *matrix, sage_error *error)
 {
@@ -28,9 +38,7 @@ static sage_status find_bone(sage_entity entity, const char *bone, sage_mat4 *ma
     const sage_model *model = figure.model;
     uint32_t node = model && bone ? sage_model_find_node(model, bone) : SAGE_NO_INDEX;
     *matrix = sage_mat4_identity();
-    if (node == SAGE_NO_INDEX)
-        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "there is no bone \"%.80s\" in %s",
-                              bone ? bone : "", model ? model->path : "an entity with no mesh");
+    if (node == SAGE_NO_INDEX) return fail_bone(model, bone ? bone : "", error);
     const sg_mix mix = sg_mix_of(model, SAGE_GET(entity, sage_animator), 0);
     for (; node != SAGE_NO_INDEX; node = model->nodes[node].parent) {
         sage_transform local, scratch;

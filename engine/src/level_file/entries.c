@@ -1,6 +1,7 @@
 #include "level_file/reader.h"
 
 #include <sage/bytes.h>
+#include <sage/internal/choices.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -233,15 +234,15 @@ bool sg_level_check_spawns(sg_level_file *file)
     const spawn_entry *spawns = file->spawn_list.items;
     for (size_t i = 0; i < file->spawn_list.count; i++) {
         if (spawns[i].uses) continue;
-        char choices[240] = "";
+        sg_choices choices = {.typed = spawns[i].name};
         size_t count = 0;
         const sage_spawn_point *points = sage_scene_spawn_points(file->desc.scene, &count);
-        for (size_t p = 0; p < count && p < 20; p++) sg_text_list(choices, sizeof choices, points[p].name);
+        for (size_t p = 0; p < count; p++) sg_choices_add(&choices, points[p].name);
         return sg_level_fail(file, spawns[i].json, SAGE_ERROR_NOT_FOUND,
                              "there is no spawn point \"%s\"; %s%s", spawns[i].name,
                              count ? "the level has "
                                    : "give an object the property `spawn`, and export custom properties",
-                             choices);
+                             count ? sg_choices_text(&choices) : "");
     }
     return true;
 }

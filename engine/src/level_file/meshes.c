@@ -1,6 +1,8 @@
 #include "assets/files.h"
 #include "level_file/reader.h"
 
+#include <sage/internal/choices.h>
+
 #include <string.h>
 
 // What the text of a mesh says.
@@ -78,11 +80,10 @@ static bool add_from_file(sg_level_file *file, const json_t *at, const char *as,
     if (!name->part) return add_nodes(file, at, as, model, 0, model->scene_node_count, (sage_vec3){0});
     const uint32_t node = sage_model_find_node(model, name->part);
     if (node != SAGE_NO_INDEX) return add_part(file, at, as, model, node);
-    char choices[200] = "";
-    for (uint32_t i = 0; i < model->node_count && i < 20; i++)
-        sg_text_list(choices, sizeof choices, model->nodes[i].name);
+    sg_choices choices = {.typed = name->part};
+    for (uint32_t i = 0; i < model->node_count; i++) sg_choices_add(&choices, model->nodes[i].name);
     return sg_level_fail(file, at, SAGE_ERROR_NOT_FOUND, "%s has no part \"%s\"; its nodes include %s",
-                         model->path, name->part, choices);
+                         model->path, name->part, sg_choices_text(&choices));
 }
 
 static bool add_mesh(sg_level_file *file, const json_t *at, const char *as, const mesh_name *name)

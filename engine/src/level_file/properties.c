@@ -2,6 +2,7 @@
 #include "level_file/reader.h"
 
 #include <sage/bytes.h>
+#include <sage/internal/choices.h>
 
 const char *const sg_property_names[SG_PROPERTY_COUNT + 1] = {
     "spawn",   "entity", "collider",      "mass",         "friction",   "restitution", "kinematic",
@@ -79,11 +80,11 @@ static bool read_class(sg_level_file *file, sg_thing *thing, const json_t *json)
     thing->entity_class = sage_schema_find_class(file->desc.schema, name);
     if (thing->entity_class) return true;
 
-    char choices[280] = "";
+    sg_choices choices = {.typed = name};
     size_t matches = 0;
     const sage_class *known;
     for (size_t i = 0; (known = sage_schema_class_at(file->desc.schema, i)); i++) {
-        if (!is_engines(known)) sg_text_list(choices, sizeof choices, known->name);
+        if (!is_engines(known)) sg_choices_add(&choices, known->name);
         if (sg_word_equal(name, known->name) && matches++ == 0) thing->entity_class = known;
     }
     if (matches == 1) return true;
@@ -92,7 +93,7 @@ static bool read_class(sg_level_file *file, sg_thing *thing, const json_t *json)
     if (file->desc.without_game) return warn_of_class(file, json, name);
     return sg_level_fail(file, json, SAGE_ERROR_NOT_FOUND,
                          "%s is \"%s\", but must be one of the game's classes: %s",
-                         file->node ? "entity" : "class", name, choices);
+                         file->node ? "entity" : "class", name, sg_choices_text(&choices));
 }
 
 static bool read_collider(sg_level_file *file, sg_thing *thing, const json_t *json)

@@ -1,6 +1,8 @@
 #include "util/json_value.h"
 #include "util/text.h"
 
+#include <sage/internal/choices.h>
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -213,7 +215,7 @@ static size_t shared_prefix(const sage_enumerator *names)
 
 static bool read_enum(const spot *at, const sage_enumerator *names, void *value)
 {
-    char word[WORD_SIZE], choices[280] = "";
+    char word[WORD_SIZE];
     const char *text = as_word(at->json, word);
     const size_t prefix = shared_prefix(names);
     const sage_enumerator *found = NULL;
@@ -225,9 +227,10 @@ static bool read_enum(const spot *at, const sage_enumerator *names, void *value)
         memcpy(value, &found->value, sizeof found->value);
         return true;
     }
+    sg_choices choices = {.typed = text};
     for (const sage_enumerator *item = names; item->name; item++)
-        sg_text_list(choices, sizeof choices, item->name + prefix);
-    return must_be(at, "one of %s", choices);
+        sg_choices_add(&choices, item->name + prefix);
+    return must_be(at, "one of %s", sg_choices_text(&choices));
 }
 
 static bool read_string(const spot *at, char *value, uint32_t size)
@@ -265,17 +268,18 @@ static const sage_field *find_member(const sage_field *fields, const char *key)
 
 static bool skip_unknown_key(const spot *at, const sage_field *fields)
 {
-    char path[200], choices[280] = "";
+    char path[200];
     write_path(at, path, sizeof path);
     if (at->reading->dropped) {
         at->reading->dropped(at->reading->user, path);
         return true;
     }
+    sg_choices choices = {.typed = at->name};
     for (const sage_field *field = fields; field && field->name; field++)
-        sg_text_list(choices, sizeof choices, field->name);
+        sg_choices_add(&choices, field->name);
     at->reading->culprit = at->origin;
     sage_error_set(&at->reading->error, SAGE_ERROR_NOT_FOUND, "unknown key \"%s\"; the keys there are %s",
-                   path, choices);
+                   path, sg_choices_text(&choices));
     return false;
 }
 

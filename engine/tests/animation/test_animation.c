@@ -294,6 +294,43 @@ static void bad_requests_name_the_cause_and_change_nothing(void **state)
     assert_int_equal(sage_sim_hash(t->f.sim), hash);
 }
 
+static void a_misspelt_clip_among_many_names_the_nearest(void **state)
+{
+    theatre *t = *state;
+    static char clips[16384];
+    size_t used = 0;
+    for (int i = 0; i < 76; i++) {
+        char name[32];
+        snprintf(name, sizeof name,
+                 i == 50   ? "Running_A"
+                 : i == 70 ? "Jump_Full_Long"
+                           : "Melee_Attack_%d",
+                 i);
+        used += (size_t)snprintf(clips + used, sizeof clips - used,
+                                 "%s" CLIP("%s", 0, "translation", 2, "LINEAR"), i ? "," : "", name);
+    }
+    // clang-format off
+    test_shelf_gltf(&t->shelf, "knight.gltf",
+        "'buffers':[{'uri':'figure.bin','byteLength':232}],'bufferViews':[{'buffer':0,'byteLength':232}],"
+        "'accessors':[" FLOATS(0, 3, "VEC3") "," FLOATS(36, 2, "SCALAR") "," FLOATS(44, 2, "VEC3") "],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}],'scenes':[{'nodes':[0]}],"
+        "'nodes':[{'mesh':0}],'animations':[%s]", clips);
+    // clang-format on
+    test_shelf_text(&t->shelf, "camp.yaml", "mesh_source:\n  figure: knight.gltf\n");
+    assert_ok(sage_engine_activate_level(t->f.engine, "camp.yaml"));
+    assert_ok(settle(&t->f));
+    const sage_entity knight = SAGE_SPAWN(t->f.sim, "Figure");
+    static const char *const cases[][2] = {{"Runing_A", "it has Running_A (the nearest) and 75 others"},
+                                           {"run", "Running_A (the"},
+                                           {"jump full", "Jump_Full_Long (the"},
+                                           {"Melee_Atack_33", "Melee_Attack_33 (the"}};
+    for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
+        assert_status(sage_animator_play(knight, &(sage_play_desc){.clip = cases[i][0]}),
+                      SAGE_ERROR_NOT_FOUND);
+        assert_contains(sage_sim_error(t->f.sim)->message, cases[i][1]);
+    }
+}
+
 static void posing_allocates_nothing_once_it_has_begun(void **state)
 {
     theatre *t = *state;
@@ -324,6 +361,7 @@ int main(void)
         IN_THEATRE(a_restore_rewinds_the_pose),
         IN_THEATRE(a_socket_rides_its_bone_whichever_spawned_first),
         IN_THEATRE(bad_requests_name_the_cause_and_change_nothing),
+        IN_THEATRE(a_misspelt_clip_among_many_names_the_nearest),
         IN_THEATRE(posing_allocates_nothing_once_it_has_begun),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
