@@ -53,6 +53,7 @@ function(sage_add_game name)
     sg_configure_game_target(${name}_game)
     target_include_directories(${name}_game PUBLIC . src)
     target_link_libraries(${name}_game PUBLIC sage::engine ${arg_LINK})
+    sg_replace_libm(${name}_game)
 
     if(EMSCRIPTEN)
         sg_add_web_game()
@@ -80,6 +81,21 @@ function(sg_configure_game_target target)
         # As a subproject SAGE enables C++ only in its own folder, so here CMake could not link with it.
         set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
     endif()
+endfunction()
+
+# Gives a game's library its own sinf and the like, which have the same bits on every target.
+function(sg_replace_libm target)
+    set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/libm.c")
+    target_sources(${target} PRIVATE "${source}")
+    # Calls that the optimizer makes at link time need real code to find.
+    set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -fno-lto)
+    # For a library in LINK, which may call one although the game does not.
+    target_link_options(${target} INTERFACE LINKER:--undefined=sinf)
+    # Or else the compiler would work out some calls itself, with its own library's bits.
+    file(STRINGS "${source}" names REGEX "^(UNARY|BINARY)\\(")
+    list(TRANSFORM names REPLACE "^[A-Z]+\\(([a-z0-9]+),.*" "-fno-builtin-\\1")
+    list(TRANSFORM names APPEND f OUTPUT_VARIABLE float_names)
+    target_compile_options(${target} PUBLIC ${names} ${float_names})
 endfunction()
 
 # The functions below read sage_add_game's variables.

@@ -135,6 +135,6 @@ file(CONFIGURE OUTPUT package/contents.cmake CONTENT "${contents}")
 install(FILES "${PROJECT_BINARY_DIR}/package/contents.cmake" DESTINATION "${platform_dir}")
 write_basic_package_version_file(package/sageConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/package/sageConfig.cmake "${PROJECT_BINARY_DIR}/package/sageConfigVersion.cmake"
-    cmake/Game.cmake cmake/Dev.cmake cmake/Bundle.cmake cmake/Names.cmake DESTINATION "${config_dir}")
+    cmake/Game.cmake cmake/Dev.cmake cmake/Bundle.cmake cmake/Names.cmake cmake/libm.c DESTINATION "${config_dir}")
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -1,5 +1,6 @@
-// Maths that gives the same bits on every target. In a step use these, never libm's sin, exp or pow,
-// whose last bit differs between libraries. sqrt, floor, fabs and fmod are exact everywhere.
+// Maths that gives the same bits on every target. The last bit of libm's sin, exp or pow differs between
+// libraries, so in a step use these, unless sage_add_game builds the game: it replaces libm's. sqrt, floor,
+// fabs and fmod are exact everywhere.
 #ifndef SAGE_MATH_H
 #define SAGE_MATH_H
 

@@ -138,6 +138,9 @@ static void forget(sage_engine *engine, void *user)
     sage_snapshot_destroy(((History *)user)->snapshot);
 }
 
+SAGE_STRUCT(Tuning, turn);
+static Tuning tuning;
+
 const sage_app parity_app = {
     .game = &parity,
     .levels = levels,
@@ -146,4 +149,6 @@ const sage_app parity_app = {
     .state_size = sizeof(History),
     .frame = roll_back,
     .teardown = forget,
+    .data = &tuning,
+    SAGE_DATA_FILES({.path = "tuning.yaml", .type = &sage_type_of_Tuning, .value = &tuning}),
 };

@@ -230,6 +230,8 @@ static void build_trials(sage_sim *sim)
 
 static void direct(sage_entity self, Director *state)
 {
+    const Tuning *tuning = sage_sim_data(self.sim);
+    state->seen = hash_libm(state->seen, tuning->turn * (float)sage_sim_tick(self.sim));
     const float time = (float)sage_sim_tick(self.sim) * sage_sim_dt(self.sim);
     sage_node_set_pose(any(self.sim, (sage_query){.class_name = "Lift"}),
                        V(-5, 0.8F + 0.7F * sage_sinf(time), 0),

@@ -18,6 +18,13 @@ typedef struct {
 } Director;
 SAGE_DECLARE_BEHAVIOR(director, Director);
 
+typedef struct {
+    float turn;
+} Tuning;
+
+// Folds in what the functions of <math.h> give for an angle, and for numbers made from it.
+uint64_t hash_libm(uint64_t hash, float angle);
+
 extern const sage_game parity;
 extern const sage_app parity_app;
 
