@@ -19,9 +19,8 @@ sage_audio *sg_audio_create(sage_engine *engine, const sage_audio_service *servi
     audio->allocator = *allocator;
     audio->logger = *logger;
     audio->channels[audio->channel_count++] = (sg_channel){.name = SAGE_MASTER_CHANNEL, .volume = 1};
-    if (!service) return audio;
-
-    audio->service = *service;
+    // With no device it still follows the game, so that a test hears of a missing file as a player would.
+    if (service) audio->service = *service;
     sage_bus *bus = sage_engine_bus(engine);
     const char *const subscriptions[] = {sg_sound_played.name, sg_sound_sustained.name,
                                          sage_sim_restored.name, NULL};
@@ -174,10 +173,11 @@ static sg_sound *add(sage_audio *audio, const sage_sound_desc *desc, sg_owner ow
     sg_sound sound = {.owner = owner, .loop = desc->loop, .while_paused = desc->while_paused};
     sound.channel = get_channel(audio, desc->channel);
     if (!sound.channel) return NULL;
+    sg_clip *clip = sg_clip_get(audio, desc->path, desc->stream && audio->service.load);
+    if (!clip) return NULL;
     if (audio->service.load) {
-        sound.clip = sg_clip_get(audio, desc->path, desc->stream);
-        if (!sound.clip) return NULL;
-        sound.clip->users++;
+        sound.clip = clip;
+        clip->users++;
     }
     sound.id = ++audio->last_id;
     sg_sound_retune(&sound, desc);
@@ -188,8 +188,12 @@ static sg_sound *add(sage_audio *audio, const sage_sound_desc *desc, sg_owner ow
 
 sg_sound *sg_sound_add(sage_audio *audio, const sage_sound_desc *desc, sg_owner owner)
 {
-    sg_sound *sound = add(audio, desc, owner);
-    if (sound) return sound;
+    if (audio->service.load || owner == SG_OWNER_CALLER) {
+        sg_sound *sound = add(audio, desc, owner);
+        if (sound) return sound;
+    } else if (!sg_sound_check(desc, &audio->error) && sg_clip_get(audio, desc->path, false)) {
+        return NULL; // nobody could hear it or ask after it, so only its file is checked
+    }
     // The simulation would ask again in every frame.
     if (owner == SG_OWNER_CALLER || !audio->has_complained) sg_audio_report(audio);
     if (owner != SG_OWNER_CALLER) audio->has_complained = true;

@@ -39,6 +39,13 @@ sg_clip *sg_clip_get(sage_audio *audio, const char *path, bool stream)
 static sage_status decode(sage_audio *audio, sg_clip *clip, sage_error *error)
 {
     const sage_audio_service *service = &audio->service;
+    if (!service->load) {
+        // With no device, all that was wanted is to know that the file can be read.
+        sage_asset_release(clip->asset);
+        clip->asset = NULL;
+        clip->state = SG_CLIP_READY;
+        return SAGE_OK;
+    }
     if (!clip->decoded) {
         size_t size = 0;
         const void *bytes = sage_asset_bytes(clip->asset, &size);
@@ -87,7 +94,6 @@ void sg_clips_update(sage_audio *audio)
 sage_status sage_audio_preload(sage_audio *audio, const char *path)
 {
     if (sg_sound_check(&(sage_sound_desc){.path = path}, &audio->error)) return sg_audio_report(audio);
-    if (!audio->service.load) return SAGE_OK;
     sg_clip *clip = sg_clip_get(audio, path, false);
     if (!clip) return sg_audio_report(audio);
     clip->pinned = true;

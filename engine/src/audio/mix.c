@@ -137,7 +137,7 @@ static void sweep(sage_audio *audio)
 void sg_audio_update(sage_audio *audio, double elapsed_seconds)
 {
     audio->frame++;
-    if (audio->service.load) sg_audio_follow(audio);
+    sg_audio_follow(audio);
     audio->seconds += elapsed_seconds;
     sg_clips_update(audio);
     if (!audio->count) return;

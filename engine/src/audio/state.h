@@ -135,7 +135,8 @@ sage_sound_desc sg_sound_of_behavior(const sage_sound_state *state);
 
 // audio.c
 sage_status sg_audio_report(sage_audio *audio);
-// NULL, logged, on failure. The pointer lasts until the next one is added.
+// NULL, logged, on failure; and for a simulation's sound with no device. The pointer lasts until the next one
+// is added.
 sg_sound *sg_sound_add(sage_audio *audio, const sage_sound_desc *desc, sg_owner owner);
 // Takes the settings that may change while it plays.
 void sg_sound_retune(sg_sound *sound, const sage_sound_desc *desc);

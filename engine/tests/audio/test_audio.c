@@ -397,6 +397,33 @@ static void with_no_device_calls_work_and_nothing_piles_up(void **state)
     rig_close(&r);
 }
 
+static void name_a_missing_sound(rig *r, int how)
+{
+    if (how == 0) PLAY(r, "missing");
+    if (how == 1) sage_audio_play_music(r->audio, &(sage_sound_desc){.path = "missing"});
+    if (how == 2) assert_ok(sage_audio_preload(r->audio, "missing"));
+    if (how == 3) assert_ok(sage_entity_play(r->actor, &(sage_sound_desc){.path = "missing"}));
+    if (how == 4) assert_ok(sage_entity_sustain(r->actor, &(sage_sound_desc){.path = "missing"}));
+    if (how == 5) SAGE_SPAWN(r->sim, "Radio", SAGE_WITH(sage_sound, path, "missing"));
+    if (how == 6) build(r, &(sage_scene_sound){.path = "missing", .volume = 1});
+}
+
+static void a_missing_file_is_reported_once_with_or_without_a_device(void **state)
+{
+    (void)state;
+    for (int how = 0; how <= 6; how++) {
+        for (uint32_t voices = 0; voices <= 1; voices++) {
+            rig r;
+            rig_open(&r, voices);
+            name_a_missing_sound(&r, how);
+            frames(&r, 5);
+            assert_int_equal(r.log.errors, 1);
+            assert_string_equal(r.log.last, "missing: no such file");
+            rig_close(&r);
+        }
+    }
+}
+
 static void bad_requests_are_explained(void **state)
 {
     (void)state;
@@ -453,6 +480,7 @@ int main(void)
         cmocka_unit_test(slow_decoding_delays_a_loop_and_drops_a_stale_effect),
         cmocka_unit_test(a_missing_file_is_logged_once),
         cmocka_unit_test(with_no_device_calls_work_and_nothing_piles_up),
+        cmocka_unit_test(a_missing_file_is_reported_once_with_or_without_a_device),
         cmocka_unit_test(bad_requests_are_explained),
         cmocka_unit_test(playing_fails_cleanly_at_each_allocation),
     };
