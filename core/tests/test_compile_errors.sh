@@ -69,6 +69,19 @@ refuse sage_id int32_t 'typedef struct { @ target; } S; SAGE_STRUCT(S, SAGE_ID(t
 refuse sage_id uint64_t 'typedef struct { @ target; } S; SAGE_STRUCT(S, SAGE_ID(target));'
 refuse 'SAGE_ID(target)' target 'typedef struct { sage_id target; } S; SAGE_STRUCT(S, @);'
 
+# A member left out of a table, where padding could hide it: members, then the table with @ for that one.
+refuse_omission() { refuse ", $1" '' "typedef struct { $2 } S; SAGE_STRUCT(S, $3);"; }
+refuse_omission gold 'sage_id target; int32_t hp, gold;' 'SAGE_ID(target), hp @'
+refuse_omission dead 'float x; bool lit, dead;' 'x, lit @'
+refuse_omission dead 'bool lit, dead; double x;' 'x, lit @'
+refuse_omission first 'uint8_t a, first; double x; sage_quat q;' 'q, a, x @'
+refuse_omission tag 'sage_vec3 at; char name[5], tag[2]; sage_vec2 to;' 'at, name, to @'
+refuse_omission 'SAGE_TYPED(mood, Mood)' 'double a; Health h; Mood mood;' 'a, SAGE_TYPED(h, Health) @'
+refuse_omission 'SAGE_TYPED(h, Health)' 'double a; Mood mood; Health h;' 'a, SAGE_TYPED(mood, Mood) @'
+refuse_omission speed 'double a; Health all[3]; float speed;' 'a, SAGE_ARRAY_OF(all, Health) @'
+refuse_omission 'SAGE_ARRAY(few)' 'double a; uint8_t many[65001], few[2];' 'SAGE_ARRAY(many), a @'
+refuse_omission last 'char names[2][3]; bool last; sage_vec4 v[2];' 'SAGE_ARRAY(names), SAGE_ARRAY(v) @'
+
 twice='sage_reply f(sage_entity, Health *, const sage_event *);
     SAGE_BEHAVIOR(b, Health, SAGE_ON_EVENT(f, "a:speed"), SAGE_ON_EVENT(f, "a:opened"));'
 message=$(gcc -std=c17 -fsyntax-only "-I$include" -xc - <<<"$prelude $twice" 2>&1) && status=1

@@ -158,7 +158,13 @@ TEST(a_class_that_makes_no_sense_is_refused_by_name)
 typedef struct {
     int32_t a, b, c;
 } Gappy;
-SAGE_STRUCT(Gappy, a, c);
+// By hand, since a SAGE_STRUCT like it does not compile.
+static const sage_type sage_type_of_Gappy = {
+    "Gappy", SAGE_KIND_STRUCT, sizeof(Gappy),
+    (const sage_field[]){{"a", &sage_type_of_int32_t, offsetof(Gappy, a), sizeof(int32_t), 0},
+                         {"c", &sage_type_of_int32_t, offsetof(Gappy, c), sizeof(int32_t), 0},
+                         {0}},
+    NULL};
 
 TEST(a_field_table_that_leaves_out_a_member_is_refused)
 {

@@ -12,15 +12,18 @@
 
 // ---- Types ----
 
-// SAGE_STRUCT(Health, hp, max) lists every member of a struct, up to 48. A bare name serves for bool,
-// fixed-width integers, float, double, vectors, quaternions and char arrays. Others name their kind:
+// SAGE_STRUCT(Health, hp, max) lists every member of a struct, up to 48, and does not compile if one is left
+// out. A bare name serves for bool, fixed-width integers, float, double, vectors, quaternions and char
+// arrays. Others name their kind:
 #define SAGE_ID(member) (SAGE_TYPED_FIELD_, member, sage_id)            // a sage_id
 #define SAGE_TYPED(member, Type) (SAGE_TYPED_FIELD_, member, Type)        // an enum or a nested struct
 #define SAGE_ARRAY(member) (SAGE_ARRAY_FIELD_, member, ~)                 // of what a bare name serves for
 #define SAGE_ARRAY_OF(member, Type) (SAGE_TYPED_ARRAY_FIELD_, member, Type) // of enums, structs or sage_id
 #define SAGE_STRUCT(Type, ...) \
     const sage_type sage_type_of_##Type = {.name = #Type, .kind = SAGE_KIND_STRUCT, .size = sizeof(Type), \
-        .fields = (const sage_field[]){SAGE_MAP_(SAGE_FIELD_, Type, __VA_ARGS__) {0}}}
+        .fields = (const sage_field[]){SAGE_MAP_(SAGE_FIELD_, Type, __VA_ARGS__) {0}}}; \
+    SAGE_FIND_IF_WHOLE_(Type, __VA_ARGS__) \
+    _Static_assert(sg_is_whole_##Type, "SAGE_STRUCT leaves out a member of " #Type)
 
 // SAGE_ENUM(Mode, PATROL, CHASE) lists an enum's values. SAGE_CALLED gives one another name in files.
 #define SAGE_CALLED(value, name) (name, value)
@@ -138,6 +141,12 @@
 #define SAGE_INCLUDES(...) .includes = SAGE_LIST_(sage_game, __VA_ARGS__)
 #define SAGE_GAME(game, ...) const sage_game game = {.name = #game, __VA_ARGS__}
 
+// ---- Other lists ----
+
+// Initializes an array of structs and adds the all-zero item that ends it, as in
+// `const sage_binding bindings[] = SAGE_LIST({&jump, "Space"}, {&jump, "PadSouth"});`
+#define SAGE_LIST(...) {__VA_ARGS__, {0}}
+
 // ---- Private: what the macros are made of ----
 
 #define SAGE_LIST_(Type, ...) (const Type *const[]){__VA_ARGS__, NULL}
@@ -179,6 +188,51 @@
     SAGE_ELEMENTS_(Struct, member, SAGE_INFER_(((Struct *)0)->member[0]))
 #define SAGE_TYPED_ARRAY_FIELD_(Struct, member, Type) \
     SAGE_ELEMENTS_(Struct, member, SAGE_EXPECT_(((Struct *)0)->member[0], Type))
+
+// Sizes and offsets cannot tell a small member from padding. An initializer can: after `.member = value`, the
+// next value goes to whichever member is declared next.
+#define SAGE_MEMBER_NAME_(item) SAGE_JOIN_(SAGE_MEMBER_NAME_, SAGE_IS_GROUP_(item))(item)
+#define SAGE_MEMBER_NAME_0(member) member
+#define SAGE_MEMBER_NAME_1(group) SAGE_SECOND_ group
+#if defined(__clang__)
+// Of 48 values after a member, each that finds no member left starts another element of the array. So its
+// length tells how many members follow, which must be fewer than are listed.
+#define SAGE_FIND_IF_WHOLE_(Type, ...) \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"") \
+    enum { sg_listed_##Type = SAGE_ARITY_(__VA_ARGS__), \
+           sg_is_whole_##Type = 1 SAGE_MAP_(SAGE_FEWER_FOLLOW_, Type, __VA_ARGS__) }; \
+    _Pragma("clang diagnostic pop")
+#define SAGE_FEWER_FOLLOW_(Type, item) \
+    && 49 - sizeof((Type[]){[0].SAGE_MEMBER_NAME_(item) = {0}, SAGE_TWELVE_ZEROS_, SAGE_TWELVE_ZEROS_, \
+                            SAGE_TWELVE_ZEROS_, SAGE_TWELVE_ZEROS_}) / sizeof(Type) < sg_listed_##Type
+#define SAGE_TWELVE_ZEROS_ {0}, {0}, {0}, {0}, {0}, {0}, {0}, {0}, {0}, {0}, {0}, {0}
+#elif defined(__GNUC__)
+// gcc always warns of braces around a scalar, so it cannot count that way. Here a 1 goes after each listed
+// member, the listed ones are cleared again, and any 1 that remains is in a member that was left out.
+// It compares them while compiling only outside a function.
+#define SAGE_FIND_IF_WHOLE_(Type, ...) \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wpedantic\"") \
+    _Pragma("GCC diagnostic ignored \"-Wmissing-braces\"") _Pragma("GCC diagnostic ignored \"-Woverride-init\"") \
+    _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"") \
+    __attribute__((unused)) static const struct { Type value; char after; } sg_blank_##Type = {.after = 0}, \
+        sg_marked_##Type = {SAGE_MAP_(SAGE_MARK_NEXT_, Type, __VA_ARGS__) SAGE_MAP_(SAGE_CLEAR_, Type, __VA_ARGS__)}; \
+    enum { sg_is_whole_##Type = __builtin_strlen(__builtin_FUNCTION()) || \
+           !__builtin_constant_p(SAGE_ANY_MARK_(Type)) || !SAGE_ANY_MARK_(Type) }; \
+    _Pragma("GCC diagnostic pop")
+#define SAGE_ANY_MARK_(Type) __builtin_memcmp(&sg_marked_##Type, &sg_blank_##Type, sizeof(Type))
+#define SAGE_MARK_NEXT_(Type, item) SAGE_CLEAR_(Type, item) 1,
+#define SAGE_CLEAR_(Type, item) .value.SAGE_MEMBER_NAME_(item) = SAGE_JOIN_(SAGE_ZERO_, SAGE_IS_GROUP_(item))(Type, item),
+#define SAGE_ZERO_0(Struct, member) _Generic(&((Struct *)0)->member, sage_vec2 *: (sage_vec2){0}, \
+    sage_vec3 *: (sage_vec3){0}, sage_vec4 *: (sage_vec4){0}, sage_quat *: (sage_quat){0}, \
+    char (*)[sizeof(((Struct *)0)->member)]: "", default: 0)
+#define SAGE_ZERO_1(Struct, group) SAGE_ZERO_GROUP_ group
+#define SAGE_ZERO_GROUP_(kind, member, Type) kind##ZERO_(Type)
+#define SAGE_TYPED_FIELD_ZERO_(Type) (Type){0}
+#define SAGE_ARRAY_FIELD_ZERO_(unused) {0}
+#define SAGE_TYPED_ARRAY_FIELD_ZERO_(unused) {0}
+#else
+#define SAGE_FIND_IF_WHOLE_(Type, ...) enum { sg_is_whole_##Type = 1 };
+#endif
 
 // The clauses are walked twice: for thunks, since calling through a cast pointer is undefined, and then
 // for the struct's members.

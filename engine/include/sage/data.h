@@ -26,7 +26,7 @@ SAGE_API sage_status sage_engine_load_data(struct sage_engine *engine, const sag
 
 // clang-format off
 // For a sage_app: SAGE_DATA_FILES({.path = "tuning.yaml", .type = &sage_type_of_Tuning, .value = &tuning}). C only.
-#define SAGE_DATA_FILES(...) .data_files = (const sage_data_file[]){__VA_ARGS__, {0}}
+#define SAGE_DATA_FILES(...) .data_files = (const sage_data_file[])SAGE_LIST(__VA_ARGS__)
 // clang-format on
 
 SAGE_END_DECLS

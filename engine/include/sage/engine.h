@@ -75,6 +75,9 @@ typedef struct sage_app {
     const sage_data_file *data_files;
 } sage_app;
 
+// For a sage_app: SAGE_LEVEL_CLASSES(&maze, &cave). Its lists of structs take SAGE_LIST. C only.
+#define SAGE_LEVEL_CLASSES(...) .level_classes = SAGE_LIST_(struct sage_level_class, __VA_ARGS__)
+
 // Makes an engine, and runs the app's `setup`. With no platform it is headless. Fails as sage_schema_create
 // or `setup` does, or with INVALID or MEMORY. If `error` is NULL the cause is logged.
 SAGE_API sage_engine *sage_engine_create(const sage_app *app, const sage_platform *platform,

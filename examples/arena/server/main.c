@@ -43,6 +43,9 @@ static bool print_result(void *user, sage_room *room)
 int main(int argc, char **argv)
 {
     Settings settings = {.seconds = 120};
+    const sage_flag flags[] =
+        SAGE_LIST({"seconds", "that a match lasts", .number = &settings.seconds, 1, 3600},
+                  {"token", "that clients must give", .value = &settings.token});
     const sage_rooms_program program = {
         .summary = "Hosts Arena matches, one for each room that a client names.",
         .rooms = {.app = &arena_app,
@@ -51,9 +54,7 @@ int main(int argc, char **argv)
                   .open = set_length,
                   .tick = print_result,
                   .user = &settings},
-        .flags = (const sage_flag[]){{"seconds", "that a match lasts", .number = &settings.seconds, 1, 3600},
-                                     {"token", "that clients must give", .value = &settings.token},
-                                     {0}},
+        .flags = flags,
     };
     return sage_rooms_main(&program, argc, argv);
 }

@@ -9,7 +9,8 @@ SAGE_EVENT(lined_up, "match:lined_up", sage_none);
 SAGE_GAME(arena, SAGE_CLASSES(&Match, &Player, &Ball, &Crate),
           SAGE_EVENTS(&move_action, &dash_action, &dash_ready, &lined_up));
 
-static const sage_binding bindings[] = {
+// clang-format off
+static const sage_binding bindings[] = SAGE_LIST(
     {&move_action, "KeyW", .direction = SAGE_DIRECTION_UP},
     {&move_action, "KeyA", .direction = SAGE_DIRECTION_LEFT},
     {&move_action, "KeyS", .direction = SAGE_DIRECTION_DOWN},
@@ -22,9 +23,8 @@ static const sage_binding bindings[] = {
     {.action = &move_action, .control = "TouchStick"},
     {.action = &dash_action, .control = "Space"},
     {.action = &dash_action, .control = "PadSouth"},
-    {.action = &dash_action, .control = "TouchButton1"},
-    {0},
-};
+    {.action = &dash_action, .control = "TouchButton1"});
+// clang-format on
 
 // Frames the whole pitch, and lights the ground under this client's player. Which player that is differs
 // between clients, so it must stay out of the simulation.
@@ -55,8 +55,8 @@ static void run_frame(sage_engine *engine, void *user, const sage_frame *frame)
 const sage_app arena_app = {
     .name = "Arena",
     .game = &arena,
-    .level_classes = (const sage_level_class *const[]){&pitch, NULL},
-    .levels = (const sage_level_config[]){{.name = "pitch", .class_name = "pitch"}, {0}},
+    SAGE_LEVEL_CLASSES(&pitch),
+    .levels = (const sage_level_config[])SAGE_LIST({.name = "pitch", .class_name = "pitch"}),
     .first_level = "pitch",
     .controls = {.bindings = bindings},
     .frame = run_frame,

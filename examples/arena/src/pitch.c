@@ -67,7 +67,7 @@ static void place(Builder *b, const char *class_name, const char *id, const sage
 
 static void put(Builder *b, const char *class_name, const char *id, sage_vec3 at)
 {
-    place(b, class_name, id, (const sage_override[]){SAGE_WITH(sage_node, position, at), {0}});
+    place(b, class_name, id, (const sage_override[])SAGE_LIST(SAGE_WITH(sage_node, position, at)));
 }
 
 static void name_mesh(Builder *b, const char *name, const Part *parts, size_t count)

@@ -10,7 +10,8 @@ SAGE_ACTION(restart, "restart", .label = "Start again");
 SAGE_ACTION(take_mouse, "takeMouse", .label = "Take the mouse");
 SAGE_ACTION(free_mouse, "freeMouse", .label = "Free the mouse");
 
-static const sage_binding bindings[] = {
+// clang-format off
+static const sage_binding bindings[] = SAGE_LIST(
     {.action = &move, .control = "KeyW", .direction = SAGE_DIRECTION_UP},
     {.action = &move, .control = "KeyA", .direction = SAGE_DIRECTION_LEFT},
     {.action = &move, .control = "KeyS", .direction = SAGE_DIRECTION_DOWN},
@@ -25,10 +26,9 @@ static const sage_binding bindings[] = {
     {.action = &restart, .control = "Enter"},
     {.action = &restart, .control = "PadStart"},
     {.action = &take_mouse, .control = "MouseLeft"},
-    {.action = &free_mouse, .control = "Escape"},
-    {0},
-};
-static const sage_input_context contexts[] = {{.name = "mouse"}, {0}};
+    {.action = &free_mouse, .control = "Escape"});
+// clang-format on
+static const sage_input_context contexts[] = SAGE_LIST({.name = "mouse"});
 
 SAGE_GAME(sandbox, SAGE_CLASSES(&Player, &Ball, &Target, &Door, &Lift, &Switch, &Sensor),
           SAGE_EVENTS(&move, &look, &turn, &jump, &fire, &restart, &take_mouse, &free_mouse, &reloaded,

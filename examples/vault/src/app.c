@@ -6,11 +6,8 @@ SAGE_GAME(vault, SAGE_CLASSES(&Player, &Crystal, &Crate, &Plate, &Door, &Lift, &
                       &escaped),
           SAGE_INCLUDES(&vault_actions));
 
-static const sage_level_config levels[] = {
-    {.name = "courtyard", .path = "courtyard.yaml"},
-    {.name = "spire", .path = "spire.yaml"},
-    {0},
-};
+static const sage_level_config levels[] =
+    SAGE_LIST({.name = "courtyard", .path = "courtyard.yaml"}, {.name = "spire", .path = "spire.yaml"});
 
 void restart(sage_engine *engine)
 {

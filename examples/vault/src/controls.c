@@ -23,13 +23,11 @@ SAGE_GAME(vault_actions,
                       &pause_action, &save_action, &load_action, &menu_up_action, &menu_down_action,
                       &menu_left_action, &menu_right_action, &menu_accept_action));
 
-const sage_input_context vault_contexts[] = {
-    {.name = "play", .on = true},
-    {.name = "menu", .exclusive = true},
-    {0},
-};
+const sage_input_context vault_contexts[] =
+    SAGE_LIST({.name = "play", .on = true}, {.name = "menu", .exclusive = true});
 
-const sage_binding vault_bindings[] = {
+// clang-format off
+const sage_binding vault_bindings[] = SAGE_LIST(
     {&move_action, "KeyW", .context = "play", .direction = SAGE_DIRECTION_UP},
     {&move_action, "KeyA", .context = "play", .direction = SAGE_DIRECTION_LEFT},
     {&move_action, "KeyS", .context = "play", .direction = SAGE_DIRECTION_DOWN},
@@ -72,6 +70,5 @@ const sage_binding vault_bindings[] = {
     {&menu_left_action, "PadLeft", .context = "menu"},
     {&menu_down_action, "PadDown", .context = "menu"},
     {&menu_right_action, "PadRight", .context = "menu"},
-    {&menu_accept_action, "PadSouth", .context = "menu"},
-    {0},
-};
+    {&menu_accept_action, "PadSouth", .context = "menu"});
+// clang-format on

@@ -5,7 +5,8 @@ SAGE_ACTION(move, "move", .kind = SAGE_ACTION_TWO_AXIS, .label = "Move");
 SAGE_ACTION(jump, "jump", .label = "Jump");
 SAGE_ACTION(restart, "restart", .label = "Start again");
 
-static const sage_binding bindings[] = {
+// clang-format off
+static const sage_binding bindings[] = SAGE_LIST(
     {.action = &move, .control = "KeyW", .direction = SAGE_DIRECTION_UP},
     {.action = &move, .control = "KeyA", .direction = SAGE_DIRECTION_LEFT},
     {.action = &move, .control = "KeyS", .direction = SAGE_DIRECTION_DOWN},
@@ -20,9 +21,8 @@ static const sage_binding bindings[] = {
     {.action = &jump, .control = "PadSouth"},
     {.action = &jump, .control = "TouchTap"},
     {.action = &restart, .control = "Enter"},
-    {.action = &restart, .control = "PadStart"},
-    {0}, // ends the list
-};
+    {.action = &restart, .control = "PadStart"});
+// clang-format on
 
 SAGE_GAME(game, SAGE_CLASSES(&Player, &Visor, &Coin), SAGE_EVENTS(&move, &jump, &restart, &coin_collected));
 
