@@ -428,6 +428,39 @@ static void a_running_match_allocates_nothing(void **state)
     assert_int_equal(m->heap.requests, requests);
 }
 
+static sage_reply fail_on_hop(void *user, const sage_event *event)
+{
+    (void)event;
+    return sage_bus_fail(user, "no hopping");
+}
+
+static size_t count_failures(const sage_bus *bus)
+{
+    size_t count;
+    sage_bus_failures(bus, &count);
+    return count;
+}
+
+static void an_advance_lists_the_failures_of_all_its_ticks(void **state)
+{
+    match *m = *state;
+    match_open(m);
+    match_member *member = match_join(m, ANYBODY);
+    match_run(m, 30);
+    sage_bus *const buses[] = {sage_sim_bus(m->sim),
+                               sage_client_bus(member->client, SAGE_CERTAINTY_PREDICTED)};
+    const char *const hops[] = {runner_hopped.name, NULL};
+    for (size_t i = 0; i < SAGE_COUNT(buses); i++)
+        assert_non_null(
+            sage_bus_register(buses[i], &(sage_subscriber){"judge", fail_on_hop, buses[i], hops}).bus);
+    match_tap(member, &hop_action);
+    assert_status(sage_client_advance(member->client, 6 * MATCH_STEP, NULL), SAGE_ERROR_CALLBACK);
+    assert_int_equal(count_failures(buses[1]), 1);
+    sage_link_advance(member->link, MATCH_STEP);
+    assert_status(sage_server_advance(m->server, 8 * MATCH_STEP, NULL), SAGE_ERROR_CALLBACK);
+    assert_int_equal(count_failures(buses[0]), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -449,6 +482,7 @@ int main(void)
         MATCH_TEST(a_recorded_match_replays_to_the_same_hash),
         MATCH_TEST(changes_too_many_for_one_message_wait_their_turn),
         MATCH_TEST(a_running_match_allocates_nothing),
+        MATCH_TEST(an_advance_lists_the_failures_of_all_its_ticks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,7 @@ CONTEXT = Path(__file__).parent / "context"
 OUTPUT = ROOT / "build/samples"
 
 CODE = {"c", "ts", "vue"}
-NOT_CODE = {"sh", "cmake", "json", "yaml", "mermaid"}
+NOT_CODE = {"sh", "make", "cmake", "json", "yaml", "mermaid"}
 FILE_SCOPE = re.compile(
     r"(//.*\n)*(#|static |typedef |extern |int main\(|const sage_(app|level_class) "
     r"|SAGE_(STRUCT|ENUM|EVENT|ACTION|BEHAVIOR|OPERATION|MACHINE|CLASS|GAME|DECLARE_\w+)\()"

@@ -79,7 +79,8 @@ typedef struct sage_failure {
     const char *message;
 } sage_failure;
 
-// Every failure of the latest drain, step or advance, in order. Valid until the next one.
+// Every failure of the latest drain, step, advance or frame, in order. One that runs several steps lists
+// those of all its steps. Valid until the next one.
 SAGE_API const sage_failure *sage_bus_failures(const sage_bus *bus, size_t *count);
 
 // Counts since the bus was made.

@@ -71,7 +71,10 @@ struct sage_bus {
 
     char departed[SAGE_NAME_SIZE]; // the receiver's id once it is torn down, since it may yet fail
     SG_ARRAY(sage_failure) failures;
-    size_t failure_count; // more than are listed, if memory ran out
+    // The latest drain, step or advance's start in that list, and its count: more than are listed, if memory
+    // ran out.
+    size_t first_listed, failure_count;
+    uint32_t gathering; // calls under way that keep the failures of all their steps
     sage_error first_failure, error;
     sage_allocator allocator;
     sage_logger logger;

@@ -1,6 +1,8 @@
 // Failed calls, and the list of what failed in a step or drain.
 #include "sim/sim.h"
 
+#include <sage/internal/failures.h>
+
 #include <stdio.h>
 
 static void list_failure(sage_bus *bus, sage_failure failure)
@@ -83,23 +85,39 @@ sage_reply sage_bus_fail(sage_bus *bus, const char *format, ...)
 
 const sage_failure *sage_bus_failures(const sage_bus *bus, size_t *count)
 {
-    *count = bus->active->failures.count;
-    return bus->active->failures.items;
+    bus = bus->active;
+    *count = bus->failures.count - bus->first_listed;
+    return *count ? bus->failures.items + bus->first_listed : bus->failures.items;
 }
 
 void sg_failures_clear(sage_bus *bus)
 {
-    for (size_t i = 0; i < bus->failures.count; i++)
-        sage_free(&bus->allocator, (void *)bus->failures.items[i].message);
-    bus->failures.count = bus->failure_count = 0;
+    while (!bus->gathering && bus->failures.count)
+        sage_free(&bus->allocator, (void *)bus->failures.items[--bus->failures.count].message);
+    bus->first_listed = bus->failures.count;
+    bus->failure_count = 0;
+}
+
+sg_gathering sg_failures_begin_gathering(sage_bus *bus)
+{
+    bus = bus->active;
+    sg_failures_clear(bus);
+    bus->gathering++;
+    return (sg_gathering){bus, bus->first_listed};
+}
+
+void sg_failures_end_gathering(sg_gathering gathering)
+{
+    gathering.bus->gathering--;
+    gathering.bus->first_listed = gathering.first;
 }
 
 sage_status sg_failures_result(sage_bus *door)
 {
     const sage_bus *bus = door->active;
     if (!bus->failure_count) return SAGE_OK;
-    if (bus->failures.count == bus->failure_count)
-        describe(&bus->failures.items[0], &door->error);
+    if (bus->failures.count - bus->first_listed == bus->failure_count)
+        describe(&bus->failures.items[bus->first_listed], &door->error);
     else
         door->error = bus->first_failure;
     if (bus->failure_count > 1)

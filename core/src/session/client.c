@@ -1,6 +1,7 @@
 // A client's life, and the order of its frame.
 #include "session/client.h"
 
+#include <sage/internal/failures.h>
 #include <sage/internal/lobby.h>
 
 #include <stdio.h>
@@ -268,6 +269,7 @@ sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sag
     client->now += elapsed_seconds;
     client->connection.silence += sage_min(elapsed_seconds, MAX_SILENCE_PER_FRAME);
 
+    const sg_gathering failures = sg_failures_begin_gathering(client->bus);
     sg_session_drain(client->bus, &client->failure);
     sg_client_listen(client);
     if (client->connection.silence > client->desc.timeout_seconds)
@@ -278,6 +280,7 @@ sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sag
     sg_client_speak(client, advance.steps);
     sg_session_drain(client->confirmed_bus, &client->failure);
     sg_session_drain(client->bus, &client->failure);
+    sg_failures_end_gathering(failures);
 
     client->busy = false;
     if (result) *result = advance;

@@ -1,6 +1,7 @@
 // The server's life, and fixing each tick's inputs.
 #include "session/server.h"
 
+#include <sage/internal/failures.h>
 #include <sage/internal/lobby.h>
 
 // A player's changes must leave this much of a record for the roster, the masks and the hash.
@@ -265,6 +266,7 @@ sage_status sage_server_advance(sage_server *server, double elapsed_seconds, sag
     server->failure.status = SAGE_OK;
     server->now += elapsed_seconds;
 
+    const sg_gathering failures = sg_failures_begin_gathering(server->sim->bus);
     for (size_t i = 0; i < SG_MAX_PEERS; i++)
         if (server->peers[i]) sg_peer_listen(server, server->peers[i], elapsed_seconds);
     sg_peers_sweep(server);
@@ -276,6 +278,7 @@ sage_status sage_server_advance(sage_server *server, double elapsed_seconds, sag
     for (size_t i = 0; i < SG_MAX_PEERS; i++)
         if (server->peers[i]) sg_peer_serve(server, server->peers[i], elapsed_seconds);
     sg_peers_sweep(server);
+    sg_failures_end_gathering(failures);
 
     server->busy = false;
     if (result) *result = advance;

@@ -5,6 +5,7 @@
 #include <sage/internal/assets.h>
 #include <sage/internal/draw_list.h>
 #include <sage/internal/engine.h>
+#include <sage/internal/failures.h>
 
 typedef struct sg_frame_hook {
     uint64_t handle;
@@ -148,7 +149,12 @@ sage_display_size sage_engine_display_size(const sage_engine *engine)
 static void draw(sage_engine *engine)
 {
     const sg_display *display = engine->platform.display;
-    if (!display || !display->draw) return;
+    if (!display || !display->draw) {
+        sg_view_check_meshes(&engine->view, &(sg_view_request){.sim = engine->bound,
+                                                               .allocator = &engine->app.allocator,
+                                                               .logger = &engine->app.logger});
+        return;
+    }
     const sg_render_view *view = sg_engine_view(engine);
     sage_error error = {0};
     if (!view) {
@@ -165,12 +171,15 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "a frame cannot start from inside a callback");
     }
     if (!isfinite(elapsed_seconds) || elapsed_seconds < 0) {
+        // Empties the list, or the last frame's failures would pass for this one's.
+        sg_failures_end_gathering(sg_failures_begin_gathering(engine->bus));
         return sg_engine_raise(engine, SAGE_ERROR_INVALID, "elapsed time must be finite and not negative");
     }
     if (!engine->running) return SAGE_OK;
 
     engine->busy++;
     sg_probe_begin(engine->probe, SG_PHASE_FRAME);
+    const sg_gathering failures = sg_failures_begin_gathering(engine->bus);
     engine->frame_error.status = SAGE_OK;
     engine->frame = (sage_frame){.number = engine->frame.number + 1,
                                  .elapsed = elapsed_seconds,
@@ -198,6 +207,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     sg_probe_end(engine->probe, SG_PHASE_RENDER);
     sg_probe_end(engine->probe, SG_PHASE_FRAME);
 
+    sg_failures_end_gathering(failures);
     engine->busy--;
     return engine->frame_error.status ? sg_engine_adopt(engine, &engine->frame_error) : SAGE_OK;
 }

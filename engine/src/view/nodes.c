@@ -96,22 +96,6 @@ static const family *resolve(walk *pass, sage_id id, const sage_node_state *node
     return own;
 }
 
-// NULL if the node has none.
-static const sg_named_mesh *find_mesh(walk *pass, const char *name)
-{
-    if (!*name || !pass->source) return NULL;
-    const sg_named_mesh *mesh = sg_mesh_source_find(pass->source, name);
-    if (mesh) return mesh;
-
-    const uint64_t key = sage_hash_string(0, name);
-    size_t unused;
-    if (sg_table_get(&pass->view->missing, key, &unused)) return NULL;
-    sg_table_put(&pass->view->missing, pass->request.allocator, key, 0);
-    sage_log(pass->request.logger, SAGE_LOG_WARNING, SAGE_ERROR_NOT_FOUND,
-             "the level's mesh source has no \"%s\", so the node draws nothing", name);
-    return NULL;
-}
-
 static uint32_t multiply_colors(uint32_t a, uint32_t b)
 {
     if (a == UINT32_MAX) return b;
@@ -162,7 +146,8 @@ static void show(walk *pass, sage_id id, const sage_node_state *node)
     if ((kin ? kin->hidden : node->hidden) || id == pass->request.unseen) return;
 
     const bool has_mesh = old && sg_lanes_mask(same_mesh(node, &pass->meshes[past->mesh])) == SG_ALL_LANES;
-    const sg_named_mesh *mesh = has_mesh ? &pass->meshes[past->mesh] : find_mesh(pass, node->mesh);
+    const sg_named_mesh *mesh = has_mesh ? &pass->meshes[past->mesh]
+                                         : sg_view_find_mesh(view, &pass->request, pass->source, node->mesh);
     if (!mesh || !mesh->count || !make_room(pass, start + mesh->count)) return;
     view->items.count += mesh->count;
     const sg_view_item *items = view->items.items + start;

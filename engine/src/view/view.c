@@ -23,6 +23,7 @@ void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator
 {
     sg_view_destroy(view, allocator);
     view->statics_ready = false;
+    view->next_checked = 0;
     view->held = view->held_shown = 0;
     view->shown = (sg_render_view){.statics_serial = view->shown.statics_serial + 1};
     if (!sim) return;

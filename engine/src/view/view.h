@@ -5,6 +5,7 @@
 #include "util/containers.h"
 
 #include <sage/internal/view.h>
+#include <sage/scene.h>
 
 // What posing has changed in the view, and the memory it works in.
 typedef struct sg_poses {
@@ -34,6 +35,7 @@ typedef struct sg_view {
     size_t correction_count;                    // of those, the ones still fading
     SG_ARRAY(sg_place) corrected_places;        // `places`, moved by them
     sg_table missing;                           // names of meshes that have been warned of
+    size_t next_checked;                        // the node that sg_view_check_meshes goes on from
 
     sage_id held, held_shown; // the node that the camera holds, and that of the latest build
     sage_transform holder;    // the camera
@@ -59,6 +61,11 @@ sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float 
 
 // Part of a build. False if out of memory.
 bool sg_view_show_nodes(sg_view *view, const sg_view_request *request);
+// NULL for an empty name, with no source, or, with a warning the first time, if the source lacks it.
+const struct sg_named_mesh *sg_view_find_mesh(sg_view *view, const sg_view_request *request,
+                                              const sage_mesh_source *source, const char *name);
+// Gives those warnings for a frame that draws nothing. A large world takes several frames.
+void sg_view_check_meshes(sg_view *view, const sg_view_request *request);
 // Makes room ahead of need, if there is any.
 void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator);
 sg_view_item sg_view_item_of(const sage_instance *instance);

@@ -239,6 +239,56 @@ static void a_failing_handler_is_reported_and_the_frame_goes_on(void **state)
     end(&f);
 }
 
+static void ping_badly(sage_engine *engine, void *user, const sage_frame *frame)
+{
+    (void)user, (void)frame;
+    assert_ok(SAGE_POST(sage_engine_bus(engine), "ui", ping, -1));
+}
+
+static size_t failures_of(const fixture *f)
+{
+    size_t count;
+    const sage_failure *failures = sage_bus_failures(sage_engine_bus(f->engine), &count);
+    for (size_t i = 0; i < count; i++)
+        assert_string_equal(failures[i].subscriber, i % 2 ? "second" : "first");
+    return count;
+}
+
+static void a_frame_lists_the_failures_of_all_its_steps(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    SAGE_SPAWN_AS(f.sim, "Mover", "first");
+    SAGE_SPAWN_AS(f.sim, "Mover", "second");
+    ping_badly(f.engine, NULL, NULL);
+    assert_status(sage_engine_frame(f.engine, 2 * STEP), SAGE_ERROR_CALLBACK);
+    assert_int_equal(failures_of(&f), 2);
+    run(&f, 0);
+    assert_int_equal(failures_of(&f), 0);
+    sage_engine_on_step(f.engine, ping_badly, NULL);
+    assert_status(sage_engine_frame(f.engine, 4 * STEP), SAGE_ERROR_CALLBACK);
+    assert_int_equal(failures_of(&f), 6);
+    assert_status(sage_engine_frame(f.engine, -1), SAGE_ERROR_INVALID);
+    assert_int_equal(failures_of(&f), 0);
+    end(&f);
+}
+
+static void a_missing_mesh_is_reported_once_with_no_display(void **state)
+{
+    (void)state;
+    for (int others = 0; others <= 5000; others += 5000) {
+        fixture f = {0};
+        begin(&f, (sage_app){0});
+        for (int i = 0; i < others; i++) SAGE_SPAWN(f.sim, "Thing");
+        SAGE_SPAWN(f.sim, "Mover", SAGE_WITH(sage_node, mesh, "barel"));
+        for (int i = 0; i < (others ? 12 : 1); i++) run(&f, 1);
+        assert_int_equal(f.log.warnings, 1);
+        assert_contains(f.log.last, "the level's mesh source has no \"barel\"");
+        end(&f);
+    }
+}
+
 static void misbehave(void *user, const sage_event *event)
 {
     (void)event;
@@ -385,6 +435,8 @@ int main(void)
         cmocka_unit_test(pausing_stops_steps_but_not_events_and_builds_up_no_time),
         cmocka_unit_test(a_long_frame_drops_time_and_bad_time_is_refused),
         cmocka_unit_test(a_failing_handler_is_reported_and_the_frame_goes_on),
+        cmocka_unit_test(a_frame_lists_the_failures_of_all_its_steps),
+        cmocka_unit_test(a_missing_mesh_is_reported_once_with_no_display),
         cmocka_unit_test(a_callback_can_stop_the_engine_but_not_pull_it_away),
         cmocka_unit_test(a_failed_setup_is_torn_down_and_says_why),
         cmocka_unit_test(the_log_level_is_an_option),

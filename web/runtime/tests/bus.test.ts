@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { makeEngine, pump, startEngine, STEP, thrownBy } from './support.js';
 
@@ -88,6 +89,26 @@ describe('the bus', () => {
             expect(run).not.toThrow();
         },
     );
+
+    it("throws the failures of all of a frame's steps, and a level's with them", async () => {
+        const engine = await startEngine();
+        for (const id of ['first', 'second']) engine.simulation.spawn('Sample', { id });
+        const failuresOf = (seconds: number) =>
+            thrownBy<AggregateError>(() => engine.frame(seconds))?.errors.map(String) ?? [];
+        const both = [expect.stringMatching(/first.*asked to fail/), expect.stringMatching(/second.*asked/)];
+        engine.bus.emit('probe:fail');
+        expect(failuresOf(2 * STEP)).toEqual(both);
+        expect(failuresOf(2 * STEP)).toEqual([]);
+
+        engine.levels.load('broken.yaml').catch(() => undefined);
+        let failures: string[] = [];
+        for (let frame = 0; frame < 1000 && failures.length < 3; frame++) {
+            await setImmediate();
+            engine.bus.emit('probe:fail');
+            failures = failuresOf(2 * STEP);
+        }
+        expect(failures).toEqual([expect.stringMatching(/broken\.yaml/), ...both]);
+    });
 
     it('refuses a drain, frame or snapshot from inside a handler', async () => {
         const engine = await startEngine();

@@ -137,6 +137,15 @@ export class Core {
         });
     }
 
+    /** All that failed in the frame that has just failed. */
+    frameErrors(): SageError[] {
+        const first = this.native.error(this.native.c.sage_engine_error(this.engine));
+        const failures = this.#failures();
+        // The list has the steps' failures, and a level's comes before them. Only the prefixes differ.
+        const cause = failures[0]?.message.split(': ').at(-1)?.slice(0, 100);
+        return cause !== undefined && first.message.includes(cause) ? failures : [first, ...failures];
+    }
+
     #failures(): SageError[] {
         const { native } = this;
         return native.scope(() => {

@@ -144,14 +144,12 @@ export class Engine extends Handle implements GameEngine {
 
     frame(elapsedSeconds: number): void {
         const core = this.#core;
-        const { c } = core.native;
         if (core.callbacks.depth)
             throw new SageError('refused', 'a frame cannot start from inside a callback');
         core.callbacks.gather(() => {
             for (const prepare of core.beforeFrame) prepare();
             core.frames++;
-            const failed = this.#runFrame(elapsedSeconds);
-            const errors = failed ? [core.native.error(c.sage_engine_error(core.engine))] : [];
+            const errors = this.#runFrame(elapsedSeconds) ? core.frameErrors() : [];
             for (const finish of core.afterFrame) finish();
             return errors;
         });
