@@ -109,9 +109,7 @@ void *pile_jolt_create(const bench_row *row, const bench_variant *, size_t n)
     pile->system.Init(static_cast<uint>(n + 1), 0, 5 * contacts, contacts, pile->layers, pile->layers,
                       pile->layers);
     PhysicsSettings settings;
-    // As the engine has them.
-    settings.mPenetrationSlop = 0.005F;
-    settings.mBodyPairCacheCosMaxDeltaRotationDiv2 = 0.9999976F;
+    settings.mPenetrationSlop = 0.01F; // as the engine has it
     pile->system.SetPhysicsSettings(settings);
     const RefConst<Shape> floor = new BoxShape(Vec3(PILE_FLOOR_WIDTH / 2, 1, PILE_FLOOR_WIDTH / 2), 0);
     const RefConst<Shape> box = new BoxShape(Vec3::sReplicate(0.5F)), ball = new SphereShape(0.5F);

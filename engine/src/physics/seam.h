@@ -91,6 +91,7 @@ enum {
     SG_SEAM_SWEEP,           // MoveKinematic to `vector` and `rotation` in `second.x` seconds
     SG_SEAM_VELOCITY,        // linear `vector`, angular `second`
     SG_SEAM_FORCE,           // force `vector`, torque `second`
+    SG_SEAM_WEIGHT,          // as a force, but it wakes nothing, and is bounded for a loose body
     SG_SEAM_IMPULSE,         // `vector`
     SG_SEAM_IMPULSE_AT,      // `vector` at `second`
     SG_SEAM_ANGULAR_IMPULSE, // `vector`
@@ -181,6 +182,9 @@ uint32_t sg_seam_probe_around(sg_seam *seam, const sg_seam_probe *probe, sg_seam
 
 // Of a sphere about the body's position that holds all of it.
 float sg_seam_body_radius(sg_seam *seam, uint32_t body);
+// The kinematic bodies that may have come within `reach` of a point in the latest step, in order of id. The
+// list lasts until the next call.
+const uint32_t *sg_seam_find_pushers(sg_seam *seam, const sage_vec3 *point, float reach, uint32_t *count);
 
 // The two make no contacts in a step. A character passes through its riders, and does not push its carriers.
 typedef struct sg_seam_rider {

@@ -5,6 +5,8 @@
 
 // A body that is moved less than this stays about where the broad phase has it.
 #define STRAY_DISTANCE 0.5F
+// A kinematic body that would go faster in its very first step is only being put in its place.
+#define FASTEST_START 200.0F
 // Bodies added one by one deepen Jolt's tree and use up its nodes, until a step or this many rebuild it.
 #define ADDS_BEFORE_REBUILD 256
 // Passing this many strays in a search costs about what one body adds to a rebuild.
@@ -284,6 +286,7 @@ sg_slot *sg_slot_on_spawn(sage_entity self, bool trigger)
     if (!sg_hook_check(self, sg_slot_add(physics, self, trigger, &error), &error)) return NULL;
     sg_slot *slot = sg_slot_find(physics, self.id, trigger);
     if (slot->role == SG_STATIC) wake_neighbours(physics, slot);
+    slot->flags |= SG_FRESH;
     return slot;
 }
 
@@ -323,6 +326,25 @@ static bool same_scale(sage_vec3 a, sage_vec3 b)
            fabsf(a.z - b.z) <= 1e-4F * fabsf(b.z);
 }
 
+// Whether a kinematic body is put in place, and not swept there.
+static bool jumps(sage_sim *sim, const sg_slot *slot, sage_vec3 to)
+{
+    const float fastest = slot->flags & SG_FRESH ? FASTEST_START : SG_SEAM_MAX_SPEED;
+    return sage_vec3_distance(to, slot->pose.position) > fastest * sage_sim_dt(sim);
+}
+
+// What hangs under a teleported body is teleported with it.
+static void teleport_family(sg_physics *physics, sage_entity entity, bool root)
+{
+    sg_slot *trigger = sg_slot_find(physics, entity.id, true),
+            *body = sg_slot_find(physics, entity.id, false);
+    if (trigger) trigger->tested.done = false;
+    if (body && !root)
+        body->teleports = (uint16_t)(count_teleports(entity.sim, sage_entity_get(entity, &sage_node)) - 1);
+    for (sage_entity child = sage_node_first_child(entity); child.id; child = sage_node_next_sibling(child))
+        teleport_family(physics, child, false);
+}
+
 sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slot,
                            const sage_node_state *node, bool teleported, sage_error *error)
 {
@@ -338,10 +360,14 @@ sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slo
     }
     const bool glides = !teleported && teleports == slot->teleports;
     slot->teleports = teleports;
-    if (!moved || (glides && slot->role == SG_KINEMATIC)) return SAGE_OK;
+    if (!moved || (glides && slot->role == SG_KINEMATIC && !jumps(entity.sim, slot, pose.position)))
+        return SAGE_OK;
     if (glides && slot->role == SG_CHARACTER && node->parent) {
         if (sg_character_is_seated(physics, entity, node)) return SAGE_OK;
         slot->flags |= SG_CARRIED;
+    } else if (slot->role != SG_STATIC && slot->role != SG_TRIGGER &&
+               !sg_same_vector(pose.position, slot->pose.position)) {
+        teleport_family(physics, entity, true);
     }
 
     if (sg_twist_body(physics, entity, slot, &pose)) return SAGE_OK;

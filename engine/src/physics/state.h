@@ -26,6 +26,7 @@ enum {
     SG_ALIGHTING = 16, // a character that has been detached, and is still inside what carried it
     SG_TWISTED = 32,   // its node is turned about its own Y axis, and its body is not
     SG_CROUCHED = 64,  // a character that has drawn its feet up from the ground since the latest step
+    SG_FRESH = 128,    // spawned since the latest step
 };
 
 // An entity's body, character or trigger. Its index, after the level's, is its body's index in Jolt.
@@ -78,9 +79,13 @@ typedef struct sg_ledger {
 // A kinematic body that moves in this step.
 typedef struct sg_pusher {
     uint32_t body;
-    float radius;
     sage_transform from, to;
 } sg_pusher;
+
+static inline int sg_pusher_order(const void *a, const void *b)
+{
+    return SG_ORDER(((const sg_pusher *)a)->body, ((const sg_pusher *)b)->body);
+}
 
 typedef struct sg_cached_shape {
     uint64_t key;

@@ -67,7 +67,7 @@ static void weigh_down(sg_physics *physics, const sg_walker *walker, const sg_sl
     const sage_vec3 center =
         sage_vec3_add(ground->pose.position,
                       sage_quat_rotate(ground->pose.rotation, physics->shapes[ground->shape].center));
-    sg_run(physics, SG_SEAM_FORCE, walker->ground.touch.body, weight,
+    sg_run(physics, SG_SEAM_WEIGHT, walker->ground.touch.body, weight,
            sage_vec3_cross(sage_vec3_sub(walker->ground.touch.point, center), weight));
 }
 
@@ -86,6 +86,7 @@ void sg_characters_prepare(sg_physics *physics, sage_sim *sim)
             walker->carrier = SG_SEAM_NONE;
             continue;
         }
+        if (walker->grounded && !state->grounded) sg_wake(physics, walker->carrier);
         if (walker->grounded) weigh_down(physics, walker, carrier);
         const sg_seam_motion motion = sg_slot_motion(physics, carrier);
         walker->carrier_at = pose_of(&motion);
@@ -98,11 +99,13 @@ void sg_characters_prepare(sg_physics *physics, sage_sim *sim)
         }
         sg_run(physics, SG_SEAM_VELOCITY, walker->body, velocity, (sage_vec3){0});
     }
-    for (size_t i = 0; i < physics->pushers.count && physics->walkers.count; i++)
-        physics->pushers.items[i].radius = sg_seam_body_radius(physics->seam, physics->pushers.items[i].body);
+    sg_sort(physics->pushers.items, physics->pushers.count, sizeof(sg_pusher), sg_pusher_order);
 }
 
 // ---- After it ----
+
+// In radians a second.
+#define ROLLING 3.0F
 
 static void measure_carry(sg_physics *physics, sg_walker *walker)
 {
@@ -113,6 +116,11 @@ static void measure_carry(sg_physics *physics, sg_walker *walker)
     const sage_vec3 carry =
         sage_vec3_sub(sg_carried_point(&walker->carrier_at, &pose, walker->feet), walker->feet);
     if (sage_vec3_is_finite(carry)) walker->carry = carry;
+    // Rubble that rolls or skids away underfoot has too little momentum to take it along.
+    if (!walker->attached && carrier->role == SG_DYNAMIC && walker->ground.touch.mass < walker->mass &&
+        (sage_vec3_length(sg_level(motion.angular_velocity)) > ROLLING ||
+         sg_seam_body_radius(physics->seam, walker->carrier) < walker->capsule.radius))
+        walker->carry.x = walker->carry.z = 0;
 }
 
 static void steer(sage_character_state *state, sg_walker *walker, float dt)

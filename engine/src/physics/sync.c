@@ -103,6 +103,7 @@ static void prepare(sg_stepping *step, sg_slot *slot, const sage_node_state *nod
     if (slot->role == SG_KINEMATIC && followed) sweep(step, slot, target_of(step, node, leader));
     if (slot->role == SG_DYNAMIC && slot->flags & SG_PUSHED) push(step, slot);
     if (slot->role == SG_CHARACTER) prepare_character(step, slot, node, leader);
+    slot->flags &= (uint8_t)~SG_FRESH;
     slot->flags = (uint8_t)(node->parent ? slot->flags | SG_NESTED : slot->flags & ~SG_NESTED);
 }
 

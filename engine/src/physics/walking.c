@@ -1,6 +1,8 @@
 // Moves a character through one step: it is carried, then pushed, and then it walks or falls.
 #include "physics/state.h"
 
+#include <stdlib.h>
+
 // It moves in strides of at most this length and time, so that it finds every stair at any speed and step
 // rate. Beyond so many they grow longer, and are still swept.
 #define STRIDE 0.125F
@@ -116,10 +118,6 @@ static void yield_to(const move *m, const sg_pusher *pusher)
 {
     sg_walker *walker = m->walker;
     const sage_vec3 middle = {walker->start.x, walker->start.y + walker->capsule.height / 2, walker->start.z};
-    const float near = pusher->radius + walker->capsule.height + SG_SEAM_PADDING +
-                       sage_vec3_distance(pusher->from.position, pusher->to.position) +
-                       sage_vec3_distance(walker->start, walker->feet);
-    if (sage_vec3_distance(middle, pusher->to.position) > near) return;
     const sage_vec3 along = sage_vec3_sub(sg_carried_point(&pusher->from, &pusher->to, middle), middle);
     const sage_vec3 from = sage_vec3_add(walker->start, along), path = sage_vec3_sub(walker->feet, from);
     const float length = sage_vec3_length(path);
@@ -144,6 +142,19 @@ static void yield_to(const move *m, const sg_pusher *pusher)
     walker->velocity = sage_vec3_add_scaled(walker->velocity, way, -share);
     walker->frame = sage_vec3_add_scaled(walker->frame, way, share);
     shove(m, pusher->body, sage_vec3_scale(way, depth));
+}
+
+static void yield_to_pushers(const move *m)
+{
+    const sg_walker *walker = m->walker;
+    const float reach = 2 * walker->capsule.height + sage_vec3_distance(walker->start, walker->feet);
+    uint32_t count = 0;
+    const uint32_t *bodies = sg_seam_find_pushers(walker->seam, &walker->start, reach, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const sg_pusher *pusher = bsearch(&(sg_pusher){.body = bodies[i]}, m->physics->pushers.items,
+                                          m->physics->pushers.count, sizeof(sg_pusher), sg_pusher_order);
+        if (pusher && pusher->body != walker->carrier) yield_to(m, pusher);
+    }
 }
 
 // ---- Walking ----
@@ -292,8 +303,7 @@ void sg_walker_move(sg_physics *physics, sg_walker *walker, float dt, sg_seam_re
     if (!walker->attached) shove(&m, walker->carrier, walker->carry);
     slid near;
     find_neighbours(walker, &near);
-    for (size_t i = 0; i < physics->pushers.count && !walker->attached; i++)
-        if (physics->pushers.items[i].body != walker->carrier) yield_to(&m, &physics->pushers.items[i]);
+    if (physics->pushers.count && !walker->attached) yield_to_pushers(&m);
     walker->ground.top += walker->feet.y - walker->start.y;
 
     const float length = sage_vec3_length(sg_level(walker->velocity)) * dt;

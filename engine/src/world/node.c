@@ -120,9 +120,10 @@ static void written(sage_entity self, sage_node_state *node, const sage_node_sta
         return;
     }
     if (!accept(self, node, before->parent)) return;
+    const bool teleported = node->teleports != before->teleports || node->parent != before->parent;
     sg_physics *physics = has_moved(node, before) ? physics_of(self) : NULL;
     sage_error error;
-    if (physics && sg_physics_node_changed(physics, self, node->teleports != before->teleports, &error)) {
+    if (physics && sg_physics_node_changed(physics, self, teleported, &error)) {
         sage_entity_fail_with(self, error.status, "%s", error.message);
         return;
     }

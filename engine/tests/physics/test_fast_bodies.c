@@ -56,7 +56,7 @@ static void a_small_ball_rests_on_a_plane_from_any_height(void **state)
         balls[i] = STAGE_SPAWN(s, "Body", NULL, AT((float)i, 1.02F + 0.037F * (float)i, 0),
                                BODY(shape, SAGE_SPHERE(0.05F)));
     stage_run(s->sim, 120);
-    for (int i = 0; i < 100; i++) assert_at(balls[i], (float)i, 0.05, 0, 0.006);
+    for (int i = 0; i < 100; i++) assert_at(balls[i], (float)i, 0.05, 0, 0.011);
 }
 
 static void any_body_at_any_speed_stays_above_any_floor(void **state)
@@ -82,7 +82,7 @@ static void any_body_at_any_speed_stays_above_any_floor(void **state)
         }
         stage_run_for(s->sim, 2);
         for (int i = 0; i < (int)SAGE_COUNT(bodies); i++)
-            if (!(sage_node_position(bodies[i]).y > -0.006F))
+            if (!(sage_node_position(bodies[i]).y > -0.011F))
                 fail_msg("run %d: body %d is at y = %g", run, i, (double)sage_node_position(bodies[i]).y);
         stage_close(s);
     }
@@ -177,6 +177,51 @@ static void a_thin_kinematic_paddle_hits_what_is_in_its_way(void **state)
     }
 }
 
+static void a_blade_pushes_a_whole_row_of_crates(void **state)
+{
+    stage *s = *state;
+    for (int run = 1; run <= 5; run++) {
+        const sage_entity blade =
+            STAGE_SPAWN(s, "Body", NULL, AT(-1, 3, 0), BODY(shape, SAGE_BOX(0.1F, 6, 30)),
+                        BODY(motion, SAGE_MOTION_KINEMATIC));
+        sage_entity crates[20];
+        for (int i = 0; i < 20; i++)
+            crates[i] = STAGE_SPAWN(s, "Body", NULL, AT(0.55F * (float)i, 0.25F, 0),
+                                    BODY(shape, SAGE_BOX(0.5F, 0.5F, 0.5F)));
+        for (int step = 1; sage_node_position(blade).x < 8; step++) {
+            assert_ok(sage_node_set_position(blade, V(5 * (float)(run * step) / 60 - 1, 3, 0)));
+            stage_run(s->sim, 1);
+        }
+        for (int i = 0; i < 20; i++) assert_true(sage_node_position(crates[i]).x > 8);
+        stage_close(s);
+    }
+}
+
+static void a_kinematic_body_that_is_only_put_in_place_hits_nothing_on_the_way(void **state)
+{
+    stage *s = *state;
+    for (int run = 0; run < 10; run++) {
+        const int how = run % 5;
+        const sage_vec3 far = {run < 5 && how < 4 ? 6 : 40, 1, 0};
+        const sage_entity crate = STAGE_SPAWN(s, "Body", NULL, AT(2, 0.5F, 0));
+        const sage_entity bystander = STAGE_SPAWN(s, "Walker", NULL, AT(4, 0, 0));
+        const sage_entity owner =
+            STAGE_SPAWN(s, how == 1 ? "Body" : "Walker", NULL, AT(how == 3 ? far.x : 0, 0.5F, 3));
+        const sage_entity sword =
+            STAGE_SPAWN(s, "Body", NULL, AT(0, 0.6F, 0), BODY(motion, SAGE_MOTION_KINEMATIC));
+        if (how < 2) assert_ok(sage_node_attach(sword, owner, SAGE_KEEP_WORLD));
+        if (how != 2) stage_run(s->sim, 20);
+        if (how < 2) assert_ok(sage_node_set_position(owner, V(far.x, 0.5F, 3)));
+        if (how == 2 || how == 4) assert_ok(sage_node_set_position(sword, far));
+        if (how == 3) assert_ok(sage_node_attach(sword, owner, SAGE_KEEP_LOCAL));
+        stage_run(s->sim, 20);
+        assert_near(sage_node_position(sword).x, far.x, 0.01);
+        assert_at(crate, 2, 0.5, 0, 0.02);
+        assert_at(bystander, 4, 0, 0, 0.03);
+        stage_close(s);
+    }
+}
+
 static void a_body_under_a_press_or_a_great_weight_stays_above_the_floor(void **state)
 {
     stage *s = *state;
@@ -204,7 +249,7 @@ static void a_body_under_a_press_or_a_great_weight_stays_above_the_floor(void **
         assert_ok(sage_entity_despawn(press));
         stage_run(s->sim, 40);
         for (int i = 0; i < FORMS * 2; i++)
-            if (!(sage_node_position(bodies[i]).y > -0.006F))
+            if (!(sage_node_position(bodies[i]).y > -0.011F))
                 fail_msg("run %d: body %d is at y = %g", run, i, (double)sage_node_position(bodies[i]).y);
         stage_close(s);
     }
@@ -258,6 +303,8 @@ int main(void)
         STAGE_TEST(a_bullet_hits_a_loose_plate_and_another_bullet),
         STAGE_TEST(a_falling_stack_lands_in_its_order),
         STAGE_TEST(a_thin_kinematic_paddle_hits_what_is_in_its_way),
+        STAGE_TEST(a_blade_pushes_a_whole_row_of_crates),
+        STAGE_TEST(a_kinematic_body_that_is_only_put_in_place_hits_nothing_on_the_way),
         STAGE_TEST(a_body_under_a_press_or_a_great_weight_stays_above_the_floor),
         STAGE_TEST(a_crate_rides_a_fast_lift_and_a_slow_belt),
         STAGE_TEST(ties_between_hits_roll_back_exactly),

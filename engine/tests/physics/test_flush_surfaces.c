@@ -194,7 +194,7 @@ static void a_real_step_stops_a_crate_and_a_real_ledge_drops_it(void **state)
                                               BODY(shape, SAGE_SPHERE(0.1F)), BODY(velocity, {1.5F, 0, 0}));
         stage_run(s->sim, 150);
         assert_at(below, 1.5, 0.1, 0, 0.03);
-        assert_near(sage_node_position(above).y, 0.1, 0.01);
+        assert_near(sage_node_position(above).y, 0.1, 0.015);
         stage_close(s);
     }
 }

@@ -19,6 +19,8 @@ constexpr uint32_t PAIRS_PER_CONTACT = 2, SPARE_PAIRS = 400;
 // Roughly what Jolt takes. Little of it is ever touched.
 constexpr uint64_t BYTES_PER_BODY = 200, CACHE_BYTES_PER_CONTACT = 600;
 constexpr uint64_t TEMP_BYTES = 1 << 20, TEMP_BYTES_PER_BODY = 200, TEMP_BYTES_PER_CONTACT = 900;
+// Searching around one body takes about as long as saving this many.
+constexpr uint64_t SAVES_PER_SEARCH = 8;
 // The least that a contact takes in a saved state.
 constexpr size_t SAVED_BYTES_PER_CONTACT = 64;
 
@@ -42,10 +44,8 @@ void start_system(World &world, uint64_t room)
     world.system.Init(world.desc.max_bodies, 0, world.room * PAIRS_PER_CONTACT + SPARE_PAIRS, world.room,
                       world.layers, world.layers, world.layers);
     PhysicsSettings settings;
-    settings.mPenetrationSlop = 0.005F;          // Jolt's 2 cm would swallow a marble
+    settings.mPenetrationSlop = 0.01F;           // more would swallow a marble, and less keeps planks rocking
     settings.mMinVelocityForRestitution = 0.01F; // contacts.cpp raises it against gravity
-    // A cached normal turns with its body. Two degrees of that would set a resting ball rolling.
-    settings.mBodyPairCacheCosMaxDeltaRotationDiv2 = 0.9999976F; // a quarter of a degree
     world.system.SetPhysicsSettings(settings);
     world.system.SetGravity(in(world.desc.gravity));
     world.system.SetContactListener(&world.listener);
@@ -143,10 +143,22 @@ bool sg_jolt::reserve_for_step(World &world)
 
 bool sg_jolt::may_run_out(const World &world)
 {
+    if (world.room == world.desc.max_contacts) return false;
+    if (likely_contacts(world) > world.room) return true;
     // Each body that has been put somewhere may overlap every other.
-    const uint64_t sudden = uint64_t{world.placed_bodies} * world.system.GetNumBodies();
-    return world.room < world.desc.max_contacts &&
-           (likely_contacts(world) > world.room || sudden > world.room / 2);
+    const uint64_t bodies = world.system.GetNumBodies(),
+                   placed = world.restored ? bodies : world.placed.size();
+    if (placed * bodies <= world.room / 2) return false;
+    if (placed * SAVES_PER_SEARCH > world.moving_bodies) return true;
+    uint64_t overlaps = 0;
+    BodyIDVector near;
+    for (const BodyID id : world.placed) {
+        const Body *body = world.system.GetBodyLockInterfaceNoLock().TryGetBody(id);
+        if (!body) continue;
+        world.find_bodies(body->GetWorldSpaceBounds(), ANY_LAYER, near);
+        overlaps += near.size();
+    }
+    return overlaps > world.room / 4;
 }
 
 bool sg_jolt::grow_and_restore(World &world, const sage_writer &state)

@@ -25,6 +25,8 @@ constexpr float CLEARANCE = 0.002F;
 // A kinematic body that moves less than this is met by Jolt's speculative contacts.
 constexpr float SLOW_KINEMATIC = 0.02F;
 
+constexpr uint32_t UNPUSHED = UINT32_MAX;
+
 float inner_radius(const Body &body)
 {
     return body.GetShape()->GetInnerRadius();
@@ -48,10 +50,13 @@ class Sweeper
         find_pairs();
         if (searchers.empty()) return;
         for (pass = 1; pass <= MOST_PASSES && last_change + 1 >= pass; pass++) {
-            for (const uint64_t pair : pairs)
-                separate(world.body(BodyID(static_cast<uint32>(pair >> 32))),
-                         world.body(BodyID(static_cast<uint32>(pair))));
-            // What stands still has the last word, so that nothing is pushed through a wall.
+            for (const bool driven : {false, true})
+                for (const uint64_t pair : pairs) {
+                    const Body &first = world.body(BodyID(static_cast<uint32>(pair >> 32)));
+                    const Body &second = world.body(BodyID(static_cast<uint32>(pair)));
+                    if ((first.IsKinematic() || second.IsKinematic()) == driven) separate(first, second);
+                }
+            // Kinematic bodies come after dynamic ones, and what stands still has the last word.
             sort_unique(searchers);
             for (const BodyID id : searchers)
                 if (world.body(id).IsDynamic()) stop_at_still_bodies(world.body(id));
@@ -62,8 +67,9 @@ class Sweeper
 
   private:
     struct Note {
-        uint32_t changed_in = 0; // the pass
-        float lost_time = 0;     // as a share of the substep
+        uint32_t changed_in = 0;  // the pass
+        uint32_t rank = UNPUSHED; // its place in a row that a kinematic body pushes
+        float lost_time = 0;      // as a share of the substep
     };
 
     // ---- Paths ----
@@ -86,6 +92,11 @@ class Sweeper
     {
         if (notes.size() <= index - first_path) notes.resize(world.paths.all.size() - first_path);
         return notes[index - first_path];
+    }
+    uint32_t rank_of(const Body &body)
+    {
+        if (body.IsKinematic()) return 0;
+        return index_of(body) == NO_PATH ? UNPUSHED : note_of(index_of(body)).rank;
     }
     bool moved(const Body &body)
     {
@@ -236,18 +247,24 @@ class Sweeper
         const Vec3 start = relative_start(path, other), travel = path.end - start;
         const float radius =
             other.IsDynamic() ? min(inner_radius(body), inner_radius(other)) : inner_radius(body);
-        if (travel.LengthSq() <= Square(SAFE_TRAVEL * radius)) return;
+        const bool pressed = other.IsKinematic() && (world.listener.touch_of(body) & PRESSED) != 0;
+        if (travel.LengthSq() <= (pressed ? 0 : Square(SAFE_TRAVEL * radius))) return;
         EdgeFilter edges(world, body, start, body.GetRotation());
         std::optional<Block> block;
         find_block(body, start, travel, other, SAFE_DEPTH * radius, edges, block);
         if (!block) return;
 
-        // Each gives way by as much as it was closing the gap. A kinematic body never does.
+        // Each gives way by as much as it was closing the gap, but not toward a kinematic body that pushes
+        // it.
         const float closing = max(-block->normal.Dot(path.end - path.start), 0.0F);
         const float other_closing = max(block->normal.Dot(other_path.end - other_path.start), 0.0F);
-        const float share = other.IsDynamic() && other_closing > 0 ? closing / (closing + other_closing) : 1;
+        const uint32_t rank = rank_of(body), other_rank = rank_of(other);
+        float share = other_closing > 0 ? closing / (closing + other_closing) : 1;
+        if (rank != other_rank) share = rank > other_rank ? 1 : 0;
         shift(body, -share * block->excess);
         shift(other, (1 - share) * block->excess);
+        const uint32_t pushed = index_of(rank > other_rank ? body : other);
+        if (rank != other_rank && pushed != NO_PATH) note_of(pushed).rank = min(rank, other_rank) + 1;
         searchers.push_back(body.GetID());
         searchers.push_back(other.GetID());
     }

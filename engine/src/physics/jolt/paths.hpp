@@ -17,7 +17,7 @@ constexpr uint32_t NO_PATH = UINT32_MAX;
 
 // A body's centre of mass over one substep, or a character's over the whole step.
 struct Path {
-    Vec3 start, end;
+    Vec3 start, end, start_velocity;
     Quat start_rotation;
     BodyID id;
     float from, to;    // as shares of the step
@@ -28,7 +28,7 @@ struct Path {
 inline Path still_path(const Body &body)
 {
     const Vec3 at = body.GetCenterOfMassPosition();
-    return {at, at, body.GetRotation(), body.GetID(), 0, 1, NO_PATH, false};
+    return {at, at, body.GetLinearVelocity(), body.GetRotation(), body.GetID(), 0, 1, NO_PATH, false};
 }
 
 struct Paths {

@@ -32,6 +32,6 @@ bool sg_seam_save(sg_seam *seam, sage_writer *state)
 bool sg_seam_restore(sg_seam *seam, const sage_writer *state)
 {
     // Nothing is known of how crowded the restored world is.
-    seam->placed_bodies = seam->moving_bodies;
+    seam->restored = true;
     return restore(*seam, *state);
 }

@@ -13,6 +13,8 @@ namespace
 constexpr float LONGEST_SUBSTEP = 1.001F / 60;
 // In metres or radians a second. A body stays awake while it moves faster, in the air and on the ground.
 constexpr float DRIFTING = 1e-3F, CREEPING = 0.03F;
+// The share by which the velocity of what rolls or glides changes in a substep, at most.
+constexpr float STEADY = 0.02F;
 
 struct Push {
     BodyID id;
@@ -62,7 +64,8 @@ uint32_t update(World &world, float dt)
         for (uint32_t index = 0; index < world.desc.max_bodies; index++) world.listener.forget(index);
         errors = try_update(world, dt);
     }
-    world.placed_bodies = 0;
+    world.placed.clear();
+    world.restored = false;
     world.forgotten.clear();
     return errors;
 }
@@ -73,11 +76,14 @@ void keep_slow_bodies_awake(World &world, size_t first_path)
     for (size_t i = first_path; i < world.paths.all.size(); i++) {
         const Body &body = world.body(world.paths.all[i].id);
         const uint32_t index = body.GetID().GetIndex();
-        const float speed = body.GetLinearVelocity().Length();
+        const Vec3 velocity = body.GetLinearVelocity();
+        const float speed = velocity.Length();
         const uint8_t touch = world.listener.touch_of(body);
-        // In a pile or on a joint, sleep is what ends the swaying.
+        // Sleep is what ends rocking, and swaying in a pile or on a joint.
+        const bool creeps =
+            speed > CREEPING && velocity.IsClose(world.paths.all[i].start_velocity, Square(STEADY * speed));
         if (!(touch & PILED) && !world.jointed[index] &&
-            (touch ? speed > CREEPING : max(speed, body.GetAngularVelocity().Length()) > DRIFTING))
+            (touch ? creeps : max(speed, body.GetAngularVelocity().Length()) > DRIFTING))
             world.bodies().ResetSleepTimer(body.GetID());
         world.listener.forget(index);
     }
@@ -97,6 +103,20 @@ uint32_t run_substep(World &world, float dt, float from, float to)
     stop_fast_bodies(world, first_path, dt);
     keep_slow_bodies_awake(world, first_path);
     return errors;
+}
+
+void index_pushers(World &world)
+{
+    world.pushers.clear();
+    if (world.characters.empty()) return;
+    for (const Path &path : world.paths.all) {
+        const Body &body = world.body(path.id);
+        if (body.GetObjectLayer() != DRIVEN) continue;
+        const AABox local = body.GetShape()->GetLocalBounds();
+        const float radius = Vec3::sMax(local.mMin.Abs(), local.mMax.Abs()).Length();
+        world.pushers.add(path.id, swept_bounds(AABox(path.end, radius), path.end - path.start));
+    }
+    world.pushers.build();
 }
 
 } // namespace
@@ -122,6 +142,8 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_motion *motions, sg_seam_repo
             run_substep(world, dt * share, share * static_cast<float>(i), share * static_cast<float>(i + 1));
     }
 
+    index_pushers(world);
+
     uint32_t count = 0;
     for (const Path &path : world.paths.all) {
         const Body &body = world.body(path.id);
@@ -129,4 +151,15 @@ void sg_seam_step(sg_seam *seam, float dt, sg_seam_motion *motions, sg_seam_repo
     }
     *report = {count, errors, static_cast<uint32_t>(world.listener.contacts.size()),
                world.listener.contacts.data()};
+}
+
+const uint32_t *sg_seam_find_pushers(sg_seam *seam, const sage_vec3 *point, float reach, uint32_t *count)
+{
+    BodyIDVector &found = seam->found_pushers;
+    found.clear();
+    seam->pushers.find(AABox(in(*point), reach), found);
+    sort_unique(found);
+    *count = static_cast<uint32_t>(found.size());
+    static_assert(sizeof(BodyID) == sizeof(uint32_t));
+    return reinterpret_cast<const uint32_t *>(found.data());
 }

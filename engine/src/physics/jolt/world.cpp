@@ -112,6 +112,7 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
             create_body(seam, *body);
         jolt.SetCollisionGroup(id, CollisionGroup(seam->pair_filter, body->layers, body->mask));
         jolt.SetUserData(id, body->flags & SG_SEAM_REPORTS);
+        seam->note_placed(id);
         seam->moving_bodies += body->motion != SG_SEAM_STATIC;
         if (body->motion == SG_SEAM_STATIC)
             still.push_back(id);
@@ -119,7 +120,6 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
             jolt.AddBody(id, body->flags & SG_SEAM_STARTS_ASLEEP ? EActivation::DontActivate
                                                                  : EActivation::Activate);
     }
-    if (count && bodies->id >= seam->desc.level_bodies) seam->placed_bodies += count;
     if (still.empty()) return;
     const int size = static_cast<int>(still.size());
     jolt.AddBodiesFinalize(still.data(), size, jolt.AddBodiesPrepare(still.data(), size),
@@ -139,13 +139,22 @@ void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count)
 static void place(sg_seam *seam, const sg_seam_command &command)
 {
     const BodyID id(command.body);
-    seam->placed_bodies++;
+    seam->note_placed(id);
     if (CharacterVirtual *character = seam->character(command.body)) {
         character->SetPosition(in(command.vector));
     } else {
         seam->bodies().SetPositionAndRotation(id, in(command.vector), in(command.rotation),
                                               EActivation::Activate);
     }
+}
+
+// More than ten times its own weight would shoot a loose body out from under the load.
+static void weigh_down(sg_seam *seam, BodyID id, Vec3Arg force, Vec3Arg torque)
+{
+    constexpr float MOST_ACCELERATION = 100;
+    const float acceleration = force.Length() * seam->body(id).GetMotionProperties()->GetInverseMass();
+    const float share = seam->jointed[id.GetIndex()] ? 1 : min(1.0F, MOST_ACCELERATION / acceleration);
+    seam->bodies().AddForceAndTorque(id, share * force, share * torque, EActivation::DontActivate);
 }
 
 void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
@@ -164,6 +173,7 @@ void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
             break;
         case SG_SEAM_VELOCITY: jolt.SetLinearAndAngularVelocity(id, vector, second); break;
         case SG_SEAM_FORCE: jolt.AddForceAndTorque(id, vector, second, EActivation::Activate); break;
+        case SG_SEAM_WEIGHT: weigh_down(seam, id, vector, second); break;
         case SG_SEAM_IMPULSE: jolt.AddImpulse(id, vector); break;
         case SG_SEAM_IMPULSE_AT: jolt.AddImpulse(id, vector, second); break;
         case SG_SEAM_ANGULAR_IMPULSE: jolt.AddAngularImpulse(id, vector); break;

@@ -197,18 +197,25 @@ struct World {
     Assemblies assemblies;
     Array<uint8_t> jointed; // by body index: whether a joint holds the body
     BodyIDVector awake;
-    Paths paths; // of the latest step
+    Paths paths;       // of the latest step
+    SweptTree pushers; // its kinematic bodies, if there are characters
+    BodyIDVector found_pushers;
     Array<sg_seam_crossing> crossings;
 
     // For capacity.cpp.
     uint32_t room = 0, contacts_in_use = 0, moving_bodies = 0;
-    uint32_t placed_bodies = 0; // added or teleported since the latest step
-    BodyIDVector forgotten;     // whose contacts, which no saved state tells
+    bool restored = false;  // since the latest step
+    BodyIDVector placed;    // added or teleported since then, up to as many as there can be bodies
+    BodyIDVector forgotten; // whose contacts, which no saved state tells
     sage_writer before_update{};
 
     ~World()
     {
         sage_writer_free(&before_update);
+    }
+    void note_placed(BodyID id)
+    {
+        if (id.GetIndex() >= desc.level_bodies && placed.size() < desc.max_bodies) placed.push_back(id);
     }
     // The bodies on these layers whose bounds overlap the box, in order of id.
     void find_bodies(const AABox &bounds, uint32_t layers, BodyIDVector &found) const;
