@@ -191,6 +191,39 @@ TEST(an_apps_server_refuses_another_version_before_it_builds_a_world)
     lan_stop(net);
 }
 
+typedef struct {
+    int32_t lives;
+} Tuning;
+SAGE_STRUCT(Tuning, lives);
+
+TEST(an_apps_server_reads_its_data_files_and_a_client_without_them_is_refused)
+{
+    FILE *file = fopen("rooms_tuning.yaml", "w");
+    fputs("lives: 5", file);
+    fclose(file);
+    static Tuning tuning;
+    static const sage_level_class bare = {.name = "bare"};
+    static const sage_level_config levels[] = SAGE_LIST({.name = "void", .class_name = "bare"});
+    const sage_app app = {
+        .game = &lan_game,
+        .levels = levels,
+        SAGE_LEVEL_CLASSES(&bare),
+        .first_level = "void",
+        SAGE_DATA_FILES({.path = "rooms_tuning.yaml", .type = &sage_type_of_Tuning, .value = &tuning})};
+    lan *net = lan_start((sage_rooms_desc){.app = &app});
+    remove("rooms_tuning.yaml");
+    assert_int_equal(tuning.lives, 5);
+    sage_scene *scene = sage_scene_create(NULL, NULL);
+    sage_schema *schema = sage_world_schema_create(&lan_game, NULL, NULL);
+    const sage_sim_desc desc = {.schema = schema, .level = "void", .logger = TEST_QUIET};
+    sage_sim *sim = sage_world_create(&(sage_world_desc){.sim = desc, .scene = scene}, NULL);
+    sage_schema_destroy(schema);
+    sage_scene_release(scene);
+    lan_expect_drop(net, lan_join(net, UDP, (sage_client_desc){.sim = sim}), SAGE_DROP_VERSION,
+                    "rooms_tuning.yaml");
+    lan_stop(net);
+}
+
 // As a socket's thread does for a connection that ends at once.
 static bool is_let_in(lan *net, uint32_t address)
 {

@@ -44,6 +44,10 @@ static sage_status open_room(void *user, sage_room *room, sage_error *error)
 {
     if (strcmp(room->name, "forbidden") == 0)
         return sage_error_set(error, SAGE_ERROR_REFUSED, "not that one");
+    if (room->sim) { // an app's world
+        ((lan *)user)->opened++;
+        return SAGE_OK;
+    }
     room->sim =
         sage_sim_create(&(sage_sim_desc){.game = &lan_game, .step_rate = ((lan *)user)->step_rate}, error);
     if (!room->sim) return error->status;

@@ -95,7 +95,7 @@ describe('the bus', () => {
         for (const id of ['first', 'second']) engine.simulation.spawn('Sample', { id });
         const failuresOf = (seconds: number) =>
             thrownBy<AggregateError>(() => engine.frame(seconds))?.errors.map(String) ?? [];
-        const both = [expect.stringMatching(/first.*asked to fail/), expect.stringMatching(/second.*asked/)];
+        const both = ['first', 'second'].map((id): unknown => expect.stringMatching(`${id}.*asked to fail`));
         engine.bus.emit('probe:fail');
         expect(failuresOf(2 * STEP)).toEqual(both);
         expect(failuresOf(2 * STEP)).toEqual([]);
