@@ -44,7 +44,7 @@ static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
                        sage_bus_on(bus, "save:*", report_save, ui).bus &&
                        sage_bus_on(bus, "input:captured", finish_rebinding, ui).bus;
     if (!ready) return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the HUD");
-    return vault_app.setup(engine, NULL, error);
+    return vault_app.setup(engine, user, error);
 }
 
 sage_app vault_with_ui(void)

@@ -20,6 +20,7 @@ typedef struct {
 } Menu;
 
 typedef struct {
+    Restart restart; // the game's own state
     sage_engine *engine;
     Menu menu;
     int32_t vitality; // shield and health in the last frame, to notice a hit

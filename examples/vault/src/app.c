@@ -7,15 +7,9 @@ SAGE_GAME(vault, SAGE_CLASSES(&Player, &Crystal, &Crate, &Plate, &Door, &Lift, &
           SAGE_INCLUDES(&vault_actions));
 
 static const sage_level_config levels[] =
-    SAGE_LIST({.name = "courtyard", .path = "courtyard.yaml"}, {.name = "spire", .path = "spire.yaml"});
-
-void restart(sage_engine *engine)
-{
-    const sage_machine_state *end = SAGE_GET(find_player(sage_engine_sim(engine)), fate);
-    const bool won = end && end->state == WON;
-    sage_engine_activate_level(engine, won ? vault_app.first_level : sage_engine_level(engine));
-    sage_engine_resume(engine);
-}
+    SAGE_LIST({.name = "courtyard", .path = "courtyard.yaml", .class_name = "vault"},
+              {.name = "spire", .path = "spire.yaml", .class_name = "vault"});
+static const sage_level_class *const level_classes[] = {&vault_level, NULL};
 
 // A lost game is not saved, since that would replace a save worth going back to.
 void quick_save(sage_engine *engine)
@@ -70,14 +64,16 @@ static sage_status set_up(sage_engine *engine, void *user, sage_error *error)
     load_settings(engine);
     const sage_sound_desc music = {"sounds/music.wav", "music", .fade_in = 2, .while_paused = true};
     sage_audio_play_music(sage_engine_audio(engine), &music);
-    return SAGE_OK;
+    return listen_for_restart(engine);
 }
 
 const sage_app vault_app = {
     .name = "Vault",
     .game = &vault,
     .levels = levels,
+    .level_classes = level_classes,
     .first_level = "courtyard",
+    .state_size = sizeof(Restart),
     .controls = {.bindings = vault_bindings, .contexts = vault_contexts},
     .setup = set_up,
     .frame = run_frame,

@@ -121,8 +121,17 @@ static inline void play(sage_entity self, const char *path)
 
 void follow_player(sage_engine *engine, const sage_frame *frame);
 void draw_glow(sage_engine *engine);
+
+// The app's state. A host with state of its own puts this first.
+typedef struct {
+    int32_t crystals; // in the satchel and the level together, while a restart waits
+} Restart;
+extern const sage_level_class vault_level;
 // Starts the level again, or after a win the whole game.
 void restart(sage_engine *engine);
+// A page cannot call C, so it sends "action:restart" to the subscriber "restart".
+sage_status listen_for_restart(sage_engine *engine);
+
 void quick_save(sage_engine *engine);
 void quick_load(sage_engine *engine);
 

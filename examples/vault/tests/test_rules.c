@@ -284,6 +284,67 @@ static void restarting_after_a_win_goes_back_to_the_first_level(void **state)
     assert_int_equal(SAGE_GET(PLAYER, satchel)->crystals, 0);
 }
 
+static void assert_restart_leaves(Pilot *pilot, const char *level, int32_t crystals)
+{
+    restart(pilot->engine);
+    pilot_wait_for_level(pilot, level);
+    pilot_wait(pilot, 2);
+    assert_untroubled(pilot);
+    assert_true(is_playing(PLAYER));
+    assert_int_equal(SAGE_GET(PLAYER, satchel)->crystals, crystals);
+}
+
+static void a_restart_keeps_only_the_crystals_that_were_carried_in(void **state)
+{
+    Pilot *pilot = *state;
+    enter_spire(pilot);
+    const int32_t in_spire = SAGE_GET(PLAYER, quest)->crystals_left;
+    assert_restart_leaves(pilot, "spire", 4);
+    gather_crystals(pilot);
+    hurt(pilot, 1000);
+    assert_restart_leaves(pilot, "spire", 4);
+    assert_int_equal(SAGE_GET(PLAYER, quest)->crystals_left, in_spire);
+
+    pilot_hold(pilot, &rewind_action, true);
+    pilot_wait(pilot, TICKS_PER_SECOND);
+    assert_int_equal(SAGE_GET(PLAYER, satchel)->crystals, 4);
+}
+
+static void a_restart_keeps_the_crystals_that_a_loaded_game_carried_in(void **state)
+{
+    Pilot *pilot = *state;
+    enter_spire(pilot);
+    gather_crystals(pilot);
+    sage_writer save = {0};
+    assert_int_equal(sage_engine_export_save(pilot->engine, NULL, &save), SAGE_OK);
+    assert_int_equal(sage_engine_activate_level(pilot->engine, "courtyard"), SAGE_OK);
+    pilot_wait_for_level(pilot, "courtyard");
+    assert_restart_leaves(pilot, "courtyard", 0);
+
+    assert_int_equal(sage_engine_import_save(pilot->engine, save.data, save.size), SAGE_OK);
+    sage_writer_free(&save);
+    pilot_wait_for_level(pilot, "spire");
+    assert_restart_leaves(pilot, "spire", 4);
+}
+
+static void a_restart_with_crystals_replays(void **state)
+{
+    Pilot *pilot = *state;
+    enter_spire(pilot);
+    assert_int_equal(sage_engine_record(pilot->engine), SAGE_OK);
+    pilot_wait(pilot, 5);
+    assert_restart_leaves(pilot, "spire", 4);
+    sage_writer tape = {0};
+    assert_int_equal(sage_engine_export_recording(pilot->engine, &tape), SAGE_OK);
+    assert_int_equal(sage_engine_stop_tape(pilot->engine), SAGE_OK);
+
+    assert_int_equal(sage_engine_replay(pilot->engine, tape.data, tape.size), SAGE_OK);
+    sage_writer_free(&tape);
+    pilot_wait(pilot, TICKS_PER_SECOND);
+    assert_int_equal(sage_engine_tape(pilot->engine).mode, SAGE_TAPE_FINISHED);
+    assert_int_equal(SAGE_GET(PLAYER, satchel)->crystals, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +365,9 @@ int main(void)
         PLAYING_TEST(the_portal_carries_the_player_to_the_spire),
         PLAYING_TEST(the_bridge_is_down_only_while_the_plate_is_pressed),
         PLAYING_TEST(restarting_after_a_win_goes_back_to_the_first_level),
+        PLAYING_TEST(a_restart_keeps_only_the_crystals_that_were_carried_in),
+        PLAYING_TEST(a_restart_keeps_the_crystals_that_a_loaded_game_carried_in),
+        PLAYING_TEST(a_restart_with_crystals_replays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
