@@ -88,9 +88,11 @@ size_t sg_web_memory_in_use(void)
     return (size_t)mallinfo().uordblks;
 }
 
+// A page never learns a listener's id, and its callback is typed for the subscription. So an event that is
+// addressed to that id is not for it.
 static void hear(void *callback, const sage_event *event)
 {
-    sg_js_event(callback, event);
+    if (!event->target_name) sg_js_event(callback, event);
 }
 
 sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *subscriptions, void *callback)

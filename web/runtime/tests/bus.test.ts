@@ -33,6 +33,15 @@ describe('the bus', () => {
         expect(() => bus.emit('shipyard:built', undefined, { targetID: first })).toThrow('does not exist');
     });
 
+    it("lets no event be addressed to a listener, the runtime's own among them", async () => {
+        const { bus } = await startEngine();
+        const heard: string[] = [];
+        bus.on('ship:*', (event) => heard.push(event.type));
+        for (let n = 1; n < 20; n++) bus.emit('shipyard:built', undefined, { targetID: `subscriber-${n}` });
+        bus.drain();
+        expect(heard).toEqual([]);
+    });
+
     it('refuses undeclared types and ids in use', async () => {
         const { bus } = await startEngine();
         expect(thrownBy(() => bus.listen('shi:*', () => 0))?.code).toBe('not_found');

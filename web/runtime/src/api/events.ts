@@ -60,7 +60,7 @@ export type Given<Value, Rest extends unknown[] = []> = undefined extends Value
 
 /** The engine's one bus. Listeners keep hearing across changes of level and restores. */
 export interface EventBus {
-    /** Hears an event type, or a `prefix:*` pattern. Throws if it matches no declared type. */
+    /** Hears the broadcasts of an event type, or of a `prefix:*` pattern. Throws if it matches no declared type. */
     on<S extends EventSubscription>(subscription: S, callback: (event: EventsMatching<S>) => void): Teardown;
     /** `on` for code that works with any game. The subscription is checked only when it runs. */
     listen(subscription: string, callback: (event: AnyEvent) => void): Teardown;
