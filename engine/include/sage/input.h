@@ -184,8 +184,9 @@ SAGE_API size_t sage_input_conflicts(const sage_input *input, size_t index, cons
                                      size_t *indices, size_t capacity);
 
 // Keeps all input from actions until the player works a control that suits this binding, on the same kind
-// of device, and then broadcasts sage_input_captured. Escape or the Start button cancels. Nothing is
-// rebound until you call sage_input_rebind. Fails with NOT_FOUND.
+// of device, and then broadcasts sage_input_captured. Escape or the Start button cancels, as does a finger
+// unless the binding is a touch control's. Nothing is rebound until you call sage_input_rebind. Fails with
+// NOT_FOUND.
 SAGE_API sage_status sage_input_capture(sage_input *input, size_t index);
 // Ends a capture, with no answer.
 SAGE_API void sage_input_cancel_capture(sage_input *input);

@@ -227,11 +227,11 @@ sage_status sg_debug_report(sage_debug *debug, sage_writer *writer)
             json_object_set_new(panels, sg_show_names[what], panel_json(debug, (sage_panel)what));
     }
     const sg_timeline *timeline = &debug->timeline;
-    return sg_debug_dump(debug,
-                         json_pack("{sbsosos{sIsIsI}}", "paused", debug->engine->paused, "shown", shown,
-                                   "panels", panels, "timeline", "first",
-                                   (json_int_t)sg_timeline_tick(timeline, 0), "last",
-                                   (json_int_t)sg_timeline_tick(timeline, timeline->count - 1), "tick",
-                                   (json_int_t)sg_timeline_tick(timeline, timeline->at)),
-                         writer);
+    return sg_debug_dump(
+        debug,
+        json_pack("{sbsosos{sIsIsIsb}}", "paused", debug->engine->paused, "shown", shown, "panels", panels,
+                  "timeline", "first", (json_int_t)sg_timeline_tick(timeline, 0), "last",
+                  (json_int_t)sg_timeline_tick(timeline, timeline->count - 1), "tick",
+                  (json_int_t)sg_timeline_tick(timeline, timeline->at), "watching", *timeline->filter != 0),
+        writer);
 }

@@ -27,5 +27,7 @@ void sg_input_route(sage_input *input, bool replaying);
 void sg_input_sim_changed(sage_input *input);
 // While lent, the pointer is free and the mouse drives no action. The game's lock returns afterwards.
 void sg_input_lend_pointer(sage_input *input, bool lent);
+// A finger or the mouse was pressed outside the picture, as on a page's menu. It drives no action.
+void sg_input_note_pointer(sage_input *input, bool is_finger);
 
 #endif

@@ -25,6 +25,26 @@ static void note_use(sage_input *input, uint32_t device)
     sg_input_emit(input, &sage_input_device_changed, &change);
 }
 
+// A finger cannot give a key or a gamepad's button, and a touch screen has no Escape.
+static bool cancel_capture_by_touch(sage_input *input)
+{
+    if (!input->capturing || input->bindings.items[input->capture_index].control->device == SAGE_DEVICE_TOUCH)
+        return false;
+    sage_input_cancel_capture(input);
+    sg_input_emit(input, &sage_input_captured, &(sage_capture){.binding = (uint32_t)input->capture_index});
+    return true;
+}
+
+void sg_input_note_pointer(sage_input *input, bool is_finger)
+{
+    if (is_finger) {
+        note_use(input, SG_TOUCH);
+        cancel_capture_by_touch(input);
+    } else if (input->in_use[input->devices[SG_KEYBOARD].info.player] == SAGE_DEVICE_TOUCH) {
+        note_use(input, SG_KEYBOARD);
+    }
+}
+
 static void set_button(sage_input *input, uint32_t device, const char *name, bool down)
 {
     sg_input_move(input, device, sg_control_find(name), (sage_vec2){down ? 1.0F : 0.0F, 0});
@@ -161,8 +181,9 @@ static void land_finger(sage_input *input, int32_t id, sage_vec2 at)
         if (input->fingers[i].down && input->fingers[i].is_stick) is_stick = false;
     }
     if (!unused) return;
-    *unused = (sg_finger){.down = true, .is_stick = is_stick, .id = id, .start = at, .last = at};
     note_use(input, SG_TOUCH);
+    *unused = (sg_finger){.down = true, .is_stick = is_stick, .id = id, .start = at, .last = at};
+    unused->is_tap = !cancel_capture_by_touch(input);
     set_button(input, SG_TOUCH, "Touch", true);
 }
 
@@ -176,7 +197,7 @@ static void route_touch(sage_input *input, const sage_device_event *event)
     }
     const sage_vec2 offset = {at.x - finger->start.x, finger->start.y - at.y};
     const float distance = sg_length2(offset);
-    if (distance > TOUCH_TAP_RADIUS) finger->has_moved = true;
+    if (distance > TOUCH_TAP_RADIUS) finger->is_tap = false;
     if (finger->is_stick) {
         const float full = sage_maxf(distance, TOUCH_STICK_RADIUS);
         sg_input_move(input, SG_TOUCH, sg_control_find("TouchStick"),
@@ -195,7 +216,7 @@ static void lift_finger(sage_input *input, int32_t id)
     finger->down = false;
     if (finger->is_stick) {
         sg_input_move(input, SG_TOUCH, sg_control_find("TouchStick"), (sage_vec2){0});
-    } else if (!finger->has_moved) {
+    } else if (finger->is_tap) {
         tap_button(input, SG_TOUCH, "TouchTap");
     }
     for (size_t i = 0; i < SG_MAX_FINGERS; i++) {

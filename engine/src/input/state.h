@@ -18,7 +18,7 @@ typedef struct sg_device {
 } sg_device;
 
 typedef struct sg_finger {
-    bool down, is_stick, has_moved;
+    bool down, is_stick, is_tap;
     int32_t id;
     sage_vec2 start, last;
 } sg_finger;

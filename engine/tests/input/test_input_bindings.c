@@ -94,6 +94,26 @@ static void a_capture_swallows_input_and_reports_conflicts(void **state)
     rig_close(&r);
 }
 
+static void a_finger_cancels_the_capture_of_a_key_and_is_no_tap(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, BINDINGS(BIND(jump, "Space"), BIND(jump, "TouchTap")));
+    assert_ok(sage_input_capture(r.input, 0));
+    feed(&r, .kind = SAGE_INPUT_TOUCH, .id = 1, .x = 0.9F);
+    assert_frame(&r, "");
+    assert_false(sage_input_is_capturing(r.input));
+    feed(&r, .kind = SAGE_INPUT_TOUCH_END, .id = 1);
+    assert_frame(&r, "");
+    assert_trace(&r.news, "touch@0 0=!0");
+
+    assert_ok(sage_input_capture(r.input, 1));
+    feed(&r, .kind = SAGE_INPUT_TOUCH, .id = 1, .x = 0.9F);
+    assert_frame(&r, "");
+    assert_trace(&r.news, "1=Touch!0");
+    rig_close(&r);
+}
+
 static void a_capture_takes_like_for_like_and_escape_cancels(void **state)
 {
     (void)state;
@@ -257,6 +277,7 @@ int main(void)
         cmocka_unit_test(prompts_follow_the_layout_and_the_device),
         cmocka_unit_test(a_bad_binding_is_named_and_changes_nothing),
         cmocka_unit_test(a_capture_swallows_input_and_reports_conflicts),
+        cmocka_unit_test(a_finger_cancels_the_capture_of_a_key_and_is_no_tap),
         cmocka_unit_test(a_capture_takes_like_for_like_and_escape_cancels),
         cmocka_unit_test(conflicts_are_bindings_that_would_fire_together),
         cmocka_unit_test(exported_bindings_come_back_whole),

@@ -81,7 +81,7 @@ export async function createGameEngine(
         options.signal?.throwIfAborted();
         const callbacks = new Callbacks(native);
         const name = native.memory.optionalString(native.c.sg_web_name()) ?? game.name;
-        await provideStorage(native, options.database ?? `sage:${name}`, ended);
+        const storage = await provideStorage(native, options.database ?? `sage:${name}`, ended);
         await new PhysicsLoader(native, callbacks, game, options, ended).loadIfClassesNeedIt();
         options.signal?.throwIfAborted();
 
@@ -99,12 +99,12 @@ export async function createGameEngine(
         const core = new Core(native, callbacks, made.engine, ended);
         const engine = new Engine(
             core,
-            { display: page?.display ?? null, speaker: page?.speaker, release },
+            { display: page?.display ?? null, speaker: page?.speaker, storage, release },
             options,
         );
         if (page) {
             page.display.renderer = made.renderer;
-            new Devices(page.display.canvas, engine, core).connect(page.labels, page.lock);
+            new Devices(page.display.canvas, page.speaker, engine, core).connect(page.labels, page.lock);
             if (options.pauseWhenHidden) pauseWhileHidden(engine, ended);
         }
         return engine;

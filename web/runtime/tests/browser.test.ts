@@ -198,12 +198,158 @@ describe('devices', () => {
     it('takes the wheel and touches', async () => {
         const page = await started({ hasTouch: true });
         await page.mouse.move(50, 50);
-        await page.mouse.wheel(0, -200);
-        const zoom = await page.waitForFunction(() => (sage.step(), sage.engine.input.action('zoom').x));
-        expect(await zoom.jsonValue()).toBe(2);
+        await page.evaluate(() => addEventListener('wheel', () => (document.title += '+')));
+        for (const turned of ['+', '++']) {
+            await page.mouse.wheel(0, -120);
+            await page.waitForFunction((end) => document.title.endsWith(end), turned);
+        }
+        expect(await page.evaluate(() => (sage.step(), sage.engine.input.action('zoom').x))).toBe(2);
         await page.tap('#first');
         expect((await step(page)).jumps).toBe(1);
         expect(await page.evaluate(() => sage.engine.input.device())).toBe('touch');
+    });
+
+    // As deltaMode, deltaY and wheelDeltaY, for ten notches. The first three were logged on Linux.
+    const turns = (count: number, ...event: number[]): number[][] =>
+        Array.from({ length: count }, () => event);
+    it.each([
+        ['Firefox, in pixels', turns(10, 0, 114, -120)],
+        ['Firefox, in lines and merging some', [...turns(4, 1, 6, -120), ...turns(3, 1, 12, -120)]],
+        ['Chromium, merging some', [...turns(7, 0, 120, -120), [0, 360, -360]]],
+        ['a wheel of three lines a notch', turns(10, 1, 3, -120)],
+        ['a wheel of 100 pixels a notch', turns(10, 0, 100, -120)],
+        ['a wheel with eight steps a notch', turns(80, 0, 15, -15)],
+        ['a touchpad', turns(40, 0, 25, -75)],
+    ])('counts ten presses for ten notches of %s', async (_, events) => {
+        const page = await started();
+        const jumps = await page.evaluate((all) => {
+            sage.engine.input.bind({ action: 'jump', control: 'WheelDown' });
+            let presses = 0;
+            sage.engine.bus.on('action:jump', ({ payload }) => (presses += Number(payload.down)));
+            for (const [deltaMode, deltaY, value] of all) {
+                const event = new WheelEvent('wheel', { deltaMode, deltaY });
+                sage.canvas().dispatchEvent(Object.defineProperty(event, 'wheelDeltaY', { value }));
+                sage.step();
+            }
+            return presses;
+        }, events);
+        expect(jumps).toBe(10);
+    });
+
+    it('keeps a bound mouse button from the browser, and leaves it the others', async () => {
+        const page = await started();
+        const protocol = await page.context().newCDPSession(page);
+        await page.evaluate(() => {
+            sage.engine.input.bind({ action: 'jump', control: 'MouseBack' });
+            history.pushState('playing', '');
+            addEventListener('mouseup', (event) => (document.title += ` ${event.defaultPrevented}`));
+        });
+        for (const button of ['back', 'forward'] as const) {
+            for (const type of ['mousePressed', 'mouseReleased'] as const)
+                await protocol.send('Input.dispatchMouseEvent', {
+                    type,
+                    button,
+                    x: 50,
+                    y: 50,
+                    clickCount: 1,
+                });
+        }
+        expect((await step(page)).jumps).toBe(1);
+        expect(await page.title()).toMatch(/true false$/);
+        expect(await page.evaluate(() => history.state as unknown)).toBe('playing');
+    });
+
+    // All that Firefox on Linux does for these buttons is to move through the history.
+    it("takes Firefox's moves through the history for the mouse's buttons, while the pointer is on the game", async () => {
+        const page = await open();
+        await page.evaluate(async () => {
+            Object.assign(window, { mozInnerScreenX: 0 });
+            await sage.start();
+            for (const control of ['MouseBack', 'MouseForward'])
+                sage.engine.input.bind({ action: 'jump', control });
+            addEventListener('popstate', () => (document.title += '+'));
+        });
+        const moved = (times: number) =>
+            page.waitForFunction((end) => document.title.endsWith(end), '+'.repeat(times));
+        await page.mouse.click(50, 50);
+        await moved(1);
+        expect((await step(page)).jumps).toBe(1);
+        for (const [i, by] of [-1, -1, 1].entries()) {
+            await page.evaluate((delta) => history.go(delta), by);
+            await moved(3 + 2 * i);
+            expect((await step(page)).jumps).toBe(2 + i);
+        }
+        await page.mouse.move(990, 390);
+        await page.evaluate(() => history.back());
+        await page.waitForURL('about:blank');
+    });
+
+    it("lets Firefox's Alt+Left leave a game that binds the mouse's back button", async () => {
+        const page = await open();
+        await page.evaluate(async () => {
+            Object.assign(window, { mozInnerScreenX: 0 });
+            await sage.start();
+            sage.engine.input.bind({ action: 'jump', control: 'MouseBack' });
+        });
+        await page.mouse.click(50, 50);
+        const jumps = await page.evaluate(async () => {
+            for (let i = 0; i < 3; i++) {
+                sage.step();
+                history.back();
+                for (let moves = 0; moves < 2; moves++)
+                    await new Promise((resolve) => addEventListener('popstate', resolve));
+            }
+            return sage.step().jumps;
+        });
+        expect(jumps).toBe(4);
+        await page.evaluate(() => {
+            dispatchEvent(new KeyboardEvent('keydown', { code: 'ArrowLeft', altKey: true }));
+            history.back();
+        });
+        await page.waitForURL('about:blank');
+    });
+
+    it('holds no stick for the triggers of a gamepad that has no standard mapping', async () => {
+        const page = await started();
+        // Each row of axes is held for a while, and gives a stick, the right trigger and the cross's up.
+        const play = (rows: number[][]) =>
+            page.evaluate((all) => {
+                const { input } = sage.engine;
+                input.resetBindings();
+                input.bind({ action: 'move', control: 'PadRightStick' });
+                input.bind({ action: 'zoom', control: 'PadRightTrigger' });
+                input.bind({ action: 'jump', control: 'PadUp' });
+                const id = crypto.randomUUID();
+                return all.map((axes) => {
+                    const pad = { index: 0, id, connected: true, mapping: '', axes, buttons: [] };
+                    navigator.getGamepads = () => [pad as unknown as Gamepad];
+                    for (let i = 0; i < 40; i++) sage.engine.frame(0);
+                    const { x, y } = input.action('move');
+                    return [x, y, input.action('zoom').x, Number(input.action('jump').down)].join();
+                });
+            }, rows);
+        await page.evaluate(() =>
+            sage.canvas().getContext('webgl2')?.getExtension('WEBGL_lose_context')?.loseContext(),
+        );
+        const xbox = [
+            [0, 0, -1, 0.05, 0, -1, 0, 0],
+            [0, 0, -1, 1, 0, 1, 0, -1],
+            [0, 0, 1, 0, 0, -1, 0, 0],
+        ];
+        expect(await play(xbox)).toEqual(['0,0,0,0', '1,0,1,1', '0,0,0,0']);
+        const silentUntilTouched = [
+            [0, 0, 0, 0, 0, 0],
+            [0, 0, -0.9, 0, 0, 0],
+            [0, 0, -1, 0, 0, 0],
+        ];
+        expect(await play(silentUntilTouched)).toEqual(['0,0,0,0', '0,0,0,0', '0,0,0,0']);
+        const pushedAtFirst = [
+            [-1, 0, 0, 0],
+            [0, 0, 0, 0],
+            [-1, 0, 0, 0],
+        ];
+        expect(await play(pushedAtFirst)).toEqual(['0,0,0,0', '0,0,0,0', '-1,0,0,0']);
+        expect(await play([[0, -1, 1, 3.29]])).toEqual(['0,0,0,0']); // pedals and a hat switch
     });
 
     // Chromium offers no virtual gamepad, so the page's list of them is replaced.
@@ -326,6 +472,56 @@ describe('storage', () => {
         expect(after).toEqual([null, 7, 'Zoë']);
     });
 
+    it.each(['clears the site', 'closes the connection unannounced'])(
+        'saves again after the browser %s',
+        async (how) => {
+            const page = await open();
+            await page.evaluate(async () => {
+                const open = indexedDB.open.bind(indexedDB);
+                indexedDB.open = (...values) => {
+                    const request = open(...values);
+                    addEventListener('sever', () => request.result.close());
+                    return request;
+                };
+                await sage.start();
+                await sage.failure(sage.engine.saves.save('one'));
+            });
+            const cleared = how === 'clears the site';
+            const protocol = await page.context().newCDPSession(page);
+            const origin = new URL(site.url).origin;
+            if (cleared)
+                await protocol.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb' });
+            else await page.evaluate(() => dispatchEvent(new Event('sever')));
+            expect(await page.evaluate(() => sage.failure(sage.engine.saves.save('two')))).toBeNull();
+            await page.reload();
+            const slots = await page.evaluate(
+                async () => (await sage.start(), (await sage.engine.saves.list()).map(({ slot }) => slot)),
+            );
+            expect(slots.toSorted()).toEqual(cleared ? ['two'] : ['one', 'two']);
+        },
+    );
+
+    it('saves once a database opens that would not at first, and lists a save that no tab announced', async () => {
+        const page = await open();
+        const outcome = await page.evaluate(async () => {
+            BroadcastChannel.prototype.postMessage = () => undefined;
+            await sage.start('second');
+            const open = indexedDB.open.bind(indexedDB);
+            indexedDB.open = () => {
+                throw new DOMException('not now', 'UnknownError');
+            };
+            await sage.start('first', { logLevel: 'none' });
+            const refused = await sage.failure(sage.engine.saves.save('one'));
+            indexedDB.open = open;
+            return [
+                refused,
+                await sage.failure(sage.engine.saves.save('one')),
+                (await sage.engines.second?.saves.list())?.length,
+            ];
+        });
+        expect(outcome).toEqual([expect.stringContaining('not now'), null, 1]);
+    });
+
     it('says when the quota is full, and keeps the old save', async () => {
         const page = await open();
         const protocol = await page.context().newCDPSession(page);
@@ -368,6 +564,23 @@ describe('sound', () => {
             wav.writeInt16LE(16384 * Math.sin((2 * Math.PI * 400 * i) / rate), 44 + 2 * i);
         return wav;
     }
+
+    it("is unlocked by a gamepad's button, which sends the page no event", async () => {
+        const page = await open();
+        const unlocked = await page.evaluate(async () => {
+            // Whatever a test runs counts as a gesture, so the browser's record of them is replaced.
+            const activation = { hasBeenActive: false };
+            Object.defineProperty(navigator, 'userActivation', { value: activation });
+            const pad = { index: 0, id: 'pad', connected: true, axes: [], buttons: [{ value: 0 }] };
+            navigator.getGamepads = () => [pad as unknown as Gamepad];
+            await sage.start();
+            const before = (sage.step(), sage.engine.audio.unlocked);
+            activation.hasBeenActive = true;
+            pad.buttons = [{ value: 1 }];
+            return [before, (sage.step(), sage.engine.audio.unlocked)];
+        });
+        expect(unlocked).toEqual([false, true]);
+    });
 
     it('mixes by volume and direction after a gesture, and ends a one-shot', async () => {
         const page = await open();

@@ -17,7 +17,13 @@ export interface DebugReport {
     /** The panels and shapes that "show" has switched on. */
     readonly shown: readonly string[];
     readonly panels: Readonly<Partial<Record<DebugPanel, readonly DebugRow[]>>>;
-    readonly timeline: { readonly first: number; readonly last: number; readonly tick: number };
+    /** `watching` says that "watch" has narrowed it. */
+    readonly timeline: {
+        readonly first: number;
+        readonly last: number;
+        readonly tick: number;
+        readonly watching: boolean;
+    };
 }
 
 /** The console, and the panels that it drives. */
@@ -28,4 +34,6 @@ export interface Debug {
     report(): DebugReport;
     /** What "trace start" has collected, as JSON text in Chrome's trace format. */
     exportTrace(): string;
+    /** While a panel has it, the pointer is free and the mouse drives no action. The game's lock returns afterwards. */
+    takePointer(taken: boolean): void;
 }

@@ -141,7 +141,7 @@ export interface Voice {
 
 /** Where a channel can be left out, it is the master. */
 export interface Mixer {
-    /** False until the player's first click, tap or key press. */
+    /** False until the player's first click, tap, key or gamepad button. */
     readonly unlocked: boolean;
     /** Those used so far, the master first. */
     readonly channels: readonly string[];
@@ -190,7 +190,7 @@ export interface Saves {
     load(slot: string): Promise<void>;
     /** Loads what the slot held before its last save. */
     loadPrevious(slot: string): Promise<void>;
-    /** Newest first. */
+    /** Newest first, with all that other tabs have saved so far. */
     list(): Promise<SaveInfo[]>;
     /** Deletes the previous save too. Deleting an empty slot succeeds. */
     delete(slot: string): Promise<void>;

@@ -43,6 +43,11 @@ export class EngineDebug extends Handle implements Debug {
         return this.#text('sage_debug_export_trace');
     }
 
+    takePointer(taken: boolean): void {
+        const { native, engine } = this.#core;
+        this.#c.sg_input_lend_pointer(native.c.sage_engine_input(engine), taken);
+    }
+
     destroy(): void {
         this.#c.sage_debug_destroy(this.#at);
     }

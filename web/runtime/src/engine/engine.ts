@@ -18,6 +18,7 @@ import { BoundSimulation } from './simulation.js';
 export interface Parts {
     readonly display: (Display & { skipping: boolean }) | null;
     readonly speaker: { readonly unlocked: boolean } | undefined;
+    readonly storage: { refresh(): Promise<void> };
     /** Frees the engine in C, unless it crashed, and then the platform. */
     release(crashed: boolean): void;
 }
@@ -51,7 +52,7 @@ export class Engine extends Handle implements GameEngine {
         this.levels = new EngineLevels(core, this.bus);
         this.input = new EngineInput(core, this.bus);
         this.audio = new EngineAudio(core, parts.speaker);
-        this.saves = new EngineSaves(core, this.bus);
+        this.saves = new EngineSaves(core, this.bus, () => parts.storage.refresh());
         this.settings = new EngineSettings(core);
         this.recording = new EngineRecording(core);
         this.multiplayer = new EngineMultiplayer(core, () => this.#loop?.keepUp());

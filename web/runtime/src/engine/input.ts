@@ -80,6 +80,16 @@ export class EngineInput extends Handle implements Input {
         });
     }
 
+    /** Whether a press of the control is the game's, and not the browser's. */
+    wants(control: string): boolean {
+        return this.capturing || this.uses((each) => each === control);
+    }
+
+    /** A finger or the mouse was pressed outside the canvas. */
+    notePointer(isFinger: boolean): void {
+        this.#native.c.sg_input_note_pointer(this.#at, isFinger);
+    }
+
     action(action: string, player = 0): ActionState {
         const { c } = this.#native;
         const type = this.#action(action);

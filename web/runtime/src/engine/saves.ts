@@ -22,9 +22,11 @@ export class EngineSaves extends Handle implements Saves {
     readonly #core: Core;
     // Oldest first, which is how the engine answers.
     readonly #requests = new Set<Request>();
+    readonly #refresh: () => Promise<void>;
 
-    constructor(core: Core, bus: EventBus) {
+    constructor(core: Core, bus: EventBus, refresh: () => Promise<void>) {
         super();
+        this.#refresh = refresh;
         this.#core = core;
         bus.listen('save:*', ({ type, payload }) => this.#hear(type, payload as News));
         core.ended.addEventListener('abort', () => {
@@ -57,8 +59,9 @@ export class EngineSaves extends Handle implements Saves {
         );
     }
 
-    list(): Promise<SaveInfo[]> {
-        return new Promise((resolve) => resolve(this.#core.native.scope(() => this.#list())));
+    async list(): Promise<SaveInfo[]> {
+        await this.#refresh(); // news of another tab's save may still be on its way
+        return this.#core.native.scope(() => this.#list());
     }
 
     export(options: SaveOptions = {}): string {

@@ -145,6 +145,7 @@ export interface Functions {
     sage_input_export_bindings(input: P, writer: P): Status;
     sage_input_import_bindings(input: P, json: P, size: number): Status;
     sage_input_feed(input: P, event: P): Status;
+    sg_input_note_pointer(input: P, isFinger: boolean): void;
 
     sage_audio_error(audio: P): P;
     sage_audio_play(audio: P, sound: P): bigint;
@@ -171,6 +172,7 @@ export interface DebugFunctions {
     sage_debug_error(debug: P): P;
     sage_debug_run(debug: P, line: P): Status;
     sg_debug_report(debug: P, writer: P): Status;
+    sg_input_lend_pointer(input: P, lent: boolean): void;
     sage_debug_export_trace(debug: P, writer: P): Status;
 }
 

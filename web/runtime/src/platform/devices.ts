@@ -2,8 +2,10 @@ import type { GameEngine } from '../api/engine.js';
 import type { Core } from '../engine/core.js';
 import type { DeviceEvent, EngineInput } from '../engine/input.js';
 import { Gamepads } from './gamepads.js';
+import { connectHistoryButtons } from './history-buttons.js';
 import { connectKeyboard, type KeyLabels } from './keyboard.js';
 import { connectMouse, connectTouch, type PointerLock } from './pointer.js';
+import type { Speaker } from './speaker.js';
 
 // A page has one keyboard. The first here has it: the canvas last clicked or focused, else the oldest.
 const claimants: Devices[] = [];
@@ -16,6 +18,7 @@ export class Devices {
 
     constructor(
         readonly canvas: HTMLCanvasElement,
+        readonly speaker: Speaker,
         private readonly engine: GameEngine & { input: EngineInput },
         private readonly core: Core,
     ) {
@@ -36,7 +39,8 @@ export class Devices {
         });
         connectKeyboard(this, labels);
         connectMouse(this, lock);
-        connectTouch(this);
+        connectTouch(this, lock);
+        this.core.afterFrame.push(connectHistoryButtons(this, lock));
         this.core.beforeFrame.push(() => this.engine.running && this.#gamepads.poll());
         this.engine.bus.listen('game:stopped', () => this.#releaseAll());
     }

@@ -1,13 +1,5 @@
 import type { Devices } from './devices.js';
-
-// The W3C standard layout.
-// prettier-ignore
-const BUTTONS = [
-    'PadSouth', 'PadEast', 'PadWest', 'PadNorth', 'PadLeftBumper', 'PadRightBumper', 'PadLeftTrigger',
-    'PadRightTrigger', 'PadBack', 'PadStart', 'PadLeftStickPress', 'PadRightStickPress', 'PadUp', 'PadDown',
-    'PadLeft', 'PadRight', 'PadGuide',
-];
-const AXES = ['PadLeftStickX', 'PadLeftStickY', 'PadRightStickX', 'PadRightStickY'];
+import { GamepadLayout } from './gamepad-layout.js';
 
 function connected(): Gamepad[] {
     try {
@@ -20,7 +12,7 @@ function connected(): Gamepad[] {
 
 /** Browsers send no events for a gamepad's controls, so each frame compares them with the last. */
 export class Gamepads {
-    readonly #pads = new Map<number, { name: string; values: Map<string, number> }>();
+    readonly #pads = new Map<number, { name: string; layout: GamepadLayout; values: Map<string, number> }>();
 
     constructor(private readonly devices: Devices) {}
 
@@ -40,13 +32,14 @@ export class Gamepads {
         for (const pad of now) {
             const id = pad.index;
             if (!this.#pads.has(id)) {
-                this.#pads.set(id, { name: pad.id, values: new Map() });
+                this.#pads.set(id, { name: pad.id, layout: new GamepadLayout(), values: new Map() });
                 devices.feed({ kind: 'gamepadAdded', id, text: pad.id });
             }
             if (!devices.active) continue;
-            BUTTONS.forEach((control, i) => this.#update(id, control, pad.buttons[i]?.value ?? 0));
-            // A browser's y is down.
-            AXES.forEach((control, i) => this.#update(id, control, (pad.axes[i] ?? 0) * (i % 2 ? -1 : 1)));
+            this.#pads
+                .get(id)
+                ?.layout.read(pad)
+                .forEach((x, control) => this.#update(id, control, x));
         }
     }
 
@@ -55,5 +48,6 @@ export class Gamepads {
         if ((values?.get(control) ?? 0) === x) return;
         values?.set(control, x);
         this.devices.feed({ id, control, x });
+        this.devices.speaker.tryUnlock();
     }
 }

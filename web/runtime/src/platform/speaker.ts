@@ -95,6 +95,13 @@ export class Speaker {
         return this.#gestured;
     }
 
+    /** A gamepad sends a page no events, though a browser may count its buttons as a gesture. */
+    tryUnlock(): void {
+        if (this.#gestured) return;
+        this.#gestured = navigator.userActivation?.hasBeenActive || this.#made?.state === 'running';
+        this.#followPage();
+    }
+
     // A silent game never opens the device.
     get #context(): AudioContext {
         return (this.#made ??= new AudioContext());

@@ -1,8 +1,7 @@
 import { messageOf, SageError } from '../errors.js';
 import type { Pointer } from '../native/functions.js';
 import type { Native } from '../native/native.js';
-
-const STORE = 'items';
+import { Database, isQuotaError } from './database.js';
 
 interface Change {
     name: string;
@@ -12,7 +11,7 @@ interface Change {
 }
 
 function explain(cause: unknown): SageError {
-    if (cause instanceof DOMException && cause.name === 'QuotaExceededError') {
+    if (isQuotaError(cause)) {
         return new SageError(
             'limit',
             "the browser's storage quota is full: delete a save, or free some space",
@@ -22,52 +21,61 @@ function explain(cause: unknown): SageError {
     return new SageError('io', `the browser's storage cannot be used (${messageOf(cause)})`, { cause });
 }
 
-function finished(transaction: IDBTransaction): Promise<void> {
-    return new Promise((resolve, reject) => {
-        transaction.oncomplete = () => resolve();
-        transaction.onabort = () => reject(transaction.error ?? new Error('the transaction was aborted'));
-    });
-}
-
-function openDatabase(name: string): Promise<IDBDatabase> {
-    return new Promise((resolve, reject) => {
-        const request = indexedDB.open(name, 1);
-        request.onupgradeneeded = () => request.result.createObjectStore(STORE);
-        request.onsuccess = () => resolve(request.result);
-        request.onerror = () => reject(request.error ?? new Error('it did not open'));
-    });
+function write(store: IDBObjectStore, { name, previous, bytes }: Change): void {
+    if (previous && bytes) {
+        const old = store.get(name);
+        old.onsuccess = () => void (old.result && store.put(old.result, previous));
+    }
+    if (previous && !bytes) store.delete(previous);
+    if (bytes) store.put(bytes, name);
+    else store.delete(name);
 }
 
 /** A game's saves and settings. C reads at once, so a copy is kept in memory. Under Node that is all there is. */
 class Items {
     copy = new Map<string, Uint8Array>();
-    /** Why the database did not open. The game still runs. */
+    /** Why the database has never been read. The game still runs. */
     failure: SageError | undefined;
-    #database: IDBDatabase | undefined;
+    #database: Database | undefined;
     #otherTabs: BroadcastChannel | undefined;
+    #wasRead = false;
 
     async open(name: string, ended: AbortSignal): Promise<void> {
         if (typeof indexedDB === 'undefined') return;
+        const database = (this.#database = new Database(name));
+        const otherTabs = (this.#otherTabs = new BroadcastChannel(name));
+        otherTabs.onmessage = () => void this.refresh();
+        ended.addEventListener('abort', () => {
+            this.#otherTabs = undefined;
+            otherTabs.close();
+            database.close();
+        });
+        await this.refresh();
+    }
+
+    /** If the database cannot be read, the old copy stays. */
+    async refresh(): Promise<void> {
+        if (!this.#database) return;
         try {
-            const database = (this.#database = await openDatabase(name));
-            const otherTabs = (this.#otherTabs = new BroadcastChannel(name));
-            otherTabs.onmessage = () => void this.#read(database).catch(() => undefined); // the old copy stays
-            database.onversionchange = () => database.close();
-            ended.addEventListener('abort', () => {
-                this.#otherTabs = undefined;
-                otherTabs.close();
-                database.close(); // after the writes under way
-            });
-            await this.#read(database);
+            const [names, values] = await this.#database.transact(
+                'readonly',
+                (store) => [store.getAllKeys(), store.getAll()] as const,
+            );
+            this.copy = new Map(
+                names.result.map((name, i) => [name as string, values.result[i] as Uint8Array]),
+            );
+            this.#wasRead = true;
+            this.failure = undefined;
         } catch (cause) {
-            this.failure = explain(cause);
+            if (!this.#wasRead) this.failure = explain(cause);
         }
     }
 
     async change(change: Change): Promise<void> {
+        if (this.failure) await this.refresh();
         if (this.failure) throw this.failure;
         try {
-            if (this.#database) await this.#write(this.#database, change);
+            if (this.#database) await this.#database.transact('readwrite', (store) => write(store, change));
         } catch (cause) {
             throw explain(cause);
         }
@@ -79,29 +87,14 @@ class Items {
         else this.copy.delete(name);
         this.#otherTabs?.postMessage(name);
     }
-
-    async #read(database: IDBDatabase): Promise<void> {
-        const store = database.transaction(STORE).objectStore(STORE);
-        const [names, values] = [store.getAllKeys(), store.getAll()];
-        await finished(store.transaction);
-        this.copy = new Map(names.result.map((name, i) => [name as string, values.result[i] as Uint8Array]));
-    }
-
-    #write(database: IDBDatabase, { name, previous, bytes }: Change): Promise<void> {
-        const store = database.transaction(STORE, 'readwrite', { durability: 'strict' }).objectStore(STORE);
-        if (previous && bytes) {
-            const old = store.get(name);
-            old.onsuccess = () => void (old.result && store.put(old.result, previous));
-        }
-        if (previous && !bytes) store.delete(previous);
-        if (bytes) store.put(bytes, name);
-        else store.delete(name);
-        return finished(store.transaction);
-    }
 }
 
 /** The platform's `sage_storage`. */
-export async function provideStorage(native: Native, database: string, ended: AbortSignal): Promise<void> {
+export async function provideStorage(
+    native: Native,
+    database: string,
+    ended: AbortSignal,
+): Promise<{ refresh(): Promise<void> }> {
     const items = new Items();
     await items.open(database, ended);
     const outcomes = new Map<number, { failure?: unknown }>();
@@ -147,4 +140,5 @@ export async function provideStorage(native: Native, database: string, ended: Ab
         },
         sg_js_storage_now: () => BigInt(Math.floor(Date.now() / 1000)),
     });
+    return items;
 }
