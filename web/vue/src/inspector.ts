@@ -1,6 +1,18 @@
 import { SageError, type Debug, type DebugPanel, type DebugReport, type DebugRow } from '@sage-c/runtime';
-import { defineComponent, h, onBeforeUnmount, onScopeDispose, ref, shallowRef, watch, type VNode } from 'vue';
+import {
+    defineComponent,
+    h,
+    nextTick,
+    onBeforeUnmount,
+    onScopeDispose,
+    ref,
+    shallowRef,
+    watch,
+    type PropType,
+    type VNode,
+} from 'vue';
 import { useSage } from './context.js';
+import { isTyping, PANEL_KEYS, useInspectorKeys } from './inspector-keys.js';
 import { STYLES } from './inspector-styles.js';
 
 const PANELS = ['stats', 'inspector', 'events', 'timeline', 'console'] as const;
@@ -45,10 +57,14 @@ function useReport(debug: Debug) {
     return { report, run };
 }
 
-function setUpTools(debug: Debug): () => VNode {
+/** `close` is missing where only the parent can close the inspector. */
+function setUpTools(debug: Debug, firstKey: string, close?: () => void): () => VNode {
     const engine = useSage();
     const { report, run } = useReport(debug);
-    const panel = ref<DebugPanel>('stats');
+    const panel = ref<DebugPanel>(PANEL_KEYS[firstKey] ?? 'stats');
+    const frame = ref<HTMLElement>();
+    const field = ref<HTMLElement>();
+    const focusedBefore = document.activeElement;
     const line = ref('');
     const tracing = ref(false);
     let lastLine = '';
@@ -63,8 +79,11 @@ function setUpTools(debug: Debug): () => VNode {
         },
         { immediate: true },
     );
+    debug.takePointer(true);
     onBeforeUnmount(() => {
         if (engine.disposed) return;
+        giveFocusBack();
+        debug.takePointer(false);
         if (tracing.value) run('trace stop');
         for (const name of debug.report().shown) if (!shownBefore.includes(name)) run(`hide ${name}`);
     });
@@ -72,6 +91,56 @@ function setUpTools(debug: Debug): () => VNode {
     function command(text: string): void {
         if (!run(text)) panel.value = 'console';
     }
+
+    function giveFocusBack(): void {
+        if (!frame.value?.contains(document.activeElement)) return;
+        const usable =
+            focusedBefore instanceof HTMLElement &&
+            focusedBefore.isConnected &&
+            focusedBefore !== document.body;
+        (usable ? focusedBefore : engine.display?.canvas)?.focus();
+    }
+
+    function choose(name: DebugPanel): void {
+        panel.value = name;
+        if (name === 'console') void nextTick(() => field.value?.focus());
+        else if (document.activeElement === field.value) giveFocusBack();
+    }
+
+    function toggleShapes(): void {
+        const { shown } = debug.report();
+        command(`${SHAPES.some((name) => shown.includes(name)) ? 'hide' : 'show'} ${SHAPES.join(' ')}`);
+    }
+
+    function timelineCommand(code: string): string | undefined {
+        const { paused, timeline } = debug.report();
+        if (code === 'BracketLeft') return timeline.watching ? 'scrub back' : 'scrub -1';
+        if (code === 'BracketRight') return timeline.watching ? 'scrub on' : 'scrub +1';
+        return code === 'Backslash' ? (paused ? 'resume' : 'pause') : undefined;
+    }
+
+    useInspectorKeys(engine, (event) => {
+        const { code, repeat, target } = event;
+        const inField = target === field.value;
+        if (!inField && isTyping(event)) return false;
+        const named = PANEL_KEYS[code];
+        if (named) {
+            if (repeat) return true;
+            if (close && (named === panel.value || named === 'console')) close();
+            else choose(named);
+        } else if (code === 'F6') {
+            if (!repeat) toggleShapes();
+        } else if (code === 'Escape' && (inField || (close && panel.value === 'console'))) {
+            (close && panel.value === 'console' ? close : giveFocusBack)();
+        } else {
+            const text = !inField && panel.value === 'timeline' && timelineCommand(code);
+            if (!text) return false;
+            run(text); // at either end of the timeline it fails, which is no reason to leave the tab
+        }
+        return true;
+    });
+    choose(panel.value);
+    if (firstKey === 'F6') toggleShapes();
 
     function onKeydown({ key, isComposing }: KeyboardEvent): void {
         if (key === 'ArrowUp') line.value = lastLine;
@@ -133,7 +202,7 @@ function setUpTools(debug: Debug): () => VNode {
     }
 
     return () =>
-        h('aside', { class: 'sage-inspector', 'aria-label': 'Inspector', style: STYLES.frame }, [
+        h('aside', { ref: frame, class: 'sage-inspector', 'aria-label': 'Inspector', style: STYLES.frame }, [
             h('div', { role: 'tablist', style: STYLES.bar }, PANELS.map(tab)),
             h('div', { style: STYLES.bar }, switches(report.value)),
             panel.value === 'timeline' && slider(report.value.timeline),
@@ -143,6 +212,7 @@ function setUpTools(debug: Debug): () => VNode {
                 [h('div', report.value.panels[panel.value]?.map(row))],
             ),
             h('input', {
+                ref: field,
                 'aria-label': 'Command',
                 placeholder: 'A command, or "help"',
                 spellcheck: false,
@@ -154,12 +224,42 @@ function setUpTools(debug: Debug): () => VNode {
         ]);
 }
 
-/** The debug tools, for a `<SageCanvas>`'s default slot. Unmounting it switches off what it switched on. */
+const Panels = defineComponent({
+    name: 'SageInspectorPanels',
+    props: { firstKey: { type: String, required: true }, close: Function as PropType<() => void> },
+    setup(props) {
+        const { debug } = useSage();
+        if (debug) return setUpTools(debug, props.firstKey, props.close);
+        return () => h('aside', { style: STYLES.frame }, 'This game was built with SAGE_DEBUG_TOOLS off.');
+    },
+});
+
+/**
+ * The debug tools, for a `<SageCanvas>`'s default slot. With `v-model:open` the tools' keys open and close it.
+ * Closing or unmounting it switches off what it switched on.
+ */
 export const SageInspector = defineComponent({
     name: 'SageInspector',
-    setup() {
-        const { debug } = useSage();
-        if (debug) return setUpTools(debug);
-        return () => h('aside', { style: STYLES.frame }, 'This game was built with SAGE_DEBUG_TOOLS off.');
+    props: { open: { type: Boolean, default: undefined } },
+    emits: { 'update:open': (open: boolean) => typeof open === 'boolean' },
+    setup(props, { emit }) {
+        const engine = useSage();
+        let firstKey = '';
+
+        useInspectorKeys(engine, (event) => {
+            const { code, repeat } = event;
+            if (props.open !== false || !engine.debug || repeat || isTyping(event)) return false;
+            if (!(code in PANEL_KEYS) && code !== 'F6') return false;
+            firstKey = code;
+            emit('update:open', true);
+            return true;
+        });
+        watch(
+            () => props.open,
+            (open) => open || (firstKey = ''),
+        );
+
+        const close = (): void => emit('update:open', false);
+        return () => props.open !== false && h(Panels, { firstKey, close: props.open ? close : undefined });
     },
 });
