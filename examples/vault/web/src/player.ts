@@ -1,3 +1,4 @@
+import type { GameEngine } from '@sage-c/runtime';
 import { useSageState } from '@sage-c/vue';
 import { computed, type ComputedRef } from 'vue';
 
@@ -5,4 +6,9 @@ import { computed, type ComputedRef } from 'vue';
 export function useFate(): ComputedRef<'PLAYING' | 'LOST' | 'WON' | undefined> {
     const fate = useSageState('player', 'fate');
     return computed(() => fate.value?.state);
+}
+
+/** Starts the level again, or after a win the whole game: see src/restart.c. */
+export function restart({ bus }: GameEngine): void {
+    bus.emit('action:restart', { x: 0, y: 0, down: false, player: 0 }, { targetID: 'restart' });
 }

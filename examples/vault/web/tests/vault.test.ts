@@ -1,37 +1,16 @@
 // The built site, in Chromium, by keys and clicks alone. Screenshots land in build/screenshots/.
-import { fileURLToPath } from 'node:url';
-import type { Browser, Locator, Page } from 'playwright-core';
-import { build, preview, type PreviewServer } from 'vite';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import type { Locator, Page } from 'playwright-core';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { launchChromium } from '../../../../web/testing/browser.js';
 import { root } from '../../../../web/testing/resolve.js';
+import { PATIENT, useSite } from './site.js';
 
-const PATIENT = { timeout: 100_000 };
-let browser: Browser;
-let server: PreviewServer;
+const site = useSite('vault-test');
 let page: Page;
 let crashes: Error[];
 
-beforeAll(async () => {
-    const site = { root: fileURLToPath(new URL('..', import.meta.url)), logLevel: 'warn' as const };
-    const outDir = `${root}build/web/vault-test`;
-    await build({ ...site, build: { outDir, reportCompressedSize: false } });
-    server = await preview({
-        ...site,
-        base: '/games/vault/',
-        build: { outDir },
-        preview: { host: '127.0.0.1', port: 0 },
-    });
-    browser = await launchChromium([], 'chromium'); // Vault locks the pointer
-});
-
-afterAll(async () => {
-    await browser.close();
-    await server.close();
-});
-
 beforeEach(async () => {
-    page = await browser.newPage({ viewport: { width: 640, height: 360 } });
+    page = await site.browser.newPage({ viewport: { width: 640, height: 360 } });
     page.setDefaultTimeout(PATIENT.timeout);
     crashes = [];
     page.on('pageerror', (error) => crashes.push(error));
@@ -42,7 +21,7 @@ afterEach(async () => {
     expect(crashes).toEqual([]);
 });
 
-const open = () => page.goto(`${server.resolvedUrls?.local[0]}?scale=0.25`);
+const open = () => page.goto(site.url);
 const shoot = (name: string) => page.screenshot({ path: `${root}build/screenshots/vault-${name}.png` });
 const button = (name: string | RegExp): Locator => page.getByRole('button', { name });
 const crystals = (found: number): Locator => page.getByRole('img', { name: `${found} of 4 crystals` });
@@ -89,8 +68,8 @@ test('play, save, reload the page and load', async () => {
     await page.keyboard.press('Escape');
     await choose('Load');
     await choose('Delete Slot 2');
-    await button('Slot 2 Again to delete').waitFor();
-    await page.keyboard.press('Enter');
+    await page.getByText('Delete Slot 2?').waitFor();
+    await choose('Delete$');
     await button('Slot 2 Empty').waitFor();
     await choose('Back');
     await choose('Restart level');

@@ -1,11 +1,18 @@
 <script setup lang="ts">
-import { useSageEntities, useSageInput, useSageLevel, useSageState, useSageValue } from '@sage-c/vue';
+import {
+    useSage,
+    useSageEntities,
+    useSageInput,
+    useSageLevel,
+    useSageState,
+    useSageValue,
+} from '@sage-c/vue';
 import { computed } from 'vue';
-import { useFate } from '../player.js';
+import { restart, useFate } from '../player.js';
 import ActionPrompts from './ActionPrompts.vue';
 import MeterBar from './MeterBar.vue';
 import ScreenTint from './ScreenTint.vue';
-import TouchButton from './TouchButton.vue';
+import TouchControls from './TouchControls.vue';
 
 const GOALS = {
     WEIGH_PLATE: 'Push the crate onto the plate',
@@ -17,6 +24,7 @@ const GOALS = {
 defineProps<{ quiet: boolean }>();
 defineEmits<{ menu: [] }>();
 
+const engine = useSage();
 const shield = useSageState('player', 'shield');
 const health = useSageState('player', 'health');
 const satchel = useSageState('player', 'satchel');
@@ -60,14 +68,11 @@ const total = computed(() => found.value + crystalsLeft.value.length);
             <div v-else class="ending" :class="{ won: fate === 'WON' }">
                 <h2>{{ fate === 'WON' ? 'You escaped the vault' : 'The vault keeps you' }}</h2>
                 <ActionPrompts v-if="device !== 'touch'" :actions="['restart', 'rewind']" />
+                <button v-else class="again" @click="restart(engine)">Play again</button>
             </div>
         </template>
 
-        <div v-if="!quiet && device === 'touch'" class="touch">
-            <button @click="$emit('menu')">Menu</button>
-            <TouchButton control="TouchButton2">Rewind</TouchButton>
-            <TouchButton control="TouchButton1">Jump</TouchButton>
-        </div>
+        <TouchControls v-if="!quiet && device === 'touch'" @menu="$emit('menu')" />
     </div>
 </template>
 
@@ -133,29 +138,33 @@ const total = computed(() => found.value + crystalsLeft.value.length);
     background: linear-gradient(90deg, transparent, var(--glass) 25% 75%, transparent);
 }
 .ending h2 {
-    font-size: 3rem;
+    font-size: min(3rem, 8vw);
     color: var(--coral);
 }
 .won h2 {
     color: var(--teal);
 }
-.touch {
-    inset: auto 1.25rem 1.25rem auto;
-    display: flex;
-    gap: 1rem;
-}
-.touch button {
-    width: 64px;
-    height: 64px;
+.again {
+    justify-self: center;
+    padding: 0.75rem 2rem;
     border: 1px solid var(--teal);
-    border-radius: 50%;
+    border-radius: 2rem;
+    font-size: 1.15rem;
     background: var(--glass);
     pointer-events: auto;
-    touch-action: none;
 }
-@media (max-aspect-ratio: 4 / 3) {
+@media (max-aspect-ratio: 4 / 3), (any-pointer: coarse) and (max-width: 780px) {
     .goal {
         top: 6rem;
+    }
+}
+@media (max-width: 500px) {
+    .crystals {
+        gap: 0.25rem;
+        padding-inline: 0.6rem;
+    }
+    .crystals img {
+        height: 1.6rem;
     }
 }
 </style>

@@ -17,6 +17,7 @@ p {
     bottom: 4.5rem;
     left: 50%;
     display: flex;
+    align-items: center;
     gap: 1rem;
     width: max-content;
     max-width: min(44rem, 90%);
@@ -26,6 +27,10 @@ p {
     color: var(--gold);
     background: var(--ink);
     translate: -50%;
+}
+/* News must not take the touches of the controls under it. */
+p[role='status'] {
+    pointer-events: none;
 }
 p[role='alert'] {
     color: var(--coral);

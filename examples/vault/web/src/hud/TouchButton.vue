@@ -17,6 +17,6 @@ onBeforeUnmount(release);
 
 <style scoped>
 button:active {
-    background: rgb(79 240 224 / 40%);
+    box-shadow: inset 0 0 0 5rem rgb(79 240 224 / 40%);
 }
 </style>

@@ -4,6 +4,7 @@ import { useSage, useSageInput } from '@sage-c/vue';
 import { computed } from 'vue';
 import { useNotices } from '../notices.js';
 import { keepBindings } from '../settings.js';
+import TouchHelp from './TouchHelp.vue';
 
 const WAYS = { up: 'forward', down: 'back', left: 'left', right: 'right' };
 
@@ -27,7 +28,7 @@ function nameOf({ action, actionLabel, device, direction }: Binding): string {
 async function choose(binding: Binding): Promise<void> {
     const row = document.activeElement as HTMLElement | null;
     const { outcome, conflicts } = await rebind(binding);
-    row?.focus();
+    if (!rebinding.value) row?.focus();
     if (outcome !== 'changed') return;
     if (conflicts[0]) notices.tell(`${nameOf(conflicts[0])} is now on ${binding.label}`);
     keepBindings(engine);
@@ -40,6 +41,7 @@ function restoreDefaults(): void {
 </script>
 
 <template>
+    <TouchHelp v-if="device === 'touch'" />
     <button
         v-for="binding in rows"
         :key="binding.index"
@@ -55,7 +57,7 @@ function restoreDefaults(): void {
 
 <style scoped>
 .row {
-    min-height: 2.25rem;
+    min-height: max(2.25rem, var(--finger));
     padding-block: 0;
     font-size: 1rem;
 }

@@ -1,40 +1,34 @@
 <!-- The title screen and the pause menu. -->
 <script setup lang="ts">
-import { useSage, useSageValue } from '@sage-c/vue';
+import { useSage, useSageInput, useSageValue } from '@sage-c/vue';
 import { onBeforeUnmount, onMounted, ref, useTemplateRef, watch } from 'vue';
-import { useNotices } from '../notices.js';
-import { useFate } from '../player.js';
+import { restart, useFate } from '../player.js';
 import GameLogo from '../screens/GameLogo.vue';
 import ControlsPage from './ControlsPage.vue';
 import { useNavigation } from './navigation.js';
 import SettingsPage from './SettingsPage.vue';
 import SlotsPage from './SlotsPage.vue';
-
-const FIRST_LEVEL = 'courtyard';
+import TouchHelp from './TouchHelp.vue';
 
 defineProps<{ title: boolean }>();
 
 const engine = useSage();
-const notices = useNotices();
 const fate = useFate();
+const { device } = useSageInput();
 const capturing = useSageValue(({ input }) => input.capturing);
 const page = ref<'Save' | 'Load' | 'Controls' | 'Settings' | null>(null);
 
-const { focusFirst, onKeydown, onPointermove } = useNavigation(useTemplateRef('menu'));
+const { focusFirst, onClick, onKeydown, onPointermove } = useNavigation(useTemplateRef('menu'));
 onMounted(focusFirst);
 watch(page, focusFirst, { flush: 'post' });
 onBeforeUnmount(() => engine.display?.canvas.focus());
-
-function restart(): void {
-    const level = (fate.value !== 'WON' && engine.levels.current) || FIRST_LEVEL;
-    engine.levels.activate(level).then(() => engine.resume(), notices.fail);
-}
 </script>
 
 <template>
     <div
         class="layer shade"
-        :class="{ title, capturing }"
+        :class="{ title, capturing: capturing && device !== 'touch' }"
+        @click.capture="onClick"
         @keydown="onKeydown"
         @pointermove="onPointermove"
         @mousedown.self.prevent
@@ -45,7 +39,7 @@ function restart(): void {
                 <ControlsPage v-if="page === 'Controls'" />
                 <SettingsPage v-else-if="page === 'Settings'" />
                 <SlotsPage v-else :saving="page === 'Save'" />
-                <button class="row" @click="page = null">Back</button>
+                <button class="row back" @click="page = null">Back</button>
             </template>
             <template v-else>
                 <template v-if="title">
@@ -56,7 +50,7 @@ function restart(): void {
                 <template v-else>
                     <h2>Paused</h2>
                     <button class="row" @click="engine.resume()">Resume</button>
-                    <button class="row" @click="restart">
+                    <button class="row" @click="restart(engine)">
                         {{ fate === 'WON' ? 'Play again' : 'Restart level' }}
                     </button>
                     <button class="row" :disabled="fate !== 'PLAYING'" @click="page = 'Save'">Save</button>
@@ -64,6 +58,7 @@ function restart(): void {
                 <button class="row" @click="page = 'Load'">Load</button>
                 <button class="row" @click="page = 'Controls'">Controls</button>
                 <button class="row" @click="page = 'Settings'">Settings</button>
+                <TouchHelp v-if="title && device === 'touch'" />
             </template>
         </section>
     </div>
@@ -80,6 +75,17 @@ function restart(): void {
 /* A mouse button must reach the canvas to be bound. */
 .capturing {
     pointer-events: none;
+}
+.back {
+    pointer-events: auto;
+}
+/* It stays in reach on a page that scrolls. */
+@media (any-pointer: coarse) {
+    .back {
+        position: sticky;
+        bottom: -1.25rem;
+        background-color: var(--ink);
+    }
 }
 section {
     width: 27rem;
@@ -109,5 +115,26 @@ h2 {
     margin: 0.5rem 0 2rem;
     text-align: center;
     color: var(--gold);
+}
+@media (any-pointer: coarse) and (max-height: 500px) {
+    .shade,
+    section {
+        padding-block: 0.4rem;
+    }
+    .back {
+        bottom: -0.4rem;
+    }
+    h2,
+    .motto {
+        margin-block: 0 0.3rem;
+    }
+    h2 {
+        font-size: 1.6rem;
+    }
+}
+@media (max-width: 500px) {
+    .title {
+        padding-left: 1rem;
+    }
 }
 </style>

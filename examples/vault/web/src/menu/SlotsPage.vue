@@ -1,18 +1,20 @@
 <script setup lang="ts">
 import type { SaveInfo } from '@sage-c/runtime';
 import { useSage } from '@sage-c/vue';
-import { computed, ref, shallowRef } from 'vue';
+import { computed, nextTick, onBeforeUnmount, shallowRef } from 'vue';
 import { useNotices } from '../notices.js';
 
 // "quick" is the slot that the game's own quick save writes.
 const SLOTS = { '1': 'Slot 1', '2': 'Slot 2', '3': 'Slot 3', quick: 'Quick save' };
 
+type Verb = 'Delete' | 'Overwrite';
+
 const { saving } = defineProps<{ saving: boolean }>();
 const engine = useSage();
 const notices = useNotices();
 const saves = shallowRef<SaveInfo[]>([]);
-/** What has been asked for once, and loses a save if asked for again. */
-const doubted = ref<{ slot: string; verb: string } | null>(null);
+/** What would lose a save, and waits for the player's answer. */
+const question = shallowRef<{ verb: Verb; save: SaveInfo } | null>(null);
 
 const rows = computed(() =>
     Object.entries(SLOTS).map(([slot, name]) => ({
@@ -27,55 +29,82 @@ async function list(): Promise<void> {
     saves.value = await engine.saves.list();
 }
 
-function isConfirmed(slot: string, verb: string): boolean {
-    const again = doubted.value?.slot === slot && doubted.value.verb === verb;
-    doubted.value = again ? null : { slot, verb };
-    return again;
+async function focus(id: string): Promise<void> {
+    await nextTick();
+    document.getElementById(id)?.focus();
 }
 
-async function remove(slot: string): Promise<void> {
-    if (!isConfirmed(slot, 'delete')) return;
-    document.getElementById(`slot-${slot}`)?.focus();
-    await engine.saves.delete(slot);
-    await list();
+async function dismiss(slot: string): Promise<void> {
+    question.value = null;
+    await focus(`slot-${slot}`);
 }
 
-async function choose(slot: string, isFull: boolean): Promise<void> {
-    if (!saving) {
-        if (!isFull) return notices.tell('Nothing is saved there');
-        await engine.saves.load(slot);
-        return engine.resume();
+/** Asks first, unless the slot is empty or still holds the save that the player `agreed` to lose. */
+async function change(slot: string, verb: Verb, agreed?: SaveInfo): Promise<void> {
+    await list(); // another tab may have saved since
+    const save = saves.value.find((each) => each.slot === slot);
+    if (save && JSON.stringify(save) !== JSON.stringify(agreed)) {
+        question.value = { verb, save };
+        return focus('keep');
     }
-    if (isFull && !isConfirmed(slot, 'overwrite')) return;
+    await dismiss(slot);
     const crystals = engine.simulation.getEntity('player', 'Player')?.get('satchel')?.crystals;
-    await engine.saves.save(slot, { summary: crystals === 1 ? '1 crystal' : `${crystals} crystals` });
+    const summary = crystals === 1 ? '1 crystal' : `${crystals} crystals`;
+    await (verb === 'Delete' ? engine.saves.delete(slot) : engine.saves.save(slot, { summary }));
     await list();
 }
 
-list().catch(notices.fail);
+async function load(slot: string): Promise<void> {
+    await list();
+    if (!saves.value.some((each) => each.slot === slot)) return notices.tell('Nothing is saved there');
+    await engine.saves.load(slot);
+    engine.resume();
+}
+
+const refresh = (): void => void list().catch(notices.fail);
+refresh();
+addEventListener('focus', refresh);
+onBeforeUnmount(() => removeEventListener('focus', refresh));
 </script>
 
 <template>
-    <div v-for="{ slot, name, save } in rows" :key="slot" class="slot" @focusout="doubted = null">
-        <button :id="`slot-${slot}`" class="row" @click="choose(slot, !!save).catch(notices.fail)">
-            <span class="name">{{ name }}</span>
-            <em v-if="doubted?.slot === slot">Again to {{ doubted.verb }}</em>
-            <em v-else-if="save && save.status !== 'ok'">Cannot be loaded</em>
-            <span v-else-if="save" class="save">
-                <b>{{ save.level }}</b> <template v-if="save.summary">· {{ save.summary }}</template>
-                <time :datetime="save.savedAt.toISOString()">{{ when.format(save.savedAt) }}</time>
-            </span>
-            <span v-else class="caption">Empty</span>
-        </button>
-        <button
-            v-if="save"
-            class="row delete"
-            :aria-label="`Delete ${name}`"
-            @click="remove(slot).catch(notices.fail)"
+    <template v-for="{ slot, name, save } in rows" :key="slot">
+        <div class="slot">
+            <button
+                :id="`slot-${slot}`"
+                class="row"
+                @click="(saving ? change(slot, 'Overwrite') : load(slot)).catch(notices.fail)"
+            >
+                <span class="name">{{ name }}</span>
+                <em v-if="save && save.status !== 'ok'">Cannot be loaded</em>
+                <span v-else-if="save" class="save">
+                    <b>{{ save.level }}</b> <template v-if="save.summary">· {{ save.summary }}</template>
+                    <time :datetime="save.savedAt.toISOString()">{{ when.format(save.savedAt) }}</time>
+                </span>
+                <span v-else class="caption">Empty</span>
+            </button>
+            <button
+                v-if="save"
+                class="row short"
+                :aria-label="`Delete ${name}`"
+                @click="change(slot, 'Delete').catch(notices.fail)"
+            >
+                ×
+            </button>
+        </div>
+        <div
+            v-if="question?.save.slot === slot"
+            class="slot"
+            role="alertdialog"
+            :aria-label="`${question.verb} ${name}?`"
         >
-            ×
-        </button>
-    </div>
+            <em class="question">{{ question.verb }} {{ name }}?</em>
+            <button id="keep" class="row short" @click="dismiss(slot)">Keep</button>
+            <button class="row short" @click="change(slot, question.verb, question.save).catch(notices.fail)">
+                {{ question.verb }}
+            </button>
+        </div>
+    </template>
 </template>
 
 <style scoped>
@@ -88,8 +117,14 @@ list().catch(notices.fail);
     display: flex;
     gap: 0.4rem;
 }
-.delete {
+.short {
+    flex: none;
     width: auto;
+}
+.question {
+    flex: 1;
+    align-self: center;
+    padding-left: 1rem;
 }
 .name {
     flex: none;

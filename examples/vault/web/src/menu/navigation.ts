@@ -6,6 +6,8 @@ const CONTROLS = 'button:enabled, input';
 
 export interface Navigation {
     readonly focusFirst: () => void;
+    /** For the capture phase. */
+    readonly onClick: (event: MouseEvent) => void;
     readonly onKeydown: (event: KeyboardEvent) => void;
     readonly onPointermove: (event: PointerEvent) => void;
 }
@@ -14,6 +16,7 @@ export function useNavigation(menu: Readonly<Ref<HTMLElement | null>>): Navigati
     const { input } = useSage();
     const controls = (): HTMLElement[] => [...(menu.value?.querySelectorAll<HTMLElement>(CONTROLS) ?? [])];
     const focused = (): HTMLElement | undefined => controls().find((each) => each === document.activeElement);
+    let lastClicked: Element | null = null;
 
     function move(by: number): void {
         const all = controls();
@@ -54,7 +57,14 @@ export function useNavigation(menu: Readonly<Ref<HTMLElement | null>>): Navigati
 
     return {
         focusFirst: () => controls()[0]?.focus(),
+        // The second half of a double click must not choose whatever the first has put under the pointer.
+        onClick(event) {
+            const control = (event.target as Element).closest(CONTROLS);
+            if (event.detail > 1 && control !== lastClicked) event.stopPropagation();
+            else lastClicked = control;
+        },
         onKeydown(event) {
+            if (event.repeat && event.key === 'Enter') event.preventDefault(); // nor must a held key
             if (input.capturing || (event.code !== 'ArrowUp' && event.code !== 'ArrowDown')) return;
             event.preventDefault();
             move(event.code === 'ArrowUp' ? -1 : 1);

@@ -1,6 +1,6 @@
 <!-- Everything over the canvas once the engine exists. -->
 <script setup lang="ts">
-import { useSage, useSageEvent, useSageLevel, useSageValue } from '@sage-c/vue';
+import { SageInspector, useSage, useSageEvent, useSageLevel, useSageValue } from '@sage-c/vue';
 import { ref, watch } from 'vue';
 import GameHud from '../hud/GameHud.vue';
 import NoticeLine from '../hud/NoticeLine.vue';
@@ -8,7 +8,6 @@ import GameMenu from '../menu/GameMenu.vue';
 import { useNotices } from '../notices.js';
 import { useFate } from '../player.js';
 import { restoreQuality } from '../settings.js';
-import DebugTools from './DebugTools.vue';
 import LoadingScreen from './LoadingScreen.vue';
 
 const engine = useSage();
@@ -32,9 +31,13 @@ useSageEvent('game:resumed', () => (begun.value = true));
 restoreQuality(engine);
 
 // A browser keeps for itself the Escape that frees the pointer. Leaving the window frees it too.
+// So do the inspector and a finger, which play on.
 watch(
     useSageValue(({ input }) => input.pointerLocked),
-    (locked) => !locked && fate.value === 'PLAYING' && !loading.value && !inspecting.value && openMenu(),
+    (locked) => {
+        if (locked || inspecting.value || engine.input.device() === 'touch') return;
+        if (fate.value === 'PLAYING' && !loading.value) openMenu();
+    },
 );
 
 useSageEvent('save:*', ({ type, payload }) => {
@@ -51,5 +54,5 @@ useSageEvent('save:*', ({ type, payload }) => {
         <LoadingScreen v-if="loading" :progress />
     </template>
     <NoticeLine />
-    <DebugTools v-model="inspecting" />
+    <SageInspector v-model:open="inspecting" />
 </template>
