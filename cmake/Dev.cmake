@@ -97,3 +97,31 @@ int main(int argc, char **argv)
         set_property(TARGET ${name}-dev PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${parts}")
     endif()
 endfunction()
+
+# <name>-dev.mjs in the build folder serves the site, and builds <name>_live: the game with hot reload, and with
+# no copy of its assets.
+function(sg_add_web_dev)
+    set(live "${generated}/live")
+    block()
+        set(assets "")
+        set(arg_ASSETS "${generated}/no assets")
+        sg_add_web_module(${name}_wasm_live "${live}" ${SAGE_DEBUG_TOOLS})
+    endblock()
+    set(exports create file update problem hand_over take_over)
+    list(TRANSFORM exports PREPEND "-Wl,--export=sg_reload_")
+    target_link_options(${name}_wasm_live PRIVATE ${exports})
+    # As a library it comes after the engine's -O2, whose last pass takes most of a link.
+    target_link_libraries(${name}_wasm_live PRIVATE -O1)
+    add_custom_target(${name}_live DEPENDS "${live}/index.js")
+
+    sg_quote_texts(script "${support}/dev-site.mjs")
+    sg_quote_texts(places "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" ${name}_live "${live}" "${module}"
+        "${CMAKE_CURRENT_SOURCE_DIR}" "${arg_ASSETS}")
+    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/${name}-dev.mjs" @ONLY CONTENT [[
+import { pathToFileURL } from 'node:url';
+
+const [cmake, buildFolder, target, live, module, sources, assets] = [@places@];
+const { serve } = await import(pathToFileURL(@script@).href);
+await serve({ cmake, buildFolder, target, live, module, sources, assets });
+]])
+endfunction()

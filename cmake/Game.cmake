@@ -313,6 +313,7 @@ const sage_app *const sg_web_app = &@arg_APP@;
         return()
     endif()
 
+    sg_add_web_dev()
     set(shipped "${module}")
     if(SAGE_DEBUG_TOOLS)
         set(shipped "${generated}/module")

@@ -7,7 +7,7 @@ endif()
 
 # What sage_add_game needs beside the libraries. It is installed as one folder.
 get_property(support GLOBAL PROPERTY SAGE_SUPPORT_DIR)
-foreach(script package-game.mjs bundle-site.mjs)
+foreach(script package-game.mjs bundle-site.mjs dev-site.mjs load-vite.mjs watch-folder.mjs)
     configure_file(${script} "${support}/${script}" COPYONLY)
 endforeach()
 

@@ -2,35 +2,8 @@
 // Builds the Vite project PROJECT into OUTPUT, as a site for any base path. Where it imports the game's
 // folder MODULE it gets SHIPPED instead. licenses/ gets a file for each npm package in the site.
 import { mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-
-/**
- * @param {string} message
- * @returns {never}
- */
-function fail(message) {
-    console.error(message);
-    process.exit(1);
-}
-
-/**
- * The project's own Vite, which its plugins were installed for.
- * @param {string} project
- * @returns {Promise<typeof import('vite')>}
- */
-async function loadVite(project) {
-    let path;
-    try {
-        path = createRequire(join(project, 'package.json')).resolve('vite');
-    } catch {
-        fail(`Vite is not installed for ${project}: run npm install there.`);
-    }
-    /** @type {unknown} */
-    const vite = await import(pathToFileURL(path).href);
-    return /** @type {typeof import('vite')} */ (vite);
-}
+import { fail, loadVite } from './load-vite.mjs';
 
 /**
  * @param {string} from

@@ -99,7 +99,11 @@ class Reader:
         elif command == "make dev":
             self.open_dev(command)
         elif command == "make web":
-            self.play_served(command)
+            self.play_served(command, "play-page.mjs")
+        elif command == "make dev-web" and self.quick:
+            self.run(["cmake", "--build", "build/web", "--target", "sky-coins_live"])
+        elif command == "make dev-web":
+            self.play_served(command, "edit-page.mjs")
         else:
             self.run(["bash", "-c", command])
 
@@ -162,10 +166,10 @@ class Reader:
             self.dev.communicate()
         self.dev = None
 
-    def play_page(self, address: str) -> None:
-        print(self.run(["node", str(HERE / "play-page.mjs"), address, self.next_picture("web")]), end="")
+    def play_page(self, address: str, script: str = "play-page.mjs") -> None:
+        print(self.run(["node", str(HERE / script), address, self.next_picture("web")]), end="")
 
-    def play_served(self, command: str) -> None:
+    def play_served(self, command: str, script: str) -> None:
         if self.quick:
             return
         with subprocess.Popen(
@@ -182,7 +186,7 @@ class Reader:
                 address = next(filter(None, addresses), None)
                 if not address:
                     sys.exit(f"{command} printed no address")
-                self.play_page(address[0])
+                self.play_page(address[0], script)
             finally:
                 os.killpg(server.pid, signal.SIGINT)
 
@@ -196,6 +200,9 @@ class Reader:
         for pattern in ("index.html", "game*.wasm", "jolt*.wasm"):
             if not any(site.rglob(pattern)):
                 sys.exit(f"the site has no {pattern}")
+        for file in dist.rglob("*"):
+            if file.is_file() and re.search(b"sg_reload_|edited files wait|sage:remount", file.read_bytes()):
+                sys.exit(f"{file} holds hot reload")
         if self.quick:
             return
         handler = functools.partial(SimpleHTTPRequestHandler, directory=elsewhere)

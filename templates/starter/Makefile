@@ -5,7 +5,8 @@ LEVEL ?= assets/level.yaml
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING -DSAGE_DIST_DIR="$$PWD/dist"
 PACKAGES := .sage/share/sage/npm/sage-c-runtime.tgz .sage/share/sage/npm/sage-c-vue.tgz
 
-.PHONY: run dev check test web typecheck dist dist-desktop dist-web native-setup native-build web-build
+.PHONY: run dev check test web dev-web typecheck dist dist-desktop dist-web
+.PHONY: native-setup native-build web-setup web-build
 
 run: native-build
 	@build/native/$(GAME) $(ARGS)
@@ -22,6 +23,9 @@ test: native-build
 
 web: web-build
 	@cd web && npx vite $(ARGS)
+
+dev-web: web-setup
+	@node build/web/$(GAME)-dev.mjs $(ARGS)
 
 typecheck: web-build
 	@cd web && npx vue-tsc
@@ -40,8 +44,10 @@ native-setup: | .sage
 native-build: native-setup
 	@cmake --build build/native
 
-web-build: web/node_modules/.installed
+web-setup: web/node_modules/.installed
 	@emcmake $(CONFIGURE) -B build/web -DCMAKE_BUILD_TYPE=Release >/dev/null
+
+web-build: web-setup
 	@cmake --build build/web --target $(GAME)-web
 
 # Naming the engine's packages makes npm read them again after an upgrade.

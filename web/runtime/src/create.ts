@@ -13,6 +13,11 @@ import { PointerLock } from './platform/pointer.js';
 import { Speaker } from './platform/speaker.js';
 import { provideStorage } from './platform/storage.js';
 
+/** What the dev server adds to a game. It is called before the engine is handed out. */
+export interface Instrumented {
+    instrument?(engine: GameEngine, core: Core, options: EngineOptions): Promise<void>;
+}
+
 function logToConsole(level: LogLevel, message: string): void {
     console[level === 'error' ? 'error' : level === 'warning' ? 'warn' : 'info']('sage: %s', message);
 }
@@ -102,6 +107,7 @@ export async function createGameEngine(
             { display: page?.display ?? null, speaker: page?.speaker, storage, release },
             options,
         );
+        await (game as Instrumented).instrument?.(engine, core, options);
         if (page) {
             page.display.renderer = made.renderer;
             new Devices(page.display.canvas, page.speaker, engine, core).connect(page.labels, page.lock);
