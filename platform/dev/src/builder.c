@@ -138,7 +138,9 @@ void sg_builder_trace_crash(const sg_builder *builder, unsigned load, char *plac
         const char *source = strstr(line, builder->project.sources);
         if (!source || *place) continue;
         source += strlen(builder->project.sources) + 1;
-        snprintf(place, size, " at %.*s", (int)strcspn(source, "(\n"), source);
+        const char *number = strrchr(source, ':');
+        if (number)
+            snprintf(place, size, " at %.*s", (int)(number - source) + (int)strcspn(number, " \n"), source);
     }
     if (file) fclose(file);
     remove(trace.text);

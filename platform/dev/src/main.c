@@ -57,7 +57,10 @@ static bool wait_for_edit(sg_dev *dev)
 {
     const sage_app blank = {.user = dev, .frame = draw_idle};
     sage_engine *engine = dev->screen ? sage_engine_create(&blank, &dev->platform, NULL) : NULL;
-    if (engine) sage_engine_start(engine);
+    if (engine) {
+        sage_engine_start(engine);
+        sage_input_lock_pointer(sage_engine_input(engine), false);
+    }
     bool open = true;
     for (dev->retry = false; open && !(dev->retry && (dev->waiting || dev->version));) {
         sg_dev_watch(dev, NULL);
