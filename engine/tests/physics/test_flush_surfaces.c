@@ -36,7 +36,7 @@ static void pave(stage *s, Paving paving, sage_quat turn)
         const float width = 4 / (float)rows, gap = paving == UNEVEN_TILES ? 0.001F : 0;
         float x = -4;
         for (int i = 0; x < 28; i++) {
-            float length = whole ? 32 : paving == TWO_BOXES ? (i ? 26 : 6) : 1;
+            float length = whole ? 32.0f : paving == TWO_BOXES ? (i ? 26.0f : 6.0f) : 1.0f;
             if (paving == UNEVEN_TILES) length = 0.7F + 0.31F * (float)((i + row) % 4);
             const float depth = paving == UNEVEN_TILES && i % 2 ? 0.05F : 1;
             const sage_vec3 center = {x + length / 2, -depth / 2, width * ((float)row + 0.5F) - 2};
