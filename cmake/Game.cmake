@@ -10,7 +10,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/Dev.cmake")
 #   server/          <name>-server, with its own main
 #   tests/test_X.c   the program <name>_test_X, run as the test <name>.X
 # It also makes <name>-headless, which links no device library, and <name>-dist, the folder to ship.
-# Dev.cmake adds <name>-dev, and what `sage check` needs.
+# Dev.cmake adds sage-dev-<name>, and what `sage check` needs.
 # Under Emscripten it makes <name>-web, the folder games/<name>/ for @sage-c/runtime, and <name>-dist is the site
 # of the Vite project in web/.
 function(sage_add_game name)
@@ -88,7 +88,12 @@ function(sg_replace_libm target)
     set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/libm.c")
     target_sources(${target} PRIVATE "${source}")
     # Calls that the optimizer makes at link time need real code to find.
-    set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS -fno-lto)
+    set(options -fno-lto)
+    if(NOT SG_OWN_CODE)
+        # A game's warnings and shortcuts are for its own code.
+        list(APPEND options -w -fno-fast-math -fno-math-errno -ffp-contract=off)
+    endif()
+    set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
     # For a library in LINK, which may call one although the game does not.
     target_link_options(${target} INTERFACE LINKER:--undefined=sinf)
     # Or else the compiler would work out some calls itself, with its own library's bits.

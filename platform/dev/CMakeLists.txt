@@ -1,5 +1,5 @@
-# The host of `make dev`. It is no part, so that no shared library holds it: only a game's <name>-dev links
-# it, and `sage check` for its builder.
+# The host of `make dev`. It is no part, so that no shared library holds it: only a game's sage-dev-<name>
+# links it, and `sage check` for its builder.
 sage_find_sources(sources src)
 add_library(sage_dev_host STATIC ${sources})
 add_library(sage::dev_host ALIAS sage_dev_host)

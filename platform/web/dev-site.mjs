@@ -1,4 +1,4 @@
-// usage: node BUILD/NAME-dev.mjs [--port N] [--host ADDRESS] [--open]
+// usage: node BUILD/sage-dev-NAME.mjs [--port N] [--host ADDRESS] [--open]
 // Serves a game's Vite project, with hot reload of its C and assets. sage_add_game writes that launcher, which
 // calls serve. The page's side is dev/ in @sage-c/runtime.
 import { spawn } from 'node:child_process';

@@ -54,7 +54,11 @@ check_core_alone() {
 # Prints the outcome of two seconds of a game.
 play() { "$1" --frames 120 --json "${@:2}"; }
 
-# check_bundle FOLDER PROGRAM: it loads its own libraries, has their licences, and has no debug tools.
+# Names and messages of the engine's side and of the host's, since a shipped program has no symbols.
+hot_reload='sg_(reload|dev|watcher)_|edited files wait|the edit cannot take over'
+check_no_hot_reload() { ! grep -rlE "$hot_reload" "$1" || fail "the files above hold hot reload"; }
+
+# check_bundle FOLDER PROGRAM: it loads its own libraries, has their licences, and has no debug tools or hot reload.
 check_bundle() {
     local folder libraries file name
     folder=$(realpath "$1")
@@ -70,5 +74,6 @@ check_bundle() {
     done
     ! grep -rlF -e "$root" -e "$(realpath "$root/.deps")" -e "$work" "$folder" ||
         fail "the files above name a folder of this machine"
+    check_no_hot_reload "$folder"
     refuses "need a build with the debug tools" play "$folder/$2" --headless --console help
 }

@@ -21,6 +21,7 @@ from pages import ROOT, TUTORIAL, Block, read_blocks
 
 HERE = Path(__file__).parent
 PICTURES = ROOT / "build/tutorial"
+HOT_RELOAD = re.compile(b"sg_reload_|edited files wait|the edit cannot take over|sage:remount")
 
 
 def apply_edit(folder: Path, block: Block) -> None:
@@ -101,7 +102,7 @@ class Reader:
         elif command == "make web":
             self.play_served(command, "play-page.mjs")
         elif command == "make dev-web" and self.quick:
-            self.run(["cmake", "--build", "build/web", "--target", "sky-coins_live"])
+            self.run(["cmake", "--build", "build/web", "--target", "sg_live_sky-coins"])
         elif command == "make dev-web":
             self.play_served(command, "edit-page.mjs")
         else:
@@ -201,7 +202,7 @@ class Reader:
             if not any(site.rglob(pattern)):
                 sys.exit(f"the site has no {pattern}")
         for file in dist.rglob("*"):
-            if file.is_file() and re.search(b"sg_reload_|edited files wait|sage:remount", file.read_bytes()):
+            if file.is_file() and HOT_RELOAD.search(file.read_bytes()):
                 sys.exit(f"{file} holds hot reload")
         if self.quick:
             return

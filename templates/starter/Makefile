@@ -12,11 +12,11 @@ run: native-build
 	@build/native/$(GAME) $(ARGS)
 
 dev: native-setup
-	@cmake --build build/native --target $(GAME)-dev
-	@build/native/$(GAME)-dev $(ARGS)
+	@cmake --build build/native --target sage-dev-$(GAME)
+	@build/native/sage-dev-$(GAME) $(ARGS)
 
 check: native-setup
-	@.sage/bin/sage check "$(LEVEL)" $(ARGS)
+	@.sage/bin/sage check "$(LEVEL)" --game build/native $(ARGS)
 
 test: native-build
 	@ctest --test-dir build/native --output-on-failure
@@ -25,7 +25,7 @@ web: web-build
 	@cd web && npx vite $(ARGS)
 
 dev-web: web-setup
-	@node build/web/$(GAME)-dev.mjs $(ARGS)
+	@node build/web/sage-dev-$(GAME).mjs $(ARGS)
 
 typecheck: web-build
 	@cd web && npx vue-tsc

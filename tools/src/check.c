@@ -13,7 +13,7 @@ static const char help[] =
     "that has a build/native is loaded by that game, whose code is built and run to do so.\n"
     "It exits with 1 if the level cannot be used; warnings alone do not do that.\n\n"
     "  --json        print one JSON object\n"
-    "  --game BUILD  the game's build folder, if it is another\n"
+    "  --game BUILD  the game's build folder; a game that cannot be loaded is then an error\n"
     "  --no-game     load the level with no game, so that a game's classes are only warnings\n";
 
 typedef struct findings {
@@ -187,13 +187,19 @@ static void print_report(const tool_call *call, const json_t *report)
 }
 
 // With a game the level is read once more without it, for its model, which an engine does not tell.
-static sage_status start(const tool_call *call, tool_game *game, tool_level *level, sage_error *error)
+static sage_status start(const tool_call *call, tool_game *game, tool_level *level, sage_error *unloaded,
+                         sage_error *error)
 {
-    if (!call->no_game && tool_game_find(game, call->level, call->game)) {
-        if (tool_game_start(game, error)) return error->status;
+    const bool found = !call->no_game && tool_game_find(game, call->level, call->game);
+    const sage_app *app = found ? tool_game_load(game, unloaded) : NULL;
+    if (app) {
+        if (tool_game_start(game, app, error)) return error->status;
         return tool_level_read(level, call->level, sage_sim_schema(sage_engine_sim(game->engine)), error);
     }
+    // Nobody asked for the game, and some can never be loaded, as with a library that is not position
+    // independent.
     if (!call->game) return tool_level_start(level, call->level, 0, error);
+    if (found) return sage_error_set(error, unloaded->status, "%s", unloaded->message);
     return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "%s builds no game that has %s among its assets",
                           call->game, call->level);
 }
@@ -205,13 +211,18 @@ int tool_check(int argc, char **argv)
     if (!tool_parse(argc, argv, help, false, &call, &exit_code)) return exit_code;
     tool_game game = {0};
     tool_level level = {0};
-    sage_error error = {0};
-    if (start(&call, &game, &level, &error) || check_images(sg_level_file_model(level.file), &error)) {
+    sage_error unloaded = {0}, error = {0};
+    if (start(&call, &game, &level, &unloaded, &error) ||
+        check_images(sg_level_file_model(level.file), &error)) {
         exit_code = tool_fail("check", &error);
     } else {
         sage_sim *sim = game.engine ? sage_engine_sim(game.engine) : level.sim;
-        exit_code =
-            tool_print("check", &call, make_report(sim, sg_level_file_model(level.file)), print_report);
+        json_t *report = make_report(sim, sg_level_file_model(level.file));
+        if (unloaded.status) {
+            sage_error_set(&error, SAGE_OK, "the level was checked without its game: %s", unloaded.message);
+            tool_append(json_object_get(report, "warnings"), tool_text(error.message));
+        }
+        exit_code = tool_print("check", &call, report, print_report);
     }
     tool_level_close(&level);
     tool_game_close(&game);

@@ -58,14 +58,13 @@ bool tool_game_find(tool_game *game, const char *level, const char *build)
     return false;
 }
 
-static const sage_app *load_app(tool_game *game, sage_error *error)
+const sage_app *tool_game_load(tool_game *game, sage_error *error)
 {
     game->builder.project = (sg_project){game->places[0], game->places[1], game->places[2],
                                          game->places[3], game->places[4], game->places[ASSETS]};
     const unsigned version = sg_builder_build(&game->builder);
     if (!version) {
-        sage_error_set(error, SAGE_ERROR_INVALID,
-                       "the game does not build; --no-game checks the level without it");
+        sage_error_set(error, SAGE_ERROR_INVALID, "the game does not build as a shared library");
         return NULL;
     }
     sg_function *function = sg_builder_load(&game->builder, version, "sg_check_app", error);
@@ -85,10 +84,8 @@ static const char *name_of(const sage_app *app, const char *path)
     return path;
 }
 
-sage_status tool_game_start(tool_game *game, sage_error *error)
+sage_status tool_game_start(tool_game *game, const sage_app *own, sage_error *error)
 {
-    const sage_app *own = load_app(game, error);
-    if (!own) return error->status;
     sage_app app = *own;
     app.root = game->places[ASSETS];
     app.first_level = NULL;

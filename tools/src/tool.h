@@ -74,8 +74,10 @@ typedef struct tool_game {
 // Finds the game whose assets hold the level: in the build folder `build`, or with NULL in the build/native
 // of a folder above the level.
 bool tool_game_find(tool_game *game, const char *level, const char *build);
-// Builds and loads the game that was found, and starts the level in it.
-sage_status tool_game_start(tool_game *game, sage_error *error);
+// Builds and loads the game that was found. NULL on failure.
+const sage_app *tool_game_load(tool_game *game, sage_error *error);
+// Starts the level in it.
+sage_status tool_game_start(tool_game *game, const sage_app *own, sage_error *error);
 // Also after a failure.
 void tool_game_close(tool_game *game);
 
