@@ -10,7 +10,9 @@ SAGE_BEGIN_DECLS
 typedef struct sage_data_file {
     const char *path;
     const sage_type *type; // from SAGE_STRUCT
-    void *value;           // outlives the engine; what it holds at first stays where the file says nothing
+    // It outlives the engine. What it holds at first are the defaults, which stay where the file says
+    // nothing, and come back when the last engine that fills it is destroyed.
+    void *value;
     // No step reads it, as with translated text. It may then be loaded at any time, and may differ from a
     // recording's or a server's.
     bool cosmetic;

@@ -1,43 +1,33 @@
-// Which data files a game has, their loading over frames, and reading them again.
+// Which data files a game has, and their loading over frames.
 #include "assets/files.h"
 #include "assets/assets.h"
 #include "engine/engine.h"
 
-#include <sage/internal/data.h>
 #include <sage/internal/digests.h>
 #include <sage/internal/level_file.h>
 #include <sage/internal/types.h>
 
-typedef struct sg_data_file {
-    sage_data_file desc;
-    char path[SAGE_PATH_SIZE];
-    bool loading;
-    sage_error failure; // of its first load
-    // These bypass the asset cache, which may hold an older copy.
-    sg_read read, reread;
-    void *defaults, *parsed;
-} data_file;
-
-static void close_reads(sage_engine *engine, data_file *file)
+static void close_reads(sage_engine *engine, sg_data_file *file)
 {
     sg_read_close(sg_assets_source(engine->assets), &file->read);
     sg_read_close(sg_assets_source(engine->assets), &file->reread);
 }
 
-static void free_file(sage_engine *engine, data_file *file)
+static void free_file(sage_engine *engine, sg_data_file *file)
 {
     if (!file) return;
     close_reads(engine, file);
+    sg_data_release(file);
     sage_free(&engine->app.allocator, file->defaults);
     sage_free(&engine->app.allocator, file->parsed);
     sage_free(&engine->app.allocator, file);
 }
 
 // NULL if out of memory.
-static data_file *add_file(sage_engine *engine, const sage_data_file *desc)
+static sg_data_file *add_file(sage_engine *engine, const sage_data_file *desc)
 {
     const sage_allocator *allocator = &engine->app.allocator;
-    data_file *file = sage_allocate(allocator, 1, sizeof *file);
+    sg_data_file *file = sage_allocate(allocator, 1, sizeof *file);
     if (!file) return NULL;
     file->defaults = sage_allocate(allocator, 1, desc->type->size);
     file->parsed = sage_allocate(allocator, 1, desc->type->size);
@@ -45,13 +35,14 @@ static data_file *add_file(sage_engine *engine, const sage_data_file *desc)
         free_file(engine, file);
         return NULL;
     }
-    memcpy(file->defaults, desc->value, desc->type->size);
+    file->desc = *desc;
+    sg_data_claim(file);
     return file;
 }
 
 // `replaced` gets the file that this one takes the place of, if there is one.
 static sage_status check_request(const sage_engine *engine, const sage_data_file *desc, const char *path,
-                                 data_file **replaced, sage_error *error)
+                                 sg_data_file **replaced, sage_error *error)
 {
     if (!desc->type || !desc->value || desc->type->kind != SAGE_KIND_STRUCT)
         return sage_error_set(error, SAGE_ERROR_INVALID, "it needs a struct's type, and a value to fill");
@@ -61,7 +52,7 @@ static sage_status check_request(const sage_engine *engine, const sage_data_file
         return sage_error_set(error, SAGE_ERROR_REFUSED,
                               "a simulation is running: load it before the first level, or mark it cosmetic");
     for (size_t i = 0; i < engine->data_files.count; i++) {
-        data_file *other = engine->data_files.items[i];
+        sg_data_file *other = engine->data_files.items[i];
         const bool cosmetic = other->desc.cosmetic && desc->cosmetic;
         if (other->desc.value == desc->value) {
             if (other->desc.type != desc->type || !(cosmetic || other->failure.status))
@@ -80,13 +71,13 @@ sage_status sage_engine_load_data(sage_engine *engine, const sage_data_file *fil
     sage_error error;
     if (sg_path_resolve(NULL, file ? file->path : NULL, path, &error))
         return sg_engine_raise(engine, error.status, "a data file: %s", error.message);
-    data_file *entry = NULL;
+    sg_data_file *entry = NULL;
     if (check_request(engine, file, path, &entry, &error))
         return sg_engine_raise(engine, error.status, "%s: %s", path, error.message);
     if (!entry) entry = add_file(engine, file);
     if (!entry) return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "%s: out of memory", path);
     close_reads(engine, entry);
-    entry->desc = *file;
+    entry->desc.cosmetic = file->cosmetic;
     entry->desc.path = memcpy(entry->path, path, strlen(path) + 1);
     entry->loading = true;
     entry->failure.status = SAGE_OK;
@@ -108,7 +99,7 @@ void sg_data_destroy(sage_engine *engine)
     SG_FREE(&engine->app.allocator, engine->data_files);
 }
 
-static sage_status poll_read(sage_engine *engine, const data_file *file, sg_read *read, sage_error *error)
+sage_status sg_data_poll(sage_engine *engine, const sg_data_file *file, sg_read *read, sage_error *error)
 {
     const sage_status status = sg_read_poll(sg_assets_source(engine->assets), file->path, read, error);
     if (status) return sage_error_set(error, status, "%s: %s", file->path, error->message);
@@ -117,21 +108,20 @@ static sage_status poll_read(sage_engine *engine, const data_file *file, sg_read
                           file->path, SG_MAX_YAML_SIZE >> 20);
 }
 
-static sage_status parse(sage_engine *engine, data_file *file, const sg_read *read, sage_error *error)
+sage_status sg_data_prepare(sage_engine *engine, sg_data_file *file, const sg_read *read, sage_error *error)
 {
     memcpy(file->parsed, file->defaults, file->desc.type->size);
     return sg_data_parse(&file->desc, read->state.bytes, read->state.size, file->parsed,
                          &engine->app.allocator, error);
 }
 
-// Gives `only`, or else every file, its parsed values. Nothing changes if memory runs out.
-static sage_status commit(sage_engine *engine, const data_file *only, sage_error *error)
+sage_status sg_data_commit(sage_engine *engine, const sg_data_file *only, sage_error *error)
 {
     const sg_data_files *files = &engine->data_files;
     sg_digest *digests = sage_allocate(&engine->app.allocator, files->count, sizeof *digests);
     size_t count = 0;
     for (size_t i = 0; digests && i < files->count; i++) {
-        const data_file *file = files->items[i];
+        const sg_data_file *file = files->items[i];
         const void *value = !only || file == only ? file->parsed : file->desc.value;
         if (!file->desc.cosmetic)
             digests[count++] = (sg_digest){file->path, sage_hash_value(0, file->desc.type, value)};
@@ -141,11 +131,9 @@ static sage_status commit(sage_engine *engine, const data_file *only, sage_error
     if (!kept) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for data files");
 
     for (size_t i = 0; i < files->count; i++) {
-        data_file *file = files->items[i];
+        sg_data_file *file = files->items[i];
         if (only && file != only) continue;
-        // Another engine of this process may be reading the same struct, and so the same values.
-        if (!sage_value_equal(file->desc.type, file->desc.value, file->parsed))
-            memcpy(file->desc.value, file->parsed, file->desc.type->size);
+        sg_data_fill(file);
         sg_read_close(sg_assets_source(engine->assets), &file->read);
         file->loading = false;
         file->failure.status = SAGE_OK;
@@ -153,17 +141,22 @@ static sage_status commit(sage_engine *engine, const data_file *only, sage_error
     return SAGE_OK;
 }
 
-static sage_status advance(sage_engine *engine, data_file *file, sage_error *error)
+static sage_status advance(sage_engine *engine, sg_data_file *file, sage_error *error)
 {
-    const sage_status status = poll_read(engine, file, &file->read, error);
+    const sage_status status = sg_data_poll(engine, file, &file->read, error);
     if (status || !file->read.state.done) return status;
-    return parse(engine, file, &file->read, error) ? error->status : commit(engine, file, error);
+    if (sg_data_prepare(engine, file, &file->read, error)) return error->status;
+    if (sg_data_is_contested(file))
+        return sage_error_set(error, SAGE_ERROR_EXISTS,
+                              "%s: another engine has other values in this struct; give each its own",
+                              file->path);
+    return sg_data_commit(engine, file, error);
 }
 
 void sg_data_update(sage_engine *engine)
 {
     for (size_t i = 0; i < engine->data_files.count; i++) {
-        data_file *file = engine->data_files.items[i];
+        sg_data_file *file = engine->data_files.items[i];
         if (!file->loading || !advance(engine, file, &file->failure)) continue;
         sg_read_close(sg_assets_source(engine->assets), &file->read);
         file->loading = false;
@@ -182,7 +175,7 @@ bool sg_data_is_loading(const sage_engine *engine)
 sage_status sg_data_require(const sage_engine *engine, sage_error *error)
 {
     for (size_t i = 0; i < engine->data_files.count; i++) {
-        const data_file *file = engine->data_files.items[i];
+        const sg_data_file *file = engine->data_files.items[i];
         if (file->desc.cosmetic) continue;
         if (file->loading)
             return sage_error_set(error, SAGE_ERROR_REFUSED,
@@ -192,32 +185,4 @@ sage_status sg_data_require(const sage_engine *engine, sage_error *error)
             return sage_error_set(error, file->failure.status, "%s", file->failure.message);
     }
     return SAGE_OK;
-}
-
-// Leaves `arrived` false while a file is on its way.
-static sage_status reload(sage_engine *engine, bool *arrived, sage_error *error)
-{
-    const sg_data_files *files = &engine->data_files;
-    if (sg_bus_is_busy(engine->bus) || engine->replay || engine->match.client)
-        return sage_error_set(error, SAGE_ERROR_REFUSED,
-                              "data files cannot change inside an event callback, a replay or a match");
-    for (size_t i = 0; i < files->count; i++) {
-        if (poll_read(engine, files->items[i], &files->items[i]->reread, error)) return error->status;
-        *arrived = *arrived && files->items[i]->reread.state.done;
-    }
-    if (!*arrived) return SAGE_OK;
-    for (size_t i = 0; i < files->count; i++)
-        if (parse(engine, files->items[i], &files->items[i]->reread, error)) return error->status;
-    return commit(engine, NULL, error);
-}
-
-sage_status sg_data_reload(sage_engine *engine, bool *done, sage_error *error)
-{
-    sage_error cause = {0};
-    *done = true;
-    const sage_status status = engine->data_files.count ? reload(engine, done, &cause) : SAGE_OK;
-    *done = *done || status;
-    for (size_t i = 0; *done && i < engine->data_files.count; i++)
-        sg_read_close(sg_assets_source(engine->assets), &engine->data_files.items[i]->reread);
-    return status ? sage_error_set(error, status, "%s", cause.message) : SAGE_OK;
 }

@@ -1,13 +1,9 @@
-// What play has spawned, when new code has removed its class or changed its starting state. Loading a save
-// does the same for what the level places.
+// Entities whose class new code has removed, or whose starting state it has changed. Loading a save does the
+// same for most of what the level starts with.
 #include "reload/state.h"
+#include "world/world.h"
 
-static bool is_placed(const sg_table *placed, sage_id id)
-{
-    return sg_table_get(placed, sg_id_key(id), &(size_t){0});
-}
-
-bool sg_reload_drop_removed_classes(sage_engine *engine, json_t *save, sg_table *placed)
+static bool mark_removed(const sage_engine *engine, json_t *save, sg_table *placed)
 {
     size_t index;
     json_t *item;
@@ -17,10 +13,18 @@ bool sg_reload_drop_removed_classes(sage_engine *engine, json_t *save, sg_table 
     }
     json_array_foreach (json_object_get(save, "entities"), index, item) {
         if (!sage_schema_find_class(engine->schema, json_string_value(json_object_get(item, "class"))) &&
-            !is_placed(placed, sg_save_id(json_object_get(item, "id"))))
+            !sg_table_get(placed, sg_id_key(sg_save_id(json_object_get(item, "id"))), &(size_t){0}))
             json_object_set_new(item, SG_SAVE_GONE, json_true());
     }
-    return sg_save_prune(save, &engine->app.allocator);
+    return true;
+}
+
+bool sg_reload_drop_removed_classes(sage_engine *engine, json_t *save)
+{
+    sg_table placed = {0};
+    const bool marked = mark_removed(engine, save, &placed);
+    sg_table_free(&placed, &engine->app.allocator);
+    return marked && sg_save_prune(save, &engine->app.allocator);
 }
 
 json_t *sg_reload_defaults(const sage_schema *schema)
@@ -49,6 +53,16 @@ static bool holds(const sage_field *field, const void *state, const json_t *expe
     return same;
 }
 
+// Whether the level or a spawn hook gives the entity another value than its class does.
+static bool is_overridden(sage_entity entity, const sg_table *placed, const sage_override *change)
+{
+    size_t index;
+    if (!sg_table_get(placed, sg_id_key(entity.id), &index)) return false;
+    const sg_entity_record *record = &sg_world_of(entity.sim)->start.entities.items[index].record;
+    const char *state = record->class_name ? sg_record_state(record, change->behavior) : NULL;
+    return state && memcmp(state + change->offset, change->value, change->size) != 0;
+}
+
 static void follow_behavior(sage_sim *sim, const sage_class *entity_class, const sage_behavior *behavior,
                             const json_t *old, const sg_table *placed)
 {
@@ -63,20 +77,28 @@ static void follow_behavior(sage_sim *sim, const sage_class *entity_class, const
                                         {0}};
         SAGE_EACH (entity, sim, .class_name = entity_class->name) {
             // The simulation logs a write that a hook refuses.
-            if (!is_placed(placed, entity.id) && holds(field, sage_entity_get(entity, behavior), was))
+            if (holds(field, sage_entity_get(entity, behavior), was) &&
+                !is_overridden(entity, placed, change))
                 sage_entity_set(entity, change);
         }
     }
 }
 
-void sg_reload_follow_defaults(sage_sim *sim, const json_t *old, const sg_table *placed)
+bool sg_reload_follow_defaults(sage_sim *sim, const json_t *old)
 {
+    const sg_world *world = sg_world_of(sim);
+    sg_table placed = {0};
+    bool good = true;
+    for (size_t i = 0; good && i < world->start.entities.count; i++)
+        good = sg_table_put(&placed, &world->allocator, sg_id_key(world->placed[i]), i);
     const sage_class *entity_class;
-    for (size_t i = 0; (entity_class = sage_schema_class_at(sage_sim_schema(sim), i)); i++) {
+    for (size_t i = 0; good && (entity_class = sage_schema_class_at(sage_sim_schema(sim), i)); i++) {
         const json_t *states = json_object_get(old, entity_class->name);
         for (const sage_behavior *const *at = entity_class->behaviors; at && *at; at++) {
             if (sg_has_state(*at))
-                follow_behavior(sim, entity_class, *at, json_object_get(states, (*at)->name), placed);
+                follow_behavior(sim, entity_class, *at, json_object_get(states, (*at)->name), &placed);
         }
     }
+    sg_table_free(&placed, &world->allocator);
+    return good;
 }

@@ -51,8 +51,8 @@ void sg_reload_file(sg_reload *reload, const char *path)
     // A glTF reads these past the cache.
     static const char *const model_parts[] = {".bin", ".png", ".jpg", ".jpeg", NULL};
     // The engine reads these again itself. Any other file was read by the game's own code.
-    static const char *const engine_files[] = {".yaml", ".yml", ".json", ".glb",  ".gltf", ".wav",
-                                               ".ogg",  ".mp3", ".flac", ".opus", NULL};
+    static const char *const level_files[] = {".yaml", ".yml", ".json", ".glb", ".gltf", NULL};
+    static const char *const sounds[] = {".wav", ".ogg", ".mp3", ".flac", ".opus", NULL};
     sage_engine *engine = reload->engine;
     char resolved[SAGE_PATH_SIZE];
     if (sg_path_resolve(NULL, path, resolved, NULL)) return;
@@ -67,10 +67,19 @@ void sg_reload_file(sg_reload *reload, const char *path)
     sg_assets_outdate(engine->assets, resolved);
     sg_reload_sound(engine->audio, resolved);
     reload->level_changed = true;
-    if (was_read && !ends_in(resolved, engine_files)) reload->needs_restart = true;
+    if (ends_in(resolved, sounds)) return;
+    reload->steps_changed = true;
+    if (was_read && !ends_in(resolved, level_files)) reload->needs_restart = true;
 }
 
 // ---- Moving the world ----
+
+// A save in the level that it was made in loads as it is. But spawn hooks may now give that level another
+// start.
+static void count_as_edited(sg_save *save)
+{
+    save->heading.classes_hash = UINT64_MAX;
+}
 
 // Loads the handover's save into the spare level, or with none into the world that `setup` built.
 static sage_status restore_handover(sg_reload *reload, sage_error *error)
@@ -79,15 +88,13 @@ static sage_status restore_handover(sg_reload *reload, sage_error *error)
     sg_save *save = &engine->saves.save;
     const json_t *text = json_object_get(reload->handover, "save");
     sage_status status = sg_save_open(engine, save, json_string_value(text), json_string_length(text), error);
-    sg_table placed = {0};
-    if (!status && !sg_reload_drop_removed_classes(engine, save->root, &placed))
-        status = sg_save_no_memory(error);
+    count_as_edited(save);
+    if (!status && !sg_reload_drop_removed_classes(engine, save->root)) status = sg_save_no_memory(error);
     if (!status)
         status = reload->spare ? sg_levels_swap_in(reload->spare, true, error)
                                : sg_save_restore(engine, save, error);
-    if (!status)
-        sg_reload_follow_defaults(engine->sim, json_object_get(reload->handover, "defaults"), &placed);
-    sg_table_free(&placed, &engine->app.allocator);
+    if (!status && !sg_reload_follow_defaults(engine->sim, json_object_get(reload->handover, "defaults")))
+        status = sg_save_no_memory(error);
     const sage_save_hook *hooks = engine->app.saves.hooks;
     for (size_t i = 0; !status && hooks && hooks[i].name; i++) {
         if (hooks[i].load) hooks[i].load(engine, engine->user, save->hook_values[i]);
@@ -129,6 +136,7 @@ static sage_status replace_level(sg_reload *reload, sage_error *error)
     sage_writer bytes = {.allocator = engine->app.allocator};
     sage_status status = sg_save_write(engine, NULL, &bytes, error);
     if (!status) status = sg_save_open(engine, &engine->saves.save, bytes.data, bytes.size, error);
+    if (reload->tuning_changed) count_as_edited(&engine->saves.save);
     if (!status) status = sg_levels_swap_in(reload->spare, true, error);
     sg_save_close(&engine->saves.save, &engine->app.allocator);
     sage_writer_free(&bytes);
@@ -174,10 +182,22 @@ static sage_status advance(sg_reload *reload, bool *done, sage_error *error)
     return status;
 }
 
+// What was recorded so far would replay only with the files as they were.
+static void restart_recording(sage_engine *engine)
+{
+    if (!engine->recorder) return;
+    if (sage_engine_stop_tape(engine) || sage_engine_record(engine))
+        sg_engine_note(engine, &engine->error);
+    else
+        sage_log(&engine->app.logger, SAGE_LOG_WARNING, SAGE_OK, "the recording starts again from this edit");
+}
+
 static sg_reload_state finish(sg_reload *reload)
 {
     sg_levels *levels = &reload->engine->levels;
     if (!reload->handover) reload->problem = (sage_error){0};
+    if (reload->steps_changed) restart_recording(reload->engine);
+    reload->steps_changed = reload->tuning_changed = false;
     reload->spare = NULL;
     drop_handover(reload);
     // With other levels open, there is no telling who holds an old asset.
@@ -191,7 +211,14 @@ static sg_reload_state update_data(sg_reload *reload)
     if (!reload->data_loading) reload->data_changed = false;
     bool done;
     sage_error error = {0};
+    const uint64_t before = sg_reload_tuning_hash(reload->engine);
     sg_data_reload(reload->engine, &done, &error);
+    if (sg_reload_tuning_hash(reload->engine) != before) {
+        // Property handlers, the level's class and spawn hooks may all have read it.
+        drop_spare(reload);
+        reload->tuning_changed = reload->level_changed = true;
+        restart_recording(reload->engine);
+    }
     reload->data_loading = !done;
     if (done) reload->data_problem = error;
     if (!done || reload->data_changed || reload->level_changed) return SG_RELOAD_LOADING;

@@ -10,8 +10,10 @@ struct sg_reload {
     sage_engine *engine;
     bool level_changed, needs_restart;
     bool data_changed, data_loading;
-    sage_level *spare; // the level being read again
-    json_t *handover;  // until it has been taken over
+    bool tuning_changed; // since the level was last read
+    bool steps_changed;  // a file that a recorded step may depend on has been edited
+    sage_level *spare;   // the level being read again
+    json_t *handover;    // until it has been taken over
     sage_error problem, data_problem;
 };
 
@@ -25,12 +27,14 @@ void sg_reload_apply_rig(sage_engine *engine, const json_t *changes);
 json_t *sg_reload_controls(const sage_input *input, bool devices);
 void sg_reload_apply_controls(sage_input *input, const json_t *controls);
 
-// classes.c. The first also fills `placed` with the ids of the save's placements, which these leave alone. It
-// returns false if memory ran out.
-bool sg_reload_drop_removed_classes(sage_engine *engine, json_t *save, sg_table *placed);
+// classes.c. Each bool is false if memory ran out.
+bool sg_reload_drop_removed_classes(sage_engine *engine, json_t *save);
 // Each class's starting state. A field that still has its `old` one gets the class's new one.
 json_t *sg_reload_defaults(const sage_schema *schema);
-void sg_reload_follow_defaults(sage_sim *sim, const json_t *old, const sg_table *placed);
+bool sg_reload_follow_defaults(sage_sim *sim, const json_t *old);
+
+// data.c: of the values that steps read.
+uint64_t sg_reload_tuning_hash(const sage_engine *engine);
 
 // handover.c: all of a handover but the world.
 void sg_reload_apply_handover(sage_engine *engine, const json_t *handover);

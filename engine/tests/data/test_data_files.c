@@ -45,7 +45,7 @@ typedef struct rig {
 } rig;
 
 // With no path there is no data file, and with no text the file is missing.
-static void rig_open(rig *r, const char *path, const char *text)
+static void rig_open_on(rig *r, Tuning *tuning, const char *path, const char *text)
 {
     *r = (rig){.tuning = {.speed = 1, .lives = 3}};
     r->files = test_shelf_files(&r->shelf);
@@ -53,13 +53,18 @@ static void rig_open(rig *r, const char *path, const char *text)
     if (text) test_shelf_text(&r->shelf, path, text);
     sage_app app = {.game = &game,
                     .first_level = "field.yaml",
-                    .data = &r->tuning,
+                    .data = tuning,
                     .allocator = test_heap_allocator(&r->heap),
                     .logger = TEST_QUIET,
-                    SAGE_DATA_FILES({.path = path, .type = &sage_type_of_Tuning, .value = &r->tuning})};
+                    SAGE_DATA_FILES({.path = path, .type = &sage_type_of_Tuning, .value = tuning})};
     if (!path) app.data_files = NULL;
     r->engine = sage_engine_create(&app, &(sage_platform){.files = &r->files}, NULL);
     assert_non_null(r->engine);
+}
+
+static void rig_open(rig *r, const char *path, const char *text)
+{
+    rig_open_on(r, &r->tuning, path, text);
 }
 
 static sage_status settle(rig *r)
@@ -173,6 +178,40 @@ TEST(wrong_requests_are_refused)
     assert_status(sage_engine_load_data(r.engine, &(sage_data_file){"w.yaml", wave, &r.extra, false}),
                   SAGE_ERROR_REFUSED);
     rig_close(&r);
+}
+
+TEST(a_later_engine_starts_from_the_defaults)
+{
+    Tuning shared = {.lives = 3};
+    rig r;
+    rig_open_on(&r, &shared, "t.yaml", "lives: 9");
+    assert_ok(settle(&r));
+    rig_close(&r);
+    rig_open_on(&r, &shared, "t.yaml", "speed: 2");
+    assert_ok(settle(&r));
+    assert_true(shared.lives == 3 && shared.speed == 2);
+    rig_close(&r);
+}
+
+TEST(engines_share_a_struct_only_with_the_same_values)
+{
+    Tuning shared = {.lives = 3};
+    rig first, same, other;
+    rig_open_on(&first, &shared, "t.yaml", "lives: 9");
+    assert_ok(settle(&first));
+    rig_open_on(&same, &shared, "t.yaml", "{\"lives\": 9}");
+    assert_ok(settle(&same));
+    rig_close(&first);
+    rig_open_on(&other, &shared, "t.yaml", "{}");
+    assert_status(settle(&other), SAGE_ERROR_EXISTS);
+    assert_contains(sage_engine_fault(other.engine)->message, "t.yaml: another engine");
+    assert_int_equal(shared.lives, 9);
+    rig_close(&same);
+    assert_ok(sage_engine_load_data(other.engine,
+                                    &(sage_data_file){"t.yaml", &sage_type_of_Tuning, &shared, false}));
+    assert_ok(sage_engine_frame(other.engine, 0));
+    assert_int_equal(shared.lives, 3);
+    rig_close(&other);
 }
 
 static sage_status load_cosmetic(rig *r, const char *path, const char *text)

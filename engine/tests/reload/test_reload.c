@@ -26,6 +26,27 @@ SAGE_ACTION(jump, "jump", .label = "Jump");
 static SAGE_GAME(old_game, SAGE_CLASSES(&old_hero, &Spark), SAGE_EVENTS(&jump));
 static SAGE_GAME(new_game, SAGE_CLASSES(&new_hero), SAGE_EVENTS(&jump));
 
+// A Bearer's hook spawns a Lamp, and takes a value from the tuning. A Gambler's draws a random number too.
+static void light(sage_entity self, float *reach)
+{
+    *reach = ((const Old *)sage_sim_data(self.sim))->speed * 10;
+    SAGE_SPAWN(self.sim, "Lamp");
+}
+static void draw(sage_entity self, float *luck)
+{
+    *luck = sage_random_float(self.sim, 0, 1);
+    SAGE_SPAWN(self.sim, "Lamp");
+}
+SAGE_BEHAVIOR(bearer, float, SAGE_ON_SPAWN(light));
+SAGE_BEHAVIOR(gambler, float, SAGE_ON_SPAWN(draw));
+static SAGE_CLASS(Bearer, SAGE_BEHAVIORS(&bearer));
+static SAGE_CLASS(Gambler, SAGE_BEHAVIORS(&gambler));
+static const sage_class old_lamp = {"Lamp", SAGE_BEHAVIORS(&old_runner)};
+static const sage_class new_lamp = {"Lamp", SAGE_BEHAVIORS(&new_runner)};
+static SAGE_GAME(old_lamps, SAGE_CLASSES(&Bearer, &Gambler, &old_lamp), SAGE_EVENTS(&jump));
+static SAGE_GAME(new_lamps, SAGE_CLASSES(&Bearer, &Gambler, &new_lamp), SAGE_EVENTS(&jump));
+
+#define BEARER "entities: [{class: Bearer, id: hero}]\n"
 #define HERO "entities: [{class: Hero, id: hero}]\n"
 
 typedef struct session {
@@ -79,6 +100,7 @@ static void create_engine(session *s, const sage_game *game)
         .game = game,
         .controls = {.bindings = bindings, .contexts = contexts},
         .first_level = "first.yaml",
+        .data = &s->tuning,
         .allocator = test_heap_allocator(&s->heap),
         .logger = TEST_QUIET,
         SAGE_DATA_FILES({.path = "tuning.yaml", .type = &sage_type_of_Old, .value = &s->tuning})};
@@ -99,17 +121,22 @@ static void play(session *s)
         assert_ok(sage_engine_frame(s->engine, 1.0 / 60));
 }
 
-static void begin(session *s)
+static void begin_with(session *s, const sage_game *game, const char *level)
 {
     *s = (session){.shelf.delay = 2};
     s->files = test_shelf_files(&s->shelf);
     s->speaker = (sage_audio_service){&s->heard,   4,           load_clip,    NULL,
                                       unload_clip, start_voice, update_voice, stop_voice};
-    test_shelf_text(&s->shelf, "first.yaml", HERO "camera: {kind: follow, target: hero, distance: 4}");
+    test_shelf_text(&s->shelf, "first.yaml", level);
     test_shelf_text(&s->shelf, "tuning.yaml", "speed: 1");
-    create_engine(s, &old_game);
+    create_engine(s, game);
     assert_ok(sage_engine_start(s->engine));
     play(s);
+}
+
+static void begin(session *s)
+{
+    begin_with(s, &old_game, HERO "camera: {kind: follow, target: hero, distance: 4}");
 }
 
 static void end(session *s)
@@ -337,6 +364,76 @@ TEST(new_code_that_cannot_load_the_level_fails)
     assert_int_equal(switch_to(&s, &new_game), SG_RELOAD_FAILED);
     assert_non_null(strstr(sg_reload_problem(s.reload), "Spark"));
     end(&s);
+}
+
+TEST(what_hooks_spawned_gets_new_defaults_unless_the_level_set_the_field)
+{
+    static const char *const levels[] = {BEARER, "entities: [{class: Gambler}]",
+                                         "entities: [{class: Lamp, runner.speed: 6}]"};
+    for (size_t i = 0; i < SAGE_COUNT(levels); i++) {
+        session s;
+        begin_with(&s, &old_lamps, levels[i]);
+        assert_int_equal(switch_to(&s, &new_lamps), SG_RELOAD_DONE);
+        sage_id lamp;
+        assert_int_equal(
+            sage_sim_find(sage_engine_sim(s.engine), (sage_query){.class_name = "Lamp"}, &lamp, 1), 1);
+        const New *now = sage_entity_get(sage_sim_entity(sage_engine_sim(s.engine), lamp), &new_runner);
+        assert_true(now->jump == 12 && now->speed == (i == 2 ? 6 : 7));
+        end(&s);
+    }
+}
+
+TEST(what_a_hook_takes_from_tuning_follows_it_until_play_changes_it)
+{
+    session s;
+    begin_with(&s, &old_lamps, BEARER);
+    assert_int_equal(edit(&s, "tuning.yaml", "speed: 2"), SG_RELOAD_DONE);
+    assert_true(*SAGE_GET(hero(&s), bearer) == 20);
+    test_shelf_text(&s.shelf, "tuning.yaml", "speed: 3");
+    assert_int_equal(switch_to(&s, &old_lamps), SG_RELOAD_DONE);
+    assert_true(*SAGE_GET(hero(&s), bearer) == 30);
+    const sage_override played[] = {{.behavior = &bearer, .value = &(float){5}, .size = 4}, {0}};
+    assert_ok(sage_entity_set(hero(&s), played));
+    assert_int_equal(edit(&s, "tuning.yaml", "speed: 4"), SG_RELOAD_DONE);
+    assert_true(*SAGE_GET(hero(&s), bearer) == 5);
+    end(&s);
+}
+
+TEST(a_recording_made_across_an_edit_replays_with_the_edited_files)
+{
+    static const struct {
+        const char *path, *text;
+        uint64_t steps;
+    } edits[] = {{"tuning.yaml", "speed: 2", 8},
+                 {"first.yaml", "entities: [{class: Lamp}, {class: Bearer, id: hero}]", 8},
+                 {"tuning.yaml", "speed: 1 # as it was", 16},
+                 {"hum.wav", "high", 16}};
+    for (size_t i = 0; i < SAGE_COUNT(edits); i++) {
+        session s;
+        begin_with(&s, &old_lamps, BEARER);
+        test_shelf_text(&s.shelf, "hum.wav", "low");
+        sage_audio_play(sage_engine_audio(s.engine), &(sage_sound_desc){.path = "hum.wav", .loop = true});
+        assert_ok(sage_engine_record(s.engine));
+        play(&s);
+        assert_int_equal(edit(&s, edits[i].path, edits[i].text), SG_RELOAD_DONE);
+        play(&s);
+        const uint64_t hash = sage_sim_hash(sage_engine_sim(s.engine));
+        const uint64_t tick = sage_sim_tick(sage_engine_sim(s.engine));
+        sage_writer bytes = {0};
+        assert_ok(sage_engine_export_recording(s.engine, &bytes));
+        destroy_engine(&s);
+
+        create_engine(&s, &old_lamps);
+        assert_ok(sage_engine_replay(s.engine, bytes.data, bytes.size));
+        assert_ok(sage_engine_start(s.engine));
+        while (sage_engine_tape(s.engine).mode == SAGE_TAPE_REPLAYING)
+            assert_ok(sage_engine_frame(s.engine, 1.0 / 60));
+        assert_int_equal(sage_engine_tape(s.engine).length, edits[i].steps);
+        assert_int_equal(sage_sim_tick(sage_engine_sim(s.engine)), tick);
+        assert_int_equal(sage_sim_hash(sage_engine_sim(s.engine)), hash);
+        sage_writer_free(&bytes);
+        end(&s);
+    }
 }
 
 int main(void)

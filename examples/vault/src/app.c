@@ -9,7 +9,6 @@ SAGE_GAME(vault, SAGE_CLASSES(&Player, &Crystal, &Crate, &Plate, &Door, &Lift, &
 static const sage_level_config levels[] =
     SAGE_LIST({.name = "courtyard", .path = "courtyard.yaml", .class_name = "vault"},
               {.name = "spire", .path = "spire.yaml", .class_name = "vault"});
-static const sage_level_class *const level_classes[] = {&vault_level, NULL};
 
 // A lost game is not saved, since that would replace a save worth going back to.
 void quick_save(sage_engine *engine)
@@ -71,7 +70,7 @@ const sage_app vault_app = {
     .name = "Vault",
     .game = &vault,
     .levels = levels,
-    .level_classes = level_classes,
+    SAGE_LEVEL_CLASSES(&vault_level),
     .first_level = "courtyard",
     .state_size = sizeof(Restart),
     .controls = {.bindings = vault_bindings, .contexts = vault_contexts},

@@ -44,6 +44,8 @@ static void hand_over(sg_dev *dev, sage_engine *engine, unsigned version)
     }
     dev->problem[0] = '\0';
     fprintf(stderr, "dev: %s\n", version == dev->version ? "setting up again" : "the new code takes over");
+    if (sage_engine_tape(engine).mode == SAGE_TAPE_RECORDING)
+        fputs("dev: the recording starts again from this edit\n", stderr);
     if (!exact) sg_dev_complain(dev, "the world is as it was when it could last be saved: %s", error.message);
     dev->keys_are_stale = !exact;
     if (version != dev->version) dev->previous = dev->version;
