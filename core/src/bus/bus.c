@@ -86,6 +86,16 @@ sage_bus_stats sage_bus_get_stats(const sage_bus *bus)
     return stats;
 }
 
+void sg_sim_visit_waiting(const sage_sim *sim, void (*visit)(void *user, const sage_event *event), void *user)
+{
+    size_t offset = 0;
+    for (const sg_record *record; (record = sg_queue_next(&sim->bus->waiting, &offset));) {
+        const sage_event event = sg_record_event(sim->bus->schema, record);
+        const bool to_nobody = record->flags & SG_TO_ID && !event.target;
+        if (record->flags & SG_FOR_ENTITIES && !to_nobody) visit(user, &event);
+    }
+}
+
 sage_status sage_bus_observe(sage_bus *bus, const sage_observer *observer)
 {
     const sage_status status = sg_bus_require_idle(bus, "changing the observer");

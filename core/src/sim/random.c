@@ -22,7 +22,7 @@ uint64_t sg_sim_random_state(const sage_sim *sim)
 }
 
 // A draw works on a copy, so one that is refused still answers and changes nothing.
-static void keep(sage_sim *sim, uint64_t state)
+void sg_sim_set_random_state(sage_sim *sim, uint64_t state)
 {
     if (sg_admit(sim, "drawing a random number")) return;
     sim->store.random = state;
@@ -33,7 +33,7 @@ uint32_t sage_random_u32(sage_sim *sim)
 {
     uint64_t state = sim->store.random;
     const uint32_t value = next(&state);
-    keep(sim, state);
+    sg_sim_set_random_state(sim, state);
     return value;
 }
 
@@ -45,7 +45,7 @@ int32_t sage_random_int(sage_sim *sim, int32_t low, int32_t high)
     uint64_t state = sim->store.random;
     uint32_t value = next(&state);
     while (value >= unbiased) value = next(&state);
-    keep(sim, state);
+    sg_sim_set_random_state(sim, state);
     return (int32_t)(low + (int64_t)(value % span));
 }
 

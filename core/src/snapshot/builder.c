@@ -163,6 +163,24 @@ sage_status sg_builder_add_free_id(sg_builder *builder, sage_id id)
     return sg_builder_push_free_id(builder, id, &builder->sim->own.error) ? fail(builder) : SAGE_OK;
 }
 
+static sage_status add_event(sg_builder *builder, const sage_event *event, sage_error *error)
+{
+    sage_snapshot *draft = builder->draft;
+    const sg_event_info *info = sg_schema_event(draft->store.schema, event->type);
+    if (!info) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the game's table has no such event");
+    if (sg_event_check(info, event, error)) return error->status;
+    return sg_queue_add(&draft->events, &draft->store.allocator, info, event,
+                        event->target || event->target_name, SG_FOR_ENTITIES | SG_OWN)
+               ? SAGE_OK
+               : out_of_memory(error);
+}
+
+sage_status sg_builder_add_event(sg_builder *builder, const sage_event *event)
+{
+    if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;
+    return add_event(builder, event, &builder->sim->own.error) ? fail(builder) : SAGE_OK;
+}
+
 sage_status sg_builder_finish(sg_builder *builder, sage_snapshot *snapshot)
 {
     if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;

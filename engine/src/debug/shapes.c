@@ -88,7 +88,7 @@ static void shape(pen *with, const sage_mat4 *parent, const sage_shape *drawn,
     case SAGE_SHAPE_CYLINDER: tube(with, radius, size.y / 2, false); break;
     case SAGE_SHAPE_HULL:
     case SAGE_SHAPE_MESH:
-        geometry(with, sage_scene_find_geometry(sage_world_scene(with->engine->bound), drawn->geometry));
+        geometry(with, sg_world_find_geometry(sg_world_of(with->engine->bound), drawn->geometry));
         break;
     case SAGE_SHAPE_COMPOUND:
         for (uint32_t i = 0; compound && i < compound->count && i < SAGE_MAX_SHAPE_PARTS; i++)

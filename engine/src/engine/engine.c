@@ -271,17 +271,10 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
     return SAGE_OK;
 }
 
-sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scene, sage_mesh_source *meshes)
+sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
+                                 sage_mesh_source *meshes, sg_arrival arrival, sage_error *error)
 {
-    if (sg_bus_is_busy(engine->bus) || (engine->sim && sg_bus_is_busy(sage_sim_bus(engine->sim)))) {
-        return sg_engine_raise(
-            engine, SAGE_ERROR_REFUSED,
-            "the simulation cannot be rebuilt from an event callback: change the level instead");
-    }
-    sage_error error;
-    if (sg_data_require(engine, &error)) return sg_engine_raise(engine, error.status, "%s", error.message);
     const sage_app *app = &engine->app;
-    const sage_level *activating = engine->levels.activating;
     const sage_world_desc desc = {
         .sim = {.bus = engine->bus,
                 .seed = app->seed,
@@ -292,16 +285,30 @@ sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scen
                 .pass_limit = app->pass_limit,
                 .max_events = app->max_events,
                 .workers = app->workers,
-                .level = activating ? sage_level_get_config(activating)->name : sage_engine_level(engine),
+                .level = level,
                 .allocator = app->allocator,
                 .logger = app->logger},
         .scene = scene,
         .meshes = meshes,
         .physics_threads = app->physics_threads,
     };
-    sage_sim *sim = sg_world_create(&desc, engine->levels.arrival, true, &error);
+    return sg_world_create(&desc, arrival, true, error);
+}
+
+sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scene, sage_mesh_source *meshes)
+{
+    if (sg_bus_is_busy(engine->bus) || (engine->sim && sg_bus_is_busy(sage_sim_bus(engine->sim)))) {
+        return sg_engine_raise(
+            engine, SAGE_ERROR_REFUSED,
+            "the simulation cannot be rebuilt from an event callback: change the level instead");
+    }
+    sage_error error;
+    if (sg_data_require(engine, &error)) return sg_engine_raise(engine, error.status, "%s", error.message);
+    const sage_level *activating = engine->levels.activating;
+    const char *level = activating ? sage_level_get_config(activating)->name : sage_engine_level(engine);
+    sage_sim *sim = sg_engine_create_world(engine, level, scene, meshes, engine->levels.arrival, &error);
     if (!sim) return sg_engine_adopt(engine, &error);
-    sage_sim_check_determinism(sim, app->check_determinism);
+    sage_sim_check_determinism(sim, engine->app.check_determinism);
     sg_engine_discard(engine);
     engine->sim = sim;
     engine->rig.chosen = false;

@@ -72,6 +72,9 @@ sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount);
 sage_status sg_engine_post(sage_engine *engine, const char *sender, const sage_event_type *type,
                            const void *payload);
 
+// A world with the app's settings, which is not attached.
+sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
+                                 sage_mesh_source *meshes, sg_arrival arrival, sage_error *error);
 // Puts `sim`, which may be NULL, in the place of `bound`. On failure it is destroyed instead.
 sage_status sg_engine_bind(sage_engine *engine, sage_error *error);
 // Destroys a `sim` that has not been bound.

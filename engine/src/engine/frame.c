@@ -128,6 +128,7 @@ static bool take_turns(sage_engine *engine, double elapsed)
 
     bool drained = false;
     for (uint32_t i = 0; i < advance.steps && engine->running && (forced || !engine->paused); i++) {
+        if (sg_levels_await_meshes(engine)) break;
         if (i + 1 == advance.steps) sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
         sg_probe_begin(engine->probe, SG_PHASE_STEP);
         const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine);

@@ -181,7 +181,26 @@ static void activate(sage_engine *engine)
     set_current(levels, level);
     if (activation.unload_old && old && old != level && old != levels->next.level) old->unloading = true;
     announce(level, &sage_level_activated);
+    levels->resumed = activation.for_save;
     if (activation.for_save) sg_saves_level_settled(engine, NULL);
+}
+
+// A save already has what the listeners to "level:activated" did to its world. They hear it again, for the
+// sake of a HUD or the music, and the world is then put back.
+static void resume(sage_engine *engine)
+{
+    sage_sim *sim = engine->sim;
+    engine->levels.resumed = false;
+    if (!sim) return;
+    sage_snapshot *saved = sage_snapshot_create(sim);
+    sage_status status = saved ? sage_sim_snapshot(sim, saved) : SAGE_ERROR_MEMORY;
+    if (!status) {
+        const uint64_t hash = sage_sim_hash(sim);
+        sg_engine_drain(engine);
+        if (sage_sim_hash(sim) != hash) status = sage_sim_restore(sim, saved);
+    }
+    if (status) sg_engine_note(engine, sage_sim_error(sim));
+    sage_snapshot_destroy(saved);
 }
 
 static void unload(sage_level *level)
@@ -227,7 +246,9 @@ sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *erro
     if (old) close_level(old);
     spare->spare = false;
     spare->kept = true;
-    if (!old) announce(spare, &sage_level_activated);
+    if (old) return SAGE_OK;
+    announce(spare, &sage_level_activated);
+    levels->resumed = for_save;
     return SAGE_OK;
 }
 
@@ -253,6 +274,8 @@ void sg_levels_update(sage_engine *engine)
         activate(engine);
         unload_requested(levels);
     }
+    if (levels->resumed) resume(engine);
+    sg_levels_fetch_meshes(engine);
 }
 
 void sg_levels_destroy(sage_engine *engine)
@@ -260,6 +283,7 @@ void sg_levels_destroy(sage_engine *engine)
     sg_levels *levels = &engine->levels;
     const sage_allocator *allocator = &engine->app.allocator;
     set_current(levels, NULL);
+    sg_levels_drop_origin(levels);
     while (levels->open.count) close_level(levels->open.items[levels->open.count - 1]);
     SG_FREE(allocator, levels->open);
     SG_FREE(allocator, levels->configs);

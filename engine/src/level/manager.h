@@ -45,6 +45,8 @@ typedef struct sg_levels {
     SG_ARRAY(sage_level *) open; // loading or loaded, oldest first
     sage_level *current;
     sg_activation next;
+    sage_level *origin; // loading for the meshes of carried entities, or NULL
+    bool resumed;       // "level:activated" waits, for a world that came from a save
 
     // Set while a class's `activate` runs.
     sage_level *activating;
@@ -73,5 +75,13 @@ void sg_level_destroy(sage_level *level);
 // Makes a loaded spare the current level, and frees the one that was. `for_save` is as in sg_activation.
 // After a failure nothing has changed.
 sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *error);
+
+// ---- origins.c ----
+
+// Whether the world lacks meshes that were carried into it. No step runs meanwhile, as animation reads them.
+bool sg_levels_await_meshes(const sage_engine *engine);
+// One frame's share of loading them.
+void sg_levels_fetch_meshes(sage_engine *engine);
+void sg_levels_drop_origin(sg_levels *levels);
 
 #endif

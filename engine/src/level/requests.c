@@ -122,9 +122,10 @@ bool sage_engine_is_loading(const sage_engine *engine, float *progress)
     for (size_t i = 0; !watched && i < levels->open.count; i++) {
         if (levels->open.items[i]->phase != SG_LEVEL_LOADED) watched = levels->open.items[i];
     }
-    const bool data = sg_data_is_loading(engine);
-    if (progress) *progress = watched ? watched->progress : (float)!data;
-    return watched || data;
+    if (!watched) watched = levels->origin;
+    const bool other = sg_data_is_loading(engine) || sg_levels_await_meshes(engine);
+    if (progress) *progress = watched ? watched->progress : (float)!other;
+    return watched || other;
 }
 
 bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name)

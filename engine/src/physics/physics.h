@@ -44,6 +44,10 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
 sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error);
 bool sg_physics_diff(const void *before, const void *after, sage_difference *difference);
 
+// Right after a save is restored: says who was in each trigger, by `count` pairs of its id and the other's.
+// The next step announces what differs. False if out of memory.
+bool sg_physics_set_overlaps(sg_physics *physics, const sage_id *ids, size_t count);
+
 // Identifies the bits that this build of Jolt computes, by a small scene that runs once in a process. Zero
 // if `physics` is NULL, or if there is no memory for the scene.
 uint64_t sg_physics_fingerprint(const sg_physics *physics);

@@ -174,6 +174,18 @@ bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
     return true;
 }
 
+bool sg_physics_set_overlaps(sg_physics *physics, const sage_id *ids, size_t count)
+{
+    sg_pairs *overlaps = &physics->ledger.overlaps;
+    if (!SG_PHYSICS_RESERVE(physics, ledger.overlaps, count) ||
+        !SG_PHYSICS_RESERVE(physics, overlap_ties, count))
+        return false;
+    for (size_t i = 0; i < count; i++) overlaps->items[i] = (sg_pair){ids[2 * i], ids[2 * i + 1]};
+    overlaps->count = count;
+    sort_without_repeats(overlaps);
+    return true;
+}
+
 // An entity may be a trigger and be in one.
 static void keys_of(const void *record, uint64_t keys[2])
 {

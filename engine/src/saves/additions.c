@@ -1,4 +1,5 @@
-// Spawns the placements that a level has gained into the restored world, so that their hooks see that world.
+// Despawns the placements that a level has lost and spawns those it has gained, in the restored world, so
+// that their hooks see that world.
 #include "saves/merge.h"
 
 #include <sage/core.h>
@@ -55,7 +56,7 @@ typedef struct resetting {
     sage_status status;
 } resetting;
 
-// The level's start already has what the new hooks do to other entities, such as counting themselves. So a
+// The level's start already has what those hooks do to other entities, such as counting themselves. So a
 // field that follows the level gets its value again, now with the ids of the new entities.
 static bool reset_field(void *user, const sg_followed *field)
 {
@@ -79,15 +80,30 @@ static sage_status catch_up(sg_save_merge *merge, const sg_saved_entity *entity,
     return error->status;
 }
 
+static sage_status despawn_removed(const sg_save_merge *merge, bool *any, sage_error *error)
+{
+    for (size_t i = merge->entities.count; i-- > 0;) {
+        if (!merge->entities.items[i].despawns) continue;
+        *any = true;
+        if (!sage_entity_despawn(sage_sim_entity(merge->world->sim, merge->entities.items[i].record.id)))
+            continue;
+        *error = *sage_sim_error(merge->world->sim);
+        return error->status;
+    }
+    return SAGE_OK;
+}
+
 sage_status sg_save_merge_add(sg_save_merge *merge, sage_error *error)
 {
+    bool despawned = false;
+    if (despawn_removed(merge, &despawned, error)) return error->status;
     const uint64_t first_serial = sg_sim_next_serial(merge->world->sim);
     spawned_list list = {0};
     sage_status status = spawn_pending(merge, &list, error);
     if (!status && list.count) claim_offspring(merge, &list, first_serial);
     for (size_t i = 0; !status && i < merge->entities.count; i++) {
         const sg_saved_entity *entity = &merge->entities.items[i];
-        if (entity->fresh && list.count) status = catch_up(merge, entity, error);
+        if (entity->fresh && (list.count || despawned)) status = catch_up(merge, entity, error);
         if (!status && entity->reparented) status = sg_save_merge_attach(merge, entity, error);
     }
     SG_FREE(merge->allocator, list);

@@ -36,41 +36,20 @@ static bool put_changed(json_t *object, const char *name, const sage_field *fiel
     return true;
 }
 
-static uint64_t link_key(size_t from, const sage_behavior *behavior, size_t offset)
-{
-    return sage_hash_u64(sage_hash_string(from, behavior->name), offset);
-}
-
-typedef struct started_state {
-    const sg_changes *changes;
-    size_t index; // in the start
-    const sage_behavior *behavior;
-    char *state;
-} started_state;
-
-// An arrival that a spawn hook found is not there when a load starts the level, so that id counts as changed.
+// An id that the start has no entity for counts as changed.
 static void to_current_id(void *user, sage_id *id)
 {
-    const started_state *at = user;
-    const sg_world *world = at->changes->world;
-    const uint64_t key = link_key(at->index, at->behavior, (size_t)((char *)id - at->state));
-    size_t index, link;
+    const sg_world *world = user;
+    size_t index;
     if (!*id) return;
     const bool known =
-        sg_start_find(&world->start, *id, &index) &&
-        (world->start.entities.items[index].record.id || sg_table_get(&at->changes->links, key, &link));
+        sg_start_find(&world->start, *id, &index) && world->start.entities.items[index].record.id;
     *id = known ? sg_start_current_id(world, index) : SG_NOBODY;
 }
 
 bool sg_changes_begin(sg_changes *changes, sg_world *world)
 {
     *changes = (sg_changes){.world = world};
-    size_t count;
-    const sage_scene_link *links = sage_scene_links(world->scene, &count);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t key = link_key(links[i].from, links[i].behavior, links[i].offset);
-        if (!sg_table_put(&changes->links, &world->allocator, key, i)) return false;
-    }
     for (size_t i = 0; i < world->start.entities.count; i++) {
         if (world->placed[i] &&
             !sg_table_put(&changes->by_id, &world->allocator, sg_id_key(world->placed[i]), i))
@@ -98,9 +77,8 @@ static bool put_start(sg_changes *changes, json_t *json, sage_entity entity, siz
     for (const sage_override *state = record->overrides; state->value; state++) {
         if (!SG_RESERVE(&changes->world->allocator, changes->scratch, state->size)) return false;
         char *started = memcpy(changes->scratch.items, state->value, state->size);
-        started_state at = {changes, index, state->behavior, started};
         sg_visit_value(state->behavior->state, started,
-                       &(sg_reference_visitor){.id = to_current_id, .user = &at});
+                       &(sg_reference_visitor){.id = to_current_id, .user = changes->world});
         const sage_field whole = sg_whole_field(state->behavior->state);
         if (!put_changed(start, state->behavior->name, &whole, started,
                          sage_entity_get(entity, state->behavior)))
@@ -199,7 +177,7 @@ void sg_changes_write_geometries(const sg_changes *changes, sage_writer *writer)
     if (changes->geometries.count) find_sources(changes);
     for (size_t i = 0; i < changes->geometries.count; i++) {
         sg_geometry_source *source = &changes->geometries.items[i];
-        const sage_geometry *geometry = sage_scene_find_geometry(changes->world->scene, source->key);
+        const sage_geometry *geometry = sg_world_find_geometry(changes->world, source->key);
         sage_bounds bounds = sage_bounds_empty();
         for (uint32_t p = 0; geometry && p < geometry->point_count; p++)
             bounds = sage_bounds_union(bounds, (sage_bounds){geometry->points[p], geometry->points[p]});
@@ -215,7 +193,6 @@ void sg_changes_end(sg_changes *changes)
 {
     const sage_allocator *allocator = &changes->world->allocator;
     sg_table_free(&changes->by_id, allocator);
-    sg_table_free(&changes->links, allocator);
     sg_table_free(&changes->by_geometry, allocator);
     SG_FREE(allocator, changes->geometries);
     SG_FREE(allocator, changes->scratch);

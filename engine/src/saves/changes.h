@@ -16,7 +16,6 @@ extern const sage_type sage_type_of_sg_geometry_source;
 typedef struct sg_changes {
     sg_world *world;
     sg_table by_id; // places in the start
-    sg_table links; // the fields that the scene's links set
     SG_ARRAY(sg_geometry_source) geometries;
     sg_table by_geometry;
     SG_ARRAY(char) scratch;

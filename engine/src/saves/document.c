@@ -14,7 +14,7 @@
 // Beyond this many, warnings are only counted.
 #define MAX_LOGGED_WARNINGS 100
 
-SAGE_STRUCT(sg_save_heading, format, game, version, title, summary, saved_at, level, level_hash, classes_hash,
+SAGE_STRUCT(sg_save_heading, format, game, version, title, summary, saved_at, level, level_hash, start_hash,
             tick, step_rate);
 
 sg_save_heading sg_save_heading_of(const sage_app *app)
@@ -168,6 +168,12 @@ static sage_status check_layout(const json_t *root, sage_error *error)
     for (size_t i = 0; i < SAGE_COUNT(lists); i++) {
         if (!json_is_array(json_object_get(root, lists[i])))
             return sage_error_set(error, SAGE_ERROR_CORRUPT, "it has no list \"%s\"", lists[i]);
+    }
+    static const char *const later_lists[] = {"overlaps", "events"};
+    for (size_t i = 0; i < SAGE_COUNT(later_lists); i++) {
+        const json_t *list = json_object_get(root, later_lists[i]);
+        if (list && !json_is_array(list))
+            return sage_error_set(error, SAGE_ERROR_CORRUPT, "\"%s\" must be a list", later_lists[i]);
     }
     if (!json_is_object(json_object_get(root, "hooks")))
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "it has no mapping \"hooks\"");

@@ -18,7 +18,7 @@ typedef struct sg_save_heading {
     char title[SAGE_SAVE_TITLE_SIZE], summary[SAGE_SAVE_SUMMARY_SIZE];
     int64_t saved_at;
     char level[SAGE_LEVEL_NAME_SIZE];
-    uint64_t level_hash, classes_hash, tick;
+    uint64_t level_hash, start_hash, tick;
     uint32_t step_rate;
 } sg_save_heading;
 extern const sage_type sage_type_of_sg_save_heading;

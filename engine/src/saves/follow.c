@@ -20,58 +20,13 @@ bool sg_save_merge_keeps(const sg_saved_entity *entity, const sage_behavior *beh
     return fields && (!json_is_object(fields) || json_object_get(fields, field));
 }
 
-// A start that drew random numbers differs each time, which is no edit of the level.
-static bool is_left_to_chance(const sg_save_merge *merge, const sg_saved_entity *entity)
-{
-    const sg_start_entity *start = &merge->world->start.entities.items[entity->start - 1];
-    const size_t placement = start->owner ? start->owner - 1 : entity->start - 1;
-    const size_t partner = merge->after.partners[placement];
-    if (!start->random || !partner) return false;
-    const sg_identity *before = &merge->before.items[partner - 1], *after = &merge->after.items[placement];
-    return before->place == after->place && before->traits == after->traits;
-}
-
-// The level's own word still counts: its links, and its name and turn for the entity.
-static void release_placed_fields(const sg_save_merge *merge, sg_saved_entity *entity, const json_t *start)
-{
-    static const char *const pose[] = {"rotation", "scale", "parent"};
-    if (entity->start > merge->world->placed_count) return;
-    if (!json_object_get(start, sage_named.name)) json_object_del(entity->kept, sage_named.name);
-    size_t count;
-    const sage_placement *placement = sage_scene_entities(merge->world->scene, &count) + entity->start - 1;
-    const char *fresh = sg_record_state(entity->fresh, &sage_node);
-    for (const sage_override *item = placement->overrides; fresh && item->value; item++) {
-        for (size_t i = 0; item->behavior == &sage_node && i < SAGE_COUNT(pose); i++) {
-            sage_field field;
-            if (!sage_type_find(sage_node.state, pose[i], &field, NULL) && field.offset == item->offset &&
-                memcmp(fresh + item->offset, item->value, item->size) == 0 &&
-                !json_object_get(json_object_get(start, sage_node.name), pose[i]))
-                json_object_del(json_object_get(entity->kept, sage_node.name), pose[i]);
-        }
-    }
-    for (const sage_override *state = entity->fresh->overrides; state->value; state++) {
-        const char *name = state->behavior->name;
-        for (const sage_field *field = state->behavior->state->fields; field && field->name; field++) {
-            if (field->type->kind == SAGE_KIND_ID &&
-                !json_object_get(json_object_get(start, name), field->name))
-                json_object_del(json_object_get(entity->kept, name), field->name);
-        }
-    }
-}
-
 bool sg_save_merge_choose_kept(sg_save_merge *merge, sg_saved_entity *entity)
 {
     if (!entity->json) return true;
     json_t *start = json_object_get(entity->json, "start");
-    if (start && !is_left_to_chance(merge, entity)) {
-        entity->kept = json_incref(start);
-        return true;
-    }
-    entity->kept = json_deep_copy(json_object_get(entity->json, "state"));
-    if (!entity->kept) return false;
-    if (start) release_placed_fields(merge, entity, start);
-    if (merge->save->heading.format == 1) sg_save_merge_relax_format_1(merge, entity);
-    return true;
+    entity->kept = start ? json_incref(start) : json_deep_copy(json_object_get(entity->json, "state"));
+    return entity->kept &&
+           (start || merge->save->heading.format > 1 || sg_save_merge_relax_format_1(merge, entity));
 }
 
 static void translate_id(void *user, sage_id *id)
@@ -150,5 +105,5 @@ bool sg_save_merge_follow(sg_save_merge *merge, sg_saved_entity *entity)
     copying work = {.record = &entity->record};
     if (!sg_save_merge_each_followed(merge, entity, copy_field, &work)) return false;
     if (work.untie) ((sage_joint_state *)sg_record_state(&entity->record, &sage_joint))->tied = false;
-    return is_left_to_chance(merge, entity) || sg_save_merge_extras(merge, entity);
+    return sg_save_merge_extras(merge, entity);
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool is_engine_class(const char *name)
+bool sg_is_level_file_class(const char *name)
 {
     static const char *const names[] = {"LevelNode", "LevelBody", "LevelCompound", "LevelTrigger", NULL};
     return sg_tags_have(names, name);
@@ -110,8 +110,8 @@ static void pair_by_distance(const sg_save_merge *merge, sg_identities *before, 
 {
     for (size_t i = 0, expected = 0; i < before->count; i++, expected++) {
         const sg_identity *old = &before->items[i];
-        const bool vague =
-            !sg_identity_name(old) || !(is_engine_class(old->class_name) || *merge->before.items[i].mesh);
+        const bool vague = !sg_identity_name(old) ||
+                           !(sg_is_level_file_class(old->class_name) || *merge->before.items[i].mesh);
         if (before->partners[i]) {
             expected = before->partners[i] - 1;
         } else if (vague && expected < after->count && !after->partners[expected] &&
@@ -143,9 +143,9 @@ static bool rate(const sg_save_merge *merge, guess *work)
     for (size_t i = 0; i < work->after->count; i++) {
         const sg_identity *identity = &work->after->items[i];
         const bool many = sg_table_get(&work->classes, sage_hash_string(0, identity->class_name), &index);
-        work->likelihoods[i] = is_engine_class(identity->class_name) ? SCENERY
-                               : many                                ? ONE_OF_MANY
-                                                                     : OF_THE_GAME;
+        work->likelihoods[i] = sg_is_level_file_class(identity->class_name) ? SCENERY
+                               : many                                       ? ONE_OF_MANY
+                                                                            : OF_THE_GAME;
         if (*identity->chosen_id &&
             sg_table_get(&work->chosen_ids, sage_hash_string(0, identity->chosen_id), &index))
             work->likelihoods[i] = HAS_ARRIVED;
@@ -221,9 +221,10 @@ static bool pair_views(sg_save_merge *merge, sg_identities *before, sg_identitie
 
 bool sg_save_merge_pair_format_1(sg_save_merge *merge)
 {
-    sg_save_warn(merge->engine, merge->save,
-                 "the level has changed, and a format 1 save does not say what play changed, so its entities "
-                 "keep their saved state");
+    sg_save_warn(
+        merge->engine, merge->save,
+        "the level has changed, and a format 1 save does not say what play changed, so most entities "
+        "keep their saved state");
     sg_identities before, after;
     if (!sg_identities_create(&before, merge->before.count, &merge->stash, merge->allocator) ||
         !sg_identities_create(&after, merge->world->placed_count, &merge->stash, merge->allocator))
@@ -240,44 +241,4 @@ bool sg_save_merge_pair_format_1(sg_save_merge *merge)
         return true;
     }
     return pair_views(merge, &before, &after);
-}
-
-static void release(const sg_saved_entity *entity, const sage_behavior *behavior, const char *field)
-{
-    json_object_del(json_object_get(entity->kept, behavior->name), field);
-}
-
-// Play cannot have cleared a link to an entity that was not there.
-static void release_new_links(const sg_save_merge *merge, const sg_saved_entity *entity)
-{
-    for (const sage_override *state = entity->fresh->overrides; state->value; state++) {
-        const char *saved = sg_record_state(&entity->record, state->behavior);
-        for (const sage_field *field = state->behavior->state->fields; field && field->name; field++) {
-            if (field->type->kind != SAGE_KIND_ID || field->count) continue;
-            sage_id before, now;
-            memcpy(&before, saved + field->offset, sizeof before);
-            memcpy(&now, (const char *)state->value + field->offset, sizeof now);
-            size_t index;
-            if (!before && sg_start_find(&merge->world->start, now, &index) && merge->pending[index])
-                release(entity, state->behavior, field->name);
-        }
-    }
-}
-
-void sg_save_merge_relax_format_1(const sg_save_merge *merge, sg_saved_entity *entity)
-{
-    release_new_links(merge, entity);
-    const char *class_name = entity->record.class_name;
-    if (!is_engine_class(class_name)) return;
-    // No behavior of the game is on these, so their shapes and a trigger's place are taken for the level's.
-    release(entity, &sage_body, "shape");
-    release(entity, &sage_trigger, "shape");
-    release(entity, &sage_trigger, "name");
-    json_object_del(entity->kept, sage_compound.name);
-    const sage_node_state *node = sg_record_state(&entity->record, &sage_node);
-    const sage_node_state *fresh = sg_record_state(entity->fresh, &sage_node);
-    if (strcmp(class_name, "LevelTrigger") != 0 || node->teleports || (node->parent && !fresh->parent))
-        return;
-    static const char *const pose[] = {"position", "rotation", "scale", "parent"};
-    for (size_t i = 0; i < SAGE_COUNT(pose); i++) release(entity, &sage_node, pose[i]);
 }

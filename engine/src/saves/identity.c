@@ -10,7 +10,7 @@
 // Few enough digits for any JSON editor to keep.
 #define HASH_MASK (((uint64_t)1 << 48) - 1)
 
-SAGE_STRUCT(sg_identity, SAGE_ID(id), class_name, chosen_id, path, mesh, place, traits, owner);
+SAGE_STRUCT(sg_identity, SAGE_ID(id), class_name, chosen_id, path, mesh, place, traits, generator, owner);
 
 static bool is_zero(const char *bytes, size_t size)
 {
@@ -51,19 +51,23 @@ static uint64_t hash_tags(const char *const *tags)
     return sum;
 }
 
-uint64_t sg_placed_classes_hash(const sg_world *world)
+static uint64_t hash_record(const sg_entity_record *record)
 {
-    const sage_schema *schema = sage_sim_schema(world->sim);
-    size_t count;
-    const sage_placement *placements = sage_scene_entities(world->scene, &count);
+    uint64_t sum = sage_hash_string(0, record->class_name ? record->class_name : "") +
+                   sage_hash_string(1, record->chosen_id ? record->chosen_id : "") +
+                   hash_tags(record->added_tags);
+    for (const sage_override *state = record->overrides; state && state->value; state++)
+        sum += hash_state(state->behavior, state->value);
+    for (const sage_timer *timer = record->timers; timer && timer->event; timer++)
+        sum += sage_hash_u64(sage_hash_string(timer->ticks, timer->event->name), timer->interval);
+    return sum;
+}
+
+uint64_t sg_start_hash(const sg_start *start)
+{
     uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i && strcmp(placements[i].class_name, placements[i - 1].class_name) == 0) continue;
-        const sage_class *type = sage_schema_find_class(schema, placements[i].class_name);
-        for (const sage_behavior *const *at = type ? type->behaviors : NULL; at && *at; at++) {
-            if (sg_has_state(*at)) hash += hash_state(*at, sage_schema_starting_state(schema, type, *at));
-        }
-    }
+    for (size_t i = 0; i < start->entities.count; i++)
+        hash = sage_hash_u64(hash, hash_record(&start->entities.items[i].record));
     return hash & HASH_MASK;
 }
 
@@ -148,10 +152,10 @@ bool sg_identities_create(sg_identities *list, size_t count, sg_stash *stash, co
     return list->items && list->partners;
 }
 
-bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash)
+static bool describe_first(const sg_world *world, size_t count, sg_identities *list, sg_stash *stash)
 {
     scratch state = {0};
-    bool good = sg_identities_create(list, world->start.entities.count, stash, &world->allocator);
+    bool good = sg_identities_create(list, count, stash, &world->allocator);
     for (size_t i = 0; good && i < list->count; i++) {
         list->items[i].id = world->placed[i];
         if (i < world->placed_count) {
@@ -162,6 +166,21 @@ bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stas
     }
     SG_FREE(&world->allocator, state);
     return good;
+}
+
+bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_stash *stash)
+{
+    return describe_first(world, world->placed_count, list, stash);
+}
+
+bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash)
+{
+    if (!describe_first(world, world->start.entities.count, list, stash)) return false;
+    for (size_t i = 0; i < list->count; i++) {
+        const sg_start_entity *entity = &world->start.entities.items[i];
+        if (entity->drew) list->items[i].generator = entity->generator;
+    }
+    return true;
 }
 
 const char *sg_identity_name(const sg_identity *identity)

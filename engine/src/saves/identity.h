@@ -11,6 +11,7 @@ typedef struct sg_identity {
     char path[SG_PLACEMENT_PATH_SIZE];
     char mesh[SAGE_MESH_KEY_SIZE]; // the one made of its glTF object, if there is one
     uint64_t place, traits;        // hashes of its position, and of what else the level says of it
+    uint64_t generator;            // the state that its hooks drew random numbers from, if they did
     uint32_t owner;                // of offspring: the placement plus one
 } sg_identity;
 extern const sage_type sage_type_of_sg_identity;
@@ -25,9 +26,11 @@ typedef struct sg_identities {
 bool sg_identities_create(sg_identities *list, size_t count, sg_stash *stash,
                           const sage_allocator *allocator);
 bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash);
+// Without the offspring, so it needs no start.
+bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_stash *stash);
 
-// Of the starting state and tags of the classes that the level places.
-uint64_t sg_placed_classes_hash(const sg_world *world);
+// Of all that the level's entities start with, so it tells of changed classes, hooks and data files too.
+uint64_t sg_start_hash(const sg_start *start);
 // Stays the same when the type gains a field that is zero, or its fields are reordered.
 uint64_t sg_hash_by_name(const sage_type *type, const void *value);
 // The last name of its path. NULL if it has no name of its own.

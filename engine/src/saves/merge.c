@@ -42,12 +42,25 @@ static sage_status read_placed(sg_save_merge *merge, sage_error *error)
 static bool pair(sg_save_merge *merge, bool same_level)
 {
     sg_identities *before = &merge->before, *after = &merge->after;
-    const bool format_1 = merge->save->heading.format == 1;
+    if (!sg_identities_of(merge->world, after, &merge->stash)) return false;
+    memset(before->partners, 0, before->count * sizeof *before->partners);
     for (size_t i = 0; same_level && i < before->count && i < merge->world->placed_count; i++) {
         if (!before->items[i].owner) sg_identities_pair(before, i, after, i);
     }
-    if (format_1) return same_level || sg_save_merge_pair_format_1(merge);
+    if (merge->save->heading.format == 1) return same_level || sg_save_merge_pair_format_1(merge);
     return sg_identities_pair_all(before, after, merge->allocator);
+}
+
+// Has each placement draw the random numbers that it drew for the save.
+static bool rerun_start(sg_save_merge *merge)
+{
+    const size_t count = merge->world->placed_count;
+    uint64_t *generators = sg_stash_allocate(&merge->stash, merge->allocator, count + 1, sizeof *generators);
+    for (size_t i = 0; generators && i < count; i++) {
+        if (merge->after.partners[i])
+            generators[i] = merge->before.items[merge->after.partners[i] - 1].generator;
+    }
+    return generators && sg_rerun_begin(&merge->rerun, merge->engine, generators);
 }
 
 // A new placement under a parent that play destroyed gets such an id, and another chance with each edit.
@@ -58,13 +71,15 @@ static bool is_held_back(sage_id id)
 
 sage_status sg_save_merge_begin(sg_save_merge *merge, sage_error *error)
 {
-    if (read_placed(merge, error)) return error->status;
+    if (read_placed(merge, error) || sg_carried_from_json(json_object_get(merge->save->root, "carried"),
+                                                          merge->allocator, &merge->carried, error))
+        return error->status;
     const sg_save_heading *heading = &merge->save->heading;
     const bool same_level = heading->level_hash == sage_scene_hash(merge->world->scene);
-    merge->edited =
-        !same_level || (heading->format > 1 && heading->classes_hash != sg_placed_classes_hash(merge->world));
-    if (!sg_identities_of(merge->world, &merge->after, &merge->stash) || !pair(merge, same_level))
+    if (!pair(merge, same_level) || !rerun_start(merge) || (merge->rerun.placed && !pair(merge, same_level)))
         return sg_save_no_memory(error);
+    merge->edited =
+        !same_level || (heading->format > 1 && heading->start_hash != sg_start_hash(&merge->world->start));
 
     const sg_identities *after = &merge->after;
     merge->placed = sg_stash_allocate(&merge->stash, merge->allocator, after->count + 1, sizeof(sage_id));
@@ -83,14 +98,10 @@ sage_status sg_save_merge_begin(sg_save_merge *merge, sage_error *error)
     return SAGE_OK;
 }
 
-// Whether a placement's offspring are left as saved: this start has none to compare with, or chance chose
-// them.
+// Whether a placement's offspring are left as saved, because this start has none to compare with.
 static bool keeps_offspring(const sg_save_merge *merge, size_t placement)
 {
-    const sg_start_entity *entity = &merge->world->start.entities.items[placement];
-    const sg_identity *before = &merge->before.items[merge->after.partners[placement] - 1];
-    const sg_identity *after = &merge->after.items[placement];
-    return !entity->record.id || (entity->random && before->traits == after->traits);
+    return !merge->world->start.entities.items[placement].record.id;
 }
 
 static bool is_removed(const sg_save_merge *merge, size_t old_index)
@@ -242,8 +253,12 @@ bool sg_save_merge_entities(sg_save_merge *merge)
     sg_save_merge_detach(merge);
     for (size_t i = 0; i < count; i++) {
         const sage_id id = entities[i].record.id;
-        if (entities[i].removed && !SG_APPEND(merge->allocator, merge->free_ids, sg_id_after_despawn(id)))
+        if (entities[i].despawns) {
+            if (find_chosen(merge, entities[i].record.chosen_id)) entities[i].record.chosen_id = NULL;
+        } else if (entities[i].removed &&
+                   !SG_APPEND(merge->allocator, merge->free_ids, sg_id_after_despawn(id))) {
             return false;
+        }
         if (!entities[i].fresh) continue;
         if (!sg_save_merge_follow(merge, &entities[i])) return false;
         sg_save_merge_move(merge, &entities[i]);
@@ -252,12 +267,15 @@ bool sg_save_merge_entities(sg_save_merge *merge)
     return true;
 }
 
-void sg_save_merge_end(sg_save_merge *merge)
+void sg_save_merge_end(sg_save_merge *merge, bool loaded)
 {
+    sg_rerun_end(&merge->rerun, merge->world, loaded);
     const sage_allocator *allocator = merge->allocator;
     for (size_t i = 0; i < merge->entities.count; i++) json_decref(merge->entities.items[i].kept);
     SG_FREE(allocator, merge->entities);
     SG_FREE(allocator, merge->free_ids);
+    sg_carried_assign(&merge->carried, NULL);
+    SG_FREE(allocator, merge->events);
     SG_FREE(allocator, merge->scratch);
     sg_table_free(&merge->before_by_id, allocator);
     sg_table_free(&merge->by_id, allocator);

@@ -5,12 +5,15 @@
 
 #include "saves/changes.h"
 #include "saves/identity.h"
+#include "saves/rerun.h"
+#include "world/carried.h"
 
 typedef struct sg_saved_entity {
     sg_entity_record record; // with every state of its class, in the merge's stash
     const json_t *json;      // NULL for offspring that the level has gained
     size_t start;            // its place in the level's start plus one, or zero
-    bool removed;            // from the level; only its node was read
+    bool removed;            // from the level
+    bool despawns;           // it is removed, once restored. Of any other removed one only the node was read
 
     const sg_entity_record *fresh; // what it follows, or NULL
     json_t *kept;                  // has the fields that stay as saved, by behavior; owned
@@ -27,6 +30,8 @@ typedef struct sg_save_merge {
     sg_stash stash;
     bool edited; // otherwise the save loads exactly as it is
 
+    sg_carried *carried; // or NULL
+    sg_rerun rerun;
     sg_identities before, after;
     sg_table before_by_id;
     sage_id *placed; // what becomes of the world's list
@@ -35,6 +40,7 @@ typedef struct sg_save_merge {
     SG_ARRAY(sg_saved_entity) entities;
     sg_table by_id, by_chosen_id;
     SG_ARRAY(sage_id) free_ids;
+    SG_ARRAY(sage_event) events; // that wait, with their payloads and names in the stash
     SG_ARRAY(char) scratch;
 } sg_save_merge;
 
@@ -46,7 +52,7 @@ sage_status sg_save_merge_begin(sg_save_merge *merge, sage_error *error);
 const char *sg_save_merge_classify(const sg_save_merge *merge, sg_saved_entity *entity);
 // Once the entities and free ids have been read. False if out of memory, as are all the bools below.
 bool sg_save_merge_entities(sg_save_merge *merge);
-void sg_save_merge_end(sg_save_merge *merge);
+void sg_save_merge_end(sg_save_merge *merge, bool loaded);
 // NULL if there is none.
 sg_saved_entity *sg_save_merge_find(const sg_save_merge *merge, sage_id id);
 // The entity that stands for one of the level's start, or zero.
@@ -94,13 +100,18 @@ bool sg_save_merge_references(sg_save_merge *merge);
 
 // ---- additions.c ----
 
-// In the restored world: spawns the new placements.
+// In the restored world: despawns the removed placements, and spawns the new ones.
 sage_status sg_save_merge_add(sg_save_merge *merge, sage_error *error);
 
 // ---- format_1.c: saves that hold only the id of each placement ----
 
 bool sg_save_merge_pair_format_1(sg_save_merge *merge);
+// Whether it is a class that level files give to objects with none.
+bool sg_is_level_file_class(const char *name);
+
+// ---- format_1_fields.c ----
+
 // Takes out of `kept` what such a save shows to be the level's.
-void sg_save_merge_relax_format_1(const sg_save_merge *merge, sg_saved_entity *entity);
+bool sg_save_merge_relax_format_1(sg_save_merge *merge, sg_saved_entity *entity);
 
 #endif

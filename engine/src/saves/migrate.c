@@ -190,6 +190,10 @@ void sage_migration_rename_class(sage_migration *migration, const char *from, co
     json_t *placed;
     json_array_foreach (json_object_get(migration->save->root, "placed"), index, placed)
         replace_text(migration, json_object_get(placed, "class_name"), from, to);
+    const json_t *origins = json_object_get(json_object_get(migration->save->root, "carried"), "origins");
+    json_array_foreach (origins, index, placed)
+        replace_text(migration, json_object_get(json_object_get(placed, "placement"), "class_name"), from,
+                     to);
 }
 
 // `member` is NULL where the list's items are the texts themselves.
@@ -214,6 +218,10 @@ void sage_migration_rename_event(sage_migration *migration, const char *from, co
 {
     rename_in_lists(migration, "timers", "event", from, to);
     rename_in_lists(migration, "start_timers", "event", from, to);
+    size_t index;
+    json_t *event;
+    json_array_foreach (json_object_get(migration->save->root, "events"), index, event)
+        replace_text(migration, json_object_get(event, "event"), from, to);
 }
 
 void sage_migration_rename_level(sage_migration *migration, const char *from, const char *to)
@@ -222,6 +230,13 @@ void sage_migration_rename_level(sage_migration *migration, const char *from, co
     if (strcmp(heading->level, from) == 0 && !sg_text_copy(heading->level, sizeof heading->level, to))
         sage_migration_fail(migration, "a level's name can have at most %zu bytes",
                             sizeof heading->level - 1);
+    const char *key;
+    size_t index;
+    json_t *list, *item;
+    json_object_foreach (json_object_get(migration->save->root, "carried"), key, list) {
+        json_array_foreach (list, index, item)
+            replace_text(migration, json_object_get(item, "level"), from, to);
+    }
 }
 
 // ---- One entity ----

@@ -107,6 +107,7 @@ bool sg_identities_pair_all(sg_identities *before, sg_identities *after, const s
         SG_BY_CLASS | SG_BY_PLACE | SG_BY_TRAITS, // renamed
         SG_BY_NO_NAME | SG_BY_CLASS | SG_BY_PLACE,
         SG_BY_PATH | SG_IF_UNIQUE,
+        SG_BY_CLASS | SG_BY_TRAITS | SG_IF_UNIQUE, // renamed and moved
         SG_BY_OWNER | SG_BY_CHOSEN_ID,
         SG_BY_OWNER | SG_BY_CLASS,
         0,

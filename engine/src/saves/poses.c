@@ -86,7 +86,10 @@ void sg_save_merge_detach(sg_save_merge *merge)
         const sg_saved_entity *parent = sg_save_merge_find(merge, node->parent);
         entity->falls = is_dynamic(&entity->record) || sg_record_state(&entity->record, &sage_character);
         entity->reparented = is_reparented(merge, entity, node);
-        if (entity->removed || entity->reparented || (parent && parent->removed)) detach(merge, entity, node);
+        // One that despawns keeps a parent that will be there, for its hooks to see.
+        const bool orphan = parent && parent->removed && !(parent->despawns && entity->despawns);
+        if (orphan || entity->reparented || (entity->removed && !entity->despawns))
+            detach(merge, entity, node);
     }
 }
 

@@ -75,7 +75,7 @@ static void find_lost_mesh(const translation *work, sage_node_state *node)
 static bool is_lost(const translation *work, const sage_shape *shape)
 {
     return sg_shape_has_geometry(shape) &&
-           !sage_scene_find_geometry(work->merge->world->scene, shape->geometry);
+           !sg_find_geometry(work->merge->world->scene, work->merge->carried, shape->geometry);
 }
 
 typedef struct shape_search {
@@ -164,8 +164,8 @@ static void replace_shape(void *user, sage_shape *shape)
         return;
     }
     *shape = other;
-    // A placed entity's shape is about to follow the level.
-    if (work->entity && work->entity->fresh) return;
+    // A placed entity's shape is about to follow the level, or to go with it.
+    if (work->entity && (work->entity->fresh || work->entity->removed)) return;
     sg_save_warn(work->merge->engine, work->merge->save,
                  "the level no longer has the geometry of a %s's collider, so a simple shape stands in",
                  work->entity ? work->entity->record.class_name : "save hook");
@@ -191,7 +191,7 @@ static void translate_all(translation *work)
     for (size_t i = 0; i < merge->entities.count; i++) {
         work->entity = &merge->entities.items[i];
         for (const sage_override *state = work->entity->record.overrides; state->value; state++) {
-            // A node's family is merged on its own, and a joint does nothing while it names what is gone.
+            // A node's family is merged on its own, and zero would tie a joint to the world.
             sg_reference_visitor visitor = all;
             if (state->behavior == &sage_node || state->behavior == &sage_joint) visitor.id = NULL;
             sg_visit_value(state->behavior->state, (void *)state->value, &visitor);
@@ -199,6 +199,10 @@ static void translate_all(translation *work)
         }
     }
     work->entity = NULL;
+    for (size_t i = 0; i < merge->events.count; i++) {
+        const sage_event *event = &merge->events.items[i];
+        if (event->payload) sg_visit_value(event->type->payload, (void *)event->payload, &all);
+    }
     const sage_save_hook *hooks = merge->engine->app.saves.hooks;
     for (size_t i = 0; hooks && hooks[i].name; i++)
         sg_visit_value(hooks[i].type, merge->save->hook_values[i], &all);

@@ -1,6 +1,7 @@
 // Builds a snapshot from a save and restores it, so that nothing changes until all of it has been read.
 #include "engine/engine.h"
 #include "saves/merge.h"
+#include "saves/waiting.h"
 
 #include <string.h>
 
@@ -11,14 +12,15 @@ typedef struct loader {
     const sage_allocator *allocator;
     sg_save *save;
     sage_error *error;
-    const char *owner; // the class being read, for warnings
+    const char *owner; // what is being read, for warnings; NULL for none
     sg_save_merge merge;
 } loader;
 
 static void warn_dropped(void *user, const char *path)
 {
     loader *in = user;
-    sg_save_warn(in->engine, in->save, "%s no longer has \"%s\", so it is dropped", in->owner, path);
+    if (in->owner)
+        sg_save_warn(in->engine, in->save, "%s no longer has \"%s\", so it is dropped", in->owner, path);
 }
 
 static sage_status read_field(loader *in, sage_field field, void *value, const json_t *json, const char *name)
@@ -60,6 +62,15 @@ static void *room(loader *in, size_t count, size_t size)
     return memory;
 }
 
+static sage_status read_optional_name(loader *in, const json_t *object, const char *key, const char **name)
+{
+    const json_t *json = json_object_get(object, key);
+    if (!json) return SAGE_OK;
+    char *text = room(in, 1, sizeof(name_text));
+    *name = text;
+    return text ? read_name(in, text, json, key) : SAGE_ERROR_MEMORY;
+}
+
 static sage_status read_states(loader *in, const sage_class *entity_class, json_t *states,
                                sg_entity_record *record)
 {
@@ -91,8 +102,8 @@ static sage_status read_states(loader *in, const sage_class *entity_class, json_
     return SAGE_OK;
 }
 
-// Its class may be gone too. Its node is still needed to tell where its children are.
-static sage_status read_removed(loader *in, const json_t *states, sg_entity_record *record)
+// Of a removed entity that the game can no longer read. Its node tells where its children are.
+static sage_status read_node_only(loader *in, const json_t *states, sg_entity_record *record)
 {
     const json_t *json = json_object_get(states, sage_node.name);
     sage_override *overrides = room(in, 2, sizeof *overrides);
@@ -161,27 +172,30 @@ static sage_status adopt(loader *in)
     return in->error->status;
 }
 
-static sage_status read_entity(loader *in, const json_t *json, sg_saved_entity *entity)
+static sage_status read_record(loader *in, const json_t *json, sg_entity_record *record)
 {
-    *entity = (sg_saved_entity){.json = json};
-    sg_entity_record *record = &entity->record;
-    json_t *states = json_object_get(json, "state");
-    in->owner = json_string_value(json_object_get(json, "class"));
-    if (read_member(in, &sage_type_of_sage_id, &record->id, json, "id")) return in->error->status;
-    in->owner = record->class_name = sg_save_merge_classify(&in->merge, entity);
-    if (entity->removed) return read_removed(in, states, record);
     const sage_class *entity_class = sage_schema_find_class(in->engine->schema, record->class_name);
     if (!entity_class)
         return sage_error_set(in->error, SAGE_ERROR_MISMATCH,
                               "the game has no such class, and no migration renames or despawns it");
-    const json_t *chosen = json_object_get(json, "chosen_id");
-    char *chosen_id = chosen ? room(in, 1, sizeof(name_text)) : NULL;
-    record->chosen_id = chosen_id;
-    if ((chosen && (!chosen_id || read_name(in, chosen_id, chosen, "chosen_id"))) ||
-        read_states(in, entity_class, states, record) || read_tags(in, json, record) ||
-        read_timers(in, json, record))
+    if (read_optional_name(in, json, "chosen_id", &record->chosen_id) ||
+        read_states(in, entity_class, json_object_get(json, "state"), record))
         return in->error->status;
-    return SAGE_OK;
+    return read_tags(in, json, record);
+}
+
+static sage_status read_entity(loader *in, const json_t *json, sg_saved_entity *entity)
+{
+    *entity = (sg_saved_entity){.json = json};
+    sg_entity_record *record = &entity->record;
+    if (read_member(in, &sage_type_of_sage_id, &record->id, json, "id")) return in->error->status;
+    record->class_name = sg_save_merge_classify(&in->merge, entity);
+    in->owner = entity->removed ? NULL : record->class_name;
+    const sage_status status = read_record(in, json, record);
+    if (!entity->removed) return status ? status : read_timers(in, json, record);
+    entity->despawns = !status;
+    if (!status || status == SAGE_ERROR_MEMORY) return status;
+    return read_node_only(in, json_object_get(json, "state"), record);
 }
 
 static sage_status fail_at(loader *in, size_t index, const char *class_name)
@@ -200,7 +214,8 @@ static sage_status read_entities(loader *in)
         return sg_save_no_memory(in->error);
     size_t index;
     json_array_foreach (entities, index, json) {
-        if (read_entity(in, json, &SG_PUSH(merge->entities))) return fail_at(in, index, in->owner);
+        if (read_entity(in, json, &SG_PUSH(merge->entities)))
+            return fail_at(in, index, json_string_value(json_object_get(json, "class")));
     }
     json_array_foreach (free_ids, index, json) {
         if (read_field(in, sg_whole_field(&sage_type_of_sage_id), &SG_PUSH(merge->free_ids), json,
@@ -210,17 +225,58 @@ static sage_status read_entities(loader *in)
     return SAGE_OK;
 }
 
+static sage_status read_event(loader *in, const json_t *json)
+{
+    name_text name;
+    if (read_name(in, name, json_object_get(json, "event"), "event")) return in->error->status;
+    sage_event event = {.type = sage_schema_find_event(in->engine->schema, name)};
+    if (!event.type) {
+        sg_save_warn(in->engine, in->save, "the game no longer has the event \"%s\", so it is dropped", name);
+        return SAGE_OK;
+    }
+    in->owner = event.type->name;
+    if (read_optional_name(in, json, "sender_name", &event.sender_name) ||
+        read_optional_name(in, json, "target_name", &event.target_name) ||
+        (json_object_get(json, "sender") &&
+         read_member(in, &sage_type_of_sage_id, &event.sender, json, "sender")) ||
+        (json_object_get(json, "target") &&
+         read_member(in, &sage_type_of_sage_id, &event.target, json, "target")))
+        return in->error->status;
+    if (sg_has_payload(event.type)) {
+        void *payload = room(in, 1, event.type->payload->size);
+        if (!payload || (json_object_get(json, "payload") &&
+                         read_member(in, event.type->payload, payload, json, "payload")))
+            return in->error->status;
+        event.payload = payload;
+    }
+    return SG_APPEND(in->allocator, in->merge.events, event) ? SAGE_OK : sg_save_no_memory(in->error);
+}
+
+static sage_status read_events(loader *in)
+{
+    size_t index;
+    const json_t *json;
+    json_array_foreach (json_object_get(in->save->root, "events"), index, json) {
+        if (read_event(in, json))
+            return sage_error_set(in->error, in->error->status, "events[%zu]: %s", index, in->error->message);
+    }
+    return SAGE_OK;
+}
+
 static sage_status build(loader *in, sg_builder *builder)
 {
     const sg_save_merge *merge = &in->merge;
     for (size_t i = 0; i < merge->entities.count; i++) {
         const sg_saved_entity *entity = &merge->entities.items[i];
-        if (entity->removed || !sg_builder_add(builder, &entity->record)) continue;
+        if ((entity->removed && !entity->despawns) || !sg_builder_add(builder, &entity->record)) continue;
         adopt(in);
         return fail_at(in, i, entity->record.class_name);
     }
     for (size_t i = 0; i < merge->free_ids.count; i++) {
         if (sg_builder_add_free_id(builder, merge->free_ids.items[i])) return adopt(in);
+    }
+    for (size_t i = 0; i < merge->events.count; i++) {
+        if (sg_builder_add_event(builder, &merge->events.items[i])) return adopt(in);
     }
     return SAGE_OK;
 }
@@ -258,36 +314,43 @@ static sage_status replace_world(loader *in, uint64_t random)
     sg_builder *builder = sg_builder_create(sim, in->save->heading.tick, random);
     sage_snapshot *snapshot = builder ? sage_snapshot_create(sim) : NULL;
     sage_status status = snapshot ? build(in, builder) : adopt(in);
+    in->merge.world->loading = &in->merge.carried;
     if (!status && (sg_builder_finish(builder, snapshot) || sage_sim_restore(sim, snapshot)))
         status = adopt(in);
+    in->merge.world->loading = NULL;
     sage_snapshot_destroy(snapshot);
     sg_builder_destroy(builder);
     if (!status) sg_world_remap(in->merge.world, in->merge.placed);
     return status;
 }
 
-// A new placement's spawn hook can still fail once the saved world is in, so the old one is kept until then.
-static sage_status merge_world(loader *in, uint64_t random)
+static sage_status finish_world(loader *in)
 {
-    if (!sg_save_merge_entities(&in->merge) || in->save->out_of_memory) return sg_save_no_memory(in->error);
+    const json_t *overlaps = json_object_get(in->save->root, "overlaps");
+    if ((overlaps && sg_save_restore_overlaps(in->merge.world, overlaps, in->error)) ||
+        (in->merge.edited && sg_save_merge_add(&in->merge, in->error)))
+        return in->error->status;
+    sg_world_remap(in->merge.world, in->merge.placed);
+    return SAGE_OK;
+}
+
+// A new placement's spawn hook can still fail once the saved world is in, so the old one is kept until then.
+static sage_status load_world(loader *in, uint64_t random)
+{
     sage_sim *sim = in->engine->sim;
     sage_snapshot *backup = sage_snapshot_create(sim);
     sage_status status = !backup || sage_sim_snapshot(sim, backup) ? adopt(in) : replace_world(in, random);
     if (!status) {
-        status = sg_save_merge_add(&in->merge, in->error);
-        if (status) {
-            sage_sim_restore(sim, backup);
-        } else {
-            sg_world_remap(in->merge.world, in->merge.placed);
-        }
+        status = finish_world(in);
+        if (status) sage_sim_restore(sim, backup);
     }
     sage_snapshot_destroy(backup);
     return status;
 }
 
-// A recording holds a load as a snapshot from before the placements had their ids, so it gets one from after.
-// Without that a replay is still exact, but puts the level's lights and sounds on other entities.
-static void record_remapping(loader *in)
+// A recording holds a load as a snapshot from before the placements had their ids and the triggers their
+// occupants, so it gets one from after.
+static void record_outcome(loader *in)
 {
     sage_sim *sim = in->engine->sim;
     sage_snapshot *snapshot = sage_snapshot_create(sim);
@@ -304,13 +367,14 @@ static sage_status restore(loader *in)
     const uint32_t step_rate = in->save->heading.step_rate;
     uint64_t random;
     if (read_member(in, &sage_type_of_uint64_t, &random, in->save->root, "random") || read_hooks(in) ||
-        sg_save_merge_begin(&in->merge, in->error) || read_entities(in))
+        sg_save_merge_begin(&in->merge, in->error) || read_entities(in) || read_events(in))
         return in->error->status;
     if (step_rate != sage_sim_step_rate(in->engine->sim))
         sg_save_warn(in->engine, in->save,
                      "it was made at %u steps a second, so its timers run at another pace", step_rate);
-    if (in->save->out_of_memory) return sg_save_no_memory(in->error);
-    return in->merge.edited ? merge_world(in, random) : replace_world(in, random);
+    if ((in->merge.edited && !sg_save_merge_entities(&in->merge)) || in->save->out_of_memory)
+        return sg_save_no_memory(in->error);
+    return load_world(in, random);
 }
 
 sage_status sg_save_restore(sage_engine *engine, sg_save *save, sage_error *error)
@@ -320,7 +384,7 @@ sage_status sg_save_restore(sage_engine *engine, sg_save *save, sage_error *erro
     in.merge = (sg_save_merge){
         .engine = engine, .world = sg_world_of(engine->sim), .allocator = allocator, .save = save};
     const sage_status status = restore(&in);
-    if (!status && engine->recorder && in.merge.world->remapped) record_remapping(&in);
-    sg_save_merge_end(&in.merge);
+    if (!status && engine->recorder) record_outcome(&in);
+    sg_save_merge_end(&in.merge, !status);
     return status;
 }

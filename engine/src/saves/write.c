@@ -2,7 +2,10 @@
 #include "engine/engine.h"
 #include "saves/changes.h"
 #include "saves/identity.h"
+#include "saves/rerun.h"
+#include "saves/waiting.h"
 #include "util/text.h"
+#include "world/carried.h"
 
 #include <string.h>
 
@@ -143,7 +146,7 @@ static json_t *heading_json(const sage_engine *engine, const sage_save_desc *des
     if (storage && storage->now) heading.saved_at = storage->now(storage->user);
     sg_text_copy(heading.level, sizeof heading.level, sage_sim_level(engine->sim));
     heading.level_hash = sage_scene_hash(sage_world_scene(engine->sim));
-    heading.classes_hash = sg_placed_classes_hash(sg_world_of(engine->sim));
+    heading.start_hash = sg_start_hash(&sg_world_of(engine->sim)->start);
     heading.tick = sage_sim_tick(engine->sim);
     heading.step_rate = sage_sim_step_rate(engine->sim);
     return value_json(&sage_type_of_sg_save_heading, &heading);
@@ -175,7 +178,11 @@ static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sg
     if (write_entities(changes, writer, start, error)) return error->status;
     write_text(writer, "\n],\n\"geometries\":[");
     sg_changes_write_geometries(changes, writer);
-    write_text(writer, "\n]}\n");
+    write_member(writer, "\n],\n\"overlaps\":", sg_save_overlaps_json(engine->sim, &engine->app.allocator));
+    write_member(writer, ",\n\"events\":", sg_save_events_json(engine->sim));
+    if (changes->world->carried)
+        write_member(writer, ",\n\"carried\":", sg_carried_to_json(changes->world->carried));
+    write_text(writer, "}\n");
     if (writer->failed) return sg_save_no_memory(error);
     if (writer->size - start <= SAGE_MAX_SAVE_SIZE) return SAGE_OK;
     return sage_error_set(error, SAGE_ERROR_LIMIT, "a save can have at most %d MiB",
@@ -188,8 +195,12 @@ sage_status sg_save_write(sage_engine *engine, const sage_save_desc *desc, sage_
     if (!engine->sim) return sage_error_set(error, SAGE_ERROR_INVALID, "there is no simulation to save");
     const size_t start = writer->size;
     engine->busy++;
+    sg_world *world = sg_world_of(engine->sim);
+    sg_rerun rerun = {0};
+    const bool ready = sg_rerun_begin(&rerun, engine, NULL);
+    sg_rerun_end(&rerun, world, true);
     sg_changes changes;
-    const sage_status status = sg_changes_begin(&changes, sg_world_of(engine->sim))
+    const sage_status status = sg_changes_begin(&changes, world) && ready
                                    ? write_all(engine, desc, &changes, writer, error)
                                    : sg_save_no_memory(error);
     sg_changes_end(&changes);

@@ -13,7 +13,7 @@ const sg_named_mesh *sg_view_find_mesh(sg_view *view, const sg_view_request *req
 {
     if (!*name || !source) return NULL;
     const sg_named_mesh *mesh = sg_mesh_source_find(source, name);
-    if (mesh) return mesh;
+    if (mesh || sg_world_of(request->sim)->awaits_meshes) return mesh;
 
     const uint64_t key = sage_hash_string(0, name);
     size_t unused;

@@ -1,8 +1,11 @@
 // Carries persistent entities from one world into the next.
-#include "world/world.h"
+#include "util/text.h"
+#include "world/carried.h"
 
 #include <sage/internal/hosting.h>
 #include <sage/sage.h>
+
+#include <string.h>
 
 static bool is_carried(sage_entity entity)
 {
@@ -36,34 +39,126 @@ static void loosen(sage_joint_state *joint, const sage_joint_state *before)
     if (!joint->other) joint->tied = false; // its place was in the old world
 }
 
-static sage_status add(sg_builder *builder, sage_sim *into, sage_entity entity, const sage_spawn_point *point)
+typedef struct carrying {
+    const sg_world *from;
+    sg_world *into;
+    sg_mesh_carrier meshes;
+    bool out_of_memory;
+} carrying;
+
+static void carry_geometry(void *user, sage_shape *shape)
 {
-    const sage_allocator *allocator = &sg_world_of(into)->allocator;
+    carrying *work = user;
+    const sage_geometry *geometry = sg_world_find_geometry(work->from, shape->geometry);
+    if (geometry && !sg_world_find_geometry(work->into, shape->geometry))
+        work->out_of_memory |=
+            sg_carried_add_geometry(work->into->carried, geometry, &(sage_error){0}) != SAGE_OK;
+}
+
+static sage_status no_memory(const carrying *work)
+{
+    return sg_sim_raise(work->into->sim, SAGE_ERROR_MEMORY, "out of memory");
+}
+
+static sage_status add(carrying *work, sg_builder *builder, sage_entity entity, const sage_spawn_point *point)
+{
+    const sage_allocator *allocator = &work->into->allocator;
     sg_stash stash = {0};
     const sg_entity_record record = sg_entity_copy(entity, &stash, allocator);
-    sage_status status = stash.failed ? sg_sim_raise(into, SAGE_ERROR_MEMORY, "out of memory") : SAGE_OK;
-    if (!status) {
+    work->out_of_memory = stash.failed;
+    if (!stash.failed) {
         sg_visit_record(&record, &(sg_reference_visitor){.id = forget_other, .user = entity.sim});
+        sg_visit_record(&record, &(sg_reference_visitor){.shape = carry_geometry, .user = work});
         sage_node_state *node = sg_record_state(&record, &sage_node);
         sage_joint_state *joint = sg_record_state(&record, &sage_joint);
+        if (node && !sg_mesh_carrier_add(&work->meshes, node->mesh)) work->out_of_memory = true;
         if (node && !node->parent) make_root(entity, node, point);
         if (joint) loosen(joint, SAGE_GET(entity, sage_joint));
-        status = sg_builder_add(builder, &record);
     }
+    const sage_status status = work->out_of_memory ? no_memory(work) : sg_builder_add(builder, &record);
     sg_stash_free(&stash, allocator);
     return status;
 }
 
+// Notes which placement each of them was, here or in an earlier level. A chosen id says that by itself.
+static bool list_origins(const carrying *work, sg_stash *stash)
+{
+    const sg_world *from = work->from;
+    sg_carried *carried = work->into->carried;
+    const char *level = sage_sim_level(from->sim);
+    for (size_t i = 0; from->carried && i < from->carried->origins.count; i++) {
+        const sg_origin *origin = &from->carried->origins.items[i];
+        if (strcmp(origin->level, level) != 0 &&
+            is_carried(sage_sim_entity(from->sim, origin->placement.id)) &&
+            !SG_APPEND(&carried->allocator, carried->origins, *origin))
+            return false;
+    }
+    sg_identities placed;
+    if (!sg_identities_of_placements(from, &placed, stash)) return false;
+    for (size_t i = 0; i < placed.count; i++) {
+        if (*placed.items[i].chosen_id || !is_carried(sage_sim_entity(from->sim, placed.items[i].id)))
+            continue;
+        sg_origin origin = {.placement = placed.items[i]};
+        sg_text_copy(origin.level, sizeof origin.level, level);
+        if (!SG_APPEND(&carried->allocator, carried->origins, origin)) return false;
+    }
+    return true;
+}
+
+// The level may have been edited since, if there was a save on the way.
+static bool find_own_placements(sg_world *world, sg_stash *stash)
+{
+    static const unsigned rules[] = {SG_BY_PATH | SG_BY_PLACE | SG_BY_TRAITS,
+                                     SG_BY_PATH | SG_BY_PLACE,
+                                     SG_BY_PATH | SG_BY_NAME,
+                                     SG_BY_NAME | SG_BY_CLASS,
+                                     SG_BY_CLASS | SG_BY_PLACE | SG_BY_TRAITS,
+                                     0};
+    const sg_carried *carried = world->carried;
+    sg_identities before, after;
+    if (!sg_identities_create(&before, carried->origins.count, stash, &world->allocator)) return false;
+    before.count = 0;
+    for (size_t i = 0; i < carried->origins.count; i++) {
+        if (strcmp(carried->origins.items[i].level, sage_sim_level(world->sim)) == 0)
+            before.items[before.count++] = carried->origins.items[i].placement;
+    }
+    if (!before.count) return true;
+    if (!sg_identities_of_placements(world, &after, stash) ||
+        !sg_identities_pair_by(&before, &after, rules, &world->allocator))
+        return false;
+    for (size_t i = 0; i < before.count; i++) {
+        if (before.partners[i]) world->placed[before.partners[i] - 1] = before.items[i].id;
+    }
+    return true;
+}
+
+static bool prepare(carrying *work)
+{
+    sg_world *into = work->into;
+    sg_stash stash = {0};
+    into->carried = sg_carried_create(&into->allocator);
+    const bool good = into->carried && sg_mesh_carrier_begin(&work->meshes) && list_origins(work, &stash) &&
+                      find_own_placements(into, &stash);
+    sg_stash_free(&stash, &into->allocator);
+    return good;
+}
+
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error)
 {
+    carrying work = {.from = sg_world_of(from), .into = sg_world_of(into)};
+    work.meshes = (sg_mesh_carrier){.from = work.from, .into = work.into};
     sg_builder *builder = sg_builder_create(into, 0, sg_sim_random_state(into));
     sage_snapshot *snapshot = sage_snapshot_create(into);
-    sage_status status = builder && snapshot ? SAGE_OK : SAGE_ERROR_MEMORY;
+    sage_status status = builder && snapshot && prepare(&work) ? SAGE_OK : no_memory(&work);
     SAGE_EACH (entity, from, .tag = NULL) {
-        if (!status && is_carried(entity)) status = add(builder, into, entity, point);
+        if (!status && is_carried(entity)) status = add(&work, builder, entity, point);
     }
+    const sg_carried *carried = work.into->carried;
+    if (carried && !carried->origins.count && !carried->meshes.count && !carried->geometry_keys.count)
+        sg_carried_assign(&work.into->carried, NULL);
     if (!status) status = sg_builder_finish(builder, snapshot);
     if (!status) status = sage_sim_restore(into, snapshot);
+    sg_mesh_carrier_end(&work.meshes);
     sage_snapshot_destroy(snapshot);
     sg_builder_destroy(builder);
     if (status)

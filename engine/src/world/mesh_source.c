@@ -166,6 +166,22 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
     return SAGE_OK;
 }
 
+bool sg_mesh_source_unseal(sage_mesh_source **source, const sage_allocator *allocator)
+{
+    if (!atomic_load(&(*source)->sealed)) return true;
+    sage_mesh_source *copy = sage_mesh_source_create(allocator, NULL);
+    if (!copy) return false;
+    for (size_t i = copy->groups.count; i < (*source)->groups.count; i++) {
+        const sg_named_mesh *mesh = &(*source)->groups.items[i];
+        if (!sage_mesh_source_add(copy, mesh->key, mesh->parts, mesh->count, NULL)) continue;
+        sage_mesh_source_release(copy);
+        return false;
+    }
+    sage_mesh_source_release(*source);
+    *source = copy;
+    return true;
+}
+
 const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source)
 {
     return source ? source->groups.items : NULL;

@@ -64,31 +64,44 @@ sage_status sg_world_link(sg_world *world, const sage_scene_link *link, sage_err
     return status ? fail_at(world, placement_at(world, link->from), status, error) : SAGE_OK;
 }
 
-static bool is_replaced(const sg_world *world, const sage_placement *placement, sg_arrival arrival)
+static bool has_arrived(const sg_world *world, size_t index, uint64_t first_serial)
 {
+    const sage_entity entity = sage_world_placed(world->sim, index);
+    return entity.id && sage_entity_ref(entity).serial < first_serial;
+}
+
+static bool is_replaced(const sg_world *world, size_t index, sg_arrival arrival, uint64_t first_serial)
+{
+    const sage_placement *placement = placement_at(world, index);
     if (!arrival.from) return false;
+    if (world->placed[index] ||
+        (placement->parent && has_arrived(world, placement->parent - 1, first_serial)))
+        return true;
     const char *taken = arrival.spawn_point;
     if (taken && placement->spawn_point && strcmp(placement->spawn_point, taken) == 0) return true;
     return placement->id && sage_sim_find_id(arrival.from, placement->id).id &&
            sage_sim_find_id(world->sim, placement->id).id;
 }
 
-static sage_status place_all(sg_world *world, sg_arrival arrival, sage_error *error)
+static sage_status place_all(sg_world *world, sg_arrival arrival, uint64_t first_serial, sage_error *error)
 {
     for (size_t i = 0; i < world->placed_count; i++) {
-        const uint64_t random = sg_sim_random_state(world->sim);
-        if (!is_replaced(world, placement_at(world, i), arrival) && sg_world_place(world, i, error))
+        if (arrival.generators) sg_sim_set_random_state(world->sim, arrival.generators[i]);
+        const uint64_t generator = sg_sim_random_state(world->sim);
+        if (!is_replaced(world, i, arrival, first_serial) && sg_world_place(world, i, error))
             return error->status;
         if (!world->start.entities.capacity) continue;
         SG_PUSH(world->start.entities) =
             (sg_start_entity){.record.id = world->placed[i],
-                              .random = random != sg_sim_random_state(world->sim),
+                              .generator = generator,
+                              .drew = generator != sg_sim_random_state(world->sim),
                               .serial_end = sg_sim_next_serial(world->sim)};
     }
     size_t count;
     const sage_scene_link *links = sage_scene_links(world->scene, &count);
     for (size_t i = 0; i < count; i++) {
-        if (sg_world_link(world, &links[i], error)) return error->status;
+        if (!has_arrived(world, links[i].from, first_serial) && sg_world_link(world, &links[i], error))
+            return error->status;
     }
     return SAGE_OK;
 }
@@ -103,10 +116,11 @@ sage_status sg_world_populate(sg_world *world, sg_arrival arrival, bool keep_sta
     if (arrival.from && !sage_sim_first(arrival.from, (sage_query){.tag = SAGE_PERSISTENT}).id)
         arrival.from = NULL;
     if (arrival.from && sg_world_carry(world->sim, arrival.from, point, error)) return error->status;
+    world->start.had_arrivals = arrival.from != NULL;
 
     const uint64_t first_serial = sg_sim_next_serial(world->sim);
     if (!keep_start || SG_RESERVE(&world->allocator, world->start.entities, world->placed_count)) {
-        if (place_all(world, arrival, error)) return error->status;
+        if (place_all(world, arrival, first_serial, error)) return error->status;
         if (sg_start_capture(world, first_serial)) return SAGE_OK;
     }
     return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a world");

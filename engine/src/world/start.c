@@ -15,7 +15,6 @@ static bool copy_entities(sg_world *world, uint64_t first_serial)
         const sg_start_entity offspring = {
             .record = sg_entity_copy(entity, &start->stash, &world->allocator),
             .owner = (uint32_t)owner + 1,
-            .random = placement->random,
         };
         if (entity.id == world->placed[owner]) {
             placement->record = offspring.record;
@@ -36,7 +35,7 @@ bool sg_start_capture(sg_world *world, uint64_t first_serial)
     sage_free(&world->allocator, world->placed);
     world->placed = placed;
     for (size_t i = 0; i < start->entities.count; i++) {
-        placed[i] = start->entities.items[i].record.id;
+        placed[i] = start->entities.items[i].first_id = start->entities.items[i].record.id;
         const sage_id id = sg_start_current_id(world, i);
         if (id && !sg_table_put(&start->by_id, &world->allocator, sg_id_key(id), i)) return false;
     }
@@ -68,6 +67,6 @@ void sg_world_remap(sg_world *world, const sage_id *ids)
     world->remapped = false;
     for (size_t i = 0; i < world->start.entities.count; i++) {
         world->placed[i] = ids[i];
-        world->remapped |= ids[i] != world->start.entities.items[i].record.id;
+        world->remapped |= ids[i] != world->start.entities.items[i].first_id;
     }
 }

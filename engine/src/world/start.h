@@ -8,14 +8,19 @@
 typedef struct sg_start_entity {
     sg_entity_record record; // only the id, if it despawned at once or was replaced by an arrival
     uint32_t owner;          // of offspring: the placement plus one
-    bool random;             // those hooks drew random numbers, so another start may differ
-    uint64_t serial_end;     // of a placement: the first spawn serial after its own
+    sage_id first_id;        // in this world, before any load. The record's ids may be another world's
+
+    // Of a placement.
+    uint64_t generator;  // its state when the placement's turn came
+    bool drew;           // from the generator
+    uint64_t serial_end; // the first spawn serial after its own
 } sg_start_entity;
 
 typedef struct sg_start {
     SG_ARRAY(sg_start_entity) entities; // the placements, then the offspring; empty unless it is kept
     sg_table by_id;
     sg_stash stash;
+    bool had_arrivals; // which its hooks saw, and those of a load will not
 } sg_start;
 
 struct sg_world;

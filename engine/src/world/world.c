@@ -7,6 +7,7 @@
 #include "physics/physics.h"
 #include "saves/saves.h"
 #include "util/containers.h"
+#include "world/carried.h"
 #include "world/format_1.h"
 
 #include <sage/internal/hosting.h>
@@ -29,10 +30,11 @@ typedef struct saved_world {
     void *physics; // or NULL
     bool imported;
     SG_ARRAY(sage_id) placed; // empty unless the world was remapped
+    sg_carried *carried;      // or NULL
 } saved_world;
 
 // The first byte of an exported world.
-enum { HAS_PHYSICS = 1, HAS_PLACED = 2 };
+enum { HAS_PHYSICS = 1, HAS_PLACED = 2, HAS_CARRIED = 4 };
 
 static sage_status step(void *user, sage_sim *sim, sage_error *error)
 {
@@ -75,6 +77,7 @@ static sage_status save(void *user, void **saved, sage_error *error)
     saved_world *kept = reuse(world, saved, error);
     if (!kept) return SAGE_ERROR_MEMORY;
     kept->imported = false;
+    sg_carried_assign(&kept->carried, world->carried);
     const size_t count = world->remapped ? world->start.entities.count : 0;
     if (!SG_RESERVE(&kept->allocator, kept->placed, count))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
@@ -98,8 +101,14 @@ static void restore_placed(sg_world *world, const saved_world *kept)
     world->remapped = kept->placed.count > 0;
     for (size_t i = 0; i < world->start.entities.count; i++) {
         const sage_id id = i < kept->placed.count ? kept->placed.items[i] : 0;
-        world->placed[i] = world->remapped ? id : world->start.entities.items[i].record.id;
+        world->placed[i] = world->remapped ? id : world->start.entities.items[i].first_id;
     }
+}
+
+static void restore_carried(sg_world *world, sg_carried *carried)
+{
+    if (carried && carried != world->carried) world->awaits_meshes = carried->meshes.count > 0;
+    sg_carried_assign(&world->carried, carried);
 }
 
 static sage_status restore(void *user, sage_sim *sim, const void *saved, sage_error *error)
@@ -107,6 +116,7 @@ static sage_status restore(void *user, sage_sim *sim, const void *saved, sage_er
     sg_world *world = user;
     const saved_world *kept = saved;
     if (kept) restore_placed(world, kept);
+    if (kept || world->loading) restore_carried(world, kept ? kept->carried : *world->loading);
     const sage_status status = !kept || kept->imported ? sg_hierarchy_check(sim, error) : SAGE_OK;
     if (status || !world->physics) return status;
     return sg_physics_restore(world->physics, sim, kept ? kept->physics : NULL, error);
@@ -118,15 +128,39 @@ static void release(void *saved)
     const sage_allocator allocator = kept->allocator;
     if (kept->physics) sg_physics_release(kept->physics);
     SG_FREE(&allocator, kept->placed);
+    sg_carried_assign(&kept->carried, NULL);
     sage_free(&allocator, kept);
+}
+
+static void write_carried(const saved_world *kept, sage_writer *writer)
+{
+    sage_writer text = {.allocator = kept->allocator};
+    sg_save_append_json(&text, sg_carried_to_json(kept->carried));
+    sage_write_varint(writer, text.size);
+    if (text.size) sage_write_bytes(writer, text.data, text.size);
+    writer->failed |= text.failed;
+    sage_writer_free(&text);
+}
+
+static sage_status read_carried(saved_world *kept, sage_reader *reader, sage_error *error)
+{
+    const size_t size = sage_read_count(reader);
+    const void *text = sage_read_bytes(reader, size);
+    json_t *json = sg_save_parse_json(text, reader->failed ? 0 : size, 0, error);
+    const sage_status status =
+        json ? sg_carried_from_json(json, &kept->allocator, &kept->carried, error) : error->status;
+    json_decref(json);
+    return status;
 }
 
 static sage_status write_saved(const void *saved, sage_writer *writer, sage_error *error)
 {
     const saved_world *kept = saved;
-    sage_write_u8(writer, (kept->physics ? HAS_PHYSICS : 0) | (kept->placed.count ? HAS_PLACED : 0));
+    sage_write_u8(writer, (kept->physics ? HAS_PHYSICS : 0) | (kept->placed.count ? HAS_PLACED : 0) |
+                              (kept->carried ? HAS_CARRIED : 0));
     if (kept->placed.count) sage_write_varint(writer, kept->placed.count);
     for (size_t i = 0; i < kept->placed.count; i++) sage_write_varint(writer, kept->placed.items[i]);
+    if (kept->carried) write_carried(kept, writer);
     return kept->physics ? sg_physics_write(kept->physics, writer, error) : SAGE_OK;
 }
 
@@ -143,9 +177,12 @@ static sage_status read_saved(void *user, sage_reader *reader, void **saved, sag
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
     for (kept->placed.count = 0; kept->placed.count < count;)
         SG_PUSH(kept->placed) = sage_read_varint(reader);
-    if (reader->failed || parts > (HAS_PHYSICS | HAS_PLACED) || (has_physics && !world->physics)) {
+    if (reader->failed || parts > (HAS_PHYSICS | HAS_PLACED | HAS_CARRIED) ||
+        (has_physics && !world->physics)) {
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's world is damaged");
     }
+    sg_carried_assign(&kept->carried, NULL);
+    if (parts & HAS_CARRIED && read_carried(kept, reader, error)) return error->status;
     if (has_physics) return sg_physics_read(world->physics, reader, &kept->physics, error);
     if (kept->physics) sg_physics_release(kept->physics);
     kept->physics = NULL;
@@ -167,6 +204,7 @@ static void destroy(void *user)
     sage_mesh_source_release(world->meshes);
     sage_free(&allocator, world->placed);
     sg_start_free(&world->start, &allocator);
+    sg_carried_assign(&world->carried, NULL);
     sage_free(&allocator, world);
 }
 
@@ -197,16 +235,20 @@ sage_schema *sage_world_schema_create(const sage_game *game, const sage_allocato
     return sage_schema_create(&whole, allocator, error);
 }
 
-static const sage_geometry *find_geometry(const void *scene, uint64_t key)
+const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key)
 {
-    return sage_scene_find_geometry(scene, key);
+    return sg_find_geometry(world->scene, world->carried, key);
+}
+
+static const sage_geometry *find_geometry(const void *world, uint64_t key)
+{
+    return sg_world_find_geometry(world, key);
 }
 
 static sage_status create_physics(sg_world *world, const sage_schema *schema, uint32_t threads,
                                   sage_error *error)
 {
-    sg_physics_desc desc = {
-        .find_geometry = find_geometry, .user = world->scene, .allocator = world->allocator};
+    sg_physics_desc desc = {.find_geometry = find_geometry, .user = world, .allocator = world->allocator};
     desc.colliders = sage_scene_colliders(world->scene, &desc.collider_count);
     if (!sg_physics_is_used(schema, world->scene)) return SAGE_OK;
     const sage_physics_settings *settings = sage_scene_physics(world->scene);

@@ -20,16 +20,23 @@ typedef struct sg_world {
     size_t placed_count;        // of the placements
     bool remapped;              // a save gave `placed` other ids than the start's
     sg_start start;
-    struct sg_probe *probe; // or NULL
+    struct sg_carried *carried;  // or NULL
+    struct sg_carried **loading; // set while a save is restored: what it has for `carried`
+    bool awaits_meshes;          // it may lack some of the carried ones
+    struct sg_probe *probe;      // or NULL
 } sg_world;
 
 // NULL if the simulation is not a world.
 sg_world *sg_world_of(const sage_sim *sim);
 
-// Where persistent entities come from in a change of level, and where they appear.
+// The scene's, or one that was carried in. NULL if there is none.
+const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key);
+
+// How a world starts. In a change of level: where persistent entities come from, and where they appear.
 typedef struct sg_arrival {
-    sage_sim *from;          // or NULL
-    const char *spawn_point; // or NULL
+    sage_sim *from;             // or NULL
+    const char *spawn_point;    // or NULL
+    const uint64_t *generators; // or NULL: for each placement, the state that its hooks draw from
 } sg_arrival;
 
 // sage_world_create, with the arrivals ahead of the scene's entities. Saves need `keep_start`.
@@ -40,7 +47,8 @@ sage_status sg_world_populate(sg_world *world, sg_arrival arrival, bool keep_sta
 // The two parts of that. The first spawns a placement, unless its parent is gone.
 sage_status sg_world_place(sg_world *world, size_t index, sage_error *error);
 sage_status sg_world_link(sg_world *world, const sage_scene_link *link, sage_error *error);
-// Copies persistent entities into an empty world, with their ids and without running hooks.
+// Copies persistent entities into an empty world, with their ids and without running hooks. One that is back
+// in the level that placed it goes into `placed`.
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error);
 
 // From now on it is only read.
@@ -52,6 +60,8 @@ const char *sg_scene_path(const sage_scene *scene, size_t placement);
 // One for each of the scene's lights.
 const sage_mount *sg_scene_light_mounts(const sage_scene *scene);
 void sg_mesh_source_seal(sage_mesh_source *source);
+// Swaps a sealed source for a copy that can be added to. False if out of memory.
+bool sg_mesh_source_unseal(sage_mesh_source **source, const sage_allocator *allocator);
 
 // Bytes in a placement's path.
 #define SG_PLACEMENT_PATH_SIZE 256

@@ -1,10 +1,6 @@
 // Saves of one version of a level, loaded in the next.
 #include "workshop.h"
 
-#define FLOOR "{mesh: box, collider: box, position: [0, -0.5, 0], scale: [100, 1, 100]},"
-#define assert_at(entity, x, y, z) \
-    assert_true(sage_vec3_distance(sage_node_position(entity), V(x, y, z)) < 0.05F)
-
 static void an_entity_added_at_the_start_leaves_the_others_their_meshes(void **state)
 {
     (void)state;
@@ -531,20 +527,14 @@ static void snapshots_and_recordings_know_which_entity_each_placement_is(void **
     assert_ok(sage_engine_record(w.p.f.engine));
     load_text(&w, played_save());
     steps(&w, 5);
-    sage_writer recording = {0};
-    assert_ok(sage_engine_export_recording(w.p.f.engine, &recording));
 
     open_level(&other, AFTER(1), NULL);
-    assert_ok(sage_engine_replay(other.p.f.engine, recording.data, recording.size));
-    steps(&other, 20);
-    assert_int_equal(sage_engine_tape(other.p.f.engine).mode, SAGE_TAPE_FINISHED);
-    assert_int_equal(hash_of(&other.p), hash_of(&w.p));
+    replay_in(&other, &w);
     assert_int_equal(sage_world_placed(other.p.f.sim, 0).id, named(&other, "New").id);
 
     assert_ok(sage_sim_restore(w.p.f.sim, snapshot));
     assert_int_equal(sage_world_placed(w.p.f.sim, 0).id, named(&w, "New").id);
     sage_snapshot_destroy(snapshot);
-    sage_writer_free(&recording);
     close_level(&other);
     close_level(&w);
 }

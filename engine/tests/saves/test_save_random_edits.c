@@ -84,6 +84,8 @@ SAGE_PRINTF(2) static void print(model *m, const char *format, ...)
 // In a form that both YAML and JSON take, once ' has become ".
 static void print_properties(model *m, const object *o)
 {
+    // No two are alike, or one that is removed and another that is added would read as one.
+    if (o->kind != STATIC) print(m, "'node.outline': %d, ", (int)(o - m->objects) + 1);
     if (o->kind == ITEM) print(m, "'entity': 'Item', 'loot.worth': %d", o->worth);
     if (o->kind == ITEM && o->target) print(m, ", 'loot.target': 'N%d'", m->objects[o->target - 1].name);
     if (o->kind == TRIGGER) print(m, "'trigger': 't%d'", o->worth);
@@ -172,7 +174,7 @@ static void reparent(model *m, object *o)
         o->parent = parent;
 }
 
-// A rename is only recognized if nothing else about the object changes with it.
+// A rename is only recognized if nothing but the object's place changes with it.
 static void rename_some(model *m)
 {
     for (int left = 2; left > 0; left--) {
@@ -192,7 +194,7 @@ static void edit(model *m)
         case 1: take_out(m, o); continue;
         case 2: m->order[a] = m->order[b], m->order[b] = swapped; continue;
         case 3: o->mesh = !o->mesh; break;
-        case 4: o->position = new_place(m); break;
+        case 4: o->position = new_place(m); continue;
         case 5: o->worth = 1 + below(m, 9); break;
         case 6: o->target = pick_item(m); break;
         case 7: reparent(m, o); break;

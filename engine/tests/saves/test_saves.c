@@ -192,7 +192,9 @@ static const damage damages[] = {
     {"\"parent\":0", "\"parent\":1", SAGE_ERROR_CORRUPT, "family"},
     {"[\"brave\"]", "\"brave\"", SAGE_ERROR_CORRUPT, "must be a list"},
     {"\"ticks\":3", "\"ticks\":0", SAGE_ERROR_INVALID, "tick"},
-    {"\n]}", "", SAGE_ERROR_CORRUPT, "line 16"},
+    {"[]}\n", "", SAGE_ERROR_CORRUPT, "line 18"},
+    {"\"events\":[]", "\"events\":{}", SAGE_ERROR_CORRUPT, "\"events\" must be a list"},
+    {"\"overlaps\":[]", "\"overlaps\":[[1]]", SAGE_ERROR_CORRUPT, "overlaps[0]"},
 };
 
 static void a_bad_save_is_refused_with_its_cause_and_the_world_intact(void **state)

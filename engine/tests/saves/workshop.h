@@ -35,7 +35,15 @@ static void loot_spawn(sage_entity self, Loot *state)
     SAGE_SET(judge, tally, total, counted.total + 1);
     SAGE_SET(judge, tally, left, counted.left + 1);
 }
-SAGE_BEHAVIOR(loot, Loot, SAGE_ON_SPAWN(loot_spawn));
+
+static void loot_despawn(sage_entity self, Loot *state)
+{
+    (void)state;
+    const sage_entity judge = sage_sim_find_id(self.sim, "judge");
+    if (!judge.id) return;
+    SAGE_SET(judge, tally, left, SAGE_GET(judge, tally)->left - 1);
+}
+SAGE_BEHAVIOR(loot, Loot, SAGE_ON_SPAWN(loot_spawn), SAGE_ON_DESPAWN(loot_despawn));
 
 typedef struct {
     int32_t guns;
@@ -92,6 +100,10 @@ SAGE_GAME(workshop_game, SAGE_CLASSES(&Item, &Clock, &Judge, &Turret, &Dice, &Wa
     "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}]},"                      \
     "{'primitives':[{'attributes':{'POSITION':0},'indices':2}]}]"
 
+#define FLOOR "{mesh: box, collider: box, position: [0, -0.5, 0], scale: [100, 1, 100]},"
+#define assert_at(entity, x, y, z) \
+    assert_true(sage_vec3_distance(sage_node_position(entity), V(x, y, z)) < 0.05F)
+
 typedef struct workshop {
     player p;
     test_shelf shelf;
@@ -144,8 +156,9 @@ static inline char *as_format_1(char *text)
     free(text);
     json_t *heading = json_object_get(root, "heading");
     json_object_set_new(heading, "format", json_integer(1));
-    json_object_del(heading, "classes_hash");
-    json_object_del(root, "geometries");
+    json_object_del(heading, "start_hash");
+    static const char *const later[] = {"geometries", "events", "overlaps", "carried"};
+    for (size_t i = 0; i < SAGE_COUNT(later); i++) json_object_del(root, later[i]);
     size_t index;
     json_array_foreach (json_object_get(root, "placed"), index, item) {
         if (!json_object_get(item, "owner"))
@@ -188,6 +201,18 @@ static inline size_t count_of(workshop *w, const char *class_name)
 static inline void steps(workshop *w, int count)
 {
     while (count-- > 0) run(&w->p.f, 1);
+}
+
+// Plays in one game what another is recording, to the same end.
+static inline void replay_in(workshop *w, workshop *recorded)
+{
+    sage_writer recording = {0};
+    assert_ok(sage_engine_export_recording(recorded->p.f.engine, &recording));
+    assert_ok(sage_engine_replay(w->p.f.engine, recording.data, recording.size));
+    steps(w, 60);
+    assert_int_equal(sage_engine_tape(w->p.f.engine).mode, SAGE_TAPE_FINISHED);
+    assert_int_equal(hash_of(&w->p), hash_of(&recorded->p));
+    sage_writer_free(&recording);
 }
 
 // Which mesh of its model an entity draws, or -1 for none.

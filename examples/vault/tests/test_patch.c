@@ -84,7 +84,7 @@ static void close_patched(void *user, void *request)
 }
 
 // Takes over a save from after the first two crystals.
-static void win_after_the_patch(sage_writer save, float exit_z)
+static void win_after_the_patch(sage_writer save)
 {
     static const sage_files files = {open_patched, poll_patched, close_patched, NULL};
     Pilot pilot;
@@ -99,7 +99,7 @@ static void win_after_the_patch(sage_writer save, float exit_z)
     assert_int_equal(SAGE_GET(pilot_player(&pilot), quest)->crystals_left, 2);
     assert_int_equal(sage_world_placed(sim, 0).id, sage_sim_first(sim, (sage_query){.name = "Barrel"}).id);
     assert_int_not_equal(sage_world_placed(sim, 0).id, 0);
-    assert_true(sage_node_position(pilot_find(&pilot, "Exit")).z == exit_z);
+    assert_true(sage_node_position(pilot_find(&pilot, "Exit")).z == -15.5F);
     SAGE_EACH (entity, sim, .behavior = &sage_node)
         assert_non_null(
             sage_mesh_source_find(sage_world_meshes(sim), SAGE_GET(entity, sage_node)->mesh, NULL));
@@ -120,16 +120,16 @@ static void a_save_from_before_the_patch_plays_on_to_a_win(void **state)
     pilot_climb_for_crystals(pilot);
     sage_writer save = {0};
     assert_ok(sage_engine_export_save(pilot->engine, NULL, &save));
-    win_after_the_patch(save, -15.5F);
+    win_after_the_patch(save);
 }
 
-// Release 1.0 wrote this file. It cannot say that play never moved the exit, which therefore stays.
+// Release 1.0 wrote this file.
 static void a_save_of_release_1_0_does_too(void **state)
 {
     (void)state;
     char path[1024];
     snprintf(path, sizeof path, "%s/examples/vault/tests/release_1_0.save.json", getenv("SAGE_SOURCE"));
-    win_after_the_patch(read_file(path), -16.5F);
+    win_after_the_patch(read_file(path));
 }
 
 int main(void)

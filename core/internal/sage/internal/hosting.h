@@ -43,6 +43,10 @@ SG_SHARED void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run
 
 // The generator's state.
 SG_SHARED uint64_t sg_sim_random_state(const sage_sim *sim);
+SG_SHARED void sg_sim_set_random_state(sage_sim *sim, uint64_t state);
+// Visits the waiting events that entities have yet to hear, in order. `visit` must not emit.
+SG_SHARED void sg_sim_visit_waiting(const sage_sim *sim, void (*visit)(void *user, const sage_event *event),
+                                    void *user);
 // The serial that the next spawn gets, as in a sage_ref. Serials rise in insertion order.
 SG_SHARED uint64_t sg_sim_next_serial(const sage_sim *sim);
 // Writes up to `capacity` of the recycled ids that spawns will get next, and returns how many there are.
@@ -69,6 +73,8 @@ SG_SHARED void sg_builder_destroy(sg_builder *builder);
 SG_SHARED sage_status sg_builder_add(sg_builder *builder, const sg_entity_record *record);
 // Adds the next of sg_sim_free_ids. Fails with EXISTS, INVALID or MEMORY.
 SG_SHARED sage_status sg_builder_add_free_id(sg_builder *builder, sage_id id);
+// Adds the next waiting event, which only entities hear. Fails as sage_bus_emit does.
+SG_SHARED sage_status sg_builder_add_event(sg_builder *builder, const sage_event *event);
 // Moves the result into `snapshot`. Fails with MISMATCH for a snapshot of another game.
 SG_SHARED sage_status sg_builder_finish(sg_builder *builder, sage_snapshot *snapshot);
 

@@ -1,0 +1,81 @@
+// What persistent entities brought into a world beside their state: the placements that they were, and the
+// meshes and geometry that only another level has. It never changes once a world has it, so snapshots share
+// it.
+#ifndef SG_WORLD_CARRIED_H
+#define SG_WORLD_CARRIED_H
+
+#include "saves/identity.h"
+
+#include <sage/level.h>
+
+#include <jansson.h>
+#include <stdatomic.h>
+
+typedef struct sg_origin {
+    char level[SAGE_LEVEL_NAME_SIZE];
+    sg_identity placement;
+} sg_origin;
+
+// Only says where the mesh is. Once loaded it is in the world's mesh source.
+typedef struct sg_carried_mesh {
+    char key[SAGE_MESH_KEY_SIZE];
+    char level[SAGE_LEVEL_NAME_SIZE];
+    char name[SAGE_NAME_SIZE]; // for messages
+    uint64_t object; // which glTF object it was made of, or zero if `key` is the level's own name for it
+} sg_carried_mesh;
+
+typedef struct sg_carried {
+    sage_allocator allocator;
+    atomic_size_t references;
+    SG_ARRAY(sg_origin) origins;
+    SG_ARRAY(sg_carried_mesh) meshes;
+    SG_ARRAY(uint64_t) geometry_keys;
+    sage_scene *geometry; // has nothing else
+} sg_carried;
+
+// NULL if out of memory.
+sg_carried *sg_carried_create(const sage_allocator *allocator);
+// Puts `carried` in `*slot`, and releases what was there. Either may be NULL.
+void sg_carried_assign(sg_carried **slot, sg_carried *carried);
+// Fails as sage_scene_add_geometry does.
+sage_status sg_carried_add_geometry(sg_carried *carried, const sage_geometry *geometry, sage_error *error);
+// `carried` may be NULL. NULL if neither has it.
+const sage_geometry *sg_find_geometry(const sage_scene *scene, const sg_carried *carried, uint64_t key);
+
+// The form in saves and exported snapshots. NULL if out of memory.
+json_t *sg_carried_to_json(const sg_carried *carried);
+// Fills an empty slot, unless `json` is NULL. Empty it whatever the outcome. Fails with CORRUPT or MEMORY.
+sage_status sg_carried_from_json(const json_t *json, const sage_allocator *allocator, sg_carried **slot,
+                                 sage_error *error);
+
+// ---- carried_meshes.c ----
+
+// The glTF objects of a level that have a mesh of their own. Its key changes when objects are added or
+// reordered, so they go by a hash of their path.
+typedef struct sg_objects {
+    const sage_scene *scene;
+    uint64_t *hashes; // for each placement
+    sg_table by_hash, by_key;
+} sg_objects;
+
+// The meshes on their way from one world to the next. Start from all zero but the two worlds.
+typedef struct sg_mesh_carrier {
+    const sg_world *from;
+    sg_world *into;
+    sg_objects left, reached;
+    sg_table earlier, added; // places in the two worlds' lists, by key
+} sg_mesh_carrier;
+
+// The bools are false if out of memory. End it whatever the outcome.
+bool sg_mesh_carrier_begin(sg_mesh_carrier *carrier);
+// Gives the new world a node's mesh, and may change the key.
+bool sg_mesh_carrier_add(sg_mesh_carrier *carrier, char key[SAGE_MESH_KEY_SIZE]);
+void sg_mesh_carrier_end(sg_mesh_carrier *carrier);
+
+// After a restore: a level whose meshes the world lacks, or NULL.
+const char *sg_world_wanted_level(const sg_world *world);
+// Takes them from it. One that it no longer has draws nothing, with a warning, as do all if `scene` is NULL.
+bool sg_world_take_meshes(sg_world *world, const char *level, const sage_scene *scene,
+                          const sage_mesh_source *meshes);
+
+#endif
