@@ -2,6 +2,7 @@
 #include "assets/assets.h"
 #include "assets/files.h"
 #include "reload/state.h"
+#include "saves/rerun.h"
 
 #include <sage/internal/assets.h>
 #include <sage/internal/data.h>
@@ -74,13 +75,6 @@ void sg_reload_file(sg_reload *reload, const char *path)
 
 // ---- Moving the world ----
 
-// A save in the level that it was made in loads as it is. But spawn hooks may now give that level another
-// start.
-static void count_as_edited(sg_save *save)
-{
-    save->heading.classes_hash = UINT64_MAX;
-}
-
 // Loads the handover's save into the spare level, or with none into the world that `setup` built.
 static sage_status restore_handover(sg_reload *reload, sage_error *error)
 {
@@ -88,7 +82,6 @@ static sage_status restore_handover(sg_reload *reload, sage_error *error)
     sg_save *save = &engine->saves.save;
     const json_t *text = json_object_get(reload->handover, "save");
     sage_status status = sg_save_open(engine, save, json_string_value(text), json_string_length(text), error);
-    count_as_edited(save);
     if (!status && !sg_reload_drop_removed_classes(engine, save->root)) status = sg_save_no_memory(error);
     if (!status)
         status = reload->spare ? sg_levels_swap_in(reload->spare, true, error)
@@ -136,7 +129,6 @@ static sage_status replace_level(sg_reload *reload, sage_error *error)
     sage_writer bytes = {.allocator = engine->app.allocator};
     sage_status status = sg_save_write(engine, NULL, &bytes, error);
     if (!status) status = sg_save_open(engine, &engine->saves.save, bytes.data, bytes.size, error);
-    if (reload->tuning_changed) count_as_edited(&engine->saves.save);
     if (!status) status = sg_levels_swap_in(reload->spare, true, error);
     sg_save_close(&engine->saves.save, &engine->app.allocator);
     sage_writer_free(&bytes);
@@ -197,7 +189,7 @@ static sg_reload_state finish(sg_reload *reload)
     sg_levels *levels = &reload->engine->levels;
     if (!reload->handover) reload->problem = (sage_error){0};
     if (reload->steps_changed) restart_recording(reload->engine);
-    reload->steps_changed = reload->tuning_changed = false;
+    reload->steps_changed = false;
     reload->spare = NULL;
     drop_handover(reload);
     // With other levels open, there is no telling who holds an old asset.
@@ -207,6 +199,8 @@ static sg_reload_state finish(sg_reload *reload)
 
 static sg_reload_state update_data(sg_reload *reload)
 {
+    // While spawn hooks still read the values that the world started from.
+    if (reload->engine->sim && !sg_rerun_without_arrivals(reload->engine)) return SG_RELOAD_LOADING;
     // A file that changes while it is being read is read once more.
     if (!reload->data_loading) reload->data_changed = false;
     bool done;
@@ -216,7 +210,7 @@ static sg_reload_state update_data(sg_reload *reload)
     if (sg_reload_tuning_hash(reload->engine) != before) {
         // Property handlers, the level's class and spawn hooks may all have read it.
         drop_spare(reload);
-        reload->tuning_changed = reload->level_changed = true;
+        reload->level_changed = true;
         restart_recording(reload->engine);
     }
     reload->data_loading = !done;

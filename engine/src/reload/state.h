@@ -10,10 +10,9 @@ struct sg_reload {
     sage_engine *engine;
     bool level_changed, needs_restart;
     bool data_changed, data_loading;
-    bool tuning_changed; // since the level was last read
-    bool steps_changed;  // a file that a recorded step may depend on has been edited
-    sage_level *spare;   // the level being read again
-    json_t *handover;    // until it has been taken over
+    bool steps_changed; // a file that a recorded step may depend on has been edited
+    sage_level *spare;  // the level being read again
+    json_t *handover;   // until it has been taken over
     sage_error problem, data_problem;
 };
 

@@ -74,3 +74,11 @@ void sg_rerun_end(sg_rerun *rerun, sg_world *world, bool keep)
     sg_start_free(&rerun->start, &world->allocator);
     sage_free(&world->allocator, rerun->placed);
 }
+
+bool sg_rerun_without_arrivals(sage_engine *engine)
+{
+    sg_rerun rerun = {0};
+    const bool good = sg_rerun_begin(&rerun, engine, NULL);
+    sg_rerun_end(&rerun, sg_world_of(engine->sim), true);
+    return good;
+}

@@ -18,5 +18,7 @@ typedef struct sg_rerun {
 bool sg_rerun_begin(sg_rerun *rerun, sage_engine *engine, const uint64_t *generators);
 // Puts the former start back, unless `keep`.
 void sg_rerun_end(sg_rerun *rerun, sg_world *world, bool keep);
+// Both, for good, with the same random numbers.
+bool sg_rerun_without_arrivals(sage_engine *engine);
 
 #endif

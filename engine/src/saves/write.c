@@ -195,12 +195,9 @@ sage_status sg_save_write(sage_engine *engine, const sage_save_desc *desc, sage_
     if (!engine->sim) return sage_error_set(error, SAGE_ERROR_INVALID, "there is no simulation to save");
     const size_t start = writer->size;
     engine->busy++;
-    sg_world *world = sg_world_of(engine->sim);
-    sg_rerun rerun = {0};
-    const bool ready = sg_rerun_begin(&rerun, engine, NULL);
-    sg_rerun_end(&rerun, world, true);
+    const bool ready = sg_rerun_without_arrivals(engine);
     sg_changes changes;
-    const sage_status status = sg_changes_begin(&changes, world) && ready
+    const sage_status status = sg_changes_begin(&changes, sg_world_of(engine->sim)) && ready
                                    ? write_all(engine, desc, &changes, writer, error)
                                    : sg_save_no_memory(error);
     sg_changes_end(&changes);

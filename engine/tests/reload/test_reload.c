@@ -399,6 +399,39 @@ TEST(what_a_hook_takes_from_tuning_follows_it_until_play_changes_it)
     end(&s);
 }
 
+TEST(it_does_so_in_a_level_that_something_was_carried_into)
+{
+    session s;
+    begin_with(&s, &old_lamps, BEARER);
+    assert_ok(sage_entity_add_tag(SAGE_SPAWN(sage_engine_sim(s.engine), "Lamp"), SAGE_PERSISTENT));
+    assert_ok(sage_engine_change_level(s.engine, "first.yaml", NULL));
+    play(&s);
+    assert_int_equal(edit(&s, "tuning.yaml", "speed: 2"), SG_RELOAD_DONE);
+    assert_true(*SAGE_GET(hero(&s), bearer) == 20);
+    end(&s);
+}
+
+static void spawn_spark(void *engine, const sage_event *event)
+{
+    (void)event;
+    SAGE_SPAWN(sage_engine_sim(engine), "Spark");
+}
+
+TEST(new_code_does_not_spawn_again_what_a_listener_spawned_on_activation)
+{
+    session s;
+    begin(&s);
+    for (int i = 0; i < 2; i++) {
+        if (i) assert_int_equal(switch_to(&s, &old_game), SG_RELOAD_DONE);
+        sage_bus_on(sage_engine_bus(s.engine), "level:activated", spawn_spark, s.engine);
+        if (!i) assert_ok(sage_engine_activate_level(s.engine, "first.yaml"));
+        play(&s);
+        assert_int_equal(
+            sage_sim_find(sage_engine_sim(s.engine), (sage_query){.class_name = "Spark"}, NULL, 0), 1);
+    }
+    end(&s);
+}
+
 TEST(a_recording_made_across_an_edit_replays_with_the_edited_files)
 {
     static const struct {

@@ -3,7 +3,7 @@
 
 #define PROP(name, mesh, x)                                                                                  \
     "{'name':'" name "','mesh':" #mesh ",'translation':[" #x ",0.5,0],'extras':{'collider':'hull','mass':1}" \
-                                                             "}"
+    "}"
 #define QUARRY PROP("Rock", 1, 0) "," PROP("Rock", 1, 4)
 
 // The second level has a rock of its own, whose mesh has the same key as the first one's.
@@ -135,7 +135,7 @@ static void so_does_a_recording_that_starts_elsewhere(void **state)
     go_to(&w, "field.yaml");
     steps(&w, 5);
     open_both(&other, QUARRY);
-    replay_in(&other, &w);
+    replay_in(&other.p, &w.p);
     assert_int_equal(mesh_of(sage_sim_entity(other.p.f.sim, rock)), 1);
     close_level(&other);
     close_level(&w);

@@ -529,7 +529,7 @@ static void snapshots_and_recordings_know_which_entity_each_placement_is(void **
     steps(&w, 5);
 
     open_level(&other, AFTER(1), NULL);
-    replay_in(&other, &w);
+    replay_in(&other.p, &w.p);
     assert_int_equal(sage_world_placed(other.p.f.sim, 0).id, named(&other, "New").id);
 
     assert_ok(sage_sim_restore(w.p.f.sim, snapshot));

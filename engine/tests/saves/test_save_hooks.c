@@ -156,7 +156,7 @@ static void a_trigger_hears_of_what_an_edit_takes_out_of_it_or_puts_in(void **st
         assert_int_equal(SAGE_GET(named(&w, "Plate"), sage_trigger)->count, i < 2);
         workshop other;
         open_level(&other, edits[i][0], NULL);
-        replay_in(&other, &w);
+        replay_in(&other.p, &w.p);
         close_level(&other);
         close_level(&w);
     }
@@ -290,11 +290,18 @@ static void what_a_listener_does_to_a_new_level_is_not_done_again_to_a_save(void
     assert_ok(SAGE_SET(called(&p, "hero"), motion, pushes, 1));
     const uint64_t saved = hash_of(&p);
     char *text = export_text(&p);
+    assert_ok(sage_engine_record(p.f.engine));
     assert_ok(sage_engine_change_level(p.f.engine, "hall", NULL));
     assert_ok(import_text(&p, text));
     assert_trace(&p.f.trace, "greeted greeted greeted save:loaded");
     assert_int_equal(sage_sim_find(p.f.sim, (sage_query){.class_name = "Plain"}, NULL, 0), 1);
     assert_int_equal(hash_of(&p), saved);
+
+    player viewer = {0};
+    open_game(&viewer, NULL, (sage_app){0});
+    run(&p.f, 3);
+    replay_in(&viewer, &p);
+    end(&viewer.f);
     free(text);
     end(&p.f);
 }

@@ -204,14 +204,14 @@ static inline void steps(workshop *w, int count)
 }
 
 // Plays in one game what another is recording, to the same end.
-static inline void replay_in(workshop *w, workshop *recorded)
+static inline void replay_in(player *p, player *recorded)
 {
     sage_writer recording = {0};
-    assert_ok(sage_engine_export_recording(recorded->p.f.engine, &recording));
-    assert_ok(sage_engine_replay(w->p.f.engine, recording.data, recording.size));
-    steps(w, 60);
-    assert_int_equal(sage_engine_tape(w->p.f.engine).mode, SAGE_TAPE_FINISHED);
-    assert_int_equal(hash_of(&w->p), hash_of(&recorded->p));
+    assert_ok(sage_engine_export_recording(recorded->f.engine, &recording));
+    assert_ok(sage_engine_replay(p->f.engine, recording.data, recording.size));
+    for (int i = 0; i < 60; i++) run(&p->f, 1);
+    assert_int_equal(sage_engine_tape(p->f.engine).mode, SAGE_TAPE_FINISHED);
+    assert_int_equal(hash_of(p), hash_of(recorded));
     sage_writer_free(&recording);
 }
 
