@@ -87,6 +87,21 @@ static void level_change_with_persistent_entities(scaling_watch *watch, size_t n
     stage_destroy(stage);
 }
 
+static void level_change_back_with_placed_objects(scaling_watch *watch, size_t n)
+{
+    Stage *stage = stage_create(n);
+    WRITE_OBJECTS(stage, "'entity':'Prop','node.outline':%zu");
+    stage_write(&stage->yaml, "scene: scene.gltf\n");
+    stage_enter(stage);
+    SAGE_EACH (entity, stage->sim, .tag = NULL)
+        SCALING_REQUIRE(!sage_entity_add_tag(entity, SAGE_PERSISTENT));
+    scaling_start(watch);
+    stage_enter(stage);
+    scaling_stop(watch);
+    SCALING_REQUIRE(sage_sim_find(stage->sim, (sage_query){0}, NULL, 0) == n);
+    stage_destroy(stage);
+}
+
 static void save_of_jointed_bodies(scaling_watch *watch, size_t n)
 {
     Stage *stage = stage_create_empty(n);
@@ -110,6 +125,7 @@ static const scaling_check checks[] = {
     SCALING_CHECK(level_of_spawn_points),
     SCALING_CHECK(level_of_triggers),
     SCALING_CHECK(level_change_with_persistent_entities),
+    SCALING_CHECK(level_change_back_with_placed_objects),
     SCALING_CHECK_AT(save_of_jointed_bodies, 1000),
 };
 
