@@ -160,30 +160,25 @@ int main(int argc, char **argv)
     target_link_libraries(${host} PRIVATE ${parts} ${CMAKE_DL_LIBS})
 endfunction()
 
-# sage-dev-<name>.mjs in the build folder serves the site, and builds sg_live_<name>: the game with hot reload, and
-# with no copy of its assets.
+# sage-dev-<name>.mjs in the build folder serves the site, and builds sg_live_<name>: the game with hot reload, which
+# is linked and not packaged.
 function(sg_add_web_dev)
     set(live "${generated}/live")
-    block()
-        set(assets "")
-        set(arg_ASSETS "${generated}/no assets")
-        sg_add_web_module(sg_live_${name}_wasm "${live}" ${SAGE_DEBUG_TOOLS})
-    endblock()
+    sg_add_web_module(sg_live_${name} "${live}" ${SAGE_DEBUG_TOOLS})
     set(exports create file update problem hand_over take_over)
     list(TRANSFORM exports PREPEND "-Wl,--export=sg_reload_")
-    target_link_options(sg_live_${name}_wasm PRIVATE ${exports})
+    target_link_options(sg_live_${name} PRIVATE ${exports})
     # As a library it comes after the engine's -O2, whose last pass takes most of a link.
-    target_link_libraries(sg_live_${name}_wasm PRIVATE -O1)
-    add_custom_target(sg_live_${name} DEPENDS "${live}/index.js")
+    target_link_libraries(sg_live_${name} PRIVATE -O1)
 
     sg_quote_texts(script "${support}/dev-site.mjs")
-    sg_quote_texts(places "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" sg_live_${name} "${live}" "${module}"
+    sg_quote_texts(places ${name} "${CMAKE_COMMAND}" "${CMAKE_BINARY_DIR}" sg_live_${name} "${live}" "${module}"
         "${CMAKE_CURRENT_SOURCE_DIR}" "${arg_ASSETS}")
     file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/sage-dev-${name}.mjs" @ONLY CONTENT [[
 import { pathToFileURL } from 'node:url';
 
-const [cmake, buildFolder, target, live, module, sources, assets] = [@places@];
+const [name, cmake, buildFolder, target, live, module, sources, assets] = [@places@];
 const { serve } = await import(pathToFileURL(@script@).href);
-await serve({ cmake, buildFolder, target, live, module, sources, assets });
+await serve({ name, cmake, buildFolder, target, live, module, sources, assets });
 ]])
 endfunction()

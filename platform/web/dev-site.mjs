@@ -12,6 +12,7 @@ import { watchFolder } from './watch-folder.mjs';
 
 /**
  * @typedef {object} Project
+ * @property {string} name
  * @property {string} cmake
  * @property {string} buildFolder
  * @property {string} target builds `live`
@@ -23,7 +24,7 @@ import { watchFolder } from './watch-folder.mjs';
 
 const GAME = '\0sage:game';
 const CLIENT = '\0sage:hot-reload';
-const CODE_FILES = ['index.js', 'game.js', 'game.wasm', 'jolt.wasm'];
+const CODE_FILES = ['game.js', 'game.wasm'];
 /** @type {Record<string, string>} */
 const TYPES = { '.js': 'text/javascript', '.wasm': 'application/wasm' };
 const MAX_PROBLEM_LINES = 8;
@@ -124,13 +125,32 @@ function connect(project, server) {
     });
 
     /**
+     * The entry is made here, since packaging the game would hold up each edit.
+     * @param {string} name
+     * @returns {Promise<Buffer | undefined>}
+     */
+    async function findCode(name) {
+        if (name === 'jolt.wasm') return readFile(new URL(name, import.meta.url));
+        if (name !== 'index.js') return builder.files.get(name);
+        return Buffer.from(`import create from './game.js';
+export default {
+    name: ${JSON.stringify(project.name)},
+    create,
+    wasm: new URL('game.wasm', import.meta.url),
+    wasmSize: ${builder.files.get('game.wasm')?.length},
+    joltWasm: new URL('jolt.wasm', import.meta.url),
+};
+`);
+    }
+
+    /**
      * @param {string} address
      * @returns {Promise<Buffer | undefined>}
      */
     async function find(address) {
         const [, kind, ...names] = address.split('/').map(decodeURIComponent);
         if (kind === 'code')
-            return names[0] === String(builder.news.version) ? builder.files.get(names[1] ?? '') : undefined;
+            return names[0] === String(builder.news.version) ? findCode(names[1] ?? '') : undefined;
         // Only what the walk of the folder found, so no address leads out of it.
         const path = names.join('/');
         return kind === 'assets' && assets.has(path) ? readFile(join(project.assets, path)) : undefined;

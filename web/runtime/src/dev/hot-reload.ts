@@ -4,6 +4,7 @@ import type { createGameEngine, Instrumented } from '../create.js';
 import type { Core } from '../engine/core.js';
 import type { Pointer } from '../native/functions.js';
 import { Messages } from './messages.js';
+import { paceDrawing } from './pacing.js';
 import { Reloader } from './reloader.js';
 
 /** Vite's `import.meta.hot`. */
@@ -64,6 +65,8 @@ export class HotReload {
     #carryUntil = this.#handover ? Infinity : 0;
     #work: Promise<void> = Promise.resolve();
     #firstGame: (() => void) | undefined;
+    /** New code that is on its way in needs the time that drawing would take. */
+    #undrawnUntil = 0;
 
     constructor(hot: Hot, create: typeof createGameEngine) {
         this.#hot = hot;
@@ -95,6 +98,7 @@ export class HotReload {
     }
 
     #complain(problem: string): void {
+        this.#undrawnUntil = 0;
         console.error('dev:', problem);
         this.#messages.show('code', problem);
     }
@@ -104,19 +108,22 @@ export class HotReload {
         this.#messages.show('status', building ? 'Building…' : '');
         if (version === this.#version) return;
         this.#version = version;
-        this.#queue(async () => {
-            const built = (await import(/* @vite-ignore */ `${PREFIX}code/${version}/index.js`)) as {
-                default: Game;
-            };
-            const game: Game & Instrumented = {
-                ...built.default,
-                assets: liveAssets,
-                instrument: (engine, core, options) => this.#attach(engine, core, options),
-            };
-            if (this.#game) return this.#switchTo((this.#waiting = game));
-            this.#game = game;
-            this.#firstGame?.();
-        });
+        this.#undrawnUntil = performance.now() + REMOUNT_MS;
+        this.#queue(() => this.#load(version));
+    }
+
+    async #load(version: number): Promise<void> {
+        const built = (await import(/* @vite-ignore */ `${PREFIX}code/${version}/index.js`)) as {
+            default: Game;
+        };
+        const game: Game & Instrumented = {
+            ...built.default,
+            assets: liveAssets,
+            instrument: (engine, core, options) => this.#attach(engine, core, options),
+        };
+        if (this.#game) return this.#switchTo((this.#waiting = game));
+        this.#game = game;
+        this.#firstGame?.();
     }
 
     async #applyFiles(paths: string[]): Promise<void> {
@@ -168,11 +175,13 @@ export class HotReload {
         if (carrying && this.#handover) await reloader.takeOver(this.#handover);
         if (trial) return;
         if (!carrying) this.#handover = null;
-        this.#carryUntil = 0;
+        this.#carryUntil = this.#undrawnUntil = 0;
         this.#running = reloader;
         this.#options = options;
         this.#messages.show('file', reloader.problem);
         this.#keepCheckpoints(engine, reloader);
+        // A game that runs its own frames expects each to be drawn.
+        if (!options.manual) paceDrawing(engine, () => performance.now() < this.#undrawnUntil);
         core.ended.addEventListener('abort', () => this.#ended(reloader, core.native.crash));
     }
 
