@@ -127,10 +127,9 @@ function connect(project, server) {
     /**
      * The entry is made here, since packaging the game would hold up each edit.
      * @param {string} name
-     * @returns {Promise<Buffer | undefined>}
+     * @returns {Buffer | undefined}
      */
-    async function findCode(name) {
-        if (name === 'jolt.wasm') return readFile(new URL(name, import.meta.url));
+    function findCode(name) {
         if (name !== 'index.js') return builder.files.get(name);
         return Buffer.from(`import create from './game.js';
 export default {
@@ -138,7 +137,7 @@ export default {
     create,
     wasm: new URL('game.wasm', import.meta.url),
     wasmSize: ${builder.files.get('game.wasm')?.length},
-    joltWasm: new URL('jolt.wasm', import.meta.url),
+    joltWasm: new URL('../../jolt.wasm', import.meta.url),
 };
 `);
     }
@@ -149,6 +148,7 @@ export default {
      */
     async function find(address) {
         const [, kind, ...names] = address.split('/').map(decodeURIComponent);
+        if (kind === 'jolt.wasm') return readFile(new URL(kind, import.meta.url));
         if (kind === 'code')
             return names[0] === String(builder.news.version) ? findCode(names[1] ?? '') : undefined;
         // Only what the walk of the folder found, so no address leads out of it.

@@ -9,7 +9,7 @@ const SETTLING_MS = 80;
 const SETTLING_IF_EMPTY_MS = 1000;
 const MAX_DEPTH = 16;
 const EDITORS_OWN = /^[.#]|~$/;
-const SOURCE = /\.(c|h|cpp|hpp|inc|cmake)$|^CMakeLists\.txt$/;
+const SOURCE = /\.(c|h|cpp|cc|cxx|hpp|hh|inc|cmake)$|^CMakeLists\.txt$/;
 
 /**
  * @param {string} root

@@ -23,7 +23,7 @@ typedef SG_ARRAY(sg_data_file *) sg_data_files;
 
 // ---- files.c ----
 
-// Starts to load the app's list. The engine has the cause of a failure.
+// Loads the app's list, as far as its files have arrived. The engine has the cause of a failure.
 sage_status sg_data_create(sage_engine *engine);
 void sg_data_destroy(sage_engine *engine);
 // At the start of a frame: moves each load on, and fills the structs of the files that have arrived.

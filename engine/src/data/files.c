@@ -84,15 +84,6 @@ sage_status sage_engine_load_data(sage_engine *engine, const sage_data_file *fil
     return SAGE_OK;
 }
 
-sage_status sg_data_create(sage_engine *engine)
-{
-    sage_status status = SAGE_OK;
-    for (const sage_data_file *file = engine->app.data_files; !status && file && (file->path || file->value);
-         file++)
-        status = sage_engine_load_data(engine, file);
-    return status;
-}
-
 void sg_data_destroy(sage_engine *engine)
 {
     for (size_t i = 0; i < engine->data_files.count; i++) free_file(engine, engine->data_files.items[i]);
@@ -151,6 +142,30 @@ static sage_status advance(sage_engine *engine, sg_data_file *file, sage_error *
                               "%s: another engine has other values in this struct; give each its own",
                               file->path);
     return sg_data_commit(engine, file, error);
+}
+
+// Reads for as long as bytes come, so that `setup` sees the values. The first frame meets a failure again.
+static void read_at_once(sage_engine *engine, sg_data_file *file)
+{
+    sage_error error;
+    sage_status status;
+    size_t before;
+    do {
+        before = file->read.state.size;
+        status = advance(engine, file, &error);
+    } while (!status && file->loading && file->read.state.size > before);
+    if (status) close_reads(engine, file);
+}
+
+sage_status sg_data_create(sage_engine *engine)
+{
+    sage_status status = SAGE_OK;
+    for (const sage_data_file *file = engine->app.data_files; !status && file && (file->path || file->value);
+         file++)
+        status = sage_engine_load_data(engine, file);
+    for (size_t i = 0; !status && i < engine->data_files.count; i++)
+        read_at_once(engine, engine->data_files.items[i]);
+    return status;
 }
 
 void sg_data_update(sage_engine *engine)

@@ -31,8 +31,13 @@ static sage_status read_root(const sage_data_file *file, const json_t *root, con
                    error);
 }
 
-// For the JSON that libyaml refuses, such as an emoji escaped as a surrogate pair, and for JSON's own words
-// on a syntax error.
+static const char *advise(const json_error_t *fault)
+{
+    return strstr(fault->text, "near '/'")   ? "; JSON has no comments"
+           : strstr(fault->text, "near '`'") ? "; remove the ``` lines around the text"
+                                             : "";
+}
+
 static sage_status read_strict_json(const sage_data_file *file, const char *text, size_t size, void *value,
                                     sage_error *error)
 {
@@ -40,8 +45,8 @@ static sage_status read_strict_json(const sage_data_file *file, const char *text
     json_error_t fault;
     json_t *root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &fault);
     if (!root)
-        return sage_error_set(error, SAGE_ERROR_CORRUPT, "%s:%d:%d: bad JSON: %s", file->path, fault.line,
-                              fault.column, fault.text);
+        return sage_error_set(error, SAGE_ERROR_CORRUPT, "%s:%d:%d: bad JSON: %s%s", file->path, fault.line,
+                              fault.column, fault.text, advise(&fault));
     const sage_status status = read_root(file, root, NULL, value, error);
     json_decref(root);
     return status;
@@ -50,7 +55,11 @@ static sage_status read_strict_json(const sage_data_file *file, const char *text
 sage_status sg_data_parse(const sage_data_file *file, const void *bytes, size_t size, void *value,
                           const sage_allocator *allocator, sage_error *error)
 {
-    // JSON is read as YAML too, which gives each value a line and column.
+    // YAML would refuse some of JSON's strings, and fold the line breaks in others.
+    const bool is_json = sg_path_has_suffix(file->path, ".json");
+    sage_error as_json = {0};
+    if (is_json && !read_strict_json(file, bytes, size, value, &as_json)) return SAGE_OK;
+    // But it gives a bad value a line and column, and forgives a trailing comma.
     sg_yaml *yaml = sg_yaml_create(bytes, size, allocator);
     if (!yaml) return sage_error_set(error, SAGE_ERROR_MEMORY, "%s: out of memory", file->path);
     float progress;
@@ -59,8 +68,8 @@ sage_status sg_data_parse(const sage_data_file *file, const void *bytes, size_t 
     sage_status status = sg_yaml_advance(yaml, SIZE_MAX, &progress, &place, &cause);
     if (!status)
         status = read_root(file, sg_yaml_root(yaml), yaml, value, error);
-    else if (status == SAGE_ERROR_CORRUPT && sg_path_has_suffix(file->path, ".json"))
-        status = read_strict_json(file, bytes, size, value, error);
+    else if (status == SAGE_ERROR_CORRUPT && is_json)
+        status = sage_error_set(error, as_json.status, "%s", as_json.message);
     else
         fail_at(file->path, place, &cause, error);
     sg_yaml_destroy(yaml);

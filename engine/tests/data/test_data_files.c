@@ -45,9 +45,9 @@ typedef struct rig {
 } rig;
 
 // With no path there is no data file, and with no text the file is missing.
-static void rig_open_on(rig *r, Tuning *tuning, const char *path, const char *text)
+static void rig_open_on(rig *r, Tuning *tuning, unsigned delay, const char *path, const char *text)
 {
-    *r = (rig){.tuning = {.speed = 1, .lives = 3}};
+    *r = (rig){.shelf.delay = delay, .tuning = {.speed = 1, .lives = 3}};
     r->files = test_shelf_files(&r->shelf);
     test_shelf_text(&r->shelf, "field.yaml", "entities: [{class: Walker, id: walker}]");
     if (text) test_shelf_text(&r->shelf, path, text);
@@ -64,7 +64,7 @@ static void rig_open_on(rig *r, Tuning *tuning, const char *path, const char *te
 
 static void rig_open(rig *r, const char *path, const char *text)
 {
-    rig_open_on(r, &r->tuning, path, text);
+    rig_open_on(r, &r->tuning, 0, path, text);
 }
 
 static sage_status settle(rig *r)
@@ -127,6 +127,8 @@ TEST(a_bad_file_names_its_place_changes_nothing_and_starts_no_level)
         {"t.yaml", "# nothing\n", "t.yaml: the file is empty"},
         {"t.json", "{\"speed\": 9,\n \"hard\": 2}", "t.json:2:2: hard is \"2\", but must be true, false"},
         {"t.json", "{\"speed\": 9,\n \"hard\": true", "t.json:2:13: bad JSON"},
+        {"t.json", "// fast\n{\"speed\": 9}", "JSON has no comments"},
+        {"t.json", "```json\n{\"speed\": 9}\n```", "remove the ``` lines"},
         {"t.yaml", NULL, "t.yaml: "}};
     for (size_t i = 0; i < SAGE_COUNT(files); i++) {
         rig r;
@@ -142,11 +144,43 @@ TEST(a_bad_file_names_its_place_changes_nothing_and_starts_no_level)
     }
 }
 
+static sage_status note_lives(sage_engine *engine, void *user, sage_error *error)
+{
+    (void)engine, (void)error;
+    Tuning *tuning = user;
+    tuning[1].lives = tuning[0].lives;
+    return SAGE_OK;
+}
+
+TEST(setup_sees_the_values_of_a_file_on_disk)
+{
+    FILE *file = fopen("early.yaml", "w");
+    assert_non_null(file);
+    fprintf(file, "#%*s\nlives: 9\n", 3 << 20, "more than one read takes");
+    assert_int_equal(fclose(file), 0);
+    Tuning tuning[2] = {0};
+    const sage_app app = {
+        .user = tuning,
+        .setup = note_lives,
+        SAGE_DATA_FILES({.path = "early.yaml", .type = &sage_type_of_Tuning, .value = tuning})};
+    sage_engine_destroy(sage_engine_create(&app, NULL, NULL));
+    remove("early.yaml");
+    assert_int_equal(tuning[1].lives, 9);
+}
+
+TEST(json_keeps_the_characters_that_yaml_takes_for_line_breaks)
+{
+    rig r;
+    rig_open(&r, "t.json", "{\"title\": \"a\xE2\x80\xA8 b \xC2\x85 c\"}");
+    assert_ok(settle(&r));
+    assert_string_equal(r.tuning.title, "a\xE2\x80\xA8 b \xC2\x85 c");
+    rig_close(&r);
+}
+
 TEST(no_simulation_starts_before_a_late_file)
 {
     rig r;
-    rig_open(&r, "t.yaml", "start: [7, 0, 0]");
-    r.shelf.delay = 30;
+    rig_open_on(&r, &r.tuning, 30, "t.yaml", "start: [7, 0, 0]");
     assert_ok(sage_engine_start(r.engine));
     assert_ok(sage_engine_frame(r.engine, 0));
     sage_scene *scene = sage_scene_create(NULL, NULL);
@@ -184,10 +218,10 @@ TEST(a_later_engine_starts_from_the_defaults)
 {
     Tuning shared = {.lives = 3};
     rig r;
-    rig_open_on(&r, &shared, "t.yaml", "lives: 9");
+    rig_open_on(&r, &shared, 0, "t.yaml", "lives: 9");
     assert_ok(settle(&r));
     rig_close(&r);
-    rig_open_on(&r, &shared, "t.yaml", "speed: 2");
+    rig_open_on(&r, &shared, 0, "t.yaml", "speed: 2");
     assert_ok(settle(&r));
     assert_true(shared.lives == 3 && shared.speed == 2);
     rig_close(&r);
@@ -197,12 +231,12 @@ TEST(engines_share_a_struct_only_with_the_same_values)
 {
     Tuning shared = {.lives = 3};
     rig first, same, other;
-    rig_open_on(&first, &shared, "t.yaml", "lives: 9");
+    rig_open_on(&first, &shared, 0, "t.yaml", "lives: 9");
     assert_ok(settle(&first));
-    rig_open_on(&same, &shared, "t.yaml", "{\"lives\": 9}");
+    rig_open_on(&same, &shared, 0, "t.yaml", "{\"lives\": 9}");
     assert_ok(settle(&same));
     rig_close(&first);
-    rig_open_on(&other, &shared, "t.yaml", "{}");
+    rig_open_on(&other, &shared, 0, "t.yaml", "{}");
     assert_status(settle(&other), SAGE_ERROR_EXISTS);
     assert_contains(sage_engine_fault(other.engine)->message, "t.yaml: another engine");
     assert_int_equal(shared.lives, 9);
@@ -282,8 +316,7 @@ static sage_writer record(const char *path, const char *text)
 static void replay(const sage_writer *bytes, const char *path, const char *text, const char *refusal)
 {
     rig r;
-    rig_open(&r, path, text);
-    r.shelf.delay = 4;
+    rig_open_on(&r, &r.tuning, 60, path, text);
     assert_ok(sage_engine_replay(r.engine, bytes->data, bytes->size));
     if (path) assert_status(reload(&r, NULL), SAGE_ERROR_REFUSED);
     assert_ok(sage_engine_start(r.engine));
@@ -319,8 +352,7 @@ static sage_sim *make_room(match *m, const match_quirk *quirk)
 static void join(match *m, const char *text, const char *refusal)
 {
     rig r;
-    rig_open(&r, "t.yaml", text);
-    r.shelf.delay = 10;
+    rig_open_on(&r, &r.tuning, 15, "t.yaml", text);
     const sage_connect_desc desc = {.client.transport = sage_link_client_end(match_link(m))};
     assert_ok(sage_engine_connect(r.engine, &desc));
     assert_ok(sage_engine_start(r.engine));

@@ -36,7 +36,8 @@ static bool ends_with(const char *name, const char *end)
 
 static bool is_source(const char *name)
 {
-    static const char *const ends[] = {".c", ".h", ".cpp", ".hpp", ".inc", ".cmake", "CMakeLists.txt"};
+    static const char *const ends[] = {".c",   ".h",  ".cpp", ".cc",    ".cxx",
+                                       ".hpp", ".hh", ".inc", ".cmake", "CMakeLists.txt"};
     for (size_t i = 0; i < SAGE_COUNT(ends); i++)
         if (ends_with(name, ends[i])) return true;
     return false;

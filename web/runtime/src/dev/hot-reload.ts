@@ -118,6 +118,8 @@ export class HotReload {
         };
         const game: Game & Instrumented = {
             ...built.default,
+            // So that it is compiled once.
+            joltWasm: this.#game?.joltWasm ?? built.default.joltWasm,
             assets: liveAssets,
             instrument: (engine, core, options) => this.#attach(engine, core, options),
         };

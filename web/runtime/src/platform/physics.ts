@@ -9,7 +9,7 @@ import { download } from './download.js';
 const STATES = { pending: 0, ready: 1, failed: -1 };
 
 // Engines of one game share Jolt's compiled code.
-const compiled = new WeakMap<Game, WebAssembly.Module>();
+const compiled = new WeakMap<URL, WebAssembly.Module>();
 
 /** Loads Jolt when it is first needed, so that a game without physics never downloads it. */
 export class PhysicsLoader {
@@ -48,8 +48,8 @@ export class PhysicsLoader {
         const { game, options } = this;
         if (options.joltWasm) return WebAssembly.compile(options.joltWasm);
         const module =
-            compiled.get(game) ?? (await WebAssembly.compile(await download(game.joltWasm, signal)));
-        compiled.set(game, module);
+            compiled.get(game.joltWasm) ?? (await WebAssembly.compile(await download(game.joltWasm, signal)));
+        compiled.set(game.joltWasm, module);
         return module;
     }
 
