@@ -12,4 +12,4 @@ add_library(strict_live STATIC parts/tally.c)
 
 add_custom_target(strict-dev COMMAND "${CMAKE_COMMAND}" -E touch made.h)
 add_dependencies(strict_game strict-dev)
-target_include_directories(strict_game PRIVATE "${PROJECT_BINARY_DIR}")
+target_compile_options(strict_game PRIVATE "--include=${PROJECT_BINARY_DIR}/made.h")

@@ -1,5 +1,7 @@
 #include "web.h"
 
+#include <sage/internal/assets.h>
+
 #include <malloc.h>
 
 enum { VOICES = 64 };
@@ -80,6 +82,15 @@ const char *sg_web_name(void)
 {
     const sage_app *app = sg_web_app;
     return app->name ? app->name : app->game ? app->game->name : NULL;
+}
+
+const char *sg_web_data_path(uint32_t index)
+{
+    static char path[SAGE_PATH_SIZE];
+    const sage_data_file *file = sg_web_app->data_files;
+    for (; file && file->path && index; index--) file++;
+    // Making the engine will report a bad one.
+    return file && file->path && !sg_path_resolve(NULL, file->path, path, NULL) ? path : NULL;
 }
 
 size_t sg_web_memory_in_use(void)

@@ -46,6 +46,8 @@ void sg_web_destroy(sg_web_host *host);
 sage_schema *sg_web_create_schema(sage_error *error);
 // The name that the game's saves go under.
 const char *sg_web_name(void);
+// The path of each of the app's data files, until the next call, and then NULL.
+const char *sg_web_data_path(uint32_t index);
 size_t sg_web_memory_in_use(void);
 sage_debug *sg_web_create_debug(sage_engine *engine, sage_error *error);
 

@@ -87,11 +87,13 @@ export async function createGameEngine(
         const callbacks = new Callbacks(native);
         const name = native.memory.optionalString(native.c.sg_web_name()) ?? game.name;
         const storage = await provideStorage(native, options.database ?? `sage:${name}`, ended);
-        await new PhysicsLoader(native, callbacks, game, options, ended).loadIfClassesNeedIt();
+        await Promise.all([
+            new PhysicsLoader(native, callbacks, game, options, ended).loadIfClassesNeedIt(),
+            provideFiles(native, game, options, ended),
+        ]);
         options.signal?.throwIfAborted();
 
         provideLog(native, callbacks, options.onLog);
-        provideFiles(native, game, options.assets, ended);
         const page = canvas && {
             display: new CanvasDisplay(canvas, native, ended, options.maxPixelRatio),
             speaker: new Speaker(native, ended),

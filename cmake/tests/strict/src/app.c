@@ -1,7 +1,5 @@
 #include <sage/sage.h>
 
-#include "made.h"
-
 extern const sage_class Crate;
 static SAGE_GAME(strict, SAGE_CLASSES(&Crate));
 

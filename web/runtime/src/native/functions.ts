@@ -19,6 +19,7 @@ export interface Functions {
     sg_physics_has_classes(schema: P): Flag;
     sage_schema_destroy(schema: P): void;
     sg_web_name(): P;
+    sg_web_data_path(index: number): P;
     sg_web_memory_in_use(): number;
     sg_web_subscribe(token: P, bus: P, id: P, subscriptions: P, callback: number): void;
     sg_web_add_callback(engine: P, eachStep: boolean, callback: number): bigint;

@@ -35,14 +35,15 @@ async function read(
     return download(url, signal, progress);
 }
 
-/** The platform's `sage_files`. */
-export function provideFiles(
+/** The platform's `sage_files`. It fetches the app's data files first, so that `setup` sees their values. */
+export async function provideFiles(
     native: Native,
     game: Game,
-    source: EngineOptions['assets'],
+    { assets: source, signal: givenUp }: EngineOptions,
     ended: AbortSignal,
-): void {
+): Promise<void> {
     const requests = new Map<number, Request>();
+    const early = new Map<string, number>();
     let last = 0;
     ended.addEventListener('abort', () => requests.forEach((request) => request.abort.abort()));
 
@@ -61,12 +62,18 @@ export function provideFiles(
         }
     }
 
+    function open(path: string): Promise<void> {
+        const request = { abort: new AbortController(), size: 0, expected: 0, bytes: 0 };
+        requests.set(++last, request);
+        return fill(request, path);
+    }
+
     native.provide({
-        sg_js_file_open(_: Pointer, path: Pointer): number {
-            const request = { abort: new AbortController(), size: 0, expected: 0, bytes: 0 };
-            requests.set(++last, request);
-            void fill(request, native.memory.string(path));
-            return last;
+        sg_js_file_open(_: Pointer, at: Pointer): number {
+            const path = native.memory.string(at);
+            const handle = early.get(path);
+            if (!early.delete(path)) void open(path);
+            return handle ?? last;
         },
         sg_js_file_poll(_: Pointer, handle: number, state: Pointer, error: Pointer): number {
             const { failure, bytes, size, expected } = requests.get(handle) as Request;
@@ -80,5 +87,16 @@ export function provideFiles(
             request.abort.abort();
             native.c.free(request.bytes);
         },
+    });
+
+    givenUp?.throwIfAborted();
+    const arrivals: Promise<void>[] = [];
+    for (let path; (path = native.memory.optionalString(native.c.sg_web_data_path(arrivals.length)));) {
+        arrivals.push(open(path));
+        early.set(path, last);
+    }
+    await new Promise((resolve) => {
+        givenUp?.addEventListener('abort', resolve, { signal: ended });
+        void Promise.all(arrivals).then(resolve);
     });
 }

@@ -141,12 +141,19 @@ static void forget(sage_engine *engine, void *user)
 SAGE_STRUCT(Tuning, turn);
 static Tuning tuning;
 
+static sage_status check_tuning(sage_engine *engine, void *user, sage_error *error)
+{
+    (void)engine, (void)user;
+    return tuning.turn != 0 ? SAGE_OK : sage_error_set(error, SAGE_ERROR_INVALID, "setup has no tuning");
+}
+
 const sage_app parity_app = {
     .game = &parity,
     .levels = levels,
     .level_classes = (const sage_level_class *const[]){&planned, NULL},
     .first_level = "arena",
     .state_size = sizeof(History),
+    .setup = check_tuning,
     .frame = roll_back,
     .teardown = forget,
     .data = &tuning,
