@@ -96,7 +96,7 @@ void sg_engine_drain(sage_engine *engine)
     if (status) sg_engine_note_outcome(engine, status, sage_bus_error(engine->bus));
 }
 
-static sg_turn live_turn(sage_engine *engine)
+static sg_turn live_turn(sage_engine *engine, uint32_t steps_left)
 {
     sage_sim *sim = engine->sim;
     if (!sim) return SG_TURN_IDLE;
@@ -107,6 +107,7 @@ static sg_turn live_turn(sage_engine *engine)
         if (sg_rewind_go_back(rewind, sim, &moved)) sg_engine_note(engine, sage_sim_error(sim));
         return moved ? SG_TURN_REWOUND : SG_TURN_IDLE;
     }
+    sg_input_before_step(engine->input, steps_left, NULL);
     if (sg_rewind_begin(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
     const sage_status status = sage_sim_step(sim);
     if (status) sg_engine_note_outcome(engine, status, sage_sim_error(sim));
@@ -131,13 +132,16 @@ static bool take_turns(sage_engine *engine, double elapsed)
         if (sg_levels_await_meshes(engine)) break;
         if (i + 1 == advance.steps) sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
         sg_probe_begin(engine->probe, SG_PHASE_STEP);
-        const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine);
+        const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine, advance.steps - i);
         sg_probe_end(engine->probe, SG_PHASE_STEP);
         if (turn == SG_TURN_IDLE) continue;
         engine->frame.steps++;
         drained = turn == SG_TURN_STEPPED;
         if (drained) run_hooks(engine, true);
     }
+    const bool rewinding = engine->rewind.wanted && engine->rewind.reach;
+    if (engine->paused || engine->time_scale == 0 || engine->replay || rewinding)
+        sg_input_drop_motion(engine->input);
     return drained;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include "input/input.h"
+
 #include <string.h>
 
 static void follow_phase(void *user, sage_client_phase phase)
@@ -15,6 +17,7 @@ static void follow_phase(void *user, sage_client_phase phase)
         if (smooths) sg_view_after_rollback(&engine->view, engine->sim, desc->snap_distance);
         break;
     case SAGE_CLIENT_BEFORE_STEP:
+        sg_input_before_step(engine->input, 1, engine->match.client);
         sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
         sg_probe_begin(engine->probe, SG_PHASE_STEP);
         break;
@@ -127,6 +130,8 @@ void sg_match_frame(sage_engine *engine, double elapsed)
     if (sage_client_advance(match->client, elapsed, &advance))
         sg_engine_note(engine, sage_client_error(match->client));
     match->advancing = false;
+    if (sage_client_get_stats(match->client).state != SAGE_CLIENT_PLAYING)
+        sg_input_drop_motion(engine->input);
     engine->frame.fraction = advance.fraction;
     engine->clock.fraction = advance.fraction;
     fetch_level(engine);

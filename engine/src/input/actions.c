@@ -133,8 +133,7 @@ static void mix_binding(mix *m, const sage_input *input, const sg_binding *bindi
     }
 }
 
-// `moving` says that the value holds motion, which is news even when it equals the last frame's.
-static sage_vec2 evaluate(const sage_input *input, const sg_action *action, uint8_t player, bool *moving)
+static void evaluate(const sage_input *input, sg_action *action, uint8_t player)
 {
     mix m = {0};
     mix_direction(&m, action->players[player].toggled, 0);
@@ -148,13 +147,21 @@ static sage_vec2 evaluate(const sage_input *input, const sg_action *action, uint
     const float length = sg_length2(v);
     if (length > m.reach) v = scaled(v, m.reach / length);
     if (sg_length2(m.stick) > sg_length2(v)) v = m.stick;
-    v = (sage_vec2){v.x + m.motion.x, v.y + m.motion.y};
-    *moving = !is_zero(m.motion);
+    action->players[player].steady = v;
+    action->players[player].motion = m.motion;
+}
 
+sage_action_value sg_action_value(const sg_action *action, uint8_t player, sage_vec2 motion)
+{
+    const sage_vec2 steady = action->players[player].steady;
+    sage_vec2 v = {steady.x + motion.x, steady.y + motion.y};
     const sage_action *declared = action->type->action;
-    if (declared->kind == SAGE_ACTION_DIGITAL) return (sage_vec2){is_zero(v) ? 0.0F : 1.0F, 0};
     const bool ranged = declared->min != 0 || declared->max != 0;
-    return clamped(v, ranged ? declared->min : -1, ranged ? declared->max : 1);
+    if (declared->kind == SAGE_ACTION_DIGITAL)
+        v = (sage_vec2){is_zero(v) ? 0.0F : 1.0F, 0};
+    else
+        v = clamped(v, ranged ? declared->min : -1, ranged ? declared->max : 1);
+    return (sage_action_value){.x = v.x, .y = v.y, .down = !is_zero(v), .player = player};
 }
 
 // When a change is broadcast. A button's goes out at once, so that no tap is lost. A stick's waits for the
@@ -166,17 +173,17 @@ static void update(sage_input *input, sg_action *action, uint8_t player, urgency
     sg_held *held = &action->players[player];
     held->dirty = true;
     if (when == AT_FRAME_END) return;
-    bool moving = false;
-    const sage_vec2 v = evaluate(input, action, player, &moving);
-    const sage_action_value value = {.x = v.x, .y = v.y, .down = !is_zero(v), .player = player};
+    evaluate(input, action, player);
+    const sage_action_value value = sg_action_value(action, player, held->motion);
     sage_action_state *state = &held->state;
     if (when == IF_DOWN_CHANGES && value.down == state->down) return;
-    const bool changed = moving || v.x != state->x || v.y != state->y;
+    // Motion is news even when it equals the last frame's.
+    const bool changed = !is_zero(held->motion) || value.x != state->x || value.y != state->y;
     // If the bus is full the action stays dirty, and is tried again.
     if (changed && sg_input_emit(input, action->type, &value) != SAGE_OK) return;
     held->dirty = false;
-    *state = (sage_action_state){.x = v.x,
-                                 .y = v.y,
+    *state = (sage_action_state){.x = value.x,
+                                 .y = value.y,
                                  .down = value.down,
                                  .pressed = state->pressed || (value.down && !state->down),
                                  .released = state->released || (!value.down && state->down)};
@@ -338,22 +345,26 @@ void sg_input_refresh(sage_input *input)
     update_all(input);
 }
 
-void sg_input_reconcile(sage_input *input, sage_sim *sim)
+void sg_input_correct(sage_input *input, const sg_action *action, sage_action_value value, bool quiet)
+{
+    const sage_action_state believed = sage_sim_action(sage_bus_sim(input->bus), value.player, action->type);
+    if (value.x == believed.x && value.y == believed.y && value.down == believed.down) return;
+    sage_bus_emit(input->bus, &(sage_event){.type = action->type,
+                                            .payload = &value,
+                                            .sender_name = "input",
+                                            .target_name = quiet ? "input" : NULL});
+}
+
+void sg_input_reconcile(sage_input *input)
 {
     for (size_t i = 0; i < input->action_count; i++) {
         const sg_action *action = &input->actions[i];
         for (uint8_t player = 0; player < SAGE_MAX_PLAYERS; player++) {
-            const sage_action_state held = action->players[player].state;
-            const sage_action_state believed = sage_sim_action(sim, player, action->type);
-            if (held.x == believed.x && held.y == believed.y && held.down == believed.down) continue;
-            const sage_action_value value = {.x = held.x, .y = held.y, .down = held.down, .player = player};
-            // A second "down" would make a key that loads a save load it again for as long as it is held.
-            // So it goes to ourselves, which sets the simulation's value and is a press to nobody.
-            const bool quiet = held.down && action->type->action->kind == SAGE_ACTION_DIGITAL;
-            sage_bus_emit(input->bus, &(sage_event){.type = action->type,
-                                                    .payload = &value,
-                                                    .sender_name = "input",
-                                                    .target_name = quiet ? "input" : NULL});
+            // The last frame's motion is spent, and a second "down" would make a key that loads a save load
+            // it again for as long as it is held.
+            const sage_action_value value = sg_action_value(action, player, (sage_vec2){0});
+            sg_input_correct(input, action, value,
+                             value.down && action->type->action->kind == SAGE_ACTION_DIGITAL);
         }
     }
 }

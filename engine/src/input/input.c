@@ -144,6 +144,7 @@ void sg_input_destroy(sage_input *input)
 void sg_input_sim_changed(sage_input *input)
 {
     input->sim_changed = true;
+    sg_input_drop_motion(input);
 }
 
 // Motion adds up, so a fast mouse takes one place in the queue for each run of it.

@@ -4,6 +4,7 @@
 
 #include <sage/input.h>
 #include <sage/platform.h>
+#include <sage/session.h>
 
 // The `input:*` events, for the engine's table to include.
 extern const sage_game sg_input_game;
@@ -23,6 +24,11 @@ void sg_input_destroy(sage_input *input);
 // Once a frame, before the steps: broadcasts what the events fed since the last call come to. It notices
 // restores by itself. While `replaying`, the simulation's actions are left to the recording.
 void sg_input_route(sage_input *input, bool replaying);
+// Before each live step: gives it an equal share of the motion that no step has had. `client` is NULL
+// offline.
+void sg_input_before_step(sage_input *input, uint32_t steps_left, sage_client *client);
+// After a frame in which play stood still, so that its motion does not arrive late.
+void sg_input_drop_motion(sage_input *input);
 // Another simulation was bound, and has yet to learn what is held.
 void sg_input_sim_changed(sage_input *input);
 // While lent, the pointer is free and the mouse drives no action. The game's lock returns afterwards.

@@ -3,8 +3,46 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
-static sage_label label_of(const sage_input *input, const sg_control *control)
+static bool mentions(const char *name, const char *word)
+{
+    const size_t length = strlen(word);
+    while (*name && strncasecmp(name, word, length) != 0) name++;
+    return *name;
+}
+
+// SDL names the model. Browsers give the maker's USB number: Chromium after the name, and Firefox before it.
+sg_pad_family sg_pad_family_of(const char *name)
+{
+    static const char *const playstation[] = {"PS3",       "PS4",          "PS5",  "PlayStation", "DualShock",
+                                              "DualSense", "Vendor: 054c", "54c-", "Sony"};
+    static const char *const nintendo[] = {"Nintendo", "Joy-Con", "Switch", "Vendor: 057e", "57e-"};
+    for (size_t i = 0; i < SAGE_COUNT(playstation); i++)
+        if (mentions(name, playstation[i])) return SG_PAD_PLAYSTATION;
+    for (size_t i = 0; i < SAGE_COUNT(nintendo); i++)
+        if (mentions(name, nintendo[i])) return SG_PAD_NINTENDO;
+    return SG_PAD_XBOX;
+}
+
+static const char *usual_label(const sg_control *control, sg_pad_family family)
+{
+    static const struct {
+        const char *control, *playstation, *nintendo;
+    } marks[] = {
+        {"PadSouth", "Cross", "B"},     {"PadEast", "Circle", "A"},      {"PadWest", "Square", "Y"},
+        {"PadNorth", "Triangle", "X"},  {"PadLeftBumper", "L1", "L"},    {"PadRightBumper", "R1", "R"},
+        {"PadLeftTrigger", "L2", "ZL"}, {"PadRightTrigger", "R2", "ZR"}, {"PadBack", "Share", "-"},
+        {"PadStart", "Options", "+"},   {"PadGuide", "PS", "Home"},
+    };
+    for (size_t i = 0; family != SG_PAD_XBOX && i < SAGE_COUNT(marks); i++) {
+        if (strcmp(marks[i].control, control->name) == 0)
+            return family == SG_PAD_PLAYSTATION ? marks[i].playstation : marks[i].nintendo;
+    }
+    return control->label ? control->label : control->name;
+}
+
+static sage_label label_of(const sage_input *input, const sg_control *control, sg_pad_family family)
 {
     sage_label label = {0};
     const sage_input_service *service = &input->service;
@@ -13,14 +51,14 @@ static sage_label label_of(const sage_input *input, const sg_control *control)
         label.text[sizeof label.text - 1] = '\0';
         return label;
     }
-    snprintf(label.text, sizeof label.text, "%s", control->label ? control->label : control->name);
+    snprintf(label.text, sizeof label.text, "%s", usual_label(control, family));
     return label;
 }
 
 sage_label sage_input_label(const sage_input *input, const char *control)
 {
     const sg_control *found = sg_control_find(control);
-    return found ? label_of(input, found) : (sage_label){0};
+    return found ? label_of(input, found, input->latest_pad) : (sage_label){0};
 }
 
 // Whether the player has keys of their own on a shared keyboard, which the others' must not stand for.
@@ -63,8 +101,9 @@ sage_label sage_input_prompt(const sage_input *input, uint32_t player, const sag
     const sg_binding *first = find(input, player, action, (int)sage_input_device(input, player), -1);
     if (!first) first = find(input, player, action, -1, -1);
     if (!first) return (sage_label){0};
+    const sg_pad_family family = player < SAGE_MAX_PLAYERS ? input->pad_in_use[player] : SG_PAD_XBOX;
     if (action->action->kind == SAGE_ACTION_DIGITAL || sg_control_has_two_axes(first->control)) {
-        return label_of(input, first->control);
+        return label_of(input, first->control, family);
     }
     static const sage_direction order[] = {SAGE_DIRECTION_UP, SAGE_DIRECTION_LEFT, SAGE_DIRECTION_DOWN,
                                            SAGE_DIRECTION_RIGHT};
@@ -74,7 +113,7 @@ sage_label sage_input_prompt(const sage_input *input, uint32_t player, const sag
     for (size_t i = 0; i < SAGE_COUNT(order); i++) {
         const sg_binding *binding = find(input, player, action, (int)first->control->device, (int)order[i]);
         if (!binding) continue;
-        parts[count] = label_of(input, binding->control);
+        parts[count] = label_of(input, binding->control, family);
         letters = is_one_character(parts[count++].text) && letters;
     }
     sage_label prompt = {0};

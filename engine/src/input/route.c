@@ -20,7 +20,10 @@ static void note_use(sage_input *input, uint32_t device)
     sage_device_change change = {.device = SAGE_DEVICE_GAMEPAD, .player = input->devices[device].info.player};
     if (device == SG_KEYBOARD) change.device = SAGE_DEVICE_KEYBOARD;
     if (device == SG_TOUCH) change.device = SAGE_DEVICE_TOUCH;
-    if (input->in_use[change.player] == change.device) return;
+    const bool is_pad = change.device == SAGE_DEVICE_GAMEPAD;
+    const sg_pad_family before = input->pad_in_use[change.player];
+    if (is_pad) input->latest_pad = input->pad_in_use[change.player] = input->devices[device].family;
+    if (input->in_use[change.player] == change.device && input->pad_in_use[change.player] == before) return;
     input->in_use[change.player] = change.device;
     sg_input_emit(input, &sage_input_device_changed, &change);
 }
@@ -100,6 +103,9 @@ static void add_gamepad(sage_input *input, const sage_device_event *event)
     device->id = event->id;
     device->used = device->info.connected = true;
     memcpy(device->info.name, event->text, sizeof device->info.name);
+    device->family = input->latest_pad = sg_pad_family_of(event->text);
+    if (input->in_use[device->info.player] != SAGE_DEVICE_GAMEPAD)
+        input->pad_in_use[device->info.player] = device->family;
     announce_gamepad(input, number);
 }
 
@@ -291,6 +297,7 @@ static void end_frame(sage_input *input)
         }
     }
     sg_input_flush(input);
+    sg_input_gather_motion(input);
 }
 
 void sg_input_route(sage_input *input, bool replaying)
@@ -301,7 +308,7 @@ void sg_input_route(sage_input *input, bool replaying)
     } else if (sim && (input->sim_changed || sage_sim_restore_count(sim) != input->restore_count)) {
         input->sim_changed = false;
         input->restore_count = sage_sim_restore_count(sim);
-        sg_input_reconcile(input, sim);
+        sg_input_reconcile(input);
     }
     begin_frame(input);
     for (size_t i = 0; i < input->current.count; i++) route_event(input, &input->current.items[i]);

@@ -10,8 +10,12 @@
 enum { SG_KEYBOARD = SAGE_MAX_GAMEPADS, SG_TOUCH, SG_DEVICE_COUNT };
 enum { SG_MAX_FINGERS = 10 };
 
+// Gamepads that have the same marks on their buttons.
+typedef enum sg_pad_family { SG_PAD_XBOX, SG_PAD_PLAYSTATION, SG_PAD_NINTENDO } sg_pad_family;
+
 typedef struct sg_device {
     sage_gamepad info;
+    sg_pad_family family;
     int32_t id;
     bool used;                         // some gamepad has had this number
     sage_vec2 values[SG_MAX_CONTROLS]; // by source
@@ -33,8 +37,11 @@ typedef struct sg_context {
 typedef struct sg_held {
     sage_action_state state; // as last broadcast
     sage_vec2 toggled;
-    bool dirty;   // to work out again at the end of the frame
-    bool touched; // by the control that is moving, and not yet worked out
+    sage_vec2 steady, motion; // what its value is the sum of: keys and sticks, and this frame's travel
+    sage_vec2 unstepped;      // travel that no step has had yet
+    bool moved;               // the simulation's value may hold travel
+    bool dirty;               // to work out again at the end of the frame
+    bool touched;             // by the control that is moving, and not yet worked out
 } sg_held;
 
 typedef struct sg_action {
@@ -89,6 +96,7 @@ struct sage_input {
     float wheel_remainder;
     sage_vec2 pointer;
     sage_device_kind in_use[SAGE_MAX_PLAYERS];
+    sg_pad_family pad_in_use[SAGE_MAX_PLAYERS], latest_pad;
     bool pointer_locked, typing;
     bool lock_wanted, pointer_lent; // by the game, and to the debug tools
 
@@ -129,7 +137,18 @@ void sg_input_move(sage_input *input, uint32_t device, const sg_control *source,
 void sg_input_release(sage_input *input, uint32_t device);
 // Broadcasts the values that waited for the end of the frame.
 void sg_input_flush(sage_input *input);
+// An action's value with this much motion added to its keys and sticks.
+sage_action_value sg_action_value(const sg_action *action, uint8_t player, sage_vec2 motion);
+// Emits a value, unless the simulation has it. A quiet one reaches the simulation alone, and is no press.
+void sg_input_correct(sage_input *input, const sg_action *action, sage_action_value value, bool quiet);
 // Tells a simulation whatever it has wrong about what is held.
-void sg_input_reconcile(sage_input *input, sage_sim *sim);
+void sg_input_reconcile(sage_input *input);
+
+// motion.c
+// Keeps the frame's motion for the steps to come.
+void sg_input_gather_motion(sage_input *input);
+
+// labels.c
+sg_pad_family sg_pad_family_of(const char *name);
 
 #endif

@@ -34,6 +34,37 @@ static void prompts_follow_the_layout_and_the_device(void **state)
     rig_close(&r);
 }
 
+static void a_gamepads_buttons_are_labelled_as_its_maker_marks_them(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name, *south, *trigger;
+    } pads[] = {
+        {"PS5 Controller", "Cross", "R2"},
+        {"Xbox Wireless Controller (STANDARD GAMEPAD Vendor: 045e Product", "A", "RT"},
+        {"Nintendo Switch Pro Controller", "B", "ZR"},
+        {"Wireless Controller (STANDARD GAMEPAD Vendor: 054c Product: 09c", "Cross", "R2"},
+        {"057e-2009-Pro Controller", "B", "ZR"},
+        {"Logitech F310", "A", "RT"},
+    };
+    rig r;
+    rig_open(&r, BINDINGS(BIND(jump, "PadSouth")));
+    for (int32_t i = 0; i < (int32_t)SAGE_COUNT(pads); i++) {
+        sage_device_event added = {.kind = SAGE_INPUT_GAMEPAD_ADDED, .id = i};
+        snprintf(added.text, sizeof added.text, "%s", pads[i].name);
+        assert_ok(sage_input_feed(r.input, &added));
+        feed(&r, .control = "PadNorth", .id = i, .x = 1);
+        rig_frame(&r, 1);
+        assert_string_equal(sage_input_prompt(r.input, 0, &jump).text, pads[i].south);
+        assert_string_equal(sage_input_prompt(r.input, 1, &jump).text, "A");
+        assert_string_equal(sage_input_label(r.input, "PadRightTrigger").text, pads[i].trigger);
+        char news[32];
+        snprintf(news, sizeof news, "+pad%d@0 gamepad@0", i);
+        assert_trace(&r.news, news);
+    }
+    rig_close(&r);
+}
+
 static void a_bad_binding_is_named_and_changes_nothing(void **state)
 {
     (void)state;
@@ -275,6 +306,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prompts_follow_the_layout_and_the_device),
+        cmocka_unit_test(a_gamepads_buttons_are_labelled_as_its_maker_marks_them),
         cmocka_unit_test(a_bad_binding_is_named_and_changes_nothing),
         cmocka_unit_test(a_capture_swallows_input_and_reports_conflicts),
         cmocka_unit_test(a_finger_cancels_the_capture_of_a_key_and_is_no_tap),

@@ -32,6 +32,7 @@ static const sage_level_config levels[] = {
     {"menu", .class_name = "empty"}, {"field", .class_name = "empty"}, {0}};
 static const sage_binding bindings[] = {
     {.action = &run_action, .control = "KeyD", .direction = SAGE_DIRECTION_RIGHT},
+    {.action = &run_action, .control = "MouseMoveX", .scale = 0.125F},
     {.action = &hop_action, .control = "Space"},
     {0}};
 
@@ -160,6 +161,20 @@ static float longest_drawn_move(match *m, sage_connect_desc desc)
     return longest;
 }
 
+static void the_server_gets_all_of_the_mouses_motion_once(void **state)
+{
+    rig r;
+    rig_open(&r, *state, "field", (sage_connect_desc){0});
+    for (int i = 0; i < 8; i++) {
+        assert_ok(sage_input_feed_control(sage_engine_input(r.engine), "MouseMoveX", 2));
+        assert_ok(sage_engine_frame(r.engine, i % 4 ? 0 : 2.0 / 60));
+        frames(&r, 3);
+    }
+    frames(&r, 60);
+    assert_float_equal(sage_node_position(sage_sim_find_id(r.match->sim, "own")).x, 2 * STRIDE, 1e-4);
+    sage_engine_destroy(r.engine);
+}
+
 static void a_correction_is_eased_in_the_picture_only(void **state)
 {
     const float longest = longest_drawn_move(*state, (sage_connect_desc){0});
@@ -256,6 +271,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(it_loads_the_servers_level_and_plays_live_input),
+        MATCH_TEST(the_server_gets_all_of_the_mouses_motion_once),
         MATCH_TEST(a_correction_is_eased_in_the_picture_only),
         MATCH_TEST(without_smoothing_a_correction_jumps),
         MATCH_TEST(a_correction_past_the_snap_distance_jumps),
