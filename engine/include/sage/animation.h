@@ -24,6 +24,7 @@ typedef struct sage_animator_state {
     bool finished;
     float fade_left; // seconds until this clip is all that shows
     sage_fading_clip fading[2];
+    uint8_t slowing; // kept by sage_animator_play, to tell a speed that fades to zero from one left out
 } sage_animator_state;
 SAGE_API extern const sage_behavior sage_animator;
 
@@ -37,7 +38,7 @@ SAGE_API extern const sage_event_type sage_animation_finished;
 // What sage_animator_play takes.
 typedef struct sage_play_desc {
     const char *clip; // NULL or "" for the rest pose
-    float speed;      // zero means 1
+    float speed;      // zero means 1, unless the steps before have slowed this clip toward it
     float fade;       // seconds of cross-fade from what shows now
     bool once;
     bool restart; // without it, asking for the current clip only changes `speed` and `once`

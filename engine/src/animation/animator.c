@@ -1,5 +1,6 @@
 // The animator behavior: which clip plays, how far it has got, and what is fading out.
 #include "animation/animation.h"
+#include "util/fade.h"
 #include "util/text.h"
 
 #include <sage/core.h>
@@ -17,7 +18,7 @@ typedef struct sg_play {
 SAGE_STRUCT(sg_play, clip, speed, fade, once, restart);
 SAGE_STRUCT(sage_fading_clip, clip, time, speed, weight, once);
 SAGE_STRUCT(sage_animator_state, clip, time, speed, once, finished, fade_left,
-            SAGE_ARRAY_OF(fading, sage_fading_clip));
+            SAGE_ARRAY_OF(fading, sage_fading_clip), slowing);
 SAGE_STRUCT(sage_finished_clip, clip);
 SAGE_EVENT(sage_animation_finished, "animation:finished", sage_finished_clip);
 SAGE_GAME(sg_animation_game, .library = true, SAGE_EVENTS(&sage_animation_finished));
@@ -85,6 +86,7 @@ static void update(sage_entity self, sage_animator_state *state)
 {
     const sage_model *model = sg_figure_of(self).model;
     const float dt = sage_sim_dt(self.sim);
+    if (state->slowing) state->slowing--;
     if (state->fade_left > 0) fade(state, model, dt);
     const sage_clip *clip = sg_clip_named(model, state->clip);
     if (!clip || state->finished || state->speed == 0) return;
@@ -116,8 +118,10 @@ static void play(sage_entity self, sage_animator_state *state, const sg_play *re
                               "speed and fade must be finite, and fade not negative");
         return;
     }
-    const float speed = request->speed == 0 ? 1 : request->speed;
-    if (request->restart || strcmp(request->clip, state->clip) != 0) {
+    const bool starts = request->restart || strcmp(request->clip, state->clip) != 0;
+    const bool stops = !starts && request->speed == 0 && state->slowing >= SG_FADE_STEPS;
+    const float speed = request->speed == 0 && !stops ? 1 : request->speed;
+    if (starts) {
         if (!accept_clip(self, request->clip)) return;
         if (request->fade > 0)
             start_fading(state);
@@ -129,7 +133,10 @@ static void play(sage_entity self, sage_animator_state *state, const sg_play *re
         state->finished = false;
     }
     // A finished clip goes on again if it now loops, or runs the other way.
-    if (!request->once || (speed < 0) != (state->speed < 0)) state->finished = false;
+    if (!request->once || (!stops && (speed < 0) != (state->speed < 0))) state->finished = false;
+    // Each update takes one off, so the count gains one in each step that slows, and lapses in any other.
+    const bool slows = stops || (!starts && sg_is_fading(state->speed, speed));
+    state->slowing = slows ? (uint8_t)sage_min(state->slowing + 2, SG_FADE_STEPS + 1) : 0;
     state->speed = speed;
     state->once = request->once;
 }

@@ -1,6 +1,7 @@
 // Keeps what is heard true to the simulation, through rollbacks and changes of level.
 #include "audio/state.h"
 #include "engine/engine.h"
+#include "util/fade.h"
 
 #include <string.h>
 
@@ -61,7 +62,14 @@ static sg_sound *keep_playing(sage_audio *audio, sg_owner owner, sage_id entity,
         chain(&audio->owned, key, audio->count - 1);
     }
     sound->fade_out = sage_maxf(desc->fade_in, SG_QUICK_FADE);
-    sg_sound_retune(sound, desc);
+    sage_sound_desc tuned = *desc;
+    if (desc->volume == 0 && sound->falls >= SG_FADE_STEPS) tuned.volume = sage_volume(0);
+    // A rollback runs part of a fade again, which is no rise.
+    if (sg_is_fading(sound->volume.target, desc->volume))
+        sound->falls++;
+    else if (tuned.volume >= 0 && sound->seen != NEVER)
+        sound->falls = 0;
+    sg_sound_retune(sound, &tuned);
     return sound;
 }
 

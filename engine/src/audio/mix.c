@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-// An effect whose file takes longer than this has missed its moment.
+// Effects that have waited this long for one file would sound all at once, so only the latest is kept.
 #define PATIENCE_SECONDS 1.0F
 // A sound that is being heard counts as this much louder, so that near equals do not keep trading places.
 #define INCUMBENCY 1.25F
@@ -65,7 +65,9 @@ static bool prepare(sage_audio *audio, sg_sound *sound, const sage_camera *liste
         advance(&sound->envelope, seconds);
     }
     if (state == SG_CLIP_LOADING && !sound->loop && !sound->clip->stream) {
-        if (sound->waited > PATIENCE_SECONDS) sound->ended = true;
+        sg_clip *clip = sound->clip;
+        if (sound->id > clip->latest_effect && !sound->stopping) clip->latest_effect = sound->id;
+        if (sound->waited > PATIENCE_SECONDS && sound->id < clip->latest_effect) sound->ended = true;
         sound->waited += seconds;
     }
     if (state == SG_CLIP_FAILED || (!sound->clip && !sound->loop)) sound->ended = true;

@@ -25,8 +25,9 @@ typedef struct sg_clip {
     struct sg_clip *next;
     sg_clip_state state;
     sage_asset *asset;
-    void *decoded;  // the device's
-    uint32_t users; // sounds
+    void *decoded;            // the device's
+    uint32_t users;           // sounds
+    sage_voice latest_effect; // of those that have waited for it
     bool stream;
     bool pinned;   // by sage_audio_preload
     bool unwanted; // to be freed when its last sound ends
@@ -66,7 +67,8 @@ typedef struct sg_sound {
     uint64_t key;  // what its owner knows it by
     uint64_t seen; // the tick or frame in which its owner last asked for it
     float fade_out;
-    float waited; // seconds, for its file
+    uint32_t falls; // requests running in which a sustained sound's volume has faded
+    float waited;   // seconds, for its file
     bool stopping, ended;
     void *voice; // the device's, while it is heard
     sage_voice_mix mix;

@@ -142,6 +142,30 @@ static void clips_loop_at_their_speed_in_either_direction(void **state)
     assert_xyz(bone(t, "Elbow"), 3, 1, 10);
 }
 
+static float step_at(theatre *t, float speed)
+{
+    PLAY(t, .clip = "slide", .speed = speed);
+    run(&t->f, 1);
+    return SAGE_GET(t->figure, sage_animator)->speed;
+}
+
+static void a_speed_that_fades_to_zero_holds_and_one_left_out_is_normal(void **state)
+{
+    theatre *t = *state;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        for (int i = 10; i > 0; i--) step_at(t, (float)(sign * i) / 10);
+        const float x = bone(t, "Elbow").x;
+        for (int i = 0; i < 9; i++) assert_float_equal(step_at(t, 0), 0, 0);
+        assert_float_equal(bone(t, "Elbow").x, x, 0);
+    }
+    run(&t->f, 1);
+    assert_float_equal(step_at(t, 0), 1, 0);
+    assert_float_equal(step_at(t, 0.1F), 0.1F, 0);
+    assert_float_equal(step_at(t, 0), 1, 0);
+    assert_ok(SAGE_SET(t->figure, sage_animator, speed, 0));
+    assert_float_equal(step_at(t, 0), 1, 0);
+}
+
 static void a_clip_played_once_holds_its_end_and_says_so_once(void **state)
 {
     theatre *t = *state;
@@ -353,6 +377,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_THEATRE(each_interpolation_follows_its_curve),
         IN_THEATRE(clips_loop_at_their_speed_in_either_direction),
+        IN_THEATRE(a_speed_that_fades_to_zero_holds_and_one_left_out_is_normal),
         IN_THEATRE(a_clip_played_once_holds_its_end_and_says_so_once),
         IN_THEATRE(writing_the_clip_starts_it_and_writing_the_speed_reverses_a_finished_one),
         IN_THEATRE(a_cross_fade_blends_and_can_be_interrupted_without_a_jump),

@@ -6,6 +6,7 @@
 // A game whose entities do what the test's script says, which stands for a player's input.
 typedef struct script {
     uint64_t shot_at, other_at, hum_until;
+    float hum_volume;
 } script;
 
 static void act(sage_entity self, sage_none *state)
@@ -15,7 +16,8 @@ static void act(sage_entity self, sage_none *state)
     const uint64_t tick = sage_sim_tick(self.sim);
     if (tick == s->shot_at) assert_ok(sage_entity_play(self, &(sage_sound_desc){.path = "shot"}));
     if (tick == s->other_at) assert_ok(sage_entity_play(self, &(sage_sound_desc){.path = "other"}));
-    if (tick < s->hum_until) assert_ok(sage_entity_sustain(self, &(sage_sound_desc){.path = "hum"}));
+    if (tick < s->hum_until)
+        assert_ok(sage_entity_sustain(self, &(sage_sound_desc){.path = "hum", .volume = s->hum_volume}));
 }
 SAGE_BEHAVIOR(actor, sage_none, SAGE_ON_UPDATE(act));
 static SAGE_CLASS(Actor, SAGE_BEHAVIORS(&sage_node, &actor));
@@ -349,19 +351,49 @@ static void a_levels_sounds_end_with_it_and_music_goes_on(void **state)
     rig_close(&r);
 }
 
-static void slow_decoding_delays_a_loop_and_drops_a_stale_effect(void **state)
+static void slow_decoding_delays_each_sound_and_plays_no_backlog(void **state)
 {
     (void)state;
     rig r;
     rig_open(&r, 8);
     r.decoding = true;
     PLAY(&r, "early");
+    for (int i = 0; i < 5; i++) PLAY(&r, "step");
     PLAY(&r, "wind", .loop = true);
     frames(&r, 70);
     PLAY(&r, "late");
     assert_heard(&r, 5, "");
     r.decoding = false;
-    assert_heard(&r, 1, "+wind +late");
+    assert_heard(&r, 1, "+early +step +wind +late");
+    rig_close(&r);
+}
+
+static float hum_at(rig *r, float volume)
+{
+    r->script.hum_volume = volume;
+    frames(r, 1);
+    return r->mix.gain;
+}
+
+static void a_volume_that_fades_to_zero_is_silent_and_one_left_out_is_full(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, 8);
+    r.script.hum_until = 1000;
+    assert_heard(&r, 3, "+hum");
+    assert_float_equal(hum_at(&r, 0), 1, 0);
+    assert_float_equal(hum_at(&r, 0.1F), 0.1F, 0);
+    assert_float_equal(hum_at(&r, 0), 1, 0);
+    for (int i = 10; i > 0; i--) hum_at(&r, (float)i / 10);
+    sage_snapshot *snapshot = snapshot_of(&r);
+    for (int i = 0; i < 5; i++) assert_float_equal(hum_at(&r, 0), 0, 0);
+    assert_ok(sage_sim_restore(r.sim, snapshot));
+    hum_at(&r, 0.1F);
+    assert_float_equal(hum_at(&r, 0), 0, 0);
+    assert_float_equal(hum_at(&r, 0.3F), 0.3F, 0);
+    assert_float_equal(hum_at(&r, 0), 1, 0);
+    sage_snapshot_destroy(snapshot);
     rig_close(&r);
 }
 
@@ -477,7 +509,8 @@ int main(void)
         cmocka_unit_test(the_behavior_follows_its_node_and_its_state),
         cmocka_unit_test(a_scenes_sound_has_full_volume_by_default),
         cmocka_unit_test(a_levels_sounds_end_with_it_and_music_goes_on),
-        cmocka_unit_test(slow_decoding_delays_a_loop_and_drops_a_stale_effect),
+        cmocka_unit_test(slow_decoding_delays_each_sound_and_plays_no_backlog),
+        cmocka_unit_test(a_volume_that_fades_to_zero_is_silent_and_one_left_out_is_full),
         cmocka_unit_test(a_missing_file_is_logged_once),
         cmocka_unit_test(with_no_device_calls_work_and_nothing_piles_up),
         cmocka_unit_test(a_missing_file_is_reported_once_with_or_without_a_device),

@@ -20,7 +20,7 @@ class Voice {
     readonly #panner: PannerNode | undefined;
     #level: number;
 
-    constructor(context: AudioContext, buffer: AudioBuffer, mix: Mix) {
+    constructor(context: AudioContext, buffer: AudioBuffer, mix: Mix, offset = 0) {
         this.#level = mix.paused ? 0 : mix.gain;
         this.#source = new AudioBufferSourceNode(context, { buffer });
         this.#gain = new GainNode(context, { gain: this.#level });
@@ -33,7 +33,7 @@ class Voice {
             this.#gain.disconnect();
         };
         this.update(mix);
-        this.#source.start();
+        this.#source.start(0, offset);
     }
 
     update({ gain, pitch, direction, loop, paused }: Mix): void {
@@ -58,11 +58,28 @@ class Voice {
     }
 }
 
+/** A one-shot from before the first gesture. It runs on unheard, so that they do not all sound at once after it. */
+class Unheard {
+    #played = 0;
+    #since = performance.now();
+
+    constructor(readonly buffer: AudioBuffer) {}
+
+    /** Returns the seconds played. */
+    advance({ pitch, paused }: Mix): number {
+        const now = performance.now();
+        if (!paused) this.#played += (pitch * (now - this.#since)) / 1000;
+        this.#since = now;
+        return this.#played;
+    }
+}
+
 /** The platform's `sage_audio_service`, over Web Audio. The browser decodes. */
 export class Speaker {
     readonly #native: Native;
     readonly #clips = new Map<number, Clip>();
     readonly #voices = new Map<number, Voice>();
+    readonly #unheard = new Map<number, Unheard>();
     #last = 0;
     #made: AudioContext | undefined;
     #gestured = navigator.userActivation?.hasBeenActive ?? false;
@@ -87,6 +104,7 @@ export class Speaker {
             sg_js_voice_stop: (_: Pointer, voice: number) => {
                 this.#voices.get(voice)?.stop();
                 this.#voices.delete(voice);
+                this.#unheard.delete(voice);
             },
         });
     }
@@ -133,16 +151,25 @@ export class Speaker {
     #start(clip: number, at: Pointer): number {
         const buffer = this.#clips.get(clip)?.buffer;
         const mix = this.#native.read('sage_voice_mix', at);
-        // One-shots from before the first gesture would all sound at once after it, so they get no voice.
         const handle = ++this.#last;
         if (buffer && (mix.loop || this.#gestured))
             this.#voices.set(handle, new Voice(this.#context, buffer, mix));
+        else if (buffer) this.#unheard.set(handle, new Unheard(buffer));
         return handle;
     }
 
-    #update(handle: number, mix: Pointer): boolean {
+    #update(handle: number, at: Pointer): boolean {
+        const mix = this.#native.read('sage_voice_mix', at);
+        const unheard = this.#unheard.get(handle);
+        if (unheard) {
+            const played = unheard.advance(mix);
+            if (played >= unheard.buffer.duration) return false;
+            if (!this.#gestured) return true;
+            this.#unheard.delete(handle);
+            this.#voices.set(handle, new Voice(this.#context, unheard.buffer, mix, played));
+        }
         const voice = this.#voices.get(handle);
-        voice?.update(this.#native.read('sage_voice_mix', mix));
+        voice?.update(mix);
         return voice !== undefined && !voice.ended;
     }
 }
