@@ -191,6 +191,35 @@ TEST(an_apps_server_refuses_another_version_before_it_builds_a_world)
     lan_stop(net);
 }
 
+static sage_status set_the_table(sage_level *level, void *state, sage_error *error)
+{
+    (void)state, (void)error;
+    sage_engine *engine = sage_level_engine(level);
+    const sage_status status = sage_engine_rebuild_simulation(engine, sage_level_scene(level), NULL);
+    if (!status) SAGE_SPAWN(sage_engine_sim(engine), "Board", SAGE_WITH(tally, joins, 40));
+    return status;
+}
+
+TEST(every_room_starts_as_the_levels_class_activates_it_offline)
+{
+    static const sage_level_class table = {.name = "table", .activate = set_the_table};
+    static const sage_level_config levels[] = SAGE_LIST({.name = "hall", .class_name = "table"});
+    const sage_app app = {
+        .game = &lan_game, .levels = levels, SAGE_LEVEL_CLASSES(&table), .first_level = "hall"};
+    lan *net = lan_start((sage_rooms_desc){.app = &app, .threads = 2});
+    for (int i = 0; i < 2; i++) {
+        sage_scene *scene = sage_scene_create(NULL, NULL);
+        sage_sim *sim = sage_world_create(
+            &(sage_world_desc){.sim = {.game = &lan_game, .level = "hall"}, .scene = scene}, NULL);
+        sage_scene_release(scene);
+        lan_client *client = lan_play(net, UDP, (sage_client_desc){.sim = sim, .room = i ? "a" : "b"});
+        lan_expect_playing(net, client);
+        assert_non_null(lan_tally(client));
+        assert_int_equal(lan_tally(client)->joins, 41);
+    }
+    lan_stop(net);
+}
+
 typedef struct {
     int32_t lives;
 } Tuning;

@@ -2,6 +2,7 @@
 #include "rooms/rooms.h"
 
 #include <sage/level.h>
+#include <sage/snapshot.h>
 
 #include <arpa/inet.h>
 #include <jansson.h>
@@ -141,6 +142,18 @@ static sage_status check(const sage_rooms_desc *desc, sage_error *error)
     return sage_error_set(error, SAGE_ERROR_INVALID, "a server needs an app with a first level, or `open`");
 }
 
+// As bytes, which the rooms' threads can read at once.
+static sage_status export_start(sage_rooms *rooms, sage_sim *sim, sage_error *error)
+{
+    rooms->start.allocator = rooms->desc.allocator;
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    const bool taken = snapshot && sage_sim_snapshot(sim, snapshot) == SAGE_OK;
+    if (!taken) *error = *sage_sim_error(sim);
+    const sage_status status = taken ? sage_snapshot_export(snapshot, &rooms->start, error) : error->status;
+    sage_snapshot_destroy(snapshot);
+    return status;
+}
+
 // An engine loads the level, so that level classes and properties do just what they do on a client.
 static sage_status load_level(sage_rooms *rooms, sage_error *error)
 {
@@ -164,7 +177,7 @@ static sage_status load_level(sage_rooms *rooms, sage_error *error)
     if (!sage_engine_sim(engine))
         return sage_error_set(error, SAGE_ERROR_INVALID, "level \"%s\" makes no simulation", app.first_level);
     rooms->fingerprint = sage_schema_fingerprint(sage_sim_schema(sage_engine_sim(engine)));
-    return SAGE_OK;
+    return export_start(rooms, sage_engine_sim(engine), error);
 }
 
 static sage_status make_tables(sage_rooms *rooms, sage_error *error)
@@ -250,6 +263,7 @@ void sage_rooms_destroy(sage_rooms *rooms)
         sage_free(&allocator, rooms->list[i]);
     }
     sage_engine_destroy(rooms->loader);
+    sage_writer_free(&rooms->start);
     pthread_mutex_destroy(&rooms->lock);
     sage_free(&allocator, rooms->workers);
     sage_free(&allocator, rooms->addresses);

@@ -85,6 +85,7 @@ struct sage_rooms {
     sage_rooms_desc desc; // with defaults filled in, and the ports in use
     sage_engine *loader;  // holds the app's level
     uint64_t fingerprint; // of its schema
+    sage_writer start;    // its simulation once the level was activated, exported
     struct sg_udp_door *udp;
     struct sg_http_door *http;
     sg_worker *workers;

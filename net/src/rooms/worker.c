@@ -2,6 +2,7 @@
 #include "rooms/rooms.h"
 
 #include <sage/scene.h>
+#include <sage/snapshot.h>
 
 #include <math.h>
 #include <string.h>
@@ -34,6 +35,17 @@ static void log_drop(void *user, int player, sage_drop_reason reason, const char
              message ? message : "");
 }
 
+// Gives a world what the level's class did on activating it.
+static bool restore_start(const sage_rooms *rooms, sage_sim *sim)
+{
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    const bool restored =
+        snapshot && sage_snapshot_import(snapshot, sim, rooms->start.data, rooms->start.size) == SAGE_OK &&
+        sage_sim_restore(sim, snapshot) == SAGE_OK;
+    sage_snapshot_destroy(snapshot);
+    return restored;
+}
+
 static sage_sim *make_world(const sage_rooms *rooms, sage_error *error)
 {
     const sage_app *app = rooms->desc.app;
@@ -54,7 +66,11 @@ static sage_sim *make_world(const sage_rooms *rooms, sage_error *error)
         .meshes = (sage_mesh_source *)sage_world_meshes(model),
         .physics_threads = 1,
     };
-    return sage_world_create(&desc, error);
+    sage_sim *sim = sage_world_create(&desc, error);
+    if (!sim || restore_start(rooms, sim)) return sim;
+    *error = *sage_sim_error(sim);
+    sage_sim_destroy(sim);
+    return NULL;
 }
 
 static sage_server *make_server(sg_room *room, sage_error *error)
