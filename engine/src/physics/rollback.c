@@ -252,6 +252,9 @@ static void read_words(sage_reader *reader, void *record, size_t count)
     }
 }
 
+// A trigger's flags in a file.
+enum { TESTED = 1, TRAVELS = 2 };
+
 static void write_slot(sage_writer *writer, const sg_slot *slot)
 {
     sage_write_varint(writer, slot->entity);
@@ -265,7 +268,9 @@ static void write_slot(sage_writer *writer, const sg_slot *slot)
     if (slot->role != SG_TRIGGER) return;
     write_words(writer, &slot->tested.position, 3);
     sage_write_varint(writer, slot->tested.teleports);
-    sage_write_u8(writer, slot->tested.done);
+    const bool travels = !sg_same_vector(slot->tested.travel, (sage_vec3){0});
+    sage_write_u8(writer, (slot->tested.done ? TESTED : 0) | (travels ? TRAVELS : 0));
+    if (travels) write_words(writer, &slot->tested.travel, 3);
 }
 
 static void read_slot(sage_reader *reader, sg_slot *slot)
@@ -281,10 +286,13 @@ static void read_slot(sage_reader *reader, sg_slot *slot)
     if (slot->role == SG_TRIGGER) {
         read_words(reader, &slot->tested.position, 3);
         slot->tested.teleports = (uint16_t)sage_read_varint(reader);
-        slot->tested.done = sage_read_u8(reader) != 0;
+        const uint8_t flags = sage_read_u8(reader);
+        slot->tested.done = flags & TESTED;
+        if (flags & TRAVELS) read_words(reader, &slot->tested.travel, 3);
     }
     if (slot->role > SG_TRIGGER || !sage_transform_is_finite(&slot->pose) ||
-        sg_check_vector("", slot->tested.position, NULL) != SAGE_OK)
+        sg_check_vector("", slot->tested.position, NULL) != SAGE_OK ||
+        !sage_vec3_is_finite(slot->tested.travel))
         reader->failed = true;
 }
 

@@ -207,6 +207,8 @@ typedef struct sg_seam_frame {
 
 // In hertz, of the spring behind a position motor.
 #define SG_SEAM_MOTOR_FREQUENCY 6.0F
+// The spring is tuned for this squared times its bodies' mass, so it moves as fast and no load makes it sag.
+#define SG_SEAM_MOTOR_STIFFENING 1000.0F
 
 typedef struct sg_seam_joint {
     uint32_t keep; // the constraint's place in the previous list, or SG_SEAM_NONE to make it

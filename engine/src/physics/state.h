@@ -41,6 +41,7 @@ typedef struct sg_slot {
     uint8_t role, flags;
     struct {
         sage_vec3 position;
+        sage_vec3 travel; // in the step that took it there
         uint16_t teleports;
         bool done;
         bool swept; // in the step that is running: it moves as a body does, and was not just put somewhere

@@ -49,8 +49,9 @@ static void announce_missing(sage_sim *sim, bool entered, const sg_pairs *pairs,
     }
 }
 
-static void mark_tested(sg_slot *slot)
+static void mark_tested(sg_slot *slot, sage_vec3 travel)
 {
+    slot->tested.travel = travel;
     slot->tested.position = slot->pose.position;
     slot->tested.teleports = slot->teleports;
     slot->tested.done = true;
@@ -65,13 +66,22 @@ static bool rides_kinematic_body(const sg_physics *physics, sage_entity entity)
     return false;
 }
 
+// A move much like the last step's is flight. Any other may have put the trigger elsewhere.
+static bool keeps_its_course(const sg_slot *slot)
+{
+    const sage_vec3 travel = sage_vec3_sub(slot->pose.position, slot->tested.position);
+    return sage_vec3_distance(travel, slot->tested.travel) < sage_vec3_length(slot->tested.travel);
+}
+
 void sg_triggers_prepare(sg_physics *physics, sage_sim *sim)
 {
     for (size_t i = 0; i < physics->ledger.slots.count; i++) {
         sg_slot *slot = &physics->ledger.slots.items[i];
         if (slot->role != SG_TRIGGER) continue;
-        if (!slot->tested.done || slot->tested.teleports != slot->teleports) mark_tested(slot);
+        if (!slot->tested.done || slot->tested.teleports != slot->teleports)
+            mark_tested(slot, (sage_vec3){0});
         slot->tested.swept = sg_same_vector(slot->tested.position, slot->pose.position) ||
+                             keeps_its_course(slot) ||
                              rides_kinematic_body(physics, sage_sim_entity(sim, slot->entity));
     }
 }
@@ -127,7 +137,7 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
             physics->queries.items[at].travel = sage_vec3_sub(slot->pose.position, slot->tested.position);
             physics->queries.items[at].swept = slot->tested.swept;
         }
-        mark_tested(slot);
+        mark_tested(slot, physics->queries.items[at].travel);
     }
     if (!physics->queries.count) return true;
     if (!sg_find_hits(physics, physics->queries.items, physics->queries.count) ||
@@ -229,7 +239,7 @@ static void on_spawn(sage_entity self, sage_trigger_state *state)
 {
     state->count = 0;
     sg_slot *slot = sg_slot_on_spawn(self, true);
-    if (slot) mark_tested(slot);
+    if (slot) mark_tested(slot, (sage_vec3){0});
 }
 
 static void on_despawn(sage_entity self, sage_trigger_state *state)

@@ -66,6 +66,47 @@ static void a_near_miss_a_teleport_and_another_layer_are_no_crossing(void **stat
     assert_trace(&s->trace, "");
 }
 
+static void a_trigger_that_the_game_flies_finds_what_it_passes_until_it_jumps(void **state)
+{
+    stage *s = *state;
+    for (int run = 0; run < 20; run++) {
+        const float start = -9 - 0.05F * (float)run;
+        open_small(s, 60);
+        s->settings.weightless = true;
+        STAGE_SPAWN(s, "Body", "it", AT(0, 3, 0), BODY(shape, SAGE_SPHERE(0.05F)));
+        const sage_entity gate = STAGE_SPAWN(s, "Zone", "gate", AT(start, 3, 0), GATE);
+        glide(s, gate, start, 3, 30 + 7 * (float)run);
+        assert_trace(&s->trace, ONCE);
+        for (int step = 0; step < 9; step++) {
+            assert_ok(sage_node_set_position(gate, V((step < 5 ? 3 : -3) + 0.1F * (float)step, 3, 0)));
+            stage_run(s->sim, 1);
+        }
+        assert_trace(&s->trace, "");
+        stage_close(s);
+    }
+}
+
+static void an_exported_trigger_keeps_its_course(void **state)
+{
+    stage *s = *state;
+    STAGE_SPAWN(s, "Body", "it", AT(0, 3, 0), BODY(shape, SAGE_SPHERE(0.05F)), BODY(gravity_scale, 0));
+    const sage_id gate = STAGE_SPAWN(s, "Zone", "gate", AT(-3, 3, 0), GATE).id;
+    assert_ok(sage_node_set_position(sage_sim_entity(s->sim, gate), V(-1, 3, 0)));
+    stage_run(s->sim, 1);
+    sage_snapshot *snapshot = sage_snapshot_create(s->sim);
+    sage_writer bytes = {0};
+    assert_ok(sage_sim_snapshot(s->sim, snapshot));
+    assert_ok(sage_snapshot_export(snapshot, &bytes, NULL));
+    stage_run(s->sim, 1);
+    assert_ok(sage_snapshot_import(snapshot, s->sim, bytes.data, bytes.size));
+    assert_ok(sage_sim_restore(s->sim, snapshot));
+    assert_ok(sage_node_set_position(sage_sim_entity(s->sim, gate), V(1, 3, 0)));
+    stage_run(s->sim, 2);
+    assert_trace(&s->trace, ONCE);
+    sage_writer_free(&bytes);
+    sage_snapshot_destroy(snapshot);
+}
+
 static void a_bounce_within_a_long_step_is_followed(void **state)
 {
     stage *s = *state;
@@ -166,6 +207,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STAGE_TEST(whatever_crosses_a_thin_trigger_enters_and_exits_once),
         STAGE_TEST(a_near_miss_a_teleport_and_another_layer_are_no_crossing),
+        STAGE_TEST(a_trigger_that_the_game_flies_finds_what_it_passes_until_it_jumps),
+        STAGE_TEST(an_exported_trigger_keeps_its_course),
         STAGE_TEST(a_bounce_within_a_long_step_is_followed),
         STAGE_TEST(a_trigger_on_a_fast_body_finds_what_it_passes_and_not_what_flies_along),
         STAGE_TEST(crossings_roll_back_exactly),

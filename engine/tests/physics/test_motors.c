@@ -182,6 +182,38 @@ static void a_light_lift_raises_a_heavy_crate(void **state)
     }
 }
 
+static void a_position_motor_arrives_under_any_load(void **state)
+{
+    stage *s = *state;
+    for (int mass = 1; mass <= 1000; mass *= 10) {
+        const sage_entity lift =
+            STAGE_SPAWN(s, "Jointed", NULL, AT(0, 2, 0), BODY(shape, SAGE_BOX(2, 0.2F, 2)),
+                        JOINT(kind, SAGE_JOINT_SLIDER));
+        const sage_entity crate = STAGE_SPAWN(s, "Body", NULL, AT(0.3F, 2.6F, 0), BODY(mass, (float)mass));
+        const sage_entity boom = arm(s, (float)mass, 0);
+        assert_ok(sage_joint_drive(lift, SAGE_MOTOR_POSITION, 0.1F));
+        assert_ok(sage_joint_drive(boom, SAGE_MOTOR_POSITION, 0.2F));
+        run_for(s, 4);
+        assert_near(position_of(lift), 0.1, 0.002);
+        assert_near(sage_node_position(crate).y, 2.7, 0.02);
+        assert_near(position_of(boom), 0.2, 0.002);
+        assert_true(is_asleep(lift) && is_asleep(boom));
+        stage_close(s);
+    }
+}
+
+static void a_light_lift_holds_a_character_at_its_target(void **state)
+{
+    stage *s = *state;
+    const sage_entity lift = STAGE_SPAWN(s, "Jointed", NULL, AT(0, 2, 0), BODY(shape, SAGE_BOX(2, 0.2F, 2)),
+                                         JOINT(kind, SAGE_JOINT_SLIDER));
+    const sage_entity rider = STAGE_SPAWN(s, "Walker", NULL, AT(0.3F, 2.15F, 0));
+    assert_ok(sage_joint_drive(lift, SAGE_MOTOR_POSITION, 0));
+    run_for(s, 2);
+    assert_near(position_of(lift), 0, 0.002);
+    assert_near(sage_node_position(rider).y, 2.1, 0.03);
+}
+
 static void slow_and_loaded_motors_roll_back(void **state)
 {
     stage *s = *state;
@@ -200,6 +232,8 @@ int main(void)
         STAGE_TEST(a_motor_lifts_what_it_is_strong_enough_for),
         STAGE_TEST(a_motor_spins_up_a_heavy_rotor),
         STAGE_TEST(a_light_lift_raises_a_heavy_crate),
+        STAGE_TEST(a_position_motor_arrives_under_any_load),
+        STAGE_TEST(a_light_lift_holds_a_character_at_its_target),
         STAGE_TEST(slow_and_loaded_motors_roll_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -212,10 +212,11 @@ void DirectSolver::set_motor(size_t index, float dt)
     joint.budget = double{record.motor == SG_SEAM_MOTOR_OFF ? record.friction : record.strength} * dt;
     if (record.motor == SG_SEAM_MOTOR_VELOCITY) joint.drive = record.target;
     if (record.motor != SG_SEAM_MOTOR_POSITION) return;
-    // The same critically damped spring as Jolt's.
+    // The same spring as Jolt's.
     const double omega = 2 * JPH_PI * SG_SEAM_MOTOR_FREQUENCY, damping = 2 + dt * omega;
     joint.drive = way_to_target(record, *world.joints[assembly.joints[index].index]) * omega / damping;
-    joint.compliance = joint.inverse_mass[JointRows::AXIS] / (dt * omega * damping);
+    joint.compliance =
+        joint.inverse_mass[JointRows::AXIS] / (dt * omega * damping * Square(SG_SEAM_MOTOR_STIFFENING));
 }
 
 Vec6 DirectSolver::rates(size_t index, Vec6 Member::*velocity) const

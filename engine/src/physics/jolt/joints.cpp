@@ -49,7 +49,8 @@ template <class Motored> static Motored &motored(TwoBodyConstraint &constraint, 
 {
     auto &typed = static_cast<Motored &>(constraint);
     MotorSettings &motor = typed.GetMotorSettings();
-    motor.mSpringSettings.mFrequency = SG_SEAM_MOTOR_FREQUENCY;
+    motor.mSpringSettings.mFrequency = SG_SEAM_MOTOR_FREQUENCY * SG_SEAM_MOTOR_STIFFENING;
+    motor.mSpringSettings.mDamping = SG_SEAM_MOTOR_STIFFENING;
     motor.mMaxForceLimit = motor.mMaxTorqueLimit = joint.strength;
     motor.mMinForceLimit = motor.mMinTorqueLimit = -joint.strength;
     typed.SetLimits(joint.min, joint.max);
