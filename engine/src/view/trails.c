@@ -51,7 +51,8 @@ sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
     return first;
 }
 
-sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)
+// Also takes a point from inside the node to the world, through any shear that the transform leaves out.
+static sage_transform drawn(const sg_view *view, sage_entity entity, float blend_by, sage_vec3 *point)
 {
     const sage_node_state *node = entity.sim ? SAGE_GET(entity, sage_node) : NULL;
     if (!node) return sage_transform_identity();
@@ -62,8 +63,19 @@ sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float 
         if (sg_trail_has_past(past, entity.id, node)) local = sg_blend(&past->previous, node, blend_by);
         local.rotation = sage_quat_normalize(local.rotation);
     }
-    if (entity.id == view->held) return sage_transform_combine(&view->holder, &local);
-    if (!node->parent) return sg_view_corrected(view, entity.id, local);
-    const sage_transform above = sg_view_transform(view, sage_node_parent(entity), blend_by);
+    const bool held = entity.id == view->held;
+    if (!held && !node->parent) local = sg_view_corrected(view, entity.id, local);
+    *point = sage_transform_point(&local, *point);
+    if (!held && !node->parent) return local;
+    if (held) *point = sage_transform_point(&view->holder, *point);
+    const sage_transform above = held ? view->holder : drawn(view, sage_node_parent(entity), blend_by, point);
     return sage_transform_combine(&above, &local);
+}
+
+sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)
+{
+    sage_vec3 origin = {0};
+    sage_transform transform = drawn(view, entity, blend_by, &origin);
+    transform.position = origin;
+    return transform;
 }

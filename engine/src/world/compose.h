@@ -3,6 +3,12 @@
 
 #include <sage/transform.h>
 
+// Mirrors aside.
+static inline bool sg_is_even_scale(sage_vec3 scale)
+{
+    return fabsf(scale.x) == fabsf(scale.y) && fabsf(scale.y) == fabsf(scale.z);
+}
+
 // `factor` is 2 over the rotation's squared length, which spares a blended rotation its square root.
 static inline void sg_compose(const sage_transform *transform, float factor, sage_mat4 *matrix)
 {

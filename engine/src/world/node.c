@@ -1,4 +1,5 @@
 #include "physics/physics.h"
+#include "world/compose.h"
 #include "world/world.h"
 
 #include <sage/core.h>
@@ -21,22 +22,61 @@ void sg_node_set_local(sage_node_state *node, const sage_transform *transform)
     node->scale = transform->scale;
 }
 
+static const sage_node_state *parent_of(sage_sim *sim, const sage_node_state *node)
+{
+    return node->parent ? node_of(sage_sim_entity(sim, node->parent)) : NULL;
+}
+
+// A node's world transform, and whether that leaves out a shear which its children's positions need.
+static sage_transform combined(sage_sim *sim, const sage_node_state *node, bool *sheared)
+{
+    const sage_transform local = sg_node_local(node);
+    const sage_node_state *parent = parent_of(sim, node);
+    if (!parent) return local;
+    const sage_transform above = combined(sim, parent, sheared);
+    *sheared = *sheared || !sg_is_even_scale(parent->scale);
+    return sage_transform_combine(&above, &local);
+}
+
+static sage_vec3 point_in_world(sage_sim *sim, const sage_node_state *node, sage_vec3 point)
+{
+    for (; node; node = parent_of(sim, node)) {
+        const sage_transform local = sg_node_local(node);
+        point = sage_transform_point(&local, point);
+    }
+    return point;
+}
+
+static sage_vec3 point_inside(sage_sim *sim, const sage_node_state *node, sage_vec3 point)
+{
+    if (!node) return point;
+    const sage_transform local = sg_node_local(node), outer = {point_inside(sim, parent_of(sim, node), point),
+                                                               local.rotation, local.scale};
+    return sage_transform_relative(&local, &outer).position;
+}
+
 sage_transform sg_node_world(sage_sim *sim, const sage_node_state *node)
 {
-    sage_transform local = sg_node_local(node);
-    const sage_node_state *parent = node->parent ? node_of(sage_sim_entity(sim, node->parent)) : NULL;
+    const sage_transform local = sg_node_local(node);
+    const sage_node_state *parent = parent_of(sim, node);
     if (!parent) return local;
-    const sage_transform above = sg_node_world(sim, parent);
-    return sage_transform_combine(&above, &local);
+    bool sheared = false;
+    const sage_transform above = combined(sim, parent, &sheared);
+    sage_transform world = sage_transform_combine(&above, &local);
+    if (sheared) world.position = point_in_world(sim, parent, local.position);
+    return world;
 }
 
 // A pose in the world as it is inside the node's parent.
 static sage_transform inside_parent(sage_sim *sim, const sage_node_state *node, sage_transform world)
 {
-    const sage_node_state *parent = node->parent ? node_of(sage_sim_entity(sim, node->parent)) : NULL;
+    const sage_node_state *parent = parent_of(sim, node);
     if (!parent) return world;
-    const sage_transform above = sg_node_world(sim, parent);
-    return sage_transform_relative(&above, &world);
+    bool sheared = false;
+    const sage_transform above = combined(sim, parent, &sheared);
+    sage_transform local = sage_transform_relative(&above, &world);
+    if (sheared) local.position = point_inside(sim, parent, world.position);
+    return local;
 }
 
 bool sg_node_place(sage_sim *sim, sage_node_state *node, sage_vec3 position, sage_quat rotation)

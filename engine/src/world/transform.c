@@ -24,12 +24,31 @@ static sage_quat mirrored(sage_quat q, sage_vec3 scale)
     return (sage_quat){q.x * y * z, q.y * x * z, q.z * x * y, q.w};
 }
 
+static float stretch_along(sage_vec3 scale, sage_quat turn, sage_vec3 axis)
+{
+    const float length = sage_vec3_length(sage_vec3_mul(sage_quat_rotate(turn, axis), scale));
+    // Rounding must not change the size of a body that spins about the stretched axis, which would remake it.
+    const float sizes[] = {fabsf(scale.x), fabsf(scale.y), fabsf(scale.z)};
+    for (size_t i = 0; i < SAGE_COUNT(sizes); i++)
+        if (fabsf(length - sizes[i]) <= 1e-4F * sizes[i]) return sizes[i];
+    return length;
+}
+
+// How much a parent's scale lengthens each axis of a child that is turned inside it. The signs stay.
+static sage_vec3 stretch(sage_vec3 scale, sage_quat turn)
+{
+    if (sg_is_even_scale(scale) || (turn.x == 0 && turn.y == 0 && turn.z == 0)) return scale;
+    return (sage_vec3){copysignf(stretch_along(scale, turn, (sage_vec3){1, 0, 0}), scale.x),
+                       copysignf(stretch_along(scale, turn, (sage_vec3){0, 1, 0}), scale.y),
+                       copysignf(stretch_along(scale, turn, (sage_vec3){0, 0, 1}), scale.z)};
+}
+
 sage_transform sage_transform_combine(const sage_transform *parent, const sage_transform *local)
 {
     return (sage_transform){
         .position = sage_transform_point(parent, local->position),
         .rotation = sage_quat_mul(parent->rotation, mirrored(local->rotation, parent->scale)),
-        .scale = sage_vec3_mul(parent->scale, local->scale),
+        .scale = sage_vec3_mul(stretch(parent->scale, local->rotation), local->scale),
     };
 }
 
@@ -42,10 +61,11 @@ sage_transform sage_transform_relative(const sage_transform *parent, const sage_
 {
     const sage_quat back = sage_quat_inverse(parent->rotation);
     const sage_vec3 offset = sage_quat_rotate(back, sage_vec3_sub(world->position, parent->position));
+    const sage_quat turn = mirrored(sage_quat_mul(back, world->rotation), parent->scale);
     return (sage_transform){
         .position = divide(offset, parent->scale),
-        .rotation = mirrored(sage_quat_mul(back, world->rotation), parent->scale),
-        .scale = divide(world->scale, parent->scale),
+        .rotation = turn,
+        .scale = divide(world->scale, stretch(parent->scale, turn)),
     };
 }
 

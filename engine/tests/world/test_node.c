@@ -72,6 +72,33 @@ static void numbers_that_are_not_finite_are_refused_with_the_state_intact(void *
     end(&f);
 }
 
+static void an_uneven_scale_places_and_sizes_turned_children_as_they_are_drawn(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_entity wall = SAGE_SPAWN(f.sim, "Thing", SAGE_WITH(sage_node, scale, {4, 1, 1}));
+    const sage_entity shelf = SAGE_SPAWN(f.sim, "Thing", SAGE_WITH(sage_node, parent, wall.id),
+                                         SAGE_WITH(sage_node, rotation, quarter_turn));
+    const sage_entity jar = SAGE_SPAWN(f.sim, "Thing", AT(1, 0, 0), SAGE_WITH(sage_node, parent, shelf.id));
+    assert_vec3(sage_node_transform(shelf).scale, 1, 1, 4);
+    assert_vec3(sage_node_position(jar), 0, 0, -1);
+
+    const float half = sqrtf(0.5F);
+    assert_ok(
+        SAGE_SET(shelf, sage_node, rotation, sage_quat_slerp(sage_quat_identity(), quarter_turn, 0.5F)));
+    assert_vec3(sage_node_position(jar), 4 * half, 0, -half);
+    assert_vec3(sage_engine_drawn_transform(f.engine, jar).position, 4 * half, 0, -half);
+    assert_ok(sage_node_set_position(jar, V(4 * half, 2, half)));
+    assert_vec3(SAGE_GET(jar, sage_node)->position, 0, 2, 1);
+
+    const sage_entity vase =
+        SAGE_SPAWN(f.sim, "Thing", AT(1, 2, 3), SAGE_WITH(sage_node, rotation, quarter_turn));
+    assert_ok(sage_node_attach(vase, wall, SAGE_KEEP_WORLD));
+    assert_vec3(SAGE_GET(vase, sage_node)->scale, 1, 1, 0.25F);
+    end(&f);
+}
+
 static void attaching_keeps_the_world_or_the_local_transform(void **state)
 {
     (void)state;
@@ -309,6 +336,7 @@ int main(void)
         cmocka_unit_test(matrices_and_transforms_agree),
         cmocka_unit_test(plain_entities_have_no_node),
         cmocka_unit_test(numbers_that_are_not_finite_are_refused_with_the_state_intact),
+        cmocka_unit_test(an_uneven_scale_places_and_sizes_turned_children_as_they_are_drawn),
         cmocka_unit_test(attaching_keeps_the_world_or_the_local_transform),
         cmocka_unit_test(children_keep_their_order_as_others_leave),
         cmocka_unit_test(cycles_and_endless_chains_are_refused),
