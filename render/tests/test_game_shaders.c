@@ -25,6 +25,35 @@ static void a_material_shader_changes_only_its_material_and_only_that_frame(void
     assert_color(stage_at(s, -1, 0.5F), 0, 0, 0);
 }
 
+static void a_shader_sees_the_tints_alpha_and_has_the_last_word(void **state)
+{
+    stage *s = *state;
+    stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
+    stage_add(s, quad, 0, 0, 0)->tint = 0xFFFFFF40;
+    const float fade = 0x40 / 255.0F;
+    const struct {
+        sg_alpha_mode mode;
+        sage_shader shader;
+        float light;
+    } cases[] = {
+        {SG_ALPHA_BLEND,
+         {.fragment = "void surface(inout Surface s) { s.color *= 1.0 - s.alpha; s.alpha = 1.0; }"},
+         1 - fade},
+        {SG_ALPHA_BLEND, {.vertex = "void displace(inout Vertex v) { v.color.a *= 2.0; }"}, 2 * fade},
+        {SG_ALPHA_OPAQUE, {.vertex = "void displace(inout Vertex v) { v.color.a *= 2.0; }"}, 2 * fade},
+        {SG_ALPHA_OPAQUE, {.fragment = "void surface(inout Surface s) { if (s.alpha < 0.3) discard; }"}, 0},
+        {SG_ALPHA_MASK, {.fragment = "void surface(inout Surface s) { s.alpha += 0.2; }"}, 0},
+        {SG_ALPHA_MASK, {.fragment = "void surface(inout Surface s) { s.color *= 0.5; }"}, fade / 2},
+    };
+    for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
+        quad->material.alpha_mode = cases[i].mode;
+        sage_draw_material(s->canvas, "paint", &cases[i].shader);
+        stage_draw(s);
+        assert_grey(stage_at(s, 0, 0), srgb(cases[i].light), 3);
+    }
+    assert_string_equal(s->log.text, "");
+}
+
 static void a_shader_that_discards_cuts_its_shadow_too(void **state)
 {
     stage *s = *state;
@@ -117,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         stage_test(a_material_shader_changes_only_its_material_and_only_that_frame),
+        stage_test(a_shader_sees_the_tints_alpha_and_has_the_last_word),
         stage_test(a_shader_that_discards_cuts_its_shadow_too),
         stage_test(a_bad_shader_is_reported_once_and_the_picture_is_whole),
         stage_test(filters_chain_in_order_under_the_hud_and_see_depth),

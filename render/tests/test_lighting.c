@@ -143,6 +143,22 @@ static void a_masked_surface_casts_the_shadow_of_its_solid_part(void **state)
     assert_true(stage_at(s, -0.5F, 0).g > 200 && stage_at(s, 0.5F, 0).g < 3);
 }
 
+static void a_shadow_fades_with_its_mesh(void **state)
+{
+    stage *s = *state;
+    add_wall(s);
+    uint32_t *tint = &stage_add(s, stage_quad(s), -4, 0, 4)->tint;
+    stage_sun(s, 1, 0, -1);
+    s->look.environment.shadow_distance = 20;
+    sg_renderer_set_quality(s->renderer, SG_QUALITY_HIGH);
+    static const uint32_t alphas[] = {0xFE, 0xC0, 0x80, 0x40, 0};
+    for (size_t i = 0; i < SAGE_COUNT(alphas); i++) {
+        *tint = 0xFFFFFF00 | alphas[i];
+        stage_draw(s);
+        assert_grey(stage_at(s, 0.3F, 0.2F), srgb(ALBEDO * sqrtf(0.5F) * (float)(1 - alphas[i] / 254.0)), 12);
+    }
+}
+
 static void the_sky_is_the_background_the_ambient_light_and_the_reflection(void **state)
 {
     stage *s = *state;
@@ -231,6 +247,7 @@ int main(void)
         stage_test(the_sun_casts_filtered_shadows_without_acne_at_every_quality),
         stage_test(shadows_carry_on_through_every_cascade_and_end_at_their_distance),
         stage_test(a_masked_surface_casts_the_shadow_of_its_solid_part),
+        stage_test(a_shadow_fades_with_its_mesh),
         stage_test(the_sky_is_the_background_the_ambient_light_and_the_reflection),
         stage_test(a_white_ball_under_an_even_sky_vanishes),
         stage_test(the_sky_shows_the_sun_clouds_and_stars),

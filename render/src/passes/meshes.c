@@ -42,6 +42,7 @@ static uint32_t find_features(const mesh_pass *pass, const sg_batch *batch, cons
     const sg_material *material = surface->material;
     const bool masked = material->alpha_mode == SG_ALPHA_MASK, shape_only = pass->features & SHAPE_PASSES;
     uint32_t features = pass->features | SG_WITH_IF(masked, MASKED) | SG_WITH_IF(batch->skinned, SKINNED);
+    features |= SG_WITH_IF(batch->has_faded && pass->features & SG_WITH(SHADOW_PASS), FADED);
     uint32_t wanted = shape_only ? SG_WITH_IF(masked, BASE_COLOR_MAP) : MAP_FEATURES;
     if (material->unlit && !shape_only) {
         features = (features & ~LIGHT_FEATURES) | SG_WITH(UNLIT);

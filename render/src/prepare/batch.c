@@ -148,7 +148,7 @@ static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, cons
     const bool faded = (tint & 255) != 255;
     float depth = 0;
     const sg_box world = sg_box_move(local, place);
-    const uint32_t passes = sg_cull_box(cull, world, !item->no_shadow && !faded, &depth);
+    uint32_t passes = sg_cull_box(cull, world, !item->no_shadow, &depth);
     if (!passes) {
         frame->poses.count = poses_before;
         return true;
@@ -166,8 +166,9 @@ static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, cons
               add_single(frame, &frame->blended, batch, instance, tint)))
             return false;
         frame->drawn += faded;
-        if (faded) return true;
+        if (faded) passes &= ~(uint32_t)SG_CAMERA_PASS;
     }
+    batch->has_faded |= faded;
     add_to_passes(batch, passes, &instance);
     return true;
 }
@@ -274,6 +275,7 @@ bool sg_frame_batch(sg_frame *frame)
     sg_batch *batches = frame->batches.items;
     for (uint32_t i = 0; i < frame->batches.count; i++) {
         batches[i].members = 0;
+        batches[i].has_faded = false;
         batches[i].nearest = FLT_MAX;
         memset(batches[i].counts, 0, sizeof batches[i].counts);
     }

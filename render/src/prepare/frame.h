@@ -75,7 +75,8 @@ typedef struct sg_batch {
     sage_vec4 center, extent; // the mesh's box
     float nearest;            // view depth
     bool mirrored, skinned, has_blend;
-    bool plain; // neither posed nor blended
+    bool has_faded; // this frame
+    bool plain;     // neither posed nor blended
     const sage_model *model;
     const sage_mesh *mesh;
     float *morph_reach;             // how far each target can move a vertex

@@ -82,17 +82,29 @@ Surface read_surface(vec3 normal, float side)
     return s;
 }
 
+// Lets the game's shader change the surface, and discards what a mask leaves out.
+void finish_surface(inout Surface s)
+{
+    float given = s.alpha;
+#ifdef GAME_FRAGMENT
+    surface(s);
+#endif
+#ifdef MASKED
+    // The cutoff fades with the tint, so that the shape stays, unless the shader has chosen the alpha.
+    float cutoff = material[1].w;
+#ifndef OUTLINE_PASS
+    if (s.alpha == given) cutoff *= v_fade;
+#endif
+    if (s.alpha < cutoff) discard;
+#endif
+}
+
 vec4 shaded()
 {
     float side = gl_FrontFacing ? 1.0 : -1.0;
     vec3 normal = normalize(v_normal);
     Surface s = read_surface(normal, side);
-#ifdef GAME_FRAGMENT
-    surface(s);
-#endif
-#ifdef MASKED
-    if (s.alpha < material[1].w) discard;
-#endif
+    finish_surface(s);
     s.roughness = clamp(s.roughness, 0.05, 1.0);
     float depth = dot(v_position - frame.eye.xyz, frame.forward.xyz);
 #ifdef UNLIT
@@ -115,7 +127,7 @@ vec4 shaded()
 #endif
 #ifdef BLENDED
     // A tint fades any material, but only a blended one has an opacity of its own.
-    float alpha = v_fade * (material[1].w < 0.0 ? saturated(s.alpha) : 1.0);
+    float alpha = material[1].w < 0.0 ? saturated(s.alpha) : v_fade;
     return vec4(stored_light(color) * alpha, alpha);
 #else
     // Alpha keeps the share of the light that ambient occlusion may take away.
@@ -128,11 +140,12 @@ void main()
 #if defined(SHADOW_PASS) || defined(OUTLINE_PASS)
     // Only the shape matters, so the compiler drops all of this but what discards.
     Surface s = read_surface(normalize(v_normal), 1.0);
-#ifdef GAME_FRAGMENT
-    surface(s);
-#endif
-#ifdef MASKED
-    if (s.alpha < material[1].w) discard;
+    finish_surface(s);
+#ifdef FADED
+    // Keeps that share of the shadow's texels, in Bayer's order, which filtering evens out.
+    ivec2 fine = ivec2(gl_FragCoord.xy) & 1, coarse = ivec2(gl_FragCoord.xy) >> 1 & 1;
+    int rank = 8 * (fine.x ^ fine.y) + 4 * fine.y + 2 * (coarse.x ^ coarse.y) + coarse.y;
+    if (v_fade * 16.0 < float(rank) + 0.5) discard;
 #endif
 #ifdef OUTLINE_PASS
     float scene = view_depth(texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).r);

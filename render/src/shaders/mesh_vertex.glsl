@@ -73,9 +73,9 @@ void main()
 
     vec4 tint = instance_tint.wzyx;
 #ifndef OUTLINE_PASS
-    // The fade is kept apart from the surface's own alpha, which a mask tests against its cutoff.
-    tint = vec4(from_srgb(tint.rgb), 1.0);
+    tint.rgb = from_srgb(tint.rgb);
 #endif
+    v_fade = tint.a;
 #ifdef VERTEX_COLORS
     tint *= in_color;
 #endif
@@ -83,13 +83,13 @@ void main()
                       instance_position.xyz, in_uv0, tint);
 #ifdef GAME_VERTEX
     displace(v);
+    if (v.color.a != tint.a) v_fade = v.color.a;
 #endif
     v_position = v.position;
     v_normal = v.normal;
     v_uvs = vec4(v.uv, in_uv1);
     v_color = v.color;
     v_glow = instance_y.w;
-    v_fade = instance_tint.x;
 #ifdef TANGENTS
     v_tangent = vec4(basis * tangent, in_tangent.w * handedness);
 #endif
