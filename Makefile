@@ -85,6 +85,13 @@ test:
 	@scripts/setup test
 	@scripts/test
 
+.PHONY: firefox
+firefox:
+	@scripts/setup firefox
+	@$(CONFIGURE_WEB)
+	@cmake --build --preset wasm --target vault-web
+	@npx vitest run --root examples/vault/web/tests/firefox $(ARGS)
+
 bench:
 	@scripts/setup bench web_bench
 	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_BENCH=ON

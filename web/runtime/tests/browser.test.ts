@@ -259,56 +259,6 @@ describe('devices', () => {
         expect(await page.evaluate(() => history.state as unknown)).toBe('playing');
     });
 
-    // All that Firefox on Linux does for these buttons is to move through the history.
-    it("takes Firefox's moves through the history for the mouse's buttons, while the pointer is on the game", async () => {
-        const page = await open();
-        await page.evaluate(async () => {
-            Object.assign(window, { mozInnerScreenX: 0 });
-            await sage.start();
-            for (const control of ['MouseBack', 'MouseForward'])
-                sage.engine.input.bind({ action: 'jump', control });
-            addEventListener('popstate', () => (document.title += '+'));
-        });
-        const moved = (times: number) =>
-            page.waitForFunction((end) => document.title.endsWith(end), '+'.repeat(times));
-        await page.mouse.click(50, 50);
-        await moved(1);
-        expect((await step(page)).jumps).toBe(1);
-        for (const [i, by] of [-1, -1, 1].entries()) {
-            await page.evaluate((delta) => history.go(delta), by);
-            await moved(3 + 2 * i);
-            expect((await step(page)).jumps).toBe(2 + i);
-        }
-        await page.mouse.move(990, 390);
-        await page.evaluate(() => history.back());
-        await page.waitForURL('about:blank');
-    });
-
-    it("lets Firefox's Alt+Left leave a game that binds the mouse's back button", async () => {
-        const page = await open();
-        await page.evaluate(async () => {
-            Object.assign(window, { mozInnerScreenX: 0 });
-            await sage.start();
-            sage.engine.input.bind({ action: 'jump', control: 'MouseBack' });
-        });
-        await page.mouse.click(50, 50);
-        const jumps = await page.evaluate(async () => {
-            for (let i = 0; i < 3; i++) {
-                sage.step();
-                history.back();
-                for (let moves = 0; moves < 2; moves++)
-                    await new Promise((resolve) => addEventListener('popstate', resolve));
-            }
-            return sage.step().jumps;
-        });
-        expect(jumps).toBe(4);
-        await page.evaluate(() => {
-            dispatchEvent(new KeyboardEvent('keydown', { code: 'ArrowLeft', altKey: true }));
-            history.back();
-        });
-        await page.waitForURL('about:blank');
-    });
-
     it('holds no stick for the triggers of a gamepad that has no standard mapping', async () => {
         const page = await started();
         // Each row of axes is held for a while, and gives a stick, the right trigger and the cross's up.
@@ -580,6 +530,37 @@ describe('sound', () => {
             return [before, (sage.step(), sage.engine.audio.unlocked)];
         });
         expect(unlocked).toEqual([false, true]);
+    });
+
+    it('lets a one-shot from before the first gesture be heard from where it has got to', async () => {
+        const page = await open();
+        await page.route('**/sounds/*', (route) => route.fulfill({ body: tone() }));
+        const seen = await page.evaluate(async () => {
+            Object.defineProperty(navigator, 'userActivation', { value: { hasBeenActive: false } });
+            const offsets: (number | undefined)[] = [];
+            globalThis.AudioBufferSourceNode = class extends AudioBufferSourceNode {
+                override start(when?: number, offset?: number): void {
+                    offsets.push(offset);
+                    super.start(when, offset);
+                }
+            };
+            let now = 0;
+            await sage.start();
+            performance.now = () => now;
+            const { audio } = sage.engine;
+            const [quick, slow] = [10, 0.1].map((pitch) => audio.play('sounds/tone.wav', { pitch }));
+            while (quick?.playing) {
+                await new Promise((resolve) => setTimeout(resolve));
+                now += 10;
+                sage.step();
+            }
+            const before = offsets.length;
+            dispatchEvent(new Event('pointerup'));
+            sage.step();
+            return { before, offsets, playing: slow?.playing };
+        });
+        expect(seen).toMatchObject({ before: 0, offsets: [expect.any(Number)], playing: true });
+        expect(seen.offsets[0]).toBeGreaterThan(0);
     });
 
     it('mixes by volume and direction after a gesture, and ends a one-shot', async () => {

@@ -21,7 +21,7 @@ declare global {
     };
 }
 
-function install(): void {
+export function install(): void {
     interface Mounted {
         _vnode?: { component: { subTree: { component: { exposed: { engine: { value: GameEngine } } } } } };
     }

@@ -1,14 +1,18 @@
 // Firefox on Linux tells a page nothing of a mouse's back and forward buttons, and just moves through the
-// history. So a game that binds them gets an entry of its own on each side, and a move to one is the press.
+// history. So a game that binds them gets numbered entries of its own, and a move among them is the press.
 import type { Devices } from './devices.js';
 import type { PointerLock } from './pointer.js';
 
+// Entries behind the game's own. Each takes one press that comes before the browser has moved back.
+const DEPTH = 12;
+// A return can swallow a press that crosses it, so it waits this long for a run of presses to end,
+// unless only the spare entries are left.
+const PAUSE_MILLISECONDS = 300;
+const SPARE = 3;
 const QUICK_MILLISECONDS = 1000;
 
-type Entry = 'behind' | 'home' | 'ahead';
-
-const marked = (entry: Entry): object => ({ ...(history.state as object | null), sageEntry: entry });
-const currentEntry = (): Entry | undefined => (history.state as { sageEntry?: Entry } | null)?.sageEntry;
+const marked = (entry: number): object => ({ ...(history.state as object | null), sageEntry: entry });
+const currentEntry = (): number | undefined => (history.state as { sageEntry?: number } | null)?.sageEntry;
 
 const isHistoryKey = ({ code, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean =>
     /^Browser(Back|Forward)$/.test(code) ||
@@ -18,71 +22,96 @@ const isHistoryKey = ({ code, altKey, ctrlKey, metaKey }: KeyboardEvent): boolea
 export function connectHistoryButtons(devices: Devices, lock: PointerLock): () => void {
     if (!('mozInnerScreenX' in window)) return () => undefined;
     const { canvas, input, signal } = devices;
+    let home = currentEntry() ?? 0;
+    let at = home;
     let hasAhead = false;
-    let returning = false; // to the home entry
+    let returning = 0; // by this many entries
+    let timer: ReturnType<typeof setTimeout> | undefined;
     let leaving = false; // as the player means to
     let lastKey: KeyboardEvent | undefined; // unless the mouse was pressed since
     let buttonsReported = false; // as on other systems
 
-    const needs = (control: string): boolean =>
-        input.capturing || input.bindings.some((each) => each.control === control);
+    const binds = (control: string): boolean => input.bindings.some((each) => each.control === control);
 
-    function returnHome(by: number): void {
-        returning = true;
-        history.go(by);
+    function returnHome(): void {
+        clearTimeout(timer);
+        returning = currentEntry() === at ? home - at : 0;
+        if (!returning) return;
+        history.go(returning);
+        timer = setTimeout(returnHome, QUICK_MILLISECONDS); // a press may cancel it
     }
 
-    // A second press can come before the return, and would leave the page. The browser then asks first.
+    // If presses outrun every entry, the browser asks before it leaves.
     function guardLeaving(): void {
         const ask = (event: Event): void => void (!leaving && event.preventDefault());
         addEventListener('beforeunload', ask, { signal: AbortSignal.timeout(QUICK_MILLISECONDS) });
     }
 
-    // Firefox skips an entry on which the player did nothing, so this is called only after a press.
-    function addEntries(): void {
-        if (returning || !devices.active) return;
-        const forward = needs('MouseForward');
-        if (currentEntry() !== 'home' && (forward || needs('MouseBack'))) {
-            history.replaceState(marked('behind'), '');
-            history.pushState(marked('home'), '');
+    // Firefox skips an entry on which the player neither clicked nor typed, so each of those adds only one.
+    function addEntries(gesture: boolean): void {
+        if (currentEntry() === undefined) home = at = 0;
+        if (at !== home || !devices.active) return;
+        const forward = input.capturing || binds('MouseForward');
+        const back = binds('MouseBack');
+        if (home ? gesture && back && home < DEPTH : forward || back) {
+            history.replaceState(marked(home), '');
+            history.pushState(marked((at = ++home)), '');
             hasAhead = false;
         }
         if (!forward || hasAhead) return;
-        history.pushState(marked('ahead'), '');
+        history.pushState(marked(++at), '');
         hasAhead = true;
-        returnHome(-1);
+        returnHome();
+    }
+
+    /** How far the player has moved: not at all, if this is our own return. */
+    function arrive(entry: number): number {
+        const moved = entry - at;
+        at = entry;
+        // A press that crosses the return can land on the same entry again.
+        if (moved * returning <= 0) return moved || -Math.sign(returning);
+        returning = 0;
+        return 0;
     }
 
     function onMove(): void {
         const entry = currentEntry();
-        const overshot = returning && entry === 'ahead'; // two quick presses each asked to return
-        returning = false;
-        if (!devices.active || (entry !== 'behind' && entry !== 'ahead')) return;
-        const control = entry === 'behind' ? 'MouseBack' : 'MouseForward';
+        if (!devices.active || entry === undefined) return;
+        const moved = arrive(entry);
+        const control = moved < 0 ? 'MouseBack' : 'MouseForward';
         const byKey = lastKey && isHistoryKey(lastKey) && !lastKey.defaultPrevented;
-        lastKey = undefined;
-        const pressed =
-            !byKey && !overshot && (lock.locked || canvas.matches('canvas:hover')) && input.wants(control);
-        if (pressed && !buttonsReported) for (const x of [1, 0]) devices.feed({ control, x });
-        leaving = entry === 'behind' && !pressed;
-        if (leaving) return history.back();
-        if (entry === 'behind') guardLeaving();
-        returnHome(entry === 'behind' ? 1 : -1);
+        if (moved) lastKey = undefined;
+        const pressed = !byKey && (lock.locked || canvas.matches('canvas:hover')) && input.wants(control);
+        leaving = moved < 0 && !pressed;
+        if (leaving) {
+            home = at;
+            hasAhead = false;
+            return history.go(-at - 1);
+        }
+        for (let i = 0; pressed && !buttonsReported && i < Math.abs(moved); i++)
+            for (const x of [1, 0]) devices.feed({ control, x });
+        if (moved < 0) guardLeaving();
+        if (returning) return;
+        clearTimeout(timer);
+        if (at < home && at > SPARE) timer = setTimeout(returnHome, PAUSE_MILLISECONDS);
+        else returnHome();
     }
 
     function onKeydown(event: KeyboardEvent): void {
         lastKey = event;
-        if (!event.repeat && !event.altKey && !event.metaKey && !isHistoryKey(event)) addEntries();
+        if (event.repeat || event.altKey || event.metaKey || isHistoryKey(event)) return;
+        addEntries(event.key.length === 1 && !event.ctrlKey);
     }
 
     function onMousedown({ button }: MouseEvent): void {
         lastKey = undefined;
         buttonsReported ||= button > 2;
-        addEntries();
+        addEntries(button === 0);
     }
 
     addEventListener('keydown', onKeydown, { signal, capture: true });
     addEventListener('mousedown', onMousedown, { signal, capture: true });
     addEventListener('popstate', onMove, { signal });
-    return () => void (input.capturing && addEntries());
+    signal.addEventListener('abort', () => clearTimeout(timer));
+    return () => void (input.capturing && addEntries(false));
 }
