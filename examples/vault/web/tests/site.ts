@@ -14,10 +14,19 @@ export interface Site {
 
 /** Builds the site into `build/web/NAME`, and serves it on a free loopback port. */
 export async function serveSite(name: string, plugins: Plugin[] = []): Promise<PreviewServer> {
-    const config = { root: fileURLToPath(new URL('..', import.meta.url)), logLevel: 'warn' as const, plugins };
+    const config = {
+        root: fileURLToPath(new URL('..', import.meta.url)),
+        logLevel: 'warn' as const,
+        plugins,
+    };
     const outDir = `${root}build/web/${name}`;
     await build({ ...config, build: { outDir, reportCompressedSize: false } });
-    return preview({ ...config, base: '/games/vault/', build: { outDir }, preview: { host: '127.0.0.1', port: 0 } });
+    return preview({
+        ...config,
+        base: '/games/vault/',
+        build: { outDir },
+        preview: { host: '127.0.0.1', port: 0 },
+    });
 }
 
 /** For the tests of one file: serves the site, and starts Chromium. */

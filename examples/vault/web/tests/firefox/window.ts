@@ -5,7 +5,6 @@ import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import type { Plugin } from 'vite';
@@ -95,7 +94,7 @@ export class FirefoxWindow {
 
         const screen = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1100x900x24']);
         children.push(screen);
-        const [number] = (await once(screen.stdout as Readable, 'data')) as [Buffer];
+        const [number] = (await once(screen.stdout, 'data')) as [Buffer];
         window.#env = { ...process.env, DISPLAY: `:${number.toString().trim()}`, HOME: profile };
         const url = new URL('/before', server.resolvedUrls?.local[0]).href;
         const options = ['--no-remote', '--profile', profile, '--width', '1100', '--height', '900', url];
@@ -136,7 +135,9 @@ export class FirefoxWindow {
     }
 
     async until(holds: (report: Report) => boolean): Promise<Report> {
-        await expect.poll(() => this.latest, PATIENT).toSatisfy((report?: Report) => !!report && holds(report));
+        await expect
+            .poll(() => this.latest, PATIENT)
+            .toSatisfy((report?: Report) => !!report && holds(report));
         return this.latest as Report;
     }
 
