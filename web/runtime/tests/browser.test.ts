@@ -494,6 +494,13 @@ describe('storage', () => {
 });
 
 describe('sound', () => {
+    const serveTone = (page: Page) =>
+        page.route('**/sounds/*', (route) =>
+            route.fulfill({
+                body: route.request().url().endsWith('.wav') ? tone() : 'camera: { kind: fixed }',
+            }),
+        );
+
     /** One second of a tone at half of full scale. */
     function tone(): Buffer {
         const rate = 8000;
@@ -534,7 +541,7 @@ describe('sound', () => {
 
     it('lets a one-shot from before the first gesture be heard from where it has got to', async () => {
         const page = await open();
-        await page.route('**/sounds/*', (route) => route.fulfill({ body: tone() }));
+        await serveTone(page);
         const seen = await page.evaluate(async () => {
             Object.defineProperty(navigator, 'userActivation', { value: { hasBeenActive: false } });
             const offsets: (number | undefined)[] = [];
@@ -545,10 +552,10 @@ describe('sound', () => {
                 }
             };
             let now = 0;
-            await sage.start();
+            await sage.start('first', { assets: 'sounds' });
             performance.now = () => now;
             const { audio } = sage.engine;
-            const [quick, slow] = [10, 0.1].map((pitch) => audio.play('sounds/tone.wav', { pitch }));
+            const [quick, slow] = [10, 0.1].map((pitch) => audio.play('tone.wav', { pitch }));
             while (quick?.playing) {
                 await new Promise((resolve) => setTimeout(resolve));
                 now += 10;
@@ -565,11 +572,7 @@ describe('sound', () => {
 
     it('mixes by volume and direction after a gesture, and ends a one-shot', async () => {
         const page = await open();
-        await page.route('**/sounds/*', (route) =>
-            route.fulfill({
-                body: route.request().url().endsWith('.wav') ? tone() : 'camera: { kind: fixed }',
-            }),
-        );
+        await serveTone(page);
         await page.keyboard.press('KeyP');
         const heard = await page.evaluate(async () => {
             // Puts a meter for each ear where the speakers would be.
