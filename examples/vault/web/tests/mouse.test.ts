@@ -88,9 +88,13 @@ test('neither a double click nor a click on Back becomes the new control', async
     await tab.page.getByText('Press a control').waitFor();
     await tab.button('Back').click();
     await tab.button('Controls').click();
+    await tab.button('Jump Space').waitFor();
+    // On a slow screen the answer can come before the next frame.
+    await tab.page.evaluate(() => (vault.stalled = true));
     await tab.button('Jump Space').click();
     await tab.page.getByText('Press a control').waitFor();
     await tab.page.mouse.click(700, 50);
+    await tab.page.evaluate(() => (vault.stalled = false));
     await tab.button(/^Jump .*(Left|Click)/i).waitFor();
 });
 

@@ -13,6 +13,8 @@ declare global {
         readonly engine: GameEngine;
         /** While set, no time passes but through `frames`. */
         held: boolean;
+        /** While set, no frame runs at all. */
+        stalled: boolean;
         frames(count: number): void;
         /** Waits for this many touch events, since one can arrive a frame after it was sent, and gives their number. */
         heard(count: number): Promise<number>;
@@ -46,6 +48,7 @@ export function install(): void {
             return app?._vnode?.component.subTree.component.exposed.engine.value as GameEngine;
         },
         held: false,
+        stalled: false,
         async heard(count) {
             while (touches < count) await new Promise(nextFrame);
             return touches;
@@ -65,7 +68,7 @@ export function install(): void {
         },
     };
     nextFrame(function tick() {
-        run(vault.held ? 0 : 1000 / 60);
+        if (!vault.stalled) run(vault.held ? 0 : 1000 / 60);
         nextFrame(tick);
     });
 }

@@ -49,7 +49,7 @@ function restoreDefaults(): void {
         @click="choose(binding).catch(notices.fail)"
     >
         {{ nameOf(binding) }}
-        <em v-if="rebinding?.index === binding.index">Press a control</em>
+        <em v-if="rebinding?.index === binding.index" class="awaiting">Press a control</em>
         <kbd v-else>{{ binding.label }}</kbd>
     </button>
     <button class="row" @click="restoreDefaults">Reset to defaults</button>

@@ -1,6 +1,6 @@
 <!-- The title screen and the pause menu. -->
 <script setup lang="ts">
-import { useSage, useSageInput, useSageValue } from '@sage-c/vue';
+import { useSage, useSageInput } from '@sage-c/vue';
 import { onBeforeUnmount, onMounted, ref, useTemplateRef, watch } from 'vue';
 import { restart, useFate } from '../player.js';
 import GameLogo from '../screens/GameLogo.vue';
@@ -15,7 +15,6 @@ defineProps<{ title: boolean }>();
 const engine = useSage();
 const fate = useFate();
 const { device } = useSageInput();
-const capturing = useSageValue(({ input }) => input.capturing);
 const page = ref<'Save' | 'Load' | 'Controls' | 'Settings' | null>(null);
 
 const { focusFirst, onClick, onKeydown, onPointermove } = useNavigation(useTemplateRef('menu'));
@@ -27,7 +26,7 @@ onBeforeUnmount(() => engine.display?.canvas.focus());
 <template>
     <div
         class="layer shade"
-        :class="{ title, capturing: capturing && device !== 'touch' }"
+        :class="{ title, mouse: device !== 'touch' }"
         @click.capture="onClick"
         @keydown="onKeydown"
         @pointermove="onPointermove"
@@ -73,7 +72,7 @@ onBeforeUnmount(() => engine.display?.canvas.focus());
     background: rgb(20 18 43 / 50%);
 }
 /* A mouse button must reach the canvas to be bound. */
-.capturing {
+.mouse:has(.awaiting) {
     pointer-events: none;
 }
 .back {
