@@ -1,5 +1,6 @@
 // The audio object: its life, its list of sounds, and channels.
 #include "audio/state.h"
+#include "state/engine.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -7,9 +8,9 @@
 #define DEFAULT_MIN_DISTANCE 3.0F
 #define DEFAULT_MAX_TO_MIN 20.0F
 
-sage_audio *sg_audio_create(sage_engine *engine, const sage_audio_service *service,
-                            const sage_allocator *allocator, const sage_logger *logger, sage_error *error)
+static void *create(sage_engine *engine, sage_error *error)
 {
+    const sage_allocator *allocator = &engine->app.allocator;
     sage_audio *audio = sage_allocate(allocator, 1, sizeof *audio);
     if (!audio) {
         sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for audio");
@@ -17,10 +18,10 @@ sage_audio *sg_audio_create(sage_engine *engine, const sage_audio_service *servi
     }
     audio->engine = engine;
     audio->allocator = *allocator;
-    audio->logger = *logger;
+    audio->logger = engine->app.logger;
     audio->channels[audio->channel_count++] = (sg_channel){.name = SAGE_MASTER_CHANNEL, .volume = 1};
     // With no device it still follows the game, so that a test hears of a missing file as a player would.
-    if (service) audio->service = *service;
+    if (engine->platform.audio) audio->service = *engine->platform.audio;
     sage_bus *bus = sage_engine_bus(engine);
     const char *const subscriptions[] = {sg_sound_played.name, sg_sound_sustained.name,
                                          sage_sim_restored.name, NULL};
@@ -32,9 +33,9 @@ sage_audio *sg_audio_create(sage_engine *engine, const sage_audio_service *servi
     return NULL;
 }
 
-void sg_audio_destroy(sage_audio *audio)
+static void destroy(void *state)
 {
-    if (!audio) return;
+    sage_audio *audio = state;
     sage_token_teardown(audio->subscription);
     for (size_t i = 0; i < audio->count; i++) {
         if (audio->sounds[i].voice) audio->service.stop(audio->service.user, audio->sounds[i].voice);
@@ -49,6 +50,20 @@ void sg_audio_destroy(sage_audio *audio)
     sage_free(&allocator, audio->ranked);
     sage_free(&allocator, audio->shots.items);
     sage_free(&allocator, audio);
+}
+
+static void notify(void *state, sg_notification what)
+{
+    sage_audio *audio = state;
+    if (what == SG_SIM_CHANGED) sg_audio_sim_changed(audio);
+    if (what == SG_FRAME_UPDATE) sg_audio_update(audio, audio->engine->frame.elapsed);
+}
+
+const sg_presentation sg_audio_presentation = {create, notify, destroy};
+
+sage_audio *sage_engine_audio(const sage_engine *engine)
+{
+    return sg_presentation_state(engine, &sg_audio_presentation);
 }
 
 const sage_error *sage_audio_error(const sage_audio *audio)

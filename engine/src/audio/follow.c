@@ -1,7 +1,7 @@
 // Keeps what is heard true to the simulation, through rollbacks and changes of level.
 #include "audio/state.h"
-#include "engine/engine.h"
 #include "util/fade.h"
+#include "view/presentation.h"
 
 #include <string.h>
 

@@ -151,7 +151,13 @@ sg_clip *sg_clip_get(sage_audio *audio, const char *path, bool stream);
 // Moves loads on, and frees what is no longer wanted.
 void sg_clips_update(sage_audio *audio);
 
+// mix.c
+// Once a frame, after its callbacks.
+void sg_audio_update(sage_audio *audio, double elapsed_seconds);
+
 // follow.c
+// Another simulation was bound, or none is.
+void sg_audio_sim_changed(sage_audio *audio);
 sage_reply sg_audio_receive(void *user, const sage_event *event);
 // Starts and stops sounds to match the simulation.
 void sg_audio_follow(sage_audio *audio);

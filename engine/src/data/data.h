@@ -3,9 +3,7 @@
 #define SG_DATA_H
 
 #include "assets/files.h"
-#include "util/containers.h"
-
-#include <sage/engine.h>
+#include "state/engine.h"
 
 typedef struct sg_data_file {
     sage_data_file desc;
@@ -18,8 +16,6 @@ typedef struct sg_data_file {
     bool filled;               // the struct has had its values
     struct sg_data_file *next; // in the process, of any engine
 } sg_data_file;
-
-typedef SG_ARRAY(sg_data_file *) sg_data_files;
 
 // ---- files.c ----
 

@@ -1,7 +1,7 @@
 // Which data files a game has, and their loading over frames.
 #include "assets/files.h"
 #include "assets/assets.h"
-#include "engine/engine.h"
+#include "data/data.h"
 
 #include <sage/internal/digests.h>
 #include <sage/internal/level_file.h>

@@ -74,39 +74,56 @@ sage_status sg_debug_show(sage_debug *debug, int what, bool on)
     return sg_debug_observe(debug);
 }
 
-static void follow_simulation(sage_debug *debug)
+static void set_world_probe(const sage_engine *engine)
 {
-    sg_world *world = sg_world_of(debug->engine->bound);
-    if (world) world->probe = &debug->probe;
-    if (debug->scene_serial == debug->engine->view.shown.statics_serial) return;
-    debug->scene_serial = debug->engine->view.shown.statics_serial;
-    debug->ray_count = 0;
+    sg_world *world = sg_world_of(engine->bound);
+    if (world) world->probe = engine->probe;
+}
+
+// Not at the change itself, so that the first snapshot holds what the game spawns just after it.
+static void restart_timeline(sage_debug *debug)
+{
+    if (!debug->sim_changed) return;
+    debug->sim_changed = false;
     sg_timeline_clear(&debug->timeline);
     sg_timeline_keep(debug);
 }
 
-static void begin(sg_probe *probe, sg_phase phase)
+static void notify(sage_debug *debug, sg_notification what)
 {
-    sage_debug *debug = (sage_debug *)probe;
-    if (phase == SG_PHASE_FRAME && debug->steps_wanted) {
-        debug->steps_wanted = debug->engine->paused ? debug->steps_wanted - 1 : 0;
-        if (debug->engine->paused) sage_engine_step_once(debug->engine);
-    }
-    if (phase != SG_PHASE_PHYSICS) follow_simulation(debug);
-    if (phase == SG_PHASE_RENDER) {
-        sg_shapes_draw(debug);
+    sage_engine *engine = debug->engine;
+    switch (what) {
+    case SG_SIM_CHANGED:
+        set_world_probe(engine);
+        debug->sim_changed = true;
+        debug->ray_count = 0;
+        break;
+    case SG_FRAME_BEGIN:
+        if (debug->steps_wanted) {
+            debug->steps_wanted = engine->paused ? debug->steps_wanted - 1 : 0;
+            sage_engine_step_once(engine);
+        }
+        restart_timeline(debug);
+        break;
+    case SG_BEFORE_STEP: restart_timeline(debug); break;
+    case SG_AFTER_STEP: sg_timeline_keep(debug); break;
+    case SG_FRAME_UPDATE: restart_timeline(debug); sg_shapes_draw(debug);
 #ifndef __EMSCRIPTEN__ // a page draws the panels itself, and so need not download the font
         if (debug->desc.in_window) sg_window_update(debug);
 #endif
+        break;
+    default: break;
     }
-    sg_profile_begin(debug, phase);
+}
+
+static void begin(sg_probe *probe, sg_phase phase)
+{
+    sg_profile_begin((sage_debug *)probe, phase);
 }
 
 static void end(sg_probe *probe, sg_phase phase)
 {
-    sage_debug *debug = (sage_debug *)probe;
-    sg_profile_end(debug, phase);
-    if (phase == SG_PHASE_STEP) sg_timeline_keep(debug);
+    sg_profile_end((sage_debug *)probe, phase);
 }
 
 // Only behaviors' casts are kept, so that a frame with no step still shows the last step's.
@@ -137,10 +154,12 @@ sage_debug *sage_debug_create(sage_engine *engine, const sage_debug_desc *desc, 
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the debug tools");
     if (!debug) return NULL;
     debug->probe = (sg_probe){begin, end, cast};
+    debug->notify = notify;
     debug->engine = engine;
     debug->desc = *desc;
     engine->probe = &debug->probe;
-    follow_simulation(debug);
+    set_world_probe(engine);
+    sg_presentation_set_state(engine, &sg_debug_presentation, debug);
     return debug;
 }
 
@@ -151,9 +170,9 @@ void sage_debug_destroy(sage_debug *debug)
     (void)sg_debug_show(debug, SAGE_PANEL_CONSOLE, false);
     (void)sg_debug_show(debug, SAGE_PANEL_INSPECTOR, false);
     (void)sage_bus_observe(engine->bus, NULL);
-    sg_world *world = sg_world_of(engine->bound);
-    if (world) world->probe = NULL;
+    sg_presentation_set_state(engine, &sg_debug_presentation, NULL);
     engine->probe = NULL;
+    set_world_probe(engine);
     sg_timeline_clear(&debug->timeline);
     sg_profile_free(debug);
     SG_FREE(&engine->app.allocator, debug->rows);

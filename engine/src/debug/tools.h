@@ -1,7 +1,10 @@
 #ifndef SG_DEBUG_TOOLS_H
 #define SG_DEBUG_TOOLS_H
 
-#include "engine/engine.h"
+#include "debug/presentation.h"
+#include "engine/probe.h"
+#include "state/engine.h"
+#include "world/world.h"
 
 #include <sage/debug.h>
 
@@ -55,11 +58,12 @@ typedef struct sg_ray_trace {
 
 struct sage_debug {
     sg_probe probe; // first, so that the engine's pointer to it is also one to this
+    void (*notify)(sage_debug *debug, sg_notification what);
     sage_engine *engine;
     sage_debug_desc desc;
     sage_error error;
     bool shown[SG_SHOW_COUNT];
-    uint64_t scene_serial; // to notice another simulation
+    bool sim_changed; // and the timeline has yet to start on the new one
 
     SG_ARRAY(sage_debug_row) rows; // the latest panel asked for
     sg_profile profile;

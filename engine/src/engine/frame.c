@@ -1,10 +1,11 @@
-#include "audio/audio.h"
+// One frame, and the callbacks that a game adds to it.
+#include "data/data.h"
 #include "engine/engine.h"
 #include "input/input.h"
+#include "saves/saves.h"
 
 #include <sage/internal/assets.h>
 #include <sage/internal/draw_list.h>
-#include <sage/internal/engine.h>
 #include <sage/internal/failures.h>
 
 typedef struct sg_frame_hook {
@@ -58,42 +59,22 @@ static void run_hooks(sage_engine *engine, bool each_step)
     }
 }
 
+void sg_engine_begin_step(sage_engine *engine, bool may_be_last)
+{
+    if (may_be_last) sg_presentations_notify(engine, SG_BEFORE_LAST_STEP);
+    sg_presentations_notify(engine, SG_BEFORE_STEP);
+    sg_probe_begin(engine->probe, SG_PHASE_STEP);
+}
+
+void sg_engine_end_step(sage_engine *engine)
+{
+    sg_probe_end(engine->probe, SG_PHASE_STEP);
+    sg_presentations_notify(engine, SG_AFTER_STEP);
+}
+
 void sg_engine_run_step_callbacks(sage_engine *engine)
 {
     run_hooks(engine, true);
-}
-
-void sg_engine_note(sage_engine *engine, const sage_error *error)
-{
-    if (!engine->frame_error.status) engine->frame_error = *error;
-}
-
-void sg_engine_note_fault(sage_engine *engine, const sage_error *error)
-{
-    sg_engine_note(engine, error);
-    if (!engine->fault.status) engine->fault = *error;
-}
-
-void sg_engine_note_outcome(sage_engine *engine, sage_status status, const sage_error *cause)
-{
-    size_t count;
-    const sage_failure *failures = sage_bus_failures(engine->bus, &count);
-    for (size_t i = 0; i < count; i++) {
-        const sage_failure *failure = &failures[i];
-        const bool diverged = failure->status == SAGE_ERROR_DIVERGED;
-        if (i && !diverged) continue;
-        sage_error error;
-        const char *who = diverged ? NULL : failure->subscriber;
-        sage_error_set(&error, failure->status, "%s%s%s", who ? who : "", who ? ": " : "", failure->message);
-        (diverged ? sg_engine_note_fault : sg_engine_note)(engine, &error);
-    }
-    if (status && !count) sg_engine_note(engine, cause);
-}
-
-void sg_engine_drain(sage_engine *engine)
-{
-    const sage_status status = sage_bus_drain(engine->bus);
-    if (status) sg_engine_note_outcome(engine, status, sage_bus_error(engine->bus));
 }
 
 static sg_turn live_turn(sage_engine *engine, uint32_t steps_left)
@@ -130,10 +111,9 @@ static bool take_turns(sage_engine *engine, double elapsed)
     bool drained = false;
     for (uint32_t i = 0; i < advance.steps && engine->running && (forced || !engine->paused); i++) {
         if (sg_levels_await_meshes(engine)) break;
-        if (i + 1 == advance.steps) sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
-        sg_probe_begin(engine->probe, SG_PHASE_STEP);
+        sg_engine_begin_step(engine, i + 1 == advance.steps);
         const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine, advance.steps - i);
-        sg_probe_end(engine->probe, SG_PHASE_STEP);
+        sg_engine_end_step(engine);
         if (turn == SG_TURN_IDLE) continue;
         engine->frame.steps++;
         drained = turn == SG_TURN_STEPPED;
@@ -143,31 +123,6 @@ static bool take_turns(sage_engine *engine, double elapsed)
     if (engine->paused || engine->time_scale == 0 || engine->replay || rewinding)
         sg_input_drop_motion(engine->input);
     return drained;
-}
-
-sage_display_size sage_engine_display_size(const sage_engine *engine)
-{
-    const sg_display *display = engine->platform.display;
-    return display && display->size ? display->size(display->user) : (sage_display_size){1280, 720, 1};
-}
-
-static void draw(sage_engine *engine)
-{
-    const sg_display *display = engine->platform.display;
-    if (!display || !display->draw) {
-        sg_view_check_meshes(&engine->view, &(sg_view_request){.sim = engine->bound,
-                                                               .allocator = &engine->app.allocator,
-                                                               .logger = &engine->app.logger});
-        return;
-    }
-    const sg_render_view *view = sg_engine_view(engine);
-    sage_error error = {0};
-    if (!view) {
-        sg_engine_note(engine, &engine->error);
-        return;
-    }
-    error.status = display->draw(display->user, view, &error);
-    if (error.status) sg_engine_note(engine, &error);
 }
 
 sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
@@ -191,8 +146,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
                                  .seconds = engine->frame.seconds + elapsed_seconds};
     const sage_display_size size = sage_engine_display_size(engine);
     sg_canvas_begin(engine->canvas, size.width, size.height, size.pixel_ratio);
-    sg_rig_begin_frame(&engine->rig);
-    sg_rig_check_names(&engine->rig, engine->bound, (float)elapsed_seconds, &engine->app.logger);
+    sg_presentations_notify(engine, SG_FRAME_BEGIN);
 
     sg_assets_update(engine->assets);
     sg_data_update(engine);
@@ -206,9 +160,9 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     }
     run_hooks(engine, false);
     sg_saves_update(engine);
-    sg_audio_update(engine->audio, elapsed_seconds);
+    sg_presentations_notify(engine, SG_FRAME_UPDATE);
     sg_probe_begin(engine->probe, SG_PHASE_RENDER);
-    draw(engine);
+    sg_presentations_notify(engine, SG_FRAME_DRAW);
     sg_probe_end(engine->probe, SG_PHASE_RENDER);
     sg_probe_end(engine->probe, SG_PHASE_FRAME);
 

@@ -1,3 +1,4 @@
+// The engine as the client of a session.
 #include "engine/engine.h"
 
 #include "input/input.h"
@@ -8,21 +9,15 @@ static void follow_phase(void *user, sage_client_phase phase)
 {
     sage_engine *engine = user;
     const sage_connect_desc *desc = &engine->match.desc;
-    const bool smooths = desc->smoothing_seconds > 0;
     switch (phase) {
-    case SAGE_CLIENT_BEFORE_ROLLBACK:
-        if (smooths) sg_view_before_rollback(&engine->view, engine->sim, &engine->app.allocator);
-        break;
-    case SAGE_CLIENT_AFTER_ROLLBACK:
-        if (smooths) sg_view_after_rollback(&engine->view, engine->sim, desc->snap_distance);
-        break;
+    case SAGE_CLIENT_BEFORE_ROLLBACK: sg_presentations_notify(engine, SG_BEFORE_ROLLBACK); break;
+    case SAGE_CLIENT_AFTER_ROLLBACK: sg_presentations_notify(engine, SG_AFTER_ROLLBACK); break;
     case SAGE_CLIENT_BEFORE_STEP:
         sg_input_before_step(engine->input, 1, engine->match.client);
-        sg_view_before_step(&engine->view, engine->sim, &engine->app.allocator);
-        sg_probe_begin(engine->probe, SG_PHASE_STEP);
+        sg_engine_begin_step(engine, true);
         break;
     case SAGE_CLIENT_AFTER_STEP:
-        sg_probe_end(engine->probe, SG_PHASE_STEP);
+        sg_engine_end_step(engine);
         engine->frame.steps++;
         sg_engine_run_step_callbacks(engine);
         break;
@@ -89,7 +84,7 @@ sage_status sage_engine_disconnect(sage_engine *engine)
                                "disconnecting is refused inside an event or step callback");
     sage_client_destroy(engine->match.client);
     engine->match = (sg_match){0};
-    sg_view_fade_corrections(&engine->view, 0);
+    sg_presentations_notify(engine, SG_DISCONNECTED);
     return SAGE_OK;
 }
 
@@ -106,10 +101,10 @@ static void fetch_level(sage_engine *engine)
         match->level_requested = false;
         return;
     }
-    if (engine->levels.next.level) return;
+    if (engine->levels->next.level) return;
     const char *name = sage_client_level(match->client);
     const char *first = engine->app.first_level;
-    const bool named = sg_levels_has_config(&engine->levels, name) || (first && strcmp(first, name) == 0);
+    const bool named = sg_levels_has_config(engine->levels, name) || (first && strcmp(first, name) == 0);
     if (named && !match->level_requested) {
         match->level_requested = true;
         if (!sg_levels_request(engine, name, (sg_activation){.unload_old = true})) return;
@@ -123,8 +118,6 @@ static void fetch_level(sage_engine *engine)
 void sg_match_frame(sage_engine *engine, double elapsed)
 {
     sg_match *match = &engine->match;
-    if (match->desc.smoothing_seconds > 0)
-        sg_view_fade_corrections(&engine->view, sage_expf((float)-elapsed / match->desc.smoothing_seconds));
     sage_advance advance;
     match->advancing = true;
     if (sage_client_advance(match->client, elapsed, &advance))

@@ -84,12 +84,18 @@ static void finish(sage_engine *engine, sage_tape_mode mode, const sage_event_ty
     end_tape(engine, mode);
 }
 
-void sg_tape_fail(sage_engine *engine, const sage_error *error)
+// Ends the replay with a failure.
+static void fail(sage_engine *engine, const sage_error *error)
 {
     sage_replay_failure failure;
     memcpy(failure.message, error->message, sizeof failure.message);
     sg_engine_note_fault(engine, error);
     finish(engine, SAGE_TAPE_FAILED, &sage_replay_failed, &failure);
+}
+
+static void level_settled(sage_engine *engine, const sage_error *error)
+{
+    if (error && engine->replay) fail(engine, error);
 }
 
 static void fetch_level(sage_engine *engine)
@@ -103,14 +109,15 @@ static void fetch_level(sage_engine *engine)
         status = sg_engine_raise(engine, SAGE_ERROR_MISMATCH, "level \"%s\" built no simulation to replay in",
                                  name);
     } else {
-        status = sg_levels_request(engine, name, (sg_activation){.unload_old = true});
+        status =
+            sg_levels_request(engine, name, (sg_activation){.unload_old = true, .settled = level_settled});
     }
-    if (status) sg_tape_fail(engine, &engine->error);
+    if (status) fail(engine, &engine->error);
 }
 
 sg_turn sg_tape_turn(sage_engine *engine)
 {
-    if (engine->levels.next.level) return SG_TURN_IDLE;
+    if (engine->levels->next.level) return SG_TURN_IDLE;
     const sage_replay_result result = sage_replay_step(engine->replay);
     follow_replay(engine);
     switch (result) {
@@ -120,7 +127,7 @@ sg_turn sg_tape_turn(sage_engine *engine)
         return SG_TURN_STEPPED;
     case SAGE_REPLAY_NEEDS_LEVEL: fetch_level(engine); break;
     case SAGE_REPLAY_FINISHED: finish(engine, SAGE_TAPE_FINISHED, &sage_replay_finished, NULL); break;
-    case SAGE_REPLAY_FAILED: sg_tape_fail(engine, sage_bus_error(engine->bus)); break;
+    case SAGE_REPLAY_FAILED: fail(engine, sage_bus_error(engine->bus)); break;
     case SAGE_REPLAY_RESTORED: sg_rewind_follow_replay(&engine->rewind, true); return SG_TURN_REWOUND;
     }
     return SG_TURN_IDLE;

@@ -1,6 +1,7 @@
 // Carries out the requests for levels, a little in each frame.
-#include "engine/engine.h"
+#include "level/manager.h"
 
+#include "data/data.h"
 #include "physics/physics.h"
 
 #include <sage/internal/level_file.h>
@@ -34,7 +35,7 @@ void sg_level_destroy(sage_level *level)
 
 static void close_level(sage_level *level)
 {
-    sg_levels *levels = &level->engine->levels;
+    sg_levels *levels = level->engine->levels;
     size_t index = 0;
     while (levels->open.items[index] != level) index++;
     SG_REMOVE(levels->open, index);
@@ -49,8 +50,8 @@ static void set_current(sg_levels *levels, sage_level *level)
     if (old && old != level && old->level_class->deactivate) old->level_class->deactivate(old, old->state);
 }
 
-// `awaited` says that it was to become the current level.
-static void fail(sage_level *level, sage_status status, sage_error *error, bool awaited)
+// `awaited` is the request that was to make it the current level, or NULL.
+static void fail(sage_level *level, sage_status status, sage_error *error, const sg_activation *awaited)
 {
     sage_engine *engine = level->engine;
     // A class may pass on what one of our calls returned, and leave `error` alone.
@@ -63,8 +64,8 @@ static void fail(sage_level *level, sage_status status, sage_error *error, bool 
     memcpy(failure.message, error->message, sizeof failure.message);
     (awaited && !engine->bound ? sg_engine_note_fault : sg_engine_note)(engine, error);
     sg_engine_post(engine, "level", &sage_level_failed, &failure);
-    if (level != engine->levels.current) close_level(level);
-    if (awaited && engine->replay) sg_tape_fail(engine, error);
+    if (level != engine->levels->current) close_level(level);
+    if (awaited && awaited->settled) awaited->settled(engine, error);
 }
 
 static sage_status start_loading(sage_level *level, sage_error *error)
@@ -98,7 +99,7 @@ static sage_status choose_class(sage_level *level, sage_error *error)
     const sage_app *app = &level->engine->app;
     const char *name = level->config.class_name;
     if (!name && level->file && app->game) name = sg_level_file_class(level->file);
-    const sage_level_class *chosen = sg_levels_find_class(&level->engine->levels, name);
+    const sage_level_class *chosen = sg_levels_find_class(level->engine->levels, name);
     if (!chosen)
         return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the game has no level class \"%s\"", name);
     level->state = sage_allocate(&app->allocator, 1, chosen->state_size);
@@ -143,7 +144,7 @@ sage_status sg_level_advance(sage_level *level, sage_error *error)
 
 static sage_status build_simulation(sage_engine *engine, const sg_activation *activation, sage_error *error)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     sage_level *level = activation->level;
     levels->activating = level;
     levels->arrival = (sg_arrival){.from = activation->carry ? engine->bound : NULL,
@@ -154,9 +155,9 @@ static sage_status build_simulation(sage_engine *engine, const sg_activation *ac
                              : sage_engine_rebuild_simulation(engine, level->scene, level->meshes);
     levels->activating = NULL;
     levels->arrival = (sg_arrival){0};
-    if (!status && activation->for_save) {
+    if (!status && activation->restore) {
         status = engine->sim
-                     ? sg_save_restore(engine, &engine->saves.save, error)
+                     ? activation->restore(engine, error)
                      : sage_error_set(error, SAGE_ERROR_MISMATCH, "it built no simulation to load into");
     }
     if (!status) return sg_engine_bind(engine, error);
@@ -166,23 +167,22 @@ static sage_status build_simulation(sage_engine *engine, const sg_activation *ac
 
 static void activate(sage_engine *engine)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     const sg_activation activation = levels->next;
     sage_level *level = activation.level, *old = levels->current;
     levels->next.level = NULL;
     sage_error error = {0};
     const sage_status status = build_simulation(engine, &activation, &error);
     if (status) {
-        fail(level, status, &error, true);
-        if (activation.for_save) sg_saves_level_settled(engine, &error);
+        fail(level, status, &error, &activation);
         return;
     }
     level->kept = true;
     set_current(levels, level);
     if (activation.unload_old && old && old != level && old != levels->next.level) old->unloading = true;
     announce(level, &sage_level_activated);
-    levels->resumed = activation.for_save;
-    if (activation.for_save) sg_saves_level_settled(engine, NULL);
+    levels->resumed = activation.restore != NULL;
+    if (activation.settled) activation.settled(engine, NULL);
 }
 
 // A save already has what the listeners to "level:activated" did to its world. They hear it again, for the
@@ -190,7 +190,7 @@ static void activate(sage_engine *engine)
 static void resume(sage_engine *engine)
 {
     sage_sim *sim = engine->sim;
-    engine->levels.resumed = false;
+    engine->levels->resumed = false;
     if (!sim) return;
     sage_snapshot *saved = sage_snapshot_create(sim);
     sage_status status = saved ? sage_sim_snapshot(sim, saved) : SAGE_ERROR_MEMORY;
@@ -206,14 +206,14 @@ static void resume(sage_engine *engine)
 static void unload(sage_level *level)
 {
     sage_engine *engine = level->engine;
-    if (level == engine->levels.current) {
+    if (level == engine->levels->current) {
         sage_error error;
         engine->sim = NULL;
         if (sg_engine_bind(engine, &error)) {
             sg_engine_note(engine, &error);
             return;
         }
-        set_current(&engine->levels, NULL);
+        set_current(engine->levels, NULL);
     }
     if (level->phase != SG_LEVEL_QUEUED) announce(level, &sage_level_unloaded);
     close_level(level);
@@ -227,16 +227,16 @@ static void unload_requested(sg_levels *levels)
     }
 }
 
-sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *error)
+sage_status sg_levels_swap_in(sage_level *spare, sg_level_restore *restore, sage_error *error)
 {
     sage_engine *engine = spare->engine;
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     // Listed first, since nothing may fail once its simulation is bound. A level of its name comes before it.
     const size_t index = levels->open.count;
     if (!SG_APPEND(&engine->app.allocator, levels->open, spare))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
     const sage_status status =
-        build_simulation(engine, &(sg_activation){.level = spare, .for_save = for_save}, error);
+        build_simulation(engine, &(sg_activation){.level = spare, .restore = restore}, error);
     if (status) {
         SG_REMOVE(levels->open, index);
         return status;
@@ -248,13 +248,13 @@ sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *erro
     spare->kept = true;
     if (old) return SAGE_OK;
     announce(spare, &sage_level_activated);
-    levels->resumed = for_save;
+    levels->resumed = restore != NULL;
     return SAGE_OK;
 }
 
 void sg_levels_update(sage_engine *engine)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     unload_requested(levels);
     for (size_t i = 0, left = levels->open.count; left > 0; left--) {
         sage_level *level = levels->open.items[i];
@@ -263,9 +263,8 @@ void sg_levels_update(sage_engine *engine)
         const sage_status status =
             level->phase == SG_LEVEL_LOADED ? SAGE_OK : sg_level_advance(level, &error);
         if (status) {
-            const bool awaited = level == levels->next.level, for_save = awaited && levels->next.for_save;
-            fail(level, status, &error, awaited);
-            if (for_save) sg_saves_level_settled(engine, &error);
+            const sg_activation next = levels->next;
+            fail(level, status, &error, level == next.level ? &next : NULL);
         } else {
             i++;
         }
@@ -280,8 +279,9 @@ void sg_levels_update(sage_engine *engine)
 
 void sg_levels_destroy(sage_engine *engine)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     const sage_allocator *allocator = &engine->app.allocator;
+    if (!levels) return;
     set_current(levels, NULL);
     sg_levels_drop_origin(levels);
     while (levels->open.count) close_level(levels->open.items[levels->open.count - 1]);
@@ -289,4 +289,6 @@ void sg_levels_destroy(sage_engine *engine)
     SG_FREE(allocator, levels->configs);
     SG_FREE(allocator, levels->classes);
     sg_stash_free(&levels->names, allocator);
+    sage_free(allocator, levels);
+    engine->levels = NULL;
 }

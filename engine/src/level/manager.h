@@ -2,6 +2,7 @@
 #ifndef SG_LEVEL_MANAGER_H
 #define SG_LEVEL_MANAGER_H
 
+#include "state/engine.h"
 #include "util/containers.h"
 #include "world/world.h"
 
@@ -31,10 +32,16 @@ struct sage_level {
     bool spare;     // it loads unlisted and unannounced, to take the current level's place
 };
 
+// Replaces what a level has spawned in `engine->sim`, as loading a save does.
+typedef sage_status sg_level_restore(sage_engine *engine, sage_error *error);
+
+// A request to make a level the current one.
 typedef struct sg_activation {
     sage_level *level; // NULL if none waits
     bool carry, unload_old;
-    bool for_save; // the save being loaded replaces what the level spawns
+    sg_level_restore *restore; // or NULL
+    // Called once the level is current, or with an error once it has failed. May be NULL.
+    void (*settled)(sage_engine *engine, const sage_error *error);
     char spawn_point[SAGE_NAME_SIZE];
 } sg_activation;
 
@@ -72,9 +79,19 @@ sage_level *sg_level_create(sage_engine *engine, const char *name);
 sage_status sg_level_advance(sage_level *level, sage_error *error);
 // For a level that is not listed.
 void sg_level_destroy(sage_level *level);
-// Makes a loaded spare the current level, and frees the one that was. `for_save` is as in sg_activation.
+// Makes a loaded spare the current level, and frees the one that was. `restore` may be NULL.
 // After a failure nothing has changed.
-sage_status sg_levels_swap_in(sage_level *spare, bool for_save, sage_error *error);
+sage_status sg_levels_swap_in(sage_level *spare, sg_level_restore *restore, sage_error *error);
+
+// ---- simulation.c ----
+
+// A world with the app's settings, which is not attached.
+sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
+                                 sage_mesh_source *meshes, sg_arrival arrival, sage_error *error);
+// Puts `sim`, which may be NULL, in the place of `bound`. On failure it is destroyed instead.
+sage_status sg_engine_bind(sage_engine *engine, sage_error *error);
+// Destroys a `sim` that has not been bound.
+void sg_engine_discard(sage_engine *engine);
 
 // ---- origins.c ----
 

@@ -1,6 +1,6 @@
 // A restored world may hold entities with meshes from levels that are not loaded. Each of those is loaded in
 // turn, unlisted and unannounced, and gives up its meshes.
-#include "engine/engine.h"
+#include "level/manager.h"
 #include "world/carried.h"
 
 #include <string.h>
@@ -20,7 +20,7 @@ void sg_levels_drop_origin(sg_levels *levels)
 // False if out of memory.
 static bool advance(sage_engine *engine, sg_world *world, const char *name)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     if (!levels->origin) levels->origin = sg_level_create(engine, name);
     sage_level *level = levels->origin;
     if (!level) return false;
@@ -34,14 +34,14 @@ static bool advance(sage_engine *engine, sg_world *world, const char *name)
     if (good && status)
         sage_log(&engine->app.logger, SAGE_LOG_WARNING, status, "level \"%s\": %s", name,
                  error.status ? error.message : sage_status_name(status));
-    sg_view_reset(&engine->view, engine->bound, &engine->app.allocator);
+    sg_presentations_notify(engine, SG_MESHES_CHANGED);
     sg_levels_drop_origin(levels);
     return good;
 }
 
 void sg_levels_fetch_meshes(sage_engine *engine)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     sg_world *world = sg_levels_await_meshes(engine) ? sg_world_of(engine->bound) : NULL;
     const char *name = world ? sg_world_wanted_level(world) : NULL;
     if (levels->origin && (!name || strcmp(name, levels->origin->name) != 0)) sg_levels_drop_origin(levels);

@@ -1,5 +1,6 @@
 // The levels and classes that an engine knows, and what a game asks of them.
-#include "engine/engine.h"
+#include "data/data.h"
+#include "level/manager.h"
 #include "util/text.h"
 
 #include <stdio.h>
@@ -77,7 +78,7 @@ static sage_status require_name(sage_engine *engine, const char *what, const cha
 
 sage_status sage_engine_add_level(sage_engine *engine, const sage_level_config *config)
 {
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     const sage_allocator *allocator = &engine->app.allocator;
     const sage_status status = require_name(engine, "level", config->name, SAGE_LEVEL_NAME_SIZE);
     if (status) return status;
@@ -101,23 +102,23 @@ sage_status sage_engine_add_level_class(sage_engine *engine, const sage_level_cl
 {
     const sage_status status = require_name(engine, "level class", level_class->name, SAGE_NAME_SIZE);
     if (status) return status;
-    if (sg_levels_find_class(&engine->levels, level_class->name)) {
+    if (sg_levels_find_class(engine->levels, level_class->name)) {
         return sg_engine_raise(engine, SAGE_ERROR_EXISTS, "there is a level class \"%s\" already",
                                level_class->name);
     }
-    if (SG_APPEND(&engine->app.allocator, engine->levels.classes, level_class)) return SAGE_OK;
+    if (SG_APPEND(&engine->app.allocator, engine->levels->classes, level_class)) return SAGE_OK;
     return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for level class \"%s\"",
                            level_class->name);
 }
 
 const char *sage_engine_level(const sage_engine *engine)
 {
-    return engine->levels.current ? engine->levels.current->name : NULL;
+    return engine->levels->current ? engine->levels->current->name : NULL;
 }
 
 bool sage_engine_is_loading(const sage_engine *engine, float *progress)
 {
-    const sg_levels *levels = &engine->levels;
+    const sg_levels *levels = engine->levels;
     const sage_level *watched = levels->next.level;
     for (size_t i = 0; !watched && i < levels->open.count; i++) {
         if (levels->open.items[i]->phase != SG_LEVEL_LOADED) watched = levels->open.items[i];
@@ -130,7 +131,7 @@ bool sage_engine_is_loading(const sage_engine *engine, float *progress)
 
 bool sage_engine_is_level_loaded(const sage_engine *engine, const char *name)
 {
-    const sage_level *level = find_open(&engine->levels, name);
+    const sage_level *level = find_open(engine->levels, name);
     return level && level->phase == SG_LEVEL_LOADED;
 }
 
@@ -142,7 +143,7 @@ sage_level *sg_level_create(sage_engine *engine, const char *name)
     if (!level) return NULL;
     level->engine = engine;
     snprintf(level->name, sizeof level->name, "%s", name);
-    const sage_level_config *config = find_config(&engine->levels, name);
+    const sage_level_config *config = find_config(engine->levels, name);
     level->config = config ? *config : (sage_level_config){.name = level->name, .path = level->name};
     return level;
 }
@@ -150,7 +151,7 @@ sage_level *sg_level_create(sage_engine *engine, const char *name)
 static sage_level *open_level(sage_engine *engine, const char *name)
 {
     if (require_name(engine, "level", name, SAGE_LEVEL_NAME_SIZE)) return NULL;
-    sg_levels *levels = &engine->levels;
+    sg_levels *levels = engine->levels;
     sage_level *level = find_open(levels, name);
     if (level) {
         level->unloading = false;
@@ -175,17 +176,17 @@ sage_status sage_engine_load_level(sage_engine *engine, const char *name)
 
 void sg_levels_cancel_activation(sage_engine *engine)
 {
-    sage_level *level = engine->levels.next.level;
+    sage_level *level = engine->levels->next.level;
     if (level && !level->kept) level->unloading = true;
-    engine->levels.next.level = NULL;
+    engine->levels->next.level = NULL;
 }
 
 sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activation activation)
 {
     activation.level = open_level(engine, name);
     if (!activation.level) return engine->error.status;
-    if (activation.level != engine->levels.next.level) sg_levels_cancel_activation(engine);
-    engine->levels.next = activation;
+    if (activation.level != engine->levels->next.level) sg_levels_cancel_activation(engine);
+    engine->levels->next = activation;
     return SAGE_OK;
 }
 
@@ -218,16 +219,16 @@ sage_status sage_engine_change_level(sage_engine *engine, const char *name, cons
 
 sage_status sage_engine_unload_level(sage_engine *engine, const char *name)
 {
-    sage_level *level = find_open(&engine->levels, name);
+    sage_level *level = find_open(engine->levels, name);
     if (!level)
         return sg_engine_raise(engine, SAGE_ERROR_NOT_FOUND, "level \"%s\" is not loaded", name ? name : "");
-    const bool in_use = level == engine->levels.current || level == engine->levels.next.level;
+    const bool in_use = level == engine->levels->current || level == engine->levels->next.level;
     if (in_use && engine->tape.mode == SAGE_TAPE_REPLAYING) {
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "the replay is using level \"%s\"", name);
     }
     if (in_use && engine->match.client)
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "the match is using level \"%s\"", name);
-    if (engine->levels.next.level == level) engine->levels.next.level = NULL;
+    if (engine->levels->next.level == level) engine->levels->next.level = NULL;
     level->unloading = true;
     return SAGE_OK;
 }
@@ -258,6 +259,8 @@ static sage_reply hear_request(void *user, const sage_event *event)
 sage_status sg_levels_create(sage_engine *engine)
 {
     const sage_app *app = &engine->app;
+    engine->levels = sage_allocate(&app->allocator, 1, sizeof *engine->levels);
+    if (!engine->levels) return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for the levels");
     sage_status status = SAGE_OK;
     for (size_t i = 0; !status && app->level_classes && app->level_classes[i]; i++) {
         status = sage_engine_add_level_class(engine, app->level_classes[i]);

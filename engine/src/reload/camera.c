@@ -9,11 +9,10 @@ static sage_rig level_rig(const sage_engine *engine)
 
 json_t *sg_reload_rig_changes(const sage_engine *engine)
 {
-    const sage_rig given = level_rig(engine);
+    const sage_rig given = level_rig(engine), current = sage_engine_rig(engine);
     json_t *changes = json_object();
     for (const sage_field *field = sage_type_of_sage_rig.fields; field->name; field++) {
-        json_t *before = sg_value_to_json(field, &given),
-               *now = sg_value_to_json(field, &engine->rig.settings);
+        json_t *before = sg_value_to_json(field, &given), *now = sg_value_to_json(field, &current);
         if (!json_equal(before, now)) json_object_set(changes, field->name, now);
         json_decref(before);
         json_decref(now);

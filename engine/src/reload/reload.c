@@ -3,6 +3,7 @@
 #include "assets/files.h"
 #include "reload/state.h"
 #include "saves/rerun.h"
+#include "view/presentation.h"
 
 #include <sage/internal/assets.h>
 #include <sage/internal/data.h>
@@ -66,7 +67,7 @@ void sg_reload_file(sg_reload *reload, const char *path)
     drop_spare(reload);
     if (in_model) sg_assets_outdate(engine->assets, NULL);
     sg_assets_outdate(engine->assets, resolved);
-    sg_reload_sound(engine->audio, resolved);
+    sg_reload_sound(sage_engine_audio(engine), resolved);
     reload->level_changed = true;
     if (ends_in(resolved, sounds)) return;
     reload->steps_changed = true;
@@ -79,12 +80,12 @@ void sg_reload_file(sg_reload *reload, const char *path)
 static sage_status restore_handover(sg_reload *reload, sage_error *error)
 {
     sage_engine *engine = reload->engine;
-    sg_save *save = &engine->saves.save;
+    sg_save *save = &engine->saves->save;
     const json_t *text = json_object_get(reload->handover, "save");
     sage_status status = sg_save_open(engine, save, json_string_value(text), json_string_length(text), error);
     if (!status && !sg_reload_drop_removed_classes(engine, save->root)) status = sg_save_no_memory(error);
     if (!status)
-        status = reload->spare ? sg_levels_swap_in(reload->spare, true, error)
+        status = reload->spare ? sg_levels_swap_in(reload->spare, sg_saves_restore_open, error)
                                : sg_save_restore(engine, save, error);
     if (!status && !sg_reload_follow_defaults(engine->sim, json_object_get(reload->handover, "defaults")))
         status = sg_save_no_memory(error);
@@ -103,7 +104,7 @@ static sage_status take_over(sg_reload *reload, sage_error *error)
         sage_error cause = {0};
         if (restore_handover(reload, &cause)) {
             const sage_status status =
-                reload->spare ? sg_levels_swap_in(reload->spare, false, error) : SAGE_OK;
+                reload->spare ? sg_levels_swap_in(reload->spare, NULL, error) : SAGE_OK;
             if (status) return status;
             sage_error_set(&reload->problem, cause.status, "the level has started again: %s", cause.message);
         }
@@ -124,17 +125,18 @@ static void unload_other_levels(sg_levels *levels)
 static sage_status replace_level(sg_reload *reload, sage_error *error)
 {
     sage_engine *engine = reload->engine;
-    const sg_rig rig = engine->rig;
+    sg_rig *rig = sg_engine_rig(engine);
+    const sg_rig before = *rig;
     json_t *turned = sg_reload_rig_changes(engine);
     sage_writer bytes = {.allocator = engine->app.allocator};
     sage_status status = sg_save_write(engine, NULL, &bytes, error);
-    if (!status) status = sg_save_open(engine, &engine->saves.save, bytes.data, bytes.size, error);
-    if (!status) status = sg_levels_swap_in(reload->spare, true, error);
-    sg_save_close(&engine->saves.save, &engine->app.allocator);
+    if (!status) status = sg_save_open(engine, &engine->saves->save, bytes.data, bytes.size, error);
+    if (!status) status = sg_levels_swap_in(reload->spare, sg_saves_restore_open, error);
+    sg_save_close(&engine->saves->save, &engine->app.allocator);
     sage_writer_free(&bytes);
     if (!status) {
-        engine->rig.last = rig.last;
-        engine->rig.now = rig.now;
+        rig->last = before.last;
+        rig->now = before.now;
         sg_reload_apply_rig(engine, turned);
     }
     json_decref(turned);
@@ -166,7 +168,7 @@ static sage_status advance(sg_reload *reload, bool *done, sage_error *error)
         if (status || reload->spare->phase != SG_LEVEL_LOADED) return status;
     }
     // A save under way has the engine's one open document, and a change of level makes the spare pointless.
-    if (!reload->handover && (engine->saves.requests.count || engine->levels.next.level)) return SAGE_OK;
+    if (!reload->handover && (engine->saves->requests.count || engine->levels->next.level)) return SAGE_OK;
     const sage_status status = reload->handover ? take_over(reload, error)
                                : reload->spare  ? replace_level(reload, error)
                                                 : SAGE_OK;
@@ -186,7 +188,7 @@ static void restart_recording(sage_engine *engine)
 
 static sg_reload_state finish(sg_reload *reload)
 {
-    sg_levels *levels = &reload->engine->levels;
+    sg_levels *levels = reload->engine->levels;
     if (!reload->handover) reload->problem = (sage_error){0};
     if (reload->steps_changed) restart_recording(reload->engine);
     reload->steps_changed = false;
@@ -231,7 +233,7 @@ sg_reload_state sg_reload_update(sg_reload *reload)
     }
     if (reload->problem.status == SAGE_ERROR_REFUSED) reload->problem = (sage_error){0};
     if (data) return update_data(reload);
-    if (!reload->handover && !reload->spare) unload_other_levels(&engine->levels);
+    if (!reload->handover && !reload->spare) unload_other_levels(engine->levels);
 
     sage_error error = {0};
     bool done = false;

@@ -38,6 +38,6 @@ void sg_reload_sound(sage_audio *audio, const char *path)
 
 void sg_reload_silence(sg_reload *reload)
 {
-    sage_audio *audio = reload->engine->audio;
+    sage_audio *audio = sage_engine_audio(reload->engine);
     for (size_t i = 0; i < audio->count; i++) stop_voice(audio, &audio->sounds[i]);
 }

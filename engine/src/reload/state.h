@@ -2,7 +2,8 @@
 #ifndef SG_RELOAD_STATE_H
 #define SG_RELOAD_STATE_H
 
-#include "engine/engine.h"
+#include "data/data.h"
+#include "saves/saves.h"
 
 #include <sage/internal/reload.h>
 

@@ -1,6 +1,6 @@
 #include "saves/document.h"
 
-#include "engine/engine.h"
+#include "saves/saves.h"
 #include "util/text.h"
 
 #include <sage/internal/engine.h>

@@ -1,7 +1,7 @@
 // A format 1 save has only an id for each placement. A living entity is recognized by its saved state. Of a
 // destroyed one nothing is left but its place in the order, and nothing says which fields play changed.
-#include "engine/engine.h"
 #include "saves/merge.h"
+#include "saves/saves.h"
 #include "util/text.h"
 
 #include <string.h>

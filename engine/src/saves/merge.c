@@ -1,7 +1,7 @@
 // Decides which entities a merged world has.
 #include "saves/merge.h"
 
-#include "engine/engine.h"
+#include "saves/saves.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // The edits that a game's migrations make to an old save.
-#include "engine/engine.h"
 #include "saves/document.h"
+#include "saves/saves.h"
 #include "util/text.h"
 
 #include <stdarg.h>

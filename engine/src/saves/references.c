@@ -1,6 +1,6 @@
 // Saved state names things that an edit can take away or number differently: entities, meshes and geometry.
-#include "engine/engine.h"
 #include "saves/merge.h"
+#include "saves/saves.h"
 
 #include <string.h>
 

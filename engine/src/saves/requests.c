@@ -1,5 +1,5 @@
 // Saves, loads and deletions, carried out one at a time in the order asked.
-#include "engine/engine.h"
+#include "saves/saves.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -70,9 +70,9 @@ static sage_status refuse_in_replay(const sage_engine *engine, sage_error *error
 static sage_status enqueue(sage_engine *engine, const request *asked)
 {
     if (refuse_in_replay(engine, &engine->error)) return SAGE_ERROR_REFUSED;
-    if (engine->saves.requests.count == MAX_REQUESTS)
+    if (engine->saves->requests.count == MAX_REQUESTS)
         return sg_engine_raise(engine, SAGE_ERROR_LIMIT, "at most %d saves and loads can wait", MAX_REQUESTS);
-    if (!asked->bytes.failed && SG_APPEND(&engine->app.allocator, engine->saves.requests, *asked))
+    if (!asked->bytes.failed && SG_APPEND(&engine->app.allocator, engine->saves->requests, *asked))
         return SAGE_OK;
     return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for a save or load");
 }
@@ -131,7 +131,7 @@ sage_status sage_engine_export_save(sage_engine *engine, const sage_save_desc *d
 
 bool sage_engine_is_storage_busy(const sage_engine *engine)
 {
-    return engine->saves.requests.count || sg_settings_busy(&engine->saves);
+    return engine->saves->requests.count || sg_settings_busy(engine->saves);
 }
 
 // ---- Carrying them out ----
@@ -148,7 +148,7 @@ static void finish(sage_engine *engine, const sage_error *error)
                                         [DELETE] = "delete",
                                         [LOAD] = "load",
                                         [LOAD_PREVIOUS] = "load the previous save of"};
-    sg_saves *saves = &engine->saves;
+    sg_saves *saves = engine->saves;
     const request asked = first_request(saves);
     saves->phase = SG_SAVE_OVER;
     saves->outcome = (sage_error){0};
@@ -166,7 +166,7 @@ static void finish(sage_engine *engine, const sage_error *error)
 static void start_change(sage_engine *engine, const request *asked)
 {
     const sage_storage *storage = engine->platform.storage;
-    sg_saves *saves = &engine->saves;
+    sg_saves *saves = engine->saves;
     sage_writer bytes = {.allocator = engine->app.allocator};
     const sage_save_desc desc = {asked->title, asked->summary};
     sage_error error = {0};
@@ -187,7 +187,7 @@ static void poll_change(sage_engine *engine)
     const sage_storage *storage = engine->platform.storage;
     sage_error error = {0};
     bool done = false;
-    error.status = storage->poll(storage->user, engine->saves.ticket, &done, &error);
+    error.status = storage->poll(storage->user, engine->saves->ticket, &done, &error);
     if (error.status || done) finish(engine, error.status ? &error : NULL);
 }
 
@@ -195,12 +195,17 @@ static void finish_load(sage_engine *engine)
 {
     const sage_save_hook *hooks = engine->app.saves.hooks;
     for (size_t i = 0; hooks && hooks[i].name; i++) {
-        if (hooks[i].load) hooks[i].load(engine, engine->user, engine->saves.save.hook_values[i]);
+        if (hooks[i].load) hooks[i].load(engine, engine->user, engine->saves->save.hook_values[i]);
     }
     finish(engine, NULL);
 }
 
-void sg_saves_level_settled(sage_engine *engine, const sage_error *error)
+sage_status sg_saves_restore_open(sage_engine *engine, sage_error *error)
+{
+    return sg_save_restore(engine, &engine->saves->save, error);
+}
+
+static void level_settled(sage_engine *engine, const sage_error *error)
 {
     if (error) {
         finish(engine, error);
@@ -211,7 +216,7 @@ void sg_saves_level_settled(sage_engine *engine, const sage_error *error)
 
 static sage_status open_save(sage_engine *engine, const request *asked, sage_error *error)
 {
-    sg_save *save = &engine->saves.save;
+    sg_save *save = &engine->saves->save;
     if (asked->kind == IMPORT) return sg_save_open(engine, save, asked->bytes.data, asked->bytes.size, error);
     sage_writer bytes = {.allocator = engine->app.allocator};
     const char *suffix = asked->kind == LOAD ? SG_SAVE_SUFFIX : SG_PREVIOUS_SUFFIX;
@@ -224,7 +229,7 @@ static sage_status open_save(sage_engine *engine, const request *asked, sage_err
 
 static sage_status start_load(sage_engine *engine, const request *asked, sage_error *error)
 {
-    sg_saves *saves = &engine->saves;
+    sg_saves *saves = engine->saves;
     if (engine->match.client)
         return sage_error_set(error, SAGE_ERROR_REFUSED, "a save cannot be loaded during a match");
     if (open_save(engine, asked, error)) return error->status;
@@ -236,7 +241,9 @@ static sage_status start_load(sage_engine *engine, const request *asked, sage_er
     }
     if (!*level)
         return sage_error_set(error, SAGE_ERROR_MISMATCH, "it names no level: rebuild its simulation first");
-    if (sg_levels_request(engine, level, (sg_activation){.unload_old = true, .for_save = true})) {
+    const sg_activation activation = {
+        .unload_old = true, .restore = sg_saves_restore_open, .settled = level_settled};
+    if (sg_levels_request(engine, level, activation)) {
         *error = engine->error;
         return error->status;
     }
@@ -246,7 +253,7 @@ static sage_status start_load(sage_engine *engine, const request *asked, sage_er
 
 static void start(sage_engine *engine)
 {
-    const request asked = first_request(&engine->saves);
+    const request asked = first_request(engine->saves);
     sage_error error;
     if (refuse_in_replay(engine, &error) || (asked.kind >= LOAD && start_load(engine, &asked, &error))) {
         finish(engine, &error);
@@ -266,7 +273,7 @@ sage_status sg_saves_announce(sage_engine *engine, const sage_event_type *type, 
 
 static void drop_first(sage_engine *engine)
 {
-    sg_saves *saves = &engine->saves;
+    sg_saves *saves = engine->saves;
     sage_writer_free(&saves->requests.items->bytes);
     SG_REMOVE(saves->requests, 0);
     sg_save_close(&saves->save, &engine->app.allocator);
@@ -276,15 +283,15 @@ static void drop_first(sage_engine *engine)
 // Returns whether the first request has been answered.
 static bool advance(sage_engine *engine)
 {
-    sg_saves *saves = &engine->saves;
-    const sg_activation *next = &engine->levels.next;
+    sg_saves *saves = engine->saves;
+    const sg_activation *next = &engine->levels->next;
     const request asked = first_request(saves);
     // A world that has asked to be left would, once saved and loaded, never ask again.
     if (saves->phase == SG_SAVE_QUEUED && !next->level) {
         start(engine);
     } else if (saves->phase == SG_SAVE_STORING) {
         poll_change(engine);
-    } else if (saves->phase == SG_SAVE_NEEDS_LEVEL && !(next->level && next->for_save)) {
+    } else if (saves->phase == SG_SAVE_NEEDS_LEVEL && !(next->level && next->settled == level_settled)) {
         finish(engine, &(sage_error){SAGE_ERROR_REFUSED, "another change of level took its place"});
     }
     if (saves->phase != SG_SAVE_OVER) return false;
@@ -301,13 +308,13 @@ static bool advance(sage_engine *engine)
 
 void sg_saves_update(sage_engine *engine)
 {
-    for (size_t left = engine->saves.requests.count; left && advance(engine);) left--;
+    for (size_t left = engine->saves->requests.count; left && advance(engine);) left--;
     sg_settings_update(engine);
 }
 
 void sg_saves_flush(sage_engine *engine)
 {
-    sg_saves *saves = &engine->saves;
+    sg_saves *saves = engine->saves;
     for (size_t left = saves->requests.count; left; left--) {
         const request asked = first_request(saves);
         if (saves->phase == SG_SAVE_QUEUED && asked.kind < LOAD) start(engine);
@@ -315,9 +322,19 @@ void sg_saves_flush(sage_engine *engine)
     }
 }
 
+sage_status sg_saves_create(sage_engine *engine)
+{
+    engine->saves = sage_allocate(&engine->app.allocator, 1, sizeof *engine->saves);
+    return engine->saves ? SAGE_OK
+                         : sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for the saves");
+}
+
 void sg_saves_destroy(sage_engine *engine)
 {
-    while (engine->saves.requests.count) drop_first(engine);
-    SG_FREE(&engine->app.allocator, engine->saves.requests);
+    if (!engine->saves) return;
+    while (engine->saves->requests.count) drop_first(engine);
+    SG_FREE(&engine->app.allocator, engine->saves->requests);
     sg_settings_destroy(engine);
+    sage_free(&engine->app.allocator, engine->saves);
+    engine->saves = NULL;
 }

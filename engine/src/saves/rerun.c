@@ -1,7 +1,7 @@
 #include "saves/rerun.h"
 
-#include "engine/engine.h"
 #include "saves/identity.h"
+#include "saves/saves.h"
 
 static void swap(sg_rerun *rerun, sg_world *world)
 {

@@ -1,6 +1,6 @@
 // Builds a snapshot from a save and restores it, so that nothing changes until all of it has been read.
-#include "engine/engine.h"
 #include "saves/merge.h"
+#include "saves/saves.h"
 #include "saves/waiting.h"
 
 #include <string.h>

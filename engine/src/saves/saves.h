@@ -2,6 +2,7 @@
 #ifndef SG_SAVES_H
 #define SG_SAVES_H
 
+#include "level/manager.h"
 #include "saves/document.h"
 
 #define SG_SAVE_SUFFIX ".save.json"
@@ -30,14 +31,16 @@ extern const sage_game sg_saves_game;
 
 // Fails with INVALID or EXISTS.
 sage_status sg_saves_check_rules(const sage_save_rules *rules, sage_error *error);
+// The engine has the cause of a failure.
+sage_status sg_saves_create(sage_engine *engine);
 // Last in a frame's logic.
 void sg_saves_update(sage_engine *engine);
 // Starts the saves and deletions that wait, while the app's hooks can still run.
 void sg_saves_flush(sage_engine *engine);
 // Writes the settings that wait, too.
 void sg_saves_destroy(sage_engine *engine);
-// The level that a save asked for became current, or with `error` it did not.
-void sg_saves_level_settled(sage_engine *engine, const sage_error *error);
+// Restores the open save, for an activation.
+sg_level_restore sg_saves_restore_open;
 // Emits the event. Fails as sage_bus_emit does.
 sage_status sg_saves_announce(sage_engine *engine, const sage_event_type *type, const char *slot,
                               const sage_error *outcome, size_t warnings);

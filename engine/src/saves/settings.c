@@ -1,5 +1,5 @@
 // Small texts under keys. Each is read from the storage once, and written back a moment after it changes.
-#include "engine/engine.h"
+#include "saves/saves.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -33,7 +33,7 @@ static sage_status no_memory(sage_engine *engine, const char *key)
 static setting *fetch(sage_engine *engine, const char *key)
 {
     if (sg_slot_check_name(engine, "setting", key)) return NULL;
-    setting *found = find(&engine->saves, key);
+    setting *found = find(engine->saves, key);
     if (found) return found;
 
     setting read = {.text = {.allocator = engine->app.allocator}};
@@ -50,8 +50,8 @@ static setting *fetch(sage_engine *engine, const char *key)
     } else {
         sage_write_u8(&read.text, 0);
     }
-    if (!read.text.failed && SG_APPEND(&engine->app.allocator, engine->saves.settings, read))
-        return &SG_LAST(engine->saves.settings);
+    if (!read.text.failed && SG_APPEND(&engine->app.allocator, engine->saves->settings, read))
+        return &SG_LAST(engine->saves->settings);
     sage_writer_free(&read.text);
     no_memory(engine, key);
     return NULL;
@@ -153,8 +153,8 @@ static void poll_ticket(sage_engine *engine, setting *item)
 
 void sg_settings_update(sage_engine *engine)
 {
-    setting *settings = engine->saves.settings.items;
-    for (size_t i = 0; i < engine->saves.settings.count; i++) {
+    setting *settings = engine->saves->settings.items;
+    for (size_t i = 0; i < engine->saves->settings.count; i++) {
         if (settings[i].ticket) poll_ticket(engine, &settings[i]);
         if (settings[i].changed && !settings[i].ticket && settings[i].due <= engine->frame.seconds)
             store(engine, &settings[i]);
@@ -173,10 +173,10 @@ bool sg_settings_busy(const sg_saves *saves)
 
 void sg_settings_destroy(sage_engine *engine)
 {
-    setting *settings = engine->saves.settings.items;
-    for (size_t i = 0; i < engine->saves.settings.count; i++) {
+    setting *settings = engine->saves->settings.items;
+    for (size_t i = 0; i < engine->saves->settings.count; i++) {
         if (settings[i].changed) store(engine, &settings[i]);
         sage_writer_free(&settings[i].text);
     }
-    SG_FREE(&engine->app.allocator, engine->saves.settings);
+    SG_FREE(&engine->app.allocator, engine->saves->settings);
 }

@@ -1,5 +1,5 @@
 // Slots' names in the storage, and what a menu shows of them.
-#include "engine/engine.h"
+#include "saves/saves.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // A world as JSON, one entity to a line. Only one entity's JSON is held at a time.
-#include "engine/engine.h"
 #include "saves/changes.h"
 #include "saves/identity.h"
 #include "saves/rerun.h"
+#include "saves/saves.h"
 #include "saves/waiting.h"
 #include "util/text.h"
 #include "world/carried.h"

@@ -1,6 +1,6 @@
 // Keeps an item and a place for each part of each visible node, and rewrites only what has changed.
+#include "math/compose.h"
 #include "view/trails.h"
-#include "world/compose.h"
 #include "world/world.h"
 
 #include <sage/core.h>

@@ -1,3 +1,4 @@
+#include "scene/camera.h"
 #include "view/view.h"
 #include "world/world.h"
 

@@ -155,6 +155,4 @@ void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_lo
 // NULL.
 sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect);
 
-sage_lens sg_lens_complete(sage_lens lens);
-
 #endif

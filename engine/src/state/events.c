@@ -1,4 +1,5 @@
-#include <sage/sage.h>
+// The events that the engine itself sends.
+#include "state/engine.h"
 
 SAGE_EVENT(sage_game_started, "game:started", sage_none);
 SAGE_EVENT(sage_game_stopped, "game:stopped", sage_none);
@@ -19,3 +20,17 @@ SAGE_EVENT(sage_level_activated, "level:activated", sage_level_news);
 SAGE_EVENT(sage_level_unloaded, "level:unloaded", sage_level_news);
 SAGE_EVENT(sage_level_failed, "level:failed", sage_level_failure);
 SAGE_EVENT(sage_level_requested, "level:requested", sage_level_request);
+
+sage_status sg_engine_post(sage_engine *engine, const char *sender, const sage_event_type *type,
+                           const void *payload)
+{
+    const sage_event event = {.type = type, .payload = payload, .sender_name = sender};
+    return sage_bus_emit(engine->bus, &event) ? sg_engine_adopt(engine, sage_bus_error(engine->bus))
+                                              : SAGE_OK;
+}
+
+void sg_engine_drain(sage_engine *engine)
+{
+    const sage_status status = sage_bus_drain(engine->bus);
+    if (status) sg_engine_note_outcome(engine, status, sage_bus_error(engine->bus));
+}

@@ -1,4 +1,4 @@
-#include "engine/engine.h"
+#include "state/engine.h"
 
 void sg_rewind_destroy(sg_rewind *rewind, const sage_allocator *allocator)
 {

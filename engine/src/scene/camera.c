@@ -1,4 +1,4 @@
-#include "view/view.h"
+#include "scene/camera.h"
 
 #include <sage/declare.h>
 

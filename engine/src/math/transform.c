@@ -1,4 +1,4 @@
-#include "world/compose.h"
+#include "math/compose.h"
 
 #include <sage/declare.h>
 #include <sage/transform.h>

@@ -1,0 +1,14 @@
+// The engine's view and camera rig, for the folders above.
+#ifndef SG_VIEW_PRESENTATION_H
+#define SG_VIEW_PRESENTATION_H
+
+#include "state/presentation.h"
+#include "view/view.h"
+
+extern const sg_presentation sg_view_presentation;
+
+sg_rig *sg_engine_rig(const sage_engine *engine);
+// Where a mount of the running level is drawn.
+sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount);
+
+#endif
