@@ -71,7 +71,7 @@ static sage_status draw_prepared(sg_renderer *renderer, sg_render_target target,
     sg_frame *frame = &renderer->frame;
     const sage_antialiasing wanted = frame->look.post_processing.antialiasing;
     const bool msaa = wanted == SAGE_ANTIALIASING_MSAA && frame->budget.msaa && gpu->objects.samples > 1;
-    sg_drawing drawing = {
+    sg_draw_context drawing = {
         .gpu = gpu,
         .frame = frame,
         .target = target,
@@ -84,7 +84,7 @@ static sage_status draw_prepared(sg_renderer *renderer, sg_render_target target,
     if (new_level) sg_preload_meshes(&drawing);
     if (sg_draw_scene(&drawing) && sg_post_process(&drawing)) sg_draw_overlay(&drawing);
     glBindVertexArray(0);
-    sg_gpu_sweep(gpu, new_level);
+    sg_gpu_evict(gpu, new_level);
     if (gpu->failure.status != SAGE_OK && error) *error = gpu->failure;
     return gpu->failure.status;
 }

@@ -11,7 +11,7 @@ sg_model *sg_model_create(const char *path, const sage_allocator *allocator)
     if (!model) return NULL;
     atomic_init(&model->references, 1);
     if (allocator) model->allocator = *allocator;
-    model->view.path = sg_stash_text(&model->stash, &model->allocator, path);
+    model->view.path = sg_arena_text(&model->arena, &model->allocator, path);
     if (model->view.path) return model;
     sage_model_release(&model->view);
     return NULL;
@@ -28,7 +28,7 @@ void sage_model_release(const sage_model *model)
     sg_model *whole = (sg_model *)model;
     if (!whole || atomic_fetch_sub(&whole->references, 1) != 1) return;
     const sage_allocator allocator = whole->allocator;
-    sg_stash_free(&whole->stash, &allocator);
+    sg_arena_free(&whole->arena, &allocator);
     sage_free(&allocator, whole);
 }
 
@@ -47,7 +47,7 @@ bool sg_model_finish(sg_model *model)
     model->name_slot_count = 2;
     while (model->name_slot_count < 2 * (size_t)view->node_count) model->name_slot_count *= 2;
     model->name_slots =
-        sg_stash_allocate(&model->stash, &model->allocator, model->name_slot_count, sizeof(uint32_t));
+        sg_arena_allocate(&model->arena, &model->allocator, model->name_slot_count, sizeof(uint32_t));
     if (!model->name_slots) return false;
     memset(model->name_slots, 0xFF, model->name_slot_count * sizeof(uint32_t));
 

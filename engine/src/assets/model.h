@@ -13,7 +13,7 @@ typedef struct sg_model {
     sage_model view; // first, so that a pointer to one is a pointer to the other
     atomic_size_t references;
     sage_allocator allocator;
-    sg_stash stash;         // holds all that `view` points to
+    sg_arena arena;         // holds all that `view` points to
     uint32_t *name_slots;   // an open hash table of nodes by name
     size_t name_slot_count; // a power of two
 } sg_model;

@@ -61,7 +61,7 @@ typedef struct ring {
 } ring;
 
 // Rings go from top to bottom.
-static void turn(geometry *mesh, const ring *rings, uint32_t count)
+static void revolve(geometry *mesh, const ring *rings, uint32_t count)
 {
     const uint32_t first = mesh->vertex_count;
     for (uint32_t r = 0; r < count; r++) {
@@ -91,7 +91,7 @@ static void make_round(geometry *mesh, float reach)
         rings[i] = (ring){{out / 2, reach + up / 2}, {out, up}};
         rings[count - 1 - i] = (ring){{out / 2, -reach - up / 2}, {out, -up}};
     }
-    turn(mesh, rings, count);
+    revolve(mesh, rings, count);
 }
 
 static void make_sphere(geometry *mesh)
@@ -106,20 +106,20 @@ static void make_capsule(geometry *mesh)
 
 static void add_base(geometry *mesh)
 {
-    turn(mesh, (const ring[]){{{0.5F, -0.5F}, {0, -1}}, {{0, -0.5F}, {0, -1}}}, 2);
+    revolve(mesh, (const ring[]){{{0.5F, -0.5F}, {0, -1}}, {{0, -0.5F}, {0, -1}}}, 2);
 }
 
 static void make_cylinder(geometry *mesh)
 {
-    turn(mesh, (const ring[]){{{0, 0.5F}, {0, 1}}, {{0.5F, 0.5F}, {0, 1}}}, 2);
-    turn(mesh, (const ring[]){{{0.5F, 0.5F}, {1, 0}}, {{0.5F, -0.5F}, {1, 0}}}, 2);
+    revolve(mesh, (const ring[]){{{0, 0.5F}, {0, 1}}, {{0.5F, 0.5F}, {0, 1}}}, 2);
+    revolve(mesh, (const ring[]){{{0.5F, 0.5F}, {1, 0}}, {{0.5F, -0.5F}, {1, 0}}}, 2);
     add_base(mesh);
 }
 
 static void make_cone(geometry *mesh)
 {
     const sage_vec2 slope = {2 / sqrtf(5), 1 / sqrtf(5)};
-    turn(mesh, (const ring[]){{{0, 0.5F}, slope}, {{0.5F, -0.5F}, slope}}, 2);
+    revolve(mesh, (const ring[]){{{0, 0.5F}, slope}, {{0.5F, -0.5F}, slope}}, 2);
     add_base(mesh);
 }
 
@@ -198,7 +198,7 @@ const sage_model *sg_model_create_primitive(const char *name, const sage_allocat
         return NULL;
     }
     sg_model *model = sg_model_create(name, allocator);
-    parts *made = model ? sg_stash_allocate(&model->stash, &model->allocator, 1, sizeof *made) : NULL;
+    parts *made = model ? sg_arena_allocate(&model->arena, &model->allocator, 1, sizeof *made) : NULL;
     if (made) {
         kind->make(&made->geometry);
         assemble(&model->view, made);

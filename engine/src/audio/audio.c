@@ -210,8 +210,8 @@ sg_sound *sg_sound_add(sage_audio *audio, const sage_sound_desc *desc, sg_owner 
         return NULL; // nobody could hear it or ask after it, so only its file is checked
     }
     // The simulation would ask again in every frame.
-    if (owner == SG_OWNER_CALLER || !audio->has_complained) sg_audio_report(audio);
-    if (owner != SG_OWNER_CALLER) audio->has_complained = true;
+    if (owner == SG_OWNER_CALLER || !audio->has_reported) sg_audio_report(audio);
+    if (owner != SG_OWNER_CALLER) audio->has_reported = true;
     return NULL;
 }
 

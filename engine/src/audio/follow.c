@@ -34,11 +34,11 @@ void sg_audio_chain_owned(sage_audio *audio)
 }
 
 // Backwards, so that the oldest leads its chain.
-static void chain_doubted(sage_audio *audio)
+static void chain_rolled_back(sage_audio *audio)
 {
-    memset(audio->doubted.first, 0, sizeof audio->doubted.first);
+    memset(audio->rolled_back_shots.first, 0, sizeof audio->rolled_back_shots.first);
     for (size_t i = audio->shots.count; i--;) {
-        if (audio->shots.items[i].in_doubt) chain(&audio->doubted, audio->shots.items[i].key, i);
+        if (audio->shots.items[i].rolled_back) chain(&audio->rolled_back_shots, audio->shots.items[i].key, i);
     }
 }
 
@@ -73,15 +73,15 @@ static sg_sound *keep_playing(sage_audio *audio, sg_owner owner, sage_id entity,
     return sound;
 }
 
-static sg_shot *find_in_doubt(const sage_audio *audio, uint64_t key, uint64_t tick)
+static sg_one_shot *find_rolled_back(const sage_audio *audio, uint64_t key, uint64_t tick)
 {
-    sg_shot *nearest = NULL;
+    sg_one_shot *nearest = NULL;
     uint64_t least = TICK_SLACK + 1;
-    for (size_t link = audio->doubted.first[key % SAGE_MAX_SOUNDS]; link;
-         link = audio->doubted.next[link - 1]) {
-        sg_shot *shot = &audio->shots.items[link - 1];
+    for (size_t link = audio->rolled_back_shots.first[key % SAGE_MAX_SOUNDS]; link;
+         link = audio->rolled_back_shots.next[link - 1]) {
+        sg_one_shot *shot = &audio->shots.items[link - 1];
         const uint64_t gap = shot->tick > tick ? shot->tick - tick : tick - shot->tick;
-        if (!shot->in_doubt || shot->key != key || gap >= least) continue;
+        if (!shot->rolled_back || shot->key != key || gap >= least) continue;
         nearest = shot;
         least = gap;
     }
@@ -89,7 +89,7 @@ static sg_shot *find_in_doubt(const sage_audio *audio, uint64_t key, uint64_t ti
 }
 
 // NULL if there is no room, and then the sound is not played: it could not be told from its re-runs.
-static sg_shot *add_shot(sage_audio *audio)
+static sg_one_shot *add_shot(sage_audio *audio)
 {
     if (audio->shots.count == SAGE_MAX_SOUNDS || !SG_RESERVE_MORE(&audio->allocator, audio->shots, 1))
         return NULL;
@@ -99,18 +99,19 @@ static sg_shot *add_shot(sage_audio *audio)
 static sg_sound *play_once(sage_audio *audio, sage_id entity, const sage_sound_desc *desc, uint64_t tick)
 {
     const uint64_t key = key_of(entity, desc);
-    sg_shot *shot = find_in_doubt(audio, key, tick);
+    sg_one_shot *shot = find_rolled_back(audio, key, tick);
     sg_sound *sound = shot ? sg_sound_find(audio, shot->voice) : NULL;
     if (!shot) {
         shot = add_shot(audio);
         if (!shot) return NULL;
         sound = sg_sound_add(audio, desc, SG_OWNER_STEP);
     }
-    *shot = (sg_shot){.key = key, .tick = tick, .voice = sound ? sound->id : 0, .asked_at = audio->seconds};
+    *shot =
+        (sg_one_shot){.key = key, .tick = tick, .voice = sound ? sound->id : 0, .asked_at = audio->seconds};
     return sound;
 }
 
-static void hear_request(sage_audio *audio, const sage_event *event)
+static void on_request(sage_audio *audio, const sage_event *event)
 {
     const sage_sound_request *request = event->payload;
     const sage_sound_desc desc = {.path = request->path,
@@ -140,12 +141,12 @@ static void hear_request(sage_audio *audio, const sage_event *event)
         sim && request->follows ? sage_entity_ref(sage_sim_entity(sim, event->sender)) : (sage_ref){0};
 }
 
-static void hear_restore(sage_audio *audio, uint64_t tick)
+static void on_restore(sage_audio *audio, uint64_t tick)
 {
     for (size_t i = 0; i < audio->shots.count; i++) {
-        if (audio->shots.items[i].tick > tick) audio->shots.items[i].in_doubt = true;
+        if (audio->shots.items[i].tick > tick) audio->shots.items[i].rolled_back = true;
     }
-    chain_doubted(audio);
+    chain_rolled_back(audio);
     for (size_t i = 0; i < audio->count; i++) {
         if (audio->sounds[i].owner == SG_OWNER_SUSTAINED) audio->sounds[i].seen = NEVER;
     }
@@ -154,9 +155,9 @@ static void hear_restore(sage_audio *audio, uint64_t tick)
 sage_reply sg_audio_receive(void *user, const sage_event *event)
 {
     if (event->type == &sage_sim_restored) {
-        hear_restore(user, *(const sage_sim_restored_payload *)event->payload);
+        on_restore(user, *(const sage_sim_restored_payload *)event->payload);
     } else if (event->type == &sg_sound_played || event->type == &sg_sound_sustained) {
-        hear_request(user, event);
+        on_request(user, event);
     }
     return SAGE_PASS;
 }
@@ -166,10 +167,10 @@ static void settle_shots(sage_audio *audio, uint64_t tick)
 {
     size_t kept = 0;
     for (size_t i = 0; i < audio->shots.count; i++) {
-        const sg_shot *shot = &audio->shots.items[i];
-        sg_sound *sound = shot->in_doubt ? sg_sound_find(audio, shot->voice) : NULL;
+        const sg_one_shot *shot = &audio->shots.items[i];
+        sg_sound *sound = shot->rolled_back ? sg_sound_find(audio, shot->voice) : NULL;
         const bool unheard = sound && !sound->voice;
-        if (shot->in_doubt && (unheard || tick >= shot->tick + TICK_SLACK)) {
+        if (shot->rolled_back && (unheard || tick >= shot->tick + TICK_SLACK)) {
             sg_sound_stop(sound, SG_QUICK_FADE);
         } else if (audio->seconds - shot->asked_at < MEMORY_SECONDS) {
             audio->shots.items[kept++] = *shot;
@@ -177,7 +178,7 @@ static void settle_shots(sage_audio *audio, uint64_t tick)
     }
     if (kept == audio->shots.count) return;
     audio->shots.count = kept;
-    chain_doubted(audio);
+    chain_rolled_back(audio);
 }
 
 // A sound on an entity is asked for in each frame, as a behavior's is, so that it comes back with the entity.
@@ -188,18 +189,18 @@ static void follow_level(sage_audio *audio, const sage_scene *scene)
     for (size_t i = 0; i < count; i++) {
         const sage_scene_sound *placed = &sounds[i];
         if (audio->level_started && !placed->mount.placement) continue;
-        const sg_ride ride = sg_engine_ride(audio->engine, &placed->mount);
+        const sg_mount_pose pose = sg_engine_mount_pose(audio->engine, &placed->mount);
         const sage_sound_desc desc = {.path = placed->path,
                                       .channel = placed->channel,
                                       .volume = placed->volume,
                                       .place =
                                           placed->positional ? SAGE_SOUND_AT_POSITION : SAGE_SOUND_EVERYWHERE,
-                                      .position = ride.carried ? ride.transform.position : placed->position,
+                                      .position = pose.attached ? pose.transform.position : placed->position,
                                       .stream = !placed->positional,
                                       .loop = placed->loop};
         if (!placed->mount.placement) {
             sg_sound_add(audio, &desc, SG_OWNER_STEP);
-        } else if (!ride.gone) {
+        } else if (!pose.gone) {
             // The complement of its index is no entity's id.
             sg_sound *sound = keep_playing(audio, SG_OWNER_BEHAVIOR, ~(sage_id)i, &desc);
             if (sound) sound->seen = audio->frame;
@@ -253,6 +254,6 @@ void sg_audio_sim_changed(sage_audio *audio)
     }
     for (sg_clip *clip = audio->clips; clip; clip = clip->next) clip->unwanted = !clip->pinned;
     audio->shots.count = 0;
-    chain_doubted(audio);
-    audio->level_started = audio->has_complained = false;
+    chain_rolled_back(audio);
+    audio->level_started = audio->has_reported = false;
 }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 // Effects that have waited this long for one file would sound all at once, so only the latest is kept.
-#define PATIENCE_SECONDS 1.0F
+#define LOAD_WAIT_SECONDS 1.0F
 // A sound that is being heard counts as this much louder, so that near equals do not keep trading places.
-#define INCUMBENCY 1.25F
+#define PLAYING_BIAS 1.25F
 // The share of the way to `max_distance` over which a sound dies away altogether.
 #define OUTER_SHARE 0.25F
 
@@ -67,7 +67,7 @@ static bool prepare(sage_audio *audio, sg_sound *sound, const sage_camera *liste
     if (state == SG_CLIP_LOADING && !sound->loop && !sound->clip->stream) {
         sg_clip *clip = sound->clip;
         if (sound->id > clip->latest_effect && !sound->stopping) clip->latest_effect = sound->id;
-        if (sound->waited > PATIENCE_SECONDS && sound->id < clip->latest_effect) sound->ended = true;
+        if (sound->waited > LOAD_WAIT_SECONDS && sound->id < clip->latest_effect) sound->ended = true;
         sound->waited += seconds;
     }
     if (state == SG_CLIP_FAILED || (!sound->clip && !sound->loop)) sound->ended = true;
@@ -81,7 +81,7 @@ static bool prepare(sage_audio *audio, sg_sound *sound, const sage_camera *liste
 
 static float loudness(const sg_sound *sound)
 {
-    return sound->mix.gain * (sound->voice ? INCUMBENCY : 1);
+    return sound->mix.gain * (sound->voice ? PLAYING_BIAS : 1);
 }
 
 // Whatever its priority, a sound out of earshot takes no voice from one that can be heard. One that is
@@ -119,7 +119,7 @@ static void share_voices(sage_audio *audio, size_t wanting)
     }
 }
 
-static void sweep(sage_audio *audio)
+static void remove_ended(sage_audio *audio)
 {
     size_t kept = 0;
     for (size_t i = 0; i < audio->count; i++) {
@@ -151,5 +151,5 @@ void sg_audio_update(sage_audio *audio, double elapsed_seconds)
             audio->ranked[wanting++] = &audio->sounds[i];
     }
     share_voices(audio, wanting);
-    sweep(audio);
+    remove_ended(audio);
 }

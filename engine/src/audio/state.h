@@ -81,12 +81,12 @@ static inline bool sg_sound_is_owned(const sg_sound *sound)
 }
 
 // A sound that a step asked for lately, which a re-run of that step must not play again.
-typedef struct sg_shot {
+typedef struct sg_one_shot {
     uint64_t key, tick;
     sage_voice voice;
     double asked_at;
-    bool in_doubt; // its tick was rolled back, and it has not been asked for since
-} sg_shot;
+    bool rolled_back; // its tick was rolled back, and it has not been asked for since
+} sg_one_shot;
 
 // The payload of sound:play and sound:sustain.
 typedef struct sage_sound_request {
@@ -122,10 +122,10 @@ struct sage_audio {
     sg_key_chains owned; // the sounds that are asked for again and again
     sage_voice last_id, music;
     uint64_t stolen;
-    bool has_complained; // of a sound that this simulation asked for
+    bool has_reported; // of a sound that this simulation asked for
 
-    SG_ARRAY(sg_shot) shots;
-    sg_key_chains doubted;
+    SG_ARRAY(sg_one_shot) shots;
+    sg_key_chains rolled_back_shots;
     bool level_started;
 };
 

@@ -4,10 +4,11 @@
 #include "level_file/yaml_document.h"
 #include "util/json_value.h"
 
-static sage_status fail_at(const char *path, sg_yaml_place place, const sage_error *cause, sage_error *error)
+static sage_status fail_at(const char *path, sg_yaml_location location, const sage_error *cause,
+                           sage_error *error)
 {
-    if (!place.line) return sage_error_set(error, cause->status, "%s: %s", path, cause->message);
-    return sage_error_set(error, cause->status, "%s:%u:%u: %s", path, place.line, place.column,
+    if (!location.line) return sage_error_set(error, cause->status, "%s: %s", path, cause->message);
+    return sage_error_set(error, cause->status, "%s:%u:%u: %s", path, location.line, location.column,
                           cause->message);
 }
 
@@ -27,7 +28,7 @@ static sage_status read_root(const sage_data_file *file, const json_t *root, con
     if (json_is_string(culprit) && !json_string_length(culprit) && !sg_path_has_suffix(file->path, ".json"))
         sage_error_set(&reading.error, reading.error.status, "%s (a value that starts with # needs quotes)",
                        reading.error.message);
-    return fail_at(file->path, yaml ? sg_yaml_find(yaml, culprit) : (sg_yaml_place){0}, &reading.error,
+    return fail_at(file->path, yaml ? sg_yaml_find(yaml, culprit) : (sg_yaml_location){0}, &reading.error,
                    error);
 }
 
@@ -63,15 +64,15 @@ sage_status sg_data_parse(const sage_data_file *file, const void *bytes, size_t 
     sg_yaml *yaml = sg_yaml_create(bytes, size, allocator);
     if (!yaml) return sage_error_set(error, SAGE_ERROR_MEMORY, "%s: out of memory", file->path);
     float progress;
-    sg_yaml_place place;
+    sg_yaml_location location;
     sage_error cause;
-    sage_status status = sg_yaml_advance(yaml, SIZE_MAX, &progress, &place, &cause);
+    sage_status status = sg_yaml_advance(yaml, SIZE_MAX, &progress, &location, &cause);
     if (!status)
         status = read_root(file, sg_yaml_root(yaml), yaml, value, error);
     else if (status == SAGE_ERROR_CORRUPT && is_json)
         status = sage_error_set(error, as_json.status, "%s", as_json.message);
     else
-        fail_at(file->path, place, &cause, error);
+        fail_at(file->path, location, &cause, error);
     sg_yaml_destroy(yaml);
     return status;
 }

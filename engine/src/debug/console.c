@@ -101,7 +101,7 @@ static sage_status read_whole(sage_debug *debug, const sage_type *type, void *va
 // Whole states, copied from the entity or its class as each is first touched.
 typedef struct edits {
     sage_override overrides[SAGE_MAX_BEHAVIORS + 1];
-    sg_stash stash;
+    sg_arena arena;
 } edits;
 
 static sage_status edit(sage_debug *debug, edits *list, const sage_class *declared, sage_entity entity,
@@ -117,7 +117,7 @@ static sage_status edit(sage_debug *debug, edits *list, const sage_class *declar
         const void *state = entity.id ? sage_entity_get(entity, behavior)
                                       : sage_schema_starting_state(debug->engine->schema, declared, behavior);
         const void *copy =
-            sg_stash_copy(&list->stash, &debug->engine->app.allocator, state, behavior->state->size);
+            sg_arena_copy(&list->arena, &debug->engine->app.allocator, state, behavior->state->size);
         if (!copy) return sg_debug_fail(debug, SAGE_ERROR_MEMORY, "out of memory");
         *whole = (sage_override){.value = copy, .size = behavior->state->size, .behavior = behavior};
     }
@@ -146,7 +146,7 @@ static sage_status spawn(sage_debug *debug, char *line)
     }
     const sage_entity made =
         status ? (sage_entity){0} : sage_sim_spawn(debug->engine->bound, name, id, list.overrides);
-    sg_stash_free(&list.stash, &debug->engine->app.allocator);
+    sg_arena_free(&list.arena, &debug->engine->app.allocator);
     if (!made.id) return status ? status : sim_failure(debug);
     debug->selected = sage_entity_ref(made);
     sg_debug_print(debug, "spawned %s#%llu", name, made.id);
@@ -168,7 +168,7 @@ static sage_status set(sage_debug *debug, char *line)
     const char *path = take_word(&line);
     sage_status status = edit(debug, &list, sage_entity_class(entity), entity, path, line);
     if (!status && sage_entity_set(entity, list.overrides)) status = sim_failure(debug);
-    sg_stash_free(&list.stash, &debug->engine->app.allocator);
+    sg_arena_free(&list.arena, &debug->engine->app.allocator);
     return status;
 }
 

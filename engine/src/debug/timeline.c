@@ -24,12 +24,12 @@ uint64_t sg_timeline_tick(const sg_timeline *timeline, size_t index)
     return index < timeline->count ? sage_snapshot_tick(snapshot_at(timeline, index)) : 0;
 }
 
-static void release(sg_timeline *timeline, size_t place)
+static void release(sg_timeline *timeline, size_t ring_index)
 {
-    sage_snapshot_destroy(timeline->snapshots[place]);
-    timeline->snapshots[place] = NULL;
-    timeline->bytes -= timeline->sizes[place];
-    timeline->sizes[place] = 0;
+    sage_snapshot_destroy(timeline->snapshots[ring_index]);
+    timeline->snapshots[ring_index] = NULL;
+    timeline->bytes -= timeline->sizes[ring_index];
+    timeline->sizes[ring_index] = 0;
 }
 
 void sg_timeline_clear(sg_timeline *timeline)
@@ -77,13 +77,13 @@ void sg_timeline_keep(sage_debug *debug)
         timeline->first = (timeline->first + 1) % RING;
         timeline->count--;
     }
-    const size_t place = (timeline->first + timeline->count) % RING;
-    sage_snapshot **slot = &timeline->snapshots[place];
+    const size_t ring_index = (timeline->first + timeline->count) % RING;
+    sage_snapshot **slot = &timeline->snapshots[ring_index];
     if (!*slot) *slot = sage_snapshot_create(sim);
     if (*slot && !sage_sim_snapshot(sim, *slot)) {
-        const size_t size = snapshot_size(sim), before = timeline->sizes[place];
-        timeline->sizes[place] = size > before ? size : before;
-        timeline->bytes += timeline->sizes[place] - before;
+        const size_t size = snapshot_size(sim), before = timeline->sizes[ring_index];
+        timeline->sizes[ring_index] = size > before ? size : before;
+        timeline->bytes += timeline->sizes[ring_index] - before;
         timeline->count++;
         fit_memory(timeline);
     }

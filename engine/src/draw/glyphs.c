@@ -64,7 +64,7 @@ void sage_font_destroy(sage_font *font)
 }
 
 // Finds a place on a shelf, with an empty pixel all round so that filtering sees no neighbour.
-static bool place(sg_glyphs *glyphs, sg_glyph *glyph, uint32_t width, uint32_t height)
+static bool pack(sg_glyphs *glyphs, sg_glyph *glyph, uint32_t width, uint32_t height)
 {
     if (glyphs->shelf_x + width + 2 > SIDE) {
         glyphs->shelf_x = 0;
@@ -101,7 +101,7 @@ const sg_glyph *sg_glyphs_get(sg_glyphs *glyphs, const sage_allocator *allocator
     const float scale = stbtt_ScaleForMappingEmToPixels(&font->info, (float)pixels);
     int left = 0, top = 0, right = 0, bottom = 0;
     stbtt_GetGlyphBitmapBox(&font->info, index, scale, scale, &left, &top, &right, &bottom);
-    if (!place(glyphs, glyph, (uint32_t)(right - left), (uint32_t)(bottom - top))) {
+    if (!pack(glyphs, glyph, (uint32_t)(right - left), (uint32_t)(bottom - top))) {
         sage_error_set(error, SAGE_ERROR_LIMIT,
                        "this frame's glyphs do not fit in %d x %d pixels; use fewer or smaller text sizes",
                        SIDE, SIDE);

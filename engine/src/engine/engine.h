@@ -16,9 +16,9 @@ void sg_engine_end_step(sage_engine *engine);
 void sg_engine_run_step_callbacks(sage_engine *engine);
 
 // What one step's worth of time did.
-typedef enum sg_turn { SG_TURN_STEPPED, SG_TURN_REWOUND, SG_TURN_IDLE } sg_turn;
+typedef enum sg_step_result { SG_STEP_RAN, SG_STEP_REWOUND, SG_STEP_IDLE } sg_step_result;
 
-sg_turn sg_tape_turn(sage_engine *engine);
+sg_step_result sg_engine_replay_step(sage_engine *engine);
 // In a match, this takes the place of a frame's steps and drain.
 void sg_match_frame(sage_engine *engine, double elapsed);
 

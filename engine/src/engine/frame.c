@@ -8,7 +8,7 @@
 #include <sage/internal/draw_list.h>
 #include <sage/internal/failures.h>
 
-typedef struct sg_frame_hook {
+typedef struct sg_engine_callback {
     uint64_t handle;
     sage_frame_callback *call; // NULL once removed, until the list is next walked
     void *user;
@@ -77,27 +77,27 @@ void sg_engine_run_step_callbacks(sage_engine *engine)
     run_hooks(engine, true);
 }
 
-static sg_turn live_turn(sage_engine *engine, uint32_t steps_left)
+static sg_step_result live_step(sage_engine *engine, uint32_t steps_left)
 {
     sage_sim *sim = engine->sim;
-    if (!sim) return SG_TURN_IDLE;
+    if (!sim) return SG_STEP_IDLE;
     sg_rewind *rewind = &engine->rewind;
     const sage_allocator *allocator = &engine->app.allocator;
     if (rewind->wanted && rewind->reach) {
         bool moved;
         if (sg_rewind_go_back(rewind, sim, &moved)) sg_engine_note(engine, sage_sim_error(sim));
-        return moved ? SG_TURN_REWOUND : SG_TURN_IDLE;
+        return moved ? SG_STEP_REWOUND : SG_STEP_IDLE;
     }
     sg_input_before_step(engine->input, steps_left, NULL);
     if (sg_rewind_begin(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
     const sage_status status = sage_sim_step(sim);
     if (status) sg_engine_note_outcome(engine, status, sage_sim_error(sim));
     if (sg_rewind_keep(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
-    return SG_TURN_STEPPED;
+    return SG_STEP_RAN;
 }
 
 // Returns whether any step drained the bus.
-static bool take_turns(sage_engine *engine, double elapsed)
+static bool run_steps(sage_engine *engine, double elapsed)
 {
     const bool forced = engine->paused && engine->step_once;
     engine->step_once = false;
@@ -112,11 +112,12 @@ static bool take_turns(sage_engine *engine, double elapsed)
     for (uint32_t i = 0; i < advance.steps && engine->running && (forced || !engine->paused); i++) {
         if (sg_levels_await_meshes(engine)) break;
         sg_engine_begin_step(engine, i + 1 == advance.steps);
-        const sg_turn turn = engine->replay ? sg_tape_turn(engine) : live_turn(engine, advance.steps - i);
+        const sg_step_result outcome =
+            engine->replay ? sg_engine_replay_step(engine) : live_step(engine, advance.steps - i);
         sg_engine_end_step(engine);
-        if (turn == SG_TURN_IDLE) continue;
+        if (outcome == SG_STEP_IDLE) continue;
         engine->frame.steps++;
-        drained = turn == SG_TURN_STEPPED;
+        drained = outcome == SG_STEP_RAN;
         if (drained) run_hooks(engine, true);
     }
     const bool rewinding = engine->rewind.wanted && engine->rewind.reach;
@@ -154,7 +155,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     sg_input_route(engine->input, engine->replay || engine->match.client);
     if (engine->match.client) {
         sg_match_frame(engine, elapsed_seconds);
-    } else if (!take_turns(engine, elapsed_seconds) || engine->replay) {
+    } else if (!run_steps(engine, elapsed_seconds) || engine->replay) {
         // A replayed step delivers the recording's events, so live ones need a drain of their own.
         sg_engine_drain(engine);
     }

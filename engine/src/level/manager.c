@@ -15,7 +15,7 @@
 
 static void announce(const sage_level *level, const sage_event_type *type)
 {
-    if (level->spare) return;
+    if (level->staged) return;
     sage_level_news news = {.progress = level->progress};
     memcpy(news.name, level->name, sizeof news.name);
     if (sg_engine_post(level->engine, "level", type, &news))
@@ -227,27 +227,27 @@ static void unload_requested(sg_levels *levels)
     }
 }
 
-sage_status sg_levels_swap_in(sage_level *spare, sg_level_restore *restore, sage_error *error)
+sage_status sg_levels_swap_in(sage_level *staged, sg_level_restore *restore, sage_error *error)
 {
-    sage_engine *engine = spare->engine;
+    sage_engine *engine = staged->engine;
     sg_levels *levels = engine->levels;
     // Listed first, since nothing may fail once its simulation is bound. A level of its name comes before it.
     const size_t index = levels->open.count;
-    if (!SG_APPEND(&engine->app.allocator, levels->open, spare))
+    if (!SG_APPEND(&engine->app.allocator, levels->open, staged))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
     const sage_status status =
-        build_simulation(engine, &(sg_activation){.level = spare, .restore = restore}, error);
+        build_simulation(engine, &(sg_activation){.level = staged, .restore = restore}, error);
     if (status) {
         SG_REMOVE(levels->open, index);
         return status;
     }
     sage_level *old = levels->current;
-    set_current(levels, spare);
+    set_current(levels, staged);
     if (old) close_level(old);
-    spare->spare = false;
-    spare->kept = true;
+    staged->staged = false;
+    staged->kept = true;
     if (old) return SAGE_OK;
-    announce(spare, &sage_level_activated);
+    announce(staged, &sage_level_activated);
     levels->resumed = restore != NULL;
     return SAGE_OK;
 }
@@ -288,7 +288,7 @@ void sg_levels_destroy(sage_engine *engine)
     SG_FREE(allocator, levels->open);
     SG_FREE(allocator, levels->configs);
     SG_FREE(allocator, levels->classes);
-    sg_stash_free(&levels->names, allocator);
+    sg_arena_free(&levels->names, allocator);
     sage_free(allocator, levels);
     engine->levels = NULL;
 }

@@ -29,7 +29,7 @@ struct sage_level {
     float progress;
     bool kept;      // it stays loaded although no activation waits for it
     bool unloading; // at the next update
-    bool spare;     // it loads unlisted and unannounced, to take the current level's place
+    bool staged;    // it loads unlisted and unannounced, to take the current level's place
 };
 
 // Replaces what a level has spawned in `engine->sim`, as loading a save does.
@@ -48,7 +48,7 @@ typedef struct sg_activation {
 typedef struct sg_levels {
     SG_ARRAY(sage_level_config) configs;
     SG_ARRAY(const sage_level_class *) classes;
-    sg_stash names;
+    sg_arena names;
     SG_ARRAY(sage_level *) open; // loading or loaded, oldest first
     sage_level *current;
     sg_activation next;
@@ -81,7 +81,7 @@ sage_status sg_level_advance(sage_level *level, sage_error *error);
 void sg_level_destroy(sage_level *level);
 // Makes a loaded spare the current level, and frees the one that was. `restore` may be NULL.
 // After a failure nothing has changed.
-sage_status sg_levels_swap_in(sage_level *spare, sg_level_restore *restore, sage_error *error);
+sage_status sg_levels_swap_in(sage_level *staged, sg_level_restore *restore, sage_error *error);
 
 // ---- simulation.c ----
 

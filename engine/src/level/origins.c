@@ -24,7 +24,7 @@ static bool advance(sage_engine *engine, sg_world *world, const char *name)
     if (!levels->origin) levels->origin = sg_level_create(engine, name);
     sage_level *level = levels->origin;
     if (!level) return false;
-    level->spare = true;
+    level->staged = true;
     sage_error error = {0};
     const sage_status status = sg_level_advance(level, &error);
     if (!status && level->phase != SG_LEVEL_LOADED) return true;

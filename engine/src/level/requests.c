@@ -91,9 +91,9 @@ sage_status sage_engine_add_level(sage_engine *engine, const sage_level_config *
     }
     sage_level_config copy = *config;
     levels->names.failed = false;
-    copy.name = sg_stash_text(&levels->names, allocator, config->name);
-    copy.path = sg_stash_text(&levels->names, allocator, config->path);
-    copy.class_name = sg_stash_text(&levels->names, allocator, config->class_name);
+    copy.name = sg_arena_text(&levels->names, allocator, config->name);
+    copy.path = sg_arena_text(&levels->names, allocator, config->path);
+    copy.class_name = sg_arena_text(&levels->names, allocator, config->class_name);
     if (!levels->names.failed && SG_APPEND(allocator, levels->configs, copy)) return SAGE_OK;
     return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for level \"%s\"", config->name);
 }
@@ -247,7 +247,7 @@ sage_status sage_entity_change_level(sage_entity self, const char *name, const c
     return sage_entity_emit(self, &sage_level_requested, &request);
 }
 
-static sage_reply hear_request(void *user, const sage_event *event)
+static sage_reply on_request(void *user, const sage_event *event)
 {
     sage_engine *engine = user;
     const sage_level_request *request = SAGE_PAYLOAD(event, sage_level_requested);
@@ -270,7 +270,7 @@ sage_status sg_levels_create(sage_engine *engine)
     }
     if (status) return status;
     const char *const subscriptions[] = {sage_level_requested.name, NULL};
-    const sage_subscriber listener = {"level-manager", hear_request, engine, subscriptions};
+    const sage_subscriber listener = {"level-manager", on_request, engine, subscriptions};
     if (sage_bus_register(engine->bus, &listener).bus) return SAGE_OK;
     return sg_engine_adopt(engine, sage_bus_error(engine->bus));
 }

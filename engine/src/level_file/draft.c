@@ -8,7 +8,7 @@ void sg_draft_begin(sg_level_file *file, const sage_class *entity_class)
     file->draft_class = entity_class;
     file->overrides.count = 0;
     memset(file->draft_states, 0, sizeof file->draft_states);
-    sg_stash_free(&file->draft, &file->desc.allocator);
+    sg_arena_free(&file->draft, &file->desc.allocator);
 }
 
 // Records an override, and returns the state that it points into. Overrides of a struct and of one of its
@@ -19,7 +19,7 @@ static char *override_field(sg_level_file *file, const sage_behavior *behavior, 
     while (file->draft_class->behaviors[index] != behavior) index++;
     void **state = &file->draft_states[index];
     if (!*state)
-        *state = sg_stash_copy(&file->draft, &file->desc.allocator,
+        *state = sg_arena_copy(&file->draft, &file->desc.allocator,
                                sage_schema_starting_state(file->desc.schema, file->draft_class, behavior),
                                behavior->state->size);
     if (!*state) {

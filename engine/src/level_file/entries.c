@@ -25,8 +25,8 @@ static const char *const key_names[KEY_COUNT + 1] = {"class", "id",       "name"
 typedef struct entry {
     const json_t *json;
     const json_t *keys[KEY_COUNT];
-    sg_thing thing;
-    sg_makeup makeup;
+    sg_object object;
+    sg_object_contents contents;
     sage_transform pose;
 } entry;
 
@@ -57,7 +57,7 @@ static bool read_key(sg_level_file *file, entry *item, const char *key, const js
 {
     const int own = sg_level_find_key(key, key_names), property = sg_level_find_key(key, sg_property_names);
     if (own < 0 && (property < 0 || property == SG_LOD_DISTANCES)) {
-        item->thing.has_overrides = true;
+        item->object.has_overrides = true;
         return strchr(key, '.') || sg_level_fail_key(file, json, key, key_names, sg_property_names);
     }
     if (sg_level_is_blank(json))
@@ -65,7 +65,7 @@ static bool read_key(sg_level_file *file, entry *item, const char *key, const js
                sg_level_fail(file, json, SAGE_ERROR_INVALID,
                              "tint is empty; put \"#rrggbb\" in quotes, since # starts a comment");
     if (own <= CLASS)
-        return sg_thing_read(file, &item->thing, own == CLASS ? SG_ENTITY : (sg_property)property, json);
+        return sg_object_read(file, &item->object, own == CLASS ? SG_ENTITY : (sg_property)property, json);
     if (item->keys[own])
         return sg_level_fail(file, json, SAGE_ERROR_INVALID, "the key \"%s\" is repeated", key_names[own]);
     item->keys[own] = json;
@@ -82,14 +82,14 @@ static bool read_tags(sg_level_file *file, entry *item)
 {
     if (!item->keys[TAGS]) return true;
     json_t *list = sg_json_as_list(item->keys[TAGS]);
-    const char **tags = list ? sg_stash_allocate(&file->scratch, &file->desc.allocator,
+    const char **tags = list ? sg_arena_allocate(&file->scratch, &file->desc.allocator,
                                                  json_array_size(list) + 1, sizeof *tags)
                              : NULL;
     bool good = tags || sg_level_out_of_memory(file);
     for (size_t i = 0; good && tags && i < json_array_size(list); i++)
         good = (tags[i] = sg_level_read_text(file, "a tag", json_array_get(list, i), SAGE_NAME_SIZE));
     json_decref(list);
-    item->makeup.tags = tags;
+    item->contents.tags = tags;
     return good;
 }
 
@@ -114,56 +114,57 @@ static bool read_pose(sg_level_file *file, entry *item)
 
 static bool read_entry(sg_level_file *file, entry *item)
 {
-    sg_makeup *makeup = &item->makeup;
-    if (json_is_string(item->json)) return sg_thing_read(file, &item->thing, SG_ENTITY, item->json);
+    sg_object_contents *contents = &item->contents;
+    if (json_is_string(item->json)) return sg_object_read(file, &item->object, SG_ENTITY, item->json);
     const char *key;
     json_t *json;
     json_object_foreach ((json_t *)item->json, key, json)
         if (!read_key(file, item, key, json)) return false;
-    makeup->properties = item->json;
-    makeup->state = item->keys[STATE];
-    makeup->named = item->keys[NAME] != NULL;
-    if (!sg_level_expect(file, "state", makeup->state, JSON_OBJECT, "`health: {hp: 50}`") ||
-        !read_text(file, item, ID, &makeup->id) || !read_tags(file, item) || !read_pose(file, item))
+    contents->properties = item->json;
+    contents->state = item->keys[STATE];
+    contents->named = item->keys[NAME] != NULL;
+    if (!sg_level_expect(file, "state", contents->state, JSON_OBJECT, "`health: {hp: 50}`") ||
+        !read_text(file, item, ID, &contents->id) || !read_tags(file, item) || !read_pose(file, item))
         return false;
     if (item->keys[TINT] &&
-        !sg_level_read(file, "tint", item->keys[TINT], &sage_type_of_uint32_t, &makeup->tint))
+        !sg_level_read(file, "tint", item->keys[TINT], &sage_type_of_uint32_t, &contents->tint))
         return false;
-    if (makeup->id && !makeup->spawn_point) item->thing.name = makeup->id;
-    if (item->keys[MESH] && !(makeup->mesh = sg_level_find_mesh(file, item->keys[MESH]))) return false;
-    if (makeup->mesh)
-        makeup->parts = sage_mesh_source_find(file->desc.meshes, makeup->mesh, &makeup->part_count);
-    return read_text(file, item, NAME, &item->thing.name) && sg_thing_review(file, &item->thing, item->json);
+    if (contents->id && !contents->spawn_point) item->object.name = contents->id;
+    if (item->keys[MESH] && !(contents->mesh = sg_level_find_mesh(file, item->keys[MESH]))) return false;
+    if (contents->mesh)
+        contents->parts = sage_mesh_source_find(file->desc.meshes, contents->mesh, &contents->part_count);
+    return read_text(file, item, NAME, &item->object.name) &&
+           sg_object_review(file, &item->object, item->json);
 }
 
 static bool claim_id(sg_level_file *file, const entry *item)
 {
-    if (!item->makeup.id) return true;
-    const uint64_t key = sage_hash_string(0, item->makeup.id);
+    if (!item->contents.id) return true;
+    const uint64_t key = sage_hash_string(0, item->contents.id);
     size_t unused;
     if (sg_table_get(&file->ids, key, &unused))
         return sg_level_fail(file, item->keys[ID], SAGE_ERROR_EXISTS,
-                             "the id \"%s\" would belong to two entities%s", item->makeup.id,
-                             item->makeup.spawn_point ? "; is there more than one spawn point of this name?"
-                                                      : "");
+                             "the id \"%s\" would belong to two entities%s", item->contents.id,
+                             item->contents.spawn_point ? "; is there more than one spawn point of this name?"
+                                                        : "");
     return sg_table_put(&file->ids, &file->desc.allocator, key, 0) || sg_level_out_of_memory(file);
 }
 
 static bool build(sg_level_file *file, entry *item)
 {
-    sg_thing *thing = &item->thing;
+    sg_object *object = &item->object;
     // Only an entity can be found by an id or a tag, or have state.
     const bool wants_entity =
-        item->makeup.id || item->makeup.tags || item->makeup.state || thing->has_overrides;
-    if (wants_entity && !sg_thing_has(thing, SG_ENTITY) && !sg_thing_is_owner(thing) && !thing->trigger)
-        thing->entity_class = &sg_level_node_class;
-    thing->matrix = sage_transform_matrix(&item->pose);
-    item->makeup.world = &thing->matrix;
-    item->makeup.pose = &item->pose;
-    item->makeup.hidden = !sg_thing_is_drawn(thing) && item->makeup.mesh;
+        item->contents.id || item->contents.tags || item->contents.state || object->has_overrides;
+    if (wants_entity && !sg_object_has(object, SG_ENTITY) && !sg_object_is_owner(object) && !object->trigger)
+        object->entity_class = &sg_level_node_class;
+    object->matrix = sage_transform_matrix(&item->pose);
+    item->contents.world = &object->matrix;
+    item->contents.pose = &item->pose;
+    item->contents.hidden = !sg_object_is_drawn(object) && item->contents.mesh;
     file->shapes.count = 0;
     sg_built built = {0};
-    return claim_id(file, item) && sg_thing_build(file, item->json, thing, &item->makeup, &built);
+    return claim_id(file, item) && sg_object_build(file, item->json, object, &item->contents, &built);
 }
 
 bool sg_level_build_entry(sg_level_file *file, size_t index)
@@ -171,10 +172,10 @@ bool sg_level_build_entry(sg_level_file *file, size_t index)
     char name[SAGE_NAME_SIZE];
     snprintf(name, sizeof name, "entity %zu", index + 1);
     entry item = {.json = json_array_get(file->sections[SG_ENTITIES], index),
-                  .thing = sg_thing_make(name),
+                  .object = sg_object_make(name),
                   .pose = sage_transform_identity()};
     if (!read_entry(file, &item)) return false;
-    if (item.thing.name != name) item.makeup.path = item.thing.name;
+    if (item.object.name != name) item.contents.path = item.object.name;
     return build(file, &item);
 }
 
@@ -212,18 +213,18 @@ bool sg_level_build_spawn(sg_level_file *file, size_t point)
     spawn_entry *spawn = file->spawn_list.items + index;
     spawn->uses++;
     entry item = {.json = spawn->json,
-                  .thing = sg_thing_make(at.name),
-                  .makeup = {.spawn_point = at.name},
+                  .object = sg_object_make(at.name),
+                  .contents = {.spawn_point = at.name},
                   .pose = at.transform};
     item.pose.scale = (sage_vec3){1, 1, 1};
     const char *path = point < file->point_paths.count ? file->point_paths.items[point] : NULL;
-    item.makeup.path = path ? path : at.name;
+    item.contents.path = path ? path : at.name;
     if (!read_entry(file, &item)) return false;
-    if (item.keys[POSITION] || item.thing.spawn)
+    if (item.keys[POSITION] || item.object.spawn)
         return sg_level_fail(
             file, spawn->json, SAGE_ERROR_INVALID,
             "a spawn appears at its spawn point, so it takes no position or spawn; use `entities` for those");
-    if (!sg_thing_has(&item.thing, SG_ENTITY) && !item.makeup.mesh)
+    if (!sg_object_has(&item.object, SG_ENTITY) && !item.contents.mesh)
         return sg_level_fail(file, spawn->json, SAGE_ERROR_INVALID, "the spawn \"%s\" needs a class",
                              spawn->name);
     return build(file, &item);

@@ -39,7 +39,7 @@ sg_level_file *sg_level_file_create(const sg_level_file_desc *desc, sage_error *
     return NULL;
 }
 
-static bool let_go(sg_level_file *file)
+static bool free_scratch(sg_level_file *file)
 {
     const sage_allocator *allocator = &file->desc.allocator;
     sg_yaml_destroy(file->yaml);
@@ -49,8 +49,8 @@ static bool let_go(sg_level_file *file)
     file->text = NULL;
     file->extras = NULL;
     memset(file->sections, 0, sizeof file->sections);
-    sg_stash_free(&file->scratch, &file->desc.allocator);
-    sg_stash_free(&file->draft, &file->desc.allocator);
+    sg_arena_free(&file->scratch, &file->desc.allocator);
+    sg_arena_free(&file->draft, &file->desc.allocator);
     SG_FREE(allocator, file->spawn_list);
     SG_FREE(allocator, file->point_paths);
     SG_FREE(allocator, file->links);
@@ -68,11 +68,11 @@ void sg_level_file_destroy(sg_level_file *file)
 {
     if (!file) return;
     const sage_allocator allocator = file->desc.allocator;
-    let_go(file);
+    free_scratch(file);
     const request *requests = file->requests.items;
     for (size_t i = 0; i < file->requests.count; i++) sage_asset_release(requests[i].asset);
     SG_FREE(&allocator, file->requests);
-    sg_stash_free(&file->names, &file->desc.allocator);
+    sg_arena_free(&file->names, &file->desc.allocator);
     sage_free(&allocator, file);
 }
 
@@ -95,7 +95,7 @@ sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *
 }
 
 // A stage that is not through ends the poll, and runs again in the next.
-static bool come_back(sg_level_file *file, float progress)
+static bool wait_for_next_poll(sg_level_file *file, float progress)
 {
     file->cursor--;
     file->work = WORK_A_POLL;
@@ -132,14 +132,14 @@ static bool parse_yaml(sg_level_file *file)
                              SG_MAX_YAML_SIZE >> 20);
     size_t size = 0;
     const void *bytes = sage_asset_bytes(file->text, &size);
-    if (!bytes) return come_back(file, 0);
+    if (!bytes) return wait_for_next_poll(file, 0);
     if (!file->yaml && !(file->yaml = sg_yaml_create(bytes, size, &file->desc.allocator)))
         return sg_level_out_of_memory(file);
     float progress = 0;
-    sg_yaml_place place = {0};
-    const sage_status status = sg_yaml_advance(file->yaml, WORK_A_POLL, &progress, &place, &file->error);
-    if (status == SAGE_OK) return progress == 1 || come_back(file, progress);
-    sage_error_set(&file->error, status, "%s:%u:%u: %s", file->path, place.line, place.column,
+    sg_yaml_location location = {0};
+    const sage_status status = sg_yaml_advance(file->yaml, WORK_A_POLL, &progress, &location, &file->error);
+    if (status == SAGE_OK) return progress == 1 || wait_for_next_poll(file, progress);
+    sage_error_set(&file->error, status, "%s:%u:%u: %s", file->path, location.line, location.column,
                    file->error.message);
     return false;
 }
@@ -160,7 +160,7 @@ static bool wait_for_assets(sg_level_file *file)
         ready = ready && sage_asset_get_state(asset) == SAGE_ASSET_READY;
         progress += sage_asset_get_progress(asset) / (float)file->requests.count;
     }
-    return ready || come_back(file, sage_minf(progress, 1));
+    return ready || wait_for_next_poll(file, sage_minf(progress, 1));
 }
 
 static bool take_models(sg_level_file *file)
@@ -178,9 +178,9 @@ static bool take_models(sg_level_file *file)
     }
     if (!file->scene_asset) return true;
     file->model = sage_asset_model(file->scene_asset);
-    file->things = sg_stash_allocate(&file->scratch, &file->desc.allocator, file->model->scene_node_count,
-                                     sizeof *file->things);
-    return file->things || sg_level_out_of_memory(file);
+    file->objects = sg_arena_allocate(&file->scratch, &file->desc.allocator, file->model->scene_node_count,
+                                      sizeof *file->objects);
+    return file->objects || sg_level_out_of_memory(file);
 }
 
 // A stage runs once, or for each of `count` items.
@@ -215,7 +215,7 @@ static stage stage_at(const sg_level_file *file, size_t index)
         {0.90F, sg_level_check_spawns, NULL, 1},
         {0.90F, sg_level_resolve_links, NULL, 1},
         {0.90F, wait_for_assets, NULL, 1}, // for the sounds that nodes name
-        {0.99F, let_go, NULL, 1},
+        {0.99F, free_scratch, NULL, 1},
         {1.00F, NULL, NULL, 0},
     };
     return stages[index];

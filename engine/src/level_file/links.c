@@ -16,7 +16,7 @@ typedef struct sg_pending_link {
 bool sg_level_note_link(void *user, const json_t *at, const char *name, sage_id *id, sage_error *error)
 {
     sg_level_file *file = user;
-    char *trimmed = sg_stash_copy(&file->scratch, &file->desc.allocator, name, strlen(name) + 1);
+    char *trimmed = sg_arena_copy(&file->scratch, &file->desc.allocator, name, strlen(name) + 1);
     if (trimmed && !sg_text_trim(trimmed)[0]) return true;
     size_t placements = 0;
     sage_scene_entities(file->desc.scene, &placements);

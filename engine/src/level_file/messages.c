@@ -10,12 +10,12 @@ enum { MOST_WARNINGS = 200 };
 static void describe(const sg_level_file *file, const json_t *at, sage_error *into, sage_status status,
                      const char *cause)
 {
-    const sg_yaml_place place =
-        !file->node && at && file->yaml ? sg_yaml_find(file->yaml, at) : (sg_yaml_place){0};
+    const sg_yaml_location location =
+        !file->node && at && file->yaml ? sg_yaml_find(file->yaml, at) : (sg_yaml_location){0};
     if (file->node)
         sage_error_set(into, status, "%s: node \"%s\": %s", file->model->path, file->node, cause);
-    else if (place.line)
-        sage_error_set(into, status, "%s:%u:%u: %s", file->path, place.line, place.column, cause);
+    else if (location.line)
+        sage_error_set(into, status, "%s:%u:%u: %s", file->path, location.line, location.column, cause);
     else
         sage_error_set(into, status, "%s: %s", file->path, cause);
 }
@@ -87,7 +87,7 @@ const char *sg_level_read_text(sg_level_file *file, const char *name, const json
         sg_level_fail(file, json, SAGE_ERROR_INVALID, "%s is empty, but must be a name", name);
         return NULL;
     }
-    const char *kept = sg_stash_text(&file->scratch, &file->desc.allocator, text);
+    const char *kept = sg_arena_text(&file->scratch, &file->desc.allocator, text);
     if (!kept) sg_level_out_of_memory(file);
     return kept;
 }

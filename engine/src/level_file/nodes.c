@@ -33,8 +33,8 @@ static bool spread_distances(sg_level_file *file, uint32_t index, const json_t *
                 return sg_level_fail(file, NULL, SAGE_ERROR_INVALID,
                                      "lod_distances must be above zero and rising, such as 10, 30");
         }
-        file->things[child].lod_near = near;
-        file->things[child].lod_far = near = far;
+        file->objects[child].lod_near = near;
+        file->objects[child].lod_far = near = far;
     }
     return (count && (children == count || children == count + 1)) ||
            sg_level_fail(file, NULL, SAGE_ERROR_INVALID,
@@ -52,7 +52,7 @@ static bool read_distances(sg_level_file *file, uint32_t index, const json_t *js
 }
 
 // Add-ons put properties of their own on objects, so only a likely slip is worth a word.
-static bool warn_of_slip(sg_level_file *file, const char *key)
+static bool warn_of_typo(sg_level_file *file, const char *key)
 {
     for (size_t i = 0; i < SG_PROPERTY_COUNT; i++)
         if (sg_word_near(key, sg_property_names[i]))
@@ -63,16 +63,16 @@ static bool warn_of_slip(sg_level_file *file, const char *key)
 
 static bool read_property(sg_level_file *file, uint32_t index, const char *key, const json_t *json)
 {
-    sg_thing *thing = &file->things[index];
+    sg_object *object = &file->objects[index];
     const int property = sg_level_find_key(key, sg_property_names);
     const bool handled = sg_level_find_handler(file, key) != NULL;
-    thing->has_handlers |= handled;
+    object->has_handlers |= handled;
     if (property >= 0)
-        return sg_thing_read(file, thing, (sg_property)property, json) &&
+        return sg_object_read(file, object, (sg_property)property, json) &&
                (property != SG_LOD_DISTANCES || read_distances(file, index, json));
     if (handled) return true;
-    if (!strchr(key, '.')) return warn_of_slip(file, key);
-    thing->has_overrides = true;
+    if (!strchr(key, '.')) return warn_of_typo(file, key);
+    object->has_overrides = true;
     return true;
 }
 
@@ -94,14 +94,14 @@ static bool warn_of_mesh_properties(sg_level_file *file, const sage_mesh *mesh)
 bool sg_level_read_node(sg_level_file *file, size_t index)
 {
     const sage_model_node *node = &file->model->nodes[index];
-    sg_thing *thing = &file->things[index];
-    const bool is_level_of_detail = thing->lod_near > 0 || thing->lod_far > 0;
-    const sg_thing range =
-        is_level_of_detail || node->parent == SAGE_NO_INDEX ? *thing : file->things[node->parent];
-    *thing = sg_thing_make(node->name);
-    thing->lod_near = range.lod_near;
-    thing->lod_far = range.lod_far;
-    thing->matrix = node->world;
+    sg_object *object = &file->objects[index];
+    const bool is_level_of_detail = object->lod_near > 0 || object->lod_far > 0;
+    const sg_object range =
+        is_level_of_detail || node->parent == SAGE_NO_INDEX ? *object : file->objects[node->parent];
+    *object = sg_object_make(node->name);
+    object->lod_near = range.lod_near;
+    object->lod_far = range.lod_far;
+    object->matrix = node->world;
 
     file->node = node->name;
     if (node->mesh && node->mesh->extras && !warn_of_mesh_properties(file, node->mesh)) return false;
@@ -111,15 +111,15 @@ bool sg_level_read_node(sg_level_file *file, size_t index)
     json_t *json;
     json_object_foreach (file->extras, key, json)
         if (!read_property(file, (uint32_t)index, key, json)) return false;
-    return sg_thing_review(file, thing, NULL);
+    return sg_object_review(file, object, NULL);
 }
 
 bool sg_level_find_solids(sg_level_file *file)
 {
     for (uint32_t i = file->model ? file->model->scene_node_count : 0; i-- > 0;) {
         const uint32_t parent = file->model->nodes[i].parent;
-        if (parent != SAGE_NO_INDEX && file->things[i].solid && !sg_thing_is_owner(&file->things[i]))
-            file->things[parent].solid = true;
+        if (parent != SAGE_NO_INDEX && file->objects[i].solid && !sg_object_is_owner(&file->objects[i]))
+            file->objects[parent].solid = true;
     }
     return true;
 }
@@ -130,8 +130,8 @@ static size_t own_part(const sg_level_file *file, uint32_t index, sage_instance 
     const sage_mesh *mesh = file->model->nodes[index].mesh;
     if (!mesh || !mesh->surface_count) return 0;
     *part = sg_level_instance(file->model, index);
-    part->lod_near = file->things[index].lod_near;
-    part->lod_far = file->things[index].lod_far;
+    part->lod_near = file->objects[index].lod_near;
+    part->lod_far = file->objects[index].lod_far;
     return 1;
 }
 
@@ -145,63 +145,63 @@ static bool add_to_mesh(sg_level_file *file, uint32_t index, const sage_mat4 *ma
 
 static bool add_to_body(sg_level_file *file, uint32_t index)
 {
-    sg_thing *thing = &file->things[index];
+    sg_object *object = &file->objects[index];
     sage_instance part;
     sage_shape shape;
     const size_t count = own_part(file, index, &part);
-    thing->merged = true;
-    return sg_level_fit(file, NULL, thing->shape, &part, count, &thing->matrix, &shape) &&
+    object->merged = true;
+    return sg_level_fit(file, NULL, object->shape, &part, count, &object->matrix, &shape) &&
            SG_LEVEL_APPEND(file, shapes, shape);
 }
 
 // Gathers the meshes and colliders of the plain nodes under an owner, whose own space is `shear`.
-static bool gather_riders(sg_level_file *file, uint32_t index, uint32_t placement, const sage_mat4 *shear)
+static bool gather_children(sg_level_file *file, uint32_t index, uint32_t placement, const sage_mat4 *shear)
 {
     const sage_model *model = file->model;
-    const bool body = sg_thing_takes_body(&file->things[index]);
+    const bool body = sg_object_takes_body(&file->objects[index]);
     for (uint32_t i = index + 1; i < after(model, index); file->work++) {
         const sage_model_node *node = &model->nodes[i];
-        sg_thing *rider = &file->things[i];
+        sg_object *child = &file->objects[i];
         const sage_mat4 local = sage_transform_matrix(&node->local);
-        rider->matrix =
-            sage_mat4_mul(node->parent == index ? shear : &file->things[node->parent].matrix, &local);
-        rider->owner = placement;
-        if (sg_thing_is_owner(rider)) {
+        child->matrix =
+            sage_mat4_mul(node->parent == index ? shear : &file->objects[node->parent].matrix, &local);
+        child->owner = placement;
+        if (sg_object_is_owner(child)) {
             i = after(model, i);
             continue;
         }
         file->node = node->name;
-        if (sg_thing_is_drawn(rider) && !add_to_mesh(file, i, &rider->matrix)) return false;
-        if (body && sg_thing_collides(rider) && !add_to_body(file, i)) return false;
+        if (sg_object_is_drawn(child) && !add_to_mesh(file, i, &child->matrix)) return false;
+        if (body && sg_object_collides(child) && !add_to_body(file, i)) return false;
         i++;
     }
     file->node = model->nodes[index].name;
     return true;
 }
 
-static bool prepare_owner(sg_level_file *file, uint32_t index, sg_makeup *makeup,
+static bool prepare_owner(sg_level_file *file, uint32_t index, sg_object_contents *contents,
                           char mesh[SAGE_MESH_KEY_SIZE])
 {
     const sage_model_node *node = &file->model->nodes[index];
-    sg_thing *thing = &file->things[index];
+    sg_object *object = &file->objects[index];
     // Physics moves a dynamic body, so no parent may move it as well.
-    if (thing->mass > 0 && !thing->kinematic) {
-        thing->owner = 0;
-        thing->matrix = node->world;
+    if (object->mass > 0 && !object->kinematic) {
+        object->owner = 0;
+        object->matrix = node->world;
     }
     sage_mat4 shear;
-    sg_level_split(&thing->matrix, &node->local, &shear);
+    sg_level_split(&object->matrix, &node->local, &shear);
     size_t placements = 0;
     sage_scene_entities(file->desc.scene, &placements);
 
     // Hiding the node, which a game can undo, would hide its children too.
-    makeup->hidden =
-        !sg_thing_is_drawn(thing) && node->descendant_count == 0 && sg_thing_has(thing, SG_VISIBLE);
-    if ((makeup->hidden || sg_thing_is_drawn(thing)) && !add_to_mesh(file, index, &shear)) return false;
-    if (!gather_riders(file, index, (uint32_t)placements + 1, &shear)) return false;
+    contents->hidden =
+        !sg_object_is_drawn(object) && node->descendant_count == 0 && sg_object_has(object, SG_VISIBLE);
+    if ((contents->hidden || sg_object_is_drawn(object)) && !add_to_mesh(file, index, &shear)) return false;
+    if (!gather_children(file, index, (uint32_t)placements + 1, &shear)) return false;
     if (!file->parts.count) return true;
     sg_placement_mesh_key(node->name, placements, mesh);
-    makeup->mesh = mesh;
+    contents->mesh = mesh;
     return sg_level_check(
         file, NULL,
         sage_mesh_source_add(file->desc.meshes, mesh, file->parts.items, file->parts.count, &file->error));
@@ -243,7 +243,7 @@ static bool run_handler(sg_level_file *file, const sage_property_handler *handle
 {
     property.name = handler->name;
     if (handler->type) {
-        void *value = sg_stash_allocate(&file->scratch, &file->desc.allocator, 1, handler->type->size);
+        void *value = sg_arena_allocate(&file->scratch, &file->desc.allocator, 1, handler->type->size);
         if (!value) return sg_level_out_of_memory(file);
         if (!sg_level_read(file, handler->name, json, handler->type, value)) return false;
         property.value = value;
@@ -275,23 +275,23 @@ static bool run_handlers(sg_level_file *file, const sage_model_node *node, uint3
 bool sg_level_build_node(sg_level_file *file, size_t index)
 {
     const sage_model_node *node = &file->model->nodes[index];
-    const sg_thing *thing = &file->things[index];
+    const sg_object *object = &file->objects[index];
     file->node = node->name;
     file->parts.count = file->shapes.count = 0;
-    if ((thing->has_overrides || thing->has_handlers) && !parse_extras(file, node)) return false;
+    if ((object->has_overrides || object->has_handlers) && !parse_extras(file, node)) return false;
 
     sage_instance part;
     char mesh[SAGE_MESH_KEY_SIZE];
-    sg_makeup makeup = {.parts = &part,
-                        .part_count = own_part(file, (uint32_t)index, &part),
-                        .node = node,
-                        .world = &node->world,
-                        .pose = &node->local,
-                        .properties = thing->has_overrides ? file->extras : NULL};
+    sg_object_contents contents = {.parts = &part,
+                                   .part_count = own_part(file, (uint32_t)index, &part),
+                                   .node = node,
+                                   .world = &node->world,
+                                   .pose = &node->local,
+                                   .properties = object->has_overrides ? file->extras : NULL};
     sg_built built = {0};
-    return (!sg_thing_is_owner(thing) || prepare_owner(file, (uint32_t)index, &makeup, mesh)) &&
-           sg_thing_build(file, NULL, thing, &makeup, &built) &&
+    return (!sg_object_is_owner(object) || prepare_owner(file, (uint32_t)index, &contents, mesh)) &&
+           sg_object_build(file, NULL, object, &contents, &built) &&
            (!node->light || add_light(file, node, &built.mount)) &&
            (!node->camera || add_camera(file, node, &built.mount)) &&
-           (!thing->has_handlers || run_handlers(file, node, built.placed));
+           (!object->has_handlers || run_handlers(file, node, built.placed));
 }

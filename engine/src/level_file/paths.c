@@ -9,10 +9,10 @@
 enum { NAMES_SIZE = SG_PLACEMENT_PATH_SIZE - SAGE_NAME_SIZE - SAGE_MESH_KEY_SIZE - 8 };
 
 // False if the thing itself has no name.
-static bool write_names(const sg_level_file *file, const sg_makeup *makeup, char names[NAMES_SIZE])
+static bool write_names(const sg_level_file *file, const sg_object_contents *contents, char names[NAMES_SIZE])
 {
-    const sage_model_node *node = makeup->node;
-    const char *own = node ? node->name : makeup->path;
+    const sage_model_node *node = contents->node;
+    const char *own = node ? node->name : contents->path;
     const bool named = own && !(node && sg_name_is_made_up(own));
     sg_text_copy(names, NAMES_SIZE, named ? own : "");
     for (size_t depth = 0; node && node->parent != SAGE_NO_INDEX && depth < NAMES_SIZE; depth++) {
@@ -27,16 +27,16 @@ static bool write_names(const sg_level_file *file, const sg_makeup *makeup, char
     return named;
 }
 
-bool sg_level_name_placement(sg_level_file *file, const sg_makeup *makeup, bool first)
+bool sg_level_name_placement(sg_level_file *file, const sg_object_contents *contents, bool first)
 {
     char names[NAMES_SIZE], mesh[SAGE_MESH_KEY_SIZE], path[SG_PLACEMENT_PATH_SIZE];
-    const bool named = write_names(file, makeup, names);
+    const bool named = write_names(file, contents, names);
     const char *class_name = file->draft_class->name;
-    sage_mesh_key(makeup->node ? NULL : makeup->mesh, mesh);
+    sage_mesh_key(contents->node ? NULL : contents->mesh, mesh);
     for (char *slash; (slash = strchr(mesh, '/'));) *slash = ' ';
     if (!named) {
         snprintf(path, sizeof path, "%s(%s%s%s)", names, class_name, *mesh ? " " : "", mesh);
-    } else if (!first || makeup->spawn_point) {
+    } else if (!first || contents->spawn_point) {
         snprintf(path, sizeof path, "%s (%s)", names, first ? "spawn" : class_name);
     } else {
         sg_text_copy(path, sizeof path, names);
@@ -44,13 +44,13 @@ bool sg_level_name_placement(sg_level_file *file, const sg_makeup *makeup, bool 
     return sg_level_check(file, NULL, sg_scene_set_path(file->desc.scene, path, &file->error));
 }
 
-bool sg_level_name_point(sg_level_file *file, const sg_makeup *makeup)
+bool sg_level_name_point(sg_level_file *file, const sg_object_contents *contents)
 {
     char names[NAMES_SIZE];
-    if (!write_names(file, makeup, names)) return true;
+    if (!write_names(file, contents, names)) return true;
     size_t count = 0;
     sage_scene_spawn_points(file->desc.scene, &count);
-    const char *path = sg_stash_text(&file->scratch, &file->desc.allocator, names);
+    const char *path = sg_arena_text(&file->scratch, &file->desc.allocator, names);
     if (!path || !SG_RESERVE_ZEROED(&file->desc.allocator, file->point_paths, count))
         return sg_level_out_of_memory(file);
     file->point_paths.count = count;

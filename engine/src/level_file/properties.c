@@ -23,35 +23,36 @@ static const sage_type collider_type = {.name = "collider",
                                                                       {"none", NO_SHAPE},
                                                                       {0}}};
 
-sg_thing sg_thing_make(const char *name)
+sg_object sg_object_make(const char *name)
 {
-    return (sg_thing){.name = name, .sound_volume = 1, .visible = true};
+    return (sg_object){.name = name, .sound_volume = 1, .visible = true};
 }
 
-bool sg_thing_has(const sg_thing *thing, sg_property property)
+bool sg_object_has(const sg_object *object, sg_property property)
 {
-    return thing->given >> property & 1U;
+    return object->given >> property & 1U;
 }
 
-bool sg_thing_is_drawn(const sg_thing *thing)
+bool sg_object_is_drawn(const sg_object *object)
 {
-    return sg_thing_has(thing, SG_VISIBLE) ? thing->visible : !sg_thing_has(thing, SG_TRIGGER);
+    return sg_object_has(object, SG_VISIBLE) ? object->visible : !sg_object_has(object, SG_TRIGGER);
 }
 
-bool sg_thing_collides(const sg_thing *thing)
+bool sg_object_collides(const sg_object *object)
 {
-    return thing->has_shape && !thing->trigger;
+    return object->has_shape && !object->trigger;
 }
 
-bool sg_thing_is_owner(const sg_thing *thing)
+bool sg_object_is_owner(const sg_object *object)
 {
-    if (thing->entity_class) return sage_class_has(thing->entity_class, &sage_node);
-    return thing->solid && !thing->trigger && (thing->mass > 0 || thing->kinematic);
+    if (object->entity_class) return sage_class_has(object->entity_class, &sage_node);
+    return object->solid && !object->trigger && (object->mass > 0 || object->kinematic);
 }
 
-bool sg_thing_takes_body(const sg_thing *thing)
+bool sg_object_takes_body(const sg_object *object)
 {
-    return thing->entity_class ? sage_class_has(thing->entity_class, &sage_body) : sg_thing_is_owner(thing);
+    return object->entity_class ? sage_class_has(object->entity_class, &sage_body)
+                                : sg_object_is_owner(object);
 }
 
 static bool warn_of_class(sg_level_file *file, const json_t *json, const char *name)
@@ -73,35 +74,35 @@ static bool is_engines(const sage_class *entity_class)
     return false;
 }
 
-static bool read_class(sg_level_file *file, sg_thing *thing, const json_t *json)
+static bool read_class(sg_level_file *file, sg_object *object, const json_t *json)
 {
     const char *name = sg_level_read_text(file, file->node ? "entity" : "class", json, SAGE_NAME_SIZE);
     if (!name) return false;
-    thing->entity_class = sage_schema_find_class(file->desc.schema, name);
-    if (thing->entity_class) return true;
+    object->entity_class = sage_schema_find_class(file->desc.schema, name);
+    if (object->entity_class) return true;
 
     sg_choices choices = {.typed = name};
     size_t matches = 0;
     const sage_class *known;
     for (size_t i = 0; (known = sage_schema_class_at(file->desc.schema, i)); i++) {
         if (!is_engines(known)) sg_choices_add(&choices, known->name);
-        if (sg_word_equal(name, known->name) && matches++ == 0) thing->entity_class = known;
+        if (sg_word_equal(name, known->name) && matches++ == 0) object->entity_class = known;
     }
     if (matches == 1) return true;
-    thing->entity_class = NULL;
-    thing->unknown_class = true;
+    object->entity_class = NULL;
+    object->unknown_class = true;
     if (file->desc.without_game) return warn_of_class(file, json, name);
     return sg_level_fail(file, json, SAGE_ERROR_NOT_FOUND,
                          "%s is \"%s\", but must be one of the game's classes: %s",
                          file->node ? "entity" : "class", name, sg_choices_text(&choices));
 }
 
-static bool read_collider(sg_level_file *file, sg_thing *thing, const json_t *json)
+static bool read_collider(sg_level_file *file, sg_object *object, const json_t *json)
 {
     int32_t shape = NO_SHAPE;
     if (!sg_level_read(file, "collider", json, &collider_type, &shape)) return false;
-    thing->has_shape = shape != NO_SHAPE;
-    if (thing->has_shape) thing->shape = (sage_shape_kind)shape;
+    object->has_shape = shape != NO_SHAPE;
+    if (object->has_shape) object->shape = (sage_shape_kind)shape;
     return true;
 }
 
@@ -114,54 +115,54 @@ static bool read_amount(sg_level_file *file, const char *name, const json_t *jso
                           name, sg_json_brief(json, brief), (double)most));
 }
 
-bool sg_thing_read(sg_level_file *file, sg_thing *thing, sg_property property, const json_t *json)
+bool sg_object_read(sg_level_file *file, sg_object *object, sg_property property, const json_t *json)
 {
     const char *name = sg_property_names[property];
-    if (sg_thing_has(thing, property))
+    if (sg_object_has(object, property))
         return sg_level_fail(file, json, SAGE_ERROR_INVALID,
                              "%s is given twice, spelled in two ways; remove one", name);
-    thing->given |= 1U << property;
+    object->given |= 1U << property;
     switch (property) {
-    case SG_SPAWN: return (thing->spawn = sg_level_read_text(file, name, json, SAGE_NAME_SIZE));
-    case SG_ENTITY: return read_class(file, thing, json);
-    case SG_COLLIDER: return read_collider(file, thing, json);
-    case SG_MASS: return read_amount(file, name, json, SAGE_MAX_PHYSICS_VALUE, &thing->mass);
-    case SG_FRICTION: return read_amount(file, name, json, SAGE_MAX_PHYSICS_VALUE, &thing->friction);
-    case SG_RESTITUTION: return read_amount(file, name, json, 1, &thing->restitution);
-    case SG_KINEMATIC: return sg_level_read(file, name, json, &sage_type_of_bool, &thing->kinematic);
-    case SG_TRIGGER: return (thing->trigger = sg_level_read_text(file, name, json, SAGE_NAME_SIZE));
-    case SG_SOUND: return (thing->sound = sg_level_read_text(file, name, json, SAGE_PATH_SIZE));
+    case SG_SPAWN: return (object->spawn = sg_level_read_text(file, name, json, SAGE_NAME_SIZE));
+    case SG_ENTITY: return read_class(file, object, json);
+    case SG_COLLIDER: return read_collider(file, object, json);
+    case SG_MASS: return read_amount(file, name, json, SAGE_MAX_PHYSICS_VALUE, &object->mass);
+    case SG_FRICTION: return read_amount(file, name, json, SAGE_MAX_PHYSICS_VALUE, &object->friction);
+    case SG_RESTITUTION: return read_amount(file, name, json, 1, &object->restitution);
+    case SG_KINEMATIC: return sg_level_read(file, name, json, &sage_type_of_bool, &object->kinematic);
+    case SG_TRIGGER: return (object->trigger = sg_level_read_text(file, name, json, SAGE_NAME_SIZE));
+    case SG_SOUND: return (object->sound = sg_level_read_text(file, name, json, SAGE_PATH_SIZE));
     case SG_SOUND_CHANNEL:
-        return (thing->sound_channel = sg_level_read_text(file, name, json, SAGE_NAME_SIZE));
-    case SG_SOUND_VOLUME: return read_amount(file, name, json, 100, &thing->sound_volume);
-    case SG_SOUND_LOOP: return sg_level_read(file, name, json, &sage_type_of_bool, &thing->sound_loop);
-    case SG_VISIBLE: return sg_level_read(file, name, json, &sage_type_of_bool, &thing->visible);
+        return (object->sound_channel = sg_level_read_text(file, name, json, SAGE_NAME_SIZE));
+    case SG_SOUND_VOLUME: return read_amount(file, name, json, 100, &object->sound_volume);
+    case SG_SOUND_LOOP: return sg_level_read(file, name, json, &sage_type_of_bool, &object->sound_loop);
+    case SG_VISIBLE: return sg_level_read(file, name, json, &sage_type_of_bool, &object->visible);
     default: return true; // levels of detail need the node's children
     }
 }
 
-bool sg_thing_review(sg_level_file *file, sg_thing *thing, const json_t *at)
+bool sg_object_review(sg_level_file *file, sg_object *object, const json_t *at)
 {
     if (file->no_physics) {
-        thing->has_shape = thing->kinematic = false;
-        thing->trigger = NULL;
-        thing->mass = 0;
-        thing->given &= ~(1U << SG_MASS);
+        object->has_shape = object->kinematic = false;
+        object->trigger = NULL;
+        object->mass = 0;
+        object->given &= ~(1U << SG_MASS);
     }
-    thing->solid = sg_thing_collides(thing);
+    object->solid = sg_object_collides(object);
     const uint32_t sound_details = 1U << SG_SOUND_CHANNEL | 1U << SG_SOUND_VOLUME | 1U << SG_SOUND_LOOP;
-    if (!thing->sound && thing->given & sound_details &&
+    if (!object->sound && object->given & sound_details &&
         !sg_level_warn(file, at,
                        "it has sound settings but no `sound`; add one, with the path of a sound file"))
         return false;
-    if (thing->mass > 0 && thing->entity_class && !sg_thing_takes_body(thing))
+    if (object->mass > 0 && object->entity_class && !sg_object_takes_body(object))
         return sg_level_fail(file, at, SAGE_ERROR_INVALID,
                              "it has a mass, but the class %s has no body behavior",
-                             thing->entity_class->name);
-    if (thing->mass > 0 && thing->kinematic)
+                             object->entity_class->name);
+    if (object->mass > 0 && object->kinematic)
         return sg_level_warn(file, at,
                              "it is kinematic, so its mass does not make it fall; remove one of the two");
-    if (thing->mass > 0 && sg_thing_collides(thing) && thing->shape == SAGE_SHAPE_MESH)
+    if (object->mass > 0 && sg_object_collides(object) && object->shape == SAGE_SHAPE_MESH)
         return sg_level_warn(
             file, at, "a `mesh` collider with a mass collides as its convex hull; set collider to `hull`");
     return true;

@@ -29,7 +29,7 @@ typedef enum sg_property {
 } sg_property;
 
 // A glTF node or an entry of the YAML, with its properties read.
-typedef struct sg_thing {
+typedef struct sg_object {
     const char *name;
     uint32_t given; // a bit for each sg_property
     const sage_class *entity_class;
@@ -46,10 +46,10 @@ typedef struct sg_thing {
     bool merged;      // its collider is part of its owner's body
     uint32_t owner;   // the placement that it rides on, plus one
     sage_mat4 matrix; // inside its owner, or in the world
-} sg_thing;
+} sg_object;
 
 // What a thing is made of, and what the YAML adds to it.
-typedef struct sg_makeup {
+typedef struct sg_object_contents {
     const sage_instance *parts; // its own meshes, in its own space
     size_t part_count;
     const char *mesh;   // the name that its entity's node gets, or NULL
@@ -63,7 +63,7 @@ typedef struct sg_makeup {
     const char *path;            // of an entry: the name that it is known by, or NULL
     const char *const *tags;
     uint32_t tint; // 0xRRGGBBAA, or zero for none
-} sg_makeup;
+} sg_object_contents;
 
 // The YAML's top-level keys. An empty one is NULL.
 typedef enum sg_section {
@@ -87,7 +87,7 @@ struct sg_level_file {
     sg_level_file_desc desc;
     char path[SAGE_PATH_SIZE];
     const char *name, *class_name;
-    sg_stash names; // those two
+    sg_arena names; // those two
     SG_ARRAY(struct sg_file_request) requests;
     sg_table requested; // places in `requests`, by path and kind
     sage_asset *scene_asset;
@@ -97,15 +97,15 @@ struct sg_level_file {
     // The rest is let go once the level is whole.
     size_t stage, cursor, work;
     float waited; // how far the stage has come, while it waits
-    sg_stash scratch;
+    sg_arena scratch;
     sage_asset *text;
     sg_yaml *yaml;
     json_t *sections[SG_SECTION_COUNT];
     bool no_physics;
 
-    const char *node; // the one in hand, for messages; NULL while the YAML is
-    json_t *extras;   // of that node
-    sg_thing *things; // one for each node of the default scene
+    const char *node;   // the one in hand, for messages; NULL while the YAML is
+    json_t *extras;     // of that node
+    sg_object *objects; // one for each node of the default scene
     size_t warning_count;
     sg_table unknown_classes, ids;
     sg_table spawn_entries; // the YAML's spawns, by the hash of a folded name
@@ -118,7 +118,7 @@ struct sg_level_file {
     // The entity in hand.
     const sage_class *draft_class;
     void *draft_states[SAGE_MAX_BEHAVIORS];
-    sg_stash draft;
+    sg_arena draft;
     const sage_behavior *draft_behavior; // whose field is being read, or NULL
     char *draft_state;
     SG_ARRAY(sage_override) overrides;
@@ -174,17 +174,17 @@ sage_instance sg_level_instance(const sage_model *model, uint32_t node);
 // ---- properties.c ----
 
 extern const char *const sg_property_names[SG_PROPERTY_COUNT + 1];
-sg_thing sg_thing_make(const char *name);
-bool sg_thing_read(sg_level_file *file, sg_thing *thing, sg_property property, const json_t *json);
+sg_object sg_object_make(const char *name);
+bool sg_object_read(sg_level_file *file, sg_object *object, sg_property property, const json_t *json);
 // Once all are read: warns of properties that make no sense together.
-bool sg_thing_review(sg_level_file *file, sg_thing *thing, const json_t *at);
-bool sg_thing_has(const sg_thing *thing, sg_property property);
-bool sg_thing_is_drawn(const sg_thing *thing);
+bool sg_object_review(sg_level_file *file, sg_object *object, const json_t *at);
+bool sg_object_has(const sg_object *object, sg_property property);
+bool sg_object_is_drawn(const sg_object *object);
 // Its collider, as opposed to the shape of its trigger.
-bool sg_thing_collides(const sg_thing *thing);
+bool sg_object_collides(const sg_object *object);
 // Whether it becomes an entity with a node, which the plain nodes under it ride on.
-bool sg_thing_is_owner(const sg_thing *thing);
-bool sg_thing_takes_body(const sg_thing *thing);
+bool sg_object_is_owner(const sg_object *object);
+bool sg_object_takes_body(const sg_object *object);
 
 // ---- shapes.c ----
 
@@ -219,9 +219,9 @@ bool sg_level_resolve_links(sg_level_file *file);
 // ---- paths.c: what a save knows a placement by ----
 
 // Names the placement that was just made of a thing. `first` is false for a body or trigger that rides on it.
-bool sg_level_name_placement(sg_level_file *file, const sg_makeup *makeup, bool first);
+bool sg_level_name_placement(sg_level_file *file, const sg_object_contents *contents, bool first);
 // Notes where the spawn point that was just added comes from.
-bool sg_level_name_point(sg_level_file *file, const sg_makeup *makeup);
+bool sg_level_name_point(sg_level_file *file, const sg_object_contents *contents);
 
 // ---- things.c ----
 
@@ -232,8 +232,8 @@ typedef struct sg_built {
 } sg_built;
 // Adds all that a thing stands for. For an owner, file->shapes holds the colliders of the plain nodes under
 // it.
-bool sg_thing_build(sg_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
-                    sg_built *built);
+bool sg_object_build(sg_level_file *file, const json_t *at, const sg_object *object,
+                     const sg_object_contents *contents, sg_built *built);
 
 // ---- nodes.c: three passes over the default scene ----
 

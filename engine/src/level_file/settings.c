@@ -69,7 +69,7 @@ static bool read_name(sg_level_file *file, sg_section section, const char **name
     if (!file->sections[section]) return true;
     const char *text =
         sg_level_read_text(file, section_names[section], file->sections[section], SAGE_PATH_SIZE);
-    return text && ((*name = sg_stash_text(&file->names, &file->desc.allocator, text)) ||
+    return text && ((*name = sg_arena_text(&file->names, &file->desc.allocator, text)) ||
                     sg_level_out_of_memory(file));
 }
 

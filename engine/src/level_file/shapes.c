@@ -49,20 +49,21 @@ sage_transform sg_level_split(const sage_mat4 *matrix, const sage_transform *kno
 typedef struct welded {
     SG_ARRAY(sage_vec3) points;
     SG_ARRAY(uint32_t) indices;
-    sg_table places;
+    sg_table index_of;
 } welded;
 
 static bool add_corner(welded *mesh, const sage_allocator *allocator, sage_vec3 point)
 {
     point = sage_vec3_add(point, (sage_vec3){0}); // -0 becomes 0
     const uint64_t key = sage_hash_bytes(0, &point, sizeof point);
-    size_t place;
-    if (!sg_table_get(&mesh->places, key, &place)) {
-        place = mesh->points.count;
-        if (!sg_table_put(&mesh->places, allocator, key, place) || !SG_APPEND(allocator, mesh->points, point))
+    size_t found;
+    if (!sg_table_get(&mesh->index_of, key, &found)) {
+        found = mesh->points.count;
+        if (!sg_table_put(&mesh->index_of, allocator, key, found) ||
+            !SG_APPEND(allocator, mesh->points, point))
             return false;
     }
-    return SG_APPEND(allocator, mesh->indices, (uint32_t){(uint32_t)place});
+    return SG_APPEND(allocator, mesh->indices, (uint32_t){(uint32_t)found});
 }
 
 static bool add_triangles(welded *into, const sage_allocator *allocator, const sage_mesh *mesh,
@@ -98,7 +99,7 @@ static bool add_geometry(sg_level_file *file, const json_t *at, const sage_insta
     file->work += mesh.indices.count / 16;
     SG_FREE(allocator, mesh.points);
     SG_FREE(allocator, mesh.indices);
-    sg_table_free(&mesh.places, allocator);
+    sg_table_free(&mesh.index_of, allocator);
     return good;
 }
 
@@ -110,9 +111,9 @@ static bool find_geometry(sg_level_file *file, const json_t *at, const sage_inst
     for (size_t i = 0; i < count; i++)
         fit = sage_hash_bytes(sage_hash_u64(sage_hash_u64(fit, parts[i].model->hash), parts[i].mesh),
                               &parts[i].matrix, sizeof *matrix);
-    size_t place;
-    if (sg_table_get(&file->fitted, fit, &place)) {
-        *key = file->geometry_keys.items[place];
+    size_t found;
+    if (sg_table_get(&file->fitted, fit, &found)) {
+        *key = file->geometry_keys.items[found];
         return true;
     }
     return add_geometry(file, at, parts, count, matrix, key) &&

@@ -11,14 +11,14 @@
 
 typedef struct origin {
     json_t *value; // a reference, so that no later value can have its address
-    sg_yaml_place place;
+    sg_yaml_location location;
 } origin;
 
 // A list or mapping whose end has not come yet.
 typedef struct open_value {
     json_t *value, *anchor;
     json_t *key; // of a mapping, while it waits for its value
-    sg_yaml_place key_place;
+    sg_yaml_location key_location;
     json_t *merged; // what its "<<" key holds
     size_t values_before;
 } open_value;
@@ -37,7 +37,7 @@ struct sg_yaml {
     size_t values; // with aliases written out
     bool done;
 
-    sg_yaml_place place; // of the event in hand
+    sg_yaml_location location; // of the event in hand
     sage_error error;
 };
 
@@ -83,9 +83,9 @@ static bool out_of_memory(sg_yaml *yaml)
     return fail(yaml, SAGE_ERROR_MEMORY, "out of memory");
 }
 
-static sg_yaml_place place_of(yaml_mark_t mark)
+static sg_yaml_location location_of(yaml_mark_t mark)
 {
-    return (sg_yaml_place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+    return (sg_yaml_location){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
 // The last line before this one that is neither blank nor a comment, or else this one.
@@ -128,14 +128,15 @@ static bool fail_in_parser(sg_yaml *yaml)
     const yaml_parser_t *parser = &yaml->parser;
     if (parser->error == YAML_MEMORY_ERROR) return out_of_memory(yaml);
     if (parser->error == YAML_READER_ERROR) {
-        yaml->place = (sg_yaml_place){1, 1};
+        yaml->location = (sg_yaml_location){1, 1};
         for (size_t i = 0; i < parser->problem_offset && i < yaml->size; i++)
-            yaml->place = yaml->bytes[i] == '\n' ? (sg_yaml_place){yaml->place.line + 1, 1}
-                                                 : (sg_yaml_place){yaml->place.line, yaml->place.column + 1};
+            yaml->location = yaml->bytes[i] == '\n'
+                                 ? (sg_yaml_location){yaml->location.line + 1, 1}
+                                 : (sg_yaml_location){yaml->location.line, yaml->location.column + 1};
         return fail(yaml, SAGE_ERROR_CORRUPT, "%s; save the file as UTF-8 text", parser->problem);
     }
-    yaml->place = place_of(parser->problem_mark);
-    const char *hint = find_hint(yaml, yaml->place.line);
+    yaml->location = location_of(parser->problem_mark);
+    const char *hint = find_hint(yaml, yaml->location.line);
     if (!parser->context) return fail(yaml, SAGE_ERROR_CORRUPT, "bad YAML: %s%s", parser->problem, hint);
     return fail(yaml, SAGE_ERROR_CORRUPT, "bad YAML: %s, %s that starts on line %zu%s", parser->problem,
                 parser->context, parser->context_mark.line + 1, hint);
@@ -150,7 +151,7 @@ static open_value *innermost(sg_yaml *yaml)
 static json_t *keep(sg_yaml *yaml, json_t *value)
 {
     const open_value *parent = innermost(yaml);
-    const origin entry = {value, parent && parent->key ? parent->key_place : yaml->place};
+    const origin entry = {value, parent && parent->key ? parent->key_location : yaml->location};
     if (value && SG_APPEND(&yaml->allocator, yaml->origins, entry)) return value;
     json_decref(value);
     out_of_memory(yaml);
@@ -176,7 +177,7 @@ static bool add_to_mapping(sg_yaml *yaml, open_value *mapping, json_t *value)
         if (!json_is_string(value))
             return fail(yaml, SAGE_ERROR_CORRUPT, "a key must be text, not a list or a mapping");
         mapping->key = value;
-        mapping->key_place = yaml->place;
+        mapping->key_location = yaml->location;
         const json_t *earlier = json_object_get(mapping->value, json_string_value(value));
         return !earlier ||
                fail(yaml, SAGE_ERROR_CORRUPT, "the key \"%.80s\" is repeated; it is also on line %u",
@@ -200,7 +201,7 @@ static bool add(sg_yaml *yaml, json_t *value)
     if (parent) return add_to_mapping(yaml, parent, value);
     if (is_empty(value)) return true;
     if (yaml->root) {
-        yaml->place = sg_yaml_find(yaml, value);
+        yaml->location = sg_yaml_find(yaml, value);
         return fail(yaml, SAGE_ERROR_CORRUPT, "a second document starts here, and the file must be just one");
     }
     yaml->root = value;
@@ -253,7 +254,7 @@ static bool begin(sg_yaml *yaml, json_t *made, const yaml_char_t *anchor)
 static bool merge(sg_yaml *yaml, json_t *mapping, json_t *from)
 {
     if (json_is_object(from)) return json_object_update_missing(mapping, from) == 0 || out_of_memory(yaml);
-    yaml->place = sg_yaml_find(yaml, mapping);
+    yaml->location = sg_yaml_find(yaml, mapping);
     return fail(yaml, SAGE_ERROR_CORRUPT, "\"<<\" takes a mapping, or a list of them");
 }
 
@@ -273,7 +274,7 @@ static bool take_event(sg_yaml *yaml)
 {
     yaml_event_t event;
     if (!yaml_parser_parse(&yaml->parser, &event)) return fail_in_parser(yaml);
-    yaml->place = place_of(event.start_mark);
+    yaml->location = location_of(event.start_mark);
     bool good = true;
     switch (event.type) {
     case YAML_SCALAR_EVENT: good = add_scalar(yaml, &event); break;
@@ -289,12 +290,12 @@ static bool take_event(sg_yaml *yaml)
     return good;
 }
 
-sage_status sg_yaml_advance(sg_yaml *yaml, size_t budget, float *progress, sg_yaml_place *place,
+sage_status sg_yaml_advance(sg_yaml *yaml, size_t budget, float *progress, sg_yaml_location *location,
                             sage_error *error)
 {
     for (; budget && !yaml->done; budget--) {
         if (take_event(yaml)) continue;
-        *place = yaml->place;
+        *location = yaml->location;
         return sage_error_set(error, yaml->error.status, "%s", yaml->error.message);
     }
     *progress = yaml->done ? 1 : sage_minf((float)yaml->parser.offset / (float)yaml->size, 0.99F);
@@ -306,10 +307,10 @@ json_t *sg_yaml_root(const sg_yaml *yaml)
     return yaml->root;
 }
 
-sg_yaml_place sg_yaml_find(const sg_yaml *yaml, const json_t *value)
+sg_yaml_location sg_yaml_find(const sg_yaml *yaml, const json_t *value)
 {
     const origin *origins = yaml->origins.items;
     for (size_t i = 0; i < yaml->origins.count; i++)
-        if (origins[i].value == value) return origins[i].place;
-    return (sg_yaml_place){0};
+        if (origins[i].value == value) return origins[i].location;
+    return (sg_yaml_location){0};
 }

@@ -17,10 +17,10 @@ sg_reload *sg_reload_create(sage_engine *engine)
     return reload;
 }
 
-static void drop_spare(sg_reload *reload)
+static void drop_staged(sg_reload *reload)
 {
-    if (reload->spare) sg_level_destroy(reload->spare);
-    reload->spare = NULL;
+    if (reload->staged) sg_level_destroy(reload->staged);
+    reload->staged = NULL;
 }
 
 static void drop_handover(sg_reload *reload)
@@ -32,7 +32,7 @@ static void drop_handover(sg_reload *reload)
 void sg_reload_destroy(sg_reload *reload)
 {
     if (!reload) return;
-    drop_spare(reload);
+    drop_staged(reload);
     drop_handover(reload);
     sage_free(&reload->engine->app.allocator, reload);
 }
@@ -64,7 +64,7 @@ void sg_reload_file(sg_reload *reload, const char *path)
     const bool in_model = ends_in(resolved, model_parts);
     if (!was_read && !in_model) return;
 
-    drop_spare(reload);
+    drop_staged(reload);
     if (in_model) sg_assets_outdate(engine->assets, NULL);
     sg_assets_outdate(engine->assets, resolved);
     sg_reload_sound(sage_engine_audio(engine), resolved);
@@ -85,8 +85,8 @@ static sage_status restore_handover(sg_reload *reload, sage_error *error)
     sage_status status = sg_save_open(engine, save, json_string_value(text), json_string_length(text), error);
     if (!status && !sg_reload_drop_removed_classes(engine, save->root)) status = sg_save_no_memory(error);
     if (!status)
-        status = reload->spare ? sg_levels_swap_in(reload->spare, sg_saves_restore_open, error)
-                               : sg_save_restore(engine, save, error);
+        status = reload->staged ? sg_levels_swap_in(reload->staged, sg_saves_restore_open, error)
+                                : sg_save_restore(engine, save, error);
     if (!status && !sg_reload_follow_defaults(engine->sim, json_object_get(reload->handover, "defaults")))
         status = sg_save_no_memory(error);
     const sage_save_hook *hooks = engine->app.saves.hooks;
@@ -100,11 +100,11 @@ static sage_status restore_handover(sg_reload *reload, sage_error *error)
 static sage_status take_over(sg_reload *reload, sage_error *error)
 {
     sage_engine *engine = reload->engine;
-    if (json_string_length(json_object_get(reload->handover, "save")) && (reload->spare || engine->sim)) {
+    if (json_string_length(json_object_get(reload->handover, "save")) && (reload->staged || engine->sim)) {
         sage_error cause = {0};
         if (restore_handover(reload, &cause)) {
             const sage_status status =
-                reload->spare ? sg_levels_swap_in(reload->spare, NULL, error) : SAGE_OK;
+                reload->staged ? sg_levels_swap_in(reload->staged, NULL, error) : SAGE_OK;
             if (status) return status;
             sage_error_set(&reload->problem, cause.status, "the level has started again: %s", cause.message);
         }
@@ -131,7 +131,7 @@ static sage_status replace_level(sg_reload *reload, sage_error *error)
     sage_writer bytes = {.allocator = engine->app.allocator};
     sage_status status = sg_save_write(engine, NULL, &bytes, error);
     if (!status) status = sg_save_open(engine, &engine->saves->save, bytes.data, bytes.size, error);
-    if (!status) status = sg_levels_swap_in(reload->spare, sg_saves_restore_open, error);
+    if (!status) status = sg_levels_swap_in(reload->staged, sg_saves_restore_open, error);
     sg_save_close(&engine->saves->save, &engine->app.allocator);
     sage_writer_free(&bytes);
     if (!status) {
@@ -158,19 +158,19 @@ static sage_status advance(sg_reload *reload, bool *done, sage_error *error)
     const char *name = wanted_level(reload);
     sg_assets_update(engine->assets);
     sg_data_update(engine);
-    if (reload->spare && (!name || strcmp(name, reload->spare->name) != 0)) drop_spare(reload);
+    if (reload->staged && (!name || strcmp(name, reload->staged->name) != 0)) drop_staged(reload);
     if (name && *name) {
-        if (!reload->spare) reload->spare = sg_level_create(engine, name);
-        if (!reload->spare) return sg_save_no_memory(error);
-        reload->spare->spare = true;
+        if (!reload->staged) reload->staged = sg_level_create(engine, name);
+        if (!reload->staged) return sg_save_no_memory(error);
+        reload->staged->staged = true;
         const sage_status status =
-            reload->spare->phase == SG_LEVEL_LOADED ? SAGE_OK : sg_level_advance(reload->spare, error);
-        if (status || reload->spare->phase != SG_LEVEL_LOADED) return status;
+            reload->staged->phase == SG_LEVEL_LOADED ? SAGE_OK : sg_level_advance(reload->staged, error);
+        if (status || reload->staged->phase != SG_LEVEL_LOADED) return status;
     }
     // A save under way has the engine's one open document, and a change of level makes the spare pointless.
     if (!reload->handover && (engine->saves->requests.count || engine->levels->next.level)) return SAGE_OK;
     const sage_status status = reload->handover ? take_over(reload, error)
-                               : reload->spare  ? replace_level(reload, error)
+                               : reload->staged ? replace_level(reload, error)
                                                 : SAGE_OK;
     *done = !status;
     return status;
@@ -192,7 +192,7 @@ static sg_reload_state finish(sg_reload *reload)
     if (!reload->handover) reload->problem = (sage_error){0};
     if (reload->steps_changed) restart_recording(reload->engine);
     reload->steps_changed = false;
-    reload->spare = NULL;
+    reload->staged = NULL;
     drop_handover(reload);
     // With other levels open, there is no telling who holds an old asset.
     const bool held = levels->open.count <= 1 && sg_assets_has_outdated(reload->engine->assets);
@@ -211,7 +211,7 @@ static sg_reload_state update_data(sg_reload *reload)
     sg_data_reload(reload->engine, &done, &error);
     if (sg_reload_tuning_hash(reload->engine) != before) {
         // Property handlers, the level's class and spawn hooks may all have read it.
-        drop_spare(reload);
+        drop_staged(reload);
         reload->level_changed = true;
         restart_recording(reload->engine);
     }
@@ -233,7 +233,7 @@ sg_reload_state sg_reload_update(sg_reload *reload)
     }
     if (reload->problem.status == SAGE_ERROR_REFUSED) reload->problem = (sage_error){0};
     if (data) return update_data(reload);
-    if (!reload->handover && !reload->spare) unload_other_levels(engine->levels);
+    if (!reload->handover && !reload->staged) unload_other_levels(engine->levels);
 
     sage_error error = {0};
     bool done = false;
@@ -246,7 +246,7 @@ sg_reload_state sg_reload_update(sg_reload *reload)
     // A level's class may pass on what one of our calls returned, and leave `error` alone.
     reload->problem = error.status ? error : engine->error;
     if (!reload->problem.status) sage_error_set(&reload->problem, status, "%s", sage_status_name(status));
-    drop_spare(reload);
+    drop_staged(reload);
     drop_handover(reload);
     return SG_RELOAD_FAILED;
 }

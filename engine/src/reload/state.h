@@ -12,7 +12,7 @@ struct sg_reload {
     bool level_changed, needs_restart;
     bool data_changed, data_loading;
     bool steps_changed; // a file that a recorded step may depend on has been edited
-    sage_level *spare;  // the level being read again
+    sage_level *staged; // the level being read again
     json_t *handover;   // until it has been taken over
     sage_error problem, data_problem;
 };

@@ -125,12 +125,12 @@ static void write_item(sage_writer *writer, bool first, const sage_type *type, c
 
 void sg_changes_write_placed(const sg_changes *changes, sage_writer *writer)
 {
-    sg_stash stash = {0};
+    sg_arena arena = {0};
     sg_identities list;
-    if (!sg_identities_of(changes->world, &list, &stash)) writer->failed = true;
+    if (!sg_identities_of(changes->world, &list, &arena)) writer->failed = true;
     for (size_t i = 0; !writer->failed && i < list.count; i++)
         write_item(writer, i == 0, &sage_type_of_sg_identity, &list.items[i]);
-    sg_stash_free(&stash, &changes->world->allocator);
+    sg_arena_free(&arena, &changes->world->allocator);
 }
 
 static sg_geometry_source *source_of(const sg_changes *changes, const sage_shape *shape)

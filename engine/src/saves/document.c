@@ -205,7 +205,7 @@ sage_status sg_save_open(sage_engine *engine, sg_save *save, const void *bytes, 
 void sg_save_close(sg_save *save, const sage_allocator *allocator)
 {
     json_decref(save->root);
-    sg_stash_free(&save->stash, allocator);
+    sg_arena_free(&save->arena, allocator);
     sg_table_free(&save->warned, allocator);
     *save = (sg_save){0};
 }

@@ -27,7 +27,7 @@ extern const sage_type sage_type_of_sg_save_heading;
 typedef struct sg_save {
     json_t *root;
     sg_save_heading heading;
-    sg_stash stash;
+    sg_arena arena;
     void **hook_values; // one for each of the game's hooks, once restored
     sg_table warned;
     bool out_of_memory; // for a warning

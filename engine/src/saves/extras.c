@@ -25,7 +25,7 @@ static bool follow_tags(sg_save_merge *merge, sg_saved_entity *entity)
     const char *const *saved = entity->record.added_tags, *const *fresh = entity->fresh->added_tags;
     const size_t saved_count = count_tags(saved), fresh_count = count_tags(fresh);
     const char **tags =
-        sg_stash_allocate(&merge->stash, merge->allocator, saved_count + fresh_count + 1, sizeof *tags);
+        sg_arena_allocate(&merge->arena, merge->allocator, saved_count + fresh_count + 1, sizeof *tags);
     if (!tags) return false;
     entity->record.added_tags = tags;
     for (size_t i = 0; i < saved_count; i++) {
@@ -89,7 +89,7 @@ static bool follow_timers(sg_save_merge *merge, sg_saved_entity *entity)
     const size_t saved_count = count_timers(saved), fresh_count = count_timers(fresh);
     if (!saved_count && !fresh_count) return true;
     sage_timer *timers =
-        sg_stash_allocate(&merge->stash, merge->allocator, saved_count + fresh_count + 1, sizeof *timers);
+        sg_arena_allocate(&merge->arena, merge->allocator, saved_count + fresh_count + 1, sizeof *timers);
     if (!timers) return false;
     entity->record.timers = timers;
     for (size_t i = 0; i < saved_count; i++) {

@@ -210,7 +210,7 @@ static bool pair_views(sg_save_merge *merge, sg_identities *before, sg_identitie
     pair_by_distance(merge, before, after);
     guess work = {.before = before, .after = after};
     work.likelihoods =
-        sg_stash_allocate(&merge->stash, merge->allocator, after->count + 1, sizeof(likelihood));
+        sg_arena_allocate(&merge->arena, merge->allocator, after->count + 1, sizeof(likelihood));
     const bool good = work.likelihoods && sg_identities_pair_by(before, after, likely, merge->allocator) &&
                       rate(merge, &work);
     if (good) pair_destroyed(&work);
@@ -226,8 +226,8 @@ bool sg_save_merge_pair_format_1(sg_save_merge *merge)
         "the level has changed, and a format 1 save does not say what play changed, so most entities "
         "keep their saved state");
     sg_identities before, after;
-    if (!sg_identities_create(&before, merge->before.count, &merge->stash, merge->allocator) ||
-        !sg_identities_create(&after, merge->world->placed_count, &merge->stash, merge->allocator))
+    if (!sg_identities_create(&before, merge->before.count, &merge->arena, merge->allocator) ||
+        !sg_identities_create(&after, merge->world->placed_count, &merge->arena, merge->allocator))
         return false;
     // The two views share the real lists' pairs.
     before.partners = merge->before.partners;

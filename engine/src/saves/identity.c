@@ -144,18 +144,18 @@ static void describe_offspring(const sg_start_entity *entity, sg_identity *ident
     identity->owner = entity->owner;
 }
 
-bool sg_identities_create(sg_identities *list, size_t count, sg_stash *stash, const sage_allocator *allocator)
+bool sg_identities_create(sg_identities *list, size_t count, sg_arena *arena, const sage_allocator *allocator)
 {
-    list->items = sg_stash_allocate(stash, allocator, count + 1, sizeof *list->items);
-    list->partners = sg_stash_allocate(stash, allocator, count + 1, sizeof *list->partners);
+    list->items = sg_arena_allocate(arena, allocator, count + 1, sizeof *list->items);
+    list->partners = sg_arena_allocate(arena, allocator, count + 1, sizeof *list->partners);
     list->count = list->items && list->partners ? count : 0;
     return list->items && list->partners;
 }
 
-static bool describe_first(const sg_world *world, size_t count, sg_identities *list, sg_stash *stash)
+static bool describe_first(const sg_world *world, size_t count, sg_identities *list, sg_arena *arena)
 {
     scratch state = {0};
-    bool good = sg_identities_create(list, count, stash, &world->allocator);
+    bool good = sg_identities_create(list, count, arena, &world->allocator);
     for (size_t i = 0; good && i < list->count; i++) {
         list->items[i].id = world->placed[i];
         if (i < world->placed_count) {
@@ -168,14 +168,14 @@ static bool describe_first(const sg_world *world, size_t count, sg_identities *l
     return good;
 }
 
-bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_stash *stash)
+bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_arena *arena)
 {
-    return describe_first(world, world->placed_count, list, stash);
+    return describe_first(world, world->placed_count, list, arena);
 }
 
-bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash)
+bool sg_identities_of(const sg_world *world, sg_identities *list, sg_arena *arena)
 {
-    if (!describe_first(world, world->start.entities.count, list, stash)) return false;
+    if (!describe_first(world, world->start.entities.count, list, arena)) return false;
     for (size_t i = 0; i < list->count; i++) {
         const sg_start_entity *entity = &world->start.entities.items[i];
         if (entity->drew) list->items[i].generator = entity->generator;

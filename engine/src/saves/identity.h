@@ -23,11 +23,11 @@ typedef struct sg_identities {
 } sg_identities;
 
 // These return false if out of memory, and keep their memory in the stash.
-bool sg_identities_create(sg_identities *list, size_t count, sg_stash *stash,
+bool sg_identities_create(sg_identities *list, size_t count, sg_arena *arena,
                           const sage_allocator *allocator);
-bool sg_identities_of(const sg_world *world, sg_identities *list, sg_stash *stash);
+bool sg_identities_of(const sg_world *world, sg_identities *list, sg_arena *arena);
 // Without the offspring, so it needs no start.
-bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_stash *stash);
+bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_arena *arena);
 
 // Of all that the level's entities start with, so it tells of changed classes, hooks and data files too.
 uint64_t sg_start_hash(const sg_start *start);

@@ -14,7 +14,7 @@ static sage_status read_placed(sg_save_merge *merge, sage_error *error)
 {
     const json_t *list = json_object_get(merge->save->root, "placed"), *json;
     sg_identities *before = &merge->before;
-    if (!sg_identities_create(before, json_array_size(list), &merge->stash, merge->allocator))
+    if (!sg_identities_create(before, json_array_size(list), &merge->arena, merge->allocator))
         return sg_save_no_memory(error);
     const sage_field field =
         sg_whole_field(merge->save->heading.format == 1 ? &sage_type_of_sage_id : &sage_type_of_sg_identity);
@@ -42,7 +42,7 @@ static sage_status read_placed(sg_save_merge *merge, sage_error *error)
 static bool pair(sg_save_merge *merge, bool same_level)
 {
     sg_identities *before = &merge->before, *after = &merge->after;
-    if (!sg_identities_of(merge->world, after, &merge->stash)) return false;
+    if (!sg_identities_of(merge->world, after, &merge->arena)) return false;
     memset(before->partners, 0, before->count * sizeof *before->partners);
     for (size_t i = 0; same_level && i < before->count && i < merge->world->placed_count; i++) {
         if (!before->items[i].owner) sg_identities_pair(before, i, after, i);
@@ -55,7 +55,7 @@ static bool pair(sg_save_merge *merge, bool same_level)
 static bool rerun_start(sg_save_merge *merge)
 {
     const size_t count = merge->world->placed_count;
-    uint64_t *generators = sg_stash_allocate(&merge->stash, merge->allocator, count + 1, sizeof *generators);
+    uint64_t *generators = sg_arena_allocate(&merge->arena, merge->allocator, count + 1, sizeof *generators);
     for (size_t i = 0; generators && i < count; i++) {
         if (merge->after.partners[i])
             generators[i] = merge->before.items[merge->after.partners[i] - 1].generator;
@@ -82,9 +82,9 @@ sage_status sg_save_merge_begin(sg_save_merge *merge, sage_error *error)
         !same_level || (heading->format > 1 && heading->start_hash != sg_start_hash(&merge->world->start));
 
     const sg_identities *after = &merge->after;
-    merge->placed = sg_stash_allocate(&merge->stash, merge->allocator, after->count + 1, sizeof(sage_id));
-    merge->pending = sg_stash_allocate(&merge->stash, merge->allocator, after->count + 1, sizeof(bool));
-    if (merge->stash.failed) return sg_save_no_memory(error);
+    merge->placed = sg_arena_allocate(&merge->arena, merge->allocator, after->count + 1, sizeof(sage_id));
+    merge->pending = sg_arena_allocate(&merge->arena, merge->allocator, after->count + 1, sizeof(bool));
+    if (merge->arena.failed) return sg_save_no_memory(error);
     for (size_t i = 0; i < after->count; i++) {
         if (!after->partners[i]) continue;
         const sage_id id = merge->before.items[after->partners[i] - 1].id;
@@ -201,10 +201,10 @@ static bool copy_offspring(sg_save_merge *merge, size_t index, sage_id id)
     size_t count = 0;
     while (fresh->overrides[count].value) count++;
     sage_override *states =
-        sg_stash_copy(&merge->stash, merge->allocator, fresh->overrides, (count + 1) * sizeof *states);
+        sg_arena_copy(&merge->arena, merge->allocator, fresh->overrides, (count + 1) * sizeof *states);
     for (size_t i = 0; states && i < count; i++)
-        states[i].value = sg_stash_copy(&merge->stash, merge->allocator, states[i].value, states[i].size);
-    if (merge->stash.failed) return false;
+        states[i].value = sg_arena_copy(&merge->arena, merge->allocator, states[i].value, states[i].size);
+    if (merge->arena.failed) return false;
     entity.record.overrides = states;
     entity.record.id = merge->placed[index] = id;
     sage_node_state *node = sg_record_state(&entity.record, &sage_node);
@@ -280,5 +280,5 @@ void sg_save_merge_end(sg_save_merge *merge, bool loaded)
     sg_table_free(&merge->before_by_id, allocator);
     sg_table_free(&merge->by_id, allocator);
     sg_table_free(&merge->by_chosen_id, allocator);
-    sg_stash_free(&merge->stash, allocator);
+    sg_arena_free(&merge->arena, allocator);
 }

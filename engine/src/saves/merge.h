@@ -27,7 +27,7 @@ typedef struct sg_save_merge {
     sg_world *world;
     const sage_allocator *allocator;
     sg_save *save;
-    sg_stash stash;
+    sg_arena arena;
     bool edited; // otherwise the save loads exactly as it is
 
     sg_carried *carried; // or NULL

@@ -81,7 +81,7 @@ static size_t last_key(const char *path, size_t *parent_length)
 }
 
 // Takes over `value`.
-static void place(sage_migration *migration, json_t *root, const char *path, json_t *value)
+static void put_at(sage_migration *migration, json_t *root, const char *path, json_t *value)
 {
     size_t length;
     const char *key = path + last_key(path, &length), *index = strrchr(key, '[');
@@ -119,7 +119,7 @@ static void move(sage_migration *migration, json_t *root, const char *from, cons
     if (!value) return;
     json_object_del(parent, key);
     if (to) {
-        place(migration, root, to, value);
+        put_at(migration, root, to, value);
     } else {
         json_decref(value);
     }
@@ -281,7 +281,7 @@ void sage_migration_set(sage_migration *migration, const char *path, const sage_
     if (!state) return;
     const sage_field field = {
         .type = type, .size = type->kind == SAGE_KIND_STRING ? (uint32_t)strlen(value) + 1 : type->size};
-    place(migration, state, path, sg_value_to_json(&field, value));
+    put_at(migration, state, path, sg_value_to_json(&field, value));
     mark_changed(migration, migration->current, path);
 }
 

@@ -123,9 +123,10 @@ static bool has_only_settled(const sg_save_merge *merge, const sg_saved_entity *
                                : (sage_vec3){0, -1, 0};
     const sage_vec3 way = sage_vec3_sub(node->position, start->position);
     const sage_vec3 fall = sage_vec3_scale(down, sage_maxf(sage_vec3_dot(way, down), 0));
-    const sage_quat turn = sage_quat_mul(node->rotation, sage_quat_inverse(start->rotation));
+    const sage_quat rotated_by = sage_quat_mul(node->rotation, sage_quat_inverse(start->rotation));
     return sage_vec3_distance(way, fall) < SETTLING_DISTANCE &&
-           (walks || 2 * sage_vec3_length((sage_vec3){turn.x, turn.y, turn.z}) < SETTLING_ANGLE);
+           (walks ||
+            2 * sage_vec3_length((sage_vec3){rotated_by.x, rotated_by.y, rotated_by.z}) < SETTLING_ANGLE);
 }
 
 static void take_unchanged(const sg_saved_entity *entity, const sage_transform *level, sage_transform *pose)

@@ -79,7 +79,7 @@ static sage_status enqueue(sage_engine *engine, const request *asked)
 
 static sage_status ask(sage_engine *engine, request_kind kind, const char *slot, const sage_save_desc *desc)
 {
-    if (sg_slot_check(engine, slot)) return engine->error.status;
+    if (sg_save_slot_check(engine, slot)) return engine->error.status;
     request asked = {.kind = kind};
     sg_text_copy(asked.slot, sizeof asked.slot, slot);
     if (desc && desc->title) sg_text_copy(asked.title, sizeof asked.title, desc->title);
@@ -172,9 +172,9 @@ static void start_change(sage_engine *engine, const request *asked)
     sage_error error = {0};
     error.status = asked->kind == WRITE ? sg_save_write(engine, &desc, &bytes, &error) : SAGE_OK;
     char name[SAGE_STORAGE_NAME_SIZE], previous[SAGE_STORAGE_NAME_SIZE];
-    const sage_storage_change change = {sg_slot_item(asked->slot, SG_SAVE_SUFFIX, name),
-                                        sg_slot_item(asked->slot, SG_PREVIOUS_SUFFIX, previous), bytes.data,
-                                        bytes.size};
+    const sage_storage_change change = {sg_save_slot_item(asked->slot, SG_SAVE_SUFFIX, name),
+                                        sg_save_slot_item(asked->slot, SG_PREVIOUS_SUFFIX, previous),
+                                        bytes.data, bytes.size};
     saves->ticket = 0;
     if (!error.status) error.status = storage->change(storage->user, &change, &saves->ticket, &error);
     sage_writer_free(&bytes);
@@ -221,7 +221,7 @@ static sage_status open_save(sage_engine *engine, const request *asked, sage_err
     sage_writer bytes = {.allocator = engine->app.allocator};
     const char *suffix = asked->kind == LOAD ? SG_SAVE_SUFFIX : SG_PREVIOUS_SUFFIX;
     sage_status status =
-        sg_slot_read(engine, asked->slot, suffix, (size_t)SAGE_MAX_SAVE_SIZE + 1, &bytes, error);
+        sg_save_slot_read(engine, asked->slot, suffix, (size_t)SAGE_MAX_SAVE_SIZE + 1, &bytes, error);
     if (!status) status = sg_save_open(engine, save, bytes.data, bytes.size, error);
     sage_writer_free(&bytes);
     return status;

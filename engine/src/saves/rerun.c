@@ -15,9 +15,9 @@ static void swap(sg_rerun *rerun, sg_world *world)
 // Says which of the world's entities each of the scratch world's start stands for.
 static bool map_ids(const sg_world *world, sg_world *scratch)
 {
-    sg_stash stash = {0};
+    sg_arena arena = {0};
     sg_identities before, after;
-    bool good = sg_identities_of(world, &before, &stash) && sg_identities_of(scratch, &after, &stash);
+    bool good = sg_identities_of(world, &before, &arena) && sg_identities_of(scratch, &after, &arena);
     for (size_t i = 0; good && i < world->placed_count; i++) sg_identities_pair(&before, i, &after, i);
     good = good && sg_identities_pair_all(&before, &after, &world->allocator);
     for (size_t i = 0; good && i < after.count; i++) {
@@ -27,7 +27,7 @@ static bool map_ids(const sg_world *world, sg_world *scratch)
             partner ? world->start.entities.items[partner - 1].first_id : 0;
     }
     scratch->remapped = world->remapped;
-    sg_stash_free(&stash, &world->allocator);
+    sg_arena_free(&arena, &world->allocator);
     return good;
 }
 

@@ -57,7 +57,7 @@ static sage_status find_list(loader *in, const json_t *entity, const char *key, 
 
 static void *room(loader *in, size_t count, size_t size)
 {
-    void *memory = sg_stash_allocate(&in->merge.stash, in->allocator, count, size);
+    void *memory = sg_arena_allocate(&in->merge.arena, in->allocator, count, size);
     if (!memory) sg_save_no_memory(in->error);
     return memory;
 }
@@ -287,11 +287,11 @@ static sage_status read_hooks(loader *in)
     sg_save *save = in->save;
     size_t count = 0;
     while (hooks && hooks[count].name) count++;
-    save->hook_values = sg_stash_copy(&save->stash, in->allocator, NULL, (count + 1) * sizeof(void *));
+    save->hook_values = sg_arena_copy(&save->arena, in->allocator, NULL, (count + 1) * sizeof(void *));
     for (size_t i = 0; save->hook_values && i < count; i++)
         save->hook_values[i] =
-            sg_stash_copy(&save->stash, in->allocator, hooks[i].defaults, hooks[i].type->size);
-    if (!save->hook_values || save->stash.failed) return sg_save_no_memory(in->error);
+            sg_arena_copy(&save->arena, in->allocator, hooks[i].defaults, hooks[i].type->size);
+    if (!save->hook_values || save->arena.failed) return sg_save_no_memory(in->error);
 
     in->owner = "the game's save data";
     const char *key;

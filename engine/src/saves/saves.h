@@ -46,13 +46,13 @@ sage_status sg_saves_announce(sage_engine *engine, const sage_event_type *type, 
                               const sage_error *outcome, size_t warnings);
 
 // `what` is "slot" or "setting". The engine has the cause: INVALID or LIMIT.
-sage_status sg_slot_check_name(sage_engine *engine, const char *what, const char *name);
+sage_status sg_save_slot_check_name(sage_engine *engine, const char *what, const char *name);
 // As that, and fails with UNSUPPORTED without storage.
-sage_status sg_slot_check(sage_engine *engine, const char *slot);
+sage_status sg_save_slot_check(sage_engine *engine, const char *slot);
 // The storage's name for a checked slot or key.
-const char *sg_slot_item(const char *slot, const char *suffix, char item[SAGE_STORAGE_NAME_SIZE]);
-sage_status sg_slot_read(const sage_engine *engine, const char *slot, const char *suffix, size_t limit,
-                         sage_writer *into, sage_error *error);
+const char *sg_save_slot_item(const char *slot, const char *suffix, char item[SAGE_STORAGE_NAME_SIZE]);
+sage_status sg_save_slot_read(const sage_engine *engine, const char *slot, const char *suffix, size_t limit,
+                              sage_writer *into, sage_error *error);
 
 void sg_settings_update(sage_engine *engine);
 bool sg_settings_busy(const sg_saves *saves);

@@ -32,7 +32,7 @@ static sage_status no_memory(sage_engine *engine, const char *key)
 
 static setting *fetch(sage_engine *engine, const char *key)
 {
-    if (sg_slot_check_name(engine, "setting", key)) return NULL;
+    if (sg_save_slot_check_name(engine, "setting", key)) return NULL;
     setting *found = find(engine->saves, key);
     if (found) return found;
 
@@ -40,7 +40,7 @@ static setting *fetch(sage_engine *engine, const char *key)
     sg_text_copy(read.key, sizeof read.key, key);
     sage_error error = {.status = SAGE_ERROR_NOT_FOUND};
     if (engine->platform.storage)
-        sg_slot_read(engine, key, SG_SETTING_SUFFIX, SAGE_MAX_SETTING_SIZE + 1, &read.text, &error);
+        sg_save_slot_read(engine, key, SG_SETTING_SUFFIX, SAGE_MAX_SETTING_SIZE + 1, &read.text, &error);
     if (read.text.size > SAGE_MAX_SETTING_SIZE) sage_error_set(&error, SAGE_ERROR_LIMIT, "it is too large");
     if (error.status && error.status != SAGE_ERROR_NOT_FOUND)
         sage_log(&engine->app.logger, SAGE_LOG_WARNING, error.status, "cannot read the setting \"%s\": %s",
@@ -102,7 +102,7 @@ double sage_engine_setting_number(sage_engine *engine, const char *key, double f
 
 sage_status sage_engine_set_setting_number(sage_engine *engine, const char *key, double number)
 {
-    if (sg_slot_check_name(engine, "setting", key)) return engine->error.status;
+    if (sg_save_slot_check_name(engine, "setting", key)) return engine->error.status;
     if (!isfinite(number))
         return sg_engine_raise(engine, SAGE_ERROR_INVALID, "the setting \"%s\" must be finite", key);
     sage_writer text = {.allocator = engine->app.allocator};
@@ -132,7 +132,7 @@ static void store(sage_engine *engine, setting *item)
     const sage_storage *storage = engine->platform.storage;
     char name[SAGE_STORAGE_NAME_SIZE];
     const char *text = text_of(item);
-    const sage_storage_change change = {.name = sg_slot_item(item->key, SG_SETTING_SUFFIX, name),
+    const sage_storage_change change = {.name = sg_save_slot_item(item->key, SG_SETTING_SUFFIX, name),
                                         .bytes = text,
                                         .size = text ? strlen(text) : 0};
     sage_error error = {0};

@@ -12,7 +12,7 @@ _Static_assert(3 * (SAGE_SLOT_NAME_SIZE - 1) + sizeof SG_PREVIOUS_SUFFIX <= SAGE
                "an escaped name fits");
 _Static_assert(sizeof((sage_save_info){0}.level) == SAGE_LEVEL_NAME_SIZE, "a level's name fits");
 
-sage_status sg_slot_check_name(sage_engine *engine, const char *what, const char *name)
+sage_status sg_save_slot_check_name(sage_engine *engine, const char *what, const char *name)
 {
     if (!name || !*name) return sg_engine_raise(engine, SAGE_ERROR_INVALID, "a %s needs a name", what);
     if (strlen(name) < SAGE_SLOT_NAME_SIZE) return SAGE_OK;
@@ -26,13 +26,13 @@ static sage_status require_storage(sage_engine *engine)
     return sg_engine_raise(engine, SAGE_ERROR_UNSUPPORTED, "the platform has no storage for saves");
 }
 
-sage_status sg_slot_check(sage_engine *engine, const char *slot)
+sage_status sg_save_slot_check(sage_engine *engine, const char *slot)
 {
-    return sg_slot_check_name(engine, "slot", slot) ? engine->error.status : require_storage(engine);
+    return sg_save_slot_check_name(engine, "slot", slot) ? engine->error.status : require_storage(engine);
 }
 
 // Every other byte is escaped as in a URL, so no name means anything to a file system.
-const char *sg_slot_item(const char *slot, const char *suffix, char item[SAGE_STORAGE_NAME_SIZE])
+const char *sg_save_slot_item(const char *slot, const char *suffix, char item[SAGE_STORAGE_NAME_SIZE])
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
     size_t length = 0;
@@ -56,16 +56,16 @@ static bool slot_of(const char *item, char slot[SAGE_SLOT_NAME_SIZE])
     }
     slot[length] = '\0';
     char again[SAGE_STORAGE_NAME_SIZE];
-    return *slot && strcmp(sg_slot_item(slot, SG_SAVE_SUFFIX, again), item) == 0;
+    return *slot && strcmp(sg_save_slot_item(slot, SG_SAVE_SUFFIX, again), item) == 0;
 }
 
-sage_status sg_slot_read(const sage_engine *engine, const char *slot, const char *suffix, size_t limit,
-                         sage_writer *into, sage_error *error)
+sage_status sg_save_slot_read(const sage_engine *engine, const char *slot, const char *suffix, size_t limit,
+                              sage_writer *into, sage_error *error)
 {
     const sage_storage *storage = engine->platform.storage;
     char item[SAGE_STORAGE_NAME_SIZE];
     *error = (sage_error){0};
-    error->status = storage->read(storage->user, sg_slot_item(slot, suffix, item), limit, into, error);
+    error->status = storage->read(storage->user, sg_save_slot_item(slot, suffix, item), limit, into, error);
     if (error->status == SAGE_ERROR_NOT_FOUND)
         return sage_error_set(error, error->status, "nothing is saved there");
     return !error->status && into->failed ? sg_save_no_memory(error) : error->status;
@@ -75,14 +75,15 @@ static json_t *parse_heading(const sage_engine *engine, const char *slot, sage_w
                              sage_error *error)
 {
     const size_t opening = strlen(SG_SAVE_OPENING);
-    if (sg_slot_read(engine, slot, SG_SAVE_SUFFIX, HEADING_BYTES, bytes, error)) return NULL;
+    if (sg_save_slot_read(engine, slot, SG_SAVE_SUFFIX, HEADING_BYTES, bytes, error)) return NULL;
     if (bytes->size > opening && memcmp(bytes->data, SG_SAVE_OPENING, opening) == 0)
         return sg_save_parse_json(bytes->data + opening, bytes->size - opening, JSON_DISABLE_EOF_CHECK,
                                   error);
 
     // An editor has laid it out anew.
     bytes->size = 0;
-    if (sg_slot_read(engine, slot, SG_SAVE_SUFFIX, (size_t)SAGE_MAX_SAVE_SIZE + 1, bytes, error)) return NULL;
+    if (sg_save_slot_read(engine, slot, SG_SAVE_SUFFIX, (size_t)SAGE_MAX_SAVE_SIZE + 1, bytes, error))
+        return NULL;
     json_t *root = sg_save_parse_json(bytes->data, bytes->size, 0, error);
     json_t *heading = json_incref(json_object_get(root, "heading"));
     json_decref(root);
@@ -100,7 +101,7 @@ static sage_status describe(const sage_engine *engine, const char *slot, sage_sa
         error->status ? error->status : sg_save_read_heading(&engine->app, json, &heading, error);
     json_decref(json);
     sage_error unread;
-    const bool has_previous = !sg_slot_read(engine, slot, SG_PREVIOUS_SUFFIX, 0, &bytes, &unread);
+    const bool has_previous = !sg_save_slot_read(engine, slot, SG_PREVIOUS_SUFFIX, 0, &bytes, &unread);
     sage_writer_free(&bytes);
     if (status == SAGE_ERROR_NOT_FOUND || status == SAGE_ERROR_MEMORY) return status;
 
@@ -118,7 +119,7 @@ static sage_status describe(const sage_engine *engine, const char *slot, sage_sa
 
 sage_status sage_engine_save_info(sage_engine *engine, const char *slot, sage_save_info *info)
 {
-    if (sg_slot_check(engine, slot)) return engine->error.status;
+    if (sg_save_slot_check(engine, slot)) return engine->error.status;
     sage_error error;
     if (!describe(engine, slot, info, &error)) return SAGE_OK;
     if (error.status == SAGE_ERROR_NOT_FOUND) return sg_engine_adopt(engine, &error);

@@ -41,7 +41,7 @@ struct sage_engine {
     sage_frame frame;
     sage_error frame_error;
 
-    SG_ARRAY(struct sg_frame_hook) callbacks;
+    SG_ARRAY(struct sg_engine_callback) callbacks;
     uint64_t last_handle;
 
     sage_recorder *recorder;

@@ -29,11 +29,11 @@ sage_status sg_rewind_begin(sg_rewind *rewind, sage_sim *sim, const sage_allocat
 sage_status sg_rewind_keep(sg_rewind *rewind, sage_sim *sim, const sage_allocator *allocator)
 {
     if (!rewind->reach) return SAGE_OK;
-    const uint32_t size = rewind->reach + 1, place = (rewind->newest + 1) % size;
+    const uint32_t size = rewind->reach + 1, index = (rewind->newest + 1) % size;
     if (!SG_RESERVE_ZEROED(allocator, rewind->snapshots, size)) {
         return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for the rewind history");
     }
-    sage_snapshot **snapshot = rewind->snapshots.items + place;
+    sage_snapshot **snapshot = rewind->snapshots.items + index;
     if (!*snapshot) *snapshot = sage_snapshot_create(sim);
     const sage_status status = *snapshot ? sage_sim_snapshot(sim, *snapshot) : SAGE_ERROR_MEMORY;
     if (status) {
@@ -41,7 +41,7 @@ sage_status sg_rewind_keep(sg_rewind *rewind, sage_sim *sim, const sage_allocato
         return status;
     }
     if (rewind->filled && rewind->behind < rewind->reach) rewind->behind++;
-    rewind->newest = place;
+    rewind->newest = index;
     rewind->filled = true;
     return SAGE_OK;
 }
@@ -51,11 +51,11 @@ sage_status sg_rewind_go_back(sg_rewind *rewind, sage_sim *sim, bool *moved)
     notice_restores(rewind, sim);
     *moved = false;
     if (!rewind->behind) return SAGE_OK;
-    const uint32_t place = (rewind->newest + rewind->reach) % (rewind->reach + 1);
-    const sage_status status = sage_sim_restore(sim, rewind->snapshots.items[place]);
+    const uint32_t index = (rewind->newest + rewind->reach) % (rewind->reach + 1);
+    const sage_status status = sage_sim_restore(sim, rewind->snapshots.items[index]);
     if (status) return status;
     rewind->restores = sage_sim_restore_count(sim);
-    rewind->newest = place;
+    rewind->newest = index;
     rewind->behind--;
     *moved = true;
     return SAGE_OK;

@@ -23,13 +23,13 @@ void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t 
 
 struct sg_table_cell {
     uint64_t key;
-    size_t place; // the index plus one; zero in an empty cell
+    size_t link; // the index plus one; zero in an empty cell
 };
 
 static struct sg_table_cell *probe(const sg_table *table, uint64_t key)
 {
     size_t at = (size_t)(key & (table->capacity - 1));
-    while (table->cells[at].place && table->cells[at].key != key) at = (at + 1) & (table->capacity - 1);
+    while (table->cells[at].link && table->cells[at].key != key) at = (at + 1) & (table->capacity - 1);
     return &table->cells[at];
 }
 
@@ -41,22 +41,22 @@ bool sg_table_put(sg_table *table, const sage_allocator *allocator, uint64_t key
         grown.cells = sage_allocate(allocator, grown.capacity, sizeof *grown.cells);
         if (!grown.cells) return false;
         for (size_t i = 0; i < table->capacity; i++) {
-            if (table->cells[i].place) *probe(&grown, table->cells[i].key) = table->cells[i];
+            if (table->cells[i].link) *probe(&grown, table->cells[i].key) = table->cells[i];
         }
         sage_free(allocator, table->cells);
         *table = grown;
     }
     struct sg_table_cell *cell = probe(table, key);
-    if (!cell->place) table->count++;
+    if (!cell->link) table->count++;
     *cell = (struct sg_table_cell){key, index + 1};
     return true;
 }
 
 bool sg_table_get(const sg_table *table, uint64_t key, size_t *index)
 {
-    const size_t place = table->count ? probe(table, key)->place : 0;
-    *index = place - 1;
-    return place != 0;
+    const size_t link = table->count ? probe(table, key)->link : 0;
+    *index = link - 1;
+    return link != 0;
 }
 
 void sg_table_free(sg_table *table, const sage_allocator *allocator)
@@ -65,63 +65,63 @@ void sg_table_free(sg_table *table, const sage_allocator *allocator)
     *table = (sg_table){0};
 }
 
-typedef struct sg_stash_block {
-    struct sg_stash_block *next;
+typedef struct sg_arena_block {
+    struct sg_arena_block *next;
     size_t used, capacity;
     alignas(max_align_t) unsigned char bytes[];
-} sg_stash_block;
+} sg_arena_block;
 
-static sg_stash_block *add_block(sg_stash *stash, const sage_allocator *allocator, size_t bytes)
+static sg_arena_block *add_block(sg_arena *arena, const sage_allocator *allocator, size_t bytes)
 {
-    size_t shared = stash->size < SMALLEST_BLOCK ? SMALLEST_BLOCK : stash->size;
+    size_t shared = arena->size < SMALLEST_BLOCK ? SMALLEST_BLOCK : arena->size;
     if (shared > LARGEST_SHARED_BLOCK) shared = LARGEST_SHARED_BLOCK;
     const bool alone = !SHARE_BLOCKS || bytes > shared / 4;
     const size_t capacity = alone ? bytes : shared;
-    sg_stash_block *block = sage_allocate(allocator, 1, sizeof *block + capacity);
+    sg_arena_block *block = sage_allocate(allocator, 1, sizeof *block + capacity);
     if (!block) return NULL;
     block->capacity = capacity;
     // A block made for one large item goes second, so that the room left in the first is still used.
-    sg_stash_block **place = alone && stash->blocks ? &stash->blocks->next : &stash->blocks;
-    block->next = *place;
-    *place = block;
+    sg_arena_block **link = alone && arena->blocks ? &arena->blocks->next : &arena->blocks;
+    block->next = *link;
+    *link = block;
     return block;
 }
 
-void *sg_stash_allocate(sg_stash *stash, const sage_allocator *allocator, size_t count, size_t size)
+void *sg_arena_allocate(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size)
 {
     const size_t align = SHARE_BLOCKS ? alignof(max_align_t) : 1;
     const bool too_large = size && count > (SIZE_MAX / 2) / size;
     const size_t bytes = (count * size + align - 1) / align * align;
-    sg_stash_block *block = too_large ? NULL : stash->blocks;
+    sg_arena_block *block = too_large ? NULL : arena->blocks;
     if (!too_large && (!block || block->capacity - block->used < bytes))
-        block = add_block(stash, allocator, bytes);
+        block = add_block(arena, allocator, bytes);
     if (!block) {
-        stash->failed = true;
+        arena->failed = true;
         return NULL;
     }
     void *memory = block->bytes + block->used;
     block->used += bytes;
-    stash->size += bytes;
+    arena->size += bytes;
     return memory;
 }
 
-void *sg_stash_copy(sg_stash *stash, const sage_allocator *allocator, const void *bytes, size_t size)
+void *sg_arena_copy(sg_arena *arena, const sage_allocator *allocator, const void *bytes, size_t size)
 {
-    void *copy = sg_stash_allocate(stash, allocator, size, 1);
+    void *copy = sg_arena_allocate(arena, allocator, size, 1);
     return copy && bytes ? memcpy(copy, bytes, size) : copy;
 }
 
-const char *sg_stash_text(sg_stash *stash, const sage_allocator *allocator, const char *text)
+const char *sg_arena_text(sg_arena *arena, const sage_allocator *allocator, const char *text)
 {
-    return text ? sg_stash_copy(stash, allocator, text, strlen(text) + 1) : NULL;
+    return text ? sg_arena_copy(arena, allocator, text, strlen(text) + 1) : NULL;
 }
 
-void sg_stash_free(sg_stash *stash, const sage_allocator *allocator)
+void sg_arena_free(sg_arena *arena, const sage_allocator *allocator)
 {
-    while (stash->blocks) {
-        sg_stash_block *block = stash->blocks;
-        stash->blocks = block->next;
+    while (arena->blocks) {
+        sg_arena_block *block = arena->blocks;
+        arena->blocks = block->next;
         sage_free(allocator, block);
     }
-    *stash = (sg_stash){0};
+    *arena = (sg_arena){0};
 }

@@ -36,18 +36,18 @@ bool sg_table_get(const sg_table *table, uint64_t key, size_t *index);
 void sg_table_free(sg_table *table, const sage_allocator *allocator);
 
 // Owns copies until it is freed. They never move. Once memory runs out `failed` is set until cleared.
-typedef struct sg_stash {
-    struct sg_stash_block *blocks;
+typedef struct sg_arena {
+    struct sg_arena_block *blocks;
     size_t size; // bytes handed out
     bool failed;
-} sg_stash;
+} sg_arena;
 
 // Zeroed, and aligned as malloc's blocks are. NULL if out of memory.
-void *sg_stash_allocate(sg_stash *stash, const sage_allocator *allocator, size_t count, size_t size);
+void *sg_arena_allocate(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size);
 // `bytes` may be NULL for zeroed room. NULL if out of memory.
-void *sg_stash_copy(sg_stash *stash, const sage_allocator *allocator, const void *bytes, size_t size);
+void *sg_arena_copy(sg_arena *arena, const sage_allocator *allocator, const void *bytes, size_t size);
 // NULL stays NULL.
-const char *sg_stash_text(sg_stash *stash, const sage_allocator *allocator, const char *text);
-void sg_stash_free(sg_stash *stash, const sage_allocator *allocator);
+const char *sg_arena_text(sg_arena *arena, const sage_allocator *allocator, const char *text);
+void sg_arena_free(sg_arena *arena, const sage_allocator *allocator);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct sg_correction {
     sage_id id;
     bool fading;
     sage_vec3 offset;
-    sage_quat turn; // in world space, about the node's origin
+    sage_quat rotation_offset; // in world space, about the node's origin
 
     // The node just before the rollback.
     bool seen;
@@ -23,13 +23,13 @@ typedef struct sg_correction {
     sage_quat rotation;
 } correction;
 
-typedef struct survey {
+typedef struct correction_pass {
     sg_view *view;
     const sage_allocator *allocator;
     float snap_distance;
-} survey;
+} correction_pass;
 
-static const sage_quat no_turn = {0, 0, 0, 1};
+static const sage_quat no_rotation = {0, 0, 0, 1};
 
 static correction *correction_of(const sg_view *view, sage_id id)
 {
@@ -44,18 +44,18 @@ static void set_fading(sg_view *view, correction *each, bool fading)
     each->fading = fading;
     if (fading) return;
     each->offset = (sage_vec3){0};
-    each->turn = no_turn;
+    each->rotation_offset = no_rotation;
 }
 
 static bool is_visible(const correction *each)
 {
-    const sage_vec3 axis = {each->turn.x, each->turn.y, each->turn.z};
+    const sage_vec3 axis = {each->rotation_offset.x, each->rotation_offset.y, each->rotation_offset.z};
     return sage_vec3_length(each->offset) > LEAST_OFFSET || sage_vec3_length(axis) > LEAST_OFFSET;
 }
 
 static void note_run(void *user, const sage_id *ids, void *states, size_t count)
 {
-    const survey *pass = user;
+    const correction_pass *pass = user;
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
         const size_t slot = sg_id_slot(ids[i]);
@@ -73,12 +73,12 @@ static void note_run(void *user, const sage_id *ids, void *states, size_t count)
 
 void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
 {
-    sg_sim_visit(sim, &sage_node, note_run, &(survey){.view = view, .allocator = allocator});
+    sg_sim_visit(sim, &sage_node, note_run, &(correction_pass){.view = view, .allocator = allocator});
 }
 
 static void compare_run(void *user, const sage_id *ids, void *states, size_t count)
 {
-    const survey *pass = user;
+    const correction_pass *pass = user;
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
         const sage_node_state *node = &nodes[i];
@@ -87,8 +87,8 @@ static void compare_run(void *user, const sage_id *ids, void *states, size_t cou
         const bool slid = each->seen && !node->parent && each->teleports == node->teleports;
         each->seen = false;
         each->offset = sage_vec3_add(each->offset, sage_vec3_sub(each->position, node->position));
-        each->turn =
-            sage_quat_mul(each->turn, sage_quat_mul(each->rotation, sage_quat_inverse(node->rotation)));
+        each->rotation_offset = sage_quat_mul(
+            each->rotation_offset, sage_quat_mul(each->rotation, sage_quat_inverse(node->rotation)));
         set_fading(pass->view, each,
                    slid && is_visible(each) && sage_vec3_length(each->offset) <= pass->snap_distance);
     }
@@ -96,7 +96,8 @@ static void compare_run(void *user, const sage_id *ids, void *states, size_t cou
 
 void sg_view_after_rollback(sg_view *view, sage_sim *sim, float snap_distance)
 {
-    sg_sim_visit(sim, &sage_node, compare_run, &(survey){.view = view, .snap_distance = snap_distance});
+    sg_sim_visit(sim, &sage_node, compare_run,
+                 &(correction_pass){.view = view, .snap_distance = snap_distance});
 }
 
 void sg_view_fade_corrections(sg_view *view, float share)
@@ -105,7 +106,7 @@ void sg_view_fade_corrections(sg_view *view, float share)
     for (size_t i = 0; view->correction_count && i < view->corrections.capacity; i++) {
         if (!all[i].fading) continue;
         all[i].offset = sage_vec3_scale(all[i].offset, share);
-        all[i].turn = sage_quat_slerp(no_turn, all[i].turn, share);
+        all[i].rotation_offset = sage_quat_slerp(no_rotation, all[i].rotation_offset, share);
         set_fading(view, &all[i], is_visible(&all[i]));
     }
 }
@@ -115,12 +116,12 @@ sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform
     const correction *each = correction_of(view, id);
     if (!each || !each->fading) return transform;
     transform.position = sage_vec3_add(transform.position, each->offset);
-    transform.rotation = sage_quat_normalize(sage_quat_mul(each->turn, transform.rotation));
+    transform.rotation = sage_quat_normalize(sage_quat_mul(each->rotation_offset, transform.rotation));
     return transform;
 }
 
 static void correct_item(const sg_view *view, const sg_view_request *request, const sg_view_item *item,
-                         sg_place *place)
+                         sg_view_instance *instance)
 {
     sage_entity root = sage_sim_entity(request->sim, item->entity);
     for (sage_entity parent; root.id != view->held && (parent = sage_node_parent(root)).id;) root = parent;
@@ -128,11 +129,12 @@ static void correct_item(const sg_view *view, const sg_view_request *request, co
     const correction *each = correction_of(view, root.id);
     if (!each || !each->fading) return;
     const sage_vec3 drawn = sg_view_transform(view, root, request->blend).position;
-    const sage_vec3 pivot = sage_quat_rotate(each->turn, sage_vec3_sub(drawn, each->offset));
-    const sage_mat4 move =
-        sage_transform_matrix(&(sage_transform){sage_vec3_sub(drawn, pivot), each->turn, {1, 1, 1}});
-    const sage_mat4 uncorrected = sg_place_matrix(place), matrix = sage_mat4_mul(&move, &uncorrected);
-    sg_place_set_matrix(place, item, &matrix);
+    const sage_vec3 pivot = sage_quat_rotate(each->rotation_offset, sage_vec3_sub(drawn, each->offset));
+    const sage_mat4 move = sage_transform_matrix(
+        &(sage_transform){sage_vec3_sub(drawn, pivot), each->rotation_offset, {1, 1, 1}});
+    const sage_mat4 uncorrected = sg_view_instance_matrix(instance),
+                    matrix = sage_mat4_mul(&move, &uncorrected);
+    sg_view_instance_set_matrix(instance, item, &matrix);
 }
 
 // On a copy, because the view's own places are kept from frame to frame.
@@ -140,9 +142,10 @@ bool sg_view_show_corrections(sg_view *view, const sg_view_request *request)
 {
     const size_t count = view->shown.node_count;
     if (!view->correction_count || !count || !request->sim) return true;
-    if (!SG_RESERVE_ZEROED(request->allocator, view->corrected_places, count)) return false;
-    sg_place *places = memcpy(view->corrected_places.items, view->shown.node_places, count * sizeof *places);
-    for (size_t i = 0; i < count; i++) correct_item(view, request, &view->shown.nodes[i], &places[i]);
-    view->shown.node_places = places;
+    if (!SG_RESERVE_ZEROED(request->allocator, view->corrected_instances, count)) return false;
+    sg_view_instance *instances =
+        memcpy(view->corrected_instances.items, view->shown.node_instances, count * sizeof *instances);
+    for (size_t i = 0; i < count; i++) correct_item(view, request, &view->shown.nodes[i], &instances[i]);
+    view->shown.node_instances = instances;
     return true;
 }

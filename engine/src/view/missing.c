@@ -24,17 +24,17 @@ const sg_named_mesh *sg_view_find_mesh(sg_view *view, const sg_view_request *req
     return NULL;
 }
 
-typedef struct checking {
+typedef struct check_job {
     sg_view *view;
     const sg_view_request *request;
     const sage_mesh_source *source;
     size_t passed; // nodes ahead of this run
-} checking;
+} check_job;
 
 static void check_run(void *user, const sage_id *ids, void *states, size_t count)
 {
     (void)ids;
-    checking *job = user;
+    check_job *job = user;
     const sage_node_state *nodes = states;
     const size_t first = job->view->next_checked, end = first + NODES_A_FRAME;
     for (size_t i = first > job->passed ? first - job->passed : 0; i < count && job->passed + i < end; i++)
@@ -44,7 +44,7 @@ static void check_run(void *user, const sage_id *ids, void *states, size_t count
 
 void sg_view_check_meshes(sg_view *view, const sg_view_request *request)
 {
-    checking job = {view, request, request->sim ? sage_world_meshes(request->sim) : NULL, 0};
+    check_job job = {view, request, request->sim ? sage_world_meshes(request->sim) : NULL, 0};
     if (!job.source) return;
     sg_sim_visit(request->sim, &sage_node, check_run, &job);
     view->next_checked += NODES_A_FRAME;

@@ -53,19 +53,19 @@ static sage_vec3 follow_joint(const sg_view_item *item, const sg_skin *skin, uin
 }
 
 // How an item's vertices get to where they are drawn.
-typedef struct shaping {
+typedef struct deformation {
     const sg_view_item *item;
     const float *weights; // NULL with no morph targets
     const sg_skin *skin;
     sage_mat4 matrix;
-} shaping;
+} deformation;
 
-static shaping shaping_of(const sg_view_item *item, const sage_mat4 *matrix)
+static deformation deformation_of(const sg_view_item *item, const sage_mat4 *matrix)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
     const sage_model_node *node = item->node ? &item->model->nodes[item->node - 1] : NULL;
     if (node && node->mesh != mesh) node = NULL;
-    shaping shape = {item, item->weights, node ? node->skin : NULL, *matrix};
+    deformation shape = {item, item->weights, node ? node->skin : NULL, *matrix};
     if (!shape.weights) shape.weights = node ? node->morph_weights : mesh->morph_weights;
     if (!mesh->morph_count) shape.weights = NULL;
     // At rest the item's matrix includes the mesh's own node, which does not move a skin.
@@ -74,7 +74,7 @@ static shaping shaping_of(const sg_view_item *item, const sage_mat4 *matrix)
     return shape;
 }
 
-static sage_vec3 vertex_at(const shaping *shape, const sg_surface *surface, uint32_t vertex)
+static sage_vec3 vertex_at(const deformation *shape, const sg_surface *surface, uint32_t vertex)
 {
     const sg_view_item *item = shape->item;
     sage_vec3 point = surface->positions[vertex];
@@ -95,14 +95,14 @@ static sage_vec3 vertex_at(const shaping *shape, const sg_surface *surface, uint
     return sage_mat4_point(&shape->matrix, blended);
 }
 
-static bool meets_item(sage_ray ray, const sg_view_item *item, const sg_place *place, sage_vec3 eye,
-                       sage_pick *nearest)
+static bool meets_item(sage_ray ray, const sg_view_item *item, const sg_view_instance *instance,
+                       sage_vec3 eye, sage_pick *nearest)
 {
     const sage_mesh *mesh = &item->model->meshes[item->mesh];
-    const sage_mat4 matrix = sg_place_matrix(place);
-    const float away = sage_vec3_distance(eye, place->position);
+    const sage_mat4 matrix = sg_view_instance_matrix(instance);
+    const float away = sage_vec3_distance(eye, instance->position);
     if (away < item->lod_near || (item->lod_far > 0 && away >= item->lod_far)) return false;
-    const shaping shape = shaping_of(item, &matrix);
+    const deformation shape = deformation_of(item, &matrix);
     // The mesh's bounds hold only while nothing deforms it.
     if (!shape.skin && !shape.weights &&
         !meets_bounds(ray, sage_bounds_transform(mesh->bounds, &matrix), nearest->distance))
@@ -132,9 +132,9 @@ bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *pick)
     const sage_vec3 eye = view->camera.position;
     bool met = false;
     for (size_t i = 0; i < view->static_count; i++)
-        met |= meets_item(ray, &view->statics[i], &view->static_places[i], eye, &nearest);
+        met |= meets_item(ray, &view->statics[i], &view->static_instances[i], eye, &nearest);
     for (size_t i = 0; i < view->node_count; i++)
-        met |= meets_item(ray, &view->nodes[i], &view->node_places[i], eye, &nearest);
+        met |= meets_item(ray, &view->nodes[i], &view->node_instances[i], eye, &nearest);
     if (met) *pick = nearest;
     return met;
 }

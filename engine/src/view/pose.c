@@ -8,16 +8,16 @@
 
 // An item as the view left it. Items last from frame to frame, so posing is undone before the next build.
 typedef struct sg_posed_item {
-    sg_place place;
+    sg_view_instance instance;
     size_t index;
     size_t joints, weights; // places in the lists, plus one, since those may still grow
 } posed_item;
 
-typedef struct posing {
+typedef struct pose_job {
     sg_view *view;
     const sg_view_request *request;
     bool failed;
-} posing;
+} pose_job;
 
 // A run of a model's nodes that holds each one's ancestors.
 typedef struct span {
@@ -39,7 +39,7 @@ void sg_view_unpose(sg_view *view)
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {
         sg_view_item *item = &items[posed[i].index];
-        *sg_view_place_of(view, item) = posed[i].place;
+        *sg_view_instance_of(view, item) = posed[i].instance;
         item->joints = NULL;
         item->weights = NULL;
     }
@@ -78,7 +78,7 @@ static span nodes_of(const sg_view_item *items, size_t count, const sage_model *
 }
 
 // Each node's matrix in the model's space, from `nodes.first`.
-static const sage_mat4 *pose_nodes(posing *job, const sg_mix *mix, const sage_model *model, span nodes)
+static const sage_mat4 *pose_nodes(pose_job *job, const sg_mix *mix, const sage_model *model, span nodes)
 {
     sg_poses *poses = &job->view->poses;
     const uint32_t count = nodes.end - nodes.first;
@@ -95,11 +95,12 @@ static const sage_mat4 *pose_nodes(posing *job, const sg_mix *mix, const sage_mo
 }
 
 // Takes the model's space to the world.
-static sage_mat4 placement_of(const posing *job, sage_entity entity, const sg_view_item *items, size_t count)
+static sage_mat4 placement_of(const pose_job *job, sage_entity entity, const sg_view_item *items,
+                              size_t count)
 {
     sage_mat4 placement;
     for (size_t i = 0; i < count; i++) {
-        const sage_mat4 matrix = sg_place_matrix(sg_view_place_of(job->view, &items[i]));
+        const sage_mat4 matrix = sg_view_instance_matrix(sg_view_instance_of(job->view, &items[i]));
         if (can_pose(&items[i], items->model) &&
             sg_model_placement(items->model, items[i].node - 1, &matrix, &placement))
             return placement;
@@ -108,7 +109,7 @@ static sage_mat4 placement_of(const posing *job, sage_entity entity, const sg_vi
     return sage_transform_matrix(&drawn);
 }
 
-static size_t add_joints(posing *job, const sg_skin *skin, const sage_mat4 *worlds, uint32_t first)
+static size_t add_joints(pose_job *job, const sg_skin *skin, const sage_mat4 *worlds, uint32_t first)
 {
     sg_poses *poses = &job->view->poses;
     if (!RESERVE(job, poses->joints, skin->joint_count)) return 0;
@@ -120,7 +121,7 @@ static size_t add_joints(posing *job, const sg_skin *skin, const sage_mat4 *worl
     return start + 1;
 }
 
-static size_t add_weights(posing *job, const sg_mix *mix, const sage_model *model, uint32_t node)
+static size_t add_weights(pose_job *job, const sg_mix *mix, const sage_model *model, uint32_t node)
 {
     sg_poses *poses = &job->view->poses;
     const size_t count = model->nodes[node].mesh->morph_count, start = poses->weights.count;
@@ -131,7 +132,7 @@ static size_t add_weights(posing *job, const sg_mix *mix, const sage_model *mode
     return start + 1;
 }
 
-static void pose_entity(posing *job, sage_entity entity, const sage_animator_state *animator)
+static void pose_entity(pose_job *job, sage_entity entity, const sage_animator_state *animator)
 {
     size_t count;
     sg_view_item *items = sg_view_items_of(job->view, entity.id, &count);
@@ -150,19 +151,19 @@ static void pose_entity(posing *job, sage_entity entity, const sage_animator_sta
         const uint32_t node = item->node - 1;
         const sg_skin *skin = model->nodes[node].skin;
         posed_item *posed = poses->items.items + poses->items.count++;
-        sg_place *place = sg_view_place_of(job->view, item);
-        *posed = (posed_item){*place, (size_t)(item - job->view->items.items), 0,
+        sg_view_instance *instance = sg_view_instance_of(job->view, item);
+        *posed = (posed_item){*instance, (size_t)(item - job->view->items.items), 0,
                               add_weights(job, &mix, model, node)};
         // As glTF says, only its joints move a skinned mesh, and its own node does not.
         if (skin) posed->joints = add_joints(job, skin, worlds, nodes.first);
         const sage_mat4 matrix = skin ? placement : sage_mat4_mul(&placement, &worlds[node - nodes.first]);
-        sg_place_set_matrix(place, item, &matrix);
+        sg_view_instance_set_matrix(instance, item, &matrix);
     }
 }
 
 static void pose_run(void *user, const sage_id *ids, void *states, size_t count)
 {
-    posing *job = user;
+    pose_job *job = user;
     const sage_animator_state *animators = states;
     for (size_t i = 0; i < count && !job->failed; i++)
         pose_entity(job, sage_sim_entity(job->request->sim, ids[i]), &animators[i]);
@@ -170,7 +171,7 @@ static void pose_run(void *user, const sage_id *ids, void *states, size_t count)
 
 bool sg_view_pose(sg_view *view, const sg_view_request *request)
 {
-    posing job = {view, request, false};
+    pose_job job = {view, request, false};
     sg_sim_visit(request->sim, &sage_animator, pose_run, &job);
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {

@@ -47,9 +47,9 @@ sage_camera sage_engine_camera(sage_engine *engine)
 {
     view_state *state = state_of(engine);
     const sage_display_size size = sage_engine_display_size(engine);
-    return sg_rig_place(&state->rig, &state->view, engine->bound, blend_of(engine),
-                        (float)engine->frame.elapsed,
-                        size.height > 0 ? (float)size.width / (float)size.height : 1);
+    return sg_rig_camera(&state->rig, &state->view, engine->bound, blend_of(engine),
+                         (float)engine->frame.elapsed,
+                         size.height > 0 ? (float)size.width / (float)size.height : 1);
 }
 
 sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity entity)
@@ -60,9 +60,9 @@ sage_transform sage_engine_drawn_transform(sage_engine *engine, sage_entity enti
     return sg_view_transform(&state->view, entity, blend_of(engine));
 }
 
-sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount)
+sg_mount_pose sg_engine_mount_pose(sage_engine *engine, const sage_mount *mount)
 {
-    return sg_view_ride(&state_of(engine)->view, engine->bound, mount, blend_of(engine));
+    return sg_view_mount_pose(&state_of(engine)->view, engine->bound, mount, blend_of(engine));
 }
 
 const sg_render_view *sg_engine_view(sage_engine *engine)

@@ -9,6 +9,6 @@ extern const sg_presentation sg_view_presentation;
 
 sg_rig *sg_engine_rig(const sage_engine *engine);
 // Where a mount of the running level is drawn.
-sg_ride sg_engine_ride(sage_engine *engine, const sage_mount *mount);
+sg_mount_pose sg_engine_mount_pose(sage_engine *engine, const sage_mount *mount);
 
 #endif

@@ -13,7 +13,7 @@
 // A target's origin is often on the floor, or just under it.
 #define FLOOR_GAP 0.1F
 // Seconds that a game may take to spawn what its rig names.
-#define PATIENCE 2.0F
+#define NAME_TIMEOUT 2.0F
 
 void sg_rig_reset(sg_rig *rig, const sage_scene *scene)
 {
@@ -93,10 +93,10 @@ static sage_camera scene_camera(sg_rig *rig, const sg_view *view, sage_sim *sim,
     while (chosen < count && strcmp(cameras[chosen].name, rig->settings.target) != 0) chosen++;
     if (chosen == count) chosen = 0;
     sage_camera camera = cameras[chosen].camera;
-    const sg_ride ride = sg_view_ride(view, sim, &cameras[chosen].mount, blend);
-    if (ride.carried) {
-        camera.position = ride.transform.position;
-        camera.rotation = ride.transform.rotation;
+    const sg_mount_pose pose = sg_view_mount_pose(view, sim, &cameras[chosen].mount, blend);
+    if (pose.attached) {
+        camera.position = pose.transform.position;
+        camera.rotation = pose.transform.rotation;
     }
     camera.lens = sg_lens_complete(camera.lens);
     return camera;
@@ -131,7 +131,7 @@ static sage_vec3 clear_pivot(const sg_walls *walls, sg_rig_motion *now, float cl
                     &now->held_back[1]);
 }
 
-static sage_camera place(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed)
+static sage_camera move_camera(sg_rig *rig, const sg_view *view, sage_sim *sim, float blend, float elapsed)
 {
     const sage_rig *settings = &rig->settings;
     if (settings->kind == SAGE_RIG_SCENE) return scene_camera(rig, view, sim, blend);
@@ -177,11 +177,11 @@ static sage_camera place(sg_rig *rig, const sg_view *view, sage_sim *sim, float 
                          sg_lens_complete(settings->lens)};
 }
 
-sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect)
+sage_camera sg_rig_camera(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect)
 {
     // The camera cannot stand on what stands on the camera.
     view->held = 0;
-    sage_camera camera = place(rig, view, sim, blend, elapsed);
+    sage_camera camera = move_camera(rig, view, sim, blend, elapsed);
     if (rig->settings.kind == SAGE_RIG_FOLLOW)
         camera.lens.near_plane = sg_walls_near_plane(&(sg_walls){sim, rig->now.target}, &camera, aspect);
     view->held = find_target(sim, rig->settings.held).id;
@@ -197,7 +197,7 @@ void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_lo
     const bool no_target = *target && !find_target(sim, target).id;
     if (no_target || (*settings->held && !find_target(sim, settings->held).id)) {
         rig->lost_seconds += elapsed;
-        if (rig->lost_seconds < PATIENCE) return;
+        if (rig->lost_seconds < NAME_TIMEOUT) return;
         sage_log(logger, SAGE_LOG_WARNING, SAGE_ERROR_NOT_FOUND,
                  "the camera's %s is \"%s\", and no entity has that id, tag, name or class",
                  no_target ? "`target`" : "`held`", no_target ? target : settings->held);

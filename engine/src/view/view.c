@@ -6,14 +6,14 @@
 void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
 {
     SG_FREE(allocator, view->statics);
-    SG_FREE(allocator, view->static_places);
+    SG_FREE(allocator, view->static_instances);
     SG_FREE(allocator, view->items);
-    SG_FREE(allocator, view->places);
+    SG_FREE(allocator, view->instances);
     SG_FREE(allocator, view->lights);
-    SG_FREE(allocator, view->trails);
-    SG_FREE(allocator, view->families);
+    SG_FREE(allocator, view->node_caches);
+    SG_FREE(allocator, view->world_matrices);
     SG_FREE(allocator, view->corrections);
-    SG_FREE(allocator, view->corrected_places);
+    SG_FREE(allocator, view->corrected_instances);
     view->correction_count = 0;
     sg_table_free(&view->missing, allocator);
     sg_poses_free(&view->poses, allocator);
@@ -49,23 +49,23 @@ sg_view_item sg_view_item_of(const sage_instance *instance)
                           .no_shadow = instance->no_shadow};
 }
 
-static bool place_statics(sg_view *view, const sage_instance *instances, size_t count,
+static bool build_statics(sg_view *view, const sage_instance *sources, size_t count,
                           const sage_allocator *allocator)
 {
     sg_view_item *items = view->statics.items;
-    sg_place *places = view->static_places.items;
+    sg_view_instance *instances = view->static_instances.items;
     sg_table numbers = {0};
     size_t i = 0;
     for (; i < count; i++) {
-        const uint64_t key = sage_hash_u64(instances[i].model->hash, instances[i].mesh);
+        const uint64_t key = sage_hash_u64(sources[i].model->hash, sources[i].mesh);
         size_t number;
         if (!sg_table_get(&numbers, key, &number)) {
             number = numbers.count;
             if (!sg_table_put(&numbers, allocator, key, number)) break;
         }
-        items[i] = sg_view_item_of(&instances[i]);
-        sg_place_set_look(&places[i], &items[i], (uint32_t)number, instances[i].tint, 1);
-        sg_place_set_matrix(&places[i], &items[i], &instances[i].matrix);
+        items[i] = sg_view_item_of(&sources[i]);
+        sg_view_instance_set_appearance(&instances[i], &items[i], (uint32_t)number, sources[i].tint, 1);
+        sg_view_instance_set_matrix(&instances[i], &items[i], &sources[i].matrix);
     }
     sg_table_free(&numbers, allocator);
     return i == count;
@@ -79,13 +79,13 @@ static bool show_scene(sg_view *view, const sage_scene *scene, const sage_alloca
     if (!scene) return true;
 
     size_t count;
-    const sage_instance *instances = sage_scene_instances(scene, &count);
+    const sage_instance *sources = sage_scene_instances(scene, &count);
     if (!SG_RESERVE_ZEROED(allocator, view->statics, count) ||
-        !SG_RESERVE_ZEROED(allocator, view->static_places, count) ||
-        !place_statics(view, instances, count, allocator))
+        !SG_RESERVE_ZEROED(allocator, view->static_instances, count) ||
+        !build_statics(view, sources, count, allocator))
         return false;
     shown->statics = view->statics.items;
-    shown->static_places = view->static_places.items;
+    shown->static_instances = view->static_instances.items;
     shown->static_count = count;
     shown->look = sage_scene_look(scene);
     return true;

@@ -20,22 +20,22 @@ typedef struct sg_view {
     sg_render_view shown;
     sage_look default_look;
     SG_ARRAY(sg_view_item) statics;
-    SG_ARRAY(sg_place) static_places;
+    SG_ARRAY(sg_view_instance) static_instances;
     SG_ARRAY(sg_view_item) items;
-    SG_ARRAY(sg_place) places;
+    SG_ARRAY(sg_view_instance) instances;
     SG_ARRAY(sage_light) lights;
     bool statics_ready;
     sg_poses poses;
 
-    SG_ARRAY(struct sg_trail) trails;           // by id slot
-    SG_ARRAY(struct sg_family) families;        // likewise
-    uint32_t build;                             // counts calls of sg_view_build
+    SG_ARRAY(struct sg_node_cache) node_caches;      // by id slot
+    SG_ARRAY(struct sg_world_matrix) world_matrices; // likewise
+    uint32_t build;                                  // counts calls of sg_view_build
     uint64_t restores;                          // the simulation's count when the trails were last cleared
     SG_ARRAY(struct sg_correction) corrections; // by id slot
     size_t correction_count;                    // of those, the ones still fading
-    SG_ARRAY(sg_place) corrected_places;        // `places`, moved by them
-    sg_table missing;                           // names of meshes that have been warned of
-    size_t next_checked;                        // the node that sg_view_check_meshes goes on from
+    SG_ARRAY(sg_view_instance) corrected_instances; // `instances`, moved by them
+    sg_table missing;                               // names of meshes that have been warned of
+    size_t next_checked;                            // the node that sg_view_check_meshes goes on from
 
     sage_id held, held_shown; // the node that the camera holds, and that of the latest build
     sage_transform holder;    // the camera
@@ -73,22 +73,22 @@ sg_view_item sg_view_item_of(const sage_instance *instance);
 // The items that the latest build made for an entity, or NULL.
 sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count);
 
-static inline sg_place *sg_view_place_of(const sg_view *view, const sg_view_item *item)
+static inline sg_view_instance *sg_view_instance_of(const sg_view *view, const sg_view_item *item)
 {
-    return view->places.items + (item - view->items.items);
+    return view->instances.items + (item - view->items.items);
 }
 
 // A place whose rotation or scale is on its way from one transform to another.
-typedef struct sg_turning {
+typedef struct sg_pending_blend {
     const sage_transform *from, *to;
     const sage_vec4 *span; // of its mesh
-    sg_place *place;
-} sg_turning;
+    sg_view_instance *instance;
+} sg_pending_blend;
 
-enum { SG_MAX_TURNINGS = 32 };
+enum { SG_MAX_PENDING_BLENDS = 32 };
 
-// Does what sg_place_set_matrix would, for all but the position.
-void sg_turn_places(sg_turning turns[SG_MAX_TURNINGS], size_t count, float blend);
+// Does what sg_view_instance_set_matrix would, for all but the position.
+void sg_blend_instances(sg_pending_blend pending[SG_MAX_PENDING_BLENDS], size_t count, float blend);
 
 // Last in a build, and first in the next. False if out of memory.
 bool sg_view_pose(sg_view *view, const sg_view_request *request);
@@ -96,12 +96,12 @@ void sg_view_unpose(sg_view *view);
 void sg_poses_free(sg_poses *poses, const sage_allocator *allocator);
 
 // What has become of a mounted thing. With no flag set, it is where the scene put it.
-typedef struct sg_ride {
-    bool carried, hidden, gone;
+typedef struct sg_mount_pose {
+    bool attached, hidden, gone;
     sage_transform transform; // in the world, if carried
-} sg_ride;
+} sg_mount_pose;
 
-sg_ride sg_view_ride(const sg_view *view, sage_sim *sim, const sage_mount *mount, float blend);
+sg_mount_pose sg_view_mount_pose(const sg_view *view, sage_sim *sim, const sage_mount *mount, float blend);
 // Part of a build. False if out of memory.
 bool sg_view_show_lights(sg_view *view, const sg_view_request *request);
 
@@ -153,6 +153,7 @@ void sg_rig_begin_frame(sg_rig *rig);
 void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_logger *logger);
 // Also tells the view what the camera holds. Asking again in one frame gives the same answer. `sim` may be
 // NULL.
-sage_camera sg_rig_place(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect);
+sage_camera sg_rig_camera(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed,
+                          float aspect);
 
 #endif

@@ -63,10 +63,10 @@ static sage_status no_memory(const carrying *work)
 static sage_status add(carrying *work, sg_builder *builder, sage_entity entity, const sage_spawn_point *point)
 {
     const sage_allocator *allocator = &work->into->allocator;
-    sg_stash stash = {0};
-    const sg_entity_record record = sg_entity_copy(entity, &stash, allocator);
-    work->out_of_memory = stash.failed;
-    if (!stash.failed) {
+    sg_arena arena = {0};
+    const sg_entity_record record = sg_entity_copy(entity, &arena, allocator);
+    work->out_of_memory = arena.failed;
+    if (!arena.failed) {
         sg_visit_record(&record, &(sg_reference_visitor){.id = forget_other, .user = entity.sim});
         sg_visit_record(&record, &(sg_reference_visitor){.shape = carry_geometry, .user = work});
         sage_node_state *node = sg_record_state(&record, &sage_node);
@@ -76,12 +76,12 @@ static sage_status add(carrying *work, sg_builder *builder, sage_entity entity, 
         if (joint) loosen(joint, SAGE_GET(entity, sage_joint));
     }
     const sage_status status = work->out_of_memory ? no_memory(work) : sg_builder_add(builder, &record);
-    sg_stash_free(&stash, allocator);
+    sg_arena_free(&arena, allocator);
     return status;
 }
 
 // Notes which placement each of them was, here or in an earlier level. A chosen id says that by itself.
-static bool list_origins(const carrying *work, sg_stash *stash)
+static bool list_origins(const carrying *work, sg_arena *arena)
 {
     const sg_world *from = work->from;
     sg_carried *carried = work->into->carried;
@@ -94,7 +94,7 @@ static bool list_origins(const carrying *work, sg_stash *stash)
             return false;
     }
     sg_identities placed;
-    if (!sg_identities_of_placements(from, &placed, stash)) return false;
+    if (!sg_identities_of_placements(from, &placed, arena)) return false;
     for (size_t i = 0; i < placed.count; i++) {
         if (*placed.items[i].chosen_id || !is_carried(sage_sim_entity(from->sim, placed.items[i].id)))
             continue;
@@ -106,7 +106,7 @@ static bool list_origins(const carrying *work, sg_stash *stash)
 }
 
 // The level may have been edited since, if there was a save on the way.
-static bool find_own_placements(sg_world *world, sg_stash *stash)
+static bool find_own_placements(sg_world *world, sg_arena *arena)
 {
     static const unsigned rules[] = {SG_BY_PATH | SG_BY_PLACE | SG_BY_TRAITS,
                                      SG_BY_PATH | SG_BY_PLACE,
@@ -116,14 +116,14 @@ static bool find_own_placements(sg_world *world, sg_stash *stash)
                                      0};
     const sg_carried *carried = world->carried;
     sg_identities before, after;
-    if (!sg_identities_create(&before, carried->origins.count, stash, &world->allocator)) return false;
+    if (!sg_identities_create(&before, carried->origins.count, arena, &world->allocator)) return false;
     before.count = 0;
     for (size_t i = 0; i < carried->origins.count; i++) {
         if (strcmp(carried->origins.items[i].level, sage_sim_level(world->sim)) == 0)
             before.items[before.count++] = carried->origins.items[i].placement;
     }
     if (!before.count) return true;
-    if (!sg_identities_of_placements(world, &after, stash) ||
+    if (!sg_identities_of_placements(world, &after, arena) ||
         !sg_identities_pair_by(&before, &after, rules, &world->allocator))
         return false;
     for (size_t i = 0; i < before.count; i++) {
@@ -135,11 +135,11 @@ static bool find_own_placements(sg_world *world, sg_stash *stash)
 static bool prepare(carrying *work)
 {
     sg_world *into = work->into;
-    sg_stash stash = {0};
+    sg_arena arena = {0};
     into->carried = sg_carried_create(&into->allocator);
-    const bool good = into->carried && sg_mesh_carrier_begin(&work->meshes) && list_origins(work, &stash) &&
-                      find_own_placements(into, &stash);
-    sg_stash_free(&stash, &into->allocator);
+    const bool good = into->carried && sg_mesh_carrier_begin(&work->meshes) && list_origins(work, &arena) &&
+                      find_own_placements(into, &arena);
+    sg_arena_free(&arena, &into->allocator);
     return good;
 }
 

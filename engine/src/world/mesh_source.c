@@ -15,7 +15,7 @@ struct sage_mesh_source {
     atomic_bool sealed;
     SG_ARRAY(sg_named_mesh) groups;
     sg_table names;
-    sg_stash stash;
+    sg_arena arena;
 };
 
 void sage_mesh_key(const char *name, char key[SAGE_MESH_KEY_SIZE])
@@ -111,7 +111,7 @@ void sage_mesh_source_release(sage_mesh_source *source)
     }
     SG_FREE(&allocator, source->groups);
     sg_table_free(&source->names, &allocator);
-    sg_stash_free(&source->stash, &allocator);
+    sg_arena_free(&source->arena, &allocator);
     sage_free(&allocator, source);
 }
 
@@ -148,15 +148,15 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
     if (!name || !*name) return sage_error_set(error, SAGE_ERROR_INVALID, "a mesh needs a name");
 
     const sage_allocator *allocator = &source->allocator;
-    source->stash.failed = false;
-    sage_instance *copies = sg_stash_copy(&source->stash, allocator, NULL, count * sizeof *copies);
+    source->arena.failed = false;
+    sage_instance *copies = sg_arena_copy(&source->arena, allocator, NULL, count * sizeof *copies);
     for (size_t i = 0; copies && i < count; i++) {
         const sage_status status = sg_instance_prepare(&parts[i], &copies[i], error);
         if (status) return status;
-        copies[i].name = sg_stash_text(&source->stash, allocator, parts[i].name);
+        copies[i].name = sg_arena_text(&source->arena, allocator, parts[i].name);
     }
     const size_t index = source->groups.count;
-    if (source->stash.failed || (count && !copies) ||
+    if (source->arena.failed || (count && !copies) ||
         !SG_RESERVE_ZEROED(allocator, source->groups, index + 1) ||
         !sg_table_put(&source->names, allocator, hash_name(name), index)) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);

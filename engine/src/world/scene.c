@@ -25,7 +25,7 @@ struct sage_scene {
     SG_ARRAY(sage_scene_sound) sounds;
     SG_ARRAY(const char *) warnings;
     sg_table geometry_keys;
-    sg_stash stash;
+    sg_arena arena;
     sg_mappings old_tables; // for `hash`
 
     sage_look look;
@@ -73,7 +73,7 @@ void sage_scene_release(sage_scene *scene)
     SG_FREE(&allocator, scene->warnings);
     SG_FREE(&allocator, scene->light_mounts);
     sg_table_free(&scene->geometry_keys, &allocator);
-    sg_stash_free(&scene->stash, &allocator);
+    sg_arena_free(&scene->arena, &allocator);
     sg_mappings_free(&scene->old_tables);
     sage_free(&allocator, scene);
 }
@@ -89,7 +89,7 @@ static sage_status begin(sage_scene *scene, bool valid, const char *problem, sag
     if (atomic_load(&scene->sealed)) {
         return sage_error_set(error, SAGE_ERROR_REFUSED, "a scene cannot change once a world stands on it");
     }
-    scene->stash.failed = false;
+    scene->arena.failed = false;
     return valid ? SAGE_OK : sage_error_set(error, SAGE_ERROR_INVALID, "%s", problem);
 }
 
@@ -100,17 +100,17 @@ static sage_status out_of_memory(sage_error *error)
 
 // Ends a change, unless one of its copies failed.
 #define APPEND(scene, list, item, error)                                                     \
-    (!(scene)->stash.failed && SG_APPEND(&(scene)->allocator, (scene)->list, item) ? SAGE_OK \
+    (!(scene)->arena.failed && SG_APPEND(&(scene)->allocator, (scene)->list, item) ? SAGE_OK \
                                                                                    : out_of_memory(error))
 
 static void *keep(sage_scene *scene, const void *bytes, size_t size)
 {
-    return sg_stash_copy(&scene->stash, &scene->allocator, bytes, size);
+    return sg_arena_copy(&scene->arena, &scene->allocator, bytes, size);
 }
 
 static const char *keep_text(sage_scene *scene, const char *text)
 {
-    return sg_stash_text(&scene->stash, &scene->allocator, text);
+    return sg_arena_text(&scene->arena, &scene->allocator, text);
 }
 
 // Saves and recordings know their level by its hash, so that must outlive a behavior's gaining a field.

@@ -13,7 +13,7 @@ static bool copy_entities(sg_world *world, uint64_t first_serial)
         while (owner + 1 < placements && serial >= start->entities.items[owner].serial_end) owner++;
         sg_start_entity *placement = &start->entities.items[owner];
         const sg_start_entity offspring = {
-            .record = sg_entity_copy(entity, &start->stash, &world->allocator),
+            .record = sg_entity_copy(entity, &start->arena, &world->allocator),
             .owner = (uint32_t)owner + 1,
         };
         if (entity.id == world->placed[owner]) {
@@ -22,7 +22,7 @@ static bool copy_entities(sg_world *world, uint64_t first_serial)
             return false;
         }
     }
-    return !start->stash.failed;
+    return !start->arena.failed;
 }
 
 bool sg_start_capture(sg_world *world, uint64_t first_serial)
@@ -46,7 +46,7 @@ void sg_start_free(sg_start *start, const sage_allocator *allocator)
 {
     SG_FREE(allocator, start->entities);
     sg_table_free(&start->by_id, allocator);
-    sg_stash_free(&start->stash, allocator);
+    sg_arena_free(&start->arena, allocator);
 }
 
 bool sg_start_find(const sg_start *start, sage_id id, size_t *index)

@@ -19,7 +19,7 @@ typedef struct sg_start_entity {
 typedef struct sg_start {
     SG_ARRAY(sg_start_entity) entities; // the placements, then the offspring; empty unless it is kept
     sg_table by_id;
-    sg_stash stash;
+    sg_arena arena;
     bool had_arrivals; // which its hooks saw, and those of a load will not
 } sg_start;
 

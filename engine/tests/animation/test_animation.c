@@ -102,7 +102,7 @@ static sage_vec3 point_on_part(const theatre *t, size_t index, sage_vec3 point)
 {
     const sg_render_view *view = sg_engine_view(t->f.engine);
     assert_int_equal(view->nodes[index].entity, t->figure.id);
-    const sage_mat4 matrix = sg_place_matrix(&view->node_places[index]);
+    const sage_mat4 matrix = sg_view_instance_matrix(&view->node_instances[index]);
     return sage_mat4_point(&matrix, point);
 }
 

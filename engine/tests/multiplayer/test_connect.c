@@ -151,7 +151,7 @@ static float longest_drawn_move(match *m, sage_connect_desc desc)
         const sg_render_view *view = sg_engine_view(r.engine);
         assert_int_equal(view->nodes[0].entity, shown(&r, "other").id);
         for (size_t j = 0; j < 16; j++)
-            assert_true(fabsf(sg_place_matrix(view->node_places).m[j] - expected.m[j]) < 1e-4F);
+            assert_true(fabsf(sg_view_instance_matrix(view->node_instances).m[j] - expected.m[j]) < 1e-4F);
         longest = sage_maxf(longest, fabsf(drawn.position.x - last));
         last = drawn.position.x;
     }

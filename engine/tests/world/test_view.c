@@ -5,17 +5,17 @@
 
 #include <stdio.h>
 
-static sage_vec3 point_of(const sg_place *place, sage_vec3 point)
+static sage_vec3 point_of(const sg_view_instance *instance, sage_vec3 point)
 {
-    const sage_mat4 matrix = sg_place_matrix(place);
+    const sage_mat4 matrix = sg_view_instance_matrix(instance);
     return sage_mat4_point(&matrix, point);
 }
 
-static const sg_place *item_of(fixture *f, sage_entity entity)
+static const sg_view_instance *item_of(fixture *f, sage_entity entity)
 {
     const sg_render_view *view = sg_engine_view(f->engine);
     for (size_t i = 0; i < view->node_count; i++) {
-        if (view->nodes[i].entity == entity.id) return &view->node_places[i];
+        if (view->nodes[i].entity == entity.id) return &view->node_instances[i];
     }
     return NULL;
 }
@@ -24,7 +24,7 @@ static const sg_place *item_of(fixture *f, sage_entity entity)
 static sage_vec3 drawn(fixture *f, sage_entity entity)
 {
     const sage_vec3 alone = sage_engine_drawn_transform(f->engine, entity).position;
-    const sg_place *item = item_of(f, entity);
+    const sg_view_instance *item = item_of(f, entity);
     assert_non_null(item);
     assert_vec3(item->position, alone.x, alone.y, alone.z);
     return alone;
@@ -227,18 +227,19 @@ static size_t check_items(fixture *f, const sg_render_view *view, size_t first, 
     const sage_transform transform = sage_engine_drawn_transform(f->engine, entity);
     for (size_t part = 0; part < count; part++) {
         const sg_view_item *item = &view->nodes[first + part];
-        const sg_place *place = &view->node_places[first + part];
+        const sg_view_instance *instance = &view->node_instances[first + part];
         const sage_vec3 at = sage_transform_point(&transform, V(1, 0.5F + (float)part, 0.25F));
         const sage_mat4 matrix = sage_transform_matrix(&transform);
-        sg_place afresh = {0};
-        sg_place_set_look(&afresh, item, place->style >> SG_STYLE_FLAG_BITS, node->tint, node->glow);
-        sg_place_set_matrix(&afresh, item, &matrix);
+        sg_view_instance afresh = {0};
+        sg_view_instance_set_appearance(&afresh, item, instance->style >> SG_STYLE_FLAG_BITS, node->tint,
+                                        node->glow);
+        sg_view_instance_set_matrix(&afresh, item, &matrix);
         assert_int_equal(item->entity, entity.id);
-        assert_vec3(point_of(place, V(1, 0.5F, 0.25F)), at.x, at.y, at.z);
-        assert_int_equal(place->tint, node->tint);
-        assert_near(place->glow, node->glow);
-        assert_int_equal(place->style, afresh.style);
-        assert_near(place->reach, afresh.reach);
+        assert_vec3(point_of(instance, V(1, 0.5F, 0.25F)), at.x, at.y, at.z);
+        assert_int_equal(instance->tint, node->tint);
+        assert_near(instance->glow, node->glow);
+        assert_int_equal(instance->style, afresh.style);
+        assert_near(instance->reach, afresh.reach);
         assert_int_equal(item->outline, node->outline);
         assert_int_equal(item->no_shadow, node->no_shadow);
         assert_string_equal(item->model->path, cart ? "cone" : node->mesh);
@@ -308,8 +309,8 @@ static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
     const sg_render_view *view = sg_engine_view(f.engine);
     assert_int_equal(view->static_count, 1);
     assert_int_equal(view->node_count, 2);
-    assert_vec3(view->node_places[1].position, 5, 2, 0);
-    assert_int_equal(view->node_places[1].tint, 0x8000FFFF);
+    assert_vec3(view->node_instances[1].position, 5, 2, 0);
+    assert_int_equal(view->node_instances[1].tint, 0x8000FFFF);
     assert_int_equal(f.log.warnings, 1);
     assert_contains(f.log.last, "Tabel");
 
@@ -403,9 +404,9 @@ static void the_meshes_of_a_scene_are_numbered_from_zero(void **state)
         sage_model_release(model);
     }
     rebuild(&f, scene);
-    const sg_place *places = sg_engine_view(f.engine)->static_places;
+    const sg_view_instance *instances = sg_engine_view(f.engine)->static_instances;
     for (size_t i = 0; i < SAGE_COUNT(shapes); i++)
-        assert_int_equal(places[i].style >> SG_STYLE_FLAG_BITS, i % 2);
+        assert_int_equal(instances[i].style >> SG_STYLE_FLAG_BITS, i % 2);
     end(&f);
 }
 

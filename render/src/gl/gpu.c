@@ -110,7 +110,7 @@ static bool is_stale(const sg_gpu *gpu, const sg_resource *resource, bool new_le
     return resource->kind <= SG_RESOURCE_GAME_PROGRAM && idle > IDLE_FRAMES;
 }
 
-void sg_gpu_sweep(sg_gpu *gpu, bool new_level)
+void sg_gpu_evict(sg_gpu *gpu, bool new_level)
 {
     if (!new_level && gpu->frame_number % IDLE_FRAMES) return;
     sg_resource *resources = gpu->resources.items;

@@ -27,7 +27,7 @@ typedef enum sg_unit {
 
 typedef enum sg_block_binding { SG_BINDING_FRAME, SG_BINDING_LIGHTS } sg_block_binding;
 
-// Vertex attributes from here on are an sg_instance's.
+// Vertex attributes from here on are an sg_gpu_instance's.
 #define SG_FIRST_INSTANCE_ATTRIBUTE 8
 #define SG_INSTANCE_ATTRIBUTES 5
 
@@ -98,9 +98,9 @@ typedef struct sg_resource {
 typedef enum sg_target_name {
     SG_TARGET_SCENE,
     SG_TARGET_OUTLINES,
-    SG_TARGET_OCCLUSION,                         // two of these
-    SG_TARGET_PICTURE = SG_TARGET_OCCLUSION + 2, // and of these
-    SG_TARGET_BLOOM = SG_TARGET_PICTURE + 2,
+    SG_TARGET_OCCLUSION,                       // two of these
+    SG_TARGET_COLOR = SG_TARGET_OCCLUSION + 2, // and of these
+    SG_TARGET_BLOOM = SG_TARGET_COLOR + 2,
     SG_TARGET_COUNT = SG_TARGET_BLOOM + SG_BLOOM_LEVELS,
 } sg_target_name;
 
@@ -148,7 +148,7 @@ sage_status sg_gpu_start(sg_gpu *gpu, sage_error *error);
 // Deletes every GL object, or with `lost` only forgets them.
 void sg_gpu_clear(sg_gpu *gpu, bool lost);
 // Deletes resources that have not been used for a while, or with `new_level` in this frame.
-void sg_gpu_sweep(sg_gpu *gpu, bool new_level);
+void sg_gpu_evict(sg_gpu *gpu, bool new_level);
 // Where to describe what keeps this frame from being whole, or NULL if something already does.
 sage_error *sg_gpu_failure(sg_gpu *gpu);
 // Whether GL has run out of memory since this was last asked. Slow in a browser, so only for after uploads.

@@ -1,7 +1,7 @@
 // Moves what the frame prepared to the GPU.
 #include "passes.h"
 
-static void write_instances(uint32_t first, const sg_instance *instances, uint32_t count)
+static void write_instances(uint32_t first, const sg_gpu_instance *instances, uint32_t count)
 {
     if (count)
         glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)(first * sizeof *instances),
@@ -11,7 +11,7 @@ static void write_instances(uint32_t first, const sg_instance *instances, uint32
 // Gathers small runs of instances, so that a level of many different meshes is not a GL call for each.
 typedef struct writer {
     uint32_t written, waiting;
-    sg_instance gathered[256];
+    sg_gpu_instance gathered[256];
 } writer;
 
 static void flush(writer *out)
@@ -22,7 +22,7 @@ static void flush(writer *out)
 }
 
 // Returns the place of the first.
-static uint32_t append(writer *out, const sg_instance *instances, uint32_t count)
+static uint32_t append(writer *out, const sg_gpu_instance *instances, uint32_t count)
 {
     const uint32_t first = out->written + out->waiting;
     if (count > SAGE_COUNT(out->gathered) - out->waiting) flush(out);
@@ -55,7 +55,7 @@ static bool upload_poses(sg_gpu *gpu, const sage_vec4 *texels, uint32_t count)
     return true;
 }
 
-bool sg_upload_instances(sg_drawing *drawing)
+bool sg_upload_instances(sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     sg_batch *batches = frame->batches.items;
@@ -63,7 +63,7 @@ bool sg_upload_instances(sg_drawing *drawing)
     for (uint32_t i = 0; i < frame->batches.count; i++)
         for (int pass = 0; pass < SG_MAX_PASSES; pass++) total += batches[i].counts[pass];
     glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_INSTANCES]);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(total * sizeof(sg_instance)), NULL, GL_STREAM_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(total * sizeof(sg_gpu_instance)), NULL, GL_STREAM_DRAW);
 
     writer out = {0};
     for (uint32_t i = 0; i < frame->batches.count; i++)
@@ -71,7 +71,7 @@ bool sg_upload_instances(sg_drawing *drawing)
             batches[i].firsts[pass] =
                 append(&out, batches[i].instances + pass * batches[i].capacity, batches[i].counts[pass]);
 
-    const sg_single *blended = frame->blended.items, *outlined = frame->outlined.items;
+    const sg_unbatched *blended = frame->blended.items, *outlined = frame->outlined.items;
     const sg_ranked *order = frame->blend_order.items;
     drawing->first_blended = out.written + out.waiting;
     for (uint32_t i = 0; i < frame->blended.count; i++) append(&out, &blended[order[i].index].instance, 1);
@@ -81,7 +81,7 @@ bool sg_upload_instances(sg_drawing *drawing)
     return upload_poses(drawing->gpu, frame->poses.items, (uint32_t)frame->poses.count);
 }
 
-void sg_preload_meshes(const sg_drawing *drawing)
+void sg_preload_meshes(const sg_draw_context *drawing)
 {
     const sg_batch *batches = drawing->frame->batches.items;
     for (uint32_t i = 0; i < drawing->frame->batches.count; i++) {

@@ -9,7 +9,7 @@
 #define SHAPE_PASSES (SG_WITH(SHADOW_PASS) | SG_WITH(OUTLINE_PASS))
 
 typedef struct mesh_pass {
-    const sg_drawing *drawing;
+    const sg_draw_context *drawing;
     uint32_t features; // those that every surface gets
     const sage_mat4 *matrix;
     // What GL already has, so that neighbouring draws do not set it again.
@@ -23,7 +23,7 @@ typedef struct span {
     uint32_t first, count;
 } span;
 
-static mesh_pass begin_pass(const sg_drawing *drawing, uint32_t features, uint32_t index)
+static mesh_pass begin_pass(const sg_draw_context *drawing, uint32_t features, uint32_t index)
 {
     const sg_frame *frame = drawing->frame;
     if (!(features & SHAPE_PASSES))
@@ -59,7 +59,7 @@ static uint32_t find_features(const mesh_pass *pass, const sg_batch *batch, cons
 }
 
 // The material's program, and the game's shader in it if there is one that works.
-static sg_program find_program(const sg_drawing *drawing, const sg_material *material, uint32_t features,
+static sg_program find_program(const sg_draw_context *drawing, const sg_material *material, uint32_t features,
                                const sage_shader **game)
 {
     const sg_draw_list *list = drawing->frame->list;
@@ -74,8 +74,8 @@ static sg_program find_program(const sg_drawing *drawing, const sg_material *mat
     return sg_gpu_program(drawing->gpu, SG_SHADER_MESH, features, NULL, 0);
 }
 
-static void set_material(const sg_drawing *drawing, const sg_program *program, const sg_material *material,
-                         const GLuint textures[SG_MAP_COUNT])
+static void set_material(const sg_draw_context *drawing, const sg_program *program,
+                         const sg_material *material, const GLuint textures[SG_MAP_COUNT])
 {
     // A negative cutoff tells the shader that the material itself is blended, and a negative emission that it
     // is self-lit.
@@ -99,7 +99,7 @@ static void set_material(const sg_drawing *drawing, const sg_program *program, c
 
 static bool bind_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index)
 {
-    const sg_drawing *drawing = pass->drawing;
+    const sg_draw_context *drawing = pass->drawing;
     const sg_surface *surface = &batch->mesh->surfaces[index];
     const sg_gpu_surface uploaded = sg_gpu_surface_of(drawing->gpu, batch->model, batch->mesh, index);
     GLuint textures[SG_MAP_COUNT];
@@ -145,16 +145,16 @@ static void set_culling(mesh_pass *pass, GLenum culled)
 }
 
 // OpenGL ES 3.0 has no base instance, so the attributes move instead.
-static void point_at_instances(const sg_drawing *drawing, uint32_t first)
+static void point_at_instances(const sg_draw_context *drawing, uint32_t first)
 {
-    const size_t stride = sizeof(sg_instance), start = first * stride;
+    const size_t stride = sizeof(sg_gpu_instance), start = first * stride;
     const GLuint index = SG_FIRST_INSTANCE_ATTRIBUTE;
     glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_INSTANCES]);
-    sg_gl_attribute(index, 3, GL_FLOAT, stride, start + offsetof(sg_instance, x));
-    sg_gl_attribute(index + 1, 4, GL_UNSIGNED_BYTE, stride, start + offsetof(sg_instance, tint));
-    sg_gl_attribute(index + 2, 4, GL_FLOAT, stride, start + offsetof(sg_instance, y));
-    sg_gl_attribute(index + 3, 4, GL_FLOAT, stride, start + offsetof(sg_instance, z));
-    sg_gl_attribute(index + 4, 4, GL_FLOAT, stride, start + offsetof(sg_instance, position));
+    sg_gl_attribute(index, 3, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, x));
+    sg_gl_attribute(index + 1, 4, GL_UNSIGNED_BYTE, stride, start + offsetof(sg_gpu_instance, tint));
+    sg_gl_attribute(index + 2, 4, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, y));
+    sg_gl_attribute(index + 3, 4, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, z));
+    sg_gl_attribute(index + 4, 4, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, position));
 }
 
 static void draw_faces(mesh_pass *pass, const sg_surface *surface, GLenum culled, uint32_t count)
@@ -192,7 +192,7 @@ static bool is_blended(const sg_batch *batch, uint32_t index)
     return batch->mesh->surfaces[index].material->alpha_mode == SG_ALPHA_BLEND;
 }
 
-void sg_draw_opaque(const sg_drawing *drawing, uint32_t pass)
+void sg_draw_opaque(const sg_draw_context *drawing, uint32_t pass)
 {
     const sg_frame *frame = drawing->frame;
     mesh_pass state = begin_pass(drawing, SG_WITH_IF(pass, SHADOW_PASS), pass);
@@ -205,7 +205,7 @@ void sg_draw_opaque(const sg_drawing *drawing, uint32_t pass)
     }
 }
 
-void sg_draw_blended(const sg_drawing *drawing)
+void sg_draw_blended(const sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     if (!frame->blended.count) return;
@@ -213,10 +213,10 @@ void sg_draw_blended(const sg_drawing *drawing)
     glDepthMask(GL_FALSE);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE_MINUS_SRC_ALPHA);
-    const sg_single *singles = frame->blended.items;
+    const sg_unbatched *singles = frame->blended.items;
     const sg_ranked *order = frame->blend_order.items;
     for (uint32_t i = 0, count = 0; i < frame->blended.count; i += count) {
-        const sg_single *single = &singles[order[i].index];
+        const sg_unbatched *single = &singles[order[i].index];
         const sg_batch *batch = frame->batches.items + single->batch;
         // Neighbours can share a call only if each needs just one.
         const bool can_share =
@@ -231,11 +231,11 @@ void sg_draw_blended(const sg_drawing *drawing)
     }
 }
 
-void sg_draw_outline_masks(const sg_drawing *drawing)
+void sg_draw_outline_masks(const sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     mesh_pass state = begin_pass(drawing, SG_WITH(OUTLINE_PASS), 0);
-    const sg_single *singles = frame->outlined.items;
+    const sg_unbatched *singles = frame->outlined.items;
     for (uint32_t i = 0, count = 0; i < frame->outlined.count; i += count) {
         const sg_batch *batch = frame->batches.items + singles[i].batch;
         count = 1;

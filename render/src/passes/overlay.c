@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-static void stream(const sg_drawing *drawing, sg_array_name array, sg_buffer_name buffer, const void *items,
-                   size_t size, GLuint attributes)
+static void stream(const sg_draw_context *drawing, sg_array_name array, sg_buffer_name buffer,
+                   const void *items, size_t size, GLuint attributes)
 {
     glBindVertexArray(drawing->gpu->objects.arrays[array]);
     glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[buffer]);
@@ -15,7 +15,7 @@ static void stream(const sg_drawing *drawing, sg_array_name array, sg_buffer_nam
     }
 }
 
-static void draw_lines(const sg_drawing *drawing, const sg_draw_list *list)
+static void draw_lines(const sg_draw_context *drawing, const sg_draw_list *list)
 {
     const sage_vec4 size = {.x = (float)drawing->target.width, .y = (float)drawing->target.height};
     if (!sg_use_program(drawing, SG_SHADER_LINE, 0, size)) return;
@@ -38,7 +38,7 @@ static void upload_glyphs(sg_gpu_objects *objects, const sg_draw_list *list)
     objects->glyph_hash = list->atlas_hash;
 }
 
-static void clip_to(const sg_drawing *drawing, sage_vec2 canvas, sage_rect clip)
+static void clip_to(const sg_draw_context *drawing, sage_vec2 canvas, sage_rect clip)
 {
     const float x = (float)drawing->target.width / canvas.x, y = (float)drawing->target.height / canvas.y;
     const GLint left = (GLint)lroundf(clip.x * x), right = (GLint)lroundf((clip.x + clip.width) * x);
@@ -46,7 +46,7 @@ static void clip_to(const sg_drawing *drawing, sage_vec2 canvas, sage_rect clip)
     glScissor(left, (GLint)drawing->target.height - bottom, right - left, bottom - top);
 }
 
-static void draw_quads(const sg_drawing *drawing, const sg_draw_list *list)
+static void draw_quads(const sg_draw_context *drawing, const sg_draw_list *list)
 {
     const size_t stride = sizeof(sg_quad);
     upload_glyphs(&drawing->gpu->objects, list);
@@ -69,7 +69,7 @@ static void draw_quads(const sg_drawing *drawing, const sg_draw_list *list)
     glDisable(GL_SCISSOR_TEST);
 }
 
-void sg_draw_overlay(const sg_drawing *drawing)
+void sg_draw_overlay(const sg_draw_context *drawing)
 {
     const sg_draw_list *list = drawing->frame->list;
     if (!list) return;

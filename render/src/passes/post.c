@@ -9,13 +9,13 @@ static uint32_t halved(uint32_t size, int times)
     return ((size - 1) >> times) + 1;
 }
 
-static void read_target(const sg_drawing *drawing, sg_unit unit, sg_target_name name)
+static void read_target(const sg_draw_context *drawing, sg_unit unit, sg_target_name name)
 {
     sg_gl_bind(unit, drawing->gpu->objects.targets[name].texture);
 }
 
 // Draws one of our programs over a target that is the scene's size, halved `halvings` times.
-static bool run(const sg_drawing *drawing, sg_shader_kind kind, uint32_t features, sage_vec4 parameter,
+static bool run(const sg_draw_context *drawing, sg_shader_kind kind, uint32_t features, sage_vec4 parameter,
                 sg_target_name into, GLenum format, int halvings)
 {
     const sg_frame *frame = drawing->frame;
@@ -27,7 +27,7 @@ static bool run(const sg_drawing *drawing, sg_shader_kind kind, uint32_t feature
     return true;
 }
 
-static bool draw_outline_mask(const sg_drawing *drawing)
+static bool draw_outline_mask(const sg_draw_context *drawing)
 {
     if (!sg_gpu_bind_target(drawing->gpu, SG_TARGET_OUTLINES, GL_RGBA8, drawing->frame->width,
                             drawing->frame->height))
@@ -39,7 +39,7 @@ static bool draw_outline_mask(const sg_drawing *drawing)
     return true;
 }
 
-static bool draw_occlusion(const sg_drawing *drawing, const sage_post_processing *post)
+static bool draw_occlusion(const sg_draw_context *drawing, const sage_post_processing *post)
 {
     const sage_vec4 parameter = {.x = post->occlusion_radius, .y = post->ambient_occlusion};
     read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_SCENE);
@@ -53,7 +53,7 @@ static bool draw_occlusion(const sg_drawing *drawing, const sage_post_processing
 }
 
 // Blurs down a chain of half-size targets, then adds each to the one before it.
-static bool draw_bloom(const sg_drawing *drawing, const sage_post_processing *post)
+static bool draw_bloom(const sg_draw_context *drawing, const sage_post_processing *post)
 {
     const GLenum format = drawing->gpu->objects.light_format;
     const float threshold = format == GL_RGBA16F ? post->bloom_threshold / sage_maxf(post->exposure, 1e-3F)
@@ -83,7 +83,7 @@ static bool has_outlines(const sg_frame *frame)
 }
 
 // Over the bound picture. It takes many taps, so it keeps to where the outlined items are.
-static void draw_outlines(const sg_drawing *drawing)
+static void draw_outlines(const sg_draw_context *drawing)
 {
     const uint32_t width = drawing->frame->width, height = drawing->frame->height;
     const float pixels = drawing->frame->look.post_processing.outline_width;
@@ -110,7 +110,7 @@ typedef struct filter {
 } filter;
 
 // Those that compile, in order.
-static uint32_t list_filters(const sg_drawing *drawing, filter filters[1 + SAGE_MAX_EFFECTS])
+static uint32_t list_filters(const sg_draw_context *drawing, filter filters[1 + SAGE_MAX_EFFECTS])
 {
     const sg_draw_list *list = drawing->frame->list;
     uint32_t count = 0;
@@ -127,23 +127,23 @@ static uint32_t list_filters(const sg_drawing *drawing, filter filters[1 + SAGE_
     return count;
 }
 
-static bool is_smaller(const sg_drawing *drawing)
+static bool is_smaller(const sg_draw_context *drawing)
 {
     return drawing->frame->width != drawing->target.width || drawing->frame->height != drawing->target.height;
 }
 
 // Steps take turns on two pictures, but the last draws to the frame's target if that is the same size.
-static bool bind_output(const sg_drawing *drawing, uint32_t step, uint32_t last)
+static bool bind_output(const sg_draw_context *drawing, uint32_t step, uint32_t last)
 {
     if (step < last || is_smaller(drawing))
-        return sg_gpu_bind_target(drawing->gpu, SG_TARGET_PICTURE + step % 2, GL_RGBA8, drawing->frame->width,
+        return sg_gpu_bind_target(drawing->gpu, SG_TARGET_COLOR + step % 2, GL_RGBA8, drawing->frame->width,
                                   drawing->frame->height);
     sg_bind_framebuffer(drawing->target);
     return true;
 }
 
 // From the bound picture to the frame's target.
-static void enlarge(const sg_drawing *drawing)
+static void enlarge(const sg_draw_context *drawing)
 {
     const sg_render_target target = drawing->target;
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.framebuffer);
@@ -152,7 +152,7 @@ static void enlarge(const sg_drawing *drawing)
     sg_bind_framebuffer(target);
 }
 
-static bool finish_picture(const sg_drawing *drawing, uint32_t features, sage_vec4 parameter)
+static bool finish_image(const sg_draw_context *drawing, uint32_t features, sage_vec4 parameter)
 {
     filter filters[1 + SAGE_MAX_EFFECTS];
     const uint32_t count = list_filters(drawing, filters);
@@ -163,7 +163,7 @@ static bool finish_picture(const sg_drawing *drawing, uint32_t features, sage_ve
     if (has_outlines(drawing->frame)) draw_outlines(drawing);
     for (uint32_t i = 0; i < count; i++) {
         if (!bind_output(drawing, i + 1, count)) return false;
-        read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_PICTURE + i % 2);
+        read_target(drawing, SG_UNIT_SOURCE, SG_TARGET_COLOR + i % 2);
         glUseProgram(filters[i].program.name);
         const sage_shader *game = filters[i].game;
         if (game)
@@ -175,7 +175,7 @@ static bool finish_picture(const sg_drawing *drawing, uint32_t features, sage_ve
     return true;
 }
 
-bool sg_post_process(const sg_drawing *drawing)
+bool sg_post_process(const sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     const sage_post_processing *post = &frame->look.post_processing;
@@ -188,5 +188,5 @@ bool sg_post_process(const sg_drawing *drawing)
 
     const uint32_t features = SG_WITH_IF(occlusion, OCCLUSION) | SG_WITH_IF(bloom, BLOOM) |
                               SG_WITH_IF(drawing->gpu->objects.light_format != GL_RGBA16F, EIGHT_BITS);
-    return finish_picture(drawing, features, (sage_vec4){.x = post->bloom / SG_BLOOM_LEVELS});
+    return finish_image(drawing, features, (sage_vec4){.x = post->bloom / SG_BLOOM_LEVELS});
 }

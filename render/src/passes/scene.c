@@ -6,7 +6,7 @@ static void upload_block(GLuint buffer, const void *block, size_t size)
     glBufferData(GL_UNIFORM_BUFFER, (GLsizeiptr)size, block, GL_STREAM_DRAW);
 }
 
-static bool draw_shadows(const sg_drawing *drawing)
+static bool draw_shadows(const sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     for (uint32_t i = 0; i < frame->cascade_count; i++) {
@@ -20,7 +20,7 @@ static bool draw_shadows(const sg_drawing *drawing)
 }
 
 // After the opaque meshes, so that it is worked out only where it shows.
-static void draw_sky(const sg_drawing *drawing)
+static void draw_sky(const sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     const sage_environment *environment = &frame->look.environment;
@@ -32,7 +32,7 @@ static void draw_sky(const sg_drawing *drawing)
     if (sg_use_program(drawing, SG_SHADER_SKY, features, (sage_vec4){0})) sg_draw_screen(drawing);
 }
 
-static void resolve_samples(const sg_drawing *drawing)
+static void resolve_samples(const sg_draw_context *drawing)
 {
     const GLint width = (GLint)drawing->frame->width, height = (GLint)drawing->frame->height;
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawing->gpu->objects.targets[SG_TARGET_SCENE].framebuffer);
@@ -40,7 +40,7 @@ static void resolve_samples(const sg_drawing *drawing)
                       GL_NEAREST);
 }
 
-bool sg_draw_scene(sg_drawing *drawing)
+bool sg_draw_scene(sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     const sg_gpu_objects *objects = &drawing->gpu->objects;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-void sg_reset_state(const sg_drawing *drawing)
+void sg_reset_state(const sg_draw_context *drawing)
 {
     static const GLenum capabilities[] = {
         GL_BLEND,        GL_CULL_FACE,          GL_DEPTH_TEST,          GL_SCISSOR_TEST,
@@ -30,7 +30,8 @@ void sg_reset_state(const sg_drawing *drawing)
     sg_gl_bind(SG_UNIT_DEPTH, objects->depth);
 }
 
-bool sg_use_program(const sg_drawing *drawing, sg_shader_kind kind, uint32_t features, sage_vec4 parameter)
+bool sg_use_program(const sg_draw_context *drawing, sg_shader_kind kind, uint32_t features,
+                    sage_vec4 parameter)
 {
     const sg_program program = sg_gpu_program(drawing->gpu, kind, features, NULL, 0);
     if (!program.name) return false;
@@ -40,7 +41,7 @@ bool sg_use_program(const sg_drawing *drawing, sg_shader_kind kind, uint32_t fea
     return true;
 }
 
-void sg_draw_screen(const sg_drawing *drawing)
+void sg_draw_screen(const sg_draw_context *drawing)
 {
     glBindVertexArray(drawing->gpu->objects.arrays[SG_ARRAY_EMPTY]);
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -53,7 +54,7 @@ void sg_bind_framebuffer(sg_render_target target)
     glViewport(0, 0, (GLsizei)target.width, (GLsizei)target.height);
 }
 
-void sg_draw_game_passes(const sg_drawing *drawing, sage_pass_stage stage, sg_render_target into)
+void sg_draw_game_passes(const sg_draw_context *drawing, sage_pass_stage stage, sg_render_target into)
 {
     const sg_frame *frame = drawing->frame;
     sage_pass_info info = {.eye = sg_xyz(frame->block.eye),

@@ -12,13 +12,13 @@
 #define SELDOM __attribute__((noinline))
 #define ALWAYS inline __attribute__((always_inline))
 
-_Static_assert(sizeof(sg_instance) == sizeof(sg_place) &&
-                   offsetof(sg_instance, glow) == offsetof(sg_place, glow),
+_Static_assert(sizeof(sg_gpu_instance) == sizeof(sg_view_instance) &&
+                   offsetof(sg_gpu_instance, glow) == offsetof(sg_view_instance, glow),
                "a place is copied as an instance");
 
-static bool in_lod_range(const sg_frame *frame, const sg_view_item *item, const sg_place *place)
+static bool in_lod_range(const sg_frame *frame, const sg_view_item *item, const sg_view_instance *instance)
 {
-    const float distance = sage_vec3_distance(place->position, sg_xyz(frame->block.eye));
+    const float distance = sage_vec3_distance(instance->position, sg_xyz(frame->block.eye));
     return distance >= item->lod_near && (item->lod_far == 0 || distance < item->lod_far);
 }
 
@@ -63,7 +63,7 @@ static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sg_view_it
 static SELDOM bool grow_batch(sg_frame *frame, sg_batch *batch)
 {
     const size_t capacity = batch->capacity ? (size_t)batch->capacity * 2 : 1;
-    sg_instance *grown = sage_reallocate(frame->allocator, NULL, capacity, SG_MAX_PASSES * sizeof *grown);
+    sg_gpu_instance *grown = sage_reallocate(frame->allocator, NULL, capacity, SG_MAX_PASSES * sizeof *grown);
     if (!grown) return false;
     for (size_t pass = 0; batch->instances && pass < SG_MAX_PASSES; pass++)
         memcpy(grown + pass * capacity, batch->instances + pass * batch->capacity,
@@ -94,12 +94,13 @@ static bool join_batch(sg_frame *frame, sg_batch *batch, const sg_view_item *ite
     return true;
 }
 
-static bool add_single(sg_frame *frame, sg_singles *list, const sg_batch *batch, sg_instance instance,
-                       uint32_t tint)
+static bool add_unbatched(sg_frame *frame, sg_unbatched_list *list, const sg_batch *batch,
+                          sg_gpu_instance gpu_instance, uint32_t tint)
 {
     if (!SG_RESERVE_MORE(frame->allocator, *list, 1)) return false;
-    instance.tint = tint;
-    SG_PUSH(*list) = (sg_single){instance, (uint32_t)(batch - frame->batches.items), (tint & 255) != 255};
+    gpu_instance.tint = tint;
+    SG_PUSH(*list) =
+        (sg_unbatched){gpu_instance, (uint32_t)(batch - frame->batches.items), (tint & 255) != 255};
     return true;
 }
 
@@ -115,26 +116,26 @@ static void widen_outlined_area(sg_frame *frame, sg_box world)
             frame->outlined_area = (sage_bounds){{0, 0, 0}, {1, 1, 0}};
             return;
         }
-        const sg_lanes place = clip / clip[3] / 2 + 0.5F;
+        const sg_lanes screen = clip / clip[3] / 2 + 0.5F;
         frame->outlined_area =
-            sage_bounds_add_point(frame->outlined_area, (sage_vec3){place[0], place[1], 0});
+            sage_bounds_add_point(frame->outlined_area, (sage_vec3){screen[0], screen[1], 0});
     }
 }
 
-static inline void add_to_passes(sg_batch *batch, uint32_t passes, const void *instance)
+static inline void add_to_passes(sg_batch *batch, uint32_t passes, const void *gpu_instance)
 {
     for (; passes; passes &= passes - 1) {
         const size_t pass = (size_t)__builtin_ctz(passes);
-        memcpy(&batch->instances[pass * batch->capacity + batch->counts[pass]++], instance,
-               sizeof(sg_instance));
+        memcpy(&batch->instances[pass * batch->capacity + batch->counts[pass]++], gpu_instance,
+               sizeof(sg_gpu_instance));
     }
 }
 
 // For any item, by its box.
 static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, const sg_view_item *item,
-                         const sg_place *place)
+                         const sg_view_instance *instance)
 {
-    if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item, place)) return true;
+    if ((item->lod_near > 0 || item->lod_far > 0) && !in_lod_range(frame, item, instance)) return true;
 
     sg_box local = {sg_lanes_load(&batch->center), sg_lanes_load(&batch->extent)};
     sage_vec2 pose = {0, 0};
@@ -144,39 +145,39 @@ static bool add_to_batch(sg_frame *frame, sg_culler *cull, sg_batch *batch, cons
         if (!sg_frame_pose(frame, item, batch, &pose, &posed)) return false;
         local = sg_box_of(posed);
     }
-    const uint32_t tint = place->tint ? place->tint : OPAQUE_WHITE;
+    const uint32_t tint = instance->tint ? instance->tint : OPAQUE_WHITE;
     const bool faded = (tint & 255) != 255;
     float depth = 0;
-    const sg_box world = sg_box_move(local, place);
+    const sg_box world = sg_box_move(local, instance);
     uint32_t passes = sg_cull_box(cull, world, !item->no_shadow, &depth);
     if (!passes) {
         frame->poses.count = poses_before;
         return true;
     }
 
-    const sg_instance instance = {place->x, tint,   place->y,        place->glow,
-                                  place->z, pose.x, place->position, pose.y};
+    const sg_gpu_instance gpu_instance = {instance->x, tint,   instance->y,        instance->glow,
+                                          instance->z, pose.x, instance->position, pose.y};
     if (passes & SG_CAMERA_PASS) {
         batch->nearest = sage_minf(depth, batch->nearest);
         if (item->outline) widen_outlined_area(frame, world);
-        if (item->outline && !add_single(frame, &frame->outlined, batch, instance, item->outline))
+        if (item->outline && !add_unbatched(frame, &frame->outlined, batch, gpu_instance, item->outline))
             return false;
         if ((faded || batch->has_blend) &&
             !(sg_rank_add(&frame->blend_order, frame->allocator, -depth, (uint32_t)frame->blended.count) &&
-              add_single(frame, &frame->blended, batch, instance, tint)))
+              add_unbatched(frame, &frame->blended, batch, gpu_instance, tint)))
             return false;
         frame->drawn += faded;
         if (faded) passes &= ~(uint32_t)SG_CAMERA_PASS;
     }
     batch->has_faded |= faded;
-    add_to_passes(batch, passes, &instance);
+    add_to_passes(batch, passes, &gpu_instance);
     return true;
 }
 
-static uint32_t style_key(const sg_place *place)
+static uint32_t style_key(const sg_view_instance *instance)
 {
     _Static_assert(SG_STYLE_NO_SHADOW == 1, "the one flag that has no bearing on the batch");
-    return place->style >> 1;
+    return instance->style >> 1;
 }
 
 // Lets the later items of this style join the batch without being read.
@@ -188,19 +189,21 @@ static bool note_plain_style(sg_frame *frame, uint32_t key, uint32_t batch)
     return true;
 }
 
-static SELDOM bool add_item(sg_frame *frame, sg_culler *cull, const sg_view_item *item, const sg_place *place)
+static SELDOM bool add_item(sg_frame *frame, sg_culler *cull, const sg_view_item *item,
+                            const sg_view_instance *instance)
 {
-    const uint32_t index = find_batch(frame, item, place->style & SG_STYLE_MIRRORED);
+    const uint32_t index = find_batch(frame, item, instance->style & SG_STYLE_MIRRORED);
     if (index == SG_NOT_IN_TABLE) return false;
     sg_batch *batch = frame->batches.items + index;
-    const bool plain = batch->plain && !(place->style & SG_STYLE_SPECIAL);
-    return join_batch(frame, batch, item) && (!plain || note_plain_style(frame, style_key(place), index)) &&
-           add_to_batch(frame, cull, batch, item, place);
+    const bool plain = batch->plain && !(instance->style & SG_STYLE_SPECIAL);
+    return join_batch(frame, batch, item) &&
+           (!plain || note_plain_style(frame, style_key(instance), index)) &&
+           add_to_batch(frame, cull, batch, item, instance);
 }
 
 // Some items in a row, and what culling has found out about them.
 typedef struct block {
-    const sg_place *places;
+    const sg_view_instance *instances;
     size_t count;
     uint32_t all;           // the passes of every item, unless SG_PASSES_UNSURE
     uint32_t passes[BLOCK]; // if it is
@@ -213,37 +216,38 @@ static ALWAYS size_t add_plain(sg_frame *frame, const block *run, uint32_t all, 
     sg_batch *const batches = frame->batches.items;
     const uint32_t *const known = frame->plain_batches.items;
     const size_t known_count = frame->plain_batches.count;
-    const sg_place *const places = run->places;
+    const sg_view_instance *const instances = run->instances;
     const size_t end = run->count;
     const float depth = run->depth;
     for (size_t i = first; i < end; i++) {
-        const uint32_t key = style_key(&places[i]), passes = all == SG_PASSES_UNSURE ? run->passes[i] : all;
-        sg_fetch_ahead(&places[i], 2 * sizeof *places * BLOCK);
+        const uint32_t key = style_key(&instances[i]),
+                       passes = all == SG_PASSES_UNSURE ? run->passes[i] : all;
+        sg_fetch_ahead(&instances[i], 2 * sizeof *instances * BLOCK);
         if (key >= known_count || !known[key] || passes & SG_PASSES_UNSURE) return i;
         sg_batch *batch = &batches[known[key] - 1];
         if (batch->members == batch->capacity) return i;
         batch->members++;
         if (passes & SG_CAMERA_PASS) {
             if (depth < batch->nearest) batch->nearest = depth;
-            sg_instance *instance = &batch->instances[batch->counts[0]++];
-            sg_fetch_ahead(instance, BLOCK / 2 * sizeof *instance);
-            memcpy(instance, &places[i], sizeof *instance);
+            sg_gpu_instance *gpu_instance = &batch->instances[batch->counts[0]++];
+            sg_fetch_ahead(gpu_instance, BLOCK / 2 * sizeof *gpu_instance);
+            memcpy(gpu_instance, &instances[i], sizeof *gpu_instance);
         }
-        add_to_passes(batch, passes & ~(uint32_t)SG_CAMERA_PASS, &places[i]);
+        add_to_passes(batch, passes & ~(uint32_t)SG_CAMERA_PASS, &instances[i]);
     }
     return end;
 }
 
-static bool add_block(sg_frame *frame, sg_culler *cull, const sg_view_item *items, const sg_place *places,
-                      size_t count)
+static bool add_block(sg_frame *frame, sg_culler *cull, const sg_view_item *items,
+                      const sg_view_instance *instances, size_t count)
 {
     block run;
-    run.places = places;
+    run.instances = instances;
     run.count = count;
-    run.all = sg_cull_block(cull, places, count, &run.depth);
+    run.all = sg_cull_block(cull, instances, count, &run.depth);
     if (run.all == SG_PASSES_UNSURE) {
         const size_t fours = count / 4 * 4;
-        sg_cull_spheres(cull, places, fours, run.passes);
+        sg_cull_spheres(cull, instances, fours, run.passes);
         for (size_t i = fours; i < count; i++) run.passes[i] = SG_PASSES_UNSURE;
     }
     for (size_t i = 0; i < count; i++) {
@@ -255,17 +259,17 @@ static bool add_block(sg_frame *frame, sg_culler *cull, const sg_view_item *item
         } else {
             i = add_plain(frame, &run, 0, i);
         }
-        if (i < count && !add_item(frame, cull, &items[i], &places[i])) return false;
+        if (i < count && !add_item(frame, cull, &items[i], &instances[i])) return false;
     }
     return true;
 }
 
-static bool add_items(sg_frame *frame, sg_culler *cull, const sg_view_item *items, const sg_place *places,
-                      size_t count)
+static bool add_items(sg_frame *frame, sg_culler *cull, const sg_view_item *items,
+                      const sg_view_instance *instances, size_t count)
 {
     frame->plain_batches.count = 0; // each list numbers its own meshes
     for (size_t i = 0; i < count; i += BLOCK)
-        if (!add_block(frame, cull, items + i, places + i, count - i < BLOCK ? count - i : BLOCK))
+        if (!add_block(frame, cull, items + i, instances + i, count - i < BLOCK ? count - i : BLOCK))
             return false;
     return true;
 }
@@ -287,8 +291,8 @@ bool sg_frame_batch(sg_frame *frame)
     const sg_render_view *view = frame->view;
     sg_culler cull;
     sg_culler_start(&cull, frame);
-    if (!add_items(frame, &cull, view->statics, view->static_places, view->static_count) ||
-        !add_items(frame, &cull, view->nodes, view->node_places, view->node_count))
+    if (!add_items(frame, &cull, view->statics, view->static_instances, view->static_count) ||
+        !add_items(frame, &cull, view->nodes, view->node_instances, view->node_count))
         return false;
     frame->first_caster = sg_culler_first_caster(&cull);
 

@@ -14,7 +14,7 @@ static sage_vec2 enclose(const sg_frame_block *block, float from, float to)
     return (sage_vec2){depth, hypotf(to - depth, to * corner)};
 }
 
-void sg_frame_place_cascades(sg_frame *frame)
+void sg_frame_fit_cascades(sg_frame *frame)
 {
     sg_frame_block *block = &frame->block;
     const float distance =

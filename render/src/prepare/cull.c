@@ -32,11 +32,11 @@ static sg_lanes column(const sage_vec3 *from)
     return (sg_lanes)((sg_lane_bits)sg_lanes_load(from) & (sg_lane_bits){-1, -1, -1, 0});
 }
 
-sg_box sg_box_move(sg_box local, const sg_place *place)
+sg_box sg_box_move(sg_box local, const sg_view_instance *instance)
 {
-    const sg_lanes x = column(&place->x), y = column(&place->y), z = column(&place->z);
+    const sg_lanes x = column(&instance->x), y = column(&instance->y), z = column(&instance->z);
     const sg_lanes center = local.center, extent = local.extent;
-    return (sg_box){x * center[0] + y * center[1] + z * center[2] + column(&place->position),
+    return (sg_box){x * center[0] + y * center[1] + z * center[2] + column(&instance->position),
                     sg_lanes_abs(x) * extent[0] + sg_lanes_abs(y) * extent[1] + sg_lanes_abs(z) * extent[2]};
 }
 
@@ -142,14 +142,14 @@ uint32_t sg_cull_box(sg_culler *cull, sg_box world, bool casts, float *depth)
     return cascades | is_seen(cull, sides, along);
 }
 
-uint32_t sg_cull_block(const sg_culler *cull, const sg_place *places, size_t count, float *depth)
+uint32_t sg_cull_block(const sg_culler *cull, const sg_view_instance *instances, size_t count, float *depth)
 {
     // The last lane is the reach.
-    sg_lanes low = sg_lanes_load(&places->position), high = low;
+    sg_lanes low = sg_lanes_load(&instances->position), high = low;
     for (size_t i = 1; i < count; i++) {
         // In this order, a NaN cannot wipe out the bounds so far.
-        low = sg_lanes_min(sg_lanes_load(&places[i].position), low);
-        high = sg_lanes_max(sg_lanes_load(&places[i].position), high);
+        low = sg_lanes_min(sg_lanes_load(&instances[i].position), low);
+        high = sg_lanes_max(sg_lanes_load(&instances[i].position), high);
     }
     const sg_box world = {(low + high) / 2, (high - low) / 2 + high[3]};
     sg_box sides = project(world, &cull->sides), along = project(world, &cull->axes);
@@ -169,7 +169,7 @@ static sg_lanes above(const sg_lanes_square *four, const sg_plane *plane)
 }
 
 // `outside` is how far each centre is beyond the pass's nearest side.
-static sg_lane_bits judge(sg_lanes outside, sg_lanes radius, int32_t pass)
+static sg_lane_bits classify(sg_lanes outside, sg_lanes radius, int32_t pass)
 {
     return ((outside < 0) & pass) | (~(sg_lanes_abs(outside) > radius) & SG_PASSES_UNSURE);
 }
@@ -181,7 +181,8 @@ static inline sg_lanes outside_cascade(sg_lanes x, sg_lanes y, sg_lanes z, const
            cascade->radius;
 }
 
-static sg_lane_bits find_cascades(sg_culler *cull, const sg_lanes_square *four, const sg_place places[4])
+static sg_lane_bits find_cascades(sg_culler *cull, const sg_lanes_square *four,
+                                  const sg_view_instance instances[4])
 {
     const sg_lanes x = above(four, &cull->sun[0]), y = above(four, &cull->sun[1]),
                    z = above(four, &cull->sun[2]);
@@ -189,20 +190,21 @@ static sg_lane_bits find_cascades(sg_culler *cull, const sg_lanes_square *four, 
     // Most of a large world is beyond the last cascade.
     if (!sg_lanes_mask(outside_cascade(x, y, z, &cull->all_cascades) <= four->w)) return bits;
     for (uint32_t i = 0; i < cull->cascade_count; i++)
-        bits |= judge(outside_cascade(x, y, z, &cull->cascades[i]), four->w, 2 << i);
-    const sg_lane_bits styles = {(int32_t)places[0].style, (int32_t)places[1].style, (int32_t)places[2].style,
-                                 (int32_t)places[3].style};
+        bits |= classify(outside_cascade(x, y, z, &cull->cascades[i]), four->w, 2 << i);
+    const sg_lane_bits styles = {(int32_t)instances[0].style, (int32_t)instances[1].style,
+                                 (int32_t)instances[2].style, (int32_t)instances[3].style};
     bits &= (styles & SG_STYLE_NO_SHADOW) == 0;
     const sg_lane_bits sure = (bits > 0) & (bits < SG_PASSES_UNSURE) & ((styles & SG_STYLE_SPECIAL) == 0);
     cull->sunward = sg_lanes_max(sg_lanes_choose(sure, four->w - z, cull->sunward), cull->sunward);
     return bits;
 }
 
-void sg_cull_spheres(sg_culler *cull, const sg_place *places, size_t count, uint32_t *restrict passes)
+void sg_cull_spheres(sg_culler *cull, const sg_view_instance *instances, size_t count,
+                     uint32_t *restrict passes)
 {
     const sg_lanes near = sg_lanes_of(cull->near), far = sg_lanes_of(cull->far);
     for (size_t i = 0; i < count; i += 4) {
-        const sg_place *at = &places[i];
+        const sg_view_instance *at = &instances[i];
         const sg_lanes_square four =
             sg_lanes_gather(&at[0].position, &at[1].position, &at[2].position, &at[3].position);
         const sg_lanes depth = above(&four, &cull->depth);
@@ -211,8 +213,8 @@ void sg_cull_spheres(sg_culler *cull, const sg_place *places, size_t count, uint
             const sg_lanes half = depth * cull->slope[side] + cull->margin[side];
             outside = sg_lanes_max(sg_lanes_abs(above(&four, &cull->across[side])) - half, outside);
         }
-        sg_lane_bits bits = judge(outside, four.w, SG_CAMERA_PASS);
-        if (cull->cascade_count) bits |= find_cascades(cull, &four, &places[i]);
+        sg_lane_bits bits = classify(outside, four.w, SG_CAMERA_PASS);
+        if (cull->cascade_count) bits |= find_cascades(cull, &four, &instances[i]);
         memcpy(&passes[i], &bits, sizeof bits);
     }
 }

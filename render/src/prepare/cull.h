@@ -48,16 +48,17 @@ typedef struct sg_box {
 } sg_box;
 
 sg_box sg_box_of(sage_bounds bounds);
-sg_box sg_box_move(sg_box local, const sg_place *place);
+sg_box sg_box_move(sg_box local, const sg_view_instance *instance);
 
 void sg_culler_start(sg_culler *cull, const sg_frame *frame);
 // A box with a NaN is in no pass.
 uint32_t sg_cull_box(sg_culler *cull, sg_box world, bool casts, float *depth);
 // The passes that see every one of the places, if no pass sees only some, or else SG_PASSES_UNSURE. A block
 // near a cascade is unsure. No place is nearer than `depth`.
-uint32_t sg_cull_block(const sg_culler *cull, const sg_place *places, size_t count, float *depth);
+uint32_t sg_cull_block(const sg_culler *cull, const sg_view_instance *instances, size_t count, float *depth);
 // `count` is a multiple of four. A sphere with a NaN, or on the edge of any pass, is SG_PASSES_UNSURE.
-void sg_cull_spheres(sg_culler *cull, const sg_place *places, size_t count, uint32_t *restrict passes);
+void sg_cull_spheres(sg_culler *cull, const sg_view_instance *instances, size_t count,
+                     uint32_t *restrict passes);
 // The least z, in the sun's axes, of what casts a shadow.
 float sg_culler_first_caster(const sg_culler *cull);
 

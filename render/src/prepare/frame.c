@@ -115,7 +115,7 @@ sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_bud
     apply_look(frame);
     if (!sg_frame_gather_lights(frame))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the frame's lights");
-    sg_frame_place_cascades(frame);
+    sg_frame_fit_cascades(frame);
     if (!sg_frame_batch(frame))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory to draw %zu meshes",
                               view->static_count + view->node_count);

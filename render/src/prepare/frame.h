@@ -54,8 +54,8 @@ typedef struct sg_light_block {
     sg_packed_light lights[SG_MAX_VISIBLE_LIGHTS];
 } sg_light_block;
 
-// An sg_place, whose last two spare words only posed meshes read.
-typedef struct sg_instance {
+// An sg_view_instance, whose last two spare words only posed meshes read.
+typedef struct sg_gpu_instance {
     sage_vec3 x;
     uint32_t tint;
     sage_vec3 y;
@@ -64,11 +64,11 @@ typedef struct sg_instance {
     float joints; // the first texel in the frame's poses
     sage_vec3 position;
     float weights; // likewise
-} sg_instance;
+} sg_gpu_instance;
 
 // The items that share a mesh, a winding and whether they are skinned.
 typedef struct sg_batch {
-    sg_instance *instances; // `capacity` for each pass
+    sg_gpu_instance *instances; // `capacity` for each pass
     uint32_t capacity;
     uint32_t members; // this frame, before culling
     uint32_t counts[SG_MAX_PASSES];
@@ -84,12 +84,12 @@ typedef struct sg_batch {
 } sg_batch;
 
 // An item that is drawn out of its batch, because it is blended or outlined.
-typedef struct sg_single {
-    sg_instance instance;
+typedef struct sg_unbatched {
+    sg_gpu_instance instance;
     uint32_t batch;
     bool faded; // by its tint, so that its opaque surfaces blend too
-} sg_single;
-typedef SG_ARRAY(sg_single) sg_singles;
+} sg_unbatched;
+typedef SG_ARRAY(sg_unbatched) sg_unbatched_list;
 
 typedef struct sg_ranked {
     uint32_t key, index;
@@ -127,7 +127,7 @@ typedef struct sg_frame {
     SG_ARRAY(sg_batch) batches;
     SG_ARRAY(uint32_t) plain_batches; // by style, less its lowest flag: a batch plus one, or zero
     sg_ranking order;                 // batches in use, nearest first
-    sg_singles blended, outlined;
+    sg_unbatched_list blended, outlined;
     sg_ranking blend_order; // farthest first
     sg_ranking light_order; // nearest first
     SG_ARRAY(sage_vec4) poses;
@@ -154,13 +154,13 @@ void sg_frame_free(sg_frame *frame);
 
 // The steps of sg_frame_prepare, in order. Those with a result fail only for lack of memory.
 bool sg_frame_gather_lights(sg_frame *frame);
-void sg_frame_place_cascades(sg_frame *frame);
+void sg_frame_fit_cascades(sg_frame *frame);
 bool sg_frame_batch(sg_frame *frame);
 void sg_frame_finish_cascades(sg_frame *frame);
 
-// Adds the item's joints and weights to the frame's poses, at the texels `places` x and y, and widens `box`,
-// which starts as the mesh's, to hold the posed mesh.
-bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *places,
+// Adds the item's joints and weights to the frame's poses, at the texels `texels_at` x and y, and widens
+// `box`, which starts as the mesh's, to hold the posed mesh.
+bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *texels_at,
                    sage_bounds *box);
 
 // Adds an sg_ranked. sg_rank_sort then puts the least first, keeping the order of ties.

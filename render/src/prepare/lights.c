@@ -36,9 +36,9 @@ static float range(const sage_light *light)
     return light->range > 0 ? light->range : sqrtf(brightest / FAINTEST_LIGHT);
 }
 
-static int cell(float place)
+static int cell(float coordinate)
 {
-    return (int)sage_clampf(place, 0, SG_LIGHT_CELLS - 1);
+    return (int)sage_clampf(coordinate, 0, SG_LIGHT_CELLS - 1);
 }
 
 // False if the light reaches nothing in view.

@@ -58,12 +58,12 @@ static bool add_joints(sg_frame *frame, const sg_view_item *item, const sg_skin 
     return true;
 }
 
-bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *places,
+bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *texels_at,
                    sage_bounds *box)
 {
-    places->y = (float)frame->poses.count;
+    texels_at->y = (float)frame->poses.count;
     if (batch->mesh->morph_count && !add_weights(frame, item, batch, box)) return false;
-    places->x = (float)frame->poses.count;
+    texels_at->x = (float)frame->poses.count;
     const sg_skin *skin = sg_item_skin(item);
     return !skin || add_joints(frame, item, skin, box);
 }

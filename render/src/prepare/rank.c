@@ -20,10 +20,10 @@ bool sg_rank_sort(sg_ranking *list, const sage_allocator *allocator)
     if (!SG_RESERVE_MORE(allocator, *list, count)) return false;
     sg_ranked *from = list->items, *to = from + count;
     for (uint32_t shift = 0; shift < 32; shift += 8) {
-        uint32_t places[257] = {0};
-        for (uint32_t i = 0; i < count; i++) places[(from[i].key >> shift & 255) + 1]++;
-        for (uint32_t i = 1; i < 256; i++) places[i] += places[i - 1];
-        for (uint32_t i = 0; i < count; i++) to[places[from[i].key >> shift & 255]++] = from[i];
+        uint32_t offsets[257] = {0};
+        for (uint32_t i = 0; i < count; i++) offsets[(from[i].key >> shift & 255) + 1]++;
+        for (uint32_t i = 1; i < 256; i++) offsets[i] += offsets[i - 1];
+        for (uint32_t i = 0; i < count; i++) to[offsets[from[i].key >> shift & 255]++] = from[i];
         sg_ranked *sorted = to;
         to = from;
         from = sorted;

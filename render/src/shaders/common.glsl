@@ -47,10 +47,10 @@ float random(ivec3 cell)
 }
 
 // Smooth, from 0 to 1, with a bump to each unit.
-float noise(vec2 place)
+float noise(vec2 coords)
 {
-    ivec3 cell = ivec3(floor(place), 0);
-    vec2 t = smoothstep(0.0, 1.0, fract(place));
+    ivec3 cell = ivec3(floor(coords), 0);
+    vec2 t = smoothstep(0.0, 1.0, fract(coords));
     return mix(mix(random(cell), random(cell + ivec3(1, 0, 0)), t.x),
                mix(random(cell + ivec3(0, 1, 0)), random(cell + ivec3(1, 1, 0)), t.x), t.y);
 }

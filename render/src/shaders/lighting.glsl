@@ -45,10 +45,10 @@ vec3 sky_light(Surface s)
 #ifdef SHADOWS
 uniform sampler2DArrayShadow shadow_maps;
 
-float shadow_tap(vec4 place, vec2 texels)
+float shadow_tap(vec4 coords, vec2 texels)
 {
-    place.xy += texels * frame.cascade_texels.w;
-    return texture(shadow_maps, place);
+    coords.xy += texels * frame.cascade_texels.w;
+    return texture(shadow_maps, coords);
 }
 
 // `normal` is the geometry's. Stepping out along it keeps a surface from shadowing itself.
@@ -68,13 +68,13 @@ float sun_visibility(vec3 position, vec3 normal, float depth)
     vec4 lifted = vec4(position + (normal * (slope * FILTER_RADIUS) + frame.to_sun.xyz) * texel, 1.0);
     vec4 mapped = layer < 0.5 ? frame.shadow_matrices[0] * lifted
                   : layer < 1.5 ? frame.shadow_matrices[1] * lifted : frame.shadow_matrices[2] * lifted;
-    vec4 place = vec4(mapped.xy * 0.5 + 0.5, layer, mapped.z * 0.5 + 0.5);
+    vec4 coords = vec4(mapped.xy * 0.5 + 0.5, layer, mapped.z * 0.5 + 0.5);
 #ifdef SOFT_SHADOWS
     float lit = 0.0;
     for (float y = -1.0; y <= 1.0; y++)
-        for (float x = -1.0; x <= 1.0; x++) lit += shadow_tap(place, vec2(x, y)) / 9.0;
+        for (float x = -1.0; x <= 1.0; x++) lit += shadow_tap(coords, vec2(x, y)) / 9.0;
 #else
-    float lit = shadow_tap(place, vec2(0.0));
+    float lit = shadow_tap(coords, vec2(0.0));
 #endif
     return mix(lit, 1.0, saturated(depth / frame.cascade_ends.z * 8.0 - 7.0));
 }
@@ -105,9 +105,9 @@ vec3 one_light(Surface s, int index)
 
 vec3 local_lights(Surface s, float depth)
 {
-    vec3 place = vec3(gl_FragCoord.xy * frame.resolution.zw * 32.0,
+    vec3 coords = vec3(gl_FragCoord.xy * frame.resolution.zw * 32.0,
                       log2(max(depth, 1e-3)) * frame.depth_range.z + frame.depth_range.w);
-    ivec3 cell = ivec3(clamp(place, 0.0, 31.0));
+    ivec3 cell = ivec3(clamp(coords, 0.0, 31.0));
     uvec4 words = columns[cell.x] & rows[cell.y] & slices[cell.z];
     vec3 sum = vec3(0.0);
     for (int first = 0; words != uvec4(0u);) {

@@ -6,7 +6,7 @@ layout(location = 4) in vec2 in_uv1;
 layout(location = 5) in vec4 in_color;
 layout(location = 6) in vec4 in_joints;
 layout(location = 7) in vec4 in_weights;
-// An sg_instance.
+// An sg_gpu_instance.
 layout(location = 8) in vec3 instance_x;
 layout(location = 9) in vec4 instance_tint;
 layout(location = 10) in vec4 instance_y;

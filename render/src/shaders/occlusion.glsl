@@ -12,8 +12,8 @@ ivec2 inside(ivec2 pixel)
 vec3 view_position(ivec2 pixel)
 {
     float depth = view_depth(texelFetch(scene_depth, inside(pixel), 0).r);
-    vec2 place = ((vec2(pixel) + 0.5) * frame.resolution.zw * 2.0 - 1.0) * vec2(frame.right.w, frame.up.w);
-    return vec3(place * mix(depth, 1.0, frame.forward.w), depth);
+    vec2 coords = ((vec2(pixel) + 0.5) * frame.resolution.zw * 2.0 - 1.0) * vec2(frame.right.w, frame.up.w);
+    return vec3(coords * mix(depth, 1.0, frame.forward.w), depth);
 }
 
 // Toward whichever neighbour lies on the same surface.

@@ -1,4 +1,4 @@
-in vec2 v_place, v_uv;
+in vec2 v_local, v_uv;
 flat in vec4 v_shape, v_color;
 flat in float v_fill;
 out vec4 out_color;
@@ -6,7 +6,7 @@ uniform sampler2D source, glyphs;
 
 void main()
 {
-    vec2 corner = abs(v_place) - v_shape.xy + v_shape.z;
+    vec2 corner = abs(v_local) - v_shape.xy + v_shape.z;
     float outside = length(max(corner, 0.0)) + min(max(corner.x, corner.y), 0.0) - v_shape.z;
     float coverage = saturated(0.5 - outside);
     if (v_shape.w > 0.0) coverage -= saturated(0.5 - outside - v_shape.w);

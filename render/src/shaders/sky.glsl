@@ -5,9 +5,9 @@ out vec4 out_color;
 // A flat layer overhead, drifting.
 vec3 with_clouds(vec3 color, vec3 direction)
 {
-    vec2 place = direction.xz / (max(direction.y, 0.0) + 0.18) * 1.6 + seconds * vec2(0.012, 0.005);
-    float density = 0.52 * noise(place) + 0.26 * noise(place * 2.1 + 7.0) + 0.14 * noise(place * 4.7 + 3.0) +
-                    0.08 * noise(place * 10.3);
+    vec2 coords = direction.xz / (max(direction.y, 0.0) + 0.18) * 1.6 + seconds * vec2(0.012, 0.005);
+    float density = 0.52 * noise(coords) + 0.26 * noise(coords * 2.1 + 7.0) + 0.14 * noise(coords * 4.7 + 3.0) +
+                    0.08 * noise(coords * 10.3);
     float depth = density - mix(0.75, 0.2, frame.zenith.w);
     vec3 lit = frame.horizon.rgb * 0.75 + luminance(frame.sunlight.rgb) * 0.08 + frame.sunlight.rgb * 0.07;
     vec3 cloud = lit * mix(1.0, 0.78, saturated(depth * 3.0));
@@ -18,9 +18,9 @@ vec3 with_clouds(vec3 color, vec3 direction)
 #ifdef STARS
 float star(vec3 direction)
 {
-    vec3 place = direction * 110.0;
-    float chance = random(ivec3(floor(place)));
-    float spot = saturated(1.0 - length(fract(place) - 0.5) * 3.2);
+    vec3 coords = direction * 110.0;
+    float chance = random(ivec3(floor(coords)));
+    float spot = saturated(1.0 - length(fract(coords) - 0.5) * 3.2);
     return square(saturated(chance * 12.0 - 11.0)) * spot * 4.0 * smoothstep(0.0, 0.25, direction.y);
 }
 #endif
@@ -29,8 +29,8 @@ void main()
 {
     // An orthographic view's rays are parallel, so it borrows a lens for its sky.
     vec2 lens = vec2(frame.right.w, frame.up.w) / (frame.forward.w > 0.0 ? 2.0 * frame.up.w : 1.0);
-    vec2 place = (v_uv * 2.0 - 1.0) * lens;
-    vec3 direction = normalize(frame.forward.xyz + frame.right.xyz * place.x + frame.up.xyz * place.y);
+    vec2 coords = (v_uv * 2.0 - 1.0) * lens;
+    vec3 direction = normalize(frame.forward.xyz + frame.right.xyz * coords.x + frame.up.xyz * coords.y);
     vec3 color = sky_gradient(direction.y, 0.0);
 
     float from_sun = 1.0 - dot(direction, frame.to_sun.xyz);

@@ -79,7 +79,7 @@ int stage_open(void **state)
         .look = &s->look,
         .lights = s->lights,
         .nodes = s->view_items,
-        .node_places = s->places,
+        .node_instances = s->instances,
         .canvas = s->canvas,
     };
     return 0;
@@ -218,8 +218,8 @@ void stage_place_items(stage *s)
         const stage_item *each = &s->items[i];
         const uint32_t number = (uint32_t)((const stage_mesh *)each->item.model - s->meshes);
         s->view_items[i] = each->item;
-        sg_place_set_look(&s->places[i], &each->item, number, each->tint, each->glow);
-        sg_place_set_matrix(&s->places[i], &each->item, &each->matrix);
+        sg_view_instance_set_appearance(&s->instances[i], &each->item, number, each->tint, each->glow);
+        sg_view_instance_set_matrix(&s->instances[i], &each->item, &each->matrix);
     }
 }
 

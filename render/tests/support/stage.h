@@ -47,7 +47,7 @@ typedef struct stage {
     sage_light lights[200];
     stage_item items[STAGE_MAX_ITEMS];
     sg_view_item view_items[STAGE_MAX_ITEMS];
-    sg_place places[STAGE_MAX_ITEMS];
+    sg_view_instance instances[STAGE_MAX_ITEMS];
     stage_mesh meshes[8];
     size_t mesh_count;
     uint8_t pixels[STAGE_SIZE * STAGE_SIZE * 4];

@@ -31,7 +31,7 @@ enum {
 
 // An item's matrix to the world, by columns, with other things in place of its constant last row. For most
 // items a renderer reads only this, and hands it to the GPU as it is.
-typedef struct sg_place {
+typedef struct sg_view_instance {
     sage_vec3 x;
     uint32_t tint; // 0xRRGGBBAA in sRGB
     sage_vec3 y;
@@ -40,11 +40,11 @@ typedef struct sg_place {
     uint32_t style;
     sage_vec3 position;
     float reach; // the mesh at rest is no farther than this from `position`
-} sg_place;
+} sg_view_instance;
 
-static inline sage_mat4 sg_place_matrix(const sg_place *place)
+static inline sage_mat4 sg_view_instance_matrix(const sg_view_instance *instance)
 {
-    const sage_vec3 x = place->x, y = place->y, z = place->z, at = place->position;
+    const sage_vec3 x = instance->x, y = instance->y, z = instance->z, at = instance->position;
     return (sage_mat4){{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, at.x, at.y, at.z, 1}};
 }
 
@@ -55,18 +55,19 @@ static inline sage_vec3 sg_mesh_span(const sage_mesh *mesh)
     return (sage_vec3){sage_maxf(-low.x, high.x), sage_maxf(-low.y, high.y), sage_maxf(-low.z, high.z)};
 }
 
-static inline void sg_place_set_matrix(sg_place *place, const sg_view_item *item, const sage_mat4 *matrix)
+static inline void sg_view_instance_set_matrix(sg_view_instance *instance, const sg_view_item *item,
+                                               const sage_mat4 *matrix)
 {
     const float *m = matrix->m;
     const sage_vec3 x = {m[0], m[1], m[2]}, y = {m[4], m[5], m[6]}, z = {m[8], m[9], m[10]};
     const sage_vec3 lengths = {sage_vec3_length(x), sage_vec3_length(y), sage_vec3_length(z)};
-    place->x = x;
-    place->y = y;
-    place->z = z;
-    place->position = (sage_vec3){m[12], m[13], m[14]};
-    place->reach = sage_vec3_dot(lengths, sg_mesh_span(&item->model->meshes[item->mesh]));
-    place->style &= ~(uint32_t)SG_STYLE_MIRRORED;
-    if (sage_vec3_dot(x, sage_vec3_cross(y, z)) < 0) place->style |= SG_STYLE_MIRRORED;
+    instance->x = x;
+    instance->y = y;
+    instance->z = z;
+    instance->position = (sage_vec3){m[12], m[13], m[14]};
+    instance->reach = sage_vec3_dot(lengths, sg_mesh_span(&item->model->meshes[item->mesh]));
+    instance->style &= ~(uint32_t)SG_STYLE_MIRRORED;
+    if (sage_vec3_dot(x, sage_vec3_cross(y, z)) < 0) instance->style |= SG_STYLE_MIRRORED;
 }
 
 // The skin that an item is drawn with, or NULL.
@@ -76,15 +77,15 @@ static inline const sg_skin *sg_item_skin(const sg_view_item *item)
 }
 
 // Sets all that does not follow from the matrix.
-static inline void sg_place_set_look(sg_place *place, const sg_view_item *item, uint32_t mesh_number,
-                                     uint32_t tint, float glow)
+static inline void sg_view_instance_set_appearance(sg_view_instance *instance, const sg_view_item *item,
+                                                   uint32_t mesh_number, uint32_t tint, float glow)
 {
     const bool special =
         (tint & 255) != 255 || item->outline || item->lod_near + item->lod_far > 0 || sg_item_skin(item);
-    place->tint = tint;
-    place->glow = glow;
-    place->style = mesh_number << SG_STYLE_FLAG_BITS | (place->style & SG_STYLE_MIRRORED) |
-                   (special ? SG_STYLE_SPECIAL : 0U) | (item->no_shadow ? SG_STYLE_NO_SHADOW : 0U);
+    instance->tint = tint;
+    instance->glow = glow;
+    instance->style = mesh_number << SG_STYLE_FLAG_BITS | (instance->style & SG_STYLE_MIRRORED) |
+                      (special ? SG_STYLE_SPECIAL : 0U) | (item->no_shadow ? SG_STYLE_NO_SHADOW : 0U);
 }
 
 typedef struct sg_render_view {
@@ -95,13 +96,13 @@ typedef struct sg_render_view {
 
     // The scene's meshes. They change only when `statics_serial` does.
     const sg_view_item *statics;
-    const sg_place *static_places;
+    const sg_view_instance *static_instances;
     size_t static_count;
     uint64_t statics_serial;
 
     // The meshes of visible nodes, between the last two steps.
     const sg_view_item *nodes;
-    const sg_place *node_places;
+    const sg_view_instance *node_instances;
     size_t node_count;
     size_t moved_count; // nodes whose matrix was worked out in this frame
 

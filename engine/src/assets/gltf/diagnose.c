@@ -8,7 +8,7 @@
 
 // Places in a glTF, where "*" is every item of a list or object.
 typedef struct rule {
-    const char *place;
+    const char *location;
     const char *list; // that the number there is an index into
     size_t numbers;   // or how many numbers must be there
 } rule;
@@ -53,7 +53,7 @@ typedef struct search {
     sg_gltf *loader;
     const json_t *root;
     const rule *rule;
-    char place[160];
+    char location[160];
 } search;
 
 static bool holds_numbers(const json_t *list, size_t count)
@@ -68,20 +68,20 @@ static bool check_value(search *at, const json_t *value, const json_t *owner)
 {
     if (!at->rule->list)
         return holds_numbers(value, at->rule->numbers) ||
-               sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a list of %zu numbers", at->place + 1,
-                            at->rule->numbers);
+               sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a list of %zu numbers",
+                            at->location + 1, at->rule->numbers);
     const json_t *holder = at->root;
     if (strcmp(at->rule->list, "lights") == 0)
         holder = json_object_get(json_object_get(at->root, "extensions"), "KHR_lights_punctual");
-    if (strcmp(at->rule->place, "animations/*/channels/*/sampler") == 0) holder = owner;
+    if (strcmp(at->rule->location, "animations/*/channels/*/sampler") == 0) holder = owner;
     const size_t count = json_array_size(json_object_get(holder, at->rule->list));
     const double index = json_number_value(value);
     if (!json_is_number(value) || index != floor(index))
-        return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a whole number", at->place + 1);
+        return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be a whole number", at->location + 1);
     return (index >= 0 && index < (double)count) ||
            sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT,
-                        "%s is %.15g, which is out of range: there are %zu %s", at->place + 1, index, count,
-                        at->rule->list);
+                        "%s is %.15g, which is out of range: there are %zu %s", at->location + 1, index,
+                        count, at->rule->list);
 }
 
 static bool walk(search *at, json_t *value, const json_t *owner, const char *rest, size_t length)
@@ -90,19 +90,19 @@ static bool walk(search *at, json_t *value, const json_t *owner, const char *res
     const size_t segment = strcspn(rest, "/");
     const char *next = rest + segment + (rest[segment] == '/');
     const bool every = rest[0] == '*';
-    char *end = at->place + length;
-    const size_t room = sizeof at->place - length;
+    char *end = at->location + length;
+    const size_t room = sizeof at->location - length;
     for (size_t i = 0; every && i < json_array_size(value); i++) {
         json_t *item = json_array_get(value, i);
         snprintf(end, room, "[%zu]", i);
-        if (!walk(at, item, owner ? owner : item, next, strlen(at->place))) return false;
+        if (!walk(at, item, owner ? owner : item, next, strlen(at->location))) return false;
     }
     for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member)) {
         const char *key = json_object_iter_key(member);
         if (every ? strcmp(key, "extras") == 0 : strlen(key) != segment || memcmp(key, rest, segment) != 0)
             continue;
         snprintf(end, room, ".%s", key);
-        if (!walk(at, json_object_iter_value(member), owner, next, strlen(at->place))) return false;
+        if (!walk(at, json_object_iter_value(member), owner, next, strlen(at->location))) return false;
     }
     return true;
 }
@@ -135,7 +135,7 @@ static bool check_required(search *at, const json_t *object, const char *key, si
     for (size_t i = 0; i < SAGE_COUNT(required); i++)
         if (required[i].depth == depth && strcmp(key, required[i].holder) == 0 &&
             !json_object_get(object, required[i].key))
-            return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s has no \"%s\"", at->place + 1,
+            return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s has no \"%s\"", at->location + 1,
                                 required[i].key);
     return true;
 }
@@ -143,7 +143,7 @@ static bool check_required(search *at, const json_t *object, const char *key, si
 static bool must_be(search *at, const char *kind)
 {
     return sg_gltf_fail(at->loader, SAGE_ERROR_CORRUPT, "%s must be %s",
-                        at->place[0] ? at->place + 1 : "the JSON", kind);
+                        at->location[0] ? at->location + 1 : "the JSON", kind);
 }
 
 // `value` is an object under `key`, or in a list there, and `depth` keys down.
@@ -151,21 +151,21 @@ static bool check_types(search *at, json_t *value, const char *key, size_t depth
 {
     if (!json_is_object(value)) return must_be(at, "an object");
     if (!check_required(at, value, key, depth)) return false;
-    const size_t length = strlen(at->place);
+    const size_t length = strlen(at->location);
     const char *name;
     json_t *member;
     json_object_foreach (value, name, member) {
         if (strcmp(name, "extras") == 0) continue;
-        snprintf(at->place + length, sizeof at->place - length, ".%s", name);
+        snprintf(at->location + length, sizeof at->location - length, ".%s", name);
         const bool holds_objects =
             is_among(lists_of_objects, name) || (depth == 0 && strcmp(name, "nodes") == 0);
         if ((holds_objects || is_among(lists, name)) && !json_is_array(member)) return must_be(at, "a list");
         if (is_among(texts, name) && !json_is_string(member)) return must_be(at, "a string");
         if ((json_is_object(member) || is_among(objects, name)) && !check_types(at, member, name, depth + 1))
             return false;
-        const size_t end = strlen(at->place);
+        const size_t end = strlen(at->location);
         for (size_t i = 0; holds_objects && i < json_array_size(member); i++) {
-            snprintf(at->place + end, sizeof at->place - end, "[%zu]", i);
+            snprintf(at->location + end, sizeof at->location - end, "[%zu]", i);
             if (!check_types(at, json_array_get(member, i), name, depth + 1)) return false;
         }
     }
@@ -208,7 +208,7 @@ static bool check_rules(sg_gltf *loader, json_t *root)
 {
     for (size_t i = 0; i < SAGE_COUNT(rules); i++) {
         search at = {.loader = loader, .root = root, .rule = &rules[i]};
-        if (!walk(&at, root, NULL, rules[i].place, 0)) return false;
+        if (!walk(&at, root, NULL, rules[i].location, 0)) return false;
     }
     return true;
 }
@@ -238,7 +238,7 @@ static bool names_an_index(const char *json, const char *end)
     const size_t length = (size_t)(end - start);
     if (length == 4 && memcmp(start, "name", 4) == 0) return false; // by far the commonest
     for (size_t i = 0; i < SAGE_COUNT(rules); i++) {
-        const char *slash = strrchr(rules[i].place, '/'), *key = slash ? slash + 1 : rules[i].place;
+        const char *slash = strrchr(rules[i].location, '/'), *key = slash ? slash + 1 : rules[i].location;
         if (rules[i].list && strlen(key) == length && memcmp(key, start, length) == 0) return true;
     }
     return false;

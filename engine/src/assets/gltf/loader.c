@@ -24,14 +24,14 @@ bool sg_gltf_fail(sg_gltf *loader, sage_status status, const char *format, ...)
     return false;
 }
 
-static void *take(sg_gltf *loader, sg_stash *stash, const sage_allocator *allocator, size_t count,
+static void *take(sg_gltf *loader, sg_arena *arena, const sage_allocator *allocator, size_t count,
                   size_t size)
 {
-    if (stash->size > SAGE_MAX_MODEL_SIZE || count > (SAGE_MAX_MODEL_SIZE - stash->size) / size) {
+    if (arena->size > SAGE_MAX_MODEL_SIZE || count > (SAGE_MAX_MODEL_SIZE - arena->size) / size) {
         sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it unpacks to more than the limit of 2 GiB");
         return NULL;
     }
-    void *memory = sg_stash_allocate(stash, allocator, count, size);
+    void *memory = sg_arena_allocate(arena, allocator, count, size);
     if (!memory) sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
     return memory;
 }
@@ -39,7 +39,7 @@ static void *take(sg_gltf *loader, sg_stash *stash, const sage_allocator *alloca
 void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size)
 {
     loader->work += count * size / sizeof(float);
-    return take(loader, &loader->model->stash, &loader->model->allocator, count, size);
+    return take(loader, &loader->model->arena, &loader->model->allocator, count, size);
 }
 
 void *sg_gltf_scratch(sg_gltf *loader, size_t count, size_t size)
@@ -142,7 +142,7 @@ void sg_gltf_destroy(sg_gltf *loader)
     for (size_t i = 0; i < loader->link_count; i++) sg_read_close(loader->source, &loader->links[i].read);
     sg_read_close(loader->source, &loader->file);
     if (loader->model) sage_model_release(&loader->model->view);
-    sg_stash_free(&loader->scratch, &loader->source->allocator);
+    sg_arena_free(&loader->scratch, &loader->source->allocator);
     sage_free(&loader->source->allocator, loader);
 }
 

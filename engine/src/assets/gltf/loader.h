@@ -21,7 +21,7 @@ typedef struct sg_gltf_link {
 struct sg_gltf {
     sg_file_source *source;
     sg_model *model;
-    sg_stash scratch; // cgltf's memory, and the tables below
+    sg_arena scratch; // cgltf's memory, and the tables below
     sage_error error;
 
     size_t stage, cursor; // the next item of the stage

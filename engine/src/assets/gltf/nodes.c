@@ -2,28 +2,28 @@
 
 #include <string.h>
 
-static uint32_t place_in_file(const sg_gltf *loader, const cgltf_node *node)
+static uint32_t index_in_file(const sg_gltf *loader, const cgltf_node *node)
 {
     return (uint32_t)(node - loader->data->nodes);
 }
 
-static bool fail_at(sg_gltf *loader, uint32_t place, sage_status status, const char *cause)
+static bool fail_at(sg_gltf *loader, uint32_t file_index, sage_status status, const char *cause)
 {
-    const char *name = sg_gltf_name(loader, loader->data->nodes[place].name, "node", place);
+    const char *name = sg_gltf_name(loader, loader->data->nodes[file_index].name, "node", file_index);
     return name && sg_gltf_fail(loader, status, "node \"%s\" %s", name, cause);
 }
 
 static bool add_tree(sg_gltf *loader, const cgltf_node *source, uint32_t parent, uint32_t depth,
                      uint32_t *count)
 {
-    const uint32_t place = place_in_file(loader, source);
-    if (loader->node_of[place] != SAGE_NO_INDEX) return true;
+    const uint32_t file_index = index_in_file(loader, source);
+    if (loader->node_of[file_index] != SAGE_NO_INDEX) return true;
     _Static_assert(SAGE_MAX_MODEL_DEPTH == 1024, "the message below states the limit");
     if (depth == SAGE_MAX_MODEL_DEPTH)
-        return fail_at(loader, place, SAGE_ERROR_LIMIT, "is nested deeper than the limit of 1024");
+        return fail_at(loader, file_index, SAGE_ERROR_LIMIT, "is nested deeper than the limit of 1024");
     const uint32_t index = (*count)++;
-    loader->node_of[place] = index;
-    loader->file_order[index] = place;
+    loader->node_of[file_index] = index;
+    loader->file_order[index] = file_index;
     for (size_t i = 0; i < source->children_count; i++)
         if (!add_tree(loader, source->children[i], index, depth + 1, count)) return false;
     loader->nodes[index].parent = parent;
@@ -51,7 +51,7 @@ bool sg_gltf_order_nodes(sg_gltf *loader)
         // No root reaches it, so going up for long enough ends on the cycle itself.
         const cgltf_node *node = &data->nodes[i];
         for (size_t step = 0; step < data->nodes_count; step++) node = node->parent;
-        return fail_at(loader, place_in_file(loader, node), SAGE_ERROR_CORRUPT,
+        return fail_at(loader, index_in_file(loader, node), SAGE_ERROR_CORRUPT,
                        "is its own ancestor: the nodes form a cycle");
     }
     return true;
@@ -66,10 +66,11 @@ static bool read_transform(sg_gltf *loader, const cgltf_node *source, sage_model
         local.m[15] = 1;
         node->local = sage_mat4_decompose(&local);
     } else {
-        const float *at = source->translation, *turn = source->rotation, *size = source->scale;
-        node->local = (sage_transform){{at[0], at[1], at[2]},
-                                       sage_quat_normalize((sage_quat){turn[0], turn[1], turn[2], turn[3]}),
-                                       {size[0], size[1], size[2]}};
+        const float *at = source->translation, *rotation = source->rotation, *size = source->scale;
+        node->local = (sage_transform){
+            {at[0], at[1], at[2]},
+            sage_quat_normalize((sage_quat){rotation[0], rotation[1], rotation[2], rotation[3]}),
+            {size[0], size[1], size[2]}};
         local = sage_transform_matrix(&node->local);
     }
     node->world =
@@ -165,10 +166,10 @@ bool sg_gltf_read_extras(sg_gltf *loader, cgltf_extras extras, const char **json
 
 bool sg_gltf_build_node(sg_gltf *loader, size_t index)
 {
-    const uint32_t place = loader->file_order[index];
-    const cgltf_node *source = &loader->data->nodes[place];
+    const uint32_t file_index = loader->file_order[index];
+    const cgltf_node *source = &loader->data->nodes[file_index];
     sage_model_node *node = &loader->nodes[index];
-    node->name = sg_gltf_name(loader, source->name, "node", place);
+    node->name = sg_gltf_name(loader, source->name, "node", file_index);
     return node->name && read_transform(loader, source, node) &&
            (!source->mesh || read_mesh(loader, source, node)) &&
            (!source->light || read_light(loader, source->light, node)) &&

@@ -68,7 +68,7 @@ static bool hide_gpu_instancing(sg_gltf *loader)
         while (next + 1 < size && (unsigned char)loader->json[next] <= ' ') next++;
         if (loader->json[next] != ':') continue;
         if (!copy &&
-            !(copy = sg_stash_copy(&loader->scratch, &loader->source->allocator, loader->json, size)))
+            !(copy = sg_arena_copy(&loader->scratch, &loader->source->allocator, loader->json, size)))
             return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
         copy[at + 1] = '_';
     }

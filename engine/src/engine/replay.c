@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static void end_tape(sage_engine *engine, sage_tape_mode mode)
+static void end_recording_or_replay(sage_engine *engine, sage_tape_mode mode)
 {
     if (engine->replay) {
         sage_replay_destroy(engine->replay);
@@ -24,7 +24,7 @@ sage_status sage_engine_stop_tape(sage_engine *engine)
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED,
                                "a recording or replay cannot end inside an event callback");
     }
-    end_tape(engine, SAGE_TAPE_IDLE);
+    end_recording_or_replay(engine, SAGE_TAPE_IDLE);
     return SAGE_OK;
 }
 
@@ -81,7 +81,7 @@ static void finish(sage_engine *engine, sage_tape_mode mode, const sage_event_ty
     }
     sg_levels_cancel_activation(engine);
     sg_engine_drain(engine);
-    end_tape(engine, mode);
+    end_recording_or_replay(engine, mode);
 }
 
 // Ends the replay with a failure.
@@ -115,20 +115,20 @@ static void fetch_level(sage_engine *engine)
     if (status) fail(engine, &engine->error);
 }
 
-sg_turn sg_tape_turn(sage_engine *engine)
+sg_step_result sg_engine_replay_step(sage_engine *engine)
 {
-    if (engine->levels->next.level) return SG_TURN_IDLE;
+    if (engine->levels->next.level) return SG_STEP_IDLE;
     const sage_replay_result result = sage_replay_step(engine->replay);
     follow_replay(engine);
     switch (result) {
     case SAGE_REPLAY_STEPPED:
         sg_engine_note_outcome(engine, SAGE_OK, NULL);
         sg_rewind_follow_replay(&engine->rewind, false);
-        return SG_TURN_STEPPED;
+        return SG_STEP_RAN;
     case SAGE_REPLAY_NEEDS_LEVEL: fetch_level(engine); break;
     case SAGE_REPLAY_FINISHED: finish(engine, SAGE_TAPE_FINISHED, &sage_replay_finished, NULL); break;
     case SAGE_REPLAY_FAILED: fail(engine, sage_bus_error(engine->bus)); break;
-    case SAGE_REPLAY_RESTORED: sg_rewind_follow_replay(&engine->rewind, true); return SG_TURN_REWOUND;
+    case SAGE_REPLAY_RESTORED: sg_rewind_follow_replay(&engine->rewind, true); return SG_STEP_REWOUND;
     }
-    return SG_TURN_IDLE;
+    return SG_STEP_IDLE;
 }

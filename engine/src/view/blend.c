@@ -9,9 +9,9 @@ static sg_lanes tail_of(const sage_transform *transform)
     return sg_lanes_load((const char *)transform + sizeof *transform - sizeof(sg_lanes));
 }
 
-static sg_lanes blend_tail(const sg_turning *turn, float t)
+static sg_lanes blend_tail(const sg_pending_blend *pending, float t)
 {
-    return tail_of(turn->from) + (tail_of(turn->to) - tail_of(turn->from)) * t;
+    return tail_of(pending->from) + (tail_of(pending->to) - tail_of(pending->from)) * t;
 }
 
 static void put(sage_vec3 *column, sg_lanes value)
@@ -20,16 +20,17 @@ static void put(sage_vec3 *column, sg_lanes value)
     memcpy(column, &merged, sizeof merged);
 }
 
-static inline void put_columns(const sg_turning four[4], size_t offset, sg_lanes x, sg_lanes y, sg_lanes z)
+static inline void put_columns(const sg_pending_blend four[4], size_t offset, sg_lanes x, sg_lanes y,
+                               sg_lanes z)
 {
     const sg_lanes_square columns = sg_lanes_transpose(x, y, z, z);
-    put((sage_vec3 *)(void *)((char *)four[0].place + offset), columns.x);
-    put((sage_vec3 *)(void *)((char *)four[1].place + offset), columns.y);
-    put((sage_vec3 *)(void *)((char *)four[2].place + offset), columns.z);
-    put((sage_vec3 *)(void *)((char *)four[3].place + offset), columns.w);
+    put((sage_vec3 *)(void *)((char *)four[0].instance + offset), columns.x);
+    put((sage_vec3 *)(void *)((char *)four[1].instance + offset), columns.y);
+    put((sage_vec3 *)(void *)((char *)four[2].instance + offset), columns.z);
+    put((sage_vec3 *)(void *)((char *)four[3].instance + offset), columns.w);
 }
 
-static void turn_four(const sg_turning four[4], float t)
+static void blend_four(const sg_pending_blend four[4], float t)
 {
     const sg_lanes_square a = sg_lanes_gather(&four[0].from->rotation, &four[1].from->rotation,
                                               &four[2].from->rotation, &four[3].from->rotation);
@@ -51,19 +52,19 @@ static void turn_four(const sg_turning four[4], float t)
     const sg_lanes xx = q.x * x, yy = q.y * y, zz = q.z * z;
     const sg_lanes xy = q.x * y, xz = q.x * z, yz = q.y * z;
     const sg_lanes wx = q.w * x, wy = q.w * y, wz = q.w * z;
-    put_columns(four, offsetof(sg_place, x), (1 - yy - zz) * sx, (xy + wz) * sx, (xz - wy) * sx);
-    put_columns(four, offsetof(sg_place, y), (xy - wz) * sy, (1 - xx - zz) * sy, (yz + wx) * sy);
-    put_columns(four, offsetof(sg_place, z), (xz + wy) * sz, (yz - wx) * sz, (1 - xx - yy) * sz);
+    put_columns(four, offsetof(sg_view_instance, x), (1 - yy - zz) * sx, (xy + wz) * sx, (xz - wy) * sx);
+    put_columns(four, offsetof(sg_view_instance, y), (xy - wz) * sy, (1 - xx - zz) * sy, (yz + wx) * sy);
+    put_columns(four, offsetof(sg_view_instance, z), (xz + wy) * sz, (yz - wx) * sz, (1 - xx - yy) * sz);
     for (int i = 0; i < 4; i++) {
-        sg_place *place = four[i].place;
-        place->style = (place->style & ~(uint32_t)SG_STYLE_MIRRORED) | (uint32_t)mirrored[i];
-        place->reach = reach[i];
+        sg_view_instance *instance = four[i].instance;
+        instance->style = (instance->style & ~(uint32_t)SG_STYLE_MIRRORED) | (uint32_t)mirrored[i];
+        instance->reach = reach[i];
     }
 }
 
-void sg_turn_places(sg_turning turns[SG_MAX_TURNINGS], size_t count, float blend)
+void sg_blend_instances(sg_pending_blend pending[SG_MAX_PENDING_BLENDS], size_t count, float blend)
 {
     // The last is done again to fill its four.
-    for (; count % 4; count++) turns[count] = turns[count - 1];
-    for (size_t i = 0; i < count; i += 4) turn_four(&turns[i], blend);
+    for (; count % 4; count++) pending[count] = pending[count - 1];
+    for (size_t i = 0; i < count; i += 4) blend_four(&pending[i], blend);
 }

@@ -1,51 +1,51 @@
-#include "view/trails.h"
+#include "view/node_cache.h"
 
 #include "world/world.h"
 
 #include <sage/core.h>
 
-typedef struct remembering {
+typedef struct store_job {
     sg_view *view;
     const sage_allocator *allocator;
-} remembering;
+} store_job;
 
-static void remember_run(void *user, const sage_id *ids, void *states, size_t count)
+static void store_run(void *user, const sage_id *ids, void *states, size_t count)
 {
-    const remembering *job = user;
+    const store_job *job = user;
     sg_view *view = job->view;
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
         const size_t slot = sg_id_slot(ids[i]);
-        if (SG_RESERVE_ZEROED(job->allocator, view->trails, slot + 1))
-            sg_trail_remember(view->trails.items + slot, ids[i], &nodes[i]);
+        if (SG_RESERVE_ZEROED(job->allocator, view->node_caches, slot + 1))
+            sg_node_cache_store(view->node_caches.items + slot, ids[i], &nodes[i]);
     }
 }
 
-void sg_trails_clear(sg_view *view)
+void sg_node_caches_clear(sg_view *view)
 {
-    sg_trail *trails = view->trails.items;
-    for (size_t i = 0; i < view->trails.capacity; i++) trails[i].id = 0;
+    sg_node_cache *node_caches = view->node_caches.items;
+    for (size_t i = 0; i < view->node_caches.capacity; i++) node_caches[i].id = 0;
 }
 
-void sg_trails_notice_restore(sg_view *view, const sage_sim *sim)
+void sg_node_caches_check_restore(sg_view *view, const sage_sim *sim)
 {
-    if (view->restores != sage_sim_restore_count(sim)) sg_trails_clear(view);
+    if (view->restores != sage_sim_restore_count(sim)) sg_node_caches_clear(view);
     view->restores = sage_sim_restore_count(sim);
 }
 
 void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *allocator)
 {
     if (!sim) return;
-    sg_trails_notice_restore(view, sim);
-    sg_sim_visit(sim, &sage_node, remember_run, &(remembering){view, allocator});
+    sg_node_caches_check_restore(view, sim);
+    sg_sim_visit(sim, &sage_node, store_run, &(store_job){view, allocator});
 }
 
 sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
 {
-    const sg_trail *past =
-        sg_id_slot(id) < view->trails.capacity ? view->trails.items + sg_id_slot(id) : NULL;
-    if (!past || past->id != id || !past->item) return NULL;
-    sg_view_item *first = view->items.items + (past->item & ~SG_NOT_PLAIN) - 1;
+    const sg_node_cache *cache =
+        sg_id_slot(id) < view->node_caches.capacity ? view->node_caches.items + sg_id_slot(id) : NULL;
+    if (!cache || cache->id != id || !cache->item) return NULL;
+    sg_view_item *first = view->items.items + (cache->item & ~SG_NOT_PLAIN) - 1;
     const sg_view_item *end = view->items.items + view->items.count;
     for (*count = 0; first + *count < end && first[*count].entity == id;) ++*count;
     return first;
@@ -58,9 +58,10 @@ static sage_transform drawn(const sg_view *view, sage_entity entity, float blend
     if (!node) return sage_transform_identity();
     sage_transform local = sg_node_local(node);
     const size_t slot = sg_id_slot(entity.id);
-    if (slot < view->trails.capacity && view->restores == sage_sim_restore_count(entity.sim)) {
-        const sg_trail *past = view->trails.items + slot;
-        if (sg_trail_has_past(past, entity.id, node)) local = sg_blend(&past->previous, node, blend_by);
+    if (slot < view->node_caches.capacity && view->restores == sage_sim_restore_count(entity.sim)) {
+        const sg_node_cache *cache = view->node_caches.items + slot;
+        if (sg_node_cache_can_blend(cache, entity.id, node))
+            local = sg_blend(&cache->previous, node, blend_by);
         local.rotation = sage_quat_normalize(local.rotation);
     }
     const bool held = entity.id == view->held;

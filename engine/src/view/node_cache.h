@@ -1,6 +1,6 @@
 // What the view remembers of each node from frame to frame.
-#ifndef SG_TRAILS_H
-#define SG_TRAILS_H
+#ifndef SG_NODE_CACHE_H
+#define SG_NODE_CACHE_H
 
 #include "view/view.h"
 
@@ -17,33 +17,33 @@ enum { SG_DRAWN_POSITION = 1, SG_DRAWN_BASIS = 2, SG_DRAWN_ALL = 3 };
 _Static_assert(offsetof(sage_node_state, tint) == sizeof(sage_transform), "a node starts with a transform");
 
 // The run of a node's state between its transform and its mesh.
-typedef struct sg_looks {
+typedef struct sg_appearance {
     uint32_t tint, outline;
     float glow;
     bool hidden, no_shadow;
     uint16_t teleports;
-} sg_looks;
+} sg_appearance;
 
-_Static_assert(sizeof(sg_looks) == sizeof(sg_lanes) &&
+_Static_assert(sizeof(sg_appearance) == sizeof(sg_lanes) &&
                    offsetof(sage_node_state, teleports) ==
-                       sizeof(sage_transform) + offsetof(sg_looks, teleports) &&
+                       sizeof(sage_transform) + offsetof(sg_appearance, teleports) &&
                    offsetof(sage_node_state, first_child) ==
                        offsetof(sage_node_state, parent) + sizeof(sage_id) &&
                    SAGE_MESH_KEY_SIZE == 2 * sizeof(sg_lanes),
                "a node is compared in runs of 16 bytes");
 
 // What the view knows of a node. Every frame reads every node's, so it is small.
-typedef struct sg_trail {
-    sage_transform previous; // before the latest step
-    sg_looks looks;          // as last drawn, except that `teleports` goes with `previous`
+typedef struct sg_node_cache {
+    sage_transform previous;  // before the latest step
+    sg_appearance appearance; // as last drawn, except that `teleports` goes with `previous`
     sage_id id, parent;
     uint32_t item;      // its first, plus one, if the last picture showed it
     uint32_t drawn : 2; // SG_DRAWN_ flags
     uint32_t mesh : 30; // an index in the mesh source, if it has an item
-} sg_trail;
+} sg_node_cache;
 
 // The SG_DRAWN_ flags for the parts of the transform that the node still has.
-static inline uint32_t sg_trail_unchanged(const sage_node_state *node, const sage_transform *transform)
+static inline uint32_t sg_unchanged_parts(const sage_node_state *node, const sage_transform *transform)
 {
     const size_t last = sizeof *transform - sizeof(sg_lanes);
     const sg_lane_bits position = sg_lanes_same(node, transform);
@@ -54,19 +54,20 @@ static inline uint32_t sg_trail_unchanged(const sage_node_state *node, const sag
 }
 
 // Whether the node came from `previous` by moving, and not by a spawn, teleport, restore or new parent.
-static inline bool sg_trail_has_past(const sg_trail *past, sage_id id, const sage_node_state *node)
+static inline bool sg_node_cache_can_blend(const sg_node_cache *cache, sage_id id,
+                                           const sage_node_state *node)
 {
-    return past->id == id && past->looks.teleports == node->teleports && past->parent == node->parent;
+    return cache->id == id && cache->appearance.teleports == node->teleports && cache->parent == node->parent;
 }
 
-static inline void sg_trail_remember(sg_trail *past, sage_id id, const sage_node_state *node)
+static inline void sg_node_cache_store(sg_node_cache *cache, sage_id id, const sage_node_state *node)
 {
-    if (past->id != id || past->parent != node->parent) past->item = past->drawn = 0;
-    if (past->drawn) past->drawn &= sg_trail_unchanged(node, &past->previous) & SG_DRAWN_ALL;
-    past->id = id;
-    past->parent = node->parent;
-    memcpy(&past->previous, node, sizeof past->previous);
-    past->looks.teleports = node->teleports;
+    if (cache->id != id || cache->parent != node->parent) cache->item = cache->drawn = 0;
+    if (cache->drawn) cache->drawn &= sg_unchanged_parts(node, &cache->previous) & SG_DRAWN_ALL;
+    cache->id = id;
+    cache->parent = node->parent;
+    memcpy(&cache->previous, node, sizeof cache->previous);
+    cache->appearance.teleports = node->teleports;
 }
 
 // The rotation is left at whatever length the blend gives it.
@@ -81,8 +82,8 @@ static inline sage_transform sg_blend(const sage_transform *from, const sage_nod
     };
 }
 
-void sg_trails_clear(sg_view *view);
+void sg_node_caches_clear(sg_view *view);
 // Clears them if there has been one: ids come back after a restore, and by then their items may be others'.
-void sg_trails_notice_restore(sg_view *view, const sage_sim *sim);
+void sg_node_caches_check_restore(sg_view *view, const sage_sim *sim);
 
 #endif

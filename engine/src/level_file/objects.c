@@ -16,8 +16,8 @@ SAGE_GAME(sg_level_file_game, SAGE_CLASSES(&sg_level_node_class, &LevelBody, &Le
 typedef struct job {
     sg_level_file *file;
     const json_t *at;
-    const sg_thing *thing;
-    const sg_makeup *makeup;
+    const sg_object *object;
+    const sg_object_contents *contents;
     uint32_t owner;
     sage_mat4 matrix; // inside that owner
     sage_transform pose;
@@ -37,20 +37,20 @@ static bool fit(job *work, const sage_mat4 *matrix, sage_shape *shape)
             return sg_level_fail(work->file, work->at, SAGE_ERROR_LIMIT,
                                  "its position or scale is past the limit of physics, which is %g",
                                  (double)SAGE_MAX_PHYSICS_VALUE);
-    return sg_level_fit(work->file, work->at, work->thing->has_shape ? work->thing->shape : SAGE_SHAPE_BOX,
-                        work->makeup->parts, work->makeup->part_count, matrix, shape);
+    return sg_level_fit(work->file, work->at, work->object->has_shape ? work->object->shape : SAGE_SHAPE_BOX,
+                        work->contents->parts, work->contents->part_count, matrix, shape);
 }
 
 static bool begin_entity(job *work, const sage_class *entity_class)
 {
     sg_level_file *file = work->file;
     char name[SAGE_NAME_SIZE] = {0};
-    sg_text_copy(name, sizeof name, work->thing->name);
+    sg_text_copy(name, sizeof name, work->object->name);
     sg_draft_begin(file, entity_class);
     // A spawn point gives no size, so the class's own stays.
     const bool scaled =
-        !work->makeup->spawn_point || sage_vec3_distance(work->pose.scale, (sage_vec3){1, 1, 1}) > 0;
-    const bool named = !work->makeup->spawn_point || work->makeup->named;
+        !work->contents->spawn_point || sage_vec3_distance(work->pose.scale, (sage_vec3){1, 1, 1}) > 0;
+    const bool named = !work->contents->spawn_point || work->contents->named;
     return (!named || SG_DRAFT_SET(file, sage_named, name, name)) &&
            SG_DRAFT_SET(file, sage_node, position, &work->pose.position) &&
            SG_DRAFT_SET(file, sage_node, rotation, &work->pose.rotation) &&
@@ -60,20 +60,20 @@ static bool begin_entity(job *work, const sage_class *entity_class)
 // The thing's first entity gets its state, id and tags.
 static bool finish_entity(job *work)
 {
-    const sg_makeup *makeup = work->makeup;
+    const sg_object_contents *contents = work->contents;
     const bool has_node = sage_class_has(work->file->draft_class, &sage_node);
-    sage_placement placement = {.parent = has_node ? work->owner : 0, .label = work->thing->name};
+    sage_placement placement = {.parent = has_node ? work->owner : 0, .label = work->object->name};
     if (!work->placed) {
-        placement.id = makeup->id;
-        placement.tags = makeup->tags;
-        placement.spawn_point = makeup->spawn_point;
-        if (!work->thing->unknown_class && (!sg_draft_read(work->file, makeup->properties, true) ||
-                                            !sg_draft_read(work->file, makeup->state, false)))
+        placement.id = contents->id;
+        placement.tags = contents->tags;
+        placement.spawn_point = contents->spawn_point;
+        if (!work->object->unknown_class && (!sg_draft_read(work->file, contents->properties, true) ||
+                                             !sg_draft_read(work->file, contents->state, false)))
             return false;
     }
     const uint32_t placed = sg_draft_finish(work->file, work->at, placement);
     if (!work->placed) work->placed = placed;
-    return placed && sg_level_name_placement(work->file, makeup, placed == work->placed);
+    return placed && sg_level_name_placement(work->file, contents, placed == work->placed);
 }
 
 static bool set_body_shape(job *work)
@@ -100,23 +100,25 @@ static bool set_body_shape(job *work)
 static bool set_body(job *work, bool kinematic)
 {
     sg_level_file *file = work->file;
-    const sg_thing *thing = work->thing;
-    const sage_motion motion = kinematic         ? SAGE_MOTION_KINEMATIC
-                               : thing->mass > 0 ? SAGE_MOTION_DYNAMIC
-                                                 : SAGE_MOTION_STATIC;
+    const sg_object *object = work->object;
+    const sage_motion motion = kinematic          ? SAGE_MOTION_KINEMATIC
+                               : object->mass > 0 ? SAGE_MOTION_DYNAMIC
+                                                  : SAGE_MOTION_STATIC;
     work->has_body = true;
     return set_body_shape(work) &&
-           (!(kinematic || sg_thing_has(thing, SG_MASS)) || SG_DRAFT_SET(file, sage_body, motion, &motion)) &&
-           (thing->mass == 0 || SG_DRAFT_SET(file, sage_body, mass, &thing->mass)) &&
-           (!sg_thing_has(thing, SG_FRICTION) || SG_DRAFT_SET(file, sage_body, friction, &thing->friction)) &&
-           (!sg_thing_has(thing, SG_RESTITUTION) ||
-            SG_DRAFT_SET(file, sage_body, restitution, &thing->restitution));
+           (!(kinematic || sg_object_has(object, SG_MASS)) ||
+            SG_DRAFT_SET(file, sage_body, motion, &motion)) &&
+           (object->mass == 0 || SG_DRAFT_SET(file, sage_body, mass, &object->mass)) &&
+           (!sg_object_has(object, SG_FRICTION) ||
+            SG_DRAFT_SET(file, sage_body, friction, &object->friction)) &&
+           (!sg_object_has(object, SG_RESTITUTION) ||
+            SG_DRAFT_SET(file, sage_body, restitution, &object->restitution));
 }
 
 static bool set_trigger(job *work)
 {
     char name[SAGE_NAME_SIZE] = {0};
-    sg_text_copy(name, sizeof name, work->thing->trigger);
+    sg_text_copy(name, sizeof name, work->object->trigger);
     sage_shape shape;
     work->has_trigger = true;
     return fit(work, &work->shear, &shape) && SG_DRAFT_SET(work->file, sage_trigger, name, name) &&
@@ -132,21 +134,21 @@ static bool add_own_shape(job *work)
 static bool build_entity(job *work)
 {
     sg_level_file *file = work->file;
-    const sg_thing *thing = work->thing;
-    const bool body = sg_thing_takes_body(thing);
-    if (body && sg_thing_collides(thing) && !add_own_shape(work)) return false;
+    const sg_object *object = work->object;
+    const bool body = sg_object_takes_body(object);
+    if (body && sg_object_collides(object) && !add_own_shape(work)) return false;
     const sage_class *loose = file->shapes.count > 1 ? &LevelCompound : &LevelBody;
-    const sage_class *entity_class = thing->entity_class ? thing->entity_class : loose;
+    const sage_class *entity_class = object->entity_class ? object->entity_class : loose;
     char mesh[SAGE_MESH_KEY_SIZE];
-    sage_mesh_key(work->makeup->mesh, mesh);
+    sage_mesh_key(work->contents->mesh, mesh);
     if (!begin_entity(work, entity_class) || (mesh[0] && !SG_DRAFT_SET(file, sage_node, mesh, mesh)) ||
-        (work->makeup->tint && !SG_DRAFT_SET(file, sage_node, tint, &work->makeup->tint)) ||
-        (work->makeup->hidden && !SG_DRAFT_SET(file, sage_node, hidden, &(bool){true})) ||
-        (body && !set_body(work, thing->kinematic)) ||
-        (thing->trigger && sage_class_has(entity_class, &sage_trigger) && !set_trigger(work)) ||
+        (work->contents->tint && !SG_DRAFT_SET(file, sage_node, tint, &work->contents->tint)) ||
+        (work->contents->hidden && !SG_DRAFT_SET(file, sage_node, hidden, &(bool){true})) ||
+        (body && !set_body(work, object->kinematic)) ||
+        (object->trigger && sage_class_has(entity_class, &sage_trigger) && !set_trigger(work)) ||
         !finish_entity(work))
         return false;
-    if (!sg_thing_is_owner(thing)) return true;
+    if (!sg_object_is_owner(object)) return true;
     // What its class has no behavior for rides on it.
     work->owner = work->placed;
     work->matrix = work->shear;
@@ -156,11 +158,11 @@ static bool build_entity(job *work)
 
 static bool add_instances(job *work)
 {
-    for (size_t i = 0; i < work->makeup->part_count; i++) {
-        sage_instance instance = work->makeup->parts[i];
+    for (size_t i = 0; i < work->contents->part_count; i++) {
+        sage_instance instance = work->contents->parts[i];
         instance.matrix = sage_mat4_mul(&work->matrix, &instance.matrix);
-        instance.name = work->thing->name;
-        if (work->makeup->tint) instance.tint = work->makeup->tint;
+        instance.name = work->object->name;
+        if (work->contents->tint) instance.tint = work->contents->tint;
         if (!sg_level_check(work->file, work->at,
                             sage_scene_add_instance(work->file->desc.scene, &instance, &work->file->error)))
             return false;
@@ -171,43 +173,43 @@ static bool add_instances(job *work)
 static bool add_collider(job *work)
 {
     sg_level_file *file = work->file;
-    const sg_thing *thing = work->thing;
+    const sg_object *object = work->object;
     if (work->owner) {
         file->shapes.count = 0;
         return add_own_shape(work) && begin_entity(work, &LevelBody) && set_body(work, true) &&
                finish_entity(work);
     }
-    sage_collider collider = {.friction = thing->friction,
-                              .restitution = thing->restitution,
-                              .frictionless = sg_thing_has(thing, SG_FRICTION) && thing->friction == 0};
+    sage_collider collider = {.friction = object->friction,
+                              .restitution = object->restitution,
+                              .frictionless = sg_object_has(object, SG_FRICTION) && object->friction == 0};
     collider.matrix = work->matrix;
     return fit(work, NULL, &collider.shape) &&
            sg_level_check(file, work->at,
-                          sage_scene_add_collider(file->desc.scene, &collider, thing->name, &file->error));
+                          sage_scene_add_collider(file->desc.scene, &collider, object->name, &file->error));
 }
 
 static bool add_markers(const job *work, const sage_mount *mount)
 {
     sg_level_file *file = work->file;
-    const sg_thing *thing = work->thing;
-    if (!thing->spawn && !thing->sound) return true;
-    const sage_transform world = sage_mat4_decompose(work->makeup->world);
-    if (thing->spawn &&
+    const sg_object *object = work->object;
+    if (!object->spawn && !object->sound) return true;
+    const sage_transform world = sage_mat4_decompose(work->contents->world);
+    if (object->spawn &&
         !sg_level_check(file, work->at,
-                        sage_scene_add_spawn_point(file->desc.scene, &(sage_spawn_point){thing->spawn, world},
-                                                   &file->error)))
+                        sage_scene_add_spawn_point(file->desc.scene,
+                                                   &(sage_spawn_point){object->spawn, world}, &file->error)))
         return false;
-    if (thing->spawn && !sg_level_name_point(file, work->makeup)) return false;
-    if (!thing->sound) return true;
+    if (object->spawn && !sg_level_name_point(file, work->contents)) return false;
+    if (!object->sound) return true;
     // Blender starts a path that is relative to the .blend file with "//".
-    const char *path = thing->sound + (strncmp(thing->sound, "//", 2) == 0 ? 2 : 0);
+    const char *path = object->sound + (strncmp(object->sound, "//", 2) == 0 ? 2 : 0);
     const sage_asset *asset =
         sg_level_request(file, work->at, file->node ? file->model->path : file->path, path, SAGE_ASSET_BYTES);
     if (!asset) return false;
     const sage_scene_sound sound = {.path = sage_asset_path(asset),
-                                    .channel = thing->sound_channel,
-                                    .volume = sage_volume(thing->sound_volume),
-                                    .loop = thing->sound_loop,
+                                    .channel = object->sound_channel,
+                                    .volume = sage_volume(object->sound_volume),
+                                    .loop = object->sound_loop,
                                     .positional = true,
                                     .position = world.position,
                                     .mount = *mount};
@@ -216,36 +218,36 @@ static bool add_markers(const job *work, const sage_mount *mount)
 
 static bool warn_of_unused(const job *work)
 {
-    const sg_thing *thing = work->thing;
-    if (thing->unknown_class) return true;
-    if (!work->has_body && (thing->mass > 0 || thing->kinematic) && !thing->entity_class)
+    const sg_object *object = work->object;
+    if (object->unknown_class) return true;
+    if (!work->has_body && (object->mass > 0 || object->kinematic) && !object->entity_class)
         return sg_level_warn(
             work->file, work->at, "%s",
-            thing->trigger
+            object->trigger
                 ? "a trigger does not move, so `mass` and `kinematic` do nothing; remove them"
                 : "`mass` and `kinematic` do nothing without a collider; add `collider`, such as box");
-    if (!work->placed && (thing->has_overrides || work->makeup->state))
+    if (!work->placed && (object->has_overrides || work->contents->state))
         return sg_level_warn(
             work->file, work->at,
             "it sets `behavior.field` values but is no entity; give it a class with `entity`");
     return true;
 }
 
-bool sg_thing_build(sg_level_file *file, const json_t *at, const sg_thing *thing, const sg_makeup *makeup,
-                    sg_built *built)
+bool sg_object_build(sg_level_file *file, const json_t *at, const sg_object *object,
+                     const sg_object_contents *contents, sg_built *built)
 {
     job work = {.file = file,
                 .at = at,
-                .thing = thing,
-                .makeup = makeup,
-                .owner = thing->owner,
-                .matrix = thing->matrix};
-    const bool owns = sg_thing_is_owner(thing);
-    work.pose = sg_level_split(&thing->matrix, makeup->pose, &work.shear);
-    if ((owns || thing->entity_class) && !build_entity(&work)) return false;
-    if (!work.owner && sg_thing_is_drawn(thing) && !add_instances(&work)) return false;
-    if (sg_thing_collides(thing) && !thing->merged && !work.has_body && !add_collider(&work)) return false;
-    if (thing->trigger && !work.has_trigger &&
+                .object = object,
+                .contents = contents,
+                .owner = object->owner,
+                .matrix = object->matrix};
+    const bool owns = sg_object_is_owner(object);
+    work.pose = sg_level_split(&object->matrix, contents->pose, &work.shear);
+    if ((owns || object->entity_class) && !build_entity(&work)) return false;
+    if (!work.owner && sg_object_is_drawn(object) && !add_instances(&work)) return false;
+    if (sg_object_collides(object) && !object->merged && !work.has_body && !add_collider(&work)) return false;
+    if (object->trigger && !work.has_trigger &&
         !(begin_entity(&work, &LevelTrigger) && set_trigger(&work) && finish_entity(&work)))
         return false;
     built->placed = work.placed;
