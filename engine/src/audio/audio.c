@@ -20,7 +20,7 @@ static void *create(sage_engine *engine, sage_error *error)
     audio->allocator = *allocator;
     audio->logger = engine->app.logger;
     audio->channels[audio->channel_count++] = (sg_channel){.name = SAGE_MASTER_CHANNEL, .volume = 1};
-    // With no device it still follows the game, so that a test hears of a missing file as a player would.
+    // With no device it still follows the game, so that a test reports a missing file too.
     if (engine->platform.audio) audio->service = *engine->platform.audio;
     sage_bus *bus = sage_engine_bus(engine);
     const char *const subscriptions[] = {sg_sound_played.name, sg_sound_sustained.name,
@@ -207,9 +207,9 @@ sg_sound *sg_sound_add(sage_audio *audio, const sage_sound_desc *desc, sg_owner 
         sg_sound *sound = add(audio, desc, owner);
         if (sound) return sound;
     } else if (!sg_sound_check(desc, &audio->error) && sg_clip_get(audio, desc->path, false)) {
-        return NULL; // nobody could hear it or ask after it, so only its file is checked
+        return NULL; // with no device and no handle, only its file is checked
     }
-    // The simulation would ask again in every frame.
+    // Reported once, since the simulation repeats its request in every frame.
     if (owner == SG_OWNER_CALLER || !audio->has_reported) sg_audio_report(audio);
     if (owner != SG_OWNER_CALLER) audio->has_reported = true;
     return NULL;

@@ -1,4 +1,4 @@
-// Keeps what is heard true to the simulation, through rollbacks and changes of level.
+// Keeps the sounds in step with the simulation, through rollbacks and changes of level.
 #include "audio/state.h"
 #include "util/fade.h"
 #include "view/presentation.h"
@@ -7,12 +7,12 @@
 
 // A correction often moves an event by a tick or two. It is still the same sound.
 #define TICK_SLACK 3
-// A tick that comes round again later than this is being lived again, as after a rewind, and is heard again.
+// A tick that runs again after this long is a rewind and not a rollback, so its sounds play again.
 #define MEMORY_SECONDS 1.0
 #define LEVEL_FADE 0.1F
 #define NEVER UINT64_MAX
 
-// By id and not by reference, since an entity that a rollback spawns again is the same to the ear.
+// By id and not by reference, so that an entity that a rollback spawns again keeps its sounds.
 static uint64_t key_of(sage_id entity, const sage_sound_desc *desc)
 {
     return sage_hash_string(sage_hash_string(sage_hash_u64(desc->loop, entity), desc->path), desc->channel);
@@ -162,7 +162,7 @@ sage_reply sg_audio_receive(void *user, const sage_event *event)
     return SAGE_PASS;
 }
 
-// Cuts short the shots that the corrected timeline has gone past, and forgets old ones.
+// Stops the one-shot sounds that a correction has cancelled, and forgets old ones.
 static void settle_shots(sage_audio *audio, uint64_t tick)
 {
     size_t kept = 0;

@@ -55,7 +55,7 @@ static void silence(sage_audio *audio, sg_sound *sound)
     sound->voice = NULL;
 }
 
-// Moves a sound on, and returns whether it wants a voice.
+// Advances a sound's fades and mix, and returns whether it needs a voice.
 static bool prepare(sage_audio *audio, sg_sound *sound, const sage_camera *listener, float seconds)
 {
     const bool paused = sage_engine_is_paused(audio->engine) && !sound->while_paused;

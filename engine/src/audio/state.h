@@ -64,7 +64,7 @@ typedef struct sg_sound {
     sage_ref follows;
     bool positional, loop, while_paused;
 
-    uint64_t key;  // what its owner knows it by
+    uint64_t key;  // a hash of its entity, path and channel
     uint64_t seen; // the tick or frame in which its owner last asked for it
     float fade_out;
     uint32_t falls; // requests running in which a sustained sound's volume has faded
@@ -80,7 +80,7 @@ static inline bool sg_sound_is_owned(const sg_sound *sound)
     return sound->owner == SG_OWNER_BEHAVIOR || sound->owner == SG_OWNER_SUSTAINED;
 }
 
-// A sound that a step asked for lately, which a re-run of that step must not play again.
+// A one-shot sound that a recent step requested. A rollback that runs the step again must not play it twice.
 typedef struct sg_one_shot {
     uint64_t key, tick;
     sage_voice voice;

@@ -152,7 +152,7 @@ static bool list_change(void *user, const sage_difference *change)
     return ++job->found < job->most;
 }
 
-// What the step that led to this place changed.
+// What the step that led to this snapshot changed.
 static void list_changes(listing *job, size_t index)
 {
     const sg_timeline *timeline = &job->debug->timeline;

@@ -63,7 +63,7 @@ void sage_font_destroy(sage_font *font)
     sage_free(&allocator, font);
 }
 
-// Finds a place on a shelf, with an empty pixel all round so that filtering sees no neighbour.
+// Packs a glyph into the atlas, with an empty pixel all round so that filtering sees no neighbour.
 static bool pack(sg_glyphs *glyphs, sg_glyph *glyph, uint32_t width, uint32_t height)
 {
     if (glyphs->shelf_x + width + 2 > SIDE) {

@@ -114,7 +114,7 @@ static sage_engine *create(const sage_app *app, const sage_platform *platform, s
     engine->busy--;
     if (!status) return engine;
     if (!error->status) {
-        // It passed on what one of our calls returned.
+        // `setup` returned the status of an engine call without filling in `error`.
         const bool ours = engine->error.status == status;
         sage_error_set(error, status, "setup failed: %s",
                        ours ? engine->error.message : sage_status_name(status));

@@ -15,7 +15,7 @@ void sg_engine_begin_step(sage_engine *engine, bool may_be_last);
 void sg_engine_end_step(sage_engine *engine);
 void sg_engine_run_step_callbacks(sage_engine *engine);
 
-// What one step's worth of time did.
+// What came of the time for one step.
 typedef enum sg_step_result { SG_STEP_RAN, SG_STEP_REWOUND, SG_STEP_IDLE } sg_step_result;
 
 sg_step_result sg_engine_replay_step(sage_engine *engine);

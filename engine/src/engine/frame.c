@@ -132,7 +132,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
         return sg_engine_raise(engine, SAGE_ERROR_REFUSED, "a frame cannot start from inside a callback");
     }
     if (!isfinite(elapsed_seconds) || elapsed_seconds < 0) {
-        // Empties the list, or the last frame's failures would pass for this one's.
+        // Clears the bus's failures, or the last frame's would be taken for this one's.
         sg_failures_end_gathering(sg_failures_begin_gathering(engine->bus));
         return sg_engine_raise(engine, SAGE_ERROR_INVALID, "elapsed time must be finite and not negative");
     }

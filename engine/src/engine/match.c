@@ -41,7 +41,7 @@ static sage_status check_connect(const sage_engine *engine, const sage_connect_d
     return SAGE_OK;
 }
 
-// From now on the client hears changes, so it has only to learn what is down already.
+// Input sends the client only changes, so it must be told once which actions are already held.
 static void pass_held_actions(sage_engine *engine)
 {
     const sage_event_type *action;

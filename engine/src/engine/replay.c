@@ -1,4 +1,4 @@
-// Recording and replay. The core keeps the log; this gives it frames and levels.
+// Recording and replay. The core keeps the log; this file steps it in frames and loads its levels.
 #include "engine/engine.h"
 #include "input/input.h"
 
@@ -72,7 +72,8 @@ sage_tape sage_engine_tape(const sage_engine *engine)
     return engine->tape;
 }
 
-// The news goes out while the replay still shields the entities, so the last hash is the recording's.
+// The event is delivered while the replay still keeps live events from the entities, so that the final hash
+// is the recording's.
 static void finish(sage_engine *engine, sage_tape_mode mode, const sage_event_type *type, const void *payload)
 {
     engine->tape.mode = mode;

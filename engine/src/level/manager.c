@@ -54,7 +54,7 @@ static void set_current(sg_levels *levels, sage_level *level)
 static void fail(sage_level *level, sage_status status, sage_error *error, const sg_activation *awaited)
 {
     sage_engine *engine = level->engine;
-    // A class may pass on what one of our calls returned, and leave `error` alone.
+    // A level class may return the status of an engine call without filling in `error`.
     const char *cause = engine->error.status == status ? engine->error.message : sage_status_name(status);
     sage_error_set(error, status, "level \"%s\": %s", level->name, error->status ? error->message : cause);
     sage_log(&engine->app.logger, SAGE_LOG_ERROR, status, "%s", error->message);

@@ -29,7 +29,7 @@ struct sage_level {
     float progress;
     bool kept;      // it stays loaded although no activation waits for it
     bool unloading; // at the next update
-    bool staged;    // it loads unlisted and unannounced, to take the current level's place
+    bool staged;    // it loads in the background, with no events, to replace the current level
 };
 
 // Replaces what a level has spawned in `engine->sim`, as loading a save does.
@@ -75,12 +75,12 @@ void sg_levels_cancel_activation(sage_engine *engine);
 
 // Makes a level that is not listed as open. NULL if out of memory.
 sage_level *sg_level_create(sage_engine *engine, const char *name);
-// One frame's share of a load.
+// Does one frame's work on a load.
 sage_status sg_level_advance(sage_level *level, sage_error *error);
 // For a level that is not listed.
 void sg_level_destroy(sage_level *level);
-// Makes a loaded spare the current level, and frees the one that was. `restore` may be NULL.
-// After a failure nothing has changed.
+// Makes a loaded, staged level the current one, and frees the old one. `restore` may be NULL. After a failure
+// nothing has changed.
 sage_status sg_levels_swap_in(sage_level *staged, sg_level_restore *restore, sage_error *error);
 
 // ---- simulation.c ----

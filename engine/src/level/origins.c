@@ -1,5 +1,5 @@
-// A restored world may hold entities with meshes from levels that are not loaded. Each of those is loaded in
-// turn, unlisted and unannounced, and gives up its meshes.
+// A restored world may hold entities whose meshes belong to levels that are not loaded. Those levels are
+// loaded one by one in the background, with no events, and their meshes are copied to the world.
 #include "level/manager.h"
 #include "world/carried.h"
 

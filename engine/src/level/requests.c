@@ -190,7 +190,7 @@ sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activati
     return SAGE_OK;
 }
 
-// A game's listeners hear a replay too and ask as they did when it was recorded, so this is not logged.
+// A game's listeners also run during a replay and repeat their requests, so the refusal is not logged.
 static sage_status request_live(sage_engine *engine, const char *name, sg_activation activation)
 {
     if (engine->match.client)

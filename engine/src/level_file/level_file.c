@@ -94,7 +94,7 @@ sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *
     return NULL;
 }
 
-// A stage that is not through ends the poll, and runs again in the next.
+// Ends this poll. The unfinished stage runs again in the next.
 static bool wait_for_next_poll(sg_level_file *file, float progress)
 {
     file->cursor--;

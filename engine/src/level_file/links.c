@@ -46,7 +46,7 @@ static bool list_names(sg_level_file *file, sg_table *ids, sg_table *labels)
     const sage_placement *placements = sage_scene_entities(file->desc.scene, &count);
     for (size_t i = 0; i < count; i++) {
         const sage_placement *placement = &placements[i];
-        // The body or trigger that rides on an entity for lack of the behavior has the same label.
+        // A child entity that was made for a body or trigger has its parent's label.
         const char *parent = placement->parent ? placements[placement->parent - 1].label : NULL;
         const bool labelled = placement->label && (!parent || strcmp(parent, placement->label) != 0);
         if ((placement->id && !add_name(file, ids, placement->id, i + 1)) ||

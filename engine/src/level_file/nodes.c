@@ -51,7 +51,7 @@ static bool read_distances(sg_level_file *file, uint32_t index, const json_t *js
     return good;
 }
 
-// Add-ons put properties of their own on objects, so only a likely slip is worth a word.
+// Add-ons put properties of their own on objects, so only a likely typo gets a warning.
 static bool warn_of_typo(sg_level_file *file, const char *key)
 {
     for (size_t i = 0; i < SG_PROPERTY_COUNT; i++)

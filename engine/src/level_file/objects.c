@@ -1,4 +1,4 @@
-// Turns one thing into entities, static meshes and colliders, spawn points and sounds.
+// Turns one object into entities, static meshes and colliders, spawn points and sounds.
 #include "level_file/reader.h"
 
 #include <sage/audio.h>
@@ -57,7 +57,7 @@ static bool begin_entity(job *work, const sage_class *entity_class)
            (!scaled || SG_DRAFT_SET(file, sage_node, scale, &work->pose.scale));
 }
 
-// The thing's first entity gets its state, id and tags.
+// The object's first entity gets its state, id and tags.
 static bool finish_entity(job *work)
 {
     const sg_object_contents *contents = work->contents;
@@ -149,7 +149,7 @@ static bool build_entity(job *work)
         !finish_entity(work))
         return false;
     if (!sg_object_is_owner(object)) return true;
-    // What its class has no behavior for rides on it.
+    // A body or trigger that its class has no behavior for becomes a child entity.
     work->owner = work->placed;
     work->matrix = work->shear;
     work->pose = sage_transform_identity();

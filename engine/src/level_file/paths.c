@@ -8,7 +8,7 @@
 // Leaves room for the description. A longer path keeps its end.
 enum { NAMES_SIZE = SG_PLACEMENT_PATH_SIZE - SAGE_NAME_SIZE - SAGE_MESH_KEY_SIZE - 8 };
 
-// False if the thing itself has no name.
+// False if the object itself has no name.
 static bool write_names(const sg_level_file *file, const sg_object_contents *contents, char names[NAMES_SIZE])
 {
     const sage_model_node *node = contents->node;

@@ -44,11 +44,11 @@ typedef struct sg_object {
     float lod_near, lod_far;
     bool solid;       // it, or a plain node under it, has a collider
     bool merged;      // its collider is part of its owner's body
-    uint32_t owner;   // the placement that it rides on, plus one
+    uint32_t owner;   // the placement that it is attached to, plus one
     sage_mat4 matrix; // inside its owner, or in the world
 } sg_object;
 
-// What a thing is made of, and what the YAML adds to it.
+// An object's meshes and transform, and what the YAML adds to it.
 typedef struct sg_object_contents {
     const sage_instance *parts; // its own meshes, in its own space
     size_t part_count;
@@ -89,12 +89,12 @@ struct sg_level_file {
     const char *name, *class_name;
     sg_arena names; // those two
     SG_ARRAY(struct sg_file_request) requests;
-    sg_table requested; // places in `requests`, by path and kind
+    sg_table requested; // indices in `requests`, by path and kind
     sage_asset *scene_asset;
     const sage_model *model;
     sage_error error;
 
-    // The rest is let go once the level is whole.
+    // The rest is freed once the level has been read.
     size_t stage, cursor, work;
     float waited; // how far the stage has come, while it waits
     sg_arena scratch;
@@ -103,7 +103,7 @@ struct sg_level_file {
     json_t *sections[SG_SECTION_COUNT];
     bool no_physics;
 
-    const char *node;   // the one in hand, for messages; NULL while the YAML is
+    const char *node;   // the glTF node being read, for messages; NULL while the YAML is read
     json_t *extras;     // of that node
     sg_object *objects; // one for each node of the default scene
     size_t warning_count;
@@ -112,10 +112,10 @@ struct sg_level_file {
     SG_ARRAY(struct sg_spawn_entry) spawn_list;
     SG_ARRAY(const char *) point_paths; // of the scene's spawn points; NULL for one with no name of its own
     SG_ARRAY(struct sg_pending_link) links;
-    sg_table fitted; // geometry keys of whole meshes, as places in `geometry_keys`
+    sg_table fitted; // indices in `geometry_keys`, for whole meshes
     SG_ARRAY(uint64_t) geometry_keys;
 
-    // The entity in hand.
+    // The entity being read.
     const sage_class *draft_class;
     void *draft_states[SAGE_MAX_BEHAVIORS];
     sg_arena draft;
@@ -126,13 +126,13 @@ struct sg_level_file {
     SG_ARRAY(sage_shape) shapes;
 };
 
-// ---- messages.c. `at` is a value of the YAML or NULL, and counts only while no node is in hand. ----
+// ---- messages.c. `at` is a value of the YAML or NULL. It is ignored while a glTF node is read. ----
 
 bool sg_level_fail(sg_level_file *file, const json_t *at, sage_status status, const char *format, ...)
     SAGE_PRINTF(4);
 bool sg_level_warn(sg_level_file *file, const json_t *at, const char *format, ...) SAGE_PRINTF(3);
 bool sg_level_out_of_memory(sg_level_file *file);
-// Puts the place in front of the failure that a call left in file->error, if `status` is one.
+// If `status` is a failure, puts the file and line in front of the message in file->error.
 bool sg_level_check(sg_level_file *file, const json_t *at, sage_status status);
 #define SG_LEVEL_APPEND(file, list, ...) \
     (SG_APPEND(&(file)->desc.allocator, (file)->list, __VA_ARGS__) || sg_level_out_of_memory(file))
@@ -145,7 +145,7 @@ bool sg_level_read(sg_level_file *file, const char *name, const json_t *json, co
 const char *sg_level_read_text(sg_level_file *file, const char *name, const json_t *json, uint32_t size);
 bool sg_level_expect(sg_level_file *file, const char *name, const json_t *json, json_type type,
                      const char *example);
-// The key's place in a list ended by NULL, or -1.
+// The key's index in a list ended by NULL, or -1.
 int sg_level_find_key(const char *key, const char *const *keys);
 // `more_keys` may be NULL.
 bool sg_level_fail_key(sg_level_file *file, const json_t *at, const char *key, const char *const *keys,
@@ -158,7 +158,7 @@ bool sg_level_is_blank(const json_t *json);
 sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *from, const char *path,
                              sage_asset_kind kind);
 
-// ---- settings.c: the YAML's sections that are not things ----
+// ---- settings.c: the YAML's sections that describe no object ----
 
 bool sg_level_read_settings(sg_level_file *file);
 
@@ -182,7 +182,7 @@ bool sg_object_has(const sg_object *object, sg_property property);
 bool sg_object_is_drawn(const sg_object *object);
 // Its collider, as opposed to the shape of its trigger.
 bool sg_object_collides(const sg_object *object);
-// Whether it becomes an entity with a node, which the plain nodes under it ride on.
+// Whether it becomes an entity with a node, to which the plain nodes under it are attached.
 bool sg_object_is_owner(const sg_object *object);
 bool sg_object_takes_body(const sg_object *object);
 
@@ -218,20 +218,19 @@ bool sg_level_resolve_links(sg_level_file *file);
 
 // ---- paths.c: what a save knows a placement by ----
 
-// Names the placement that was just made of a thing. `first` is false for a body or trigger that rides on it.
+// Names the placement just made from an object. `first` is false for an extra body or trigger entity.
 bool sg_level_name_placement(sg_level_file *file, const sg_object_contents *contents, bool first);
 // Notes where the spawn point that was just added comes from.
 bool sg_level_name_point(sg_level_file *file, const sg_object_contents *contents);
 
-// ---- things.c ----
+// ---- objects.c ----
 
 extern const sage_class sg_level_node_class;
 typedef struct sg_built {
     uint32_t placed;  // its entity's placement plus one, or zero
     sage_mount mount; // on that entity, or on the one it is under
 } sg_built;
-// Adds all that a thing stands for. For an owner, file->shapes holds the colliders of the plain nodes under
-// it.
+// Adds an object to the scene. For an owner, file->shapes holds the colliders of the plain nodes under it.
 bool sg_object_build(sg_level_file *file, const json_t *at, const sg_object *object,
                      const sg_object_contents *contents, sg_built *built);
 

@@ -37,7 +37,7 @@ struct sg_yaml {
     size_t values; // with aliases written out
     bool done;
 
-    sg_yaml_location location; // of the event in hand
+    sg_yaml_location location; // of the current event
     sage_error error;
 };
 

@@ -22,7 +22,7 @@ sage_status sg_yaml_advance(sg_yaml *yaml, size_t budget, float *progress, sg_ya
                             sage_error *error);
 // NULL if the file holds nothing.
 json_t *sg_yaml_root(const sg_yaml *yaml);
-// For a mapping's value, the place of its key. This searches, so it is for messages only.
+// For a mapping's value, the location of its key. This searches, so it is for messages only.
 sg_yaml_location sg_yaml_find(const sg_yaml *yaml, const json_t *value);
 
 #endif

@@ -1,4 +1,4 @@
-// The camera across an edit: what play turned stays so, and the rest follows the level.
+// The camera across an edit: the settings changed in play are kept, and the rest come from the level.
 #include "reload/state.h"
 
 static sage_rig level_rig(const sage_engine *engine)

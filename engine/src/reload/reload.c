@@ -76,7 +76,7 @@ void sg_reload_file(sg_reload *reload, const char *path)
 
 // ---- Moving the world ----
 
-// Loads the handover's save into the spare level, or with none into the world that `setup` built.
+// Loads the handover's save into the staged level, or without one into the world that `setup` built.
 static sage_status restore_handover(sg_reload *reload, sage_error *error)
 {
     sage_engine *engine = reload->engine;
@@ -167,7 +167,8 @@ static sage_status advance(sg_reload *reload, bool *done, sage_error *error)
             reload->staged->phase == SG_LEVEL_LOADED ? SAGE_OK : sg_level_advance(reload->staged, error);
         if (status || reload->staged->phase != SG_LEVEL_LOADED) return status;
     }
-    // A save under way has the engine's one open document, and a change of level makes the spare pointless.
+    // A save under way is using the engine's one open document, and a change of level makes the staged level
+    // useless.
     if (!reload->handover && (engine->saves->requests.count || engine->levels->next.level)) return SAGE_OK;
     const sage_status status = reload->handover ? take_over(reload, error)
                                : reload->staged ? replace_level(reload, error)
@@ -243,7 +244,7 @@ sg_reload_state sg_reload_update(sg_reload *reload)
     if (!status && !done) return SG_RELOAD_LOADING;
     reload->level_changed = false;
     if (!status) return finish(reload);
-    // A level's class may pass on what one of our calls returned, and leave `error` alone.
+    // A level class may return the status of an engine call without filling in `error`.
     reload->problem = error.status ? error : engine->error;
     if (!reload->problem.status) sage_error_set(&reload->problem, status, "%s", sage_status_name(status));
     drop_staged(reload);

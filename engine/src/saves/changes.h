@@ -15,7 +15,7 @@ extern const sage_type sage_type_of_sg_geometry_source;
 
 typedef struct sg_changes {
     sg_world *world;
-    sg_table by_id; // places in the start
+    sg_table by_id; // indices in the level's start
     SG_ARRAY(sg_geometry_source) geometries;
     sg_table by_geometry;
     SG_ARRAY(char) scratch;

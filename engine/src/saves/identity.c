@@ -87,7 +87,7 @@ static void apply_overrides(const sage_placement *placement, const sage_class *t
     }
 }
 
-// Takes out what changes when a thing is only moved, renamed or reordered.
+// Takes out what changes when an object is only moved, renamed or reordered.
 static void describe_node(const sage_placement *placement, size_t index, sage_node_state *node,
                           sg_identity *identity)
 {

@@ -22,7 +22,7 @@ typedef struct sg_identities {
     size_t count;
 } sg_identities;
 
-// These return false if out of memory, and keep their memory in the stash.
+// These return false if out of memory, and keep their memory in the arena.
 bool sg_identities_create(sg_identities *list, size_t count, sg_arena *arena,
                           const sage_allocator *allocator);
 bool sg_identities_of(const sg_world *world, sg_identities *list, sg_arena *arena);

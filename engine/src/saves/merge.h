@@ -9,9 +9,9 @@
 #include "world/carried.h"
 
 typedef struct sg_saved_entity {
-    sg_entity_record record; // with every state of its class, in the merge's stash
+    sg_entity_record record; // with every state of its class, in the merge's arena
     const json_t *json;      // NULL for offspring that the level has gained
-    size_t start;            // its place in the level's start plus one, or zero
+    size_t start;            // its index in the level's start plus one, or zero
     bool removed;            // from the level
     bool despawns;           // it is removed, once restored. Of any other removed one only the node was read
 
@@ -40,7 +40,7 @@ typedef struct sg_save_merge {
     SG_ARRAY(sg_saved_entity) entities;
     sg_table by_id, by_chosen_id;
     SG_ARRAY(sage_id) free_ids;
-    SG_ARRAY(sage_event) events; // that wait, with their payloads and names in the stash
+    SG_ARRAY(sage_event) events; // that wait, with their payloads and names in the arena
     SG_ARRAY(char) scratch;
 } sg_save_merge;
 
@@ -69,7 +69,7 @@ typedef struct sg_followed {
 } sg_followed;
 typedef bool sg_follower(void *user, const sg_followed *field);
 
-// Calls `follow` for each such field but a node's place and family, until it returns false.
+// Calls `follow` for each such field except a node's transform and hierarchy links, until it returns false.
 bool sg_save_merge_each_followed(sg_save_merge *merge, const sg_saved_entity *entity, sg_follower *follow,
                                  void *user);
 bool sg_save_merge_choose_kept(sg_save_merge *merge, sg_saved_entity *entity);
@@ -85,7 +85,7 @@ bool sg_save_merge_extras(sg_save_merge *merge, sg_saved_entity *entity);
 
 // Takes nodes from parents that are no longer theirs, before any field follows the level.
 void sg_save_merge_detach(sg_save_merge *merge);
-// Gives a node the level's place, as far as play left it alone.
+// Gives a node the level's transform, where play has not changed it.
 void sg_save_merge_move(sg_save_merge *merge, sg_saved_entity *entity);
 // Once all are moved: wakes a body, and unties a joint whose body the level moved.
 void sg_save_merge_settle_physics(sg_save_merge *merge, sg_saved_entity *entity);

@@ -10,7 +10,7 @@
 
 struct sage_migration {
     sg_save *save;
-    json_t *entities, *hooks; // `hooks` is dressed as an entity
+    json_t *entities, *hooks; // `hooks` is treated as one more entity
     size_t next;              // for sage_migration_next
     uint64_t class_key;
     json_t *current;

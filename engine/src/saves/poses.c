@@ -1,5 +1,5 @@
-// Merges where nodes are and what they hang from. The saved links may be nonsense: walks are bounded here,
-// and the restore refuses what is left of it.
+// Merges nodes' transforms and parents. The saved links may be corrupt, so walks are bounded here, and the
+// restore refuses whatever is still wrong.
 #include "saves/merge.h"
 
 #include <sage/core.h>

@@ -1,5 +1,5 @@
-// Takes entities out of a save, as despawning them would have: children go too, and families close up.
-// The links may be nonsense. Walks are bounded here, and the restore refuses what is left of it.
+// Takes entities out of a save, as despawning them would have: their children go too, and their siblings are
+// linked again.
 #include "saves/document.h"
 
 #include <sage/extension.h>

@@ -9,7 +9,7 @@ typedef struct translation {
     sg_table meshes;      // by old key: the placement in `after`
     sg_table mesh_names;  // by a name without its number: likewise
     sg_table colliders;   // by name
-    sg_table by_geometry; // places in `shapes`
+    sg_table by_geometry; // indices in `shapes`
     SG_ARRAY(sage_shape) shapes;
     const sg_saved_entity *entity;
     size_t shapes_seen;
@@ -191,7 +191,7 @@ static void translate_all(translation *work)
     for (size_t i = 0; i < merge->entities.count; i++) {
         work->entity = &merge->entities.items[i];
         for (const sage_override *state = work->entity->record.overrides; state->value; state++) {
-            // A node's family is merged on its own, and zero would tie a joint to the world.
+            // Hierarchy links are merged separately, and a zero would attach a joint to the world.
             sg_reference_visitor visitor = all;
             if (state->behavior == &sage_node || state->behavior == &sage_joint) visitor.id = NULL;
             sg_visit_value(state->behavior->state, (void *)state->value, &visitor);

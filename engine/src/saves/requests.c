@@ -59,8 +59,8 @@ sage_status sg_saves_check_rules(const sage_save_rules *rules, sage_error *error
 
 // ---- Asking ----
 
-// A game's listeners hear a replay too, and must not overwrite the player's saves as they did when it was
-// recorded. That is expected, so it is not logged.
+// A game's listeners also run during a replay, and must not overwrite the player's saves again. The refusal
+// is expected, so it is not logged.
 static sage_status refuse_in_replay(const sage_engine *engine, sage_error *error)
 {
     if (!engine->replay) return SAGE_OK;
@@ -286,7 +286,7 @@ static bool advance(sage_engine *engine)
     sg_saves *saves = engine->saves;
     const sg_activation *next = &engine->levels->next;
     const request asked = first_request(saves);
-    // A world that has asked to be left would, once saved and loaded, never ask again.
+    // Waits for a pending change of level. A save made before it would lose the request.
     if (saves->phase == SG_SAVE_QUEUED && !next->level) {
         start(engine);
     } else if (saves->phase == SG_SAVE_STORING) {

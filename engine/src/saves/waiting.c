@@ -22,7 +22,7 @@ static void put_event(void *user, const sage_event *event)
 {
     json_t **list = user;
     const sage_event_type *type = event->type;
-    // Input, and the engine's news of itself, would be untrue after a load.
+    // Input events and the engine's own events would be out of date after a load.
     if (!*list || type->action || declares(&sage_engine_game, type) || declares(&sg_saves_game, type)) return;
     json_t *json = json_pack("{s:s}", "event", type->name);
     bool good = json_array_append_new(*list, json) == 0 &&

@@ -13,7 +13,7 @@ void sg_rewind_clear(sg_rewind *rewind)
     rewind->filled = rewind->replayed = false;
 }
 
-// A restore that was not ours, such as a loaded save, starts another history.
+// A restore from elsewhere, such as a loaded save, makes the history useless.
 static void notice_restores(sg_rewind *rewind, const sage_sim *sim)
 {
     if (rewind->restores != sage_sim_restore_count(sim)) sg_rewind_clear(rewind);

@@ -9,12 +9,12 @@
 typedef struct sg_rewind {
     uint32_t reach; // in steps; zero keeps nothing
     SG_ARRAY(sage_snapshot *) snapshots;
-    uint32_t newest;   // the present's place in the ring
+    uint32_t newest;   // the index of the latest snapshot
     uint32_t behind;   // steps kept before it
-    bool filled;       // whether the present is kept
-    uint64_t restores; // the simulation's count when we last looked
+    bool filled;       // whether there is a snapshot of the current tick
+    uint64_t restores; // the simulation's restore count at the last check
     bool wanted;       // by the game
-    bool replayed;     // the replay's latest turn was a restore
+    bool replayed;     // the replay's latest step was a restore
 } sg_rewind;
 
 void sg_rewind_destroy(sg_rewind *rewind, const sage_allocator *allocator);

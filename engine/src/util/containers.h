@@ -1,4 +1,4 @@
-// More calls on an SG_ARRAY, a table from 64-bit hashes to indices, and a stash. Each starts from all zero.
+// More calls on an SG_ARRAY, a table from 64-bit hashes to indices, and an arena. Each starts from all zero.
 #ifndef SG_CONTAINERS_H
 #define SG_CONTAINERS_H
 
@@ -35,7 +35,8 @@ bool sg_table_put(sg_table *table, const sage_allocator *allocator, uint64_t key
 bool sg_table_get(const sg_table *table, uint64_t key, size_t *index);
 void sg_table_free(sg_table *table, const sage_allocator *allocator);
 
-// Owns copies until it is freed. They never move. Once memory runs out `failed` is set until cleared.
+// An arena allocator. Its blocks never move, and are freed together. Running out of memory sets `failed`,
+// which stays set until the caller clears it.
 typedef struct sg_arena {
     struct sg_arena_block *blocks;
     size_t size; // bytes handed out

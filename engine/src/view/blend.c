@@ -1,4 +1,4 @@
-// Blends transforms into places, four at a time.
+// Interpolates rotations and scales into instances, four at a time.
 #include "view/view.h"
 
 #include <sage/internal/lanes.h>
@@ -64,7 +64,7 @@ static void blend_four(const sg_pending_blend four[4], float t)
 
 void sg_blend_instances(sg_pending_blend pending[SG_MAX_PENDING_BLENDS], size_t count, float blend)
 {
-    // The last is done again to fill its four.
+    // Repeats the last entry, to fill a group of four.
     for (; count % 4; count++) pending[count] = pending[count - 1];
     for (size_t i = 0; i < count; i += 4) blend_four(&pending[i], blend);
 }

@@ -1,4 +1,4 @@
-// Hides a rollback's jumps. Offsets are added to what is drawn, and the world never sees them.
+// Smooths the jumps that a rollback causes. Offsets are added only to what is drawn, never to the world.
 #include "view/view.h"
 #include "world/world.h"
 
@@ -59,7 +59,7 @@ static void note_run(void *user, const sage_id *ids, void *states, size_t count)
     const sage_node_state *nodes = states;
     for (size_t i = 0; i < count; i++) {
         const size_t slot = sg_id_slot(ids[i]);
-        // With no memory the node only jumps.
+        // Without memory the node jumps instead of easing.
         if (!SG_RESERVE_ZEROED(pass->allocator, pass->view->corrections, slot + 1)) continue;
         correction *each = pass->view->corrections.items + slot;
         if (each->id != ids[i]) set_fading(pass->view, each, false);
@@ -137,7 +137,7 @@ static void correct_item(const sg_view *view, const sg_view_request *request, co
     sg_view_instance_set_matrix(instance, item, &matrix);
 }
 
-// On a copy, because the view's own places are kept from frame to frame.
+// Works on a copy, because the view reuses its own instances in the next frame.
 bool sg_view_show_corrections(sg_view *view, const sg_view_request *request)
 {
     const size_t count = view->shown.node_count;

@@ -1,4 +1,4 @@
-// Lights, cameras and sounds that ride on a level's entities.
+// Lights, cameras and sounds that are mounted on a level's entities.
 #include "view/view.h"
 #include "world/world.h"
 

@@ -1,4 +1,4 @@
-// What the view remembers of each node from frame to frame.
+// Each node's previous transform and what was last drawn for it, kept from frame to frame.
 #ifndef SG_NODE_CACHE_H
 #define SG_NODE_CACHE_H
 
@@ -8,15 +8,15 @@
 #include <sage/internal/lanes.h>
 #include <sage/node.h>
 
-// Set in a trail's `item` unless it is a plain node with no family.
+// Set in a cache's `item` if the node has a parent or children, or its mesh is not a single plain part.
 #define SG_NOT_PLAIN 0x80000000U
 
-// How much of `previous` the last picture showed exactly.
+// The parts of `previous` that the last frame drew exactly. While they hold, the matrix is not recomputed.
 enum { SG_DRAWN_POSITION = 1, SG_DRAWN_BASIS = 2, SG_DRAWN_ALL = 3 };
 
 _Static_assert(offsetof(sage_node_state, tint) == sizeof(sage_transform), "a node starts with a transform");
 
-// The run of a node's state between its transform and its mesh.
+// The fields of sage_node_state between its transform and its mesh, compared as one vector.
 typedef struct sg_appearance {
     uint32_t tint, outline;
     float glow;
@@ -32,17 +32,17 @@ _Static_assert(sizeof(sg_appearance) == sizeof(sg_lanes) &&
                    SAGE_MESH_KEY_SIZE == 2 * sizeof(sg_lanes),
                "a node is compared in runs of 16 bytes");
 
-// What the view knows of a node. Every frame reads every node's, so it is small.
+// Keep this small: every frame reads it for every node.
 typedef struct sg_node_cache {
     sage_transform previous;  // before the latest step
     sg_appearance appearance; // as last drawn, except that `teleports` goes with `previous`
     sage_id id, parent;
-    uint32_t item;      // its first, plus one, if the last picture showed it
+    uint32_t item;      // the index of its first item plus one, or zero if the last frame did not draw it
     uint32_t drawn : 2; // SG_DRAWN_ flags
     uint32_t mesh : 30; // an index in the mesh source, if it has an item
 } sg_node_cache;
 
-// The SG_DRAWN_ flags for the parts of the transform that the node still has.
+// The SG_DRAWN_ flags for the parts of the node's transform that equal `transform`.
 static inline uint32_t sg_unchanged_parts(const sage_node_state *node, const sage_transform *transform)
 {
     const size_t last = sizeof *transform - sizeof(sg_lanes);
@@ -70,7 +70,7 @@ static inline void sg_node_cache_store(sg_node_cache *cache, sage_id id, const s
     cache->appearance.teleports = node->teleports;
 }
 
-// The rotation is left at whatever length the blend gives it.
+// Interpolates linearly. The rotation is not normalized.
 static inline sage_transform sg_blend(const sage_transform *from, const sage_node_state *to, float t)
 {
     const sage_quat a = from->rotation, b = to->rotation;
@@ -83,7 +83,8 @@ static inline sage_transform sg_blend(const sage_transform *from, const sage_nod
 }
 
 void sg_node_caches_clear(sg_view *view);
-// Clears them if there has been one: ids come back after a restore, and by then their items may be others'.
+// Clears the caches after a restore. A restore brings old ids back, whose cached items may belong to other
+// nodes by now.
 void sg_node_caches_check_restore(sg_view *view, const sage_sim *sim);
 
 #endif

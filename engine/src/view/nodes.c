@@ -1,14 +1,14 @@
-// Keeps an item and a place for each part of each visible node, and rewrites only what has changed.
+// Keeps an item and an instance for each part of each visible node, and rewrites only what has changed.
 #include "math/compose.h"
 #include "view/node_cache.h"
 #include "world/world.h"
 
 #include <sage/core.h>
 
-// Nodes whose memory is fetched early.
+// How many nodes ahead to prefetch.
 enum { AHEAD = 24 };
 
-// Only for nodes that have a parent or children, or that the camera holds.
+// A cached world matrix. Only nodes with a parent or children, or attached to the camera, have one.
 typedef struct sg_world_matrix {
     sage_mat4 matrix;
     sage_id id;
@@ -67,7 +67,8 @@ static inline bool advance(sg_node_cache *cache, sage_id id, const sage_node_sta
     return (before & cache->drawn) != SG_DRAWN_ALL;
 }
 
-// Works out ancestors first, and each node once. The result moves when the list grows.
+// Computes a node's world matrix, after its ancestors' and once in a build. The pointer lasts until the array
+// grows.
 static const world_matrix *resolve(walk *pass, sage_id id, const sage_node_state *node)
 {
     sg_view *view = pass->view;
@@ -132,8 +133,8 @@ static bool make_room(walk *pass, size_t total)
     return !pass->failed;
 }
 
-// Each build writes over the last one's lists from the front, so a node's old places are still there unless
-// the nodes ahead of it have come to need more. If they are, only a node that moved works out a matrix.
+// Each build overwrites the last one's arrays from the front. A node's old instances are therefore still
+// there, unless the nodes before it now need more room, and a node that has not moved can reuse them.
 static void show(walk *pass, sage_id id, const sage_node_state *node)
 {
     sg_view *view = pass->view;
@@ -172,8 +173,8 @@ static void show(walk *pass, sage_id id, const sage_node_state *node)
     }
 }
 
-// The common case: plain nodes with no family, which at most have moved since the last picture. Returns how
-// many of the first nodes are such.
+// The fast path, for single-mesh nodes outside any hierarchy in which only the transform has changed since
+// the last frame. Returns how many nodes it handled from the start of the run.
 static size_t show_plain(walk *pass, const sage_id *ids, const sage_node_state *nodes, size_t count)
 {
     sg_view *view = pass->view;
@@ -240,7 +241,7 @@ static void show_run(void *user, const sage_id *ids, void *states, size_t count)
     }
 }
 
-// Has the next build work out the node's place afresh, although it has not moved.
+// Makes the next build recompute the node's instances, although it has not moved.
 static void invalidate(sg_view *view, sage_id id)
 {
     if (sg_id_slot(id) >= view->node_caches.capacity) return;
@@ -256,7 +257,7 @@ bool sg_view_show_nodes(sg_view *view, const sg_view_request *request)
         invalidate(view, view->held_shown);
     }
     view->held_shown = view->held;
-    // Takes it off the quick path, which then need not look out for it.
+    // Sends the hidden node down the slow path, so that the fast one need not test for it.
     if (sg_id_slot(request->unseen) < view->node_caches.capacity)
         view->node_caches.items[sg_id_slot(request->unseen)].item = 0;
     const sage_mesh_source *source = sage_world_meshes(request->sim);

@@ -6,11 +6,12 @@
 #include <sage/internal/hosting.h>
 #include <sage/internal/model.h>
 
-// An item as the view left it. Items last from frame to frame, so posing is undone before the next build.
+// An item's state before posing. Items are reused from frame to frame, so posing is undone before the next
+// build.
 typedef struct sg_posed_item {
     sg_view_instance instance;
     size_t index;
-    size_t joints, weights; // places in the lists, plus one, since those may still grow
+    size_t joints, weights; // indices plus one; not pointers, since the arrays may still grow
 } posed_item;
 
 typedef struct pose_job {

@@ -65,7 +65,7 @@ static sage_bounds measure(sage_sim *sim)
     return bounds;
 }
 
-// Looks down on all that the level began with.
+// The fallback camera, which looks down on everything that the level began with.
 static sage_camera overview(sg_rig *rig, sage_sim *sim)
 {
     if (!rig->has_overview) rig->overview = sim ? measure(sim) : sage_bounds_empty();
@@ -179,7 +179,7 @@ static sage_camera move_camera(sg_rig *rig, const sg_view *view, sage_sim *sim, 
 
 sage_camera sg_rig_camera(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed, float aspect)
 {
-    // The camera cannot stand on what stands on the camera.
+    // Cleared first, or a target that is attached to the camera would make the camera depend on itself.
     view->held = 0;
     sage_camera camera = move_camera(rig, view, sim, blend, elapsed);
     if (rig->settings.kind == SAGE_RIG_FOLLOW)

@@ -7,7 +7,7 @@
 #include <sage/internal/view.h>
 #include <sage/scene.h>
 
-// What posing has changed in the view, and the memory it works in.
+// The items that animation has posed in this frame, and its scratch memory.
 typedef struct sg_poses {
     SG_ARRAY(struct sg_posed_item) items;
     SG_ARRAY(sage_mat4) joints;
@@ -30,14 +30,14 @@ typedef struct sg_view {
     SG_ARRAY(struct sg_node_cache) node_caches;      // by id slot
     SG_ARRAY(struct sg_world_matrix) world_matrices; // likewise
     uint32_t build;                                  // counts calls of sg_view_build
-    uint64_t restores;                          // the simulation's count when the trails were last cleared
-    SG_ARRAY(struct sg_correction) corrections; // by id slot
-    size_t correction_count;                    // of those, the ones still fading
-    SG_ARRAY(sg_view_instance) corrected_instances; // `instances`, moved by them
-    sg_table missing;                               // names of meshes that have been warned of
-    size_t next_checked;                            // the node that sg_view_check_meshes goes on from
+    uint64_t restores;                               // the simulation's restore count at the last check
+    SG_ARRAY(struct sg_correction) corrections;      // by id slot
+    size_t correction_count;                         // the corrections that are still fading
+    SG_ARRAY(sg_view_instance) corrected_instances;  // a copy of `instances`, with the corrections added
+    sg_table missing;                                // names of missing meshes that have been reported
+    size_t next_checked;                             // where sg_view_check_meshes resumes
 
-    sage_id held, held_shown; // the node that the camera holds, and that of the latest build
+    sage_id held, held_shown; // the node attached to the camera: now, and in the latest build
     sage_transform holder;    // the camera
 } sg_view;
 
@@ -50,23 +50,23 @@ typedef struct sg_view_request {
 } sg_view_request;
 
 void sg_view_destroy(sg_view *view, const sage_allocator *allocator);
-// For another simulation, or none.
+// Starts over with another simulation, or with NULL.
 void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
-// Notes where every node is, just before a frame's last step.
+// Stores each node's previous transform. Call it just before a frame's last step.
 void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
 // Fills in all of `shown` but the camera, canvas and time. False if out of memory.
 bool sg_view_build(sg_view *view, const sg_view_request *request);
-// In the world.
+// The entity's world transform as drawn, interpolated by `blend_by`.
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by);
 
 // Part of a build. False if out of memory.
 bool sg_view_show_nodes(sg_view *view, const sg_view_request *request);
-// NULL for an empty name, with no source, or, with a warning the first time, if the source lacks it.
+// NULL if the name is empty or there is no source. Also NULL, with one warning, if the source lacks the mesh.
 const struct sg_named_mesh *sg_view_find_mesh(sg_view *view, const sg_view_request *request,
                                               const sage_mesh_source *source, const char *name);
-// Gives those warnings for a frame that draws nothing. A large world takes several frames.
+// Warns of missing meshes in a frame that draws nothing. A large world takes several frames to check.
 void sg_view_check_meshes(sg_view *view, const sg_view_request *request);
-// Makes room ahead of need, if there is any.
+// Reserves room for this many nodes. A failure is ignored, since the build that needs the room reports it.
 void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator);
 sg_view_item sg_view_item_of(const sage_instance *instance);
 
@@ -78,7 +78,7 @@ static inline sg_view_instance *sg_view_instance_of(const sg_view *view, const s
     return view->instances.items + (item - view->items.items);
 }
 
-// A place whose rotation or scale is on its way from one transform to another.
+// An instance whose rotation and scale must be interpolated. These are collected and done four at a time.
 typedef struct sg_pending_blend {
     const sage_transform *from, *to;
     const sage_vec4 *span; // of its mesh
@@ -87,18 +87,20 @@ typedef struct sg_pending_blend {
 
 enum { SG_MAX_PENDING_BLENDS = 32 };
 
-// Does what sg_view_instance_set_matrix would, for all but the position.
+// Sets each instance's basis, reach and mirror flag. The caller sets the position.
 void sg_blend_instances(sg_pending_blend pending[SG_MAX_PENDING_BLENDS], size_t count, float blend);
 
-// Last in a build, and first in the next. False if out of memory.
+// sg_view_pose applies animation at the end of a build, and returns false if out of memory. sg_view_unpose
+// undoes it at the start of the next.
 bool sg_view_pose(sg_view *view, const sg_view_request *request);
 void sg_view_unpose(sg_view *view);
 void sg_poses_free(sg_poses *poses, const sage_allocator *allocator);
 
-// What has become of a mounted thing. With no flag set, it is where the scene put it.
+// The state of a light, camera or sound that is mounted on an entity. With no flag set, it stays where the
+// scene put it.
 typedef struct sg_mount_pose {
     bool attached, hidden, gone;
-    sage_transform transform; // in the world, if carried
+    sage_transform transform; // in the world; set only if `attached`
 } sg_mount_pose;
 
 sg_mount_pose sg_view_mount_pose(const sg_view *view, sage_sim *sim, const sage_mount *mount, float blend);
@@ -109,7 +111,7 @@ bool sg_view_show_lights(sg_view *view, const sg_view_request *request);
 
 void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
 void sg_view_after_rollback(sg_view *view, sage_sim *sim, float snap_distance);
-// Leaves this share of each correction.
+// Scales every correction by `share`.
 void sg_view_fade_corrections(sg_view *view, float share);
 // Adds a root node's correction to its transform.
 sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform transform);
@@ -132,9 +134,9 @@ typedef struct sg_rig_motion {
     bool valid;
     sage_id target;
     uint16_t teleports;
-    sage_vec3 base, pivot; // the target's place, and the pivot's if there were no walls
+    sage_vec3 base, pivot; // the target's position, and the pivot's if there were no walls
     float reach;
-    float held_back[2]; // how far walls keep the pivot from its height, and from its place to the side
+    float held_back[2]; // how far walls push the pivot back: vertically, and sideways
 } sg_rig_motion;
 
 typedef struct sg_rig {
@@ -143,16 +145,16 @@ typedef struct sg_rig {
     sg_rig_motion last, now;
     bool has_overview;
     sage_bounds overview;
-    float lost_seconds; // for which a name has stood for nothing; negative once there is no more to say
+    float lost_seconds; // how long a name has matched no entity; negative once checking is over
 } sg_rig;
 
-// For another scene, or none.
+// Starts over. A NULL scene keeps the settings.
 void sg_rig_reset(sg_rig *rig, const sage_scene *scene);
 void sg_rig_begin_frame(sg_rig *rig);
-// Warns, once for each level, of a `target` or `held` that nothing has answered to for a while.
+// Warns, once for each level, if `target` or `held` has matched no entity for a while.
 void sg_rig_check_names(sg_rig *rig, sage_sim *sim, float elapsed, const sage_logger *logger);
-// Also tells the view what the camera holds. Asking again in one frame gives the same answer. `sim` may be
-// NULL.
+// Works out the camera, and tells the view which node is attached to it. A second call in a frame gives the
+// same camera. `sim` may be NULL.
 sage_camera sg_rig_camera(sg_rig *rig, sg_view *view, sage_sim *sim, float blend, float elapsed,
                           float aspect);
 

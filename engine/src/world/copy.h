@@ -12,8 +12,8 @@ static inline bool sg_has_state(const sage_behavior *behavior)
     return behavior->state && behavior->state != &sage_type_of_sage_none;
 }
 
-// The record has one override for each whole state, and all its memory is in the stash. It is incomplete if
-// the stash has failed.
+// The record has one override for each whole state, and all its memory is in the arena. It is incomplete if
+// the arena has failed.
 sg_entity_record sg_entity_copy(sage_entity entity, sg_arena *arena, const sage_allocator *allocator);
 // One state of such a record, or NULL.
 void *sg_record_state(const sg_entity_record *record, const sage_behavior *behavior);

@@ -21,7 +21,7 @@ static void flush(writer *out)
     out->waiting = 0;
 }
 
-// Returns the place of the first.
+// Returns the buffer index of the first.
 static uint32_t append(writer *out, const sg_gpu_instance *instances, uint32_t count)
 {
     const uint32_t first = out->written + out->waiting;

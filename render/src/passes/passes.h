@@ -11,7 +11,7 @@ typedef struct sg_draw_context {
     sg_render_target target;
     sg_render_stats *stats;
     bool msaa, fxaa;
-    uint32_t first_blended, first_outlined;   // places in the instance buffer
+    uint32_t first_blended, first_outlined;   // indices in the instance buffer
     uint64_t shader_hashes[SAGE_MAX_EFFECTS]; // of the canvas's material shaders
 } sg_draw_context;
 

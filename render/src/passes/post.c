@@ -82,7 +82,7 @@ static bool has_outlines(const sg_frame *frame)
     return frame->outlined.count && frame->look.post_processing.outline_width > 0;
 }
 
-// Over the bound picture. It takes many taps, so it keeps to where the outlined items are.
+// Draws over the bound target. It takes many samples, so it covers only the area of the outlined items.
 static void draw_outlines(const sg_draw_context *drawing)
 {
     const uint32_t width = drawing->frame->width, height = drawing->frame->height;
@@ -132,7 +132,7 @@ static bool is_smaller(const sg_draw_context *drawing)
     return drawing->frame->width != drawing->target.width || drawing->frame->height != drawing->target.height;
 }
 
-// Steps take turns on two pictures, but the last draws to the frame's target if that is the same size.
+// Steps alternate between two targets. The last draws to the frame's own, if that is the same size.
 static bool bind_output(const sg_draw_context *drawing, uint32_t step, uint32_t last)
 {
     if (step < last || is_smaller(drawing))
@@ -142,7 +142,7 @@ static bool bind_output(const sg_draw_context *drawing, uint32_t step, uint32_t 
     return true;
 }
 
-// From the bound picture to the frame's target.
+// From the bound target to the frame's.
 static void enlarge(const sg_draw_context *drawing)
 {
     const sg_render_target target = drawing->target;

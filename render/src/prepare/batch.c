@@ -14,7 +14,7 @@
 
 _Static_assert(sizeof(sg_gpu_instance) == sizeof(sg_view_instance) &&
                    offsetof(sg_gpu_instance, glow) == offsetof(sg_view_instance, glow),
-               "a place is copied as an instance");
+               "a view's instance is copied to the GPU as it is");
 
 static bool in_lod_range(const sg_frame *frame, const sg_view_item *item, const sg_view_instance *instance)
 {
@@ -210,7 +210,7 @@ typedef struct block {
     float depth;
 } block;
 
-// Adds places from `first` on, and returns the first that needs more than a copy.
+// Adds instances from `first` on, and returns the first that needs more than a copy.
 static ALWAYS size_t add_plain(sg_frame *frame, const block *run, uint32_t all, size_t first)
 {
     sg_batch *const batches = frame->batches.items;

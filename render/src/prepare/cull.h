@@ -53,8 +53,8 @@ sg_box sg_box_move(sg_box local, const sg_view_instance *instance);
 void sg_culler_start(sg_culler *cull, const sg_frame *frame);
 // A box with a NaN is in no pass.
 uint32_t sg_cull_box(sg_culler *cull, sg_box world, bool casts, float *depth);
-// The passes that see every one of the places, if no pass sees only some, or else SG_PASSES_UNSURE. A block
-// near a cascade is unsure. No place is nearer than `depth`.
+// The passes that see all of the instances, or SG_PASSES_UNSURE if a pass may see only some, as any near a
+// cascade may. No instance is nearer than `depth`.
 uint32_t sg_cull_block(const sg_culler *cull, const sg_view_instance *instances, size_t count, float *depth);
 // `count` is a multiple of four. A sphere with a NaN, or on the edge of any pass, is SG_PASSES_UNSURE.
 void sg_cull_spheres(sg_culler *cull, const sg_view_instance *instances, size_t count,

@@ -54,7 +54,7 @@ typedef struct sg_light_block {
     sg_packed_light lights[SG_MAX_VISIBLE_LIGHTS];
 } sg_light_block;
 
-// An sg_view_instance, whose last two spare words only posed meshes read.
+// An sg_view_instance as the GPU gets it. Its `style` and `reach` are replaced by what a posed mesh needs.
 typedef struct sg_gpu_instance {
     sage_vec3 x;
     uint32_t tint;
@@ -80,7 +80,7 @@ typedef struct sg_batch {
     const sage_model *model;
     const sage_mesh *mesh;
     float *morph_reach;             // how far each target can move a vertex
-    uint32_t firsts[SG_MAX_PASSES]; // places in the GL buffer, which the uploader fills in
+    uint32_t firsts[SG_MAX_PASSES]; // indices in the GL buffer, which the uploader fills in
 } sg_batch;
 
 // An item that is drawn out of its batch, because it is blended or outlined.
@@ -158,8 +158,8 @@ void sg_frame_fit_cascades(sg_frame *frame);
 bool sg_frame_batch(sg_frame *frame);
 void sg_frame_finish_cascades(sg_frame *frame);
 
-// Adds the item's joints and weights to the frame's poses, at the texels `texels_at` x and y, and widens
-// `box`, which starts as the mesh's, to hold the posed mesh.
+// Adds the item's joints and weights to the frame's poses, and gives their first texels in `texels_at`.
+// Widens `box`, which starts as the mesh's, to hold the posed mesh.
 bool sg_frame_pose(sg_frame *frame, const sg_view_item *item, const sg_batch *batch, sage_vec2 *texels_at,
                    sage_bounds *box);
 

@@ -24,7 +24,7 @@ typedef struct stage_mesh {
     const sage_model *primitive;
 } stage_mesh;
 
-// Something to draw, which stage_draw turns into an item and its place.
+// Something to draw, which stage_draw turns into an item and its instance.
 typedef struct stage_item {
     sg_view_item item;
     sage_mat4 matrix;

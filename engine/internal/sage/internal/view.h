@@ -8,7 +8,7 @@
 
 SAGE_BEGIN_DECLS
 
-// One mesh to draw. What changes often is in its place.
+// One mesh to draw. Its transform and tint, which change often, are in its sg_view_instance.
 typedef struct sg_view_item {
     const sage_model *model;
     uint32_t mesh;           // an index in the model
@@ -21,7 +21,8 @@ typedef struct sg_view_item {
     const float *weights;    // one for each morph target, or NULL for the defaults
 } sg_view_item;
 
-// A style is these flags under a mesh number. In one list of items, equal numbers mean equal meshes.
+// An instance's `style` has these flags in its low bits and a mesh number above them. Within one list of
+// items, the same number means the same mesh.
 enum {
     SG_STYLE_NO_SHADOW = 1,
     SG_STYLE_MIRRORED = 2,
@@ -29,8 +30,8 @@ enum {
     SG_STYLE_FLAG_BITS = 3,
 };
 
-// An item's matrix to the world, by columns, with other things in place of its constant last row. For most
-// items a renderer reads only this, and hands it to the GPU as it is.
+// The per-instance data of an item: its world matrix by columns, with four other values packed where the
+// constant last row would be. For most items the renderer reads only this, and copies it to the GPU.
 typedef struct sg_view_instance {
     sage_vec3 x;
     uint32_t tint; // 0xRRGGBBAA in sRGB
@@ -76,7 +77,7 @@ static inline const sg_skin *sg_item_skin(const sg_view_item *item)
     return item->node && item->model->skin_count ? item->model->nodes[item->node - 1].skin : NULL;
 }
 
-// Sets all that does not follow from the matrix.
+// Sets everything that does not depend on the matrix.
 static inline void sg_view_instance_set_appearance(sg_view_instance *instance, const sg_view_item *item,
                                                    uint32_t mesh_number, uint32_t tint, float glow)
 {

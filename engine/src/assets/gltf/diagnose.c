@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// Places in a glTF, where "*" is every item of a list or object.
+// Paths in a glTF, where "*" is every item of a list or object.
 typedef struct rule {
     const char *location;
     const char *list; // that the number there is an index into

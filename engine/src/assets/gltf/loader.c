@@ -101,7 +101,7 @@ bool sg_gltf_all_finite(const float *numbers, size_t count)
     return true;
 }
 
-// Told that memory ran out, cgltf's parser crashes while it tidies up. All it holds is in the stash, so it
+// Told that memory ran out, cgltf's parser crashes while it tidies up. All it holds is in the arena, so it
 // can be left at once instead.
 static void *allocate_for_cgltf(void *user, cgltf_size size)
 {

@@ -46,7 +46,7 @@ struct sg_gltf {
     sage_clip *clips;
     const char **warnings;
 
-    // By place in the file.
+    // By index in the file.
     const float **unpacked;  // accessors already read
     sage_image **image_of;   // NULL for an image that no texture uses
     uint32_t *node_of;       // where a node went
