@@ -4,6 +4,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/Game.cmake")
 set(SG_OWN_CODE ON)
 
 option(SAGE_BUILD_TESTS "Build the tests, which need cmocka" OFF)
+option(SAGE_VALIDATE "Validate the store and the physics tables after every change, which is slow" OFF)
 option(SAGE_WARNINGS_AS_ERRORS "Fail on a warning in the project's own code" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -37,6 +38,9 @@ function(sage_configure_target target)
     if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wvla -fno-math-errno
             $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
+    endif()
+    if(SAGE_VALIDATE)
+        target_compile_definitions(${target} PRIVATE SAGE_VALIDATE)
     endif()
     # The core is ISO C. Everything else may use POSIX.
     if(NOT target STREQUAL "sage_core")

@@ -24,7 +24,7 @@ PROBE_TEST(a_snapshot_built_from_what_a_simulation_shows_has_its_hash_and_next_i
     assert_ok(sg_builder_add(builder,
                              &(sg_entity_record){a.id, "Pair", "hero", labels, (const char *[]){"blue", NULL},
                                                  (const char *[]){"red", NULL},
-                                                 (sage_timer[]){sage_entity_timer_at(a, 0), {0}}}));
+                                                 (sage_timer[]){sage_entity_timer_at(a, 0), {0}}, 0}));
     assert_ok(
         sg_builder_add(builder, &(sg_entity_record){.id = b.id, .class_name = "Named", .overrides = name}));
     sage_id free_id = 0;

@@ -102,9 +102,18 @@ static void destroy(void *user)
     test_trace_add(&((struct host *)user)->p->trace, "destroy");
 }
 
-static const sage_extension counting = {"counting",    begin_step,      step,    hash,
-                                        save,          prepare_restore, restore, release,
-                                        write_counter, read_counter,    diff,    destroy};
+static const sage_extension counting = {.name = "counting",
+                                        .begin_step = begin_step,
+                                        .step = step,
+                                        .hash = hash,
+                                        .save = save,
+                                        .prepare_restore = prepare_restore,
+                                        .restore = restore,
+                                        .release = release,
+                                        .write = write_counter,
+                                        .read = read_counter,
+                                        .diff = diff,
+                                        .destroy = destroy};
 
 static void extend(probe *p)
 {

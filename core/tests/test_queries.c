@@ -316,6 +316,46 @@ PROBE_TEST(a_reference_never_resolves_to_a_spawn_of_another_simulation)
     sage_sim_destroy(other);
 }
 
+PROBE_TEST(the_fields_of_a_query_combine)
+{
+    const sage_entity a = probe_spawn(p, "Pair", "A"), b = probe_spawn(p, "Single", "B");
+    const sage_entity c = probe_spawn(p, "Named", "C"), d = probe_try_spawn(p->sim, "Named", "D", "boss");
+    probe_spawn(p, "Pair", "E");
+    assert_ok(SAGE_SET(c, sage_named, name, "bob") | SAGE_SET(d, sage_named, name, "bob"));
+    assert_ok(sage_entity_add_tag(b, "red") | sage_entity_add_tag(d, "red") | sage_entity_add_tag(a, "dead"));
+    const struct {
+        sage_query query;
+        const char *found;
+    } cases[] = {
+        {{.tag = "red", .class_name = "Pair"}, "A E"},
+        {{.tag = "red", .without_tag = "dead"}, "B D E"},
+        {{.tag = "red", .name = "bob"}, "D"},
+        {{.tag = "dead", .behavior = &probe_two}, "A"},
+        {{.name = "bob", .without_tag = "red"}, "C"},
+        {{.name = "bob", .class_name = "Single"}, ""},
+        {{.without_tag = "red"}, "C"},
+        {{.tag = "red", .without_tag = "red"}, ""},
+        {{.class_name = "Single", .behavior = &probe_two}, ""},
+        {{.id = "boss"}, "D"},
+        {{.id = "boss", .without_tag = "red"}, ""},
+    };
+    for (size_t i = 0; i < SAGE_COUNT(cases); i++)
+        assert_string_equal(probe_find(p->sim, cases[i].query), cases[i].found);
+    assert_int_equal(p->log.errors, 0);
+}
+
+PROBE_TEST(a_loop_skips_what_has_gained_the_excluded_tag)
+{
+    probe_spawn(p, "Pair", "A");
+    const sage_entity b = probe_spawn(p, "Pair", "B");
+    probe_spawn(p, "Pair", "C");
+    SAGE_EACH (entity, p->sim, .tag = "red", .without_tag = "dead") {
+        test_trace_add(&p->trace, "%s", SAGE_GET(entity, probe_one)->label);
+        assert_ok(sage_entity_add_tag(b, "dead"));
+    }
+    assert_trace(&p->trace, "A C");
+}
+
 int main(void)
 {
     return suite_run();

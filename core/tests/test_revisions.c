@@ -1,5 +1,5 @@
 // Snapshots and recordings that were written under other rules, or before a library gained fields.
-#include "arena_runs.h"
+#include "stored.h"
 
 #include <sage/extension.h>
 
@@ -116,15 +116,6 @@ static sage_writer old_snapshot(void)
     return bytes;
 }
 
-static sage_writer finish(sage_sim *sim, sage_recorder *recorder)
-{
-    sage_writer bytes = {0};
-    assert_ok(sage_recorder_export(recorder, &bytes));
-    sage_recorder_destroy(recorder);
-    sage_sim_destroy(sim);
-    return bytes;
-}
-
 static sage_writer old_recording(void)
 {
     sage_sim *sim = arena_create((sage_sim_desc){.game = &old_game});
@@ -145,38 +136,6 @@ static void assert_climbed(sage_sim *sim)
     assert_true(pack->coins == 7 && pack->spare.bend == 6 && pack->spare.length == 0);
 }
 
-typedef struct outcome {
-    sage_status status;
-    bool unverified;
-    uint64_t steps, skipped;
-} outcome;
-
-static outcome open_snapshot(sage_sim *sim, const sage_writer *bytes)
-{
-    sage_snapshot *snapshot = sage_snapshot_create(sim);
-    if (!snapshot) return (outcome){.status = SAGE_ERROR_MEMORY};
-    outcome result = {.status = sage_snapshot_import(snapshot, sim, bytes->data, bytes->size)};
-    if (!result.status) result.status = sage_sim_restore(sim, snapshot);
-    result.unverified = sage_snapshot_is_unverified(snapshot);
-    sage_snapshot_destroy(snapshot);
-    return result;
-}
-
-static outcome play(sage_sim *sim, const sage_writer *bytes)
-{
-    sage_replay *replay = sage_replay_create(sage_sim_bus(sim), bytes->data, bytes->size);
-    if (!replay) return (outcome){.status = sage_sim_error(sim)->status};
-    sage_replay_result result;
-    do result = sage_replay_step(replay);
-    while (result == SAGE_REPLAY_STEPPED || result == SAGE_REPLAY_RESTORED);
-    outcome end = {SAGE_OK, sage_replay_is_unverified(replay), sage_replay_position(replay),
-                   sage_replay_skipped(replay)};
-    if (result == SAGE_REPLAY_NEEDS_LEVEL) end.status = SAGE_ERROR_NOT_FOUND;
-    if (result == SAGE_REPLAY_FAILED) end.status = sage_sim_error(sim)->status;
-    sage_replay_destroy(replay);
-    return end;
-}
-
 typedef struct stored_kind {
     sage_writer (*write)(void);
     outcome (*open)(sage_sim *sim, const sage_writer *bytes);
@@ -184,14 +143,6 @@ typedef struct stored_kind {
 static const stored_kind kinds[] = {{old_snapshot, open_snapshot}, {old_recording, play}};
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
 #define EACH_KIND(kind) for (const stored_kind *kind = kinds; (kind) < kinds + SAGE_COUNT(kinds); (kind)++)
-
-static sage_sim *logged_sim(sage_sim_desc desc, test_log *log)
-{
-    desc.logger = test_log_logger(log);
-    sage_sim *sim = sage_sim_create(&desc, NULL);
-    assert_non_null(sim);
-    return sim;
-}
 
 TEST(stored_fields_go_by_name_and_new_ones_take_their_defaults)
 {
@@ -336,6 +287,13 @@ TEST(a_snapshot_is_verified_again_once_it_is_taken_anew)
 // ---- An extension's bytes. It keeps one mark, and notes whether a restore brought it ----
 
 static char mark;
+static uint64_t build;
+
+static uint64_t build_fingerprint(void *user)
+{
+    (void)user;
+    return build;
+}
 
 static sage_status save_mark(void *user, void **saved, sage_error *error)
 {
@@ -371,12 +329,12 @@ static sage_status read_mark(void *user, sage_reader *reader, void **saved, sage
 
 TEST(only_the_bytes_of_physics_are_left_out_of_an_unverified_snapshot)
 {
-    static const sage_extension marking = {.name = "marking",
-                                           .save = save_mark,
-                                           .restore = restore_mark,
-                                           .release = release_mark,
-                                           .write = write_mark,
-                                           .read = read_mark};
+    sage_extension marking = {.name = "marking",
+                              .save = save_mark,
+                              .restore = restore_mark,
+                              .release = release_mark,
+                              .write = write_mark,
+                              .read = read_mark};
     const struct {
         uint64_t written, read;
         uint8_t revision;
@@ -388,10 +346,11 @@ TEST(only_the_bytes_of_physics_are_left_out_of_an_unverified_snapshot)
     };
     for (size_t i = 0; i < SAGE_COUNT(cases); i++) {
         bool brought = !cases[i].brought;
-        sage_sim_desc desc = {.game = &old_game, .extension = &marking, .extension_user = &brought};
-        desc.physics_fingerprint = cases[i].written;
+        marking.fingerprint = cases[i].written ? build_fingerprint : NULL;
+        const sage_sim_desc desc = {.game = &old_game, .extension = &marking, .extension_user = &brought};
+        build = cases[i].written;
         sage_sim *source = arena_create(desc);
-        desc.physics_fingerprint = cases[i].read;
+        build = cases[i].read;
         sage_sim *sim = arena_create(desc);
         sage_writer bytes = exported_state(source);
         relabel(&bytes, REVISION_AT, cases[i].revision);
@@ -403,232 +362,6 @@ TEST(only_the_bytes_of_physics_are_left_out_of_an_unverified_snapshot)
         sage_sim_destroy(source);
         sage_sim_destroy(sim);
     }
-}
-
-// ---- A replay that diverges. The simulation's data stands for a corrected step ----
-
-typedef struct rules {
-    const char *spawns;   // a class that the Keeper spawns in each step
-    const char *despawns; // a chosen id that it despawns
-    bool quiet, fails;    // whether it leaves out its bleat, and whether its update fails
-    int32_t growth;       // of each sheep's wool
-} rules;
-
-typedef struct {
-    int32_t wool, bell, fed;
-    sage_id mate;
-} Fleece;
-static SAGE_STRUCT(Fleece, wool, bell, fed, SAGE_ID(mate));
-SAGE_EVENT(bleated, "farm:bleated", sage_none);
-SAGE_EVENT(feed, "farm:feed", sage_id);
-
-static void keep(sage_entity self, sage_none *state)
-{
-    (void)state;
-    const rules *now = sage_sim_data(self.sim);
-    if (now->spawns) SAGE_SPAWN(self.sim, now->spawns);
-    if (now->despawns) sage_entity_despawn(sage_sim_find_id(self.sim, now->despawns));
-    if (!now->quiet) SAGE_EMIT(self, bleated);
-    if (now->fails) sage_entity_fail(self, "the gate is stuck");
-}
-
-static void grow(sage_entity self, Fleece *fleece)
-{
-    fleece->wool += ((const rules *)sage_sim_data(self.sim))->growth;
-}
-
-static sage_reply eat(sage_entity self, Fleece *fleece, const sage_event *event)
-{
-    const sage_id *meant = SAGE_PAYLOAD(event, feed);
-    if (meant && *meant == self.id) fleece->fed++;
-    return SAGE_PASS;
-}
-
-SAGE_BEHAVIOR(keeping, sage_none, SAGE_ON_UPDATE(keep));
-SAGE_BEHAVIOR(fleece, Fleece, SAGE_ON_UPDATE(grow), SAGE_ON_EVENT(eat, "farm:*"));
-static SAGE_CLASS(Keeper, SAGE_BEHAVIORS(&keeping));
-static SAGE_CLASS(Sheep, SAGE_BEHAVIORS(&fleece));
-static SAGE_CLASS(Goat, SAGE_BEHAVIORS(&fleece));
-static SAGE_GAME(farm, SAGE_CLASSES(&Keeper, &Sheep, &Goat), SAGE_EVENTS(&bleated, &feed));
-
-static sage_writer record_farm(const rules *then, void (*script)(sage_sim *sim))
-{
-    sage_sim *sim = arena_create((sage_sim_desc){.game = &farm, .data = then, .physics_fingerprint = 1});
-    SAGE_SPAWN(sim, "Keeper");
-    SAGE_SPAWN_AS(sim, "Sheep", "dolly");
-    sage_recorder *recorder = sage_recorder_create(sage_sim_bus(sim));
-    script(sim);
-    return finish(sim, recorder);
-}
-
-typedef struct farm_replay {
-    rules then, now;
-    test_log log;
-    sage_sim *sim;
-    outcome end;
-} farm_replay;
-
-// The recording is exact under its own rules and physics, and under the new ones finishes unverified.
-static void replay_farm(farm_replay *run, void (*script)(sage_sim *sim))
-{
-    sage_writer bytes = record_farm(&run->then, script);
-    sage_sim *same =
-        arena_create((sage_sim_desc){.game = &farm, .data = &run->then, .physics_fingerprint = 1});
-    const outcome exact = play(same, &bytes);
-    assert_true(!exact.status && !exact.unverified && !exact.skipped);
-    sage_sim_destroy(same);
-
-    run->sim =
-        logged_sim((sage_sim_desc){.game = &farm, .data = &run->now, .physics_fingerprint = 2}, &run->log);
-    run->end = play(run->sim, &bytes);
-    assert_ok(run->end.status);
-    assert_true(run->end.unverified && run->end.steps == exact.steps);
-    assert_contains(run->log.text, "the replay is unverified: its physics computes other bits");
-    sage_writer_free(&bytes);
-}
-
-static sage_entity tagged(sage_sim *sim, const char *tag)
-{
-    assert_int_equal(sage_sim_find(sim, (sage_query){.tag = tag}, NULL, 0), 1);
-    return sage_sim_first(sim, (sage_query){.tag = tag});
-}
-
-static void tend(sage_entity sheep, const char *tag)
-{
-    sage_bus *bus = sage_sim_bus(sheep.sim);
-    assert_ok(sage_entity_add_tag(sheep, tag));
-    assert_ok(SAGE_SET(sheep, fleece, bell, 4));
-    assert_ok(sage_entity_after(sheep, 50, &bleated));
-    assert_ok(SAGE_POST_TO(bus, "hand", sheep.id, feed, sheep.id));
-}
-
-static void assert_tended(sage_entity sheep)
-{
-    assert_true(SAGE_GET(sheep, fleece)->bell == 4 && SAGE_GET(sheep, fleece)->fed == 1);
-    assert_true(sage_entity_ticks_left(sheep, &bleated) > 0);
-}
-
-// Two timelines give one id to different sheep, and the first is returned to.
-static void buy_sheep(sage_sim *sim)
-{
-    assert_ok(sage_sim_step(sim));
-    sage_snapshot *before = snapshot_of(sim);
-    const sage_entity ewe = SAGE_SPAWN(sim, "Sheep", SAGE_WITH(fleece, wool, 100));
-    const sage_entity ram = SAGE_SPAWN(sim, "Sheep", SAGE_WITH(fleece, mate, ewe.id));
-    const sage_entity sold = SAGE_SPAWN(sim, "Sheep", SAGE_WITH(fleece, wool, 200));
-    sage_snapshot *after = snapshot_of(sim);
-    assert_ok(sage_sim_restore(sim, before));
-    assert_ok(sage_sim_step(sim));
-    assert_int_equal(SAGE_SPAWN(sim, "Sheep").id, ewe.id);
-    assert_ok(sage_sim_restore(sim, after));
-    tend(ewe, "ewe");
-    tend(ram, "ram");
-    assert_ok(sage_entity_despawn(sold));
-    assert_ok(sage_sim_step(sim));
-    sage_snapshot_destroy(before);
-    sage_snapshot_destroy(after);
-}
-
-TEST(a_change_follows_an_entity_whose_id_has_shifted)
-{
-    farm_replay run = {.now = {.spawns = "Sheep"}};
-    replay_farm(&run, buy_sheep);
-    assert_int_equal(run.end.skipped, 0);
-    const sage_entity ewe = tagged(run.sim, "ewe"), ram = tagged(run.sim, "ram");
-    assert_tended(ewe);
-    assert_tended(ram);
-    assert_true(SAGE_GET(ewe, fleece)->wool == 100 && SAGE_GET(ram, fleece)->mate == ewe.id);
-    SAGE_EACH (sheep, run.sim, .class_name = "Sheep") assert_true(SAGE_GET(sheep, fleece)->wool < 200);
-    assert_int_equal(sage_sim_find(run.sim, (sage_query){.class_name = "Sheep"}, NULL, 0), 5);
-    sage_sim_destroy(run.sim);
-}
-
-static void tend_dolly(sage_sim *sim)
-{
-    assert_ok(sage_sim_step(sim));
-    tend(sage_sim_find_id(sim, "dolly"), "tended");
-    assert_ok(sage_sim_step(sim));
-}
-
-TEST(a_change_to_an_entity_that_is_gone_is_skipped_counted_and_logged)
-{
-    farm_replay run = {.now = {.despawns = "dolly"}};
-    replay_farm(&run, tend_dolly);
-    assert_int_equal(run.end.skipped, 4);
-    assert_contains(run.log.text,
-                    "at tick 1 the replay skipped a recorded write: the entity that had the id 2");
-    sage_sim_destroy(run.sim);
-}
-
-static void tend_newborn(sage_sim *sim)
-{
-    assert_ok(sage_sim_step(sim));
-    tend(sage_sim_entity(sim, 3), "tended");
-    assert_ok(sage_sim_step(sim));
-}
-
-TEST(a_change_does_not_land_on_an_entity_of_another_class_that_has_its_id)
-{
-    farm_replay run = {.then = {.spawns = "Sheep"}, .now = {.spawns = "Goat"}};
-    replay_farm(&run, tend_newborn);
-    assert_int_equal(run.end.skipped, 4);
-    assert_int_equal(SAGE_GET(sage_sim_entity(run.sim, 3), fleece)->bell, 0);
-    sage_sim_destroy(run.sim);
-}
-
-static void tend_newborn_after_buying(sage_sim *sim)
-{
-    assert_ok(sage_sim_step(sim));
-    SAGE_SPAWN(sim, "Sheep");
-    tend(sage_sim_entity(sim, 3), "tended");
-}
-
-TEST(a_change_does_not_land_on_an_entity_that_stands_for_another)
-{
-    farm_replay run = {.then = {.spawns = "Sheep"}};
-    replay_farm(&run, tend_newborn_after_buying);
-    assert_int_equal(run.end.skipped, 4);
-    assert_int_equal(SAGE_GET(sage_sim_entity(run.sim, 3), fleece)->bell, 0);
-    sage_sim_destroy(run.sim);
-}
-
-TEST(a_write_leaves_the_other_fields_as_the_new_rules_made_them)
-{
-    farm_replay run = {.then = {.growth = 1}, .now = {.growth = 10}};
-    replay_farm(&run, tend_dolly);
-    assert_tended(tagged(run.sim, "tended"));
-    assert_int_equal(SAGE_GET(tagged(run.sim, "tended"), fleece)->wool, 20);
-    sage_sim_destroy(run.sim);
-}
-
-static void tend_on_hearing(void *sim, const sage_event *event)
-{
-    (void)event;
-    tend(sage_sim_find_id(sim, "dolly"), "tended");
-}
-
-static void listen_for_a_step(sage_sim *sim)
-{
-    sage_bus_on(sage_sim_bus(sim), "farm:bleated", tend_on_hearing, sim);
-    assert_ok(sage_sim_step(sim));
-}
-
-TEST(a_change_whose_moment_never_comes_is_made_and_heard_within_its_step)
-{
-    farm_replay run = {.now = {.quiet = true}};
-    replay_farm(&run, listen_for_a_step);
-    assert_int_equal(run.end.skipped, 0);
-    assert_tended(tagged(run.sim, "tended"));
-    sage_sim_destroy(run.sim);
-}
-
-TEST(a_step_that_fails_is_reported_and_the_replay_goes_on)
-{
-    farm_replay run = {.now = {.fails = true}};
-    replay_farm(&run, tend_dolly);
-    assert_contains(run.log.text, "the gate is stuck");
-    assert_tended(tagged(run.sim, "tended"));
-    sage_sim_destroy(run.sim);
 }
 
 // ---- Bad bytes, and no memory ----
@@ -672,30 +405,9 @@ TEST(nonsense_in_tables_that_differ_is_refused_or_gives_valid_state)
     }
 }
 
-static void fail_each_allocation(sage_sim_desc desc, sage_writer bytes,
-                                 outcome (*open)(sage_sim *sim, const sage_writer *bytes))
-{
-    for (size_t nth = 1, failures = 1; failures; nth++) {
-        test_heap heap = {0};
-        desc.allocator = test_heap_allocator(&heap);
-        sage_sim *sim = arena_create(desc);
-        test_heap_fail_in(&heap, nth);
-        const outcome opened = open(sim, &bytes);
-        failures = heap.failures;
-        if (opened.status) assert_true(opened.status == SAGE_ERROR_MEMORY && failures);
-        assert_int_equal(opened.skipped, 0);
-        sage_sim_destroy(sim);
-        assert_int_equal(heap.blocks, 0);
-        if (!failures) assert_true(opened.unverified && nth > 10);
-    }
-    sage_writer_free(&bytes);
-}
-
-TEST(a_failed_allocation_is_an_error_and_never_a_skipped_change)
+TEST(a_failed_allocation_is_an_error)
 {
     EACH_KIND(kind) fail_each_allocation((sage_sim_desc){.game = &new_game}, kind->write(), kind->open);
-    fail_each_allocation((sage_sim_desc){.game = &farm, .data = &(rules){.spawns = "Sheep"}},
-                         record_farm(&(rules){0}, buy_sheep), play);
 }
 
 int main(void)

@@ -2,6 +2,7 @@
 #include "match.h"
 #include "memory_cap.h"
 #include "session/wire.h"
+#include "stored.h"
 
 #define ANYBODY ((sage_client_desc){0})
 #define SILENCE ((sage_link_conditions){.loss = 1})
@@ -130,7 +131,7 @@ static void another_schema_level_step_rate_or_physics_is_refused(void **state)
         {{.game = &runner_game, .level = "beach"}, "the server's level is \"track\""},
         {{.game = &runner_game, .level = "track", .level_hash = 1}, "has changed"},
         {{.game = &runner_game, .level = "track", .step_rate = 30}, "step rate"},
-        {{.game = &runner_game, .level = "track", .physics_fingerprint = 0xAB},
+        {{.game = &runner_game, .level = "track", WITH_PHYSICS(0xAB)},
          "physics computes other bits: its fingerprint is 0000000000000000, and the client's "
          "00000000000000ab"},
     };

@@ -8,6 +8,7 @@
 #include <sage/recording.h>
 #include <sage/session.h>
 #include <sage/snapshot.h>
+#include <sage/system.h>
 
 #ifndef __cplusplus
 #include <sage/typed.h>

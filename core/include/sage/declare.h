@@ -6,6 +6,7 @@
 
 #include <sage/behaviors.h>
 #include <sage/preprocessor.h>
+#include <sage/system.h>
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): arguments are types and members
@@ -62,6 +63,7 @@
 #define SAGE_ON_DESPAWN(function) (HOOK, on_despawn, function) // (self, state)
 #define SAGE_ON_RESTORE(function) (RESTORE, function) // (self, const state)
 #define SAGE_ON_WRITE(function) (WRITE, function) // (self, state, const before)
+#define SAGE_ON_SWITCH(function) (SG_SWITCH, function) // (self, state, enabled)
 #define SAGE_OPERATIONS(...) (LIST, operations, sage_operation, __VA_ARGS__) // &operation, ...
 #define SAGE_NEEDS(...) (LIST, needs, sage_behavior, __VA_ARGS__) // &behavior, ...
 #define SAGE_BEHAVIOR(behavior, ...) SAGE_BEHAVIOR_(behavior, #behavior, __VA_ARGS__, (NOTHING, ~))
@@ -135,9 +137,20 @@
 #define SAGE_START(...) .overrides = (const sage_override[]){__VA_ARGS__, {0}}
 #define SAGE_CLASS(Class, ...) const sage_class Class = {.name = #Class, __VA_ARGS__}
 
-// SAGE_GAME(my_game, SAGE_CLASSES(&Player), SAGE_EVENTS(&damage, &jump))
+// SAGE_SYSTEM(weather, Weather, clauses...) declares a sage_system with described state. Its clauses are
+// SAGE_DEFAULTS and these two, whose functions are sage_status (Weather *state, sage_sim *, sage_error *).
+#define SAGE_ON_BEGIN_STEP(function) (SG_SYSTEM_STEP, begin_step, function)
+#define SAGE_ON_STEP(function) (SG_SYSTEM_STEP, step, function)
+#define SAGE_SYSTEM(system, ...) SAGE_SYSTEM_(system, __VA_ARGS__, (NOTHING, ~))
+// Makes a system of another file known.
+#define SAGE_DECLARE_SYSTEM(system, State) \
+    typedef State system##_system_state; \
+    extern const sage_system system
+
+// SAGE_GAME(my_game, SAGE_CLASSES(&Player), SAGE_EVENTS(&damage, &jump), SAGE_SYSTEMS(&weather))
 #define SAGE_CLASSES(...) .classes = SAGE_LIST_(sage_class, __VA_ARGS__)
 #define SAGE_EVENTS(...) .events = SAGE_LIST_(sage_event_type, __VA_ARGS__)
+#define SAGE_SYSTEMS(...) .systems = SAGE_LIST_(sage_system, __VA_ARGS__)
 #define SAGE_INCLUDES(...) .includes = SAGE_LIST_(sage_game, __VA_ARGS__)
 #define SAGE_GAME(game, ...) const sage_game game = {.name = #game, __VA_ARGS__}
 
@@ -241,6 +254,11 @@
     SAGE_MAP_(SAGE_CLAUSE_, (SAGE_THUNK_, behavior, State), __VA_ARGS__) \
     const sage_behavior behavior = {.name = text, .state = &sage_type_of_##State, \
         SAGE_MAP_(SAGE_CLAUSE_, (SAGE_ENTRY_, behavior, State), __VA_ARGS__)}
+#define SAGE_SYSTEM_(system, State, ...) \
+    SAGE_DECLARE_SYSTEM(system, State); \
+    SAGE_MAP_(SAGE_CLAUSE_, (SAGE_THUNK_, system, State), __VA_ARGS__) \
+    const sage_system system = {.name = #system, .state = &sage_type_of_##State, \
+        SAGE_MAP_(SAGE_CLAUSE_, (SAGE_ENTRY_, system, State), __VA_ARGS__)}
 #define SAGE_CLAUSE_(context, clause) SAGE_APPLY_(SAGE_CLAUSE_OPEN_, SAGE_OPEN_ context, SAGE_OPEN_ clause)
 #define SAGE_CLAUSE_OPEN_(pass, behavior, State, kind, ...) pass##kind(behavior, State, __VA_ARGS__)
 
@@ -257,6 +275,13 @@
     static void behavior##_##member##_thunk(sage_entity self, void *state) \
     { SAGE_SIGNATURE_(function, void (*)(sage_entity, State *)); function(self, state); }
 #define SAGE_ENTRY_HOOK(behavior, State, member, function) .member = behavior##_##member##_thunk,
+#define SAGE_THUNK_SG_SYSTEM_STEP(system, State, member, function) \
+    static sage_status system##_##member##_thunk(void *state, sage_sim *sim, sage_error *error) \
+    { \
+        SAGE_SIGNATURE_(function, sage_status (*)(State *, sage_sim *, sage_error *)); \
+        return function(state, sim, error); \
+    }
+#define SAGE_ENTRY_SG_SYSTEM_STEP(system, State, member, function) .member = system##_##member##_thunk,
 #define SAGE_THUNK_RESTORE(behavior, State, function) \
     static void behavior##_restore_thunk(sage_entity self, const void *state) \
     { SAGE_SIGNATURE_(function, void (*)(sage_entity, const State *)); function(self, state); }
@@ -268,6 +293,10 @@
         function(self, state, before); \
     }
 #define SAGE_ENTRY_WRITE(behavior, State, function) .on_write = behavior##_write_thunk,
+#define SAGE_THUNK_SG_SWITCH(behavior, State, function) \
+    static void behavior##_switch_thunk(sage_entity self, void *state, bool enabled) \
+    { SAGE_SIGNATURE_(function, void (*)(sage_entity, State *, bool)); function(self, state, enabled); }
+#define SAGE_ENTRY_SG_SWITCH(behavior, State, function) .on_switch = behavior##_switch_thunk,
 #define SAGE_THUNK_UPDATE_BATCH(behavior, State, function) \
     static void behavior##_update_batch_thunk(sage_batch *batch, void *states, size_t count) \
     { SAGE_SIGNATURE_(function, void (*)(sage_batch *, State *, size_t)); function(batch, states, count); }

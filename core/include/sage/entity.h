@@ -47,12 +47,20 @@ SAGE_API int sage_entity_compare(sage_entity a, sage_entity b);
 // A behavior's state, or NULL if the entity is gone or lacks it; neither is an error. State never moves
 // during a step or drain. Between them the pointer is good until a call changes the simulation.
 SAGE_API const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior);
-// The same for writing. Only behaviors and the extension may, and not to a library behavior such as the node
+// The same for writing. Only behaviors and systems may, and not to a library behavior such as the node
 // or body, which take sage_entity_set. Otherwise it fails with REFUSED.
 SAGE_API void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior);
 // Writes fields, all or nothing, then runs on_write hooks. This is how outside code changes state.
 // Fails with NOT_FOUND for a field, INVALID for a value, or a hook's failure.
 SAGE_API sage_status sage_entity_set(sage_entity entity, const sage_override *overrides);
+
+// Switches one of the entity's behaviors off or on, at once. While off it is not updated and hears no events,
+// and those that it misses are not kept. Its state, hooks and operations stay as they are. Fails with
+// NOT_FOUND if the class lacks it, INVALID for one of the engine's that is only data, MEMORY, LIMIT, or its
+// hook's failure.
+SAGE_API sage_status sage_entity_set_enabled(sage_entity entity, const sage_behavior *behavior, bool enabled);
+// False if it is switched off, or the entity is gone or lacks it.
+SAGE_API bool sage_entity_is_enabled(sage_entity entity, const sage_behavior *behavior);
 
 // From a callback: reports that it failed. The callback goes on, and so does the step. Returns SAGE_PASS.
 SAGE_API sage_reply sage_entity_fail(sage_entity self, const char *format, ...) SAGE_PRINTF(2);
@@ -120,14 +128,17 @@ SAGE_API sage_ref sage_entity_ref(sage_entity entity);
 // The entity that a reference names. The id is zero if that spawn does not exist now. `sim` may be NULL.
 SAGE_API sage_entity sage_sim_resolve(sage_sim *sim, sage_ref ref);
 
-// Which entities to find. Set one field, or none for all. Answers come in insertion order, and cost
-// nothing for entities that do not match. An unknown class finds nothing, and logs an error. The calls below
-// find nothing in a NULL simulation, which is what an engine has before its first level.
+// Which entities to find: those that meet every field that is set, or all if none is. Answers come in
+// insertion order, and only the entities of the narrowest field are looked at. An unknown class finds
+// nothing, and logs an error. The calls below find nothing in a NULL simulation, which is what an engine has
+// before its first level.
 typedef struct sage_query {
     const char *tag;
     const char *class_name;
-    const char *name; // see sage_named
-    const sage_behavior *behavior;
+    const char *name;              // see sage_named
+    const sage_behavior *behavior; // enabled or not
+    const char *without_tag;
+    const char *id; // a chosen id
 } sage_query;
 
 // Writes up to `capacity` ids, and returns how many entities match.

@@ -65,6 +65,9 @@ struct sage_behavior {
     // True of the engine's own. sage_entity_mutate and sage_batch_states refuse it, since `on_write` must see
     // each change, and snapshots and recordings still open after it gains operations or fields.
     bool library;
+
+    // After sage_entity_set_enabled switched it. Failing switches it back.
+    void (*on_switch)(sage_entity self, void *state, bool enabled);
 };
 
 // A value for one field, so that zero differs from unset. SAGE_WITH makes one.
@@ -93,7 +96,7 @@ typedef struct sage_class {
     sage_pool pool;
 } sage_class;
 
-// The table of a game's classes and events, which SAGE_GAME declares.
+// The table of a game's classes, events and systems, which SAGE_GAME declares.
 typedef struct sage_game {
     const char *name;
     const sage_class *const *classes;
@@ -101,7 +104,8 @@ typedef struct sage_game {
     const struct sage_game *const *includes; // further tables; each counts once however often it appears
     // Snapshots and recordings still open after a library's table gains classes or events.
     bool library;
-    const struct sg_format_1 *format_1; // private
+    const struct sg_format_1 *format_1;          // private
+    const struct sage_extension *const *systems; // in the order that they run, ahead of those of `includes`
 } sage_game;
 
 // A game's table, checked and with every name and subscription resolved. It never changes, so any

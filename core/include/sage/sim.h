@@ -54,15 +54,14 @@ typedef struct sage_sim_desc {
     sage_logger logger;
     sage_workers workers;
 
-    // Identifies the bits that the extension's physics computes; zero if it has none. Peers must have the
-    // same. If it is set, an unverified snapshot leaves out the extension's bytes, as a loaded save does.
-    uint64_t physics_fingerprint;
+    const void *host; // private
 } sage_sim_desc;
 
 // Bytes in a sage_sim_desc's `level`, without the terminator.
 #define SAGE_MAX_LEVEL_NAME 1023
 
-// Makes an empty simulation at tick zero. Fails as sage_schema_create does, or with INVALID, LIMIT or MEMORY.
+// Makes an empty simulation at tick zero. Fails as sage_schema_create or a system's `create` does, or with
+// INVALID, LIMIT or MEMORY.
 SAGE_API sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error);
 // Frees it, running no despawn hooks. Inside a callback it is refused, with a log line.
 SAGE_API void sage_sim_destroy(sage_sim *sim);
@@ -82,7 +81,7 @@ SAGE_API uint32_t sage_sim_step_rate(const sage_sim *sim);
 // The length of a step in seconds.
 SAGE_API float sage_sim_dt(const sage_sim *sim);
 
-// The simulation's own bus, the same for life. While attached it is a second door to the shared bus.
+// The simulation's own bus, the same for life. While attached it is a second handle on the shared bus.
 SAGE_API sage_bus *sage_sim_bus(sage_sim *sim);
 // Moves entities, subscribers and waiting events to the bus given at creation; with none, does nothing.
 // Fails with EXISTS naming each id that clashes, REFUSED inside a callback or while another simulation
@@ -93,7 +92,7 @@ SAGE_API sage_status sage_sim_detach(sage_sim *sim);
 // Whether its entities are on the shared bus now.
 SAGE_API bool sage_sim_is_attached(const sage_sim *sim);
 
-// One step: queues due timers, updates, applies batches' despawns, steps the extension, and drains.
+// One step: queues due timers, updates, applies batches' despawns, runs the systems, and drains.
 // Fails without stepping with REFUSED inside a callback or during a replay, or with MEMORY. Otherwise it
 // finishes, and returns the status of the first failure that sage_bus_failures lists.
 SAGE_API sage_status sage_sim_step(sage_sim *sim);

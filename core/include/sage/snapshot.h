@@ -19,7 +19,7 @@ SAGE_API void sage_snapshot_destroy(sage_snapshot *snapshot);
 SAGE_API uint64_t sage_snapshot_tick(const sage_snapshot *snapshot);
 
 // Overwrites the snapshot, reusing its memory. Fails with REFUSED inside a callback, MISMATCH or MEMORY.
-// If the extension is what failed the snapshot is left empty; otherwise it is as it was.
+// If a system is what failed the snapshot is left empty; otherwise it is as it was.
 SAGE_API sage_status sage_sim_snapshot(sage_sim *sim, sage_snapshot *snapshot);
 
 // Runs restore hooks, and no spawn or despawn hooks. Outside subscribers stay, with the events waiting for

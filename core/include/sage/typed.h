@@ -17,6 +17,9 @@
 #define SAGE_GET(entity, behavior) ((const behavior##_state *)sage_entity_get(entity, &behavior))
 #define SAGE_MUT(entity, behavior) ((behavior##_mutable *)sage_entity_mutate(entity, &behavior))
 #define SAGE_BATCH_STATES(batch, behavior) ((behavior##_mutable *)sage_batch_states(batch, &behavior))
+// A system's described state in a simulation, or NULL.
+#define SAGE_SYSTEM_GET(sim, system) ((const system##_system_state *)sage_system_get(sim, &system))
+#define SAGE_SYSTEM_MUT(sim, system) ((system##_system_state *)sage_system_mutate(sim, &system))
 // SAGE_SET(entity, health, hp, 50)
 #define SAGE_SET(entity, behavior, member, ...) \
     sage_entity_set(entity, (const sage_override[]){SAGE_WITH(behavior, member, __VA_ARGS__), {0}})

@@ -1,63 +1,9 @@
-#include "behaviors/machine.h"
+#include "schema/machine.h"
 
-#include <sage/extension.h>
 #include <sage/internal/hosting.h>
 #include <sage/typed.h>
 
 #include <string.h>
-
-SAGE_STRUCT(sage_machine_change, machine, from, to);
-SAGE_EVENT(sage_machine_changed, "machine:changed", sage_machine_change);
-
-static const sage_type *enum_of(const sage_behavior *behavior)
-{
-    return behavior->state->fields[0].type;
-}
-
-static const char *name_of(const sage_behavior *behavior, int32_t state)
-{
-    return sage_type_enum_name(enum_of(behavior), state);
-}
-
-sage_status sg_machine_check(const sage_behavior *behavior, sage_error *error)
-{
-    const sage_machine *machine = behavior->machine;
-    const sage_type *type = behavior->state;
-    if (!type || type->size != sizeof(sage_machine_state) || !type->fields ||
-        enum_of(behavior)->kind != SAGE_KIND_ENUM)
-        return sage_error_set(error, SAGE_ERROR_INVALID,
-                              "a machine's state is a sage_machine_state over an enum");
-    for (size_t i = 0; i < machine->mode_count; i++) {
-        const int32_t state = machine->modes[i].state;
-        if (!name_of(behavior, state))
-            return sage_error_set(error, SAGE_ERROR_INVALID, "mode %zu names %d, which is not in its enum", i,
-                                  state);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (machine->modes[earlier].state == state)
-                return sage_error_set(error, SAGE_ERROR_EXISTS, "the state %s has two modes",
-                                      name_of(behavior, state));
-    }
-    for (size_t i = 0; i < machine->transition_count; i++) {
-        const sage_transition *transition = &machine->transitions[i];
-        if ((transition->from != SAGE_ANY_STATE && !name_of(behavior, transition->from)) ||
-            !name_of(behavior, transition->to))
-            return sage_error_set(error, SAGE_ERROR_INVALID,
-                                  "transition %zu names a state that is not in its enum", i);
-    }
-    return SAGE_OK;
-}
-
-void sg_machine_set_defaults(const sage_behavior *behavior, sage_machine_state *state)
-{
-    state->state = state->previous = enum_of(behavior)->enumerators[0].value;
-}
-
-bool sg_machine_hears(const sage_machine *machine, const sage_event_type *type)
-{
-    for (size_t i = 0; i < machine->transition_count; i++)
-        if (machine->transitions[i].on == type) return true;
-    return false;
-}
 
 static sage_machine_mode mode_of(const sage_behavior *behavior, int32_t state)
 {
@@ -155,8 +101,9 @@ void sg_machine_on_write(const sage_behavior *machine, sage_entity self, void *s
         return;
     }
     sage_entity_fail_with(self, declared ? SAGE_ERROR_REFUSED : SAGE_ERROR_INVALID,
-                          "the transition from %s to %s is %s", name_of(machine, was->state),
-                          name_of(machine, to), declared ? "refused by its guard" : "not declared");
+                          "the transition from %s to %s is %s", sg_machine_state_name(machine, was->state),
+                          sg_machine_state_name(machine, to),
+                          declared ? "refused by its guard" : "not declared");
 }
 
 sage_status sage_machine_go(sage_entity entity, const sage_behavior *machine, int32_t state)

@@ -2,8 +2,6 @@
 
 #include <sage/declare.h>
 
-SAGE_STRUCT(sage_named_state, name);
-
 static void relabel(sage_entity self, sage_named_state *state, const sage_named_state *before)
 {
     sg_store *store = &self.sim->store;

@@ -1,6 +1,6 @@
-#include <sage/declare.h>
+#include "schema/schema.h"
 
-SAGE_STRUCT(sage_player_state, index);
+#include <sage/declare.h>
 
 static void check_index(sage_entity self, sage_player_state *state)
 {

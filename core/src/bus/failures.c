@@ -1,5 +1,5 @@
 // Failed calls, and the list of what failed in a step or drain.
-#include "sim/sim.h"
+#include "bus/bus.h"
 
 #include <sage/internal/failures.h>
 
@@ -27,48 +27,51 @@ static void describe(const sage_failure *failure, sage_error *error)
     sage_error_set(error, failure->status, "%s%s%s", place, *place ? ": " : "", failure->message);
 }
 
-void sg_bus_report(sage_bus *door, const sage_error *cause, sage_id entity, const sage_behavior *behavior)
+void sg_bus_report(sage_bus *caller, sage_error cause, sage_id entity, const sage_behavior *behavior)
 {
-    sage_bus *bus = door->active;
-    bus->starved |= cause->status == SAGE_ERROR_MEMORY;
+    sage_bus *bus = caller->active;
+    if (bus->sim) (void)bus->entities.before_failure(bus->sim);
+    bus->out_of_memory |= cause.status == SAGE_ERROR_MEMORY;
     if (bus->muted) return;
     char name[2 * SAGE_NAME_SIZE];
-    if (entity) sage_entity_describe(sage_sim_entity(bus->sim, entity), name, sizeof name);
+    if (entity) sg_store_describe(bus->entities.store, entity, name, sizeof name);
     const sage_failure failure = {
-        .status = cause->status,
+        .status = cause.status,
         .event = bus->delivering ? bus->delivering->declared->name : NULL,
         .subscriber = entity ? name : sg_receiver_id(bus),
         .entity = entity,
         .behavior = behavior ? behavior->name : NULL,
-        .message = cause->message,
+        .message = cause.message,
     };
     sage_error described;
     describe(&failure, &described);
-    sage_log(&door->logger, SAGE_LOG_ERROR, failure.status, "%s", described.message);
+    sage_log(&caller->logger, SAGE_LOG_ERROR, failure.status, "%s", described.message);
     if (!bus->running) return;
     if (!bus->failure_count++) bus->first_failure = described;
     list_failure(bus, failure);
 }
 
-sage_status sg_bus_raised(sage_bus *door)
+sage_status sg_bus_raised(sage_bus *caller)
 {
-    const sage_bus *bus = door->active;
-    const sage_status status = door->error.status;
+    const sage_bus *bus = caller->active;
+    const sage_error cause = caller->error;
     // A step that lost something to a limit is not the step that other peers ran, so it must not pass.
-    if (bus->running && (status == SAGE_ERROR_MEMORY || status == SAGE_ERROR_LIMIT))
-        sg_bus_report(door, &door->error, 0, sg_running_behavior(bus->sim));
-    else if (!bus->muted)
-        sage_log(&door->logger, SAGE_LOG_ERROR, status, "%s", door->error.message);
-    return status;
+    if (bus->running && (cause.status == SAGE_ERROR_MEMORY || cause.status == SAGE_ERROR_LIMIT)) {
+        sg_bus_report(caller, cause, 0, bus->sim ? bus->entities.before_failure(bus->sim) : NULL);
+        caller->error = cause; // batches may have failed meanwhile
+    } else if (!bus->muted) {
+        sage_log(&caller->logger, SAGE_LOG_ERROR, cause.status, "%s", cause.message);
+    }
+    return cause.status;
 }
 
-sage_status sg_bus_raise(sage_bus *door, sage_status status, const char *format, ...)
+sage_status sg_bus_raise(sage_bus *caller, sage_status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    sage_error_setv(&door->error, status, format, arguments);
+    sage_error_setv(&caller->error, status, format, arguments);
     va_end(arguments);
-    return sg_bus_raised(door);
+    return sg_bus_raised(caller);
 }
 
 sage_reply sage_bus_fail(sage_bus *bus, const char *format, ...)
@@ -78,8 +81,7 @@ sage_reply sage_bus_fail(sage_bus *bus, const char *format, ...)
     va_start(arguments, format);
     sage_error_setv(&cause, SAGE_ERROR_CALLBACK, format, arguments);
     va_end(arguments);
-    if (bus->sim) sg_settle(bus->sim);
-    sg_bus_report(bus, &cause, 0, NULL);
+    sg_bus_report(bus, cause, 0, NULL);
     return SAGE_PASS;
 }
 
@@ -112,16 +114,16 @@ void sg_failures_end_gathering(sg_gathering gathering)
     gathering.bus->first_listed = gathering.first;
 }
 
-sage_status sg_failures_result(sage_bus *door)
+sage_status sg_failures_result(sage_bus *caller)
 {
-    const sage_bus *bus = door->active;
+    const sage_bus *bus = caller->active;
     if (!bus->failure_count) return SAGE_OK;
     if (bus->failures.count - bus->first_listed == bus->failure_count)
-        describe(&bus->failures.items[bus->first_listed], &door->error);
+        describe(&bus->failures.items[bus->first_listed], &caller->error);
     else
-        door->error = bus->first_failure;
+        caller->error = bus->first_failure;
     if (bus->failure_count > 1)
-        sage_error_set(&door->error, door->error.status, "%s (and %zu more)", door->error.message,
+        sage_error_set(&caller->error, caller->error.status, "%s (and %zu more)", caller->error.message,
                        bus->failure_count - 1);
-    return door->error.status;
+    return caller->error.status;
 }

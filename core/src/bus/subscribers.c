@@ -1,19 +1,19 @@
 // Subscribers other than entities, which are registered by being alive.
-#include "sim/sim.h"
+#include "bus/bus.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-sg_receiver sg_subscriber_named(const sage_bus *bus, const char *id)
+sg_subscriber_ref sg_subscriber_named(const sage_bus *bus, const char *id)
 {
-    const sage_bus *homes[] = {bus, sg_bus_guest(bus)};
+    const sage_bus *homes[] = {bus, bus->attached};
     for (size_t i = 0; i < SAGE_COUNT(homes) && homes[i]; i++) {
         const uint32_t name = sg_names_find(&homes[i]->ids, 0, id);
         if (!name) continue;
         const uint32_t index = sg_name_at(&homes[i]->ids, name)->value;
-        return (sg_receiver){homes[i], homes[i]->subscribers.items[index].listener.token};
+        return (sg_subscriber_ref){homes[i], homes[i]->subscribers.items[index].listener.token};
     }
-    return (sg_receiver){0};
+    return (sg_subscriber_ref){0};
 }
 
 const char *sg_receiver_id(const sage_bus *bus)
@@ -21,7 +21,7 @@ const char *sg_receiver_id(const sage_bus *bus)
     const sage_bus *home = bus->receiving.home;
     if (!home) return NULL;
     const sg_subscriber *subscriber = sg_subscriber_of(home, bus->receiving.token);
-    return subscriber ? sg_name_at(&home->ids, subscriber->name)->text : home->departed;
+    return subscriber ? sg_name_at(&home->ids, subscriber->name)->text : home->torn_down_id;
 }
 
 void sg_listeners_prune(const sage_bus *home, sg_listeners *list)
@@ -66,7 +66,7 @@ static bool reserve_subscriber(sage_bus *home, const char *const *subscriptions)
 static bool is_taken(const sage_bus *home, const char *id)
 {
     return sg_subscriber_named(home->active, id).home ||
-           (home->sim && sg_store_find_chosen(&home->sim->store, id));
+           (home->sim && sg_store_find_chosen(home->entities.store, id));
 }
 
 static sage_status check_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
@@ -99,7 +99,7 @@ static sage_token add_subscriber(sage_bus *home, const char *id, const char *con
         index = (uint32_t)home->subscribers.count++;
     }
     subscriber.sequence = home->active->next_sequence++;
-    subscriber.mark = home->sim ? sg_first_key(home->sim->next_serial) : 0;
+    subscriber.entity_key = home->sim ? sg_first_key(home->entities.store->next_serial) : 0;
     subscriber.name = sg_names_use(&home->ids, 0, id);
     sg_name_at(&home->ids, subscriber.name)->value = index;
     subscriber.listener.token = (uint64_t)subscriber.generation << 32 | index;
@@ -124,7 +124,7 @@ sage_token sage_bus_on(sage_bus *bus, const char *subscription,
     char id[SAGE_NAME_SIZE];
     uint64_t number = bus->minted;
     do {
-        (void)snprintf(id, sizeof id, "%s%ssubscriber-%" PRIu64, bus->is_own ? bus->sim->name : "",
+        (void)snprintf(id, sizeof id, "%s%ssubscriber-%" PRIu64, bus->is_own ? bus->entities.name : "",
                        bus->is_own ? "-" : "", ++number);
     } while (is_taken(bus, id));
     const char *const subscriptions[] = {subscription ? subscription : "", NULL};
@@ -140,7 +140,7 @@ void sage_token_teardown(sage_token token)
     sg_subscriber *subscriber = home ? sg_subscriber_of(home, token.number) : NULL;
     if (!subscriber) return;
     if (home->active->receiving.token == token.number)
-        memcpy(home->departed, sg_name_at(&home->ids, subscriber->name)->text, sizeof home->departed);
+        memcpy(home->torn_down_id, sg_name_at(&home->ids, subscriber->name)->text, sizeof home->torn_down_id);
     sg_names_drop(&home->ids, subscriber->name);
     subscriber->name = 0;
     home->teardowns++;

@@ -1,6 +1,7 @@
 // Makes a recorded change again, through the same public call that made it.
 #include "recording/change.h"
 
+#include "sim/emit.h"
 #include "snapshot/format.h"
 
 static bool is_read(const sg_change *change)
@@ -194,6 +195,14 @@ static sage_status tag(sg_change *change, sage_entity entity)
     return outcome_of(present ? sage_entity_add_tag(entity, text) : sage_entity_remove_tag(entity, text));
 }
 
+static sage_status enable(sg_change *change, sage_entity entity, const sg_class *type)
+{
+    const uint64_t column = sage_read_varint(&change->body);
+    const bool enabled = sage_read_u8(&change->body);
+    if (!is_read(change) || column >= type->column_count) return SAGE_ERROR_CORRUPT;
+    return outcome_of(sage_entity_set_enabled(entity, type->columns[column].behavior, enabled));
+}
+
 static sage_status set_timer(sg_change *change, sage_entity entity)
 {
     const sage_timer timer = sg_read_timer(&change->body, entity.sim->store.schema);
@@ -209,6 +218,7 @@ static sage_status change_entity(sg_change *change)
     if (status) return status;
     const sage_entity entity = sage_sim_entity(change->sim, row.id);
     if (change->kind == SG_ENTRY_TAG) return tag(change, entity);
+    if (change->kind == SG_ENTRY_ENABLE) return enable(change, entity, row.type);
     if (change->kind == SG_ENTRY_TIMER) return set_timer(change, entity);
     if (change->kind == SG_ENTRY_DESPAWN)
         return is_read(change) ? outcome_of(sage_entity_despawn(entity)) : SAGE_ERROR_CORRUPT;

@@ -3,7 +3,7 @@
 #define SAGE_RECORDING_CHANGE_H
 
 #include "recording/id_map.h"
-#include "recording/journal.h"
+#include "recording/log.h"
 #include "schema/manifest.h"
 
 typedef struct sg_change {

@@ -1,16 +1,17 @@
-#include "recording/journal.h"
+#include "recording/log.h"
 #include "snapshot/format.h"
 
 const sg_format sg_recording_format = {"SAGERECD", "recording", SG_FORMAT};
 
 struct sage_recorder {
+    sg_journal journal; // first, so that its callbacks find the rest
     sage_bus *bus;
     uint64_t identity;
     sage_writer log, body;
-    SG_ARRAY(uint8_t) marks;    // scratch for a write
-    size_t run_start, run_body; // where the running step or drain's entry starts and ends
-    uint64_t moment;            // of the latest AT entry in it
-    sage_error gap;             // why something could not be recorded
+    SG_ARRAY(uint8_t) marks;         // scratch for a write
+    size_t run_start, run_body;      // where the running step or drain's entry starts and ends
+    uint64_t moment, written_moment; // how far it has got, and its latest AT entry
+    sage_error gap;                  // why something could not be recorded
 };
 
 static void append(sage_recorder *recorder, sg_entry kind)
@@ -24,8 +25,8 @@ static void append(sage_recorder *recorder, sg_entry kind)
 // Where to write a change's body.
 static sage_writer *begin_change(sage_recorder *recorder)
 {
-    if (recorder->bus->running && recorder->moment != recorder->bus->moment) {
-        recorder->moment = recorder->bus->moment;
+    if (recorder->bus->running && recorder->written_moment != recorder->moment) {
+        recorder->written_moment = recorder->moment;
         sage_write_varint(&recorder->body, recorder->moment);
         append(recorder, SG_ENTRY_AT);
     }
@@ -50,8 +51,9 @@ static void write_snapshot(sage_recorder *recorder, const sage_snapshot *snapsho
     if (!recorder->gap.status) (void)sage_snapshot_export(snapshot, &recorder->body, &recorder->gap);
 }
 
-void sg_journal_simulation(sage_recorder *recorder)
+static void record_attach(sg_journal *journal)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     sage_sim *sim = recorder->bus->sim;
     sage_snapshot *snapshot = sg_snapshot_create(sim);
     sage_error cause = {SAGE_ERROR_MEMORY, "out of memory"};
@@ -64,62 +66,69 @@ void sg_journal_simulation(sage_recorder *recorder)
     sage_snapshot_destroy(snapshot);
 }
 
-void sg_journal_begin(sage_recorder *recorder, sg_entry step_or_drain)
+static void record_begin_run(sg_journal *journal, bool is_step)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     recorder->run_start = recorder->log.size;
-    append(recorder, step_or_drain);
+    append(recorder, is_step ? SG_ENTRY_STEP : SG_ENTRY_DRAIN);
     recorder->run_body = recorder->log.size;
-    recorder->moment = 0;
+    recorder->moment = recorder->written_moment = 0;
 }
 
-void sg_journal_end_step(sage_recorder *recorder, uint64_t hash)
+static void record_moment(sg_journal *journal)
 {
-    sage_write_u64(&recorder->body, hash);
-    append(recorder, SG_ENTRY_END);
+    ((sage_recorder *)journal)->moment++;
 }
 
-void sg_journal_end_drain(sage_recorder *recorder)
+static void record_end_run(sg_journal *journal, bool is_step)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
+    if (is_step) sage_write_u64(&recorder->body, sage_sim_hash(recorder->bus->sim));
     // Most frames with no step deliver nothing to entities, and leave no trace.
-    if (!recorder->bus->moment && recorder->log.size == recorder->run_body)
+    if (!is_step && !recorder->moment && recorder->log.size == recorder->run_body)
         recorder->log.size = recorder->run_start;
     else
         append(recorder, SG_ENTRY_END);
 }
 
-void sg_journal_mark(const sage_recorder *recorder, sage_snapshot *snapshot)
+static void record_snapshot(sg_journal *journal, sage_snapshot *snapshot)
 {
-    snapshot->recorder = recorder->identity;
-    snapshot->recorded_at = recorder->log.size;
+    const sage_recorder *recorder = (sage_recorder *)journal;
+    snapshot->journal = recorder->identity;
+    snapshot->journal_position = recorder->log.size;
 }
 
-void sg_journal_restore(sage_recorder *recorder, const sage_snapshot *snapshot)
+static void record_restore(sg_journal *journal, const sage_snapshot *snapshot)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     const bool taken_here =
-        snapshot->recorder == recorder->identity && snapshot->store.schema == recorder->bus->schema;
+        snapshot->journal == recorder->identity && snapshot->store.schema == recorder->bus->schema;
     if (taken_here)
-        sage_write_varint(&recorder->body, snapshot->recorded_at);
+        sage_write_varint(&recorder->body, snapshot->journal_position);
     else
         write_snapshot(recorder, snapshot);
     append(recorder, taken_here ? SG_ENTRY_REWIND : SG_ENTRY_RESTORE);
 }
 
-void sg_journal_emit(sage_recorder *recorder, const sage_event *event, bool targeted)
+static void record_emit(sg_journal *journal, const sage_event *event, bool targeted)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     sg_event_write(begin_change_to(recorder, targeted ? event->target : 0), event, targeted);
     append(recorder, SG_ENTRY_EMIT);
 }
 
-void sg_journal_spawn(sage_recorder *recorder, const sg_row *row)
+static void record_spawn(sg_journal *journal, const sg_row *row)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     sage_writer *body = begin_change_to(recorder, row->id);
     for (uint32_t c = 0; c < row->type->column_count; c++)
         sage_write_value(body, row->type->columns[c].type, sg_row_state(row, &row->type->columns[c]));
     append(recorder, SG_ENTRY_SPAWN);
 }
 
-void sg_journal_despawn(sage_recorder *recorder, sage_id id)
+static void record_despawn(sg_journal *journal, sage_id id)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     begin_change_to(recorder, id);
     append(recorder, SG_ENTRY_DESPAWN);
 }
@@ -143,9 +152,10 @@ static bool write_leaf_if_marked(void *user, const sg_leaf *leaf)
 }
 
 // Only what was written is stored, so that after a divergence it does not bring back the other fields.
-void sg_journal_set(sage_recorder *recorder, const sg_row *row, const sage_override *overrides,
-                    uint64_t columns, const uint8_t *states, const uint32_t *offsets)
+static void record_set(sg_journal *journal, const sg_row *row, const sage_override *overrides,
+                       uint64_t columns, const uint8_t *states, const uint32_t *offsets)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     const sg_class *type = row->type;
     if (!SG_RESERVE(&recorder->bus->allocator, recorder->marks, type->row_size)) {
         recorder->body.failed = true;
@@ -167,75 +177,108 @@ void sg_journal_set(sage_recorder *recorder, const sg_row *row, const sage_overr
     append(recorder, SG_ENTRY_SET);
 }
 
-void sg_journal_call(sage_recorder *recorder, sage_id id, const sage_operation *operation,
-                     const void *arguments)
+static void record_call(sg_journal *journal, sage_id id, const sage_operation *operation,
+                        const void *arguments)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     sage_writer *body = begin_change_to(recorder, id);
     sage_write_string(body, operation->name);
     sage_write_value(body, operation->arguments, arguments);
     append(recorder, SG_ENTRY_CALL);
 }
 
-void sg_journal_tag(sage_recorder *recorder, sage_id id, const char *tag, bool present)
+static void record_tag(sg_journal *journal, sage_id id, const char *tag, bool present)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     sage_writer *body = begin_change_to(recorder, id);
     sage_write_string(body, tag);
     sage_write_u8(body, present);
     append(recorder, SG_ENTRY_TAG);
 }
 
-void sg_journal_timer(sage_recorder *recorder, sage_id id, sage_timer timer)
+static void record_enable(sg_journal *journal, sage_id id, uint32_t column, bool enabled)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
+    sage_writer *body = begin_change_to(recorder, id);
+    sage_write_varint(body, column);
+    sage_write_u8(body, enabled);
+    append(recorder, SG_ENTRY_ENABLE);
+}
+
+static void record_timer(sg_journal *journal, sage_id id, sage_timer timer)
+{
+    sage_recorder *recorder = (sage_recorder *)journal;
     sg_write_timer(begin_change_to(recorder, id), timer);
     append(recorder, SG_ENTRY_TIMER);
 }
 
-void sg_journal_random(sage_recorder *recorder, uint64_t state)
+static void record_random(sg_journal *journal, uint64_t state)
 {
+    sage_recorder *recorder = (sage_recorder *)journal;
     sage_write_u64(begin_change(recorder), state);
     append(recorder, SG_ENTRY_RANDOM);
 }
 
-sage_status sg_journal_admit(sage_bus *door, const char *what)
+static const sg_journal recording = {
+    .attach = record_attach,
+    .begin_run = record_begin_run,
+    .moment = record_moment,
+    .end_run = record_end_run,
+    .snapshot = record_snapshot,
+    .restore = record_restore,
+    .emit = record_emit,
+    .spawn = record_spawn,
+    .despawn = record_despawn,
+    .set = record_set,
+    .call = record_call,
+    .tag = record_tag,
+    .enable = record_enable,
+    .timer = record_timer,
+    .random = record_random,
+};
+
+sage_status sg_recording_admit(sage_bus *caller, const char *what)
 {
-    if (door->active->recorder || door->active->replay)
-        return sg_bus_raise(door, SAGE_ERROR_REFUSED,
+    if (caller->active->journal || (caller->active->driver && caller->active->driver->replays))
+        return sg_bus_raise(caller, SAGE_ERROR_REFUSED,
                             "%s is refused: the bus is already being recorded or replayed", what);
-    return sg_bus_require_idle(door, what);
+    return sg_bus_require_idle(caller, what);
 }
 
-static sage_status check_whole(sage_recorder *recorder, sage_bus *door)
+static sage_status check_whole(sage_recorder *recorder, sage_bus *caller)
 {
     if (recorder->log.failed || recorder->body.failed)
         sage_error_set(&recorder->gap, SAGE_ERROR_MEMORY, "out of memory");
     if (!recorder->gap.status) return SAGE_OK;
-    return sg_bus_raise(door, recorder->gap.status, "the recording has a gap: %s", recorder->gap.message);
+    return sg_bus_raise(caller, recorder->gap.status, "the recording has a gap: %s", recorder->gap.message);
 }
 
 sage_recorder *sage_recorder_create(sage_bus *bus)
 {
-    if (sg_journal_admit(bus, "recording")) return NULL;
+    if (sg_recording_admit(bus, "recording")) return NULL;
     sage_bus *active = bus->active;
     sage_recorder *recorder = sage_allocate(&active->allocator, 1, sizeof *recorder);
     if (!recorder) {
         sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory while making a recorder");
         return NULL;
     }
+    recorder->journal = recording;
     recorder->bus = active;
     recorder->identity = sg_schema_stamp(active->schema);
     recorder->log.allocator = recorder->body.allocator = active->allocator;
-    if (active->sim) sg_journal_simulation(recorder);
+    if (active->sim) record_attach(&recorder->journal);
     if (check_whole(recorder, bus)) {
         sage_recorder_destroy(recorder);
         return NULL;
     }
-    return active->recorder = recorder;
+    active->journal = &recorder->journal;
+    return recorder;
 }
 
 void sage_recorder_destroy(sage_recorder *recorder)
 {
     if (!recorder || sg_bus_require_idle(recorder->bus, "destroying a recorder")) return;
-    recorder->bus->recorder = NULL;
+    recorder->bus->journal = NULL;
     sage_writer_free(&recorder->log);
     sage_writer_free(&recorder->body);
     sage_free(&recorder->bus->allocator, recorder->marks.items);

@@ -15,13 +15,15 @@ typedef struct bookmark {
 } bookmark;
 
 struct sage_replay {
+    sg_driver driver; // first, so that its callback finds the rest
     sage_bus *bus;
     uint8_t *bytes;
     sage_reader log;
     SG_ARRAY(bookmark) bookmarks;
     size_t next_bookmark;
     uint64_t steps, length;
-    uint64_t moment; // that the changes next in the log belong to
+    uint64_t moment;  // that the changes next in the log belong to
+    uint64_t reached; // the moment that the running drain is at
     const char *level;
     sage_error failure;
 
@@ -49,7 +51,7 @@ static entry peek(sage_reader log)
 
 static bool is_change(sg_entry kind)
 {
-    return kind >= SG_ENTRY_EMIT && kind <= SG_ENTRY_RANDOM;
+    return kind >= SG_ENTRY_EMIT && kind <= SG_ENTRY_ENABLE;
 }
 
 static sage_status fail(sage_replay *replay, sage_status status)
@@ -73,7 +75,7 @@ static bool is_in_place(const entry *next, sg_entry open, bool begun)
 }
 
 // Checks the log's outline, counts its steps, and lists the places that it rewinds to.
-static sage_status survey(sage_replay *replay, sg_pairs *rewinds)
+static sage_status scan_log(sage_replay *replay, sg_pairs *rewinds)
 {
     sg_entry open = 0;
     for (sage_reader log = replay->log; log.position < log.size;) {
@@ -97,7 +99,7 @@ static sage_status place_bookmarks(sage_replay *replay)
 {
     const sage_allocator *allocator = &replay->bus->allocator;
     sg_pairs rewinds = {0};
-    sage_status status = survey(replay, &rewinds);
+    sage_status status = scan_log(replay, &rewinds);
     if (!status &&
         (!sg_pairs_sort(allocator, &rewinds) || !SG_RESERVE(allocator, replay->bookmarks, rewinds.count)))
         status = SAGE_ERROR_MEMORY;
@@ -137,11 +139,11 @@ static sage_status open_recording(sage_replay *replay, const void *bytes, size_t
 
 sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size)
 {
-    if (bus->active->sealed) {
+    if (bus->active->driver && !bus->active->driver->replays) {
         sg_bus_raise(bus, SAGE_ERROR_REFUSED, "replaying is refused during a session");
         return NULL;
     }
-    if (sg_journal_admit(bus, "replaying")) return NULL;
+    if (sg_recording_admit(bus, "replaying")) return NULL;
     sage_replay *replay = sage_allocate(&bus->active->allocator, 1, sizeof *replay);
     if (!replay) {
         sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory while opening a recording");
@@ -153,7 +155,9 @@ sage_replay *sage_replay_create(sage_bus *bus, const void *bytes, size_t size)
     sage_error cause;
     if (!open_recording(replay, bytes, size, &cause)) {
         note_caveat(replay, &replay->manifest.caveat);
-        return replay->bus->replay = replay;
+        replay->driver.replays = true;
+        replay->bus->driver = &replay->driver;
+        return replay;
     }
     bus->error = cause;
     sg_bus_raised(bus);
@@ -172,7 +176,7 @@ void sage_replay_destroy(sage_replay *replay)
 {
     if (!replay || sg_bus_require_idle(replay->bus, "destroying a replay")) return;
     const sage_allocator *allocator = &replay->bus->allocator;
-    replay->bus->replay = NULL;
+    replay->bus->driver = NULL;
     for (size_t i = 0; i < replay->bookmarks.count; i++) clear_bookmark(replay, &replay->bookmarks.items[i]);
     sg_id_map_free(&replay->ids, allocator);
     sg_mappings_free(&replay->manifest.mappings);
@@ -184,9 +188,10 @@ void sage_replay_destroy(sage_replay *replay)
 static void skip(sage_replay *replay, const sg_change *change, sage_status status)
 {
     static const char *const nouns[] = {
-        [SG_ENTRY_EMIT] = "event", [SG_ENTRY_SPAWN] = "spawn",    [SG_ENTRY_DESPAWN] = "despawn",
-        [SG_ENTRY_SET] = "write",  [SG_ENTRY_CALL] = "operation", [SG_ENTRY_TAG] = "change of tag",
-        [SG_ENTRY_TIMER] = "timer"};
+        [SG_ENTRY_EMIT] = "event",      [SG_ENTRY_SPAWN] = "spawn",
+        [SG_ENTRY_DESPAWN] = "despawn", [SG_ENTRY_SET] = "write",
+        [SG_ENTRY_CALL] = "operation",  [SG_ENTRY_TAG] = "change of tag",
+        [SG_ENTRY_TIMER] = "timer",     [SG_ENTRY_ENABLE] = "switch of a behavior"};
     if (++replay->skipped > MAX_LOGGED_SKIPS) return;
     sage_error cause = *sage_sim_error(change->sim);
     if (status == SAGE_ERROR_DIVERGED)
@@ -207,9 +212,9 @@ static sage_status make_change(sage_replay *replay, const entry *next)
                         .ids = replay->unverified ? &replay->ids : NULL};
     const uint32_t inside = sim->inside;
     sim->inside = 0;
-    replay->bus->injecting = true;
+    replay->driver.feeding = true;
     const sage_status status = sg_change_make(&change);
-    replay->bus->injecting = false;
+    replay->driver.feeding = false;
     sim->inside = inside;
     if (replay->unverified && (status == SAGE_ERROR_DIVERGED || status == SAGE_ERROR_REFUSED)) {
         skip(replay, &change, status);
@@ -235,9 +240,11 @@ static void make_changes_until(sage_replay *replay, uint64_t moment)
     }
 }
 
-void sg_replay_inject(sage_replay *replay)
+static void reach_moment(sg_driver *driver, bool is_first)
 {
-    make_changes_until(replay, replay->bus->moment);
+    sage_replay *replay = (sage_replay *)driver;
+    replay->reached = is_first ? 0 : replay->reached + 1;
+    make_changes_until(replay, replay->reached);
 }
 
 static sage_status pass_on(sage_replay *replay, const sage_error *cause)
@@ -249,21 +256,21 @@ static sage_status pass_on(sage_replay *replay, const sage_error *cause)
 static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
 {
     replay->moment = 0;
-    replay->bus->scripted = true;
-    replay->bus->starved = false;
+    replay->driver.moment = reach_moment;
+    replay->bus->out_of_memory = false;
     sage_status status = SAGE_OK;
     if (kind == SG_ENTRY_STEP)
         status = sg_sim_run_step(sim);
     else
         sg_bus_run_drain(replay->bus);
-    replay->bus->scripted = false;
+    replay->driver.moment = NULL;
     if (status) return pass_on(replay, sage_sim_error(sim));
     // A drain that has diverged may end before a recorded moment. What belongs to it then follows the drain.
     if (replay->unverified && peek(replay->log).kind != SG_ENTRY_END) {
         make_changes_until(replay, UINT64_MAX);
         sg_bus_run_drain(replay->bus);
     }
-    if (replay->bus->starved) return fail(replay, SAGE_ERROR_MEMORY);
+    if (replay->bus->out_of_memory) return fail(replay, SAGE_ERROR_MEMORY);
     if (replay->failure.status) return replay->failure.status;
 
     entry end = peek(replay->log);
@@ -283,9 +290,9 @@ static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
 
 static sage_status restore(sage_replay *replay, sage_sim *sim, const sage_snapshot *snapshot)
 {
-    replay->bus->injecting = true;
+    replay->driver.feeding = true;
     const sage_status status = sage_sim_restore(sim, snapshot);
-    replay->bus->injecting = false;
+    replay->driver.feeding = false;
     return status ? pass_on(replay, sage_sim_error(sim)) : SAGE_OK;
 }
 

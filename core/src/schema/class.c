@@ -1,5 +1,5 @@
 // Checks one class and its behaviors, and lays out its columns.
-#include "behaviors/machine.h"
+#include "schema/machine.h"
 #include "schema/schema.h"
 #include "types/walk.h"
 
@@ -120,8 +120,8 @@ static sage_status add_column(sage_schema *schema, sg_class *compiled, const sag
     if (behavior->on_spawn) compiled->spawn_hooks |= bit;
     if (behavior->on_despawn) compiled->despawn_hooks |= bit;
     if (behavior->on_restore) compiled->restore_hooks |= bit;
-    if (behavior == &sage_named) compiled->named = index;
-    if (behavior == &sage_player) compiled->player = index;
+    if (behavior->library && behavior->state == &sage_type_of_sage_named_state) compiled->named = index;
+    if (behavior->library && behavior->state == &sage_type_of_sage_player_state) compiled->player = index;
     return SAGE_OK;
 }
 

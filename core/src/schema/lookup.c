@@ -97,3 +97,15 @@ bool sage_class_has(const sage_class *entity_class, const sage_behavior *behavio
         if (entity_class->behaviors[i] == behavior) return true;
     return false;
 }
+
+uint32_t sg_class_column_named(const sg_class *compiled, const char *name)
+{
+    for (uint32_t c = 0; c < compiled->column_count; c++)
+        if (strcmp(compiled->columns[c].behavior->name, name) == 0) return c;
+    return SG_NONE;
+}
+
+const char *sg_name_kind_noun(uint32_t kind)
+{
+    return kind == SG_CLASS_NAME ? "class" : kind == SG_EVENT_NAME ? "event type" : "system";
+}

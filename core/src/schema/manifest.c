@@ -12,6 +12,7 @@ typedef struct entry {
 
 static size_t count_of(const sage_schema *schema, uint32_t kind)
 {
+    if (kind == SG_SYSTEM_NAME) return schema->systems.count;
     return kind == SG_CLASS_NAME ? schema->classes.count : schema->events.count;
 }
 
@@ -20,6 +21,10 @@ static entry entry_at(const sage_schema *schema, uint32_t kind, size_t index)
     if (kind == SG_CLASS_NAME) {
         const sg_class *compiled = &schema->classes.items[index];
         return (entry){compiled->declared->name, compiled->fingerprint, compiled->library};
+    }
+    if (kind == SG_SYSTEM_NAME) {
+        const sg_system_info *system = &schema->systems.items[index];
+        return (entry){system->declared->name, system->fingerprint, system->library};
     }
     const sg_event_info *event = &schema->events.items[index];
     return (entry){event->declared->name, event->fingerprint, event->library};
@@ -54,7 +59,7 @@ static sage_status mismatch(const comparison *job, const char *name, const char 
 {
     return sage_error_set(job->error, SAGE_ERROR_MISMATCH,
                           "the %s is from another schema: the %s \"%.80s\" %s", job->noun,
-                          job->kind == SG_CLASS_NAME ? "class" : "event type", name, how);
+                          sg_name_kind_noun(job->kind), name, how);
 }
 
 static sage_status skip_library_entries(comparison *job, size_t until)
@@ -98,11 +103,11 @@ static sage_status compare_entry(comparison *job, const char *name, uint64_t fin
     if (index < job->next) return mismatch(job, name, "has moved in the table");
     const bool same = entry_at(job->schema, job->kind, index).fingerprint == fingerprint;
     sage_status status = same ? SAGE_OK : explain(job, index, fingerprint);
-    if (status == SAGE_ERROR_MISMATCH)
-        return mismatch(job, name,
-                        job->kind == SG_CLASS_NAME
-                            ? "has other behaviors, fields, starting state, tags, subscriptions or operations"
-                            : "has another payload or range");
+    static const char *const differences[] = {
+        [SG_CLASS_NAME] = "has other behaviors, fields, starting state, tags, subscriptions or operations",
+        [SG_EVENT_NAME] = "has another payload or range",
+        [SG_SYSTEM_NAME] = "has other fields"};
+    if (status == SAGE_ERROR_MISMATCH) return mismatch(job, name, differences[job->kind]);
     if (!status) status = skip_library_entries(job, index);
     job->next = index + 1;
     return status;
@@ -166,7 +171,7 @@ sage_status sg_manifest_read(sg_manifest *manifest, const sage_schema *schema, s
 sage_status sg_schema_match(const sage_schema *stored, const sage_schema *current, sage_error *error)
 {
     if (stored->fingerprint == current->fingerprint && stored->layout == current->layout) return SAGE_OK;
-    for (uint32_t kind = SG_CLASS_NAME; kind <= SG_EVENT_NAME; kind++) {
+    for (uint32_t kind = SG_CLASS_NAME; kind <= SG_SYSTEM_NAME; kind++) {
         comparison job = {.schema = current, .kind = kind, .noun = "snapshot", .error = error};
         for (size_t i = 0; i < count_of(stored, kind); i++) {
             const entry item = entry_at(stored, kind, i);

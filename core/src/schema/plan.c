@@ -1,5 +1,5 @@
 // Works out who hears each event type, and which classes can run as batches.
-#include "behaviors/machine.h"
+#include "schema/machine.h"
 #include "schema/schema.h"
 
 static int match_one(const char *subscription, const char *type_name)

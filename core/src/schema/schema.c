@@ -3,18 +3,7 @@
 
 #include "types/walk.h"
 
-#include <sage/declare.h>
 #include <sage/entity.h>
-#include <sage/snapshot.h>
-
-const sage_game sg_core_game = {
-    .name = "core",
-    .events = (const sage_event_type *const[]){&sage_sim_restored, &sage_machine_changed, NULL},
-    .library = true,
-};
-
-static SAGE_STRUCT(sage_action_state, x, y, down, pressed, released);
-const sage_type *const sg_action_state_type = &sage_type_of_sage_action_state;
 
 typedef SG_ARRAY(const sage_game *) game_list;
 
@@ -23,12 +12,12 @@ static sage_status out_of_memory(sage_error *error)
     return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while making a schema");
 }
 
-static sage_status claim_name(sage_schema *schema, uint32_t kind, const char *name, size_t index,
-                              sage_error *error)
+sage_status sg_schema_claim_name(sage_schema *schema, uint32_t kind, const char *name, size_t index,
+                                 sage_error *error)
 {
     if (sg_names_find(&schema->names, kind, name))
         return sage_error_set(error, SAGE_ERROR_EXISTS, "the %s \"%s\" is declared twice",
-                              kind == SG_CLASS_NAME ? "class" : "event type", name);
+                              sg_name_kind_noun(kind), name);
     if (!sg_names_reserve(&schema->names, &schema->allocator, 1)) return out_of_memory(error);
     sg_name_at(&schema->names, sg_names_use(&schema->names, kind, name))->value = (uint32_t)index;
     return SAGE_OK;
@@ -88,7 +77,7 @@ static sage_status add_event(sage_schema *schema, const sage_event_type *type, b
         !SG_RESERVE_MORE(&schema->allocator, schema->actions, 1))
         return out_of_memory(error);
     const uint32_t index = (uint32_t)schema->events.count;
-    status = claim_name(schema, SG_EVENT_NAME, type->name, index, error);
+    status = sg_schema_claim_name(schema, SG_EVENT_NAME, type->name, index, error);
     if (status) return status;
     SG_PUSH(schema->events) = (sg_event_info){
         .declared = type,
@@ -113,7 +102,7 @@ static sage_status add_class(sage_schema *schema, const sage_class *declared, bo
         return sage_error_set(error, SAGE_ERROR_LIMIT, "a game has at most %d classes", SAGE_MAX_CLASSES);
     if (!SG_RESERVE_MORE(&schema->allocator, schema->classes, 1)) return out_of_memory(error);
     const uint32_t index = (uint32_t)schema->classes.count;
-    status = claim_name(schema, SG_CLASS_NAME, declared->name, index, error);
+    status = sg_schema_claim_name(schema, SG_CLASS_NAME, declared->name, index, error);
     if (status) return status;
     SG_PUSH(schema->classes) = (sg_class){.declared = declared, .index = index, .library = library};
     return sg_class_compile(schema, &schema->classes.items[index], error);
@@ -131,6 +120,8 @@ static sage_status add_game(sage_schema *schema, const sage_game *game, game_lis
         status = add_event(schema, game->events[i], game->library, error);
     for (size_t i = 0; !status && game->classes && game->classes[i]; i++)
         status = add_class(schema, game->classes[i], game->library, error);
+    for (size_t i = 0; !status && game->systems && game->systems[i]; i++)
+        status = sg_schema_add_system(schema, game->systems[i], game->library, error);
     for (size_t i = 0; !status && game->includes && game->includes[i]; i++)
         status = add_game(schema, game->includes[i], seen, error);
     return status;
@@ -165,6 +156,12 @@ static void take_fingerprints(sage_schema *schema)
         const sg_event_info *event = &schema->events.items[i];
         hash = sage_hash_u64(sage_hash_u64(hash, event->name_hash), event->fingerprint);
         layout = sg_type_layout(layout, event->declared->payload);
+    }
+    for (size_t i = 0; i < schema->systems.count; i++) {
+        const sg_system_info *system = &schema->systems.items[i];
+        if (system->library && !system->declared->state) continue; // the revision covers it
+        hash = sage_hash_u64(sage_hash_string(hash, system->declared->name), system->fingerprint);
+        layout = sg_type_layout(layout, system->declared->state);
     }
     schema->fingerprint = hash;
     schema->layout = layout;
@@ -222,6 +219,7 @@ void sage_schema_destroy(sage_schema *schema)
     for (size_t i = 0; i < schema->groups.count; i++) sage_free(&allocator, schema->groups.items[i].classes);
     sage_free(&allocator, schema->classes.items);
     sage_free(&allocator, schema->events.items);
+    sage_free(&allocator, schema->systems.items);
     sage_free(&allocator, schema->actions.items);
     sage_free(&allocator, schema->groups.items);
     sage_free(&allocator, schema->events_by_address);

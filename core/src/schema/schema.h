@@ -6,8 +6,7 @@
 #include "base/names.h"
 #include "types/mapping.h"
 
-#include <sage/bytes.h>
-#include <sage/game.h>
+#include <sage/system.h>
 
 #include <stdatomic.h>
 
@@ -42,7 +41,7 @@ typedef struct sg_class {
     bool library;
 } sg_class;
 
-// A set of classes. Equal sets are one group, so that they share a simulation's view of their order.
+// A set of classes. Equal sets are one group, so that they share a simulation's cache of their order.
 typedef struct sg_group {
     uint16_t *classes;
     uint32_t count;
@@ -67,14 +66,21 @@ typedef struct sg_event_info {
     uint64_t name_hash, fingerprint;
 } sg_event_info;
 
-enum { SG_CLASS_NAME, SG_EVENT_NAME, SG_TAG_NAME, SG_BEHAVIOR_NAME };
+typedef struct sg_system_info {
+    const sage_system *declared;
+    uint64_t fingerprint; // of its described state
+    bool library;
+} sg_system_info;
+
+enum { SG_CLASS_NAME, SG_EVENT_NAME, SG_SYSTEM_NAME, SG_TAG_NAME, SG_BEHAVIOR_NAME };
 
 struct sage_schema {
     SG_ARRAY(sg_class) classes;
     SG_ARRAY(sg_event_info) events;
+    SG_ARRAY(sg_system_info) systems;
     SG_ARRAY(uint32_t) actions; // indices of events
     SG_ARRAY(sg_group) groups;
-    sg_names names;              // a class's or event's index, or a tag's group
+    sg_names names;              // a class's, event's or system's index, or a tag's group
     uint16_t *events_by_address; // open addressing: an index plus one
     size_t address_mask;
     sg_plan update;
@@ -88,6 +94,11 @@ struct sage_schema {
     atomic_uint_fast64_t last_stamp;
 };
 
+extern const sage_type sage_type_of_sage_named_state, sage_type_of_sage_player_state;
+
+// What messages call a class, an event type or a system.
+const char *sg_name_kind_noun(uint32_t kind);
+
 // The core's own events, which every schema includes.
 extern const sage_game sg_core_game;
 // The table of sage_action_state. Its address is the key of its mapping.
@@ -96,6 +107,14 @@ extern const sage_type *const sg_action_state_type;
 sage_schema *sg_schema_retain(sage_schema *schema);
 // A number that no other object of this schema has had, and never zero.
 uint64_t sg_schema_stamp(sage_schema *schema);
+
+// Fails with EXISTS or MEMORY.
+sage_status sg_schema_claim_name(sage_schema *schema, uint32_t kind, const char *name, size_t index,
+                                 sage_error *error);
+
+sage_status sg_system_check(const sage_system *system, sage_error *error);
+sage_status sg_schema_add_system(sage_schema *schema, const sage_system *system, bool library,
+                                 sage_error *error);
 
 sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error *error);
 void sg_class_free(const sage_schema *schema, sg_class *compiled);
@@ -110,6 +129,7 @@ sage_status sg_schema_plan(sage_schema *schema, sage_error *error);
 
 // NULL if there is none.
 const sg_class *sg_schema_class(const sage_schema *schema, const char *name);
+const sg_system_info *sg_schema_system(const sage_schema *schema, const char *name);
 const sg_event_info *sg_schema_event_named(const sage_schema *schema, const char *name);
 
 SG_INLINE size_t sg_address_hash(const void *address)
@@ -139,6 +159,8 @@ SG_INLINE bool sg_class_is_ordinary(const sg_class *compiled)
     return compiled->updates != compiled->batch_updates;
 }
 
+// The index of its column for the behavior of this name, or SG_NONE.
+uint32_t sg_class_column_named(const sg_class *compiled, const char *name);
 bool sg_class_has_tag(const sg_class *compiled, const char *tag);
 
 // Fails if a subscription is malformed or matches no declared type.

@@ -169,9 +169,7 @@ static void read_defaults(const mapping_job *job, sg_mapping *state)
 static const sage_behavior *find_behavior(const sage_schema *schema, const char *name)
 {
     const sg_class *compiled = first_class_with(schema, name);
-    for (uint32_t c = 0; compiled && c < compiled->column_count; c++)
-        if (strcmp(compiled->columns[c].behavior->name, name) == 0) return compiled->columns[c].behavior;
-    return NULL;
+    return compiled ? compiled->columns[sg_class_column_named(compiled, name)].behavior : NULL;
 }
 
 static const sage_operation *find_operation(const sage_behavior *behavior, const char *name)

@@ -56,15 +56,15 @@ static bool allocate_parts(sage_client *client)
     for (size_t i = 0; i < SG_HISTORY; i++) client->records[i].bytes.allocator = *allocator;
     client->confirmed_bus = sage_bus_create(
         &(sage_bus_desc){.schema = bus->schema, .allocator = *allocator, .logger = bus->logger}, NULL);
-    client->moments = sage_allocate(allocator, count, sizeof *client->moments);
+    client->predicted = sage_allocate(allocator, count, sizeof *client->predicted);
     client->latch = sg_rows_create(layout, allocator, 1 + SG_OWN_TICKS + (1 + count) * SAGE_MAX_PLAYERS);
-    if (!client->confirmed_bus || !client->moments || !client->latch) return false;
+    if (!client->confirmed_bus || !client->predicted || !client->latch) return false;
 
     client->own = sg_row_at(layout, client->latch, 1);
     client->confirmed_rows = sg_row_at(layout, client->own, SG_OWN_TICKS);
-    client->moment_count = count;
+    client->predicted_count = count;
     for (size_t i = 0; i < count; i++)
-        client->moments[i].rows = sg_row_at(layout, client->confirmed_rows, (1 + i) * SAGE_MAX_PLAYERS);
+        client->predicted[i].rows = sg_row_at(layout, client->confirmed_rows, (1 + i) * SAGE_MAX_PLAYERS);
     if (layout->actions) client->actions = sage_bus_on(client->bus, "action:*", hear_action, client);
     return !layout->actions || client->actions.bus;
 }
@@ -74,14 +74,14 @@ static void free_client(sage_client *client)
     const sage_allocator allocator = client->allocator;
     sage_token_teardown(client->actions);
     for (size_t i = 0; i < SG_HISTORY; i++) sage_writer_free(&client->records[i].bytes);
-    for (size_t i = 0; i < client->moment_count; i++) {
-        sage_snapshot_destroy(client->moments[i].snapshot);
-        sage_free(&allocator, client->moments[i].events.bytes.items);
+    for (size_t i = 0; i < client->predicted_count; i++) {
+        sage_snapshot_destroy(client->predicted[i].snapshot);
+        sage_free(&allocator, client->predicted[i].events.bytes.items);
     }
-    sg_hearsay_free(&client->hearsay, &allocator);
+    sg_event_filter_free(&client->filter, &allocator);
     sage_bus_destroy(client->confirmed_bus);
     sage_free(&allocator, client->connection.download.bytes);
-    sage_free(&allocator, client->moments);
+    sage_free(&allocator, client->predicted);
     sage_free(&allocator, client->latch);
     sage_free(&allocator, client);
 }
@@ -127,7 +127,7 @@ sage_client *sage_client_create(const sage_client_desc *desc, sage_error *error)
         desc->transport.close(desc->transport.user);
         return NULL;
     }
-    client->bus->sealed = true;
+    client->bus->driver = &client->driver;
     open_connection(client, desc->transport);
     return client;
 }
@@ -151,7 +151,7 @@ void sage_client_destroy(sage_client *client)
     if (!client || require_idle(client, "destroying")) return;
     if (client->stats.state != SAGE_CLIENT_CLOSED)
         sg_transport_refuse(client->connection.transport, SAGE_DROP_LEFT, NULL);
-    client->bus->sealed = false;
+    client->bus->driver = NULL;
     free_client(client);
 }
 
@@ -207,7 +207,7 @@ void sg_client_close(sage_client *client, sage_drop_reason reason, const char *f
     sg_client_announce(client, &sage_connection_closed, client->error.message);
 }
 
-bool sg_client_starve(sage_client *client)
+bool sg_client_out_of_memory(sage_client *client)
 {
     sg_client_close(client, SAGE_DROP_FAILED, "the client is out of memory");
     if (!client->failure.status)
@@ -271,13 +271,13 @@ sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sag
 
     const sg_gathering failures = sg_failures_begin_gathering(client->bus);
     sg_session_drain(client->bus, &client->failure);
-    sg_client_listen(client);
+    sg_client_receive(client);
     if (client->connection.silence > client->desc.timeout_seconds)
         sg_client_close(client, SAGE_DROP_TIMED_OUT, "the server has not answered for %g seconds",
                         client->desc.timeout_seconds);
     follow_simulation(client);
     const sage_advance advance = play(client, elapsed_seconds);
-    sg_client_speak(client, advance.steps);
+    sg_client_send(client, advance.steps);
     sg_session_drain(client->confirmed_bus, &client->failure);
     sg_session_drain(client->bus, &client->failure);
     sg_failures_end_gathering(failures);

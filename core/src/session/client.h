@@ -2,19 +2,19 @@
 #ifndef SAGE_SESSION_CLIENT_H
 #define SAGE_SESSION_CLIENT_H
 
+#include "session/event_filter.h"
 #include "session/inputs.h"
-#include "session/listeners.h"
 
 // Ticks of its own inputs that a client keeps, to predict with and to resend.
 enum { SG_OWN_TICKS = 512 };
 
 // One tick as the client last ran it.
-typedef struct sg_moment {
+typedef struct sg_predicted_tick {
     sage_snapshot *snapshot; // at its end
     uint64_t hash;
-    sg_held *rows;
+    sg_action_input *rows;
     sg_queue events;
-} sg_moment;
+} sg_predicted_tick;
 
 typedef struct sg_kept_record {
     uint64_t tick;
@@ -51,6 +51,8 @@ typedef struct sg_connection {
 } sg_connection;
 
 struct sage_client {
+    sg_driver driver;      // first, so that its callback finds the rest
+    sg_queue *tick_events; // of the tick being run, which listeners have yet to hear
     sage_client_desc desc;
     sage_hello hello;
     sage_bus *bus, *confirmed_bus;
@@ -63,24 +65,24 @@ struct sage_client {
     sage_client_stats stats;
     sg_connection connection;
 
-    sg_held *latch;
-    sg_held *own;                       // rows by tick
-    sg_held *confirmed_rows;            // of the confirmed tick
+    sg_action_input *latch;
+    sg_action_input *own;               // rows by tick
+    sg_action_input *confirmed_rows;    // of the confirmed tick
     sg_kept_record records[SG_HISTORY]; // by tick
-    sg_moment *moments;                 // by tick: the confirmed one and those predicted
-    size_t moment_count;
-    sg_hearsay hearsay;
+    sg_predicted_tick *predicted;       // by tick: the confirmed one and those predicted
+    size_t predicted_count;
+    sg_event_filter filter;
 
     bool diverged;
     sage_difference divergence;
 };
 
-static inline sg_moment *sg_moment_at(const sage_client *client, uint64_t tick)
+static inline sg_predicted_tick *sg_predicted_at(const sage_client *client, uint64_t tick)
 {
-    return &client->moments[tick % client->moment_count];
+    return &client->predicted[tick % client->predicted_count];
 }
 
-static inline sg_held *sg_own_row(const sage_client *client, uint64_t tick)
+static inline sg_action_input *sg_own_row(const sage_client *client, uint64_t tick)
 {
     return sg_row_at(&client->layout, client->own, tick % SG_OWN_TICKS);
 }
@@ -96,15 +98,15 @@ static inline const sage_writer *sg_record_of(const sage_client *client, uint64_
 
 void sg_client_close(sage_client *client, sage_drop_reason reason, const char *format, ...) SAGE_PRINTF(3);
 // Closes for want of memory, and returns false.
-bool sg_client_starve(sage_client *client);
+bool sg_client_out_of_memory(sage_client *client);
 void sg_client_announce(sage_client *client, const sage_event_type *type, const char *message);
 // Asks for the server's state: at the tick where the hashes differed, or with zero as it is now.
 void sg_client_ask_for_state(sage_client *client, uint64_t tick);
 
 // ---- upstream.c ----
 
-void sg_client_listen(sage_client *client);
-void sg_client_speak(sage_client *client, bool stepped);
+void sg_client_receive(sage_client *client);
+void sg_client_send(sage_client *client, bool stepped);
 // Moves first_missing past the records that have come.
 void sg_client_count_records(sage_client *client);
 

@@ -29,10 +29,10 @@ bool sg_checkpoint_take(sage_server *server)
 }
 
 // The players, their inputs as a record against none, and the snapshot.
-static sage_status write_state(sage_server *server, sage_writer *out, uint32_t players, const sg_held *rows,
-                               const sage_snapshot *snapshot)
+static sage_status write_state(sage_server *server, sage_writer *out, uint32_t players,
+                               const sg_action_input *rows, const sage_snapshot *snapshot)
 {
-    sg_held *idle = sg_rows_create(&server->layout, &server->allocator, server->layout.seats);
+    sg_action_input *idle = sg_rows_create(&server->layout, &server->allocator, server->layout.seats);
     if (!idle) return SAGE_ERROR_MEMORY;
     out->size = 0;
     sage_write_varint(out, players);
@@ -46,7 +46,7 @@ static bool write_past_state(sage_server *server, sage_writer *out, const sg_che
 {
     sage_sim *sim = server->sim;
     if (sg_session_restore(sim, from->snapshot)) return false;
-    sg_held *rows =
+    sg_action_input *rows =
         memcpy(server->next_rows, from->rows, sg_rows_size(&server->layout, server->layout.seats));
     uint32_t players = from->players;
     sage_error unheard = {0};
@@ -75,15 +75,12 @@ static bool revisit(sage_server *server, sage_writer *out, uint64_t tick)
     const uint64_t start = sage_snapshot_tick(from->snapshot);
     if (!from->filled || start > tick || tick - start >= SG_CHECKPOINT_TICKS) return false;
     sage_bus *bus = server->sim->bus;
-    sage_recorder *recorder = bus->recorder;
-    bus->recorder = NULL;
     bus->muted = true;
     const bool written = write_past_state(server, out, from, tick);
     // It held this very state a moment ago, so it has the room for it.
     (void)sg_session_restore(server->sim, server->present);
     sg_bus_run_drain(bus);
     bus->muted = false;
-    bus->recorder = recorder;
     return written;
 }
 
@@ -101,10 +98,10 @@ static void begin_upload(sage_server *server, sg_peer *peer)
         written = !write_state(server, out, server->stats.players, server->rows, server->present);
     }
     if (!written)
-        sg_peer_doom(peer, SAGE_DROP_FAILED, "the server is out of memory");
+        sg_peer_mark_dropped(peer, SAGE_DROP_FAILED, "the server is out of memory");
     else if (out->size > (size_t)SAGE_MAX_SESSION_SNAPSHOT_SIZE)
-        sg_peer_doom(peer, SAGE_DROP_FAILED, "the world's state has %zu bytes, and the limit is %d",
-                     out->size, SAGE_MAX_SESSION_SNAPSHOT_SIZE);
+        sg_peer_mark_dropped(peer, SAGE_DROP_FAILED, "the world's state has %zu bytes, and the limit is %d",
+                             out->size, SAGE_MAX_SESSION_SNAPSHOT_SIZE);
     *upload = (sg_upload){.serial = upload->serial, .bytes = *out};
 
     sg_delivery *delivery = &peer->delivery;
@@ -216,14 +213,14 @@ static void send_ticks(sage_server *server, sg_peer *peer)
 
 void sg_peer_serve(sage_server *server, sg_peer *peer, double elapsed)
 {
-    if (peer->doom || !peer->upload.serial) return;
+    if (peer->drop_reason || !peer->upload.serial) return;
     const bool begun = peer->upload.wanted;
     if (begun) begin_upload(server, peer);
     sg_delivery *delivery = &peer->delivery;
     const uint64_t now = server->sim->store.tick;
     if (now >= delivery->first_missing + SG_HISTORY)
-        sg_peer_doom(peer, SAGE_DROP_TOO_SLOW, "it fell %d ticks behind", SG_HISTORY);
-    if (peer->doom) return;
+        sg_peer_mark_dropped(peer, SAGE_DROP_TOO_SLOW, "it fell %d ticks behind", SG_HISTORY);
+    if (peer->drop_reason) return;
 
     delivery->budget = sage_min(delivery->budget + elapsed * BYTES_PER_SECOND, BUDGET_SPAN);
     // Paced by steps, so that it does not matter how often the host calls.

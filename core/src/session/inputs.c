@@ -21,7 +21,7 @@ static sg_action_format format_of(const sage_event_type *type)
 sage_status sg_layout_init(sg_layout *layout, const sage_bus *bus, sage_error *error)
 {
     const sage_schema *schema = bus->schema;
-    if (bus->sealed || bus->replay || sg_bus_is_busy(bus))
+    if (bus->driver || sg_bus_is_busy(bus))
         return sage_error_set(error, SAGE_ERROR_REFUSED,
                               "a session cannot start inside a callback, a replay or another session");
     if (!sg_schema_event(schema, &sage_session_joined))
@@ -44,12 +44,12 @@ sage_status sg_timeout_check(double *seconds, sage_error *error)
     return SAGE_OK;
 }
 
-sg_held *sg_rows_create(const sg_layout *layout, const sage_allocator *allocator, size_t rows)
+sg_action_input *sg_rows_create(const sg_layout *layout, const sage_allocator *allocator, size_t rows)
 {
-    return sage_allocate(allocator, rows * layout->actions, sizeof(sg_held));
+    return sage_allocate(allocator, rows * layout->actions, sizeof(sg_action_input));
 }
 
-void sg_rows_hold(const sg_layout *layout, sg_held *rows, size_t count)
+void sg_rows_hold(const sg_layout *layout, sg_action_input *rows, size_t count)
 {
     for (size_t i = 0; i < count * layout->actions; i++) rows[i].presses = 0;
 }
@@ -61,27 +61,27 @@ static int16_t quantize(const sg_action_format *format, float value)
     return (int16_t)sage_min(sage_max(floor(value / format->unit + 0.5), format->low), format->high);
 }
 
-static void merge(sg_held *latch, sg_held newer)
+static void merge(sg_action_input *latch, sg_action_input newer)
 {
     const int presses = latch->presses + newer.presses;
     *latch = newer;
     latch->presses = (uint8_t)(presses < MAX_WAITING_PRESSES ? presses : MAX_WAITING_PRESSES);
 }
 
-void sg_latch_set(const sg_action_format *format, sg_held *latch, const sage_action_value *value)
+void sg_latch_set(const sg_action_format *format, sg_action_input *latch, const sage_action_value *value)
 {
-    sg_held newer = {.down = value->down, .presses = value->down && !latch->down};
+    sg_action_input newer = {.down = value->down, .presses = value->down && !latch->down};
     if (format->axes > 0) newer.x = quantize(format, value->x);
     if (format->axes > 1) newer.y = quantize(format, value->y);
     merge(latch, newer);
 }
 
-void sg_latch_merge(const sg_layout *layout, sg_held *latch, const sg_held *row)
+void sg_latch_merge(const sg_layout *layout, sg_action_input *latch, const sg_action_input *row)
 {
     for (uint32_t i = 0; i < layout->actions; i++) merge(&latch[i], row[i]);
 }
 
-void sg_latch_take(const sg_layout *layout, sg_held *latch, sg_held *row)
+void sg_latch_take(const sg_layout *layout, sg_action_input *latch, sg_action_input *row)
 {
     for (uint32_t i = 0; i < layout->actions; i++) {
         row[i] = latch[i];
@@ -92,7 +92,8 @@ void sg_latch_take(const sg_layout *layout, sg_held *latch, sg_held *row)
 
 // ---- On the wire ----
 
-static uint32_t next_change(const sg_layout *layout, const sg_held *before, const sg_held *row, uint32_t from)
+static uint32_t next_change(const sg_layout *layout, const sg_action_input *before,
+                            const sg_action_input *row, uint32_t from)
 {
     while (from < layout->actions && !row[from].presses && row[from].x == before[from].x &&
            row[from].y == before[from].y && row[from].down == before[from].down)
@@ -100,16 +101,17 @@ static uint32_t next_change(const sg_layout *layout, const sg_held *before, cons
     return from;
 }
 
-bool sg_row_changed(const sg_layout *layout, const sg_held *before, const sg_held *row)
+bool sg_row_changed(const sg_layout *layout, const sg_action_input *before, const sg_action_input *row)
 {
     return next_change(layout, before, row, 0) < layout->actions;
 }
 
-void sg_changes_write(sage_writer *out, const sg_layout *layout, const sg_held *before, const sg_held *row)
+void sg_changes_write(sage_writer *out, const sg_layout *layout, const sg_action_input *before,
+                      const sg_action_input *row)
 {
     for (uint32_t i = next_change(layout, before, row, 0), next; i < layout->actions; i = next) {
         next = next_change(layout, before, row, i + 1);
-        const sg_held *held = &row[i];
+        const sg_action_input *held = &row[i];
         sage_write_varint(out, i << CHANGE_BITS | (next < layout->actions ? CHANGE_MORE : 0U) |
                                    (held->presses ? CHANGE_PRESSED : 0U) | (held->down ? CHANGE_DOWN : 0U));
         if (layout->formats[i].axes > 0) sg_write_bits(out, (uint64_t)(held->x - INT16_MIN), 2);
@@ -124,7 +126,7 @@ static int16_t read_axis(sage_reader *in, const sg_action_format *format)
     return (int16_t)(in->failed ? 0 : value);
 }
 
-void sg_changes_read(sage_reader *in, const sg_layout *layout, sg_held *row)
+void sg_changes_read(sage_reader *in, const sg_layout *layout, sg_action_input *row)
 {
     for (uint64_t code = CHANGE_MORE, least = 0; code & CHANGE_MORE;) {
         code = sage_read_varint(in);
@@ -133,7 +135,7 @@ void sg_changes_read(sage_reader *in, const sg_layout *layout, sg_held *row)
         if (in->failed) return;
         least = index + 1;
         const sg_action_format *format = &layout->formats[index];
-        sg_held held = {.down = (code & CHANGE_DOWN) != 0, .presses = (code & CHANGE_PRESSED) != 0};
+        sg_action_input held = {.down = (code & CHANGE_DOWN) != 0, .presses = (code & CHANGE_PRESSED) != 0};
         if (format->axes > 0) held.x = read_axis(in, format);
         if (format->axes > 1) held.y = read_axis(in, format);
         row[index] = held;
@@ -170,8 +172,8 @@ static void read_roster(sage_reader *in, const sg_layout *layout, sg_roster *ros
     sg_read_text(in, roster->join.name, sizeof roster->join.name);
 }
 
-void sg_record_write(sage_writer *out, const sg_layout *layout, const sg_held *before, const sg_held *rows,
-                     const sg_roster *roster)
+void sg_record_write(sage_writer *out, const sg_layout *layout, const sg_action_input *before,
+                     const sg_action_input *rows, const sg_roster *roster)
 {
     const size_t width = layout->actions;
     const bool has_roster = roster->leave_count || roster->has_join;
@@ -184,7 +186,7 @@ void sg_record_write(sage_writer *out, const sg_layout *layout, const sg_held *b
         if (changed >> i & 1) sg_changes_write(out, layout, before + i * width, rows + i * width);
 }
 
-void sg_record_read(sage_reader *in, const sg_layout *layout, sg_held *rows, sg_roster *roster)
+void sg_record_read(sage_reader *in, const sg_layout *layout, sg_action_input *rows, sg_roster *roster)
 {
     const uint64_t changed = sg_read_within(in, 0, (UINT64_C(2) << layout->seats) - 1);
     *roster = (sg_roster){0};
@@ -208,14 +210,15 @@ static bool feed(sage_sim *sim, const sage_event_type *type, const void *payload
     return sage_bus_emit(&sim->own, &event) == SAGE_OK;
 }
 
-static sage_action_value value_of(const sg_action_format *format, sg_held held, bool down, uint8_t player)
+static sage_action_value value_of(const sg_action_format *format, sg_action_input held, bool down,
+                                  uint8_t player)
 {
     const double x = format->axes ? held.x * format->unit : sage_min(down, format->high * format->unit);
     return (sage_action_value){(float)x, (float)(held.y * format->unit), down, player};
 }
 
 // Emits what it takes to bring the simulation's value to the held one, by way of a press if there is one.
-static bool feed_action(sage_sim *sim, const sg_action_format *format, sg_held held, uint8_t player,
+static bool feed_action(sage_sim *sim, const sg_action_format *format, sg_action_input held, uint8_t player,
                         sage_action_state now)
 {
     const sage_action_value wanted = value_of(format, held, held.down, player);
@@ -229,7 +232,8 @@ static bool feed_action(sage_sim *sim, const sg_action_format *format, sg_held h
            (held.down || feed(sim, format->type, &wanted));
 }
 
-static bool feed_tick(sage_sim *sim, const sg_layout *layout, const sg_held *rows, const sg_roster *roster)
+static bool feed_tick(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows,
+                      const sg_roster *roster)
 {
     bool fed = true;
     for (uint32_t i = 0; roster && i < roster->leave_count; i++)
@@ -246,26 +250,26 @@ static bool feed_tick(sage_sim *sim, const sg_layout *layout, const sg_held *row
     return fed;
 }
 
-bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_held *rows, const sg_roster *roster,
-                     sage_error *failure)
+bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows,
+                     const sg_roster *roster, sage_error *failure)
 {
     sage_bus *bus = sim->bus;
-    bus->sealed = false;
+    bus->driver->feeding = true;
     bool whole = feed_tick(sim, layout, rows, roster);
-    bus->sealed = true;
-    bus->starved = false;
+    bus->driver->feeding = false;
+    bus->out_of_memory = false;
     sg_failures_clear(bus);
     // The determinism check is a rehearsal itself, so it cannot run inside one.
     if (whole) whole = (bus->muted ? sg_sim_run_unchecked_step : sg_sim_run_step)(sim) == SAGE_OK;
     if ((!whole || sg_failures_result(&sim->own)) && !failure->status) *failure = sim->own.error;
-    return whole && !bus->starved;
+    return whole && !bus->out_of_memory;
 }
 
 sage_status sg_session_restore(sage_sim *sim, const sage_snapshot *snapshot)
 {
-    sim->bus->sealed = false;
+    sim->bus->driver->feeding = true;
     const sage_status status = sage_sim_restore(sim, snapshot);
-    sim->bus->sealed = true;
+    sim->bus->driver->feeding = false;
     return status;
 }
 

@@ -6,17 +6,17 @@
 
 #define MAX_DELAY 3600.0
 
-typedef struct parcel {
+typedef struct message_in_flight {
     double due;
     bool held_back; // until another is sent
     size_t size;
     uint8_t *bytes;
-} parcel;
+} message_in_flight;
 
 typedef struct link_end {
     sage_link *link;
     struct link_end *other;
-    SG_ARRAY(parcel) coming; // in the order sent
+    SG_ARRAY(message_in_flight) coming; // in the order sent
     uint8_t *taken;
     bool closed;
 } link_end;
@@ -41,14 +41,14 @@ static void post(link_end *to, const void *bytes, size_t size)
     const sage_link_conditions *conditions = &link->desc.conditions;
     const sage_allocator *allocator = &link->desc.allocator;
     if (to->coming.count == SAGE_MAX_LINK_MESSAGES || !SG_RESERVE_MORE(allocator, to->coming, 1)) return;
-    parcel sent = {.size = size, .bytes = sage_allocate(allocator, size, 1)};
+    message_in_flight sent = {.size = size, .bytes = sage_allocate(allocator, size, 1)};
     if (!sent.bytes) return;
     sg_copy(sent.bytes, bytes, size);
     sent.due = link->now + conditions->delay + conditions->jitter * (2 * draw(link) - 1);
 
     if (to->coming.count && to->coming.items[to->coming.count - 1].held_back) {
-        parcel *before = &to->coming.items[to->coming.count - 1];
-        parcel overtaken = *before;
+        message_in_flight *before = &to->coming.items[to->coming.count - 1];
+        message_in_flight overtaken = *before;
         overtaken.held_back = false;
         overtaken.due = sage_max(overtaken.due, sent.due);
         *before = sent;
@@ -71,9 +71,9 @@ static void send_message(void *user, const void *bytes, size_t size)
 static sage_receipt receive_message(void *user, const void **bytes, size_t *size)
 {
     link_end *end = user;
-    parcel *first = NULL;
+    message_in_flight *first = NULL;
     for (size_t i = 0; i < end->coming.count; i++) {
-        parcel *each = &end->coming.items[i];
+        message_in_flight *each = &end->coming.items[i];
         const bool ready = each->due <= end->link->now && (!each->held_back || end->other->closed);
         if (ready && (!first || each->due < first->due)) first = each;
     }
@@ -82,7 +82,7 @@ static sage_receipt receive_message(void *user, const void **bytes, size_t *size
     sage_free(&end->link->desc.allocator, end->taken);
     *bytes = end->taken = first->bytes;
     *size = first->size;
-    const parcel *last = &end->coming.items[--end->coming.count];
+    const message_in_flight *last = &end->coming.items[--end->coming.count];
     memmove(first, first + 1, (size_t)(last - first) * sizeof *first);
     return SAGE_RECEIVED_MESSAGE;
 }

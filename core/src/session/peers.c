@@ -14,13 +14,13 @@
 #define RESYNC_BURST 5.0
 #define SECONDS_PER_RESYNC 10.0
 
-void sg_peer_doom(sg_peer *peer, sage_drop_reason reason, const char *format, ...)
+void sg_peer_mark_dropped(sg_peer *peer, sage_drop_reason reason, const char *format, ...)
 {
-    if (peer->doom) return;
-    peer->doom = reason;
+    if (peer->drop_reason) return;
+    peer->drop_reason = reason;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(peer->doom_message, sizeof peer->doom_message, format, arguments);
+    (void)vsnprintf(peer->drop_message, sizeof peer->drop_message, format, arguments);
     va_end(arguments);
 }
 
@@ -48,18 +48,18 @@ static void vacate(sage_server *server, sg_seat *seat, sage_drop_reason reason)
     memset(seat->latch, 0, sg_rows_size(&server->layout, 1));
 }
 
-void sg_peers_sweep(sage_server *server)
+void sg_peers_drop_marked(sage_server *server)
 {
     for (size_t i = 0; i < SG_MAX_PEERS; i++) {
         sg_peer *peer = server->peers[i];
-        if (!peer || !peer->doom) continue;
+        if (!peer || !peer->drop_reason) continue;
         server->peers[i] = NULL;
         if (peer->player >= 0 && server->seats[peer->player].peer == peer)
-            vacate(server, &server->seats[peer->player], peer->doom);
-        sg_transport_refuse(peer->transport, peer->doom, peer->doom_message);
-        server->stats.drops[peer->doom]++;
+            vacate(server, &server->seats[peer->player], peer->drop_reason);
+        sg_transport_refuse(peer->transport, peer->drop_reason, peer->drop_message);
+        server->stats.drops[peer->drop_reason]++;
         if (server->desc.dropped)
-            server->desc.dropped(server->desc.user, peer->player, peer->doom, peer->doom_message);
+            server->desc.dropped(server->desc.user, peer->player, peer->drop_reason, peer->drop_message);
         sage_writer_free(&peer->upload.bytes);
         sage_free(&server->allocator, peer);
     }
@@ -82,11 +82,11 @@ static void give_seat(sage_server *server, sg_peer *peer, const sage_hello *hell
 {
     sg_seat *seat = find_seat(server, hello->identity);
     if (!seat) {
-        sg_peer_doom(peer, SAGE_DROP_FULL, "all %u seats are taken", server->layout.seats);
+        sg_peer_mark_dropped(peer, SAGE_DROP_FULL, "all %u seats are taken", server->layout.seats);
         return;
     }
     if (seat->peer) {
-        sg_peer_doom(seat->peer, SAGE_DROP_REPLACED, "the same player connected again");
+        sg_peer_mark_dropped(seat->peer, SAGE_DROP_REPLACED, "the same player connected again");
         vacate(server, seat, SAGE_DROP_REPLACED);
     }
     seat->peer = peer;
@@ -104,15 +104,15 @@ static void admit(sage_server *server, sg_peer *peer, const sage_reader *in)
     const uint64_t fingerprint = sage_schema_fingerprint(server->sim->store.schema);
     const sage_status status = sg_hello_read(in->data, in->size, &hello, &error);
     if (status)
-        sg_peer_doom(peer, status == SAGE_ERROR_MISMATCH ? SAGE_DROP_VERSION : SAGE_DROP_MALFORMED, "%s",
-                     error.message);
+        sg_peer_mark_dropped(peer, status == SAGE_ERROR_MISMATCH ? SAGE_DROP_VERSION : SAGE_DROP_MALFORMED,
+                             "%s", error.message);
     else if (hello.fingerprint != fingerprint)
-        sg_peer_doom(peer, SAGE_DROP_VERSION,
-                     "the server runs another version of the game: its schema is %016" PRIx64
-                     ", and the client's %016" PRIx64,
-                     fingerprint, hello.fingerprint);
+        sg_peer_mark_dropped(peer, SAGE_DROP_VERSION,
+                             "the server runs another version of the game: its schema is %016" PRIx64
+                             ", and the client's %016" PRIx64,
+                             fingerprint, hello.fingerprint);
     else if (server->desc.admit && server->desc.admit(server->desc.user, &hello, &error))
-        sg_peer_doom(peer, SAGE_DROP_DENIED, "%s", error.message);
+        sg_peer_mark_dropped(peer, SAGE_DROP_DENIED, "%s", error.message);
     else
         give_seat(server, peer, &hello);
 }
@@ -145,11 +145,11 @@ static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
     for (size_t i = 0; i < SAGE_COUNT(received); i++) received[i] = sage_read_varint(in);
     const uint64_t physics = sage_read_u64(in);
     if (!sg_read_whole(in)) return;
-    if (physics != server->sim->physics_fingerprint) {
-        sg_peer_doom(peer, SAGE_DROP_VERSION,
-                     "the server's physics computes other bits: its fingerprint is %016" PRIx64
-                     ", and the client's %016" PRIx64,
-                     server->sim->physics_fingerprint, physics);
+    if (physics != server->sim->fingerprint) {
+        sg_peer_mark_dropped(peer, SAGE_DROP_VERSION,
+                             "the server's physics computes other bits: its fingerprint is %016" PRIx64
+                             ", and the client's %016" PRIx64,
+                             server->sim->fingerprint, physics);
         return;
     }
 
@@ -161,7 +161,7 @@ static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
     if (upload->serial) {
         server->stats.resyncs++;
         if (--peer->resync_allowance < 0)
-            sg_peer_doom(peer, SAGE_DROP_DIVERGED, "its state keeps differing from the server's");
+            sg_peer_mark_dropped(peer, SAGE_DROP_DIVERGED, "its state keeps differing from the server's");
     }
     upload->serial = serial;
     upload->wanted = true;
@@ -173,7 +173,7 @@ static void take_rows(sage_server *server, sg_seat *seat, sage_reader *in)
 {
     const sg_layout *layout = &server->layout;
     const uint64_t now = server->sim->store.tick;
-    sg_held row[SAGE_MAX_SESSION_ACTIONS] = {0};
+    sg_action_input row[SAGE_MAX_SESSION_ACTIONS] = {0};
     for (uint64_t tick = sg_read_within(in, 1, SG_MAX_TICK); sg_has_more(in); tick++) {
         sg_rows_hold(layout, row, 1);
         if (sg_read_within(in, 0, 1)) sg_changes_read(in, layout, row);
@@ -214,52 +214,53 @@ static void take_message(sage_server *server, sg_peer *peer, const void *bytes, 
     sage_reader in = {.data = bytes, .size = size};
     const uint8_t kind = sage_read_u8(&in);
     if (size > SAGE_MAX_PACKET_SIZE) {
-        sg_peer_doom(peer, SAGE_DROP_MALFORMED, "a message had %zu bytes, and the limit is %d", size,
-                     SAGE_MAX_PACKET_SIZE);
+        sg_peer_mark_dropped(peer, SAGE_DROP_MALFORMED, "a message had %zu bytes, and the limit is %d", size,
+                             SAGE_MAX_PACKET_SIZE);
     } else if (kind == SG_GOODBYE) {
-        sg_peer_doom(peer, SAGE_DROP_LEFT, "the player left");
+        sg_peer_mark_dropped(peer, SAGE_DROP_LEFT, "the player left");
     } else if (peer->player < 0 || kind == SG_HELLO) {
         if (peer->player < 0) admit(server, peer, &in);
-        if (!peer->doom) welcome(server, peer);
+        if (!peer->drop_reason) welcome(server, peer);
     } else if (kind == SG_SYNC || kind == SG_INPUT) {
         (kind == SG_SYNC ? take_sync : take_input)(server, peer, &in);
         if (!sg_read_whole(&in))
-            sg_peer_doom(peer, SAGE_DROP_MALFORMED, "%s was cut short or had a value out of range",
-                         kind == SG_SYNC ? "a request for the state" : "an input");
+            sg_peer_mark_dropped(peer, SAGE_DROP_MALFORMED, "%s was cut short or had a value out of range",
+                                 kind == SG_SYNC ? "a request for the state" : "an input");
     } else {
-        sg_peer_doom(peer, SAGE_DROP_MALFORMED, "a client cannot send a message of kind %u", kind);
+        sg_peer_mark_dropped(peer, SAGE_DROP_MALFORMED, "a client cannot send a message of kind %u", kind);
     }
 }
 
 static void check_progress(const sage_server *server, sg_peer *peer)
 {
     const double timeout = server->desc.timeout_seconds;
-    // Loading a level may keep a client from speaking.
+    // Loading a level may keep a client from sending.
     const bool loading = peer->player >= 0 && !peer->upload.serial;
     if (!loading && server->now - peer->heard_at > timeout)
-        sg_peer_doom(peer, SAGE_DROP_TIMED_OUT, "the server heard nothing for %g seconds", timeout);
+        sg_peer_mark_dropped(peer, SAGE_DROP_TIMED_OUT, "the server heard nothing for %g seconds", timeout);
     else if (!peer->ready && server->now - peer->connected_at > JOIN_SECONDS)
-        sg_peer_doom(peer, SAGE_DROP_TOO_SLOW, "joining took more than %g seconds", JOIN_SECONDS);
+        sg_peer_mark_dropped(peer, SAGE_DROP_TOO_SLOW, "joining took more than %g seconds", JOIN_SECONDS);
 }
 
-void sg_peer_listen(sage_server *server, sg_peer *peer, double elapsed)
+void sg_peer_receive(sage_server *server, sg_peer *peer, double elapsed)
 {
     const double rate = MESSAGES_PER_STEP * sage_max(server->clock.step_rate, SAGE_DEFAULT_STEP_RATE);
     // Our own pause is not the client's fault, so all of it is allowed for.
     peer->message_allowance =
         sage_min(peer->message_allowance, rate * MESSAGE_BURST_SECONDS) + rate * elapsed;
     peer->resync_allowance = sage_min(peer->resync_allowance + elapsed / SECONDS_PER_RESYNC, RESYNC_BURST);
-    while (!peer->doom) {
+    while (!peer->drop_reason) {
         const void *bytes = NULL;
         size_t size = 0;
         const sage_receipt receipt = peer->transport.receive(peer->transport.user, &bytes, &size);
-        if (receipt == SAGE_RECEIVED_END) sg_peer_doom(peer, SAGE_DROP_CLOSED, "the connection was lost");
+        if (receipt == SAGE_RECEIVED_END)
+            sg_peer_mark_dropped(peer, SAGE_DROP_CLOSED, "the connection was lost");
         if (receipt != SAGE_RECEIVED_MESSAGE) break;
         server->stats.bytes_received += size;
         server->stats.messages_received++;
         peer->heard_at = server->now;
         if (--peer->message_allowance < 0)
-            sg_peer_doom(peer, SAGE_DROP_FLOODING, "it sent more than %g messages a second", rate);
+            sg_peer_mark_dropped(peer, SAGE_DROP_FLOODING, "it sent more than %g messages a second", rate);
         else
             take_message(server, peer, bytes, size);
     }

@@ -16,28 +16,47 @@ static size_t tick_size(const sage_client *client)
     return sg_rows_size(&client->layout, client->layout.seats);
 }
 
-static bool keep_moment(sage_client *client)
+static bool keep_tick(sage_client *client)
 {
     sage_sim *sim = client->bus->sim;
-    sg_moment *moment = sg_moment_at(client, sim->store.tick);
-    if (!moment->snapshot) moment->snapshot = sage_snapshot_create(sim);
-    moment->hash = sage_sim_hash(sim);
-    return (moment->snapshot && !sage_sim_snapshot(sim, moment->snapshot)) || sg_client_starve(client);
+    sg_predicted_tick *tick_state = sg_predicted_at(client, sim->store.tick);
+    if (!tick_state->snapshot) tick_state->snapshot = sage_snapshot_create(sim);
+    tick_state->hash = sage_sim_hash(sim);
+    return (tick_state->snapshot && !sage_sim_snapshot(sim, tick_state->snapshot)) ||
+           sg_client_out_of_memory(client);
 }
 
-// Runs the next tick with the rows in its moment.
+// Keeps a tick's events from listeners, since it may be run again.
+static bool hold_back(sg_driver *driver, const sg_record *record)
+{
+    const sage_client *client = (sage_client *)driver;
+    sage_bus *bus = client->bus;
+    if (record->flags & SG_LIVE) return false;
+    // Listeners never hear the session's own rollbacks, or the inputs that it feeds in.
+    const sg_event_info *info = bus->delivering;
+    if (info->declared == &sage_sim_restored || (info->action != SG_NONE && !record->sender)) return true;
+    if (SG_RESERVE_MORE(&bus->allocator, client->tick_events->bytes, record->size))
+        sg_queue_add_record(client->tick_events, record,
+                            (record->flags & ~(unsigned)SG_FOR_ENTITIES) | SG_LIVE);
+    else
+        sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory for a session's events");
+    return true;
+}
+
+// Runs the next tick with the rows that are set for it.
 static bool run_tick(sage_client *client, const sg_roster *roster)
 {
     sage_bus *bus = client->bus;
     const uint64_t tick = bus->sim->store.tick + 1;
-    sg_moment *moment = sg_moment_at(client, tick);
-    sg_queue_clear(&moment->events);
-    bus->tap = &moment->events;
-    const bool whole = sg_session_step(bus->sim, &client->layout, moment->rows, roster, &client->failure);
-    bus->tap = NULL;
-    if (!whole || !sg_hearsay_sift(&client->hearsay, bus, &moment->events, tick))
-        return sg_client_starve(client);
-    return keep_moment(client);
+    sg_predicted_tick *tick_state = sg_predicted_at(client, tick);
+    sg_queue_clear(&tick_state->events);
+    client->tick_events = &tick_state->events;
+    client->driver.intercept = hold_back;
+    const bool whole = sg_session_step(bus->sim, &client->layout, tick_state->rows, roster, &client->failure);
+    client->driver.intercept = NULL;
+    if (!whole || !sg_event_filter_add(&client->filter, bus, &tick_state->events, tick))
+        return sg_client_out_of_memory(client);
+    return keep_tick(client);
 }
 
 // The guess is that the others go on holding what they last held.
@@ -45,7 +64,8 @@ static bool predict_tick(sage_client *client)
 {
     const sg_layout *layout = &client->layout;
     const uint64_t tick = client->bus->sim->store.tick + 1;
-    sg_held *rows = memcpy(sg_moment_at(client, tick)->rows, client->confirmed_rows, tick_size(client));
+    sg_action_input *rows =
+        memcpy(sg_predicted_at(client, tick)->rows, client->confirmed_rows, tick_size(client));
     sg_rows_hold(layout, rows, layout->seats);
     memcpy(sg_row_at(layout, rows, (uint64_t)client->stats.player), sg_own_row(client, tick),
            sg_rows_size(layout, 1));
@@ -68,7 +88,7 @@ static bool read_next_record(sage_client *client, sg_roster *roster, uint32_t *h
 
 static bool run_record(sage_client *client, const sg_roster *roster)
 {
-    memcpy(sg_moment_at(client, client->stats.confirmed_tick + 1)->rows, client->confirmed_rows,
+    memcpy(sg_predicted_at(client, client->stats.confirmed_tick + 1)->rows, client->confirmed_rows,
            tick_size(client));
     return run_tick(client, roster);
 }
@@ -78,18 +98,19 @@ static bool confirm(sage_client *client, const sg_roster *roster, uint32_t hash)
 {
     sage_client_stats *stats = &client->stats;
     const uint64_t tick = stats->confirmed_tick + 1;
-    const sg_moment *moment = sg_moment_at(client, tick);
-    if (sg_short_hash(moment->hash) != hash) {
+    const sg_predicted_tick *tick_state = sg_predicted_at(client, tick);
+    if (sg_short_hash(tick_state->hash) != hash) {
         stats->resyncs++;
         sg_client_ask_for_state(client, tick);
         return false;
     }
-    if (!sg_events_pass_on(client->confirmed_bus, &moment->events)) return sg_client_starve(client);
+    if (!sg_events_pass_on(client->confirmed_bus, &tick_state->events))
+        return sg_client_out_of_memory(client);
     stats->confirmed_tick = tick;
-    stats->confirmed_hash = moment->hash;
+    stats->confirmed_hash = tick_state->hash;
     stats->players = sg_roster_apply(roster, stats->players);
-    sg_hearsay_settle(&client->hearsay, tick);
-    if (client->desc.on_confirmed) client->desc.on_confirmed(client->desc.user, tick, moment->hash);
+    sg_event_filter_confirm(&client->filter, tick);
+    if (client->desc.on_confirmed) client->desc.on_confirmed(client->desc.user, tick, tick_state->hash);
     return true;
 }
 
@@ -100,9 +121,9 @@ static bool roll_back(sage_client *client)
     tell(client, SAGE_CLIENT_BEFORE_ROLLBACK);
     client->stats.rollbacks++;
     client->stats.rerun_steps += sim->store.tick - tick;
-    return (sg_hearsay_doubt(&client->hearsay, &client->allocator, tick) &&
-            !sg_session_restore(sim, sg_moment_at(client, tick)->snapshot)) ||
-           sg_client_starve(client);
+    return (sg_event_filter_undo(&client->filter, &client->allocator, tick) &&
+            !sg_session_restore(sim, sg_predicted_at(client, tick)->snapshot)) ||
+           sg_client_out_of_memory(client);
 }
 
 static bool correct(sage_client *client)
@@ -117,7 +138,7 @@ static bool correct(sage_client *client)
         if (!read_next_record(client, &roster, &hash)) return false;
         if (!rolled_back &&
             (roster.has_join || roster.leave_count ||
-             memcmp(sg_moment_at(client, tick)->rows, client->confirmed_rows, tick_size(client)) != 0)) {
+             memcmp(sg_predicted_at(client, tick)->rows, client->confirmed_rows, tick_size(client)) != 0)) {
             if (!roll_back(client)) return false;
             rolled_back = true;
         }
@@ -129,10 +150,10 @@ static bool correct(sage_client *client)
     return true;
 }
 
-static void spread_news(sage_client *client)
+static void deliver_pending(sage_client *client)
 {
-    if (!sg_events_pass_on(client->bus, &client->hearsay.news)) sg_client_starve(client);
-    sg_queue_clear(&client->hearsay.news);
+    if (!sg_events_pass_on(client->bus, &client->filter.pending)) sg_client_out_of_memory(client);
+    sg_queue_clear(&client->filter.pending);
     sg_session_drain(client->bus, &client->failure);
 }
 
@@ -164,7 +185,7 @@ uint32_t sg_client_run(sage_client *client, uint32_t count)
     while (going && done < count && may_step(client) && client->stats.state == SAGE_CLIENT_PLAYING) {
         tell(client, SAGE_CLIENT_BEFORE_STEP);
         going = run_new_tick(client);
-        spread_news(client);
+        deliver_pending(client);
         done++;
         tell(client, SAGE_CLIENT_AFTER_STEP);
     }
@@ -187,7 +208,7 @@ static void report_divergence(sage_client *client, const sage_snapshot *servers)
     *found = (sage_difference){.tick = tick};
     client->diverged = true;
     if (sage_snapshot_tick(servers) == tick)
-        (void)sage_snapshot_diff(sg_moment_at(client, tick)->snapshot, servers, keep_first, found, NULL);
+        (void)sage_snapshot_diff(sg_predicted_at(client, tick)->snapshot, servers, keep_first, found, NULL);
 
     char who[3 * SAGE_NAME_SIZE] = "";
     if (found->entity)
@@ -232,12 +253,12 @@ static void begin_playing(sage_client *client)
 {
     sg_connection *connection = &client->connection;
     const uint64_t tick = client->bus->sim->store.tick;
-    if (!connection->download.diverged_tick) sg_hearsay_clear(&client->hearsay);
-    if (!sg_hearsay_doubt(&client->hearsay, &client->allocator, tick)) sg_client_starve(client);
-    if (client->stats.state == SAGE_CLIENT_CLOSED || !keep_moment(client)) return;
+    if (!connection->download.diverged_tick) sg_event_filter_clear(&client->filter);
+    if (!sg_event_filter_undo(&client->filter, &client->allocator, tick)) sg_client_out_of_memory(client);
+    if (client->stats.state == SAGE_CLIENT_CLOSED || !keep_tick(client)) return;
     client->stats.state = SAGE_CLIENT_PLAYING;
     client->stats.confirmed_tick = tick;
-    client->stats.confirmed_hash = sg_moment_at(client, tick)->hash;
+    client->stats.confirmed_hash = sg_predicted_at(client, tick)->hash;
     if (connection->newest_input < tick) connection->newest_input = connection->acknowledged_input = tick;
     connection->first_missing = tick + 1;
     sg_client_count_records(client);

@@ -78,14 +78,14 @@ sage_server *sage_server_create(const sage_server_desc *desc, sage_error *error)
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while making a server");
         return NULL;
     }
-    sim->bus->sealed = true;
+    sim->bus->driver = &server->driver;
     return server;
 }
 
-static void doom_all(sage_server *server, sage_drop_reason reason, const char *message)
+static void mark_all_dropped(sage_server *server, sage_drop_reason reason, const char *message)
 {
     for (size_t i = 0; i < SG_MAX_PEERS; i++)
-        if (server->peers[i]) sg_peer_doom(server->peers[i], reason, "%s", message);
+        if (server->peers[i]) sg_peer_mark_dropped(server->peers[i], reason, "%s", message);
 }
 
 static sage_status raise_error(sage_server *server)
@@ -105,9 +105,9 @@ void sage_server_destroy(sage_server *server)
 {
     if (!server || require_idle(server, "destroying")) return;
     server->busy = true;
-    doom_all(server, SAGE_DROP_SHUTDOWN, "the server has stopped");
-    sg_peers_sweep(server);
-    server->sim->bus->sealed = false;
+    mark_all_dropped(server, SAGE_DROP_SHUTDOWN, "the server has stopped");
+    sg_peers_drop_marked(server);
+    server->sim->bus->driver = NULL;
     free_server(server);
 }
 
@@ -157,8 +157,8 @@ sage_status sage_server_kick(sage_server *server, uint32_t player, const char *m
         sage_error_set(&server->error, SAGE_ERROR_NOT_FOUND, "nobody is connected as player %u", player);
         return raise_error(server);
     }
-    sg_peer_doom(server->seats[player].peer, SAGE_DROP_KICKED, "%s",
-                 message ? message : "removed by the server");
+    sg_peer_mark_dropped(server->seats[player].peer, SAGE_DROP_KICKED, "%s",
+                         message ? message : "removed by the server");
     return SAGE_OK;
 }
 
@@ -204,8 +204,8 @@ static void fix_inputs(sage_server *server, uint64_t tick)
     for (uint32_t turn = 0; turn < layout->seats; turn++) {
         const uint64_t player = (tick + turn) % layout->seats;
         sg_seat *seat = &server->seats[player];
-        const sg_held *before = sg_row_at(layout, server->rows, player);
-        sg_held *row = sg_row_at(layout, server->next_rows, player);
+        const sg_action_input *before = sg_row_at(layout, server->rows, player);
+        sg_action_input *row = sg_row_at(layout, server->next_rows, player);
         if (seat->ahead_ticks[tick % SG_INPUTS_AHEAD] == tick)
             sg_latch_merge(layout, seat->latch, sg_row_at(layout, seat->ahead, tick % SG_INPUTS_AHEAD));
         else
@@ -249,7 +249,7 @@ static void run_ticks(sage_server *server, uint32_t count)
         // No client could repeat that step, but the world is still fit for new ones to join.
         if (!server->failure.status)
             sage_error_set(&server->failure, SAGE_ERROR_MEMORY, "out of memory for a tick's history");
-        doom_all(server, SAGE_DROP_FAILED, "the server is out of memory");
+        mark_all_dropped(server, SAGE_DROP_FAILED, "the server is out of memory");
         for (size_t j = 0; j < SG_CHECKPOINTS; j++) server->checkpoints[j].filled = false;
         return;
     }
@@ -268,8 +268,8 @@ sage_status sage_server_advance(sage_server *server, double elapsed_seconds, sag
 
     const sg_gathering failures = sg_failures_begin_gathering(server->sim->bus);
     for (size_t i = 0; i < SG_MAX_PEERS; i++)
-        if (server->peers[i]) sg_peer_listen(server, server->peers[i], elapsed_seconds);
-    sg_peers_sweep(server);
+        if (server->peers[i]) sg_peer_receive(server, server->peers[i], elapsed_seconds);
+    sg_peers_drop_marked(server);
     const uint64_t tick = server->sim->store.tick;
     run_ticks(server, advance.steps);
     advance.steps = (uint32_t)(server->sim->store.tick - tick);
@@ -277,7 +277,7 @@ sage_status sage_server_advance(sage_server *server, double elapsed_seconds, sag
     sg_session_drain(server->sim->bus, &server->failure);
     for (size_t i = 0; i < SG_MAX_PEERS; i++)
         if (server->peers[i]) sg_peer_serve(server, server->peers[i], elapsed_seconds);
-    sg_peers_sweep(server);
+    sg_peers_drop_marked(server);
     sg_failures_end_gathering(failures);
 
     server->busy = false;

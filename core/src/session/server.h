@@ -46,8 +46,8 @@ typedef struct sg_peer {
     uint64_t stamp_tick;
     sg_upload upload;
     sg_delivery delivery;
-    sage_drop_reason doom; // it is dropped for this as soon as nothing is using it
-    char doom_message[SAGE_DROP_MESSAGE_SIZE];
+    sage_drop_reason drop_reason; // it is dropped for this as soon as nothing is using it
+    char drop_message[SAGE_DROP_MESSAGE_SIZE];
 } sg_peer;
 
 typedef struct sg_seat {
@@ -58,8 +58,8 @@ typedef struct sg_seat {
     double held_until;
     sage_session_leave leave; // owed to the next tick, if it has a reason
 
-    sg_held *latch;
-    sg_held *ahead; // rows by tick
+    sg_action_input *latch;
+    sg_action_input *ahead; // rows by tick
     uint64_t ahead_ticks[SG_INPUTS_AHEAD];
     uint64_t newest_input;
 } sg_seat;
@@ -68,10 +68,11 @@ typedef struct sg_checkpoint {
     sage_snapshot *snapshot;
     bool filled;
     uint32_t players;
-    sg_held *rows;
+    sg_action_input *rows;
 } sg_checkpoint;
 
 struct sage_server {
+    sg_driver driver;
     sage_server_desc desc;
     sage_sim *sim;
     sage_allocator allocator;
@@ -84,20 +85,20 @@ struct sage_server {
 
     sg_peer *peers[SG_MAX_PEERS];
     sg_seat seats[SAGE_MAX_PLAYERS];
-    sg_held *rows, *next_rows;       // of the latest tick, and scratch
-    sage_writer records[SG_HISTORY]; // by tick
+    sg_action_input *rows, *next_rows; // of the latest tick, and scratch
+    sage_writer records[SG_HISTORY];   // by tick
     sg_checkpoint checkpoints[SG_CHECKPOINTS];
     sage_snapshot *present;
 };
 
 // ---- peers.c ----
 
-void sg_peer_doom(sg_peer *peer, sage_drop_reason reason, const char *format, ...) SAGE_PRINTF(3);
+void sg_peer_mark_dropped(sg_peer *peer, sage_drop_reason reason, const char *format, ...) SAGE_PRINTF(3);
 void sg_peer_send(sage_server *server, sg_peer *peer, const sg_packet *packet);
 // Takes in all that a peer has sent, and checks its limits.
-void sg_peer_listen(sage_server *server, sg_peer *peer, double elapsed);
-// Drops the doomed.
-void sg_peers_sweep(sage_server *server);
+void sg_peer_receive(sage_server *server, sg_peer *peer, double elapsed);
+// Drops those that are marked.
+void sg_peers_drop_marked(sage_server *server);
 
 // ---- downstream.c ----
 

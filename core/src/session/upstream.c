@@ -50,7 +50,7 @@ static void take_piece(sage_client *client, sage_reader *in)
         download->bytes = sage_allocate(&client->allocator, size + count, 1);
     }
     if (!download->bytes) {
-        sg_client_starve(client);
+        sg_client_out_of_memory(client);
         return;
     }
     in->failed = size != download->size;
@@ -118,7 +118,7 @@ static void take_message(sage_client *client, const void *bytes, size_t size)
                         kind);
 }
 
-void sg_client_listen(sage_client *client)
+void sg_client_receive(sage_client *client)
 {
     sg_connection *connection = &client->connection;
     for (int i = 0; i < MAX_MESSAGES_AT_ONCE && client->stats.state != SAGE_CLIENT_CLOSED; i++) {
@@ -152,7 +152,7 @@ static void write_sync(const sage_client *client, sg_packet *packet)
         sage_write_varint(out, received);
     }
     // The hello cannot tell this, since the client may have no simulation until it is told the level.
-    sage_write_u64(out, client->bus->sim->physics_fingerprint);
+    sage_write_u64(out, client->bus->sim->fingerprint);
 }
 
 // Every input that the server has not acknowledged, oldest first, as far as they fit.
@@ -173,9 +173,9 @@ static void write_input(const sage_client *client, sg_packet *packet)
     uint64_t tick = connection->acknowledged_input + 1;
     if (tick + SG_OWN_TICKS <= connection->newest_input) tick = connection->newest_input - SG_OWN_TICKS + 1;
     sage_write_varint(out, tick);
-    static const sg_held idle[SAGE_MAX_SESSION_ACTIONS];
-    for (const sg_held *before = idle; tick <= connection->newest_input; tick++) {
-        const sg_held *row = sg_own_row(client, tick);
+    static const sg_action_input idle[SAGE_MAX_SESSION_ACTIONS];
+    for (const sg_action_input *before = idle; tick <= connection->newest_input; tick++) {
+        const sg_action_input *row = sg_own_row(client, tick);
         const size_t size = out->size;
         sage_write_u8(out, sg_row_changed(&client->layout, before, row));
         sg_changes_write(out, &client->layout, before, row);
@@ -184,7 +184,7 @@ static void write_input(const sage_client *client, sg_packet *packet)
     }
 }
 
-void sg_client_speak(sage_client *client, bool stepped)
+void sg_client_send(sage_client *client, bool stepped)
 {
     sg_connection *connection = &client->connection;
     const double quiet = connection->has_sent ? client->now - connection->sent_at : INFINITY;

@@ -55,6 +55,8 @@ sage_action_state sage_sim_action(sage_sim *sim, uint32_t player, const sage_eve
 sage_action_state sage_entity_action(sage_entity entity, const sage_event_type *action)
 {
     if (!entity.sim) return (sage_action_state){0};
-    const sage_player_state *player = sage_entity_get(entity, &sage_player);
+    sg_row row;
+    const sage_player_state *player =
+        sg_store_find(&entity.sim->store, entity.id, &row) ? sg_row_player(&row) : NULL;
     return sage_sim_action(entity.sim, player ? player->index : 0, action);
 }

@@ -1,7 +1,7 @@
 // Runs batches, and puts what they emit in the order that one entity at a time would give.
 #include "sim/batch.h"
 
-#include "sim/call.h"
+#include "sim/emit.h"
 
 void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_column *column,
                   const sage_event *event)
@@ -15,10 +15,37 @@ void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_col
     sim->frozen = false;
 }
 
-void sg_batch_run_all(sage_sim *sim, const sg_row *first, size_t count)
+void sg_batch_run_all(sage_sim *sim, const sg_run *run)
 {
-    for (uint64_t mask = sg_batch_mask(sim, first->type); mask; mask &= mask - 1)
-        sg_batch_run(sim, first, count, &first->type->columns[sg_lowest_bit(mask)], sim->batches.event);
+    for (uint64_t mask = run->behaviors; mask; mask &= mask - 1)
+        sg_batch_run(sim, &run->first, run->count, &run->first.type->columns[sg_lowest_bit(mask)],
+                     sim->batches.event);
+}
+
+// The behaviors of a class that take part in the update or broadcast.
+static uint64_t behaviors_to_run(const sage_sim *sim, const sg_class *type)
+{
+    return sim->batches.event ? type->hears[sim->bus->delivering->index] : type->updates;
+}
+
+static void run_or_defer(sage_sim *sim, const sg_run *run)
+{
+    if (!sg_workers_take(sim, run)) sg_batch_run_all(sim, run);
+}
+
+// Splits a run wherever neighbours have different behaviors disabled.
+static SG_NOINLINE void run_enabled(sage_sim *sim, const sg_run *whole)
+{
+    const uint64_t *keys = sg_row_key(&whole->first);
+    for (size_t start = 0, end; start < whole->count; start = end) {
+        const uint64_t disabled = sg_extras_of(&sim->store, keys[start]).disabled & whole->behaviors;
+        for (end = start + 1; end < whole->count &&
+                              (sg_extras_of(&sim->store, keys[end]).disabled & whole->behaviors) == disabled;)
+            end++;
+        sg_run part = {whole->first, end - start, whole->behaviors & ~disabled};
+        part.first.index += (uint32_t)start;
+        if (part.behaviors) run_or_defer(sim, &part);
+    }
 }
 
 // Returns the key of the row it stopped at.
@@ -31,11 +58,12 @@ static uint64_t catch_up_class(sage_sim *sim, const sg_class *type, uint64_t lim
         const uint32_t end = sg_chunk_rows_below(chunk, at->row, limit);
         if (at->row < chunk->front) at->row = chunk->front < end ? chunk->front : end;
         while (at->row < end) {
-            const sg_row first = {type, chunk->data, chunk->capacity, at->row, 0};
             uint32_t stop = chunk->dead ? at->row : end;
             while (stop < end && sg_slot_of(sg_chunk_keys(chunk)[stop])) stop++;
-            if (stop > at->row && !sg_workers_take(sim, &first, stop - at->row))
-                sg_batch_run_all(sim, &first, stop - at->row);
+            const sg_run run = {{type, chunk->data, chunk->capacity, at->row, 0},
+                                stop - at->row,
+                                behaviors_to_run(sim, type)};
+            if (run.count) (SG_UNLIKELY(rows->disabled) ? run_enabled : run_or_defer)(sim, &run);
             at->row = stop < end ? stop + 1 : end;
         }
         if (end < chunk->count) return sg_chunk_keys(chunk)[end];
@@ -100,23 +128,23 @@ static void run_below(sage_sim *sim, uint64_t limit)
     batches->last_emitter = 0;
     batches->unordered = false;
 
-    // Whoever asked may be in the middle of anything, and gets it all back.
+    // The caller may be in the middle of any callback, so its context is put back afterwards.
     const sage_behavior *behavior = sim->behavior;
-    const sg_receiver receiving = sim->bus->receiving;
+    const sg_subscriber_ref receiving = sim->bus->receiving;
     const bool frozen = sim->frozen;
-    sg_frame *frame = sim->frame;
-    sim->frame = NULL;
+    sg_call_scope *scope = sim->scope;
+    sim->scope = NULL;
     sim->bus->receiving.home = NULL;
     sim->inside++;
     for (uint32_t i = 0; i < batches->classes->count; i++) {
         const uint64_t key = catch_up_class(sim, &sim->store.classes[batches->classes->classes[i]], limit);
         if (key < next_key) next_key = key;
     }
-    if (sim->crew.runs.count) sg_workers_run(sim);
+    if (sim->pool.runs.count) sg_workers_run(sim);
     if ((batches->unordered && !order_events(sim, first_event)) || !order_failures(sim, first_failure))
         sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
-    sim->frame = frame;
+    sim->scope = scope;
     sim->frozen = frozen;
     sim->bus->receiving = receiving;
     sim->behavior = behavior;
@@ -135,8 +163,8 @@ void sg_batches_begin(sage_sim *sim, uint32_t group, const sage_event *event)
 
 void sg_batches_catch_up(sage_sim *sim)
 {
-    const uint64_t turn = sim->agenda.current ? sg_agenda_turn(sim)->key : sim->sweep.position;
-    if (sim->batches.next_key < turn) run_below(sim, turn);
+    const uint64_t running = sim->updates.current ? sg_current_update(sim)->key : sim->broadcast.position;
+    if (sim->batches.next_key < running) run_below(sim, running);
 }
 
 void sg_batches_finish(sage_sim *sim, uint64_t end)
@@ -201,7 +229,6 @@ SG_INLINE sage_status emit(sage_batch *batch, size_t index, sage_id target, bool
         return sg_batch_defer(batch, targeted ? SG_BATCH_SEND : SG_BATCH_EMIT, index, target, type, payload);
     if (SG_UNLIKELY(index >= batch->count)) return refuse_index(batch, index);
     sage_sim *sim = batch->sim;
-    sg_settle(sim); // a batch in a class with ordinary callbacks runs ahead of those that lag
     const uint64_t key = batch->keys[index];
     if (SG_UNLIKELY(key < sim->batches.last_emitter)) sim->batches.unordered = true;
     sim->batches.last_emitter = key;
@@ -243,6 +270,5 @@ void sage_batch_fail(sage_batch *batch, size_t index, const char *format, ...)
         (void)sg_batch_defer(batch, SG_BATCH_FAIL, index, 0, NULL, cause.message);
         return;
     }
-    sg_settle(batch->sim);
-    sg_bus_report(&batch->sim->own, &cause, sage_batch_id(batch, index), batch->behavior);
+    sg_bus_report(&batch->sim->own, cause, sage_batch_id(batch, index), batch->behavior);
 }

@@ -20,12 +20,6 @@ typedef enum sg_batch_call { SG_BATCH_EMIT, SG_BATCH_SEND, SG_BATCH_DESPAWN, SG_
 sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target,
                            const sage_event_type *type, const void *data);
 
-// The behaviors of a class that take part in the update or broadcast.
-SG_INLINE uint64_t sg_batch_mask(const sage_sim *sim, const sg_class *type)
-{
-    return sim->batches.event ? type->hears[sim->bus->delivering->index] : type->updates;
-}
-
 SG_INLINE void sg_batch_call_behavior(sage_batch *batch, const sg_column *column, const sage_event *event)
 {
     void *states = sg_row_state(batch->first, column);
@@ -38,10 +32,10 @@ SG_INLINE void sg_batch_call_behavior(sage_batch *batch, const sg_column *column
 // ---- workers.c ----
 
 // Notes a run for sg_workers_run. False if it must be run here and now instead.
-bool sg_workers_take(sage_sim *sim, const sg_row *first, size_t count);
+bool sg_workers_take(sage_sim *sim, const sg_run *run);
 // Runs the noted runs, across the workers if there are enough rows to pay for waking them.
 void sg_workers_run(sage_sim *sim);
-// Runs each of those behaviors on one run, on this thread.
-void sg_batch_run_all(sage_sim *sim, const sg_row *first, size_t count);
+// Runs its behaviors on this thread.
+void sg_batch_run_all(sage_sim *sim, const sg_run *run);
 
 #endif

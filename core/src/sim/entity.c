@@ -1,9 +1,6 @@
 // Reading an entity, and what its behaviors do in its name: failing, emitting and calling.
-#include "recording/journal.h"
-#include "sim/call.h"
+#include "sim/sim.h"
 #include "types/walk.h"
-
-#include <stdio.h>
 
 SG_INLINE bool find(sage_entity entity, sg_row *row)
 {
@@ -48,12 +45,7 @@ const char *sage_entity_chosen_id(sage_entity entity)
 
 void sage_entity_describe(sage_entity entity, char *text, size_t size)
 {
-    const char *chosen_id = sage_entity_chosen_id(entity);
-    const sage_class *declared = sage_entity_class(entity);
-    if (chosen_id)
-        (void)snprintf(text, size, "%s", chosen_id);
-    else
-        (void)snprintf(text, size, "%s#%llu", declared ? declared->name : "", entity.id);
+    sg_store_describe(entity.sim ? &entity.sim->store : NULL, entity.id, text, size);
 }
 
 // Two schemas count their simulations separately.
@@ -87,9 +79,7 @@ SG_INLINE void *state_of(sage_entity entity, const sage_behavior *behavior)
     const sg_column *column = find(entity, &row) ? sg_class_column(row.type, behavior) : NULL;
     if (!column) return NULL;
     void *state = sg_row_state(&row, column);
-    if (SG_UNLIKELY(sg_batches_lag(entity.sim)) && (row.type->batch_updates | row.type->batch_handlers))
-        return after_catching_up(entity.sim, state);
-    return state;
+    return sg_row_lags(entity.sim, &row) ? after_catching_up(entity.sim, state) : state;
 }
 
 const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior)
@@ -99,11 +89,9 @@ const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior)
 
 void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior)
 {
-    if (!entity.sim || sg_admit(entity.sim, "changing state")) return NULL;
-    if (entity.sim->inside) return state_of(entity, behavior);
-    sg_sim_raise(entity.sim, SAGE_ERROR_REFUSED,
-                 "outside a behavior, change state with sage_entity_set or an operation");
-    return NULL;
+    if (!entity.sim || sg_admit_pointer(entity.sim, "change state with sage_entity_set or an operation"))
+        return NULL;
+    return state_of(entity, behavior);
 }
 
 void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior)
@@ -118,7 +106,7 @@ sage_status sg_admit_entity(sage_entity entity, const char *what, sg_row *row)
 {
     if (!entity.sim) return SAGE_ERROR_NOT_FOUND;
     const sage_status status = sg_admit(entity.sim, what);
-    if (status || (find(entity, row) && sg_row_alive(row))) return status;
+    if (status || sg_sim_find_to_change(entity.sim, entity.id, row)) return status;
     sg_sim_raise(entity.sim, SAGE_ERROR_NOT_FOUND, "%s needs a live entity, and there is no entity %llu",
                  what, entity.id);
     return SAGE_ERROR_NOT_FOUND;
@@ -131,23 +119,23 @@ sage_status sg_check_depth(sage_sim *sim, const char *what)
                         SAGE_MAX_CALL_DEPTH);
 }
 
-void sg_frame_enter(sage_sim *sim, sg_frame *frame)
+void sg_call_scope_enter(sage_sim *sim, sg_call_scope *scope)
 {
-    frame->outer = sim->frame;
-    frame->outer_behavior = sim->behavior;
-    frame->failure.status = SAGE_OK;
-    sim->frame = frame;
+    scope->outer = sim->scope;
+    scope->outer_behavior = sim->behavior;
+    scope->failure.status = SAGE_OK;
+    sim->scope = scope;
     sim->inside++;
     sim->depth++;
 }
 
-sage_status sg_frame_leave(sage_sim *sim, sg_frame *frame)
+sage_status sg_call_scope_leave(sage_sim *sim, sg_call_scope *scope)
 {
-    sim->frame = frame->outer;
-    sim->behavior = frame->outer_behavior;
+    sim->scope = scope->outer;
+    sim->behavior = scope->outer_behavior;
     sim->inside--;
     sim->depth--;
-    return frame->failure.status;
+    return scope->failure.status;
 }
 
 static void fail(sage_entity self, sage_status status, const char *format, va_list arguments)
@@ -155,13 +143,12 @@ static void fail(sage_entity self, sage_status status, const char *format, va_li
     sage_sim *sim = self.sim;
     sage_error cause;
     sage_error_setv(&cause, status ? status : SAGE_ERROR_CALLBACK, format, arguments);
-    if (sim->frame) {
-        if (!sim->frame->failure.status) sim->frame->failure = cause;
+    if (sim->scope) {
+        if (!sim->scope->failure.status) sim->scope->failure = cause;
         return;
     }
-    sg_settle(sim);
+    sg_bus_report(&sim->own, cause, self.id, sg_running_behavior(sim));
     sim->own.error = cause;
-    sg_bus_report(&sim->own, &cause, self.id, sg_running_behavior(sim));
 }
 
 sage_reply sage_entity_fail(sage_entity self, const char *format, ...)
@@ -180,48 +167,6 @@ sage_reply sage_entity_fail_with(sage_entity self, sage_status status, const cha
     fail(self, status, format, arguments);
     va_end(arguments);
     return SAGE_PASS;
-}
-
-static SG_NOINLINE sage_status emit_generally(sage_entity self, sage_id target, bool targeted,
-                                              const sage_event_type *type, const void *payload)
-{
-    if (!self.sim) return SAGE_ERROR_NOT_FOUND;
-    if (sg_is_unwatched(self.sim)) {
-        sg_settle(self.sim);
-        if (sg_emit_quickly(self.sim, self.id, target, targeted, type, payload)) return SAGE_OK;
-    }
-    const sage_event event = {.type = type, .payload = payload, .sender = self.id, .target = target};
-    return sg_bus_emit(&self.sim->own, &event, targeted);
-}
-
-SG_INLINE sage_status emit(sage_entity self, sage_id target, bool targeted, const sage_event_type *type,
-                           const void *payload)
-{
-    sage_sim *sim = self.sim;
-    if (sim && sg_is_unwatched(sim) && !sg_batches_lag(sim) &&
-        sg_emit_quickly(sim, self.id, target, targeted, type, payload))
-        return SAGE_OK;
-    return emit_generally(self, target, targeted, type, payload);
-}
-
-sage_status sage_entity_emit(sage_entity self, const sage_event_type *type, const void *payload)
-{
-    return emit(self, 0, false, type, payload);
-}
-
-sage_status sage_entity_send(sage_entity self, sage_id target, const sage_event_type *type,
-                             const void *payload)
-{
-    return emit(self, target, true, type, payload);
-}
-
-sage_status sage_entity_send_named(sage_entity self, const char *target, const sage_event_type *type,
-                                   const void *payload)
-{
-    if (!self.sim) return SAGE_ERROR_NOT_FOUND;
-    const sage_event event = {
-        .type = type, .payload = payload, .sender = self.id, .target_name = target ? target : ""};
-    return sg_bus_emit(&self.sim->own, &event, true);
 }
 
 // The class's own operation of this name, and the column of the behavior that offers it.
@@ -264,19 +209,19 @@ sage_status sage_entity_call(sage_entity entity, const sage_operation *operation
                             row.type->declared->name, operation ? operation->name : "");
     status = check_call(sim, row.type, operation, offered, arguments);
     if (status) return status;
-    if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
-    if (sg_recorder_of(sim)) sg_journal_call(sim->bus->recorder, entity.id, offered, arguments);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->call(journal, entity.id, offered, arguments);
 
     const size_t result_size = sg_type_or_none(offered->result)->size;
     _Alignas(uint64_t) uint8_t answer[SAGE_MAX_PAYLOAD_SIZE];
     memset(answer, 0, result_size);
-    sg_frame frame;
-    sg_frame_enter(sim, &frame);
+    sg_call_scope scope;
+    sg_call_scope_enter(sim, &scope);
     sim->behavior = column->behavior;
     offered->call(entity, sg_row_state(&row, column), arguments, answer);
-    if (sg_frame_leave(sim, &frame))
-        return sg_sim_raise(sim, frame.failure.status, "%s.%s: %s", row.type->declared->name, offered->name,
-                            frame.failure.message);
+    if (sg_call_scope_leave(sim, &scope))
+        return sg_sim_raise(sim, scope.failure.status, "%s.%s: %s", row.type->declared->name, offered->name,
+                            scope.failure.message);
     if (result) memcpy(result, answer, result_size);
     return SAGE_OK;
 }

@@ -1,35 +1,36 @@
-// Queries. The answers are whole classes merged with the entities that carry one label.
+// Queries. The candidates are whole classes merged with the entities that carry one label. A query of several
+// fields takes them from the narrowest, and tests each against the rest.
 #include "sim/sim.h"
 
 typedef struct answers {
     sg_merge classes;
     uint32_t label, node;    // a name's number, and the next node that may carry it
-    const char *removed_tag; // set if some entity has shed this tag of its class
-    sg_keepers *keepers;
-    uint32_t class_tag, keeper; // the next keeper's node, if they stand in for the classes
-    size_t total;               // however many are taken
+    const char *removed_tag; // set if some entity has removed this tag of its class
+    sg_tag_index *index;
+    uint32_t class_tag, indexed; // the next node of the tag index, if that stands in for the classes
+    size_t candidates;           // however many are taken
+    const sage_query *filter;    // NULL if every candidate matches
+    const sg_class *only_class;  // the one that the query names
 } answers;
 
-static void seek_class_tag(answers *found, sage_sim *sim, const char *tag, uint64_t from)
+static bool class_matches(const answers *found, const sage_query *query, const sg_class *type)
 {
-    const sg_store *store = &sim->store;
-    found->class_tag = sg_names_find(&store->schema->names, SG_TAG_NAME, tag);
-    if (!found->class_tag) return;
-    const uint32_t group = sg_name_at(&store->schema->names, found->class_tag)->value;
-    const uint32_t removed = sg_names_find(&store->names, SG_REMOVED_TAG, tag);
-    const sg_group *classes = &store->schema->groups.items[group];
-    uint32_t live = 0;
-    for (uint32_t i = 0; i < classes->count; i++) live += store->rows[classes->classes[i]].live;
-    const uint32_t shed = sg_label_carriers(store, removed);
-    found->total += live - shed;
-    if (removed) {
-        found->removed_tag = tag;
-        if ((shed > live / 2 || sim->keepers.skipped > live) && sg_keepers_refresh(sim, found->class_tag)) {
-            found->keeper = sg_tree_seek(&sim->keepers.tree, found->class_tag, from);
-            return;
-        }
-    }
-    sg_merge_add_group(&found->classes, group, from);
+    return (!found->only_class || type == found->only_class) &&
+           (!query->behavior || sg_class_column(type, query->behavior));
+}
+
+// These are what a loop over a query may change.
+static bool labels_match(const sg_store *store, const sg_row *row, const sage_query *query)
+{
+    return (!query->name || sg_label_find(store, row->id, SG_NAME, query->name)) &&
+           (!query->tag || sg_store_has_tag(store, row, query->tag)) &&
+           (!query->without_tag || !sg_store_has_tag(store, row, query->without_tag)) &&
+           (!query->id || sg_label_find(store, row->id, SG_CHOSEN_ID, query->id));
+}
+
+static size_t count_label(const sg_store *store, sg_label_kind kind, const char *text)
+{
+    return sg_label_count(store, sg_names_find(&store->names, kind, text));
 }
 
 static void seek_label(answers *found, sg_label_kind kind, const char *text, uint64_t from)
@@ -37,39 +38,126 @@ static void seek_label(answers *found, sg_label_kind kind, const char *text, uin
     const sg_store *store = found->classes.store;
     found->label = sg_names_find(&store->names, kind, text);
     found->node = found->label ? sg_tree_seek(&store->labels, found->label, from) : 0;
-    found->total += sg_label_carriers(store, found->label);
+    found->candidates += sg_label_count(store, found->label);
 }
 
 static void seek_class(answers *found, uint32_t class_index, uint64_t from)
 {
     sg_merge_add(&found->classes, class_index, from);
-    found->total += found->classes.store->rows[class_index].live;
+    found->candidates += found->classes.store->rows[class_index].live;
+}
+
+// The classes that declare a tag. `*number` is the tag's in the schema's names, or zero.
+static const sg_group *classes_tagged(const sage_schema *schema, const char *tag, uint32_t *number)
+{
+    *number = sg_names_find(&schema->names, SG_TAG_NAME, tag);
+    return &schema->groups.items[*number ? sg_name_at(&schema->names, *number)->value : 0];
+}
+
+static size_t count_live(const sg_store *store, const sg_group *classes)
+{
+    size_t live = 0;
+    for (uint32_t i = 0; i < classes->count; i++) live += store->rows[classes->classes[i]].live;
+    return live;
+}
+
+static void seek_tag(answers *found, sage_sim *sim, const char *tag, uint64_t from)
+{
+    const sg_store *store = &sim->store;
+    seek_label(found, SG_ADDED_TAG, tag, from);
+    const sg_group *classes = classes_tagged(store->schema, tag, &found->class_tag);
+    const size_t live = count_live(store, classes);
+    const uint32_t removed = classes->count ? sg_names_find(&store->names, SG_REMOVED_TAG, tag) : 0;
+    const uint32_t without = sg_label_count(store, removed);
+    found->candidates += live - without;
+    if (removed) {
+        found->removed_tag = tag;
+        if ((without > live / 2 || sim->tag_index.skipped > live) &&
+            sg_tag_index_refresh(sim, found->class_tag)) {
+            found->indexed = sg_tree_seek(&sim->tag_index.tree, found->class_tag, from);
+            return;
+        }
+    }
+    for (uint32_t i = 0; i < classes->count; i++) sg_merge_add(&found->classes, classes->classes[i], from);
+}
+
+// Every class that the query allows, less those that could match only by a label, and then that label.
+typedef struct class_plan {
+    const char *tag;    // or NULL
+    sg_label_kind kind; // SG_ADDED_TAG keeps the classes with the tag, and SG_REMOVED_TAG those without
+} class_plan;
+
+static bool is_in_plan(const answers *found, const sage_query *query, class_plan plan, const sg_class *type)
+{
+    const sg_store *store = found->classes.store;
+    if (!store->rows[type->index].live || !class_matches(found, query, type)) return false;
+    if (plan.tag && sg_class_has_tag(type, plan.tag) != (plan.kind == SG_ADDED_TAG)) return false;
+    return !query->without_tag || !sg_class_has_tag(type, query->without_tag) ||
+           count_label(store, SG_REMOVED_TAG, query->without_tag);
+}
+
+// Returns how many candidates the plan has, and if `seek` also makes them the query's.
+static size_t follow_plan(answers *found, const sage_query *query, class_plan plan, bool seek, uint64_t from)
+{
+    const sg_store *store = found->classes.store;
+    const uint32_t first = found->only_class ? found->only_class->index : 0;
+    const size_t end = found->only_class ? first + 1 : store->schema->classes.count;
+    size_t count = plan.tag ? count_label(store, plan.kind, plan.tag) : 0;
+    for (uint32_t c = first; c < end; c++) {
+        if (!is_in_plan(found, query, plan, &store->classes[c])) continue;
+        count += store->rows[c].live;
+        if (seek) seek_class(found, c, from);
+    }
+    if (seek && plan.tag) seek_label(found, plan.kind, plan.tag, from);
+    return count;
+}
+
+static void seek_narrowest(answers *found, sage_sim *sim, const sage_query *query, uint64_t from)
+{
+    const sg_store *store = &sim->store;
+    const class_plan plans[] = {
+        {NULL, SG_ADDED_TAG}, {query->tag, SG_ADDED_TAG}, {query->without_tag, SG_REMOVED_TAG}};
+    class_plan best = plans[0];
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < SAGE_COUNT(plans); i++) {
+        const size_t count = i && !plans[i].tag ? SIZE_MAX : follow_plan(found, query, plans[i], false, from);
+        if (count < least) least = count, best = plans[i];
+    }
+    uint32_t number;
+    const size_t tagged = query->tag ? count_live(store, classes_tagged(store->schema, query->tag, &number)) +
+                                           count_label(store, SG_ADDED_TAG, query->tag) -
+                                           count_label(store, SG_REMOVED_TAG, query->tag)
+                                     : SIZE_MAX;
+    const size_t named = query->name ? count_label(store, SG_NAME, query->name) : SIZE_MAX;
+    if (named <= least && named <= tagged)
+        seek_label(found, SG_NAME, query->name, from);
+    else if (tagged < least)
+        seek_tag(found, sim, query->tag, from);
+    else
+        (void)follow_plan(found, query, best, true, from);
 }
 
 static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
 {
-    const sage_schema *schema = sim->store.schema;
-    answers found = {.classes = {&sim->store, sim->heap, 0}, .keepers = &sim->keepers};
-    if (!!query->tag + !!query->class_name + !!query->name + !!query->behavior > 1) {
-        sg_sim_raise(sim, SAGE_ERROR_INVALID, "a query sets only one of tag, class_name, name and behavior");
-    } else if (query->tag) {
-        seek_class_tag(&found, sim, query->tag, from);
-        seek_label(&found, SG_ADDED_TAG, query->tag, from);
-    } else if (query->name) {
-        seek_label(&found, SG_NAME, query->name, from);
-    } else if (query->class_name) {
-        const sg_class *type = sg_schema_class(schema, query->class_name);
-        if (type)
-            seek_class(&found, type->index, from);
-        else
-            sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
-                         "a query names \"%.80s\", and the game's table has no such class",
-                         query->class_name);
-    } else {
-        for (uint32_t c = 0; c < schema->classes.count; c++)
-            if (!query->behavior || sg_class_column(&sim->store.classes[c], query->behavior))
-                seek_class(&found, c, from);
+    answers found = {.classes = {&sim->store, sim->heap, 0}, .index = &sim->tag_index};
+    if (query->class_name && !(found.only_class = sg_schema_class(sim->store.schema, query->class_name))) {
+        sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
+                     "a query names \"%.80s\", and the game's table has no such class", query->class_name);
+        return found;
     }
+    const int labels = !!query->tag + !!query->name + !!query->id;
+    if (query->without_tag || labels + (labels && (query->class_name || query->behavior)) > 1)
+        found.filter = query;
+    if (query->id)
+        seek_label(&found, SG_CHOSEN_ID, query->id, from);
+    else if (found.filter)
+        seek_narrowest(&found, sim, query, from);
+    else if (query->tag)
+        seek_tag(&found, sim, query->tag, from);
+    else if (query->name)
+        seek_label(&found, SG_NAME, query->name, from);
+    else
+        (void)follow_plan(&found, query, (class_plan){0}, true, from);
     return found;
 }
 
@@ -83,19 +171,19 @@ static size_t take_from_classes(answers *found, uint64_t end, uint64_t *keys, si
             if (!sg_label_find(found->classes.store, keys[i], SG_REMOVED_TAG, found->removed_tag))
                 keys[kept++] = keys[i];
             else
-                found->keepers->skipped++;
+                found->index->skipped++;
     }
     return kept;
 }
 
-static size_t take_from_keepers(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+static size_t take_from_index(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
 {
     size_t count = 0;
-    while (found->keeper && count < capacity) {
-        const sg_node *node = sg_node_at(&found->keepers->tree, found->keeper);
+    while (found->indexed && count < capacity) {
+        const sg_node *node = sg_node_at(&found->index->tree, found->indexed);
         if (node->item.group != found->class_tag || node->item.key >= end) break;
         keys[count++] = node->item.key;
-        found->keeper = node->successor;
+        found->indexed = node->successor;
     }
     return count;
 }
@@ -122,7 +210,7 @@ static size_t take_from_label(answers *found, uint64_t end, uint64_t *keys, size
     return count;
 }
 
-static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+static size_t take_candidates(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
 {
     const sg_store *store = found->classes.store;
     size_t count = 0;
@@ -130,15 +218,31 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
         const sg_node *node = found->node ? sg_node_at(&store->labels, found->node) : NULL;
         const bool labelled = node && node->item.group == found->label && node->item.key < end;
         const uint64_t before = labelled ? node->item.key : end;
-        if (!found->classes.count && !found->keeper)
+        if (!found->classes.count && !found->indexed)
             return count + take_from_label(found, end, keys + count, capacity - count);
         if (found->classes.count) count += take_from_classes(found, before, keys + count, capacity - count);
-        if (found->keeper) count += take_from_keepers(found, before, keys + count, capacity - count);
+        if (found->indexed) count += take_from_index(found, before, keys + count, capacity - count);
         if (!labelled || count == capacity) break;
         if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
         found->node = node->successor;
     }
     return count;
+}
+
+static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    if (!found->filter) return take_candidates(found, end, keys, capacity);
+    const sg_store *store = found->classes.store;
+    size_t kept = 0;
+    for (size_t count;
+         kept < capacity && (count = take_candidates(found, end, keys + kept, capacity - kept));) {
+        sg_row row;
+        for (size_t i = kept, last = kept + count; i < last; i++)
+            if (sg_store_find_key(store, keys[i], &row) && class_matches(found, found->filter, row.type) &&
+                labels_match(store, &row, found->filter))
+                keys[kept++] = keys[i];
+    }
+    return kept;
 }
 
 static void ids_of_keys(const sg_store *store, const uint64_t *keys, size_t count, sage_id *ids)
@@ -151,11 +255,15 @@ size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capac
     if (!sim) return 0;
     answers found = start(sim, &query, 0);
     uint64_t keys[256];
-    for (size_t count = 1; capacity && count; capacity -= count, ids += count) {
-        count = take(&found, UINT64_MAX, keys, capacity < SAGE_COUNT(keys) ? capacity : SAGE_COUNT(keys));
-        ids_of_keys(&sim->store, keys, count, ids);
+    size_t total = 0;
+    for (size_t count = 1; total < capacity && count; total += count) {
+        count = take(&found, UINT64_MAX, keys,
+                     capacity - total < SAGE_COUNT(keys) ? capacity - total : SAGE_COUNT(keys));
+        ids_of_keys(&sim->store, keys, count, ids + total);
     }
-    return found.total;
+    if (!found.filter) return found.candidates;
+    for (size_t count; (count = take(&found, UINT64_MAX, keys, SAGE_COUNT(keys)));) total += count;
+    return total;
 }
 
 sage_entity sage_sim_first(sage_sim *sim, sage_query query)
@@ -177,7 +285,7 @@ void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query)
     cursor->sim = sim;
     cursor->query = query;
     cursor->from = cursor->next = cursor->count = 0;
-    cursor->end = sim ? sg_first_key(sim->next_serial) : 0;
+    cursor->end = sim ? sg_first_key(sim->store.next_serial) : 0;
 }
 
 static bool refill(sage_cursor *cursor)
@@ -194,20 +302,14 @@ static bool refill(sage_cursor *cursor)
     return cursor->count;
 }
 
-// The loop may have untagged or renamed an entity since it was found.
-static bool still_matches(const sg_store *store, const sg_row *row, const sage_query *query)
-{
-    if (query->name) return sg_label_find(store, row->id, SG_NAME, query->name);
-    return !query->tag || sg_store_has_tag(store, row, query->tag);
-}
-
 static SG_NOINLINE sage_entity find_next_match(sage_cursor *cursor)
 {
     while (cursor->next < cursor->count || refill(cursor)) {
         const sg_store *store = &cursor->sim->store;
         sg_row row;
+        // The loop may have changed an entity's tags or name since it was found.
         if (sg_store_find(store, cursor->found[cursor->next++], &row) && sg_row_alive(&row) &&
-            (cursor->label_changes == store->label_changes || still_matches(store, &row, &cursor->query)))
+            (cursor->label_changes == store->label_changes || labels_match(store, &row, &cursor->query)))
             return sage_sim_entity(cursor->sim, row.id);
     }
     return sage_sim_entity(cursor->sim, 0);
@@ -225,39 +327,4 @@ sage_entity sage_cursor_next(sage_cursor *cursor)
         return find_next_match(cursor);
     cursor->next++;
     return sage_sim_entity(sim, id);
-}
-
-static void visit_chunk(const sg_store *store, const sg_chunk *chunk, const sg_class *type,
-                        const sg_column *column, sg_run_visitor *visit, void *user)
-{
-    const uint64_t *keys = sg_chunk_keys(chunk);
-    sage_id ids[SG_MAX_ROWS];
-    for (sg_row first = {type, chunk->data, chunk->capacity, 0, 0}; first.index < chunk->count;
-         first.index++) {
-        uint32_t count = 0;
-        for (uint32_t row = first.index; row < chunk->count && sg_slot_of(keys[row]); row++)
-            ids[count++] = sg_id_in_slot(store, sg_slot_of(keys[row]));
-        if (count) visit(user, ids, sg_row_state(&first, column), count);
-        first.index += count;
-    }
-}
-
-void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run_visitor *visit, void *user)
-{
-    sg_settle(sim);
-    const sg_store *store = &sim->store;
-    for (size_t c = 0; c < store->schema->classes.count; c++) {
-        const sg_column *column = store->rows[c].live ? sg_class_column(&store->classes[c], behavior) : NULL;
-        for (uint32_t i = 0; column && i < store->rows[c].used; i++)
-            visit_chunk(store, sg_chunk_in_order(&store->rows[c], i), &store->classes[c], column, visit,
-                        user);
-    }
-}
-
-size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity)
-{
-    size_t count = 0;
-    for (uint32_t slot = sim->store.first_free; slot; slot = sim->store.slots.items[slot].place, count++)
-        if (count < capacity) ids[count] = sg_id_in_slot(&sim->store, slot);
-    return count;
 }

@@ -1,5 +1,4 @@
 // The seeded generator: PCG with 64 bits of state and 32 of output.
-#include "recording/journal.h"
 #include "sim/sim.h"
 
 static uint32_t next(uint64_t *state)
@@ -26,7 +25,8 @@ void sg_sim_set_random_state(sage_sim *sim, uint64_t state)
 {
     if (sg_admit(sim, "drawing a random number")) return;
     sim->store.random = state;
-    if (sg_recorder_of(sim)) sg_journal_random(sim->bus->recorder, state);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->random(journal, state);
 }
 
 uint32_t sage_random_u32(sage_sim *sim)

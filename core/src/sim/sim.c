@@ -1,5 +1,5 @@
 // A simulation's life, and what can be asked of it.
-#include "snapshot/snapshot.h"
+#include "sim/sim.h"
 
 static sage_status check_desc(const sage_sim_desc *desc, sage_error *error)
 {
@@ -26,14 +26,10 @@ static sage_status check_desc(const sage_sim_desc *desc, sage_error *error)
     if (desc->workers.count > SAGE_MAX_WORKERS || (desc->workers.count > 1 && !desc->workers.run))
         return sage_error_set(error, SAGE_ERROR_INVALID,
                               "workers need a run function, and there are at most %d", SAGE_MAX_WORKERS);
-    const sage_extension *extension = desc->extension;
-    const int keeping = extension ? !!extension->save + !!extension->restore + !!extension->release +
-                                        !!extension->write + !!extension->read
-                                  : 0;
-    if (keeping % 5)
+    if (desc->extension && desc->extension->create)
         return sage_error_set(error, SAGE_ERROR_INVALID,
-                              "an extension's save, restore, release, write and read go together");
-    return extension ? sg_name_check(extension->name, "an extension's name", error) : SAGE_OK;
+                              "a system with a create callback goes in the game's table");
+    return desc->extension ? sg_system_check(desc->extension, error) : SAGE_OK;
 }
 
 static bool prewarm_pools(sg_store *store)
@@ -47,18 +43,23 @@ static bool prewarm_pools(sg_store *store)
     return SG_RESERVE(&store->allocator, store->slots, slots);
 }
 
+static const sage_behavior *before_failure(sage_sim *sim)
+{
+    sg_flush_batches(sim);
+    return sg_running_behavior(sim);
+}
+
 static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
 {
     const char *name = desc->name && *desc->name ? desc->name : "sim";
     memcpy(sim->name, name, strlen(name));
     if (desc->level) memcpy(sim->level, desc->level, strlen(desc->level));
     sim->level_hash = desc->level_hash;
-    sim->physics_fingerprint = desc->physics_fingerprint;
     sim->bus = &sim->own;
     sim->shared = desc->bus;
     sim->own.sim = sim;
     sim->own.is_own = true;
-    sim->next_serial = 1;
+    sim->own.entities = (sg_bus_entities){&sim->store, sim->name, before_failure};
     sim->last_emitted = schema->events.items; // the core declares some
     sim->batches.next_key = SG_NOTHING_LAGS;
     sim->identity = sg_schema_stamp(schema);
@@ -71,11 +72,11 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     const sage_bus_desc bus = {schema, desc->pass_limit, desc->max_events, desc->allocator, desc->logger};
     if (!sg_bus_init(&sim->own, &bus) || !sg_store_init(&sim->store, schema, allocator)) return false;
     sim->store.random = sg_random_seed(desc->seed);
-    sim->views = sage_allocate(allocator, schema->groups.count, sizeof *sim->views);
+    sim->orders = sage_allocate(allocator, schema->groups.count, sizeof *sim->orders);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
     sim->batches.positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batches.positions);
-    return sim->views && sim->heap && sim->batches.positions && prewarm_pools(&sim->store) &&
-           sg_agenda_prewarm(sim) && sg_crew_init(sim, &desc->workers);
+    return sim->orders && sim->heap && sim->batches.positions && prewarm_pools(&sim->store) &&
+           sg_update_list_prewarm(sim) && sg_worker_pool_init(sim, &desc->workers);
 }
 
 sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
@@ -86,13 +87,11 @@ sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
         schema = desc->game ? sage_schema_create(desc->game, &desc->allocator, &cause)
                             : sg_schema_retain(desc->bus ? desc->bus->schema : desc->schema);
     sage_sim *sim = schema ? sage_allocate(&desc->allocator, 1, sizeof *sim) : NULL;
-    if (sim && init(sim, desc, schema)) {
-        sim->extension = desc->extension;
-        sim->extension_user = desc->extension_user;
-    } else {
+    const bool made = sim && init(sim, desc, schema);
+    if (schema && !made) sage_error_set(&cause, SAGE_ERROR_MEMORY, "out of memory while making a simulation");
+    if (!made || sg_systems_create(sim, desc, &cause)) {
         sage_sim_destroy(sim);
         sim = NULL;
-        if (schema) sage_error_set(&cause, SAGE_ERROR_MEMORY, "out of memory while making a simulation");
         // With nobody to hand the cause to, the log is the only place it can be seen.
         if (error)
             *error = cause;
@@ -106,23 +105,23 @@ sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)
 void sage_sim_destroy(sage_sim *sim)
 {
     if (!sim || sg_bus_require_idle(&sim->own, "destroying a simulation")) return;
-    if (sim->own.recorder || sim->own.replay || sim->own.sealed) {
+    if (sim->own.journal || sim->own.driver) {
         sg_sim_raise(sim, SAGE_ERROR_REFUSED,
                      "destroy the recorder, replay or session on a simulation's own bus first");
         return;
     }
     sg_sim_abandon_bus(sim);
     const sage_allocator allocator = sim->own.allocator;
-    const sage_extension *extension = sim->extension;
-    void *extension_user = sim->extension_user;
-    sg_check_free(sim);
-    for (size_t i = 0; sim->views && i < sim->store.schema->groups.count; i++)
-        sage_free(&allocator, sim->views[i].keys.items);
-    sage_free(&allocator, sim->views);
-    sg_agenda_free(sim);
-    sage_free(&allocator, sim->keepers.tree.nodes.items);
-    sage_free(&allocator, sim->keepers.ends.items);
-    sg_crew_free(sim);
+    sg_system *systems = sim->systems.items;
+    const size_t system_count = sim->systems.count;
+    if (sim->check.data) sim->check.release(sim);
+    for (size_t i = 0; sim->orders && i < sim->store.schema->groups.count; i++)
+        sage_free(&allocator, sim->orders[i].keys.items);
+    sage_free(&allocator, sim->orders);
+    sg_update_list_free(sim);
+    sage_free(&allocator, sim->tag_index.tree.nodes.items);
+    sage_free(&allocator, sim->tag_index.ends.items);
+    sg_worker_pool_free(sim);
     sage_free(&allocator, sim->heap);
     sage_free(&allocator, sim->batches.positions);
     sage_free(&allocator, sim->despawn_requests.items);
@@ -132,7 +131,7 @@ void sage_sim_destroy(sage_sim *sim)
     sg_store_free(&sim->store);
     sg_bus_free(&sim->own);
     sage_free(&allocator, sim);
-    if (extension && extension->destroy) extension->destroy(extension_user);
+    sg_systems_destroy(systems, system_count, &allocator);
 }
 
 sage_status sg_sim_raise(sage_sim *sim, sage_status status, const char *format, ...)
@@ -146,20 +145,28 @@ sage_status sg_sim_raise(sage_sim *sim, sage_status status, const char *format, 
 
 sage_status sg_refuse(sage_sim *sim, const char *what)
 {
-    const char *where = sim->bus->sealed ? "from outside during a session" : "from outside during a replay";
+    const bool replay = sim->bus->driver && sim->bus->driver->replays;
+    const char *where = replay ? "from outside during a replay" : "from outside during a session";
     return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "%s is refused %s", what,
                         sim->frozen ? "in a batch or restore hook" : where);
 }
 
+void sg_sim_reset_caches(sage_sim *sim)
+{
+    sg_tag_index_reset(sim);
+    sim->updates.end = sim->updates.owners.count = sim->updates.calls.count = 0;
+    for (size_t i = 0; i < sim->store.schema->groups.count; i++)
+        sim->orders[i].end = sim->orders[i].keys.count = 0;
+}
+
 uint64_t sage_sim_hash(sage_sim *sim)
 {
-    sg_settle(sim);
-    if (sg_store_stamp(&sim->store) != sim->hashed_shape) {
-        sim->hashed_shape = sim->store.shape;
-        sim->shape_hash = sg_store_hash_shape(&sim->store, sim->heap);
+    sg_store *store = sg_sim_store(sim);
+    if (sg_store_stamp(store) != sim->hashed_stamp) {
+        sim->hashed_stamp = store->stamp;
+        sim->structure_hash = sg_store_hash_structure(store, sim->heap);
     }
-    const uint64_t hash = sg_store_hash_values(&sim->store, sim->shape_hash);
-    return sim->extension && sim->extension->hash ? sim->extension->hash(sim->extension_user, hash) : hash;
+    return sg_systems_hash(sim, sg_store_hash_values(store, sim->structure_hash));
 }
 
 const sage_error *sage_sim_error(const sage_sim *sim)
@@ -211,9 +218,4 @@ sage_bus *sage_sim_bus(sage_sim *sim)
 bool sg_sim_is_inside(const sage_sim *sim)
 {
     return sim->inside;
-}
-
-void *sage_sim_extension(const sage_sim *sim, const sage_extension *extension)
-{
-    return sim && sim->extension == extension ? sim->extension_user : NULL;
 }

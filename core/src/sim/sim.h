@@ -1,35 +1,66 @@
 #ifndef SAGE_SIM_SIM_H
 #define SAGE_SIM_SIM_H
 
-#include "bus/bus.h"
-#include "store/store.h"
+#include "sim/outside.h"
 
-#include <sage/extension.h>
+#include <sage/behaviors.h>
 #include <sage/internal/hosting.h>
+#include <sage/internal/validate.h>
 
-// The keys of a group of classes in insertion order. It is derived, so it is in no snapshot: each sweep
-// appends what has spawned and drops what has gone.
-typedef struct sg_view {
+// The group orders, the update list and the tag index are caches. They are rebuilt after a restore, so they
+// are in no snapshot.
+
+// The keys of a group of classes in insertion order. Each broadcast appends what has spawned and drops what
+// has gone.
+typedef struct sg_group_order {
     SG_ARRAY(uint64_t) keys;
     uint64_t end; // it holds every live key below this
-} sg_view;
+} sg_group_order;
 
-// One phase of a broadcast among ordinary entities, in insertion order.
-typedef struct sg_sweep {
-    uint64_t position; // the key whose turn it is
+// One ordinary update, ready to call. What is not needed for the call is apart, to keep the list dense.
+typedef struct sg_update_call {
+    void (*update)(sage_entity self, void *state);
+    void *state;
+    sage_id id;
+} sg_update_call;
+typedef struct sg_update_owner {
+    uint64_t key;
+    const sg_column *column;
+} sg_update_owner;
+
+// Every ordinary update of a step, in order.
+typedef struct sg_update_list {
+    SG_ARRAY(sg_update_call) calls;
+    SG_ARRAY(sg_update_owner) owners; // for each call
+    SG_ARRAY(uint32_t) first_calls;   // by slot
+    uint64_t end;                     // it holds every live key below this
+    uint64_t moves;                   // the store's ordinary_moves when the states were found
+    const sg_update_call *current;    // NULL unless it is running
+} sg_update_list;
+
+// The entities that still have a tag of their class. Tags go by their numbers in the schema's names.
+typedef struct sg_tag_index {
+    sg_tree tree;            // grouped by tag
+    SG_ARRAY(uint64_t) ends; // by tag: the tree holds every such key below this
+    uint64_t skipped;        // entities that queries have passed over for having removed a tag
+} sg_tag_index;
+
+// How far one phase of a broadcast has got among ordinary entities.
+typedef struct sg_broadcast {
+    uint64_t position; // the key of the entity that is hearing it
     uint64_t end;
     const sage_event *event;
     const sg_group *ordinary;
-    bool careful;   // see sg_hear_carefully
-    sg_position at; // among ordinary entities of one class...
-    sg_view *view;  // ...or of several
+    bool one_by_one;       // see sg_deliver_to_entity
+    sg_position at;        // among ordinary entities of one class...
+    sg_group_order *order; // ...or of several
     size_t next, kept;
-} sg_sweep;
+} sg_broadcast;
 
 // How far the batch classes have got in an update or a phase of a broadcast.
 //
 // They commute with each other, and with ordinary entities that never look at them. So they lag behind,
-// and catch up with the entity whose turn it is only when something could tell the difference.
+// and catch up with the running entity only when something could tell the difference.
 typedef struct sg_batches {
     uint64_t next_key;       // every row below it has run; SG_NOTHING_LAGS once all have, and while any runs
     const sage_event *event; // NULL for updates
@@ -40,90 +71,67 @@ typedef struct sg_batches {
 } sg_batches;
 #define SG_NOTHING_LAGS UINT64_MAX
 
-// One ordinary update, and what is known of it but not needed to make it.
-typedef struct sg_call {
-    void (*update)(sage_entity self, void *state);
-    void *state;
-    sage_id id;
-} sg_call;
-typedef struct sg_turn {
-    uint64_t key;
-    const sg_column *column;
-} sg_turn;
-
-// Every ordinary update of a step, in order. Derived, as a view is.
-typedef struct sg_agenda {
-    SG_ARRAY(sg_call) calls;
-    SG_ARRAY(sg_turn) turns;        // for each call
-    SG_ARRAY(uint32_t) first_calls; // by slot
-    uint64_t end;                   // it holds every live key below this
-    uint64_t moves;                 // the store's ordinary_moves when the states were found
-    const sg_call *current;         // NULL unless it is running
-} sg_agenda;
-
-// Derived, as a view is. Tags go by their numbers in the schema's names.
-typedef struct sg_keepers {
-    sg_tree tree;            // grouped by tag
-    SG_ARRAY(uint64_t) ends; // by tag: the tree holds every keeper's key below this
-    uint64_t skipped;        // entities that queries have passed over for having shed a tag
-} sg_keepers;
-
-// A hook or operation, whose failure goes to its caller.
-typedef struct sg_frame {
-    struct sg_frame *outer;
+// A running hook or operation, whose failure goes to its caller.
+typedef struct sg_call_scope {
+    struct sg_call_scope *outer;
     const sage_behavior *outer_behavior;
     sage_error failure;
-} sg_frame;
+} sg_call_scope;
 
-// Consecutive live rows of a batch class.
+// Consecutive live rows of a batch class, and a mask of the behaviors to run on them.
 typedef struct sg_run {
     sg_row first;
     size_t count;
+    uint64_t behaviors;
 } sg_run;
 
-typedef struct sg_share {
+typedef struct sg_job {
     size_t first, end; // runs
     sage_writer outbox;
-} sg_share;
+} sg_job;
 
-typedef struct sg_crew {
+typedef struct sg_worker_pool {
     sage_workers workers;
-    sg_share *shares; // for each worker
+    sg_job *jobs; // for each worker
     SG_ARRAY(sg_run) runs;
     size_t rows;
-} sg_crew;
+} sg_worker_pool;
 
-typedef struct sg_check {
-    bool on, diverged;
-    sage_snapshot *start, *outcomes[2];
-    sg_queue waiting;
-    sage_difference divergence;
-} sg_check;
+// A simulation's instance of a system.
+typedef struct sg_system {
+    const sage_system *declared;
+    void *user;
+    void *state; // described, or NULL
+    bool library;
+} sg_system;
 
 struct sage_sim {
     sg_store store;
     sage_bus *bus;                 // `own`, or `shared` while attached
-    uint32_t inside;               // above zero while a behavior or the extension runs
+    uint32_t inside;               // above zero while a behavior or system runs
     bool frozen;                   // in a batch or restore hook
     const sage_behavior *behavior; // for failures: see sg_running_behavior
-    sg_frame *frame;
+    sg_call_scope *scope;
     uint32_t depth, despawn_depth;
-    uint64_t next_serial; // never rewound
-    sg_sweep sweep;
-    sg_agenda agenda;
-    sg_keepers keepers;
+    sg_broadcast broadcast;
+    sg_update_list updates;
+    sg_tag_index tag_index;
 
     sg_batches batches;
-    sg_crew crew;
+    sg_worker_pool pool;
     sg_pairs despawn_requests; // key and id
     SG_ARRAY(sage_id) dying;   // despawned too deep for their hooks to have run yet
     sg_pairs ordering;         // scratch for putting batches' events and failures in order
     SG_ARRAY(uint8_t) reordered;
-    sg_view *views;               // for each group
+    sg_group_order *orders;       // for each group
     sg_source *heap;              // scratch for merges, which run no callbacks
     const sg_class *last_spawned; // these two save a look-up when calls repeat
     const sg_event_info *last_emitted;
-    uint64_t hashed_shape, shape_hash;
+    uint64_t hashed_stamp, structure_hash;
+
+    SG_ARRAY(sg_system) systems;  // in the order that they run
+    const sage_system *extension; // the first of them, or NULL
+    uint64_t fingerprint;         // of them all; zero if none has one
 
     uint64_t identity; // among simulations of its schema
     uint64_t restore_count;
@@ -131,10 +139,14 @@ struct sage_sim {
     float dt;
     uint32_t max_entities;
     const void *data;
-    const sage_extension *extension;
-    void *extension_user;
-    uint64_t physics_fingerprint;
-    sg_check check;
+    size_t unvalidated_changes;
+
+    // The determinism check, which is built on snapshots and so lies above.
+    struct {
+        sage_status (*before_step)(sage_sim *sim); // NULL while it is off
+        void (*release)(sage_sim *sim);
+        struct sg_check *data;
+    } check;
 
     sage_bus *shared;
     sage_bus own;
@@ -143,60 +155,78 @@ struct sage_sim {
     char level[SAGE_MAX_LEVEL_NAME + 1];
 };
 
-// The attached simulation's own bus, or NULL.
-SG_INLINE sage_bus *sg_bus_guest(const sage_bus *bus)
+// Ends each public call that changes the store's structure.
+#define SG_VALIDATE_SIM(sim) \
+    SG_VALIDATE(&(sim)->unvalidated_changes, (sim)->store.slots.count, sg_sim_validate(sim))
+
+// NULL if its class has no sage_player.
+SG_INLINE const sage_player_state *sg_row_player(const sg_row *row)
 {
-    return !bus->is_own && bus->sim ? &bus->sim->own : NULL;
+    return row->type->player == SG_NONE ? NULL : sg_row_state(row, &row->type->columns[row->type->player]);
 }
 
-// ---- sweep.c ----
+// ---- broadcast.c ----
 
 // False, with a failure reported, if there is no memory for the order.
-bool sg_sweep_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event, uint64_t end, bool careful);
-// Gives a turn to everybody below this key.
-void sg_sweep_to(sage_sim *sim, uint64_t key);
-void sg_sweep_finish(sage_sim *sim);
-// Forgets the views, the agenda and the keepers, after a restore has changed who exists.
-void sg_views_reset(sage_sim *sim);
+bool sg_broadcast_begin(sage_sim *sim, const sg_plan *plan, const sage_event *event, uint64_t end,
+                        bool one_by_one);
+// Delivers to every entity below this key.
+void sg_broadcast_until(sage_sim *sim, uint64_t key);
+void sg_broadcast_finish(sage_sim *sim);
 // One entity hears an event, with the observer told, moments counted and players' actions kept apart.
-void sg_hear_carefully(sage_sim *sim, const sg_row *row, const sage_event *event);
+void sg_deliver_to_entity(sage_sim *sim, const sg_row *row, const sage_event *event);
 
-// ---- agenda.c ----
+// ---- drain.c ----
 
-bool sg_agenda_prewarm(sage_sim *sim);
-bool sg_agenda_refresh(sage_sim *sim, uint64_t end);
-// Updates everybody below `end`, batches included.
-void sg_agenda_run(sage_sim *sim, uint64_t end);
+// Refuses `what` inside a callback.
+sage_status sg_bus_require_idle(sage_bus *caller, const char *what);
+// Delivers pass after pass. The caller has set `running`.
+void sg_bus_deliver(sage_bus *bus);
+// A whole drain, with no check on who asks.
+void sg_bus_run_drain(sage_bus *bus);
 
-void sg_agenda_remove(sage_sim *sim, uint64_t key, sage_id id);
-void sg_agenda_free(sage_sim *sim);
+// ---- attach.c ----
 
-SG_INLINE const sg_turn *sg_agenda_turn(const sage_sim *sim)
+// Detaches a simulation that is about to be destroyed, dropping its events.
+void sg_sim_abandon_bus(sage_sim *sim);
+
+// ---- update_list.c ----
+
+bool sg_update_list_prewarm(sage_sim *sim);
+bool sg_update_list_refresh(sage_sim *sim, uint64_t end);
+// Updates every entity below `end`, batches included.
+void sg_update_list_run(sage_sim *sim, uint64_t end);
+// Turns an ordinary entity's calls for the columns in `muted` into no-ops, and the others back on.
+void sg_update_list_mute(sage_sim *sim, const sg_row *row, uint64_t muted);
+bool sg_update_is_muted(const sg_update_call *call);
+void sg_update_list_free(sage_sim *sim);
+
+SG_INLINE const sg_update_owner *sg_current_update(const sage_sim *sim)
 {
-    return &sim->agenda.turns.items[sim->agenda.current - sim->agenda.calls.items];
+    return &sim->updates.owners.items[sim->updates.current - sim->updates.calls.items];
 }
 
 // NULL outside a behavior.
 SG_INLINE const sage_behavior *sg_running_behavior(const sage_sim *sim)
 {
-    if (!sim || !sim->inside) return NULL;
-    return sim->behavior || !sim->agenda.current ? sim->behavior : sg_agenda_turn(sim)->column->behavior;
+    if (!sim->inside) return NULL;
+    return sim->behavior || !sim->updates.current ? sim->behavior : sg_current_update(sim)->column->behavior;
 }
 
-// ---- keepers.c ----
+// ---- tag_index.c ----
 
 // Brings a tag's index up to date. False if there is no memory for it.
-bool sg_keepers_refresh(sage_sim *sim, uint32_t tag);
-// Call when a live entity gains or sheds any tag.
-void sg_keepers_note(sage_sim *sim, const sg_row *row, const char *text, bool present);
+bool sg_tag_index_refresh(sage_sim *sim, uint32_t tag);
+// Call when a live entity gains or loses any tag.
+void sg_tag_index_note(sage_sim *sim, const sg_row *row, const char *text, bool present);
 // Call before the row is marked dead.
-void sg_keepers_forget(sage_sim *sim, const sg_row *row);
-void sg_keepers_reset(sage_sim *sim);
+void sg_tag_index_forget(sage_sim *sim, const sg_row *row);
+void sg_tag_index_reset(sage_sim *sim);
 
 // ---- batch.c ----
 
 void sg_batches_begin(sage_sim *sim, uint32_t group, const sage_event *event);
-// Runs them up to the entity whose turn it is.
+// Runs them up to the running entity.
 void sg_batches_catch_up(sage_sim *sim);
 // Runs the rest, up to `end`.
 void sg_batches_finish(sage_sim *sim, uint64_t end);
@@ -205,54 +235,100 @@ void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_col
                   const sage_event *event);
 void sg_apply_despawn_requests(sage_sim *sim);
 
+// Four things could show that batches lag, and each is reached in one way, which makes them catch up:
+//
+//   an entity        sg_sim_find_to_change, or sage_entity_get
+//   the whole store  sg_sim_store
+//   waiting events   sg_bus_enqueue
+//   failures         sg_bus_report
+
 SG_INLINE bool sg_batches_lag(const sage_sim *sim)
 {
     return sim->batches.next_key != SG_NOTHING_LAGS;
 }
 
-// Call before anything that could show whether batches have had their turn.
-SG_INLINE void sg_settle(sage_sim *sim)
+SG_INLINE void sg_flush_batches(sage_sim *sim)
 {
     if (SG_UNLIKELY(sg_batches_lag(sim))) sg_batches_catch_up(sim);
 }
 
+SG_INLINE bool sg_row_lags(const sage_sim *sim, const sg_row *row)
+{
+    return SG_UNLIKELY(sg_batches_lag(sim)) && (row->type->batch_updates | row->type->batch_handlers);
+}
+
+// A live entity's row.
+SG_INLINE bool sg_sim_find_to_change(sage_sim *sim, sage_id id, sg_row *row)
+{
+    if (!sg_store_find(&sim->store, id, row) || !sg_row_alive(row)) return false;
+    if (sg_row_lags(sim, row)) sg_batches_catch_up(sim);
+    return true;
+}
+
+SG_INLINE sg_store *sg_sim_store(sage_sim *sim)
+{
+    sg_flush_batches(sim);
+    return &sim->store;
+}
+
 // ---- workers.c ----
 
-bool sg_crew_init(sage_sim *sim, const sage_workers *workers);
-void sg_crew_free(sage_sim *sim);
+bool sg_worker_pool_init(sage_sim *sim, const sage_workers *workers);
+void sg_worker_pool_free(sage_sim *sim);
+
+// ---- systems.c ----
+
+// On failure those made so far are in the list, to be destroyed.
+sage_status sg_systems_create(sage_sim *sim, const sage_sim_desc *desc, sage_error *error);
+// Last first, once their simulation is gone. Frees the list.
+void sg_systems_destroy(sg_system *systems, size_t count, const sage_allocator *allocator);
+void sg_systems_run(sage_sim *sim, bool after_updates);
+uint64_t sg_systems_hash(const sage_sim *sim, uint64_t hash);
+// NULL if the simulation does not run it.
+const sg_system *sg_system_find(const sage_sim *sim, const sage_system *declared);
+void sg_system_set_defaults(const sage_system *declared, void *state);
 
 // ---- sim.c ----
 
+// Empties the caches, after a restore has changed the structure.
+void sg_sim_reset_caches(sage_sim *sim);
 sage_status sg_refuse(sage_sim *sim, const char *what);
 
 // Refuses a change where none is allowed.
 SG_INLINE sage_status sg_admit(sage_sim *sim, const char *what)
 {
-    const bool refused =
-        sim->frozen || (!sim->inside && (sim->bus->sealed || (sim->bus->replay && !sim->bus->injecting)));
-    return SG_UNLIKELY(refused) ? sg_refuse(sim, what) : SAGE_OK;
+    return SG_UNLIKELY(sim->frozen || (!sim->inside && sg_bus_is_locked(sim->bus))) ? sg_refuse(sim, what)
+                                                                                    : SAGE_OK;
+}
+
+// The same for writing through a pointer, which no journal would see, and so only the simulation itself may.
+SG_INLINE sage_status sg_admit_pointer(sage_sim *sim, const char *advice)
+{
+    const sage_status status = sg_admit(sim, "changing state");
+    if (status || sim->inside) return status;
+    return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "outside a behavior, %s", advice);
 }
 
 // Whether a change is sure to be admitted and not recorded, so that it may take a short path.
-SG_INLINE bool sg_is_unwatched(const sage_sim *sim)
+SG_INLINE bool sg_may_change_unchecked(const sage_sim *sim)
 {
-    return !sim->frozen && (sim->inside || (!sim->bus->recorder && !sim->bus->replay && !sim->bus->sealed));
+    return !sim->frozen && (sim->inside || (!sim->bus->journal && !sim->bus->driver));
 }
 
-// The recorder, if the change being made comes from outside and there is one.
-SG_INLINE sage_recorder *sg_recorder_of(const sage_sim *sim)
+// The journal, if there is one and the change being made comes from outside.
+SG_INLINE sg_journal *sg_journal_of_change(const sage_sim *sim)
 {
-    return sim->inside ? NULL : sim->bus->recorder;
+    return sim->inside ? NULL : sg_journal_of(sim->bus);
 }
 
 // ---- entity.c ----
 
-// sg_admit, then the live entity's row.
+// sg_admit, then sg_sim_find_to_change.
 sage_status sg_admit_entity(sage_entity entity, const char *what, sg_row *row);
 sage_status sg_check_depth(sage_sim *sim, const char *what);
-void sg_frame_enter(sage_sim *sim, sg_frame *frame);
-// Returns the status of the first failure inside the frame.
-sage_status sg_frame_leave(sage_sim *sim, sg_frame *frame);
+void sg_call_scope_enter(sage_sim *sim, sg_call_scope *scope);
+// Returns the status of the first failure inside it.
+sage_status sg_call_scope_leave(sage_sim *sim, sg_call_scope *scope);
 
 // ---- step.c ----
 

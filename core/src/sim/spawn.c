@@ -1,14 +1,13 @@
 // Spawning and despawning.
-#include "recording/journal.h"
 #include "sim/sim.h"
 #include "store/rows.h"
 
 static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
 {
     // Nobody can undo a despawn, so these hooks' failures go to the step's list rather than a caller.
-    sg_frame *frame = sim->frame;
+    sg_call_scope *scope = sim->scope;
     const sage_behavior *behavior = sim->behavior;
-    sim->frame = NULL;
+    sim->scope = NULL;
     sim->inside++;
     for (uint32_t c = row->type->column_count; c--;) {
         if (!(hooks >> c & 1)) continue;
@@ -18,21 +17,21 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
     }
     sim->inside--;
     sim->behavior = behavior;
-    sim->frame = frame;
+    sim->scope = scope;
 }
 
 static void mark_dead(sage_sim *sim, const sg_row *row)
 {
-    if (sg_class_is_ordinary(row->type)) sg_agenda_remove(sim, *sg_row_key(row), row->id);
-    if (SG_UNLIKELY(sim->keepers.tree.root)) sg_keepers_forget(sim, row);
+    if (sg_class_is_ordinary(row->type)) sg_update_list_mute(sim, row, UINT64_MAX);
+    if (SG_UNLIKELY(sim->tag_index.tree.root)) sg_tag_index_forget(sim, row);
     sg_rows_mark_dead(&sim->store, row);
     sg_extras_mark_dead(&sim->store, row->id);
 }
 
-static void release(sage_sim *sim, sage_id id)
+static void release(sage_sim *sim, const sg_row *row)
 {
-    sg_extras_release(&sim->store, id);
-    sg_store_release(&sim->store, id);
+    sg_extras_release(&sim->store, row);
+    sg_store_release(&sim->store, row->id);
 }
 
 static void run_waiting_hooks(sage_sim *sim)
@@ -40,7 +39,7 @@ static void run_waiting_hooks(sage_sim *sim)
     sg_row row;
     for (size_t i = 0; i < sim->dying.count && sg_store_find(&sim->store, sim->dying.items[i], &row); i++) {
         run_despawn_hooks(sim, &row, row.type->despawn_hooks);
-        release(sim, row.id);
+        release(sim, &row);
     }
     sim->dying.count = 0;
 }
@@ -54,7 +53,7 @@ static void despawn_row(sage_sim *sim, const sg_row *row, uint64_t hooks)
         if (sim->despawn_depth == SAGE_MAX_CALL_DEPTH) run_waiting_hooks(sim);
         sim->despawn_depth--;
     }
-    release(sim, row->id);
+    release(sim, row);
 }
 
 // A chain reaction can be as long as the world is large, so the deepest despawn runs the rest in a loop.
@@ -81,15 +80,16 @@ static SG_NOINLINE sage_status despawn_generally(sage_entity entity)
 {
     sage_sim *sim = entity.sim;
     sg_row row;
-    if (!sg_store_find(&sim->store, entity.id, &row) || !sg_row_alive(&row)) return SAGE_OK;
+    if (!sg_sim_find_to_change(sim, entity.id, &row)) return SAGE_OK;
     const sage_status status = sg_admit(sim, "despawning");
     if (status) return status;
-    if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
     if (SG_UNLIKELY(sim->despawn_depth >= SAGE_MAX_CALL_DEPTH) && row.type->despawn_hooks)
         return despawn_without_nesting(sim, &row);
-    if (sg_recorder_of(sim)) sg_journal_despawn(sim->bus->recorder, entity.id);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->despawn(journal, entity.id);
     despawn_row(sim, &row, row.type->despawn_hooks);
     bound_dead_rows(sim, row.type);
+    SG_VALIDATE_SIM(sim);
     return SAGE_OK;
 }
 
@@ -100,35 +100,35 @@ sage_status sage_entity_despawn(sage_entity entity)
     if (!sim || !sg_store_find(&sim->store, entity.id, &row)) return SAGE_OK;
     // With no hooks, an entity that can be found is alive.
     const sg_extras extras = sg_extras_of(&sim->store, entity.id);
-    if (row.type->despawn_hooks || extras.labels || extras.timers || sim->keepers.tree.root ||
-        sg_batches_lag(sim) || !sg_is_unwatched(sim))
+    if (row.type->despawn_hooks || extras.labels || extras.timers || extras.disabled ||
+        sim->tag_index.tree.root || sg_batches_lag(sim) || !sg_may_change_unchecked(sim))
         return despawn_generally(entity);
-    if (sg_class_is_ordinary(row.type)) sg_agenda_remove(sim, *sg_row_key(&row), row.id);
+    if (sg_class_is_ordinary(row.type)) sg_update_list_mute(sim, &row, UINT64_MAX);
     sg_rows_mark_dead(&sim->store, &row);
     sg_store_release(&sim->store, row.id);
     bound_dead_rows(sim, row.type);
+    SG_VALIDATE_SIM(sim);
     return SAGE_OK;
 }
 
 static SG_NOINLINE sage_status run_spawn_hooks(sage_sim *sim, const sg_row *row)
 {
-    sg_frame frame;
-    sg_frame_enter(sim, &frame);
+    sg_call_scope scope;
+    sg_call_scope_enter(sim, &scope);
     uint32_t c = 0;
-    for (uint64_t hooks = row->type->spawn_hooks; hooks && !frame.failure.status && sg_row_alive(row);
+    for (uint64_t hooks = row->type->spawn_hooks; hooks && !scope.failure.status && sg_row_alive(row);
          hooks &= hooks - 1) {
         c = sg_lowest_bit(hooks);
         const sg_column *column = &row->type->columns[c];
         sim->behavior = column->behavior;
         column->behavior->on_spawn(sage_sim_entity(sim, row->id), sg_row_state(row, column));
     }
-    if (frame.failure.status && sg_row_alive(row)) {
-        sg_settle(sim);
-        despawn_row(sim, row, row->type->despawn_hooks & (((uint64_t)1 << c) - 1));
-    }
-    if (!sg_frame_leave(sim, &frame)) return SAGE_OK;
-    return sg_sim_raise(sim, frame.failure.status, "cannot spawn \"%s\": %s: %s", row->type->declared->name,
-                        row->type->columns[c].behavior->name, frame.failure.message);
+    sg_row failed;
+    if (scope.failure.status && sg_sim_find_to_change(sim, row->id, &failed))
+        despawn_row(sim, &failed, row->type->despawn_hooks & (((uint64_t)1 << c) - 1));
+    if (!sg_call_scope_leave(sim, &scope)) return SAGE_OK;
+    return sg_sim_raise(sim, scope.failure.status, "cannot spawn \"%s\": %s: %s", row->type->declared->name,
+                        row->type->columns[c].behavior->name, scope.failure.message);
 }
 
 static const sg_class *find_class(sage_sim *sim, const char *name)
@@ -155,7 +155,7 @@ static sage_status check_room(sage_sim *sim, const sg_class *type)
         return sg_sim_raise(
             sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": its pool's cap is %u%s", name, cap,
             type->declared->pool.recycle ? "" : "; raise it, or set .recycle to replace the oldest");
-    if (sim->next_serial >= SG_MAX_SERIAL || (!store->first_free && store->slots.count > SG_SLOT_MASK))
+    if (sim->store.next_serial >= SG_MAX_SERIAL || (!store->first_free && store->slots.count > SG_SLOT_MASK))
         return sg_sim_raise(sim, SAGE_ERROR_LIMIT, "cannot spawn \"%s\": this simulation has used up its ids",
                             name);
     return type->spawn_hooks ? sg_check_depth(sim, "spawning") : SAGE_OK;
@@ -202,15 +202,16 @@ static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id
         return out_of_memory(sim, type);
 
     if (store->first_free) {
-        store->first_free = store->slots.items[slot].place;
+        store->first_free = store->slots.items[slot].location;
         SG_PREFETCH(&store->slots.items[store->first_free]);
     } else {
         SG_PUSH(store->slots) = (sg_slot){0};
     }
     row->id = sg_id_in_slot(store, slot);
-    sg_rows_add(store, row, sim->next_serial++);
-    if (labelled) sg_labels_introduce(store, row, id);
-    if (sg_recorder_of(sim)) sg_journal_spawn(sim->bus->recorder, row);
+    sg_rows_add(store, row, sim->store.next_serial++);
+    if (labelled) sg_labels_add_initial(store, row, id);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->spawn(journal, row);
     return type->spawn_hooks ? run_spawn_hooks(sim, row) : SAGE_OK;
 }
 
@@ -228,10 +229,11 @@ sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const char *id
     if (!type || check_room(sim, type) || (id && claim_chosen_id(sim, id, chosen_id)) ||
         spawn_row(sim, type, id ? chosen_id : NULL, overrides, &row))
         return sage_sim_entity(sim, 0);
+    SG_VALIDATE_SIM(sim);
     return sage_sim_entity(sim, row.id);
 }
 
 uint64_t sg_sim_next_serial(const sage_sim *sim)
 {
-    return sim->next_serial;
+    return sim->store.next_serial;
 }

@@ -1,7 +1,5 @@
 // The fixed step, and the accumulator that turns time into steps.
-#include "recording/journal.h"
-#include "sim/call.h"
-#include "snapshot/snapshot.h"
+#include "sim/sim.h"
 
 static void queue_due_timers(sage_sim *sim)
 {
@@ -12,22 +10,8 @@ static void queue_due_timers(sage_sim *sim)
         const sage_id owner = sg_id_in_slot(store, sg_slot_of(timer.key));
         sage_entity_send(sage_sim_entity(sim, owner), owner,
                          store->schema->events.items[timer.detail].declared, NULL);
-        if (timer.value)
-            sg_tree_regroup(&store->timers, node, timer.group + timer.value);
-        else
-            sg_timer_remove(store, owner, node);
-        store->shape = 0;
+        sg_timer_advance(store, owner, node);
     }
-}
-
-static void run_extension(sage_sim *sim, sage_status (*callback)(void *, sage_sim *, sage_error *))
-{
-    if (!callback) return;
-    sage_error cause;
-    cause.message[0] = '\0';
-    sim->behavior = NULL;
-    cause.status = callback(sim->extension_user, sim, &cause);
-    if (cause.status) sg_bus_report(&sim->own, &cause, 0, NULL);
 }
 
 sage_status sg_sim_run_unchecked_step(sage_sim *sim)
@@ -35,36 +19,38 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim)
     sg_store *store = &sim->store;
     sage_bus *bus = sim->bus;
 
-    const uint64_t end = sg_first_key(sim->next_serial);
+    const uint64_t end = sg_first_key(sim->store.next_serial);
     sg_store_compact(store, false);
-    if (!sg_agenda_refresh(sim, end))
+    if (!sg_update_list_refresh(sim, end))
         return sg_sim_raise(sim, SAGE_ERROR_MEMORY,
                             "out of memory for the order of entities, so no step ran");
 
-    sage_recorder *recorder = bus->muted ? NULL : bus->recorder;
-    if (recorder) sg_journal_begin(recorder, SG_ENTRY_STEP);
+    sg_journal *journal = sg_journal_of(bus);
+    if (journal) journal->begin_run(journal, true);
 
     bus->running = true;
     sim->inside++;
     store->tick++;
     sim->behavior = NULL;
-    if (sim->extension) run_extension(sim, sim->extension->begin_step);
+    if (sim->systems.count) sg_systems_run(sim, false);
     queue_due_timers(sim);
-    sg_agenda_run(sim, end);
+    sg_update_list_run(sim, end);
     sg_apply_despawn_requests(sim);
     sg_actions_end_updates(store);
-    if (sim->extension) run_extension(sim, sim->extension->step);
+    if (sim->systems.count) sg_systems_run(sim, true);
     sim->inside--;
     sg_bus_deliver(bus);
     bus->running = false;
+    assert(!sim->inside && !sg_batches_lag(sim) && !sim->despawn_requests.count);
+    SG_VALIDATE_SIM(sim);
 
-    if (recorder) sg_journal_end_step(recorder, sage_sim_hash(sim));
+    if (journal) journal->end_run(journal, true);
     return SAGE_OK;
 }
 
 sage_status sg_sim_run_step(sage_sim *sim)
 {
-    const sage_status status = sim->check.on ? sg_check_rehearse(sim) : SAGE_OK;
+    const sage_status status = sim->check.before_step ? sim->check.before_step(sim) : SAGE_OK;
     return status ? status : sg_sim_run_unchecked_step(sim);
 }
 

@@ -1,4 +1,3 @@
-#include "recording/journal.h"
 #include "sim/sim.h"
 
 static sage_status set_tag(sage_entity entity, const char *tag, bool present)
@@ -11,8 +10,10 @@ static sage_status set_tag(sage_entity entity, const char *tag, bool present)
     char text[SAGE_NAME_SIZE]; // `tag` may come from sage_entity_tag_at, and this change can move it
     memcpy(text, tag, strlen(tag) + 1);
     if (sg_store_set_tag(&sim->store, &row, text, present, &sim->own.error)) return sg_bus_raised(&sim->own);
-    if (sim->keepers.ends.count) sg_keepers_note(sim, &row, text, present);
-    if (sg_recorder_of(sim)) sg_journal_tag(sim->bus->recorder, entity.id, text, present);
+    if (sim->tag_index.ends.count) sg_tag_index_note(sim, &row, text, present);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->tag(journal, entity.id, text, present);
+    SG_VALIDATE_SIM(sim);
     return SAGE_OK;
 }
 

@@ -1,4 +1,3 @@
-#include "recording/journal.h"
 #include "sim/sim.h"
 
 sage_status sage_entity_start_timer(sage_entity entity, sage_timer timer)
@@ -8,7 +7,9 @@ sage_status sage_entity_start_timer(sage_entity entity, sage_timer timer)
     const sage_status status = sg_admit_entity(entity, "starting a timer", &row);
     if (status) return status;
     if (sg_timer_start(&sim->store, &row, timer, &sim->own.error)) return sg_bus_raised(&sim->own);
-    if (sg_recorder_of(sim)) sg_journal_timer(sim->bus->recorder, entity.id, timer);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->timer(journal, entity.id, timer);
+    SG_VALIDATE_SIM(sim);
     return SAGE_OK;
 }
 
@@ -41,8 +42,9 @@ sage_status sage_entity_stop_timer(sage_entity entity, const sage_event_type *ev
     const uint32_t node = status ? 0 : find_timer(entity, event);
     if (!node) return status;
     sg_timer_remove(&entity.sim->store, entity.id, node);
-    if (sg_recorder_of(entity.sim))
-        sg_journal_timer(entity.sim->bus->recorder, entity.id, (sage_timer){.event = event});
+    sg_journal *journal = sg_journal_of_change(entity.sim);
+    if (journal) journal->timer(journal, entity.id, (sage_timer){.event = event});
+    SG_VALIDATE_SIM(entity.sim);
     return SAGE_OK;
 }
 

@@ -1,12 +1,11 @@
 // Spreads large batch runs over the caller's worker threads.
 //
-// Each share is a stretch of the runs in their usual order, and only notes what its batches emit. Making
-// those calls afterwards, share by share, is then exactly what one thread would have done.
+// Each job takes consecutive runs in their usual order, and only notes what its batches emit. Making
+// those calls afterwards, job by job, is then exactly what one thread would have done.
 #include "sim/batch.h"
-#include "sim/call.h"
 
 // Fewer rows than this cost less than waking a thread.
-enum { LEAST_ROWS_IN_A_SHARE = 16384 };
+enum { MIN_ROWS_IN_A_JOB = 16384 };
 
 typedef struct note {
     sg_batch_call call;
@@ -55,78 +54,77 @@ static void make_noted_calls(sage_sim *sim, sage_writer *outbox)
     outbox->failed = false;
 }
 
-static void run_share(void *data, uint32_t index)
+static void run_job(void *data, uint32_t index)
 {
     sage_sim *sim = data;
-    sg_share *share = &sim->crew.shares[index];
-    sage_writer outbox = share->outbox; // a copy, since neighbouring shares have one cache line
-    for (size_t i = share->first; i < share->end; i++) {
-        const sg_run *run = &sim->crew.runs.items[i];
-        for (uint64_t mask = sg_batch_mask(sim, run->first.type); mask; mask &= mask - 1) {
+    sg_job *job = &sim->pool.jobs[index];
+    sage_writer outbox = job->outbox; // a copy, since neighbouring jobs share a cache line
+    for (size_t i = job->first; i < job->end; i++) {
+        const sg_run *run = &sim->pool.runs.items[i];
+        for (uint64_t mask = run->behaviors; mask; mask &= mask - 1) {
             const sg_column *column = &run->first.type->columns[sg_lowest_bit(mask)];
             sage_batch batch = {sim,         sg_row_key(&run->first), run->count,
                                 &run->first, column->behavior,        &outbox};
             sg_batch_call_behavior(&batch, column, sim->batches.event);
         }
     }
-    share->outbox = outbox;
+    job->outbox = outbox;
 }
 
-bool sg_workers_take(sage_sim *sim, const sg_row *first, size_t count)
+bool sg_workers_take(sage_sim *sim, const sg_run *run)
 {
-    sg_crew *crew = &sim->crew;
-    if (crew->workers.count < 2 || sg_is_profiled(sim->bus)) return false;
-    if (!SG_RESERVE_MORE(&sim->store.allocator, crew->runs, 1)) {
+    sg_worker_pool *pool = &sim->pool;
+    if (pool->workers.count < 2 || sg_is_profiled(sim->bus)) return false;
+    if (!SG_RESERVE_MORE(&sim->store.allocator, pool->runs, 1)) {
         sg_workers_run(sim); // to keep the order
         return false;
     }
-    SG_PUSH(crew->runs) = (sg_run){*first, count};
-    crew->rows += count;
+    SG_PUSH(pool->runs) = *run;
+    pool->rows += run->count;
     return true;
 }
 
-static void divide(sg_crew *crew, uint32_t shares)
+static void divide(sg_worker_pool *pool, uint32_t jobs)
 {
     size_t next = 0;
     uint64_t rows = 0;
-    for (uint32_t i = 0; i < shares; i++) {
-        crew->shares[i].first = next;
-        while (rows < (uint64_t)crew->rows * (i + 1) / shares) rows += crew->runs.items[next++].count;
-        crew->shares[i].end = next;
+    for (uint32_t i = 0; i < jobs; i++) {
+        pool->jobs[i].first = next;
+        while (rows < (uint64_t)pool->rows * (i + 1) / jobs) rows += pool->runs.items[next++].count;
+        pool->jobs[i].end = next;
     }
 }
 
 void sg_workers_run(sage_sim *sim)
 {
-    sg_crew *crew = &sim->crew;
-    const size_t worthwhile = crew->rows / LEAST_ROWS_IN_A_SHARE;
-    const uint32_t shares = worthwhile < crew->workers.count ? (uint32_t)worthwhile : crew->workers.count;
-    if (shares < 2) {
-        for (size_t i = 0; i < crew->runs.count; i++)
-            sg_batch_run_all(sim, &crew->runs.items[i].first, crew->runs.items[i].count);
+    sg_worker_pool *pool = &sim->pool;
+    const size_t worthwhile = pool->rows / MIN_ROWS_IN_A_JOB;
+    const uint32_t jobs = worthwhile < pool->workers.count ? (uint32_t)worthwhile : pool->workers.count;
+    if (jobs < 2) {
+        for (size_t i = 0; i < pool->runs.count; i++) sg_batch_run_all(sim, &pool->runs.items[i]);
     } else {
-        divide(crew, shares);
+        divide(pool, jobs);
         sim->frozen = true;
-        crew->workers.run(crew->workers.user, run_share, sim, shares);
-        for (uint32_t i = 0; i < shares; i++) make_noted_calls(sim, &crew->shares[i].outbox);
+        pool->workers.run(pool->workers.user, run_job, sim, jobs);
+        for (uint32_t i = 0; i < jobs; i++) make_noted_calls(sim, &pool->jobs[i].outbox);
         sim->frozen = false;
     }
-    crew->runs.count = crew->rows = 0;
+    pool->runs.count = pool->rows = 0;
 }
 
-bool sg_crew_init(sage_sim *sim, const sage_workers *workers)
+bool sg_worker_pool_init(sage_sim *sim, const sage_workers *workers)
 {
     if (workers->count < 2) return true;
-    sim->crew.shares = sage_allocate(&sim->own.allocator, workers->count, sizeof(sg_share));
-    if (!sim->crew.shares) return false;
-    sim->crew.workers = *workers;
-    for (uint32_t i = 0; i < workers->count; i++) sim->crew.shares[i].outbox.allocator = sim->own.allocator;
+    sim->pool.jobs = sage_allocate(&sim->own.allocator, workers->count, sizeof(sg_job));
+    if (!sim->pool.jobs) return false;
+    sim->pool.workers = *workers;
+    for (uint32_t i = 0; i < workers->count; i++) sim->pool.jobs[i].outbox.allocator = sim->own.allocator;
     return true;
 }
 
-void sg_crew_free(sage_sim *sim)
+void sg_worker_pool_free(sage_sim *sim)
 {
-    for (uint32_t i = 0; i < sim->crew.workers.count; i++) sage_writer_free(&sim->crew.shares[i].outbox);
-    sage_free(&sim->own.allocator, sim->crew.shares);
-    sage_free(&sim->own.allocator, sim->crew.runs.items);
+    for (uint32_t i = 0; i < sim->pool.workers.count; i++) sage_writer_free(&sim->pool.jobs[i].outbox);
+    sage_free(&sim->own.allocator, sim->pool.jobs);
+    sage_free(&sim->own.allocator, sim->pool.runs.items);
 }

@@ -1,5 +1,4 @@
 // Writing fields, all or nothing.
-#include "recording/journal.h"
 #include "sim/sim.h"
 
 enum { LOCAL_BYTES = 1024 };
@@ -67,25 +66,24 @@ static void run_hook(sage_sim *sim, const spare_states *spare, uint32_t c)
 
 static sage_status commit(sage_sim *sim, const spare_states *spare, const sage_override *overrides)
 {
-    if (sg_recorder_of(sim))
-        sg_journal_set(sim->bus->recorder, spare->row, overrides, spare->touched, spare->bytes,
-                       spare->offsets);
+    sg_journal *journal = sg_journal_of_change(sim);
+    if (journal) journal->set(journal, spare->row, overrides, spare->touched, spare->bytes, spare->offsets);
     swap_with_spares(spare);
-    sg_frame frame;
-    sg_frame_enter(sim, &frame);
+    sg_call_scope scope;
+    sg_call_scope_enter(sim, &scope);
     uint32_t c = 0;
-    for (uint64_t mask = spare->touched; mask && !frame.failure.status; mask &= mask - 1)
+    for (uint64_t mask = spare->touched; mask && !scope.failure.status; mask &= mask - 1)
         run_hook(sim, spare, c = sg_lowest_bit(mask));
-    if (frame.failure.status) {
+    if (scope.failure.status) {
         // Hooks that accepted the write are told of the way back, as a write of its own.
         swap_with_spares(spare);
         for (uint32_t accepted = c; accepted--;)
             if (spare->touched >> accepted & 1) run_hook(sim, spare, accepted);
     }
-    if (!sg_frame_leave(sim, &frame)) return SAGE_OK;
+    if (!sg_call_scope_leave(sim, &scope)) return SAGE_OK;
     const sg_class *type = spare->row->type;
-    return sg_sim_raise(sim, frame.failure.status, "%s.%s: %s", type->declared->name,
-                        type->columns[c].behavior->name, frame.failure.message);
+    return sg_sim_raise(sim, scope.failure.status, "%s.%s: %s", type->declared->name,
+                        type->columns[c].behavior->name, scope.failure.message);
 }
 
 sage_status sage_entity_set(sage_entity entity, const sage_override *overrides)
@@ -103,7 +101,6 @@ sage_status sage_entity_set(sage_entity entity, const sage_override *overrides)
         if (sg_override_resolve(row.type, override, &write, &sim->own.error)) return sg_bus_raised(&sim->own);
         spare.touched |= (uint64_t)1 << write.column;
     }
-    if (row.type->batch_updates | row.type->batch_handlers) sg_settle(sim);
 
     _Alignas(16) uint8_t local[LOCAL_BYTES];
     const size_t size = lay_out(&spare);
@@ -112,5 +109,6 @@ sage_status sage_entity_set(sage_entity entity, const sage_override *overrides)
     status = write_spares(&spare, overrides, &sim->own.error) ? sg_bus_raised(&sim->own)
                                                               : commit(sim, &spare, overrides);
     if (spare.bytes != local) sage_free(&sim->store.allocator, spare.bytes);
+    SG_VALIDATE_SIM(sim);
     return status;
 }

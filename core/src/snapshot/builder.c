@@ -17,7 +17,7 @@ sage_status sg_builder_start(sg_builder *builder, sage_sim *sim, uint64_t tick, 
                              sage_error *error)
 {
     *builder = (sg_builder){.sim = sim, .draft = sg_snapshot_create(sim)};
-    if (!builder->draft) return out_of_memory(error);
+    if (!builder->draft || !sg_snapshot_reserve_systems(builder->draft, sim)) return out_of_memory(error);
     if (tick > MAX_TICK)
         return sage_error_set(error, SAGE_ERROR_INVALID, "the tick %" PRIu64 " is out of range", tick);
     sg_snapshot_set_origin(builder->draft, sim);
@@ -41,7 +41,7 @@ static sage_status claim_slot(sg_builder *builder, sage_id id, sage_error *error
     if (!slot || id >> SG_SLOT_BITS > SG_MAX_GENERATION)
         return sage_error_set(error, SAGE_ERROR_INVALID, "%llu is not an entity's id", id);
     if (!sg_builder_reach(builder, (size_t)slot + 1)) return out_of_memory(error);
-    if (builder->draft->store.slots.items[slot].place == SG_NONE) return SAGE_OK;
+    if (builder->draft->store.slots.items[slot].location == SG_NONE) return SAGE_OK;
     return sage_error_set(error, SAGE_ERROR_EXISTS, "the id %llu clashes with an earlier one", id);
 }
 
@@ -71,7 +71,7 @@ sage_status sg_builder_commit(sg_builder *builder, const sg_row *row, const char
     const bool labelled = chosen_id || row->type->named != SG_NONE;
     if (labelled && !sg_labels_reserve(store, sg_slot_of(row->id), 2)) return out_of_memory(error);
     sg_rows_add(store, row, (uint64_t)store->live + 1);
-    if (labelled) sg_labels_introduce(store, row, chosen_id);
+    if (labelled) sg_labels_add_initial(store, row, chosen_id);
     return SAGE_OK;
 }
 
@@ -81,9 +81,10 @@ sage_status sg_builder_push_free_id(sg_builder *builder, sage_id id, sage_error 
     if (status) return status;
     sg_store *store = &builder->draft->store;
     const uint32_t slot = sg_slot_of(id);
-    store->slots.items[slot] = (sg_slot){(uint32_t)(id >> SG_SLOT_BITS) << SG_CLASS_BITS | SG_NO_CLASS, 0};
+    *sg_store_edit_slot(store, slot) =
+        (sg_slot){(uint32_t)(id >> SG_SLOT_BITS) << SG_CLASS_BITS | SG_NO_CLASS, 0};
     if (builder->last_free)
-        store->slots.items[builder->last_free].place = slot;
+        sg_store_edit_slot(store, builder->last_free)->location = slot;
     else
         store->first_free = slot;
     builder->last_free = slot;
@@ -135,6 +136,8 @@ static sage_status add_record(sg_builder *builder, const sg_entity_record *recor
         status = sg_store_set_tag(store, &row, record->removed_tags[i], false, error);
     for (size_t i = 0; !status && record->timers && record->timers[i].event; i++)
         status = sg_timer_start(store, &row, record->timers[i], error);
+    for (uint64_t mask = record->disabled; !status && mask; mask &= mask - 1)
+        status = sg_store_set_enabled(store, &row, sg_lowest_bit(mask), false, error);
     return status;
 }
 
@@ -179,6 +182,25 @@ sage_status sg_builder_add_event(sg_builder *builder, const sage_event *event)
 {
     if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;
     return add_event(builder, event, &builder->sim->own.error) ? fail(builder) : SAGE_OK;
+}
+
+static sg_saved_system *entry_of(const sg_builder *builder, const sg_system *system)
+{
+    return &builder->draft->systems.items[system - builder->sim->systems.items];
+}
+
+void *sg_builder_system_state(sg_builder *builder, const sage_system *system)
+{
+    return entry_of(builder, sg_system_find(builder->sim, system))->state;
+}
+
+sage_status sg_builder_read_system(sg_builder *builder, const sage_system *system, sage_reader bytes)
+{
+    if (refuse_if_spent(builder)) return SAGE_ERROR_REFUSED;
+    const sg_system *found = sg_system_find(builder->sim, system);
+    return sg_system_read(found, &bytes, &entry_of(builder, found)->saved, &builder->sim->own.error)
+               ? fail(builder)
+               : SAGE_OK;
 }
 
 sage_status sg_builder_finish(sg_builder *builder, sage_snapshot *snapshot)

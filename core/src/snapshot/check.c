@@ -4,14 +4,17 @@
 
 #include <inttypes.h>
 
-void sage_sim_check_determinism(sage_sim *sim, bool on)
-{
-    sim->check.on = on;
-}
+typedef struct sg_check {
+    bool diverged;
+    sage_snapshot *start, *outcomes[2];
+    sg_queue waiting;
+    sage_difference divergence;
+} sg_check;
 
 const sage_difference *sage_sim_divergence(const sage_sim *sim)
 {
-    return sim->check.diverged ? &sim->check.divergence : NULL;
+    const sg_check *check = sim->check.data;
+    return check && check->diverged ? &check->divergence : NULL;
 }
 
 bool sage_sim_is_rehearsing(const sage_sim *sim)
@@ -19,17 +22,18 @@ bool sage_sim_is_rehearsing(const sage_sim *sim)
     return sim->bus->muted;
 }
 
-void sg_check_free(sage_sim *sim)
+static void release(sage_sim *sim)
 {
-    sage_snapshot_destroy(sim->check.start);
-    for (size_t i = 0; i < SAGE_COUNT(sim->check.outcomes); i++)
-        sage_snapshot_destroy(sim->check.outcomes[i]);
-    sage_free(&sim->own.allocator, sim->check.waiting.bytes.items);
+    sg_check *check = sim->check.data;
+    sage_snapshot_destroy(check->start);
+    for (size_t i = 0; i < SAGE_COUNT(check->outcomes); i++) sage_snapshot_destroy(check->outcomes[i]);
+    sage_free(&sim->own.allocator, check->waiting.bytes.items);
+    sage_free(&sim->own.allocator, check);
 }
 
 static sage_status prepare(sage_sim *sim, sage_error *error)
 {
-    sg_check *check = &sim->check;
+    sg_check *check = sim->check.data;
     sage_bus *bus = sim->bus;
     sage_snapshot **snapshots[] = {&check->start, &check->outcomes[0], &check->outcomes[1]};
     bool room = SG_RESERVE(&sim->own.allocator, check->waiting.bytes, bus->waiting.bytes.count);
@@ -45,14 +49,15 @@ static sage_status prepare(sage_sim *sim, sage_error *error)
 
 static sage_status rehearse(sage_sim *sim, sage_snapshot *outcome, sage_error *error)
 {
+    const sg_check *check = sim->check.data;
     if (sg_sim_run_unchecked_step(sim)) {
         *error = sim->own.error;
         return error->status;
     }
     const sage_status taken = sg_snapshot_take(sim, outcome, error);
     sage_error cause;
-    const sage_status restored = sg_restore_state(sim, sim->check.start, &cause);
-    sg_queue_add_all(&sim->bus->waiting, &sim->check.waiting); // a drain leaves it empty, and no smaller
+    const sage_status restored = sg_restore_state(sim, check->start, &cause);
+    sg_queue_add_all(&sim->bus->waiting, &check->waiting); // a drain leaves it empty, and no smaller
     sg_run_restore_hooks(sim);
     if (restored) *error = cause;
     return restored ? restored : taken;
@@ -71,8 +76,9 @@ static bool keep_first(void *user, const sage_difference *difference)
 
 static void report(sage_sim *sim, const sage_difference *found, bool became_nan)
 {
-    if (!sim->check.diverged) sim->check.divergence = *found;
-    sim->check.diverged = true;
+    sg_check *check = sim->check.data;
+    if (!check->diverged) check->divergence = *found;
+    check->diverged = true;
     char place[2 * SAGE_NAME_SIZE] = "the simulation";
     if (found->entity) sage_entity_describe(sage_sim_entity(sim, found->entity), place, sizeof place);
     sage_error cause;
@@ -84,24 +90,27 @@ static void report(sage_sim *sim, const sage_difference *found, bool became_nan)
         sage_error_set(&cause, cause.status, "%s was %s, and %s when the step ran again", cause.message,
                        found->before, found->after);
     sim->bus->running = true; // it belongs on the list of the step that is about to run
-    sg_bus_report(&sim->own, &cause, 0, NULL);
+    sg_bus_report(&sim->own, cause, 0, NULL);
     sim->bus->running = false;
 }
 
-sage_status sg_check_rehearse(sage_sim *sim)
+// Runs the next step twice in silence, reports any difference, and puts everything back.
+static sage_status check_step(sage_sim *sim)
 {
-    sg_check *check = &sim->check;
+    if (!sim->check.data) sim->check.data = sage_allocate(&sim->own.allocator, 1, sizeof(sg_check));
+    sg_check *check = sim->check.data;
+    if (!check) return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
     sage_bus *bus = sim->bus;
     const sage_bus_stats stats = bus->stats;
     sage_error cause;
     bus->muted = true;
-    bus->starved = false;
+    bus->out_of_memory = false;
     sage_status status = prepare(sim, &cause);
     for (size_t i = 0; !status && i < SAGE_COUNT(check->outcomes); i++)
         status = rehearse(sim, check->outcomes[i], &cause);
     bus->muted = false;
     bus->stats = stats;
-    if (!status && bus->starved)
+    if (!status && bus->out_of_memory)
         status = sage_error_set(&cause, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
 
     first_difference first = {0};
@@ -111,4 +120,10 @@ sage_status sg_check_rehearse(sage_sim *sim)
     if (first.found || sg_find_new_nan(check->start, check->outcomes[0], sim->heap, &first.difference))
         report(sim, &first.difference, !first.found);
     return SAGE_OK;
+}
+
+void sage_sim_check_determinism(sage_sim *sim, bool on)
+{
+    sim->check.before_step = on ? check_step : NULL;
+    sim->check.release = release;
 }

@@ -125,6 +125,11 @@ static bool compare_entity(comparison *job, const sg_row rows[2])
         if (!compare_values(job, NULL, column->type, sg_row_state(&rows[0], column),
                             sg_row_state(&rows[1], column), compare_leaf))
             return false;
+        const bool was_off = sg_column_is_disabled(job->stores[0], &rows[0], column);
+        const bool is_off = sg_column_is_disabled(job->stores[1], &rows[1], column);
+        if (was_off != is_off &&
+            !compare_words(job, "(enabled)", was_off ? "false" : "true", is_off ? "false" : "true"))
+            return false;
     }
     job->found.behavior = NULL;
     if (sg_extras_of(job->stores[0], id).labels || sg_extras_of(job->stores[1], id).labels) {
@@ -201,6 +206,47 @@ static uint64_t hash_events(const sage_snapshot *snapshot)
     return hash;
 }
 
+static sage_status hash_bytes(const sg_saved_system *system, const sage_allocator *allocator, uint64_t *hash,
+                              sage_error *error)
+{
+    sage_writer bytes = {.allocator = *allocator};
+    sage_status status = sg_system_write(system->declared, system->saved, &bytes, error);
+    if (!status && bytes.failed)
+        status = sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while comparing snapshots");
+    *hash = sage_hash_bytes(0, bytes.data, bytes.size);
+    sage_writer_free(&bytes);
+    return status;
+}
+
+static bool compare_system(comparison *job, const sg_saved_system *before, const sg_saved_system *after,
+                           sage_error *error)
+{
+    const sage_system *declared = after->declared;
+    if (after->state &&
+        !compare_values(job, declared->name, declared->state, before->state, after->state, compare_leaf))
+        return false;
+    if (!before->saved || !after->saved) return true;
+    if (declared->diff) {
+        sage_difference found = {.tick = job->found.tick};
+        return !declared->diff(before->saved, after->saved, &found) || job->visit(job->user, &found);
+    }
+    uint64_t hashes[2];
+    const sage_allocator *allocator = &job->stores[1]->allocator;
+    if (hash_bytes(before, allocator, &hashes[0], error) || hash_bytes(after, allocator, &hashes[1], error))
+        return false;
+    char field[SAGE_DIFFERENCE_TEXT_SIZE];
+    (void)snprintf(field, sizeof field, "hash of the system %s", declared->name);
+    return compare_numbers(job, field, hashes[0], hashes[1]);
+}
+
+// NULL if the snapshot has no entry for it.
+static const sg_saved_system *find_system(const sage_snapshot *snapshot, const sage_system *declared)
+{
+    for (size_t i = 0; i < snapshot->systems.count; i++)
+        if (snapshot->systems.items[i].declared == declared) return &snapshot->systems.items[i];
+    return NULL;
+}
+
 sage_status sage_snapshot_diff(const sage_snapshot *before, const sage_snapshot *after,
                                bool (*visit)(void *user, const sage_difference *difference), void *user,
                                sage_error *error)
@@ -212,18 +258,18 @@ sage_status sage_snapshot_diff(const sage_snapshot *before, const sage_snapshot 
     if (sg_schema_match(a->schema, b->schema, error)) return SAGE_ERROR_MISMATCH;
     comparison job = {.stores = {a, b}, .visit = visit, .user = user, .found.tick = b->tick};
     sg_source heap[SAGE_MAX_CLASSES];
-    const bool wants_more =
+    bool wants_more =
         compare_entities(&job, heap) && compare_numbers(&job, "tick", a->tick, b->tick) &&
         compare_numbers(&job, "random generator", a->random, b->random) && compare_actions(&job) &&
         compare_numbers(&job, "hash of free ids", sg_store_hash_free_ids(a, 0),
                         sg_store_hash_free_ids(b, 0)) &&
         compare_numbers(&job, "hash of waiting events", hash_events(before), hash_events(after));
-    const sage_extension *extension = before->extension == after->extension ? after->extension : NULL;
-    sage_difference extended = {.tick = b->tick};
-    if (wants_more && extension && extension->diff && before->saved && after->saved &&
-        extension->diff(before->saved, after->saved, &extended))
-        visit(user, &extended);
-    return SAGE_OK;
+    sage_error cause = {0};
+    for (size_t i = 0; wants_more && i < after->systems.count; i++) {
+        const sg_saved_system *earlier = find_system(before, after->systems.items[i].declared);
+        wants_more = !earlier || compare_system(&job, earlier, &after->systems.items[i], &cause);
+    }
+    return cause.status ? sage_error_set(error, cause.status, "%s", cause.message) : SAGE_OK;
 }
 
 static bool compare_nan(void *user, const sg_leaf *leaf)
@@ -256,6 +302,13 @@ bool sg_find_new_nan(const sage_snapshot *before, const sage_snapshot *after, sg
                                 sg_row_state(&row, column), compare_nan))
                 return true;
         }
+    }
+    name_entity(&job, NULL);
+    for (size_t i = 0; i < after->systems.count; i++) {
+        const sg_saved_system *system = &after->systems.items[i];
+        if (system->state && !compare_values(&job, system->declared->name, system->declared->state,
+                                             before->systems.items[i].state, system->state, compare_nan))
+            return true;
     }
     return false;
 }

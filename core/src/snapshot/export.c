@@ -21,7 +21,11 @@ static void write_entity(sage_writer *writer, const sg_store *store, const sg_ro
         const sg_name *name = sg_label_name(store, node);
         if (name->kind != SG_ADDED_TAG && name->kind != SG_REMOVED_TAG) continue;
         sage_write_string(writer, name->text);
-        sage_write_u8(writer, name->kind == SG_ADDED_TAG);
+        sage_write_u8(writer, name->kind == SG_ADDED_TAG ? SG_TAG_ADDED : SG_TAG_REMOVED);
+    }
+    for (uint64_t mask = extras.disabled; mask; mask &= mask - 1) {
+        sage_write_string(writer, row->type->columns[sg_lowest_bit(mask)].behavior->name);
+        sage_write_u8(writer, SG_BEHAVIOR_DISABLED);
     }
     sage_write_u8(writer, SG_END_OF_LIST);
     for (uint32_t node = extras.timers; node; node = sg_node_at(&store->timers, node)->sibling)
@@ -41,7 +45,7 @@ static void write_store(sage_writer *writer, const sg_store *store)
     sg_merge_add_group(&merge, schema->every_class, 0);
     for (sg_row row; sg_merge_next(&merge, &row);) write_entity(writer, store, &row);
 
-    for (uint32_t slot = store->first_free; slot; slot = store->slots.items[slot].place)
+    for (uint32_t slot = store->first_free; slot; slot = store->slots.items[slot].location)
         sage_write_varint(writer, sg_id_in_slot(store, slot));
     sage_write_u8(writer, SG_END_OF_LIST);
     for (size_t i = 0; i < store->actions.count; i++) {
@@ -51,6 +55,18 @@ static void write_store(sage_writer *writer, const sg_store *store)
         sage_write_value(writer, sg_action_state_type, &store->actions.items[i]);
     }
     sage_write_u8(writer, SG_END_OF_LIST);
+}
+
+static sage_status write_optional_parts(const sage_snapshot *snapshot, sage_writer *writer, sage_error *error)
+{
+    const sage_writer *digests = &snapshot->store.schema->digests;
+    const void *extended = snapshot->extension ? snapshot->systems.items[0].saved : NULL;
+    const bool has_systems = sg_stores_systems(snapshot);
+    sage_write_u8(writer, (extended ? SG_HAS_EXTENSION : 0) | (digests->size ? SG_HAS_DIGESTS : 0) |
+                              (has_systems ? SG_HAS_SYSTEMS : 0));
+    sage_write_bytes(writer, digests->data, digests->size);
+    if (has_systems && sg_write_systems(snapshot, writer, error)) return error->status;
+    return extended ? sg_system_write(snapshot->extension, extended, writer, error) : SAGE_OK;
 }
 
 sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_writer *writer, sage_error *error)
@@ -64,7 +80,7 @@ sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_writer *wri
     sage_write_u64(writer, snapshot->level_hash);
     sage_write_varint(writer, snapshot->step_rate);
     sage_write_string(writer, snapshot->extension ? snapshot->extension->name : NULL);
-    sage_write_u64(writer, snapshot->physics_fingerprint);
+    sage_write_u64(writer, snapshot->fingerprint);
     write_store(writer, &snapshot->store);
 
     sage_write_varint(writer, snapshot->events.count);
@@ -73,12 +89,9 @@ sage_status sage_snapshot_export(const sage_snapshot *snapshot, sage_writer *wri
         const sage_event event = sg_record_event(schema, record);
         sg_event_write(writer, &event, record->flags & (SG_TO_ID | SG_TO_NAME));
     }
-    const bool extended = snapshot->extension && snapshot->saved;
-    sage_write_u8(writer, (extended ? SG_HAS_EXTENSION : 0) | (schema->digests.size ? SG_HAS_DIGESTS : 0));
-    sage_write_bytes(writer, schema->digests.data, schema->digests.size);
-    sage_error cause = {.message = "the extension could not be exported"};
-    cause.status = extended ? snapshot->extension->write(snapshot->saved, writer, &cause) : SAGE_OK;
-    if (!cause.status) return sg_envelope_close(writer, start, &sg_snapshot_format, error);
+    sage_error cause;
+    if (!write_optional_parts(snapshot, writer, &cause))
+        return sg_envelope_close(writer, start, &sg_snapshot_format, error);
     writer->size = start;
     return sage_error_set(error, cause.status, "%s", cause.message);
 }

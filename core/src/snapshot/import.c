@@ -12,7 +12,7 @@ typedef struct importing {
     sg_builder builder;
     sg_manifest manifest;
     size_t slot_count;
-    bool has_physics; // the snapshot or the simulation
+    bool skips_extension; // its bytes mean nothing to this build
     sage_error *error;
 } importing;
 
@@ -58,8 +58,14 @@ static sage_status read_entity(importing *job)
     if (reader->failed) return malformed(job, "an entity's state");
 
     status = sg_builder_commit(&job->builder, &row, *chosen_id ? chosen_id : NULL, job->error);
-    for (const char *tag; !status && *(tag = sage_read_string(reader));)
-        status = sg_store_set_tag(store, &row, tag, sage_read_u8(reader), job->error);
+    for (const char *name; !status && *(name = sage_read_string(reader));) {
+        const uint8_t change = sage_read_u8(reader);
+        const uint32_t column = change == SG_BEHAVIOR_DISABLED ? sg_class_column_named(type, name) : 0;
+        if (change > SG_BEHAVIOR_DISABLED || column == SG_NONE) return malformed(job, "an entity's tags");
+        status = change == SG_BEHAVIOR_DISABLED
+                     ? sg_store_set_enabled(store, &row, column, false, job->error)
+                     : sg_store_set_tag(store, &row, name, change == SG_TAG_ADDED, job->error);
+    }
     for (sage_timer timer; !status && (timer = sg_read_timer(reader, store->schema)).event;)
         status = sg_timer_start(store, &row, timer, job->error);
     return !status && reader->failed ? malformed(job, "an entity's tags or timers") : status;
@@ -120,24 +126,26 @@ static sage_status read_events(importing *job)
 
 static sage_status read_extension(importing *job, const sage_sim *sim)
 {
-    // What other physics kept means nothing to ours, which starts again from the entities' state.
-    if (job->has_physics && job->builder.draft->unverified) {
+    if (job->skips_extension) {
         job->reader.position = job->reader.size;
         return SAGE_OK;
     }
-    if (!sim->extension || !sim->extension->read) return malformed(job, "the extension's part");
-    (void)malformed(job, "the extension's part"); // in case it fails without saying why
-    return job->error->status = sim->extension->read(sim->extension_user, &job->reader,
-                                                     &job->builder.draft->saved, job->error);
+    if (!sim->extension) return malformed(job, "the extension's part");
+    return sg_system_read(&sim->systems.items[0], &job->reader, &job->builder.draft->systems.items[0].saved,
+                          job->error);
 }
 
 static sage_status read_optional_parts(importing *job, const sage_sim *sim)
 {
     const uint8_t parts = sage_read_u8(&job->reader);
-    if (job->reader.failed || parts > (SG_HAS_EXTENSION | SG_HAS_DIGESTS)) return malformed(job, "the end");
+    if (job->reader.failed || parts > (SG_HAS_EXTENSION | SG_HAS_DIGESTS | SG_HAS_SYSTEMS))
+        return malformed(job, "the end");
     // Format 1 says nothing of data files, so whatever the game has now will do.
     if (job->manifest.format > 1 &&
         sg_digests_check(sim->store.schema, parts & SG_HAS_DIGESTS ? &job->reader : NULL, job->error))
+        return job->error->status;
+    if (sg_read_systems(parts & SG_HAS_SYSTEMS ? &job->reader : NULL, &job->manifest.mappings, &job->builder,
+                        job->error))
         return job->error->status;
     return parts & SG_HAS_EXTENSION ? read_extension(job, sim) : SAGE_OK;
 }
@@ -153,17 +161,21 @@ static sage_status read_body(importing *job, sage_sim *sim)
     const uint64_t tick = sage_read_varint(reader);
     const uint64_t random_state = sage_read_u64(reader);
     if (reader->failed) return malformed(job, "the header");
+    // In format 1 the engine's physics was the extension.
+    const char *engines = job->manifest.format == 1 ? sim->store.schema->format_1.extension : NULL;
+    job->skips_extension = engines && strcmp(extension, engines) == 0;
+    if (job->skips_extension) extension = "";
     sage_status status = sg_check_origin(sim, level, level_hash, step_rate, extension, job->error);
     if (!status) status = sg_builder_start(&job->builder, sim, tick, random_state, job->error);
     if (status) return status;
     sg_caveat *caveat = &job->manifest.caveat;
-    if (!*caveat->text && physics != sim->physics_fingerprint)
+    if (!*caveat->text && physics != sim->fingerprint)
         (void)snprintf(caveat->text, sizeof caveat->text,
                        "its physics computes other bits: its fingerprint is %016" PRIx64
                        ", and this build's %016" PRIx64,
-                       physics, sim->physics_fingerprint);
-    job->has_physics = physics || sim->physics_fingerprint;
+                       physics, sim->fingerprint);
     job->builder.draft->unverified = *caveat->text;
+    job->skips_extension |= *caveat->text && sim->extension && sim->extension->fingerprint;
 
     status = read_entities(job);
     if (!status) status = read_actions(job);

@@ -1,13 +1,7 @@
 // Taking and restoring snapshots.
 #include "snapshot/snapshot.h"
 
-#include "recording/journal.h"
-
-#include <sage/declare.h>
-
 #include <inttypes.h>
-
-SAGE_EVENT(sage_sim_restored, "sim:restored", uint64_t);
 
 sage_snapshot *sg_snapshot_create(const sage_sim *sim)
 {
@@ -26,17 +20,11 @@ sage_snapshot *sage_snapshot_create(sage_sim *sim)
     return snapshot;
 }
 
-static void release_saved(sage_snapshot *snapshot)
-{
-    if (snapshot->saved) snapshot->extension->release(snapshot->saved);
-    snapshot->saved = NULL;
-}
-
 void sage_snapshot_destroy(sage_snapshot *snapshot)
 {
     if (!snapshot) return;
     const sage_allocator allocator = snapshot->allocator;
-    release_saved(snapshot);
+    sg_snapshot_free_systems(snapshot);
     sage_free(&snapshot->store.allocator, snapshot->events.bytes.items);
     sg_store_free(&snapshot->store);
     sage_free(&allocator, snapshot);
@@ -59,11 +47,10 @@ uint64_t sage_sim_restore_count(const sage_sim *sim)
 
 void sg_snapshot_set_origin(sage_snapshot *snapshot, const sage_sim *sim)
 {
-    if (snapshot->extension != sim->extension) release_saved(snapshot);
     snapshot->extension = sim->extension;
     snapshot->step_rate = sim->clock.step_rate;
     snapshot->level_hash = sim->level_hash;
-    snapshot->physics_fingerprint = sim->physics_fingerprint;
+    snapshot->fingerprint = sim->fingerprint;
     memcpy(snapshot->level, sim->level, strlen(sim->level) + 1);
 }
 
@@ -89,46 +76,29 @@ sage_status sg_check_origin(const sage_sim *sim, const char *level, uint64_t lev
     return SAGE_OK;
 }
 
-// Stamps mean something only within one schema, so a snapshot adopts that of whoever fills it.
-static void adopt_schema(sage_snapshot *snapshot, sage_schema *schema)
-{
-    sg_store *store = &snapshot->store;
-    if (store->schema == schema) return;
-    sage_schema_destroy(store->schema);
-    store->schema = sg_schema_retain(schema);
-    store->classes = schema->classes.items;
-    store->shape = snapshot->lineage = snapshot->recorder = 0;
-}
-
 static bool any_for_entities(const sg_queue *queue)
 {
     return queue->count != queue->outside_only;
 }
 
-static sage_status save_extension(sage_sim *sim, sage_snapshot *snapshot, sage_error *error)
-{
-    if (!sim->extension || !sim->extension->save) return SAGE_OK;
-    sage_error_set(error, SAGE_OK, "the extension could not save");
-    sim->inside++;
-    error->status = sim->extension->save(sim->extension_user, &snapshot->saved, error);
-    sim->inside--;
-    return error->status;
-}
-
 sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error *error)
 {
     if (sg_schema_match(snapshot->store.schema, sim->store.schema, error)) return SAGE_ERROR_MISMATCH;
-    adopt_schema(snapshot, sim->store.schema);
+    if (snapshot->store.schema != sim->store.schema) {
+        sg_store_adopt_schema(&snapshot->store, sim->store.schema);
+        snapshot->source_sim = snapshot->journal = 0;
+    }
     const sg_queue *waiting = &sim->bus->waiting;
     const size_t event_bytes = any_for_entities(waiting) ? waiting->bytes.count : 0;
     sg_store_stamp(&sim->store);
     if (!sg_store_reserve_copy(&snapshot->store, &sim->store) ||
-        !SG_RESERVE(&snapshot->store.allocator, snapshot->events.bytes, event_bytes))
+        !SG_RESERVE(&snapshot->store.allocator, snapshot->events.bytes, event_bytes) ||
+        !sg_snapshot_reserve_systems(snapshot, sim))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while taking a snapshot");
 
     snapshot->filled = snapshot->unverified = false;
     sg_snapshot_set_origin(snapshot, sim);
-    if (save_extension(sim, snapshot, error)) return error->status;
+    if (sg_systems_save(sim, snapshot, error)) return error->status;
     sg_store_copy(&snapshot->store, &sim->store);
     sg_queue_clear(&snapshot->events);
     for (size_t offset = 0; offset < event_bytes;) {
@@ -137,9 +107,10 @@ sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error 
             sg_queue_add_record(&snapshot->events, record,
                                 (record->flags & ~(unsigned)SG_FOR_OUTSIDE) | SG_OWN);
     }
-    snapshot->lineage = sim->identity;
-    snapshot->recorder = 0;
-    if (sim->bus->recorder) sg_journal_mark(sim->bus->recorder, snapshot);
+    snapshot->source_sim = sim->identity;
+    snapshot->journal = 0;
+    sg_journal *journal = sg_journal_of(sim->bus);
+    if (journal) journal->snapshot(journal, snapshot);
     snapshot->filled = true;
     return SAGE_OK;
 }
@@ -156,52 +127,39 @@ sage_status sage_sim_snapshot(sage_sim *sim, sage_snapshot *snapshot)
 
 static bool shares_serials(const sage_sim *sim, const sage_snapshot *snapshot)
 {
-    return snapshot->lineage == sim->identity && snapshot->store.schema == sim->store.schema;
+    return snapshot->source_sim == sim->identity && snapshot->store.schema == sim->store.schema;
 }
 
 static sage_status put_back(sage_sim *sim, const sage_snapshot *snapshot, sage_error *error)
 {
-    const uint64_t shape = sim->store.shape;
+    const uint64_t stamp = sim->store.stamp;
     sg_store_copy(&sim->store, &snapshot->store);
     // Another simulation's serials may equal ones that references here already hold.
-    if (!shares_serials(sim, snapshot)) {
-        sg_store_renumber(&sim->store, sim->heap, sim->next_serial);
-        sim->next_serial += sim->store.live;
-    }
-    if (!shape || shape != sim->store.shape) sg_views_reset(sim);
-    if (!sim->extension || !sim->extension->restore) return SAGE_OK;
-    sage_error_set(error, SAGE_OK, "the extension could not restore");
-    sim->inside++;
-    error->status = sim->extension->restore(sim->extension_user, sim, snapshot->saved, error);
-    sim->inside--;
-    return error->status;
-}
-
-static sage_status prepare_extension(sage_sim *sim, const sage_snapshot *snapshot, sage_error *error)
-{
-    if (!sim->extension || !sim->extension->prepare_restore) return SAGE_OK;
-    sage_error_set(error, SAGE_OK, "the extension refused the snapshot");
-    return error->status = sim->extension->prepare_restore(sim->extension_user, snapshot->saved, error);
+    if (!shares_serials(sim, snapshot)) sg_store_renumber(&sim->store, sim->heap);
+    if (!stamp || stamp != sim->store.stamp) sg_sim_reset_caches(sim);
+    SG_VALIDATE_SIM(sim);
+    return sg_systems_restore(sim, snapshot, error);
 }
 
 sage_status sg_restore_state(sage_sim *sim, const sage_snapshot *snapshot, sage_error *error)
 {
     if (!sg_store_reserve_copy(&sim->store, &snapshot->store))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while restoring");
-    if (snapshot->lineage || !sim->extension || !sim->extension->restore)
-        return prepare_extension(sim, snapshot, error) ? error->status : put_back(sim, snapshot, error);
+    if (snapshot->source_sim || !sg_systems_may_refuse(sim))
+        return sg_systems_prepare_restore(sim, snapshot, error) ? error->status
+                                                                : put_back(sim, snapshot, error);
 
-    // Only trying an imported or built snapshot shows whether the extension can take it.
+    // Only trying an imported or built snapshot shows whether the systems can take it.
     sage_snapshot *backup = sg_snapshot_create(sim);
     if (!backup) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while restoring");
     sage_status status = sg_snapshot_take(sim, backup, error);
-    if (!status) status = prepare_extension(sim, snapshot, error);
+    if (!status) status = sg_systems_prepare_restore(sim, snapshot, error);
     if (!status) {
         status = put_back(sim, snapshot, error);
         if (status) {
             // It held this very state a moment ago, so it has the room for it.
             sage_error unexpected;
-            (void)prepare_extension(sim, backup, &unexpected);
+            (void)sg_systems_prepare_restore(sim, backup, &unexpected);
             (void)put_back(sim, backup, &unexpected);
         }
     }
@@ -254,7 +212,8 @@ static sage_status check_restorable(const sage_sim *sim, const sage_snapshot *sn
     if (sg_schema_match(snapshot->store.schema, sim->store.schema, error) ||
         sg_check_origin(sim, snapshot->level, snapshot->level_hash, snapshot->step_rate,
                         snapshot->extension ? snapshot->extension->name : "", error) ||
-        refuse_clashes(sim->bus, snapshot, error) || refuse_clashes(sg_bus_guest(sim->bus), snapshot, error))
+        sg_systems_match(sim, snapshot, error) || refuse_clashes(sim->bus, snapshot, error) ||
+        refuse_clashes(sim->bus->attached, snapshot, error))
         return error->status;
     if (snapshot->store.live > sim->max_entities)
         return sage_error_set(error, SAGE_ERROR_LIMIT, "the snapshot has %u entities, and the limit is %u",
@@ -263,7 +222,7 @@ static sage_status check_restorable(const sage_sim *sim, const sage_snapshot *sn
         return sage_error_set(error, SAGE_ERROR_LIMIT,
                               "the snapshot has %zu waiting events, and the limit is %u",
                               snapshot->events.count, sim->bus->max_events);
-    if (sim->next_serial + snapshot->store.live >= SG_MAX_SERIAL)
+    if (sim->store.next_serial + snapshot->store.live >= SG_MAX_SERIAL)
         return sage_error_set(error, SAGE_ERROR_LIMIT, "cannot restore: this simulation has used up its ids");
     return SAGE_OK;
 }
@@ -312,7 +271,8 @@ sage_status sage_sim_restore(sage_sim *sim, const sage_snapshot *snapshot)
     if (status) return sg_sim_raise(sim, status, "%s", cause.message);
     restore_queue(sim->bus, snapshot);
     sim->restore_count++;
-    if (sim->bus->recorder) sg_journal_restore(sim->bus->recorder, snapshot);
+    sg_journal *journal = sg_journal_of(sim->bus);
+    if (journal) journal->restore(journal, snapshot);
     sg_run_restore_hooks(sim);
     return SAGE_OK;
 }

@@ -39,14 +39,14 @@ static void append_rows(sg_store *store, const sg_class *type, uint32_t to_index
 {
     sg_chunk *to = &store->rows[type->index].chunks.items[to_index];
     const uint32_t first = to->count;
-    const uint32_t first_place = to_index << SG_ROW_BITS | first;
+    const uint32_t first_location = to_index << SG_ROW_BITS | first;
     const uint64_t *old_keys = sg_chunk_keys(from);
     uint64_t *keys = sg_chunk_keys(to) + first;
     sg_slot *slots = store->slots.items;
     SG_UNROLL(4)
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t key = keys[i] = old_keys[picks[i]];
-        slots[sg_slot_of(key)].place = first_place + i;
+        slots[sg_slot_of(key)].location = first_location + i;
     }
     for (uint32_t c = 0; c < type->column_count; c++) {
         const sg_column *column = &type->columns[c];
@@ -69,19 +69,19 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
         picks[live] = (uint16_t)row;
         live += sg_slot_of(keys[row]) != 0;
     }
-    uint32_t settled = 0;
+    uint32_t unmoved = 0;
     if (handed)
         append_rows(store, type, previous, chunk, picks, handed);
     else
-        while (settled < live && picks[settled] == settled) settled++;
-    chunk->count = (uint16_t)settled;
+        while (unmoved < live && picks[unmoved] == unmoved) unmoved++;
+    chunk->count = (uint16_t)unmoved;
     chunk->dead = chunk->front = 0;
-    append_rows(store, type, index, chunk, picks + handed + settled, live - handed - settled);
+    append_rows(store, type, index, chunk, picks + handed + unmoved, live - handed - unmoved);
 }
 
 static void compact_class(sg_store *store, const sg_class *type)
 {
-    sg_rows *rows = &store->rows[type->index];
+    sg_rows *rows = sg_store_edit_rows(store, type);
     uint32_t *order = rows->order.items;
     uint32_t kept = 0;
     for (uint32_t position = 0; position < rows->used; position++) {
@@ -107,12 +107,12 @@ void sg_store_compact(sg_store *store, bool fully)
 {
     for (size_t c = 0; store->dead && c < store->schema->classes.count; c++) {
         const sg_rows *rows = &store->rows[c];
-        // A hole splits a batch, but costs an ordinary class little, and moving its rows costs the agenda.
+        // A hole splits a batch, but costs an ordinary class little, and moving its rows costs the update
+        // list.
         const bool ordinary = sg_class_is_ordinary(&store->classes[c]);
         if (!rows->dead || (ordinary && !fully && rows->dead * 7 < rows->live)) continue;
         store->dead -= rows->dead;
         store->ordinary_moves += ordinary;
-        store->shape = 0;
         compact_class(store, &store->classes[c]);
     }
 }

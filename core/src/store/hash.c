@@ -17,18 +17,18 @@ static uint64_t hash_extras(const sg_store *store, sg_extras extras, uint64_t ha
         hash = sg_mix64(hash, store->schema->events.items[timer->detail].name_hash);
         hash = sg_mix64(sg_mix64(hash, timer->group), timer->value);
     }
-    return hash;
+    return extras.disabled ? sg_mix64(sg_mix64(hash, UINT64_MAX), extras.disabled) : hash;
 }
 
 uint64_t sg_store_hash_free_ids(const sg_store *store, uint64_t hash)
 {
     hash = sg_mix64(hash, store->slots.count);
-    for (uint32_t slot = store->first_free; slot; slot = store->slots.items[slot].place)
+    for (uint32_t slot = store->first_free; slot; slot = store->slots.items[slot].location)
         hash = sg_mix64(hash, sg_id_in_slot(store, slot));
     return hash;
 }
 
-uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap)
+uint64_t sg_store_hash_structure(const sg_store *store, sg_source *heap)
 {
     uint64_t hash = sg_mix64(0, store->live);
     sg_merge merge = {store, heap, 0};
@@ -40,7 +40,7 @@ uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap)
             const sg_class *type = &store->classes[store->slots.items[slot].tag & SG_NO_CLASS];
             hash = sg_mix64(hash, sg_id_in_slot(store, slot) ^ type->name_hash);
             const sg_extras extras = sg_extras_of(store, slot);
-            if (extras.labels | extras.timers) hash = hash_extras(store, extras, hash);
+            if (extras.labels | extras.timers | extras.disabled) hash = hash_extras(store, extras, hash);
         }
     }
     return sg_store_hash_free_ids(store, hash);

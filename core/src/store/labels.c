@@ -4,12 +4,13 @@
 
 #include <sage/behaviors.h>
 
+#include <stdio.h>
+
 bool sg_extras_reserve(sg_store *store, uint32_t slot)
 {
     if (slot < store->extras.count) return true;
     if (!SG_RESERVE(&store->allocator, store->extras, (size_t)slot + 1)) return false;
     while (store->extras.count <= slot) SG_PUSH(store->extras) = (sg_extras){0};
-    store->shape = 0;
     return true;
 }
 
@@ -29,23 +30,21 @@ void sg_label_add(sg_store *store, const sg_row *row, sg_label_kind kind, const 
 {
     const uint32_t name = sg_names_use(&store->names, kind, text);
     const uint32_t node = sg_tree_insert(&store->labels, (sg_item){.group = name, .key = *sg_row_key(row)});
-    uint32_t *link = &store->extras.items[sg_slot_of(row->id)].labels;
+    uint32_t *link = &sg_store_edit_extras(store, row->id)->labels;
     while (*link && compare_label(sg_label_name(store, *link), kind, text) < 0)
         link = &sg_node_at(&store->labels, *link)->sibling;
     sg_node_at(&store->labels, node)->sibling = *link;
     *link = node;
-    store->shape = 0;
     store->label_changes++;
 }
 
 void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
 {
-    uint32_t *link = &store->extras.items[sg_slot_of(id)].labels;
+    uint32_t *link = &sg_store_edit_extras(store, id)->labels;
     while (*link != node) link = &sg_node_at(&store->labels, *link)->sibling;
     *link = sg_node_at(&store->labels, node)->sibling;
     sg_names_drop(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
     sg_tree_remove(&store->labels, node);
-    store->shape = 0;
     store->label_changes++;
 }
 
@@ -59,7 +58,7 @@ uint32_t sg_label_find(const sg_store *store, sage_id id, sg_label_kind kind, co
     return 0;
 }
 
-void sg_labels_introduce(sg_store *store, const sg_row *row, const char *chosen_id)
+void sg_labels_add_initial(sg_store *store, const sg_row *row, const char *chosen_id)
 {
     if (chosen_id) sg_label_add(store, row, SG_CHOSEN_ID, chosen_id);
     if (row->type->named == SG_NONE) return;
@@ -71,6 +70,17 @@ const char *sg_store_chosen_id(const sg_store *store, sage_id id)
 {
     const uint32_t node = sg_label_find(store, id, SG_CHOSEN_ID, NULL);
     return node ? sg_label_name(store, node)->text : NULL;
+}
+
+void sg_store_describe(const sg_store *store, sage_id id, char *text, size_t size)
+{
+    sg_row row;
+    const bool found = store && sg_store_find(store, id, &row);
+    const char *chosen_id = found ? sg_store_chosen_id(store, id) : NULL;
+    if (chosen_id)
+        (void)snprintf(text, size, "%s", chosen_id);
+    else
+        (void)snprintf(text, size, "%s#%llu", found ? row.type->declared->name : "", id);
 }
 
 sage_id sg_store_find_chosen(const sg_store *store, const char *chosen_id)

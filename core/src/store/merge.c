@@ -80,8 +80,9 @@ size_t sg_merge_take(sg_merge *merge, uint64_t end, uint64_t *keys, size_t capac
     const uint64_t *full = keys + capacity;
     while (merge->count && out != full && heap[0].key < end) {
         sg_source top = heap[0];
-        const uint64_t rival = merge->count > 1 ? heap[smaller_child(merge, 0)].key : end;
-        if (!take_run(&merge->store->rows[top.class_index], &top, rival < end ? rival : end, &out, full))
+        const uint64_t next_class = merge->count > 1 ? heap[smaller_child(merge, 0)].key : end;
+        if (!take_run(&merge->store->rows[top.class_index], &top, next_class < end ? next_class : end, &out,
+                      full))
             top = heap[--merge->count];
         uint32_t at = 0;
         for (uint32_t child; (child = smaller_child(merge, at)) < merge->count && heap[child].key < top.key;
@@ -104,16 +105,16 @@ static void rekey_chain(sg_tree *tree, uint32_t node, uint64_t key)
     for (; node; node = sg_node_at(tree, node)->sibling) sg_node_at(tree, node)->item.key = key;
 }
 
-void sg_store_renumber(sg_store *store, sg_source *heap, uint64_t first)
+void sg_store_renumber(sg_store *store, sg_source *heap)
 {
     sg_store_compact(store, true);
     sg_merge merge = {store, heap, 0};
     sg_merge_add_group(&merge, store->schema->every_class, 0);
     for (sg_row row; sg_merge_next(&merge, &row);) {
-        const uint64_t key = *sg_row_key(&row) = sg_first_key(first++) | sg_slot_of(row.id);
+        (void)sg_store_edit_rows(store, row.type);
+        const uint64_t key = *sg_row_key(&row) = sg_first_key(store->next_serial++) | sg_slot_of(row.id);
         const sg_extras extras = sg_extras_of(store, row.id);
         rekey_chain(&store->labels, extras.labels, key);
         rekey_chain(&store->timers, extras.timers, key);
     }
-    store->shape = 0;
 }

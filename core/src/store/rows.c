@@ -84,8 +84,10 @@ void sg_extras_mark_dead(sg_store *store, sage_id id)
         sg_label_name(store, node)->value++;
 }
 
-void sg_extras_release(sg_store *store, sage_id id)
+void sg_extras_release(sg_store *store, const sg_row *row)
 {
+    const sage_id id = row->id;
+    if (sg_store_disabled(store, id)) sg_store_set_disabled(store, row, 0);
     for (uint32_t node; (node = sg_extras_of(store, id).labels);) {
         sg_label_name(store, node)->value--;
         sg_label_remove(store, id, node);

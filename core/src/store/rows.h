@@ -31,13 +31,13 @@ SG_INLINE sage_status sg_row_fill(sg_row row, const sage_override *overrides, sa
 // Makes the prepared row the entity `row->id`, whose slot is free and off the free list.
 SG_INLINE void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial)
 {
-    sg_rows *rows = &store->rows[row->type->index];
+    sg_rows *rows = sg_store_edit_rows(store, row->type);
     if (!row->index) rows->used++;
     const uint32_t chunk = rows->order.items[rows->used - 1];
+    assert(rows->chunks.items[chunk].data == row->data && rows->chunks.items[chunk].count == row->index);
     rows->chunks.items[chunk].count++;
     rows->live++;
     store->live++;
-    store->shape = 0;
     *sg_row_key(row) = sg_first_key(serial) | sg_slot_of(row->id);
     store->slots.items[sg_slot_of(row->id)] =
         (sg_slot){(uint32_t)(row->id >> SG_SLOT_BITS) << SG_CLASS_BITS | row->type->index,
@@ -55,14 +55,14 @@ SG_INLINE void sg_key_clear_slot(uint64_t *key)
 // The half of a despawn that comes before its hooks. Extras are left to sg_extras_mark_dead.
 SG_INLINE void sg_rows_mark_dead(sg_store *store, const sg_row *row)
 {
-    sg_rows *rows = &store->rows[row->type->index];
-    sg_chunk *chunk = &rows->chunks.items[store->slots.items[sg_slot_of(row->id)].place >> SG_ROW_BITS];
+    assert(sg_row_alive(row));
+    sg_rows *rows = sg_store_edit_rows(store, row->type);
+    sg_chunk *chunk = &rows->chunks.items[store->slots.items[sg_slot_of(row->id)].location >> SG_ROW_BITS];
     chunk->dead++;
     rows->live--;
     rows->dead++;
     store->live--;
     store->dead++;
-    store->shape = 0;
     sg_key_clear_slot(sg_row_key(row));
     if (SG_UNLIKELY(row->index == chunk->front))
         while (chunk->front < chunk->count && !sg_slot_of(sg_chunk_keys(chunk)[chunk->front])) chunk->front++;
@@ -73,12 +73,12 @@ SG_INLINE void sg_store_release(sg_store *store, sage_id id)
 {
     const uint32_t slot = sg_slot_of(id);
     const uint32_t generation = (uint32_t)(id >> SG_SLOT_BITS);
-    store->shape = 0;
     if (SG_UNLIKELY(generation == SG_MAX_GENERATION)) { // retired, since its next id would repeat an old one
-        store->slots.items[slot] = (sg_slot){SG_NO_CLASS, SG_NONE};
+        *sg_store_edit_slot(store, slot) = (sg_slot){SG_NO_CLASS, SG_NONE};
         return;
     }
-    store->slots.items[slot] = (sg_slot){(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
+    *sg_store_edit_slot(store, slot) =
+        (sg_slot){(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
     store->first_free = slot;
 }
 

@@ -3,8 +3,10 @@
 
 bool sg_store_init(sg_store *store, sage_schema *schema, const sage_allocator *allocator)
 {
-    *store = (sg_store){
-        .schema = sg_schema_retain(schema), .classes = schema->classes.items, .allocator = *allocator};
+    *store = (sg_store){.schema = sg_schema_retain(schema),
+                        .classes = schema->classes.items,
+                        .allocator = *allocator,
+                        .next_serial = 1};
     store->rows = sage_allocate(allocator, schema->classes.count, sizeof(sg_rows));
     if (!store->rows || !SG_RESERVE(allocator, store->slots, 1)) return false;
     SG_PUSH(store->slots) = (sg_slot){SG_NO_CLASS, SG_NONE}; // slot zero is no entity
@@ -27,22 +29,31 @@ void sg_store_free(sg_store *store)
     sage_schema_destroy(store->schema);
 }
 
-uint64_t sg_store_stamp(sg_store *store)
+void sg_store_adopt_schema(sg_store *store, sage_schema *schema)
 {
-    if (!store->shape) store->shape = sg_schema_stamp(store->schema);
-    return store->shape;
+    sage_schema *old = store->schema;
+    store->schema = sg_schema_retain(schema);
+    sage_schema_destroy(old);
+    store->classes = schema->classes.items;
+    store->stamp = 0; // stamps mean something only within one schema
 }
 
-static bool same_shape(const sg_store *a, const sg_store *b)
+uint64_t sg_store_stamp(sg_store *store)
 {
-    return a->shape && a->shape == b->shape && a->schema == b->schema;
+    if (!store->stamp) store->stamp = sg_schema_stamp(store->schema);
+    return store->stamp;
+}
+
+static bool same_structure(const sg_store *a, const sg_store *b)
+{
+    return a->stamp && a->stamp == b->stamp && a->schema == b->schema;
 }
 
 bool sg_store_reserve_copy(sg_store *to, const sg_store *from)
 {
     const sage_allocator *allocator = &to->allocator;
     if (!SG_RESERVE(allocator, to->actions, from->actions.count)) return false;
-    if (same_shape(to, from)) return true;
+    if (same_structure(to, from)) return true;
     for (size_t c = 0; c < from->schema->classes.count; c++) {
         const sg_rows *rows = &from->rows[c];
         size_t chunks = 0;
@@ -75,6 +86,7 @@ static void copy_keys(sg_rows *to, const sg_rows *from)
     to->used = from->used;
     to->live = from->live;
     to->dead = from->dead;
+    to->disabled = from->disabled;
     size_t next = to->used;
     for (uint32_t i = 0; i < to->chunks.count; i++)
         if (!to->chunks.items[i].count) to->order.items[next++] = i;
@@ -99,13 +111,15 @@ static void copy_columns(sg_rows *to, const sg_rows *from, const sg_class *type)
 
 void sg_store_copy(sg_store *to, const sg_store *from)
 {
-    const bool reshape = !same_shape(to, from);
+    const bool with_structure = !same_structure(to, from);
+    assert(with_structure ||
+           (to->live == from->live && to->dead == from->dead && to->first_free == from->first_free));
     for (size_t c = 0; c < from->schema->classes.count; c++) {
         if (!to->rows[c].used && !from->rows[c].used) continue;
-        if (reshape) copy_keys(&to->rows[c], &from->rows[c]);
+        if (with_structure) copy_keys(&to->rows[c], &from->rows[c]);
         copy_columns(&to->rows[c], &from->rows[c], &from->classes[c]);
     }
-    if (reshape) {
+    if (with_structure) {
         SG_ASSIGN(to->slots, from->slots);
         SG_ASSIGN(to->extras, from->extras);
         sg_names_copy(&to->names, &from->names);
@@ -114,7 +128,8 @@ void sg_store_copy(sg_store *to, const sg_store *from)
         to->first_free = from->first_free;
         to->live = from->live;
         to->dead = from->dead;
-        to->shape = to->schema == from->schema ? from->shape : 0;
+        to->disabled = from->disabled;
+        to->stamp = to->schema == from->schema ? from->stamp : 0;
     }
     SG_ASSIGN(to->actions, from->actions);
     to->tick = from->tick;

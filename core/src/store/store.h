@@ -11,6 +11,8 @@
 
 #include <sage/entity.h>
 
+#include <assert.h>
+
 // An id is a generation above a slot. A row's key is a spawn serial above its slot, so comparing keys
 // compares insertion order; a dead row keeps its serial and has slot zero.
 #define SG_SLOT_BITS 24
@@ -23,8 +25,8 @@
 #define SG_MAX_ROWS (1U << SG_ROW_BITS)
 
 typedef struct sg_slot {
-    uint32_t tag;   // generation above class
-    uint32_t place; // chunk above row; for a free slot the next one, or SG_NONE once it is retired
+    uint32_t tag;      // generation above class
+    uint32_t location; // chunk above row; for a free slot the next one, or SG_NONE once it is retired
 } sg_slot;
 
 typedef struct sg_chunk {
@@ -37,11 +39,13 @@ typedef struct sg_rows {
     SG_ARRAY(sg_chunk) chunks;
     SG_ARRAY(uint32_t) order; // of every chunk: the `used` ones in insertion order, then the empty ones
     uint32_t used, live, dead;
+    uint32_t disabled; // entities with a behavior switched off
 } sg_rows;
 
-// The first of an entity's nodes in each tree.
+// What only some entities have.
 typedef struct sg_extras {
-    uint32_t labels, timers;
+    uint32_t labels, timers; // the first of its nodes in each tree
+    uint64_t disabled;       // a mask of columns
 } sg_extras;
 
 typedef struct sg_store {
@@ -49,10 +53,11 @@ typedef struct sg_store {
     sg_rows *rows; // for each class
     const sg_class *classes;
     SG_ARRAY(sg_extras) extras; // by slot, only as far as the last one that has had any
-    uint32_t first_free, live, dead;
-    // Equal in two stores of a schema only if all but their columns and the members below are equal,
-    // which lets a copy skip the rest. Zero after any such change, until the next stamp.
-    uint64_t shape;
+    uint32_t first_free, live, dead, disabled;
+    // Identifies the structure: all but the columns, the actions, the tick and the generator. Between two
+    // stores with one stamp a copy skips the structure. Zero from any change to it until the next
+    // sg_store_stamp.
+    uint64_t stamp;
     sg_names names;
     sg_tree labels; // grouped by name
     sg_tree timers; // grouped by due tick; the detail is the event type and the value the interval
@@ -60,7 +65,8 @@ typedef struct sg_store {
     SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
     uint64_t tick, random;
 
-    // Counts by which the simulation sees that what it derived is stale. A copy leaves them alone.
+    // A copy leaves these alone, so they never go back. The last two tell a simulation that a cache is stale.
+    uint64_t next_serial;
     uint64_t ordinary_moves; // compactions of ordinary classes
     uint64_t label_changes;
 
@@ -131,10 +137,10 @@ SG_INLINE bool sg_store_row_in_slot(const sg_store *store, uint32_t slot, sg_row
     const sg_slot found = store->slots.items[slot];
     const uint32_t class_index = found.tag & SG_NO_CLASS;
     if (SG_UNLIKELY(class_index == SG_NO_CLASS)) return false;
-    const sg_chunk *chunk = &store->rows[class_index].chunks.items[found.place >> SG_ROW_BITS];
-    *row =
-        (sg_row){&store->classes[class_index], chunk->data, chunk->capacity, found.place & (SG_MAX_ROWS - 1),
-                 (sage_id)(found.tag >> SG_CLASS_BITS) << SG_SLOT_BITS | slot};
+    const sg_chunk *chunk = &store->rows[class_index].chunks.items[found.location >> SG_ROW_BITS];
+    *row = (sg_row){&store->classes[class_index], chunk->data, chunk->capacity,
+                    found.location & (SG_MAX_ROWS - 1),
+                    (sage_id)(found.tag >> SG_CLASS_BITS) << SG_SLOT_BITS | slot};
     return true;
 }
 
@@ -151,12 +157,36 @@ SG_INLINE bool sg_store_find_key(const sg_store *store, uint64_t key, sg_row *ro
     return sg_store_row_in_slot(store, sg_slot_of(key), row) && *sg_row_key(row) == key;
 }
 
+// The structure is written only through these three, which is what keeps the stamp true.
+
+SG_INLINE sg_rows *sg_store_edit_rows(sg_store *store, const sg_class *type)
+{
+    store->stamp = 0;
+    return &store->rows[type->index];
+}
+
+SG_INLINE sg_slot *sg_store_edit_slot(sg_store *store, uint32_t slot)
+{
+    store->stamp = 0;
+    return &store->slots.items[slot];
+}
+
+// For a change to an entity's labels, timers or disabled behaviors. It needs sg_extras_reserve.
+SG_INLINE sg_extras *sg_store_edit_extras(sg_store *store, sage_id id)
+{
+    assert(sg_slot_of(id) < store->extras.count);
+    store->stamp = 0;
+    return &store->extras.items[sg_slot_of(id)];
+}
+
 // ---- store.c ----
 
 // On failure the store can still be freed.
 bool sg_store_init(sg_store *store, sage_schema *schema, const sage_allocator *allocator);
 void sg_store_free(sg_store *store);
-// Gives the store a shape if it has none.
+// Moves it to another schema that matches its own.
+void sg_store_adopt_schema(sg_store *store, sage_schema *schema);
+// Gives the store a stamp if it has none.
 uint64_t sg_store_stamp(sg_store *store);
 // Between stores whose schemas match. Once reserving succeeds the copy cannot fail.
 bool sg_store_reserve_copy(sg_store *to, const sg_store *from);
@@ -169,9 +199,9 @@ bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
 void sg_rows_free(sg_store *store, sg_rows *rows);
 bool sg_rows_prewarm(sg_store *store, const sg_class *type, uint32_t count);
 sage_status sg_row_override(sg_row row, const sage_override *overrides, sage_error *error);
-// What the two halves of a despawn do to an entity's labels and timers. The rest is in rows.h.
+// What the two halves of a despawn do to an entity's extras. The rest is in rows.h.
 void sg_extras_mark_dead(sg_store *store, sage_id id);
-void sg_extras_release(sg_store *store, sage_id id);
+void sg_extras_release(sg_store *store, const sg_row *row);
 
 // ---- compact.c ----
 
@@ -180,7 +210,7 @@ void sg_store_compact(sg_store *store, bool fully);
 
 // ---- merge.c ----
 
-// A place in a class's rows.
+// A position in a class's rows.
 typedef struct sg_position {
     uint32_t chunk, row; // `chunk` counts along the class's order
 } sg_position;
@@ -203,8 +233,8 @@ void sg_merge_add_group(sg_merge *merge, uint32_t group, uint64_t from_key);
 // Writes up to `capacity` of the next keys below `end`, and returns how many.
 size_t sg_merge_take(sg_merge *merge, uint64_t end, uint64_t *keys, size_t capacity);
 bool sg_merge_next(sg_merge *merge, sg_row *row);
-// Gives entities consecutive serials from `first`, keeping their order.
-void sg_store_renumber(sg_store *store, sg_source *heap, uint64_t first);
+// Gives every entity a new serial, keeping their order.
+void sg_store_renumber(sg_store *store, sg_source *heap);
 
 // ---- labels.c ----
 
@@ -222,7 +252,7 @@ SG_INLINE sg_name *sg_label_name(const sg_store *store, uint32_t node)
 }
 
 // How many live entities carry a label. A name's value counts the others, whose despawn hooks are running.
-SG_INLINE uint32_t sg_label_carriers(const sg_store *store, uint32_t name)
+SG_INLINE uint32_t sg_label_count(const sg_store *store, uint32_t name)
 {
     return name ? sg_name_at(&store->names, name)->uses - sg_name_at(&store->names, name)->value : 0;
 }
@@ -235,8 +265,10 @@ void sg_label_remove(sg_store *store, sage_id id, uint32_t node);
 // The entity's node for a label, or for any label of the kind if `text` is NULL. Zero if it has none.
 uint32_t sg_label_find(const sg_store *store, sage_id id, sg_label_kind kind, const char *text);
 // Labels a new entity with its chosen id, if any, and its name. Needs room for two.
-void sg_labels_introduce(sg_store *store, const sg_row *row, const char *chosen_id);
+void sg_labels_add_initial(sg_store *store, const sg_row *row, const char *chosen_id);
 const char *sg_store_chosen_id(const sg_store *store, sage_id id);
+// Writes the chosen id, or else "Class#id". `store` may be NULL.
+void sg_store_describe(const sg_store *store, sage_id id, char *text, size_t size);
 // The live entity with this chosen id, or zero.
 sage_id sg_store_find_chosen(const sg_store *store, const char *chosen_id);
 bool sg_store_has_tag(const sg_store *store, const sg_row *row, const char *tag);
@@ -244,21 +276,47 @@ sage_status sg_store_set_tag(sg_store *store, const sg_row *row, const char *tag
                              sage_error *error);
 const char *sg_store_tag_at(const sg_store *store, const sg_row *row, size_t index);
 
+// ---- disabled.c ----
+
+// A mask of the entity's columns. A key does for the id.
+SG_INLINE uint64_t sg_store_disabled(const sg_store *store, sage_id id)
+{
+    return SG_UNLIKELY(store->disabled) ? sg_extras_of(store, id).disabled : 0;
+}
+
+SG_INLINE bool sg_column_is_disabled(const sg_store *store, const sg_row *row, const sg_column *column)
+{
+    return SG_UNLIKELY(store->disabled) &&
+           sg_extras_of(store, row->id).disabled >> (column - row->type->columns) & 1;
+}
+
+// Fails with INVALID or MEMORY.
+sage_status sg_store_set_enabled(sg_store *store, const sg_row *row, uint32_t column, bool enabled,
+                                 sage_error *error);
+// Needs sg_extras_reserve.
+void sg_store_set_disabled(sg_store *store, const sg_row *row, uint64_t mask);
+
 // ---- timers.c ----
 
 // An entity's timers are chained in the table order of their events.
 uint32_t sg_timer_find(const sg_store *store, sage_id id, uint32_t event);
 sage_timer sg_timer_describe(const sg_store *store, uint32_t node);
 sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer, sage_error *error);
+// Once it has fired: moves it on by its interval, or removes it if it has none.
+void sg_timer_advance(sg_store *store, sage_id id, uint32_t node);
 void sg_timer_remove(sg_store *store, sage_id id, uint32_t node);
 
 // ---- hash.c ----
 
-// Of entities, their order, labels and timers, and the id allocator. It follows from the shape.
-uint64_t sg_store_hash_shape(const sg_store *store, sg_source *heap);
+// Of entities, their order, extras, and the id allocator. It is the same for one stamp.
+uint64_t sg_store_hash_structure(const sg_store *store, sg_source *heap);
 // Of everything else.
 uint64_t sg_store_hash_values(const sg_store *store, uint64_t hash);
 uint64_t sg_store_hash_free_ids(const sg_store *store, uint64_t hash);
 bool sg_action_is_idle(const sage_action_state *state);
+
+// ---- validate.c ----
+
+const char *sg_store_validate(const sg_store *store);
 
 #endif

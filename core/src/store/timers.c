@@ -31,19 +31,14 @@ sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer,
         return sage_error_set(error, SAGE_ERROR_INVALID, "the timer for \"%s\" needs at least one tick",
                               name);
 
-    const uint64_t due = store->tick + timer.ticks;
-    store->shape = 0;
-    uint32_t node = sg_timer_find(store, row->id, event->index);
-    if (node) {
-        sg_tree_regroup(&store->timers, node, due);
-        sg_node_at(&store->timers, node)->item.value = timer.interval;
-        return SAGE_OK;
-    }
-    if (!sg_extras_reserve(store, sg_slot_of(row->id)) ||
-        !SG_RESERVE_MORE(&store->allocator, store->timers.nodes, 1))
+    const uint32_t running = sg_timer_find(store, row->id, event->index);
+    if (running) sg_timer_remove(store, row->id, running);
+    if (!running && (!sg_extras_reserve(store, sg_slot_of(row->id)) ||
+                     !SG_RESERVE_MORE(&store->allocator, store->timers.nodes, 1)))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the timer \"%s\"", name);
-    node = sg_tree_insert(&store->timers, (sg_item){due, *sg_row_key(row), event->index, timer.interval});
-    uint32_t *link = &store->extras.items[sg_slot_of(row->id)].timers;
+    const sg_item item = {store->tick + timer.ticks, *sg_row_key(row), event->index, timer.interval};
+    const uint32_t node = sg_tree_insert(&store->timers, item);
+    uint32_t *link = &sg_store_edit_extras(store, row->id)->timers;
     while (*link && sg_node_at(&store->timers, *link)->item.detail < event->index)
         link = &sg_node_at(&store->timers, *link)->sibling;
     sg_node_at(&store->timers, node)->sibling = *link;
@@ -51,11 +46,21 @@ sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer,
     return SAGE_OK;
 }
 
+void sg_timer_advance(sg_store *store, sage_id id, uint32_t node)
+{
+    const sg_item timer = sg_node_at(&store->timers, node)->item;
+    if (!timer.value) {
+        sg_timer_remove(store, id, node);
+        return;
+    }
+    (void)sg_store_edit_extras(store, id);
+    sg_tree_regroup(&store->timers, node, timer.group + timer.value);
+}
+
 void sg_timer_remove(sg_store *store, sage_id id, uint32_t node)
 {
-    uint32_t *link = &store->extras.items[sg_slot_of(id)].timers;
+    uint32_t *link = &sg_store_edit_extras(store, id)->timers;
     while (*link != node) link = &sg_node_at(&store->timers, *link)->sibling;
     *link = sg_node_at(&store->timers, node)->sibling;
     sg_tree_remove(&store->timers, node);
-    store->shape = 0;
 }

@@ -141,6 +141,8 @@ SAGE_API sage_status sage_engine_set_setting_number(struct sage_engine *engine, 
 // "behavior.list[].inner". A hook's data counts as an entity of the class SAGE_SAVE_HOOKS, with a behavior
 // for each hook. A NULL class means every entity.
 #define SAGE_SAVE_HOOKS "(hooks)"
+// The same for the described state of the game's systems, with a behavior for each system.
+#define SAGE_SAVE_SYSTEMS "(systems)"
 
 // Gives a class's entities another class.
 SAGE_API void sage_migration_rename_class(sage_migration *migration, const char *from, const char *to);

@@ -11,7 +11,7 @@ SAGE_API extern const sage_game sage_engine_game;
 
 // What sage_world_create takes.
 typedef struct sage_world_desc {
-    sage_sim_desc sim; // the extension and the level's hash are filled in
+    sage_sim_desc sim; // the level's hash is filled in
     sage_scene *scene;
     sage_mesh_source *meshes; // or NULL, which leaves every node empty
     uint32_t physics_threads; // zero for the scene's setting; the result is the same for any number

@@ -4,6 +4,7 @@
 
 #include <sage/animation.h>
 #include <sage/scene.h>
+#include <sage/system.h>
 
 extern const sage_game sg_animation_game;
 
@@ -44,6 +45,6 @@ bool sg_model_placement(const sage_model *model, uint32_t node, const sage_mat4 
                         sage_mat4 *placement);
 
 // Moves every socket's node onto its bone.
-void sg_sockets_place(sage_sim *sim);
+extern const sage_system sg_socket_system;
 
 #endif

@@ -4,7 +4,6 @@
 #include "util/text.h"
 
 #include <sage/core.h>
-#include <sage/extension.h>
 #include <sage/internal/choices.h>
 
 #include <string.h>

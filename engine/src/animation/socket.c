@@ -2,7 +2,6 @@
 #include "animation/animation.h"
 
 #include <sage/core.h>
-#include <sage/extension.h>
 #include <sage/internal/choices.h>
 #include <sage/internal/hosting.h>
 
@@ -119,7 +118,11 @@ static void place_run(void *sim, const sage_id *ids, void *states, size_t count)
     for (size_t i = 0; i < count; i++) (void)place(sage_sim_entity(sim, ids[i]), &sockets[i], NULL);
 }
 
-void sg_sockets_place(sage_sim *sim)
+static sage_status step(void *user, sage_sim *sim, sage_error *error)
 {
+    (void)user, (void)error;
     sg_sim_visit(sim, &sage_socket, place_run, sim);
+    return SAGE_OK;
 }
+
+const sage_system sg_socket_system = {.name = "sage_sockets", .step = step};

@@ -2,7 +2,6 @@
 #include "audio/state.h"
 
 #include <sage/declare.h>
-#include <sage/extension.h>
 #include <sage/internal/hosting.h>
 #include <sage/node.h>
 

@@ -41,8 +41,8 @@ void sg_timeline_clear(sg_timeline *timeline)
 // About how many bytes the snapshot just taken holds.
 static size_t snapshot_size(sage_sim *sim)
 {
-    const sg_world *world = sg_world_of(sim);
-    size_t bytes = world && world->physics ? sg_physics_saved_size(world->physics) : 0;
+    const sg_physics *physics = sg_physics_of(sim);
+    size_t bytes = physics ? sg_physics_saved_size(physics) : 0;
     const sage_class *type;
     for (size_t i = 0; (type = sage_schema_class_at(sage_sim_schema(sim), i)); i++) {
         size_t each = BYTES_BESIDE_STATE;

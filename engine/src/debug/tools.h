@@ -2,8 +2,8 @@
 #define SG_DEBUG_TOOLS_H
 
 #include "debug/presentation.h"
-#include "engine/probe.h"
 #include "state/engine.h"
+#include "world/probe.h"
 #include "world/world.h"
 
 #include <sage/debug.h>

@@ -3,9 +3,9 @@
 #ifndef SG_ENGINE_H
 #define SG_ENGINE_H
 
-#include "engine/probe.h"
 #include "level/manager.h"
 #include "state/engine.h"
+#include "world/probe.h"
 
 // Ends with NULL.
 extern const sg_presentation *const sg_presentations[];

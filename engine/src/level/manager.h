@@ -2,9 +2,9 @@
 #ifndef SG_LEVEL_MANAGER_H
 #define SG_LEVEL_MANAGER_H
 
+#include "level/populate.h"
 #include "state/engine.h"
 #include "util/containers.h"
-#include "world/world.h"
 
 #include <sage/level.h>
 

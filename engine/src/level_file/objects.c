@@ -1,5 +1,6 @@
 // Turns one object into entities, static meshes and colliders, spawn points and sounds.
 #include "level_file/reader.h"
+#include "physics/physics.h"
 
 #include <sage/audio.h>
 #include <sage/declare.h>
@@ -7,10 +8,9 @@
 #include <string.h>
 
 const sage_class sg_level_node_class = {.name = "LevelNode", SAGE_BEHAVIORS(&sage_node, &sage_named)};
-static SAGE_CLASS(LevelBody, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_body));
-static SAGE_CLASS(LevelCompound, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_compound, &sage_body));
-static SAGE_CLASS(LevelTrigger, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_trigger));
-SAGE_GAME(sg_level_file_game, SAGE_CLASSES(&sg_level_node_class, &LevelBody, &LevelCompound, &LevelTrigger),
+SAGE_GAME(sg_level_file_game,
+          SAGE_CLASSES(&sg_level_node_class, &sg_level_body_class, &sg_level_compound_class,
+                       &sg_level_trigger_class),
           .library = true);
 
 typedef struct job {
@@ -137,7 +137,7 @@ static bool build_entity(job *work)
     const sg_object *object = work->object;
     const bool body = sg_object_takes_body(object);
     if (body && sg_object_collides(object) && !add_own_shape(work)) return false;
-    const sage_class *loose = file->shapes.count > 1 ? &LevelCompound : &LevelBody;
+    const sage_class *loose = file->shapes.count > 1 ? &sg_level_compound_class : &sg_level_body_class;
     const sage_class *entity_class = object->entity_class ? object->entity_class : loose;
     char mesh[SAGE_MESH_KEY_SIZE];
     sage_mesh_key(work->contents->mesh, mesh);
@@ -176,7 +176,7 @@ static bool add_collider(job *work)
     const sg_object *object = work->object;
     if (work->owner) {
         file->shapes.count = 0;
-        return add_own_shape(work) && begin_entity(work, &LevelBody) && set_body(work, true) &&
+        return add_own_shape(work) && begin_entity(work, &sg_level_body_class) && set_body(work, true) &&
                finish_entity(work);
     }
     sage_collider collider = {.friction = object->friction,
@@ -248,7 +248,7 @@ bool sg_object_build(sg_level_file *file, const json_t *at, const sg_object *obj
     if (!work.owner && sg_object_is_drawn(object) && !add_instances(&work)) return false;
     if (sg_object_collides(object) && !object->merged && !work.has_body && !add_collider(&work)) return false;
     if (object->trigger && !work.has_trigger &&
-        !(begin_entity(&work, &LevelTrigger) && set_trigger(&work) && finish_entity(&work)))
+        !(begin_entity(&work, &sg_level_trigger_class) && set_trigger(&work) && finish_entity(&work)))
         return false;
     built->placed = work.placed;
     built->mount = work.owner ? (sage_mount){work.owner, sage_mat4_decompose(&work.matrix)} : (sage_mount){0};

@@ -2,63 +2,10 @@
 #include "physics/loading.h"
 #include "physics/state.h"
 
-#include <sage/internal/level_file.h>
-
 #include <inttypes.h>
 
 // Enough that spawning, despawning and a simple query allocate nothing.
 #define FIRST_HITS 256
-
-const sage_game sg_physics_game = {
-    .name = "sage_physics",
-    .library = true,
-    SAGE_EVENTS(&sage_trigger_enter, &sage_trigger_exit, &sage_collision_begin, &sage_collision_end,
-                &sage_overlap_begin, &sage_overlap_end, &sage_contact_begin, &sage_contact_end),
-};
-
-sg_physics *sg_physics_of(const sage_sim *sim)
-{
-    const sg_world *world = sim ? sg_world_of(sim) : NULL;
-    return world ? world->physics : NULL;
-}
-
-static bool uses_physics(const sage_class *entity_class)
-{
-    return entity_class &&
-           (sage_class_has(entity_class, &sage_body) || sage_class_has(entity_class, &sage_character) ||
-            sage_class_has(entity_class, &sage_trigger));
-}
-
-static bool is_stock(const sage_class *entity_class)
-{
-    for (const sage_class *const *stock = sg_level_file_game.classes; *stock; stock++)
-        if (*stock == entity_class) return true;
-    return false;
-}
-
-bool sg_physics_has_classes(const sage_schema *schema)
-{
-    const sage_class *entity_class = NULL;
-    for (size_t i = 0; (entity_class = sage_schema_class_at(schema, i)); i++)
-        if (uses_physics(entity_class) && !is_stock(entity_class)) return true;
-    return false;
-}
-
-bool sg_physics_is_used(const sage_schema *schema, const sage_scene *scene)
-{
-    size_t count = 0;
-    sage_scene_colliders(scene, &count);
-    if (count || sage_scene_physics(scene) || sg_physics_has_classes(schema)) return true;
-    const sage_placement *placements = sage_scene_entities(scene, &count);
-    for (size_t i = 0; i < count; i++)
-        if (uses_physics(sage_schema_find_class(schema, placements[i].class_name))) return true;
-    return false;
-}
-
-bool sg_physics_is_awaited(const sage_schema *schema, const sage_scene *scene)
-{
-    return sg_physics_is_used(schema, scene) && sg_load_jolt(false) == SG_JOLT_LOADING;
-}
 
 sage_status sg_physics_no_memory(sage_error *error)
 {

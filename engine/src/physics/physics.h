@@ -1,20 +1,25 @@
-// A simulation's physics, as the world that holds it sees it.
+// A simulation's physics, as the rest of the engine sees it.
 #ifndef SG_PHYSICS_H
 #define SG_PHYSICS_H
 
-#include <sage/extension.h>
 #include <sage/physics.h>
+#include <sage/system.h>
 
 typedef struct sg_physics sg_physics;
 
 // The trigger and collision events, for the engine's table to include.
 extern const sage_game sg_physics_game;
+// What a level's bodies and triggers become if they name no class.
+extern const sage_class sg_level_body_class, sg_level_compound_class, sg_level_trigger_class;
+
+// A world runs it if its scene has colliders, physics settings or entities that use physics, or its game has
+// a class that does. Those three count only where one is placed.
+extern const sage_system sg_physics_system;
+// NULL if the simulation does not run it.
+sg_physics *sg_physics_of(const sage_sim *sim);
 
 struct sage_scene;
 
-// Whether the scene has colliders, physics settings or entities that use physics, or the game has a class
-// that does. The classes that level files are made of count only where one is placed.
-bool sg_physics_is_used(const sage_schema *schema, const struct sage_scene *scene);
 bool sg_physics_has_classes(const sage_schema *schema);
 // Whether the scene uses physics, and has to wait for Jolt. In a browser this starts the download.
 bool sg_physics_is_awaited(const sage_schema *schema, const struct sage_scene *scene);
@@ -33,15 +38,15 @@ typedef struct sg_physics_desc {
 sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error);
 void sg_physics_destroy(sg_physics *physics);
 
-// These do for physics what sage_extension's callbacks of the same names do.
+// The system's callbacks of the same names.
 sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *error);
-uint64_t sg_physics_hash(const sg_physics *physics, uint64_t hash);
-sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error);
-sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, sage_error *error);
-sage_status sg_physics_restore(sg_physics *physics, sage_sim *sim, const void *saved, sage_error *error);
+uint64_t sg_physics_hash(void *user, uint64_t hash);
+sage_status sg_physics_save(void *user, void **saved, sage_error *error);
+sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error *error);
+sage_status sg_physics_restore(void *user, sage_sim *sim, const void *saved, sage_error *error);
 void sg_physics_release(void *saved);
 sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error *error);
-sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error);
+sage_status sg_physics_read(void *user, sage_reader *reader, void **saved, sage_error *error);
 bool sg_physics_diff(const void *before, const void *after, sage_difference *difference);
 
 // Right after a save is restored: says who was in each trigger, by `count` pairs of its id and the other's.
@@ -65,7 +70,6 @@ sg_capsule sg_character_capsule(const sage_character_state *state);
 // For a node's on_write hook and operations, once the node's state is changed; each step finds the nodes
 // that an ancestor moved. A kinematic body sweeps to the new pose in the next step unless `teleported`.
 // Does nothing for an entity without physics. Fails with INVALID, or as making its shape does.
-sage_status sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported,
-                                    sage_error *error);
+sage_status sg_physics_node_changed(void *user, sage_entity entity, bool teleported, sage_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 // Ray casts, shape casts and overlaps. Jolt's hits come in an order that a restore changes, so all are
 // collected and sorted.
-#include "engine/probe.h"
 #include "physics/state.h"
+#include "world/probe.h"
 #include "world/world.h"
 
 #include <sage/internal/hosting.h>

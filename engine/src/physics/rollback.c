@@ -28,8 +28,9 @@ static uint64_t hash_pairs(uint64_t hash, const sg_pairs *pairs, const sg_ties *
 }
 
 // Poses and velocities are in the entities' state, and Jolt's bytes differ between targets.
-uint64_t sg_physics_hash(const sg_physics *physics, uint64_t hash)
+uint64_t sg_physics_hash(void *user, uint64_t hash)
 {
+    const sg_physics *physics = user;
     hash = hash_pairs(hash, &physics->ledger.overlaps, &physics->overlap_ties, 1);
     return hash_pairs(hash, &physics->ledger.touches, &physics->touch_ties, 2);
 }
@@ -54,9 +55,8 @@ static bool diff_pairs(const sg_pairs *before, const sg_pairs *after, const char
 
 bool sg_physics_diff(const void *before, const void *after, sage_difference *difference)
 {
-    static const saved_physics none;
-    const sg_ledger *first = &(before ? (const saved_physics *)before : &none)->ledger;
-    const sg_ledger *second = &(after ? (const saved_physics *)after : &none)->ledger;
+    const sg_ledger *first = &((const saved_physics *)before)->ledger;
+    const sg_ledger *second = &((const saved_physics *)after)->ledger;
     return diff_pairs(&first->overlaps, &second->overlaps, "overlap", difference) ||
            diff_pairs(&first->touches, &second->touches, "collision", difference);
 }
@@ -77,15 +77,15 @@ static saved_physics *open_saved(const sg_physics *physics, void **object)
 void sg_physics_release(void *saved)
 {
     saved_physics *kept = saved;
-    if (!kept) return;
     const sage_allocator allocator = kept->allocator;
     sage_writer_free(&kept->jolt);
     sg_ledger_free(&kept->ledger, &allocator);
     sage_free(&allocator, kept);
 }
 
-sage_status sg_physics_save(sg_physics *physics, void **saved, sage_error *error)
+sage_status sg_physics_save(void *user, void **saved, sage_error *error)
 {
+    sg_physics *physics = user;
     saved_physics *kept = open_saved(physics, saved);
     if (!kept) return sg_physics_no_memory(error);
     sg_physics_sweep(physics);
@@ -117,8 +117,9 @@ size_t sg_physics_saved_size(const sg_physics *physics)
 
 // ---- Restoring ----
 
-sage_status sg_physics_prepare_restore(sg_physics *physics, const void *saved, sage_error *error)
+sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error *error)
 {
+    sg_physics *physics = user;
     const saved_physics *kept = saved;
     if (!kept) return SAGE_OK;
     const sg_ledger *ledger = &kept->ledger;
@@ -227,8 +228,9 @@ static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error
     return sg_triggers_load(physics, sim) ? SAGE_OK : sg_physics_no_memory(error);
 }
 
-sage_status sg_physics_restore(sg_physics *physics, sage_sim *sim, const void *saved, sage_error *error)
+sage_status sg_physics_restore(void *user, sage_sim *sim, const void *saved, sage_error *error)
 {
+    sg_physics *physics = user;
     sg_physics_sweep(physics);
     return saved ? restore_saved(physics, sim, saved, error) : restore_loaded(physics, sim, error);
 }
@@ -358,8 +360,9 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
     return writer->failed ? sg_physics_no_memory(error) : SAGE_OK;
 }
 
-sage_status sg_physics_read(sg_physics *physics, sage_reader *reader, void **saved, sage_error *error)
+sage_status sg_physics_read(void *user, sage_reader *reader, void **saved, sage_error *error)
 {
+    sg_physics *physics = user;
     const unsigned format = sage_read_u8(reader);
     if (format != FORMAT && !reader->failed)
         return sage_error_set(error, SAGE_ERROR_MISMATCH,

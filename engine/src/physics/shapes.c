@@ -15,11 +15,6 @@
 #define RINGS 5
 #define MOST_SAMPLES (2 * (RINGS * AROUND + 1))
 
-SAGE_ENUM(sage_shape_kind, SAGE_CALLED(SAGE_SHAPE_BOX, "box"), SAGE_CALLED(SAGE_SHAPE_SPHERE, "sphere"),
-          SAGE_CALLED(SAGE_SHAPE_CAPSULE, "capsule"), SAGE_CALLED(SAGE_SHAPE_CYLINDER, "cylinder"),
-          SAGE_CALLED(SAGE_SHAPE_HULL, "hull"), SAGE_CALLED(SAGE_SHAPE_MESH, "mesh"),
-          SAGE_CALLED(SAGE_SHAPE_COMPOUND, "compound"));
-SAGE_STRUCT(sage_shape, SAGE_TYPED(kind, sage_shape_kind), size, center, rotation, geometry);
 SAGE_STRUCT(sage_compound_state, count, SAGE_ARRAY_OF(parts, sage_shape));
 
 // ---- Descriptions ----

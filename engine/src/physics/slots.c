@@ -383,9 +383,9 @@ sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slo
     return SAGE_OK;
 }
 
-sage_status sg_physics_node_changed(sg_physics *physics, sage_entity entity, bool teleported,
-                                    sage_error *error)
+sage_status sg_physics_node_changed(void *user, sage_entity entity, bool teleported, sage_error *error)
 {
+    sg_physics *physics = user;
     const sage_node_state *node = sage_entity_get(entity, &sage_node);
     sage_status status = SAGE_OK;
     for (int trigger = 0; trigger < 2 && status == SAGE_OK; trigger++) {

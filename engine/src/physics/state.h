@@ -149,7 +149,6 @@ struct sg_physics {
 // ---- physics.c ----
 
 // NULL if the simulation has none.
-sg_physics *sg_physics_of(const sage_sim *sim);
 sage_status sg_physics_no_memory(sage_error *error);
 // Sweeps what has been cut out of the ledger, and out of Jolt.
 void sg_physics_sweep(sg_physics *physics);

@@ -16,12 +16,12 @@ sage_status sg_reload_hand_over(sg_reload *reload, bool devices, sage_writer *wr
         return error->status;
     }
     const char *level = has_own_world(engine) ? sage_sim_level(engine->sim) : "";
-    sg_save_append_json(writer,
-                        json_pack("{ss# ss so so so sb sf}", "save", save.size ? (const char *)save.data : "",
-                                  (int)save.size, "level", level, "defaults",
-                                  sg_reload_defaults(engine->schema), "camera", sg_reload_rig_changes(engine),
-                                  "controls", sg_reload_controls(engine->input, devices), "paused",
-                                  engine->paused, "time_scale", engine->time_scale));
+    sg_json_append(writer,
+                   json_pack("{ss# ss so so so sb sf}", "save", save.size ? (const char *)save.data : "",
+                             (int)save.size, "level", level, "defaults", sg_reload_defaults(engine->schema),
+                             "camera", sg_reload_rig_changes(engine), "controls",
+                             sg_reload_controls(engine->input, devices), "paused", engine->paused,
+                             "time_scale", engine->time_scale));
     sage_writer_free(&save);
     return writer->failed ? sg_save_no_memory(error) : SAGE_OK;
 }

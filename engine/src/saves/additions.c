@@ -1,5 +1,6 @@
 // Despawns the placements that a level has lost and spawns those it has gained, in the restored world, so
 // that their hooks see that world.
+#include "level/populate.h"
 #include "saves/merge.h"
 
 #include <sage/core.h>

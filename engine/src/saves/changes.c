@@ -1,7 +1,7 @@
 #include "saves/changes.h"
 
-#include "saves/identity.h"
 #include "util/text.h"
+#include "world/identity.h"
 
 #include <sage/core.h>
 
@@ -90,7 +90,7 @@ static bool put_start(sg_changes *changes, json_t *json, sage_entity entity, siz
     for (const sage_timer *timer = record->timers; timer && timer->event; timer++) {
         if (!sg_save_add_to_list(json, "start_timers", sg_save_timer_json(timer))) return false;
     }
-    return true;
+    return sg_save_put_behaviors(json, "start_disabled", sage_entity_class(entity), record->disabled);
 }
 
 bool sg_changes_put(sg_changes *changes, json_t *json, sage_entity entity)
@@ -120,7 +120,7 @@ static void write_item(sage_writer *writer, bool first, const sage_type *type, c
             writer->failed = true;
     }
     sage_write_bytes(writer, first ? "\n" : ",\n", first ? 1 : 2);
-    sg_save_append_json(writer, json);
+    sg_json_append(writer, json);
 }
 
 void sg_changes_write_placed(const sg_changes *changes, sage_writer *writer)

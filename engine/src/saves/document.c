@@ -5,8 +5,6 @@
 
 #include <sage/internal/engine.h>
 
-#include <errno.h>
-#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -64,62 +62,60 @@ sage_status sg_save_read_heading(const sage_app *app, const json_t *json, sg_sav
                           heading->version, ours.version);
 }
 
-// jansson copes only with a decimal point of one byte. Asking for the C locale allocates nothing.
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t before)
-{
-    const locale_t ours = uselocale(before);
-    if (ours != before) freelocale(ours);
-}
-
 json_t *sg_save_parse_json(const void *bytes, size_t size, size_t flags, sage_error *error)
 {
-    static const char mark[] = "\xEF\xBB\xBF"; // which Windows editors put first
     if (size > SAGE_MAX_SAVE_SIZE) {
         sage_error_set(error, SAGE_ERROR_LIMIT, "a save can have at most %d MiB", SAGE_MAX_SAVE_SIZE >> 20);
         return NULL;
     }
-    if (!size) {
-        sage_error_set(error, SAGE_ERROR_CORRUPT, "it is empty");
-        return NULL;
-    }
-    const size_t skipped = size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    json_error_t cause = {0};
-    const locale_t before = enter_c_locale();
-    errno = 0;
-    json_t *json =
-        json_loadb((const char *)bytes + skipped, size - skipped, flags | JSON_REJECT_DUPLICATES, &cause);
-    // jansson calls a string that it has no memory for an invalid token, which would blame a good save.
-    const bool ran_out = errno == ENOMEM;
-    leave_c_locale(before);
-    if (json) return json;
-    if (ran_out) {
-        sg_save_no_memory(error);
-    } else {
-        sage_error_set(error, SAGE_ERROR_CORRUPT,
-                       "it is damaged, or is not JSON in UTF-8: line %d, column %d: %s", cause.line,
-                       cause.column, cause.text);
-    }
-    return NULL;
+    return sg_json_parse(bytes, size, flags, error);
 }
 
-static int append(const char *bytes, size_t size, void *user)
+void sg_save_write_member(sage_writer *writer, const char *opening, json_t *json)
 {
-    sage_write_bytes(user, bytes, size);
-    return 0;
+    sage_write_bytes(writer, opening, strlen(opening));
+    sg_json_append(writer, json);
 }
 
-void sg_save_append_json(sage_writer *writer, json_t *json)
+sage_status sg_save_put_checked(json_t *object, const char *key, const sage_type *type, const void *value,
+                                sage_error *error)
 {
-    const locale_t before = enter_c_locale();
-    if (!json || json_dump_callback(json, append, writer, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
-        writer->failed = true;
-    leave_c_locale(before);
-    json_decref(json);
+    if (sage_value_check(type, value, error))
+        return sage_error_set(error, error->status, "%s: %s", key, error->message);
+    const sage_field whole = sg_whole_field(type);
+    return json_object_set_new(object, key, sg_value_to_json(&whole, value)) == 0 ? SAGE_OK
+                                                                                  : sg_save_no_memory(error);
+}
+
+sage_status sg_save_read_field(sage_field field, void *value, const json_t *json, const char *name,
+                               void (*dropped)(void *user, const char *path), void *user, sage_error *error)
+{
+    sg_json_reading reading = {
+        .allow_non_finite = true, .drop_surplus = true, .dropped = dropped, .user = user};
+    if (sg_value_from_json(&field, value, json, name, &reading)) return SAGE_OK;
+    return sage_error_set(error,
+                          reading.error.status == SAGE_ERROR_MEMORY ? SAGE_ERROR_MEMORY : SAGE_ERROR_CORRUPT,
+                          "%s", reading.error.message);
+}
+
+bool sg_save_put_behaviors(json_t *entity, const char *key, const sage_class *entity_class, uint64_t mask)
+{
+    if (!mask) return true;
+    json_t *names = json_object();
+    bool good = json_object_set_new(entity, key, names) == 0;
+    for (size_t i = 0; good && entity_class->behaviors[i]; i++)
+        good = !(mask >> i & 1) ||
+               json_object_set_new(names, entity_class->behaviors[i]->name, json_true()) == 0;
+    return good;
+}
+
+uint64_t sg_save_behaviors(const json_t *entity, const char *key, const sage_class *entity_class)
+{
+    const json_t *names = json_object_get(entity, key);
+    uint64_t mask = 0;
+    for (size_t i = 0; names && entity_class->behaviors && entity_class->behaviors[i]; i++)
+        mask |= (uint64_t)json_is_true(json_object_get(names, entity_class->behaviors[i]->name)) << i;
+    return mask;
 }
 
 json_t *sg_save_name_json(const char *name)
@@ -175,14 +171,24 @@ static sage_status check_layout(const json_t *root, sage_error *error)
         if (list && !json_is_array(list))
             return sage_error_set(error, SAGE_ERROR_CORRUPT, "\"%s\" must be a list", later_lists[i]);
     }
+    static const char *const later_mappings[] = {"systems", "system_bytes"};
+    for (size_t i = 0; i < SAGE_COUNT(later_mappings); i++) {
+        const json_t *mapping = json_object_get(root, later_mappings[i]);
+        if (mapping && !json_is_object(mapping))
+            return sage_error_set(error, SAGE_ERROR_CORRUPT, "\"%s\" must be a mapping", later_mappings[i]);
+    }
     if (!json_is_object(json_object_get(root, "hooks")))
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "it has no mapping \"hooks\"");
     size_t index;
     const json_t *entity;
     json_array_foreach (json_object_get(root, "entities"), index, entity) {
-        const json_t *start = json_object_get(entity, "start");
-        if (start && !json_is_object(start))
-            return sage_error_set(error, SAGE_ERROR_CORRUPT, "entities[%zu].start must be a mapping", index);
+        static const char *const mappings[] = {"start", "disabled", "start_disabled"};
+        for (size_t i = 0; i < SAGE_COUNT(mappings); i++) {
+            const json_t *mapping = json_object_get(entity, mappings[i]);
+            if (mapping && !json_is_object(mapping))
+                return sage_error_set(error, SAGE_ERROR_CORRUPT, "entities[%zu].%s must be a mapping", index,
+                                      mappings[i]);
+        }
         if (json_is_string(json_object_get(entity, "class")) &&
             json_is_object(json_object_get(entity, "state")))
             continue;

@@ -38,10 +38,20 @@ sg_save_heading sg_save_heading_of(const sage_app *app);
 // Fails with CORRUPT, or with MISMATCH for another game's, a newer game's or a newer engine's.
 sage_status sg_save_read_heading(const sage_app *app, const json_t *json, sg_save_heading *heading,
                                  sage_error *error);
-// Both keep the user's locale out of the numbers. The first fails with CORRUPT, LIMIT or MEMORY.
+// sg_json_parse, which also fails with LIMIT.
 json_t *sg_save_parse_json(const void *bytes, size_t size, size_t flags, sage_error *error);
-// Takes over `json`. NULL counts as running out of memory.
-void sg_save_append_json(sage_writer *writer, json_t *json);
+// The text, then sg_json_append.
+void sg_save_write_member(sage_writer *writer, const char *opening, json_t *json);
+// Fails with INVALID for a value that no load would take, which must not replace a good save.
+sage_status sg_save_put_checked(json_t *object, const char *key, const sage_type *type, const void *value,
+                                sage_error *error);
+// Reads over `value`, and tells `dropped` of what it has no field for. Fails with CORRUPT or MEMORY.
+sage_status sg_save_read_field(sage_field field, void *value, const json_t *json, const char *name,
+                               void (*dropped)(void *user, const char *path), void *user, sage_error *error);
+// Some of a class's behaviors, as a mask in attachment order, and as {"name": true}. The first is false if
+// out of memory.
+bool sg_save_put_behaviors(json_t *entity, const char *key, const sage_class *entity_class, uint64_t mask);
+uint64_t sg_save_behaviors(const json_t *entity, const char *key, const sage_class *entity_class);
 // These give NULL if out of memory.
 json_t *sg_save_name_json(const char *name);
 json_t *sg_save_timer_json(const sage_timer *timer);

@@ -1,4 +1,5 @@
-// Merges what an entity has beside its fields: tags, and the timers that its spawn hooks started.
+// Merges what an entity has beside its fields: tags, disabled behaviors, and the timers that its spawn hooks
+// started.
 #include "saves/merge.h"
 
 #include <string.h>
@@ -104,8 +105,18 @@ static bool follow_timers(sg_save_merge *merge, sg_saved_entity *entity)
     return true;
 }
 
+static void follow_disabled(const sg_save_merge *merge, sg_saved_entity *entity)
+{
+    const sage_class *entity_class =
+        sage_schema_find_class(sage_sim_schema(merge->world->sim), entity->record.class_name);
+    const uint64_t switched =
+        entity->record.disabled ^ sg_save_behaviors(entity->json, "start_disabled", entity_class);
+    entity->record.disabled = (entity->record.disabled & switched) | (entity->fresh->disabled & ~switched);
+}
+
 bool sg_save_merge_extras(sg_save_merge *merge, sg_saved_entity *entity)
 {
-    return !json_object_get(entity->json, "start") ||
-           (follow_tags(merge, entity) && follow_timers(merge, entity));
+    if (!json_object_get(entity->json, "start")) return true;
+    follow_disabled(merge, entity);
+    return follow_tags(merge, entity) && follow_timers(merge, entity);
 }

@@ -276,6 +276,7 @@ void sg_save_merge_end(sg_save_merge *merge, bool loaded)
     SG_FREE(allocator, merge->free_ids);
     sg_carried_assign(&merge->carried, NULL);
     SG_FREE(allocator, merge->events);
+    SG_FREE(merge->allocator, merge->systems);
     SG_FREE(allocator, merge->scratch);
     sg_table_free(&merge->before_by_id, allocator);
     sg_table_free(&merge->by_id, allocator);

@@ -4,9 +4,10 @@
 #define SG_SAVE_MERGE_H
 
 #include "saves/changes.h"
-#include "saves/identity.h"
 #include "saves/rerun.h"
+#include "saves/systems.h"
 #include "world/carried.h"
+#include "world/identity.h"
 
 typedef struct sg_saved_entity {
     sg_entity_record record; // with every state of its class, in the merge's arena
@@ -41,6 +42,7 @@ typedef struct sg_save_merge {
     sg_table by_id, by_chosen_id;
     SG_ARRAY(sage_id) free_ids;
     SG_ARRAY(sage_event) events; // that wait, with their payloads and names in the arena
+    sg_saved_systems systems;
     SG_ARRAY(char) scratch;
 } sg_save_merge;
 

@@ -10,8 +10,8 @@
 
 struct sage_migration {
     sg_save *save;
-    json_t *entities, *hooks; // `hooks` is treated as one more entity
-    size_t next;              // for sage_migration_next
+    json_t *entities, *hooks, *systems; // the last two are treated as two more entities
+    size_t next;                        // for sage_migration_next
     uint64_t class_key;
     json_t *current;
     bool despawned;
@@ -42,6 +42,8 @@ static json_t *next_of(const sage_migration *migration, const char *class_name, 
 {
     if (migration->error.status) return NULL;
     if (class_name && strcmp(class_name, SAGE_SAVE_HOOKS) == 0) return (*index)++ ? NULL : migration->hooks;
+    if (class_name && strcmp(class_name, SAGE_SAVE_SYSTEMS) == 0)
+        return (*index)++ ? NULL : migration->systems;
     for (json_t *entity; (entity = json_array_get(migration->entities, (*index)++));) {
         if (json_object_get(entity, SG_SAVE_GONE)) continue;
         if (!class_name || is_text(json_object_get(entity, "class"), class_name)) return entity;
@@ -164,6 +166,10 @@ void sage_migration_rename(sage_migration *migration, const char *class_name, co
         const bool untraced = to && !strstr(from, "[].") && follow(state, from, strlen(from), false) &&
                               (!plain || is_inside_changed(start, from));
         move(migration, state, from, to);
+        // What goes by a behavior's or system's name follows it.
+        static const char *const by_name[] = {"disabled", "start_disabled", "bytes"};
+        for (size_t i = 0; !strpbrk(from, ".[") && i < SAGE_COUNT(by_name); i++)
+            move(migration, json_object_get(entity, by_name[i]), from, to && !strpbrk(to, ".[") ? to : NULL);
         if (untraced) {
             mark_changed(migration, entity, to);
         } else if (plain) {
@@ -288,8 +294,8 @@ void sage_migration_set(sage_migration *migration, const char *path, const sage_
 void sage_migration_despawn(sage_migration *migration)
 {
     if (!current_state(migration)) return;
-    if (migration->current == migration->hooks)
-        sage_migration_fail(migration, "the hooks' data is no entity");
+    if (migration->current == migration->hooks || migration->current == migration->systems)
+        sage_migration_fail(migration, "the hooks' or systems' data is no entity");
     check_memory(migration, json_object_set_new(migration->current, SG_SAVE_GONE, json_true()));
     migration->despawned = true;
 }
@@ -302,9 +308,16 @@ sage_status sg_save_migrate(sage_engine *engine, sg_save *save, sage_error *erro
                                     .entities = json_object_get(save->root, "entities"),
                                     .hooks =
                                         json_pack("{s:O}", "state", json_object_get(save->root, "hooks"))};
-        if (!migration.hooks) return sg_save_no_memory(error);
-        step->run(&migration, engine->user);
+        if (!json_object_get(save->root, "systems"))
+            json_object_set_new(save->root, "systems", json_object());
+        migration.systems = json_pack("{s:O s:O*}", "state", json_object_get(save->root, "systems"), "bytes",
+                                      json_object_get(save->root, "system_bytes"));
+        if (migration.hooks && migration.systems)
+            step->run(&migration, engine->user);
+        else
+            sg_save_no_memory(&migration.error);
         json_decref(migration.hooks);
+        json_decref(migration.systems);
         if (migration.despawned) check_memory(&migration, !sg_save_prune(save->root, &engine->app.allocator));
         if (migration.error.status) {
             return sage_error_set(error, migration.error.status, "migrating to version %u: %s", step->to,

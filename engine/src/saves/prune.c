@@ -2,7 +2,6 @@
 // linked again.
 #include "saves/document.h"
 
-#include <sage/extension.h>
 #include <sage/internal/hosting.h>
 
 typedef struct family {

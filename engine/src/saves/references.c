@@ -168,7 +168,7 @@ static void replace_shape(void *user, sage_shape *shape)
     if (work->entity && (work->entity->fresh || work->entity->removed)) return;
     sg_save_warn(work->merge->engine, work->merge->save,
                  "the level no longer has the geometry of a %s's collider, so a simple shape stands in",
-                 work->entity ? work->entity->record.class_name : "save hook");
+                 work->entity ? work->entity->record.class_name : "save hook or system");
 }
 
 static void list_geometry(translation *work)
@@ -202,6 +202,10 @@ static void translate_all(translation *work)
     for (size_t i = 0; i < merge->events.count; i++) {
         const sage_event *event = &merge->events.items[i];
         if (event->payload) sg_visit_value(event->type->payload, (void *)event->payload, &all);
+    }
+    for (size_t i = 0; i < merge->systems.count; i++) {
+        const sg_saved_system *saved = &merge->systems.items[i];
+        if (saved->state) sg_visit_value(saved->system->state, saved->state, &all);
     }
     const sage_save_hook *hooks = merge->engine->app.saves.hooks;
     for (size_t i = 0; hooks && hooks[i].name; i++)

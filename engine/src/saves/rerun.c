@@ -1,7 +1,7 @@
 #include "saves/rerun.h"
 
-#include "saves/identity.h"
 #include "saves/saves.h"
+#include "world/identity.h"
 
 static void swap(sg_rerun *rerun, sg_world *world)
 {

@@ -26,12 +26,7 @@ static void warn_dropped(void *user, const char *path)
 static sage_status read_field(loader *in, sage_field field, void *value, const json_t *json, const char *name)
 {
     if (!json) return sage_error_set(in->error, SAGE_ERROR_CORRUPT, "\"%s\" is missing", name);
-    sg_json_reading reading = {
-        .allow_non_finite = true, .drop_surplus = true, .dropped = warn_dropped, .user = in};
-    if (sg_value_from_json(&field, value, json, name, &reading)) return SAGE_OK;
-    return sage_error_set(in->error,
-                          reading.error.status == SAGE_ERROR_MEMORY ? SAGE_ERROR_MEMORY : SAGE_ERROR_CORRUPT,
-                          "%s", reading.error.message);
+    return sg_save_read_field(field, value, json, name, warn_dropped, in, in->error);
 }
 
 static sage_status read_member(loader *in, const sage_type *type, void *value, const json_t *object,
@@ -181,6 +176,7 @@ static sage_status read_record(loader *in, const json_t *json, sg_entity_record 
     if (read_optional_name(in, json, "chosen_id", &record->chosen_id) ||
         read_states(in, entity_class, json_object_get(json, "state"), record))
         return in->error->status;
+    record->disabled = sg_save_behaviors(json, "disabled", entity_class);
     return read_tags(in, json, record);
 }
 
@@ -278,7 +274,7 @@ static sage_status build(loader *in, sg_builder *builder)
     for (size_t i = 0; i < merge->events.count; i++) {
         if (sg_builder_add_event(builder, &merge->events.items[i])) return adopt(in);
     }
-    return SAGE_OK;
+    return sg_save_build_systems(&merge->systems, builder) ? adopt(in) : SAGE_OK;
 }
 
 static sage_status read_hooks(loader *in)
@@ -367,7 +363,8 @@ static sage_status restore(loader *in)
     const uint32_t step_rate = in->save->heading.step_rate;
     uint64_t random;
     if (read_member(in, &sage_type_of_uint64_t, &random, in->save->root, "random") || read_hooks(in) ||
-        sg_save_merge_begin(&in->merge, in->error) || read_entities(in) || read_events(in))
+        sg_save_merge_begin(&in->merge, in->error) || read_entities(in) || read_events(in) ||
+        sg_save_read_systems(in->engine, in->save, &in->merge.systems, in->error))
         return in->error->status;
     if (step_rate != sage_sim_step_rate(in->engine->sim))
         sg_save_warn(in->engine, in->save,

@@ -106,7 +106,7 @@ sage_status sage_engine_set_setting_number(sage_engine *engine, const char *key,
     if (!isfinite(number))
         return sg_engine_raise(engine, SAGE_ERROR_INVALID, "the setting \"%s\" must be finite", key);
     sage_writer text = {.allocator = engine->app.allocator};
-    sg_save_append_json(&text, json_real(number));
+    sg_json_append(&text, json_real(number));
     sage_write_u8(&text, 0);
     const sage_status status =
         text.failed ? no_memory(engine, key) : sage_engine_set_setting(engine, key, (const char *)text.data);

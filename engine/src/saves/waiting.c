@@ -5,9 +5,8 @@
 
 #include <sage/sage.h>
 
-static bool declares(const sage_game *game, const sage_event_type *type)
+static bool is_among(const sage_event_type *const *at, const sage_event_type *type)
 {
-    const sage_event_type *const *at = game->events;
     while (*at && *at != type) at++;
     return *at != NULL;
 }
@@ -23,7 +22,8 @@ static void put_event(void *user, const sage_event *event)
     json_t **list = user;
     const sage_event_type *type = event->type;
     // Input events and the engine's own events would be out of date after a load.
-    if (!*list || type->action || declares(&sage_engine_game, type) || declares(&sg_saves_game, type)) return;
+    if (!*list || type->action || is_among(sg_engine_events, type) || is_among(sg_saves_game.events, type))
+        return;
     json_t *json = json_pack("{s:s}", "event", type->name);
     bool good = json_array_append_new(*list, json) == 0 &&
                 put_side(json, "sender", event->sender, "sender_name", event->sender_name) &&
@@ -74,7 +74,8 @@ sage_status sg_save_restore_overlaps(const sg_world *world, const json_t *overla
         if (!ids[i])
             status = sage_error_set(error, SAGE_ERROR_CORRUPT, "overlaps[%zu] must be two ids", i / 2);
     }
-    if (!status && world->physics && !sg_physics_set_overlaps(world->physics, ids, count))
+    sg_physics *physics = sg_physics_of(world->sim);
+    if (!status && physics && !sg_physics_set_overlaps(physics, ids, count))
         status = sg_save_no_memory(error);
     sage_free(&world->allocator, ids);
     return status;

@@ -1,11 +1,12 @@
 // A world as JSON, one entity to a line. Only one entity's JSON is held at a time.
 #include "saves/changes.h"
-#include "saves/identity.h"
 #include "saves/rerun.h"
 #include "saves/saves.h"
+#include "saves/systems.h"
 #include "saves/waiting.h"
 #include "util/text.h"
 #include "world/carried.h"
+#include "world/identity.h"
 
 #include <string.h>
 
@@ -52,15 +53,6 @@ static bool put_timers(json_t *json, sage_entity entity)
     return true;
 }
 
-// A value that no load would take must not replace a good save.
-static sage_status put_checked(json_t *object, const char *key, const sage_type *type, const void *value,
-                               sage_error *error)
-{
-    if (sage_value_check(type, value, error))
-        return sage_error_set(error, error->status, "%s: %s", key, error->message);
-    return put(object, key, value_json(type, value)) ? SAGE_OK : sg_save_no_memory(error);
-}
-
 static sage_status fill_entity(json_t *json, sage_entity entity, sage_error *error)
 {
     const sage_class *entity_class = sage_entity_class(entity);
@@ -69,12 +61,13 @@ static sage_status fill_entity(json_t *json, sage_entity entity, sage_error *err
         !put(json, "class", json_string(entity_class->name)) ||
         (chosen_id && !put(json, "chosen_id", sg_save_name_json(chosen_id))) ||
         !put_tags(json, entity, entity_class) || !put_timers(json, entity) ||
+        !sg_save_put_behaviors(json, "disabled", entity_class, sg_entity_disabled(entity)) ||
         !put(json, "state", json_object()))
         return sg_save_no_memory(error);
     json_t *state = json_object_get(json, "state");
     for (const sage_behavior *const *at = entity_class->behaviors; at && *at; at++) {
         if (!sg_has_state(*at) ||
-            !put_checked(state, (*at)->name, (*at)->state, sage_entity_get(entity, *at), error))
+            !sg_save_put_checked(state, (*at)->name, (*at)->state, sage_entity_get(entity, *at), error))
             continue;
         char name[SAGE_DIFFERENCE_TEXT_SIZE];
         sage_entity_describe(entity, name, sizeof name);
@@ -94,7 +87,7 @@ static sage_status write_entities(sg_changes *changes, sage_writer *writer, size
             return error->status;
         }
         write_text(writer, separator);
-        sg_save_append_json(writer, json);
+        sg_json_append(writer, json);
         separator = ",\n";
         if (writer->failed || writer->size - start > SAGE_MAX_SAVE_SIZE) break;
     }
@@ -109,7 +102,7 @@ static sage_status fill_hooks(sage_engine *engine, json_t *json, sage_error *err
         if (!value) return sg_save_no_memory(error);
         if (hook->defaults) memcpy(value, hook->defaults, hook->type->size);
         hook->save(engine, engine->user, value);
-        const sage_status status = put_checked(json, hook->name, hook->type, value, error);
+        const sage_status status = sg_save_put_checked(json, hook->name, hook->type, value, error);
         sage_free(&engine->app.allocator, value);
         if (status) return status;
     }
@@ -152,12 +145,6 @@ static json_t *heading_json(const sage_engine *engine, const sage_save_desc *des
     return value_json(&sage_type_of_sg_save_heading, &heading);
 }
 
-static void write_member(sage_writer *writer, const char *opening, json_t *json)
-{
-    write_text(writer, opening);
-    sg_save_append_json(writer, json);
-}
-
 static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sg_changes *changes,
                              sage_writer *writer, sage_error *error)
 {
@@ -168,20 +155,22 @@ static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sg
     }
     const size_t start = writer->size;
     const uint64_t random = sg_sim_random_state(engine->sim);
-    write_member(writer, SG_SAVE_OPENING, heading_json(engine, desc));
-    write_member(writer, ",\n\"hooks\":", hooks);
-    write_member(writer, ",\n\"random\":", value_json(&sage_type_of_uint64_t, &random));
-    write_member(writer, ",\n\"free_ids\":", free_ids_json(engine->sim, &engine->app.allocator));
+    sg_save_write_member(writer, SG_SAVE_OPENING, heading_json(engine, desc));
+    sg_save_write_member(writer, ",\n\"hooks\":", hooks);
+    if (sg_save_write_systems(engine, writer, error)) return error->status;
+    sg_save_write_member(writer, ",\n\"random\":", value_json(&sage_type_of_uint64_t, &random));
+    sg_save_write_member(writer, ",\n\"free_ids\":", free_ids_json(engine->sim, &engine->app.allocator));
     write_text(writer, ",\n\"placed\":[");
     sg_changes_write_placed(changes, writer);
     write_text(writer, "\n],\n\"entities\":[");
     if (write_entities(changes, writer, start, error)) return error->status;
     write_text(writer, "\n],\n\"geometries\":[");
     sg_changes_write_geometries(changes, writer);
-    write_member(writer, "\n],\n\"overlaps\":", sg_save_overlaps_json(engine->sim, &engine->app.allocator));
-    write_member(writer, ",\n\"events\":", sg_save_events_json(engine->sim));
+    sg_save_write_member(writer,
+                         "\n],\n\"overlaps\":", sg_save_overlaps_json(engine->sim, &engine->app.allocator));
+    sg_save_write_member(writer, ",\n\"events\":", sg_save_events_json(engine->sim));
     if (changes->world->carried)
-        write_member(writer, ",\n\"carried\":", sg_carried_to_json(changes->world->carried));
+        sg_save_write_member(writer, ",\n\"carried\":", sg_carried_to_json(changes->world->carried));
     write_text(writer, "}\n");
     if (writer->failed) return sg_save_no_memory(error);
     if (writer->size - start <= SAGE_MAX_SAVE_SIZE) return SAGE_OK;

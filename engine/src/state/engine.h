@@ -57,6 +57,9 @@ struct sage_engine {
     struct sg_probe *probe; // the profiler, or NULL
 };
 
+// The game, replay and level events. Ends with NULL.
+extern const sage_event_type *const sg_engine_events[];
+
 // Keeps and logs the failure of a call, and returns its status.
 sage_status sg_engine_raise(sage_engine *engine, sage_status status, const char *format, ...) SAGE_PRINTF(3);
 // Keeps a failure that a lower part has logged already.

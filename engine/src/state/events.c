@@ -34,3 +34,11 @@ void sg_engine_drain(sage_engine *engine)
     const sage_status status = sage_bus_drain(engine->bus);
     if (status) sg_engine_note_outcome(engine, status, sage_bus_error(engine->bus));
 }
+
+const sage_event_type *const sg_engine_events[] = {&sage_game_started,    &sage_game_stopped,
+                                                   &sage_game_paused,     &sage_game_resumed,
+                                                   &sage_replay_finished, &sage_replay_failed,
+                                                   &sage_level_loading,   &sage_level_progress,
+                                                   &sage_level_loaded,    &sage_level_activated,
+                                                   &sage_level_unloaded,  &sage_level_failed,
+                                                   &sage_level_requested, NULL};

@@ -2,6 +2,7 @@
 #ifndef SG_JSON_VALUE_H
 #define SG_JSON_VALUE_H
 
+#include <sage/bytes.h>
 #include <sage/types.h>
 
 #include <jansson.h>
@@ -46,5 +47,10 @@ json_t *sg_json_as_list(const json_t *json);
 // Writes a value briefly, for messages.
 enum { SG_JSON_BRIEF_SIZE = 80 };
 const char *sg_json_brief(const json_t *json, char text[SG_JSON_BRIEF_SIZE]);
+
+// Both keep the user's locale out of the numbers. The first fails with CORRUPT or MEMORY.
+json_t *sg_json_parse(const void *bytes, size_t size, size_t flags, sage_error *error);
+// Takes over `json`. NULL counts as running out of memory.
+void sg_json_append(sage_writer *writer, json_t *json);
 
 #endif

@@ -1,4 +1,5 @@
 // Keeps a camera out of walls.
+#include "physics/physics.h"
 #include "view/view.h"
 #include "world/world.h"
 
@@ -33,7 +34,7 @@ static float nearest_wall(const sg_walls *walls, const sage_hit *hits, size_t co
 
 static bool has_physics(const sg_walls *walls)
 {
-    return walls->sim && sg_world_of(walls->sim)->physics;
+    return sg_physics_of(walls->sim);
 }
 
 // The radius of a ball that fits at `center`, up to `radius`. Zero if that is in a wall.

@@ -2,7 +2,6 @@
 #include "animation/animation.h"
 #include "view/view.h"
 
-#include <sage/extension.h>
 #include <sage/internal/hosting.h>
 #include <sage/internal/model.h>
 

@@ -1,11 +1,16 @@
 #include "world/carried.h"
 
-#include "saves/document.h"
+#include "util/json_value.h"
 
 #include <sage/core.h>
 
 static SAGE_STRUCT(sg_origin, level, SAGE_TYPED(placement, sg_identity));
 static SAGE_STRUCT(sg_carried_mesh, key, level, name, object);
+
+static sage_status no_memory(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
+}
 
 sg_carried *sg_carried_create(const sage_allocator *allocator)
 {
@@ -36,7 +41,7 @@ sage_status sg_carried_add_geometry(sg_carried *carried, const sage_geometry *ge
 {
     uint64_t key;
     if (sage_scene_add_geometry(carried->geometry, geometry, &key, error)) return error->status;
-    return SG_APPEND(&carried->allocator, carried->geometry_keys, key) ? SAGE_OK : sg_save_no_memory(error);
+    return SG_APPEND(&carried->allocator, carried->geometry_keys, key) ? SAGE_OK : no_memory(error);
 }
 
 const sage_geometry *sg_find_geometry(const sage_scene *scene, const sg_carried *carried, uint64_t key)
@@ -94,7 +99,7 @@ static void *read_list(reader *in, const json_t *object, const char *key, const 
     void *items = sage_allocate(in->allocator, list.count, list.size);
     in->count = 0;
     if (!items) {
-        sg_save_no_memory(&reading.error);
+        no_memory(&reading.error);
     } else if (!json_is_array(json)) {
         sage_error_set(&reading.error, SAGE_ERROR_CORRUPT, "it has no list \"%s\"", key);
     } else if (!list.count || sg_value_from_json(&list, items, json, key, &reading)) {
@@ -139,7 +144,7 @@ sage_status sg_carried_from_json(const json_t *json, const sage_allocator *alloc
 {
     if (!json) return SAGE_OK;
     *slot = sg_carried_create(allocator);
-    if (!*slot) return sg_save_no_memory(error);
+    if (!*slot) return no_memory(error);
     if (read_lists(&(reader){allocator, error, 0}, *slot, json)) return SAGE_OK;
     return sage_error_set(error, error->status == SAGE_ERROR_MEMORY ? SAGE_ERROR_MEMORY : SAGE_ERROR_CORRUPT,
                           "carried: %s", error->message);

@@ -4,7 +4,7 @@
 #ifndef SG_WORLD_CARRIED_H
 #define SG_WORLD_CARRIED_H
 
-#include "saves/identity.h"
+#include "world/identity.h"
 
 #include <sage/level.h>
 

@@ -63,6 +63,7 @@ sg_entity_record sg_entity_copy(sage_entity entity, sg_arena *arena, const sage_
     record.added_tags = copy_added_tags(entity, arena, allocator);
     record.removed_tags = copy_removed_tags(entity, arena, allocator);
     record.timers = copy_timers(entity, arena, allocator);
+    record.disabled = sg_entity_disabled(entity);
     return record;
 }
 

@@ -95,4 +95,4 @@ static const sg_format_1_subscription subscriptions[] = {
     {0},
 };
 
-const sg_format_1 sg_engine_format_1 = {structs, subscriptions};
+const sg_format_1 sg_engine_format_1 = {structs, subscriptions, "world"};

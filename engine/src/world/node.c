@@ -1,4 +1,3 @@
-#include "physics/physics.h"
 #include "world/compose.h"
 #include "world/world.h"
 
@@ -142,13 +141,23 @@ static bool has_moved(const sage_node_state *node, const sage_node_state *before
            node->teleports != before->teleports;
 }
 
-static sg_physics *physics_of(sage_entity entity)
+static bool is_watched(sage_entity entity)
 {
     const sg_world *world = sg_world_of(entity.sim);
-    if (!world || !world->physics) return NULL;
-    const bool physical =
-        SAGE_GET(entity, sage_body) || SAGE_GET(entity, sage_character) || SAGE_GET(entity, sage_trigger);
-    return physical ? world->physics : NULL;
+    for (size_t i = 0; world && i < world->node_watchers.count; i++)
+        if (world->node_watchers.items[i].watches(entity)) return true;
+    return false;
+}
+
+static sage_status tell_watchers(sage_entity entity, bool teleported, sage_error *error)
+{
+    const sg_world *world = sg_world_of(entity.sim);
+    sage_status status = SAGE_OK;
+    for (size_t i = 0; world && !status && i < world->node_watchers.count; i++) {
+        const sg_node_watcher *watcher = &world->node_watchers.items[i];
+        if (watcher->watches(entity)) status = watcher->moved(watcher->user, entity, teleported, error);
+    }
+    return status;
 }
 
 static void written(sage_entity self, sage_node_state *node, const sage_node_state *before)
@@ -161,9 +170,8 @@ static void written(sage_entity self, sage_node_state *node, const sage_node_sta
     }
     if (!accept(self, node, before->parent)) return;
     const bool teleported = node->teleports != before->teleports || node->parent != before->parent;
-    sg_physics *physics = has_moved(node, before) ? physics_of(self) : NULL;
     sage_error error;
-    if (physics && sg_physics_node_changed(physics, self, teleported, &error)) {
+    if (has_moved(node, before) && tell_watchers(self, teleported, &error)) {
         sage_entity_fail_with(self, error.status, "%s", error.message);
         return;
     }
@@ -209,7 +217,7 @@ static sage_status commit_fields(sage_entity entity, const sage_node_state *draf
 // For edits that keep the parent. A behavior's plain move, the common case, is a copy.
 static sage_status commit(sage_entity entity, sage_node_state *draft)
 {
-    if (!sg_sim_is_inside(entity.sim) || bad_number(draft) || physics_of(entity)) {
+    if (!sg_sim_is_inside(entity.sim) || bad_number(draft) || is_watched(entity)) {
         return commit_fields(entity, draft);
     }
     sage_node_state *node = sg_entity_mutate(entity, &sage_node);
@@ -249,8 +257,7 @@ static inline bool move_simply(sage_entity entity, const sage_vec3 *position, co
     const sage_transform before = sg_node_local(node);
     node->position = to;
     node->rotation = turn;
-    sg_physics *physics = physics_of(entity);
-    if (!physics || sg_physics_node_changed(physics, entity, false, NULL) == SAGE_OK) return true;
+    if (tell_watchers(entity, false, NULL) == SAGE_OK) return true;
     // The long way fails too, and says why.
     sg_node_set_local(node, &before);
     return false;

@@ -1,24 +1,31 @@
-// A simulation's one extension: what it stands on, and its physics.
+// A world: a simulation that stands on a scene, and has nodes.
 #ifndef SG_WORLD_H
 #define SG_WORLD_H
 
 #include "world/start.h"
 
-#include <sage/extension.h>
 #include <sage/node.h>
 #include <sage/scene.h>
+#include <sage/system.h>
 #include <sage/world.h>
+
+// A system that must hear at once when a node is moved through a write or a call. Failing undoes the move.
+typedef struct sg_node_watcher {
+    bool (*watches)(sage_entity entity);
+    sage_status (*moved)(void *user, sage_entity entity, bool teleported, sage_error *error);
+    void *user;
+} sg_node_watcher;
 
 typedef struct sg_world {
     sage_allocator allocator;
     sage_logger logger;
     sage_sim *sim;
     sage_scene *scene;
-    sage_mesh_source *meshes;   // or NULL
-    struct sg_physics *physics; // NULL unless the scene or a class uses physics
-    sage_id *placed;            // one for each of the scene's placements, then for the start's offspring
-    size_t placed_count;        // of the placements
-    bool remapped;              // a save gave `placed` other ids than the start's
+    sage_mesh_source *meshes; // or NULL
+    SG_ARRAY(sg_node_watcher) node_watchers;
+    sage_id *placed;     // one for each of the scene's placements, then for the start's offspring
+    size_t placed_count; // of the placements
+    bool remapped;       // a save gave `placed` other ids than the start's
     sg_start start;
     struct sg_carried *carried;  // or NULL
     struct sg_carried **loading; // set while a save is restored: what it has for `carried`
@@ -26,30 +33,13 @@ typedef struct sg_world {
     struct sg_probe *probe;      // or NULL
 } sg_world;
 
+// First among the engine's systems. It is made from a sage_world_desc in the simulation's `host`.
+extern const sage_system sg_world_system;
 // NULL if the simulation is not a world.
 sg_world *sg_world_of(const sage_sim *sim);
 
 // The scene's, or one that was carried in. NULL if there is none.
 const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key);
-
-// How a world starts. In a change of level: where persistent entities come from, and where they appear.
-typedef struct sg_arrival {
-    sage_sim *from;             // or NULL
-    const char *spawn_point;    // or NULL
-    const uint64_t *generators; // or NULL: for each placement, the state that its hooks draw from
-} sg_arrival;
-
-// sage_world_create, with the arrivals ahead of the scene's entities. Saves need `keep_start`.
-sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, bool keep_start,
-                          sage_error *error);
-// Fills an empty world.
-sage_status sg_world_populate(sg_world *world, sg_arrival arrival, bool keep_start, sage_error *error);
-// The two parts of that. The first spawns a placement, unless its parent is gone.
-sage_status sg_world_place(sg_world *world, size_t index, sage_error *error);
-sage_status sg_world_link(sg_world *world, const sage_scene_link *link, sage_error *error);
-// Copies persistent entities into an empty world, with their ids and without running hooks. One that is back
-// in the level that placed it goes into `placed`.
-sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error);
 
 // From now on it is only read.
 void sg_scene_seal(sage_scene *scene);

@@ -5,7 +5,6 @@
 #include "testing.h"
 
 #include <sage/core.h>
-#include <sage/extension.h>
 #include <sage/physics.h>
 #include <sage/scene.h>
 

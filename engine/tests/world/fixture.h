@@ -4,7 +4,6 @@
 
 #include "testing.h"
 
-#include <sage/extension.h>
 #include <sage/sage.h>
 
 #define STEP (1.0 / 64) // exact in binary, so that frames pay for whole steps

@@ -3,8 +3,8 @@
 #ifndef SG_INTERNAL_HOSTING_H
 #define SG_INTERNAL_HOSTING_H
 
-#include <sage/extension.h>
 #include <sage/internal/base.h>
+#include <sage/system.h>
 
 SAGE_BEGIN_DECLS
 
@@ -19,7 +19,7 @@ SG_SHARED sage_status sg_clock_advance(sg_clock *clock, double elapsed_seconds, 
 
 // Keeps and logs a failure as the core's own calls do, and returns `status`.
 SG_SHARED sage_status sg_sim_raise(sage_sim *sim, sage_status status, const char *format, ...) SAGE_PRINTF(3);
-// True while a behavior or the extension is running, so that a change is the simulation's own.
+// True while a behavior or system is running, so that a change is the simulation's own.
 SG_SHARED bool sg_sim_is_inside(const sage_sim *sim);
 // True inside any callback, where stepping, draining, snapshots and attaching are refused.
 SG_SHARED bool sg_bus_is_busy(const sage_bus *bus);
@@ -32,6 +32,9 @@ static inline uint32_t sg_id_slot(sage_id id)
 
 // sage_entity_mutate, for a library behavior's own code.
 SG_SHARED void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior);
+
+// A bit for each behavior that is switched off, in attachment order. The entity must be alive.
+SG_SHARED uint64_t sg_entity_disabled(sage_entity entity);
 
 // Whether a behavior of the entity's class subscribes to this type.
 SG_SHARED bool sg_entity_hears(sage_entity entity, const sage_event_type *type);
@@ -52,6 +55,12 @@ SG_SHARED uint64_t sg_sim_next_serial(const sage_sim *sim);
 // Writes up to `capacity` of the recycled ids that spawns will get next, and returns how many there are.
 SG_SHARED size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity);
 
+// The systems that are not a library's, in order. NULL past the end.
+SG_SHARED const sage_system *sg_sim_game_system_at(const sage_sim *sim, size_t index);
+// Appends the bytes of one that has a `save` callback. Fails as its callbacks do.
+SG_SHARED sage_status sg_sim_write_system(sage_sim *sim, const sage_system *system, sage_writer *writer,
+                                          sage_error *error);
+
 // Puts a snapshot together piece by piece, running no hooks. Failures are kept by the simulation, and
 // after one the builder can only be destroyed.
 typedef struct sg_builder sg_builder;
@@ -64,6 +73,7 @@ typedef struct sg_entity_record {
     const char *const *added_tags;  // against the class's; ended by NULL
     const char *const *removed_tags;
     const sage_timer *timers; // ended by an all-zero item
+    uint64_t disabled;        // a bit for each behavior, in attachment order
 } sg_entity_record;
 
 // Fails with MEMORY.
@@ -75,6 +85,11 @@ SG_SHARED sage_status sg_builder_add(sg_builder *builder, const sg_entity_record
 SG_SHARED sage_status sg_builder_add_free_id(sg_builder *builder, sage_id id);
 // Adds the next waiting event, which only entities hear. Fails as sage_bus_emit does.
 SG_SHARED sage_status sg_builder_add_event(sg_builder *builder, const sage_event *event);
+// The described state that one of the simulation's systems will have, to fill. It starts at its defaults.
+SG_SHARED void *sg_builder_system_state(sg_builder *builder, const sage_system *system);
+// Gives one the bytes of sg_sim_write_system. Fails as its `read` does, or with CORRUPT.
+SG_SHARED sage_status sg_builder_read_system(sg_builder *builder, const sage_system *system,
+                                             sage_reader bytes);
 // Moves the result into `snapshot`. Fails with MISMATCH for a snapshot of another game.
 SG_SHARED sage_status sg_builder_finish(sg_builder *builder, sage_snapshot *snapshot);
 

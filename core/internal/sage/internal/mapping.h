@@ -52,6 +52,7 @@ typedef struct sg_format_1_subscription {
 typedef struct sg_format_1 {
     const sg_format_1_struct *structs;
     const sg_format_1_subscription *subscriptions;
+    const char *extension; // the name that a world gave its extension, whose bytes are passed over
 } sg_format_1;
 
 // ---- Stable hashes ----

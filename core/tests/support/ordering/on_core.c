@@ -3,6 +3,9 @@
 
 #include "testing.h"
 
+#include <sage/internal/hosting.h>
+#include <sage/internal/validate.h>
+
 typedef struct {
     script *run;
     uint32_t number;
@@ -17,6 +20,7 @@ typedef struct {
     sage_snapshot *slots[SCRIPT_SLOTS], *imported;
     sage_id *ids, *found; // the first by label
     listener listeners[SCRIPT_SUBSCRIBERS];
+    size_t changes;
 } core_world;
 
 static script *current; // a batch is not given the simulation's data
@@ -284,6 +288,14 @@ static sage_status core_tag(script *run, uint32_t label, uint32_t tag, bool on)
     return (on ? sage_entity_add_tag : sage_entity_remove_tag)(entity_of(run, label), script_tags[tag]);
 }
 
+static sage_status core_enable(script *run, uint32_t label, uint32_t position, bool on)
+{
+    const sage_class *entity_class = sage_entity_class(entity_of(run, label));
+    const sage_behavior *behavior =
+        entity_class ? entity_class->behaviors[position % script_chain_length(entity_class)] : B(0);
+    return sage_entity_set_enabled(entity_of(run, label), behavior, on);
+}
+
 static sage_status core_timer(script *run, uint32_t label, uint32_t timer, uint32_t ticks, uint32_t interval)
 {
     const sage_event_type *event = script_events[SCRIPT_BROADCAST_TYPES + timer];
@@ -362,7 +374,8 @@ static void core_inspect(script *run, uint32_t label)
     if (!sage_entity_is_alive(entity)) return;
     for (const sage_behavior *const *behavior = sage_entity_class(entity)->behaviors; *behavior; behavior++) {
         const script_state *state = sage_entity_get(entity, *behavior);
-        script_note(run, "state", state->label, state->behavior, state->value);
+        script_note(run, sage_entity_is_enabled(entity, *behavior) ? "state" : "disabled state", state->label,
+                    state->behavior, state->value);
     }
     uint32_t tags = 0;
     for (uint32_t i = 0; i < SCRIPT_TAGS; i++)
@@ -381,17 +394,16 @@ static void note_found(script *run, sage_entity entity)
 static void core_find(script *run, script_query query)
 {
     core_world *world = world_of(run);
-    if (query.kind == SCRIPT_BY_NAME) {
-        const sage_entity entity = sage_sim_find_id(world->sim, script_names[query.index]);
-        if (entity.id) note_found(run, entity);
-        return;
-    }
-    const sage_query real = {.tag = query.kind == SCRIPT_BY_TAG ? script_tags[query.index] : NULL,
+    const sage_query real = {.tag = query.tag ? script_tags[query.tag - 1] : NULL,
+                             .without_tag = query.without_tag ? script_tags[query.without_tag - 1] : NULL,
                              .class_name =
-                                 query.kind == SCRIPT_BY_CLASS ? script_classes[query.index].name : NULL,
-                             .behavior = query.kind == SCRIPT_BY_BEHAVIOR ? B(query.index) : NULL};
+                                 query.class_number ? script_classes[query.class_number - 1].name : NULL,
+                             .behavior = query.behavior ? B(query.behavior - 1) : NULL,
+                             .id = query.name ? script_names[query.name - 1] : NULL};
     const size_t count = sage_sim_find(world->sim, real, world->found, run->max_label);
     assert_int_equal(sage_sim_first(world->sim, real).id, count ? world->found[0] : 0);
+    assert_int_equal(sage_sim_find(world->sim, real, NULL, 0), count);
+    if (real.id && count) assert_int_equal(sage_sim_find_id(world->sim, real.id).id, world->found[0]);
     sage_cursor cursor;
     sage_cursor_start(&cursor, world->sim, real);
     for (size_t i = 0; i < count; i++) {
@@ -401,6 +413,16 @@ static void core_find(script *run, script_query query)
     assert_int_equal(sage_cursor_next(&cursor).id, 0);
 }
 
+static void core_validate(script *run)
+{
+    if (!sg_validation_is_due(&world_of(run)->changes, run->population)) return;
+    const char *flaw = sg_sim_validate(world_of(run)->sim);
+    if (flaw) fail_msg("%s", flaw);
+    // This stamps the store, so that a change which keeps the stamp shows next time. Inside a step it would
+    // also make batches catch up, and hide a place that fails to.
+    if (!sg_bus_is_busy(bus_of(run, false))) (void)sage_sim_hash(world_of(run)->sim);
+}
+
 const script_world script_on_core = {
     .open = core_open,
     .close = core_close,
@@ -408,6 +430,7 @@ const script_world script_on_core = {
     .spawn = core_spawn,
     .despawn = core_despawn,
     .tag = core_tag,
+    .enable = core_enable,
     .timer = core_timer,
     .write = core_write,
     .emit = core_emit,
@@ -417,4 +440,5 @@ const script_world script_on_core = {
     .fail_subscriber = core_fail_subscriber,
     .inspect = core_inspect,
     .find = core_find,
+    .validate = core_validate,
 };

@@ -8,7 +8,7 @@ typedef struct {
     const char *name;
     uint64_t registered; // a moment, as for subscribers
     bool leaving;        // a batch asked for its despawn
-    bool tags[SCRIPT_TAGS];
+    bool tags[SCRIPT_TAGS], disabled[SCRIPT_CHAIN];
     struct {
         uint32_t left, interval;
     } timers[SCRIPT_TIMER_TYPES];
@@ -80,7 +80,7 @@ static void discard(queue *from)
     sage_free(NULL, take(from).items);
 }
 
-// The queue behind a door. It also stands for the bus, to ask who is on the same one.
+// The queue behind a handle. It also stands for the bus, to ask who is on the same one.
 static queue *bus_of(model *m, bool shared)
 {
     return shared || m->attached ? &m->shared : &m->own;
@@ -144,8 +144,7 @@ static void model_despawn(script *run, uint32_t label)
     const sage_class *entity_class = self->entity_class;
     if (!entity_class) return;
     self->entity_class = NULL;
-    size_t count = 0;
-    while (entity_class->behaviors[count]) count++;
+    size_t count = script_chain_length(entity_class);
     while (count--)
         if (entity_class->behaviors[count]->on_despawn) script_on_despawn(run, &self->states[count]);
 }
@@ -155,6 +154,14 @@ static sage_status model_tag(script *run, uint32_t label, uint32_t tag, bool on)
     entity *self = &model_of(run)->entities[label];
     if (!self->entity_class) return SAGE_ERROR_NOT_FOUND;
     self->tags[tag] = on;
+    return SAGE_OK;
+}
+
+static sage_status model_enable(script *run, uint32_t label, uint32_t position, bool on)
+{
+    entity *self = &model_of(run)->entities[label];
+    if (!self->entity_class) return SAGE_ERROR_NOT_FOUND;
+    self->disabled[position % script_chain_length(self->entity_class)] = !on;
     return SAGE_OK;
 }
 
@@ -225,7 +232,7 @@ static void entity_hears(script *run, uint32_t label, const script_event *event)
     entity *self = &model_of(run)->entities[label];
     for (size_t i = 0; self->entity_class && self->entity_class->behaviors[i]; i++) {
         const sage_behavior *behavior = self->entity_class->behaviors[i];
-        if (!match_of(behavior->subscriptions, event->type)) continue;
+        if (self->disabled[i] || !match_of(behavior->subscriptions, event->type)) continue;
         if (behavior->on_event_batch)
             run_batch(run, self, i, event->type + event->payload.value);
         else if (script_on_event(run, &self->states[i], event->type, event->payload) == SAGE_CONSUMED)
@@ -331,6 +338,7 @@ static sage_status step(script *run)
         entity *self = &m->entities[label];
         for (size_t i = 0; self->entity_class && self->entity_class->behaviors[i]; i++) {
             const sage_behavior *behavior = self->entity_class->behaviors[i];
+            if (self->disabled[i]) continue;
             if (behavior->update_batch) run_batch(run, self, i, m->tick);
             if (behavior->update) script_on_update(run, &self->states[i]);
         }
@@ -449,7 +457,8 @@ static void model_inspect(script *run, uint32_t label)
     const entity *self = &model_of(run)->entities[label];
     if (!self->entity_class) return;
     for (size_t i = 0; self->entity_class->behaviors[i]; i++)
-        script_note(run, "state", label, self->states[i].behavior, self->states[i].value);
+        script_note(run, self->disabled[i] ? "disabled state" : "state", label, self->states[i].behavior,
+                    self->states[i].value);
     uint32_t tags = 0;
     for (uint32_t i = 0; i < SCRIPT_TAGS; i++) tags |= (uint32_t)self->tags[i] << i;
     script_note(run, "tags and timers", tags, self->timers[0].left, self->timers[1].left);
@@ -457,16 +466,11 @@ static void model_inspect(script *run, uint32_t label)
 
 static bool answers(const entity *self, script_query query)
 {
-    switch (query.kind) {
-    case SCRIPT_ALL: return true;
-    case SCRIPT_BY_TAG: return self->tags[query.index];
-    case SCRIPT_BY_CLASS: return self->entity_class == &script_classes[query.index];
-    case SCRIPT_BY_NAME: return self->name == script_names[query.index];
-    default:
-        for (size_t i = 0; self->entity_class->behaviors[i]; i++)
-            if (self->states[i].behavior == query.index) return true;
-        return false;
-    }
+    return (!query.tag || self->tags[query.tag - 1]) &&
+           (!query.without_tag || !self->tags[query.without_tag - 1]) &&
+           (!query.class_number || self->entity_class == &script_classes[query.class_number - 1]) &&
+           (!query.behavior || sage_class_has(self->entity_class, &script_behaviors[query.behavior - 1])) &&
+           (!query.name || self->name == script_names[query.name - 1]);
 }
 
 static void model_find(script *run, script_query query)
@@ -508,6 +512,7 @@ const script_world script_on_reference = {
     .spawn = model_spawn,
     .despawn = model_despawn,
     .tag = model_tag,
+    .enable = model_enable,
     .timer = model_timer,
     .write = model_write,
     .emit = model_emit,

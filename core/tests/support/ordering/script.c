@@ -93,12 +93,24 @@ static void teardown(script *run)
     if (count) run->world->teardown(run, count - 1 - roll(run, count < 12 ? count : 12));
 }
 
+static uint32_t maybe_one_of(script *run, uint32_t count, uint32_t one_in)
+{
+    return roll(run, one_in) ? 0 : 1 + roll(run, count);
+}
+
 static void find(script *run)
 {
-    static const uint32_t choices[] = {1, SCRIPT_TAGS, SCRIPT_CLASSES, SCRIPT_BEHAVIORS, SCRIPT_NAMES};
-    script_query query = {.kind = roll(run, SAGE_COUNT(choices))};
-    query.index = roll(run, choices[query.kind]);
+    script_query query = {.tag = maybe_one_of(run, SCRIPT_TAGS, 2)};
+    query.without_tag = maybe_one_of(run, SCRIPT_TAGS, 3);
+    query.class_number = maybe_one_of(run, SCRIPT_CLASSES, 4);
+    query.behavior = maybe_one_of(run, SCRIPT_BEHAVIORS, 4);
+    query.name = maybe_one_of(run, SCRIPT_NAMES, 6);
     run->world->find(run, query);
+}
+
+static void validate(script *run)
+{
+    if (run->world->validate) run->world->validate(run);
 }
 
 // Any change or question that behaviors, subscribers and the program itself can all make.
@@ -108,7 +120,7 @@ static void act(script *run, uint32_t self, uint32_t one_in)
     const uint32_t other = pick_label(run), subject = self && roll(run, 2) ? self : other;
     const uint32_t a = roll(run, 12), b = roll(run, 4);
     const bool costly = !roll(run, one_in);
-    switch (roll(run, 12)) {
+    switch (roll(run, 13)) {
     case 0: spawn(run, costly && a < 6); break;
     case 1: world->despawn(run, subject); break;
     case 2: script_note(run, "tag", subject, world->tag(run, subject, a % SCRIPT_TAGS, b < 2), 0); break;
@@ -120,8 +132,10 @@ static void act(script *run, uint32_t self, uint32_t one_in)
         if (costly) find(run);
         break;
     case 8: emit(run, self, costly ? TO_NAME : TO_ENTITY); break;
+    case 9: script_note(run, "enable", subject, world->enable(run, subject, a, b < 2), 0); break;
     default: emit(run, self, costly ? TO_ALL : TO_ENTITY); break;
     }
+    validate(run);
 }
 
 static void maybe_act(script *run, const script_state *state)
@@ -147,6 +161,7 @@ void script_on_despawn(script *run, script_state *state)
     if (choice == 1) emit(run, state->label, TO_ENTITY);
     if (choice == 2) run->world->despawn(run, state->partner);
     if (choice == 3) run->world->despawn(run, state->label);
+    validate(run);
 }
 
 void script_on_update(script *run, script_state *state)
@@ -221,7 +236,7 @@ static void command(script *run, script_command command)
 
 static void inspect_everything(script *run)
 {
-    run->world->find(run, (script_query){SCRIPT_ALL, 0});
+    run->world->find(run, (script_query){0});
     for (uint32_t i = 0; i < run->timeline.count; i++) run->world->inspect(run, run->timeline.labels[i]);
 }
 
@@ -248,6 +263,7 @@ void script_advance(script *run)
         command(run, choice == 199 ? SCRIPT_NEW_SIMULATION : commands[roll(run, SAGE_COUNT(commands))]);
         inspect_everything(run);
     }
+    validate(run);
 }
 
 void script_open(script *run, const script_world *world, uint64_t seed, uint32_t population,

@@ -53,9 +53,9 @@ typedef struct {
     bool shared;
 } script_subscriber;
 
+// Each is an index plus one, or zero to leave it out.
 typedef struct {
-    enum { SCRIPT_ALL, SCRIPT_BY_TAG, SCRIPT_BY_CLASS, SCRIPT_BY_BEHAVIOR, SCRIPT_BY_NAME } kind;
-    uint32_t index;
+    uint32_t tag, without_tag, class_number, behavior, name;
 } script_query;
 
 // All that a batch may do.
@@ -85,6 +85,8 @@ typedef struct {
     sage_status (*spawn)(script *run, script_spawn spawn);
     void (*despawn)(script *run, uint32_t label);
     sage_status (*tag)(script *run, uint32_t label, uint32_t tag, bool on);
+    // `position` counts round the class's behaviors.
+    sage_status (*enable)(script *run, uint32_t label, uint32_t position, bool on);
     // Zero ticks stops it.
     sage_status (*timer)(script *run, uint32_t label, uint32_t timer, uint32_t ticks, uint32_t interval);
     sage_status (*write)(script *run, uint32_t label, uint32_t value);
@@ -96,6 +98,7 @@ typedef struct {
     // These two answer through script_note.
     void (*inspect)(script *run, uint32_t label);
     void (*find)(script *run, script_query query);
+    void (*validate)(script *run); // or NULL
 } script_world;
 
 typedef struct {
@@ -129,6 +132,13 @@ extern const sage_behavior script_behaviors[SCRIPT_BEHAVIORS];
 extern const sage_class script_classes[SCRIPT_CLASSES];
 extern const char *const script_tags[SCRIPT_TAGS];
 extern const char *const script_names[SCRIPT_NAMES];
+
+static inline uint32_t script_chain_length(const sage_class *entity_class)
+{
+    uint32_t count = 1;
+    while (entity_class->behaviors[count]) count++;
+    return count;
+}
 
 // Bit n of `class_mask` lets class n be spawned.
 void script_open(script *run, const script_world *world, uint64_t seed, uint32_t population,

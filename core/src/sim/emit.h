@@ -1,25 +1,19 @@
-// The inner steps of updating and emitting, shared inline by the loops that run them.
-#ifndef SAGE_SIM_CALL_H
-#define SAGE_SIM_CALL_H
+#ifndef SAGE_SIM_EMIT_H
+#define SAGE_SIM_EMIT_H
 
 #include "sim/sim.h"
 
-SG_INLINE bool sg_is_profiled(const sage_bus *bus)
-{
-    return !bus->muted && (bus->observer.enter || bus->observer.leave);
-}
+// `caller` is the bus that the call was made on. sg_bus_enqueue skips the checks on who is calling, for
+// batches.
+sage_status sg_bus_emit(sage_bus *caller, const sage_event *event, bool targeted);
+sage_status sg_bus_enqueue(sage_bus *caller, const sage_event *event, bool targeted);
 
-SG_INLINE void sg_observe(const sage_bus *bus, void (*callback)(void *, const sage_behavior *),
-                          const sg_column *column)
-{
-    if (callback && !bus->muted) callback(bus->observer.user, column->behavior);
-}
-
-// The usual emit from an entity: no names, nothing to check, and room to spare. False if the general path
-// must take it.
+// The usual emit from an entity: no names, nothing to check, no batch to run first, and room to spare. False
+// if the general path must take it.
 SG_INLINE bool sg_emit_quickly(sage_sim *sim, sage_id sender, sage_id target, bool targeted,
                                const sage_event_type *type, const void *payload)
 {
+    if (SG_UNLIKELY(sg_batches_lag(sim))) return false;
     sage_bus *bus = sim->bus;
     sg_queue *queue = &bus->waiting;
     const sg_event_info *info = sim->last_emitted;

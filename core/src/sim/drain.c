@@ -1,13 +1,16 @@
 // Draining: passes, targeted events, and the order in which a broadcast is heard.
-#include "recording/journal.h"
-#include "sim/call.h"
-
-#include <sage/behaviors.h>
+#include "sim/sim.h"
 
 // Recording, replaying and observing need to see each delivery, so they take the plain paths.
 static bool is_traced(const sage_bus *bus)
 {
-    return !bus->muted && (bus->recorder || bus->replay || bus->observer.on_event || sg_is_profiled(bus));
+    return !bus->muted && (bus->journal || (bus->driver && bus->driver->moment) || bus->observer.on_event ||
+                           sg_is_profiled(bus));
+}
+
+static bool is_intercepted(const sage_bus *bus)
+{
+    return bus->driver && bus->driver->intercept;
 }
 
 SG_INLINE void invoke(sage_bus *bus, const sg_listener *listener, const sage_event *event)
@@ -32,7 +35,7 @@ SG_INLINE void step_back_in(sage_bus *bus)
     bus->receiving.home = NULL;
 }
 
-static void call_subscriber(sage_bus *bus, sg_receiver receiver, const sage_event *event)
+static void call_subscriber(sage_bus *bus, sg_subscriber_ref receiver, const sage_event *event)
 {
     const sg_subscriber *subscriber = sg_subscriber_of(receiver.home, receiver.token);
     if (!subscriber) return;
@@ -74,52 +77,53 @@ SG_INLINE void call_list(sage_bus *bus, const sage_bus *home, const sg_listeners
 }
 
 static SG_NOINLINE void call_oldest_first(sage_bus *bus, audience shared, audience own, uint64_t end_sequence,
-                                          const sage_event *event, sage_sim *sweeping)
+                                          const sage_event *event, sage_sim *to_entities)
 {
     for (;;) {
         const uint64_t next_shared = peek(&shared);
         const uint64_t next_own = peek(&own);
         if (next_shared >= end_sequence && next_own >= end_sequence) return;
         audience *from = next_shared < next_own ? &shared : &own;
-        const sg_receiver next = {from->home, from->list->members.items[from->next++].token};
-        if (sweeping) sg_sweep_to(sweeping, sg_subscriber_of(next.home, next.token)->mark);
+        const sg_subscriber_ref next = {from->home, from->list->members.items[from->next++].token};
+        if (to_entities) sg_broadcast_until(to_entities, sg_subscriber_of(next.home, next.token)->entity_key);
         call_subscriber(bus, next, event);
     }
 }
 
 SG_INLINE void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
-                                 sage_sim *sweeping)
+                                 sage_sim *to_entities)
 {
-    const sage_bus *guest = sg_bus_guest(bus);
+    const sage_bus *attached = bus->attached;
     const audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
-    const audience own = {guest, sg_listeners_of(guest, bus->delivering, phase), 0};
+    const audience own = {attached, sg_listeners_of(attached, bus->delivering, phase), 0};
     if (!shared.list && !own.list) return;
-    if (SG_UNLIKELY(sweeping || (shared.list && own.list) || bus->next_sequence != end_sequence))
-        call_oldest_first(bus, shared, own, end_sequence, event, sweeping);
+    if (SG_UNLIKELY(to_entities || (shared.list && own.list) || bus->next_sequence != end_sequence))
+        call_oldest_first(bus, shared, own, end_sequence, event, to_entities);
     else
-        call_list(bus, shared.list ? bus : guest, shared.list ? shared.list : own.list, event);
+        call_list(bus, shared.list ? bus : attached, shared.list ? shared.list : own.list, event);
 }
 
 static void broadcast(sage_bus *bus, sage_sim *sim, const sage_event *event, bool outside_hears)
 {
     const sg_event_info *info = bus->delivering;
     const uint64_t end_sequence = bus->next_sequence;
-    const uint64_t end_key = sim ? sg_first_key(sim->next_serial) : 0;
+    const uint64_t end_key = sim ? sg_first_key(sim->store.next_serial) : 0;
     const bool one_by_one = is_traced(bus) || info->action != SG_NONE;
-    if (sim) sg_journal_moment(bus);
+    if (sim) sg_bus_moment(bus, false);
     for (int phase = 0; phase < SG_PHASES; phase++) {
         const sg_plan *plan = &info->plans[phase];
-        const bool sweeping = sim && plan->all && sg_sweep_begin(sim, plan, event, end_key, one_by_one);
-        if (outside_hears) broadcast_outside(bus, event, phase, end_sequence, sweeping ? sim : NULL);
-        if (sweeping) sg_sweep_finish(sim);
+        const bool to_entities =
+            sim && plan->all && sg_broadcast_begin(sim, plan, event, end_key, one_by_one);
+        if (outside_hears) broadcast_outside(bus, event, phase, end_sequence, to_entities ? sim : NULL);
+        if (to_entities) sg_broadcast_finish(sim);
     }
 }
 
 static void deliver_targeted(sage_bus *bus, sage_sim *sim, sage_event *event, bool outside_hears)
 {
-    if (sim) sg_journal_moment(bus);
+    if (sim) sg_bus_moment(bus, false);
     if (event->target_name) {
-        const sg_receiver receiver = sg_subscriber_named(bus, event->target_name);
+        const sg_subscriber_ref receiver = sg_subscriber_named(bus, event->target_name);
         if (receiver.home) {
             if (outside_hears) call_subscriber(bus, receiver, event);
             return;
@@ -130,21 +134,7 @@ static void deliver_targeted(sage_bus *bus, sage_sim *sim, sage_event *event, bo
     if (!bus->sim || !sg_store_find(&bus->sim->store, event->target, &row))
         bus->stats.dropped++;
     else if (sim)
-        sg_hear_carefully(sim, &row, event);
-}
-
-// False if the record is not the tap's to take.
-static SG_NOINLINE bool divert(sage_bus *bus, const sg_record *record)
-{
-    if (record->flags & SG_LIVE) return false;
-    // The session's own doings are not news: a rollback, and the inputs that it feeds in.
-    const sg_event_info *info = bus->delivering;
-    if (info->declared == &sage_sim_restored || (info->action != SG_NONE && !record->sender)) return true;
-    if (SG_RESERVE_MORE(&bus->allocator, bus->tap->bytes, record->size))
-        sg_queue_add_record(bus->tap, record, (record->flags & ~(unsigned)SG_FOR_ENTITIES) | SG_LIVE);
-    else
-        sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory for a session's events");
-    return true;
+        sg_deliver_to_entity(sim, &row, event);
 }
 
 static void deliver_record(sage_bus *bus, const sg_record *record)
@@ -154,14 +144,15 @@ static void deliver_record(sage_bus *bus, const sg_record *record)
     if (bus->observer.on_event && !bus->muted) bus->observer.on_event(bus->observer.user, &event);
     sage_sim *sim = record->flags & SG_FOR_ENTITIES ? bus->sim : NULL;
     const bool outside_hears =
-        record->flags & SG_FOR_OUTSIDE && !bus->muted && !(SG_UNLIKELY(bus->tap) && divert(bus, record));
+        record->flags & SG_FOR_OUTSIDE && !bus->muted &&
+        !(SG_UNLIKELY(is_intercepted(bus)) && bus->driver->intercept(bus->driver, record));
     if (record->flags & (SG_TO_ID | SG_TO_NAME))
         deliver_targeted(bus, sim, &event, outside_hears);
     else
         broadcast(bus, sim, &event, outside_hears);
     if (!sim) return;
     sg_apply_despawn_requests(sim);
-    sg_journal_moment(bus);
+    sg_bus_moment(bus, false);
 }
 
 enum { BLOCK = 64 };
@@ -203,12 +194,22 @@ static SG_NOINLINE size_t prepare_block(const sg_store *store, const sg_record *
             if (!column) break;
             chunks = store->rows[known].chunks.items;
         }
-        const sg_chunk *chunk = &chunks[slot.place >> SG_ROW_BITS];
-        const sg_row row = {NULL, chunk->data, chunk->capacity, slot.place & (SG_MAX_ROWS - 1), 0};
+        const sg_chunk *chunk = &chunks[slot.location >> SG_ROW_BITS];
+        const sg_row row = {NULL, chunk->data, chunk->capacity, slot.location & (SG_MAX_ROWS - 1), 0};
         *next = (delivery){column, sg_row_state(&row, column)};
         SG_PREFETCH(next++->state);
     }
     return (size_t)(next - block);
+}
+
+// An earlier handler may have despawned the target, or disabled its behavior.
+static SG_NOINLINE bool still_hears(sage_sim *sim, sage_id target, const sg_column *column)
+{
+    sg_row row;
+    if (sg_store_find(&sim->store, target, &row) && sg_row_alive(&row))
+        return !sg_column_is_disabled(&sim->store, &row, column);
+    sim->bus->stats.dropped++;
+    return false;
 }
 
 // Returns the bytes it delivered, which are none if the next event is not a plain one.
@@ -230,11 +231,9 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
         sg_prefetch_stream(later);
         if (sg_slot_of(later->target) < sim->store.slots.count)
             SG_PREFETCH(&sim->store.slots.items[sg_slot_of(later->target)]);
-        if (SG_UNLIKELY(sim->store.dead != dead) &&
-            !sage_entity_is_alive(sage_sim_entity(sim, record->target))) {
-            bus->stats.dropped++;
+        if (SG_UNLIKELY((sim->store.dead ^ dead) | sim->store.disabled) &&
+            !still_hears(sim, record->target, block[i].column))
             continue;
-        }
         event.payload = record + 1;
         event.sender = record->sender;
         event.target = record->target;
@@ -245,7 +244,7 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
 }
 
 // Delivers a run of broadcasts that no entity hears, and returns its bytes.
-static SG_NOINLINE size_t deliver_news(sage_bus *bus, size_t start)
+static SG_NOINLINE size_t deliver_to_outside(sage_bus *bus, size_t start)
 {
     size_t offset = start;
     while (offset < bus->pass.bytes.count) {
@@ -271,8 +270,8 @@ static void deliver_pass(sage_bus *bus)
         if (!traced) {
             if (sg_record_at(&bus->pass, offset)->flags & SG_TO_ID)
                 delivered = bus->sim ? deliver_block(bus, bus->sim, offset) : 0;
-            else if (!bus->muted && !bus->tap)
-                delivered = deliver_news(bus, offset);
+            else if (!bus->muted && !is_intercepted(bus))
+                delivered = deliver_to_outside(bus, offset);
         }
         offset += delivered;
         if (!delivered) deliver_record(bus, sg_queue_next(&bus->pass, &offset));
@@ -289,14 +288,14 @@ static void swap_queues(sage_bus *bus)
     bus->pass = waiting;
 }
 
-static void give_up(sage_bus *bus)
+static void drop_at_pass_limit(sage_bus *bus)
 {
     sage_error cause;
     bus->delivering = &bus->schema->events.items[sg_record_at(&bus->waiting, 0)->type];
     sage_error_set(&cause, SAGE_ERROR_LIMIT,
                    "%zu events were thrown away at the pass limit of %u: handlers keep emitting",
                    bus->waiting.count, bus->pass_limit);
-    sg_bus_report(bus, &cause, 0, NULL);
+    sg_bus_report(bus, cause, 0, NULL);
     bus->delivering = NULL;
     sg_queue_clear(&bus->waiting);
 }
@@ -305,13 +304,13 @@ void sg_bus_deliver(sage_bus *bus)
 {
     sage_sim *sim = bus->sim;
     if (sim) sim->inside++;
-    sg_journal_begin_moments(bus);
+    sg_bus_moment(bus, true);
     uint32_t passes = 0;
     for (; bus->waiting.count && passes < bus->pass_limit; passes++) {
         swap_queues(bus);
         deliver_pass(bus);
     }
-    if (bus->waiting.count) give_up(bus);
+    if (bus->waiting.count) drop_at_pass_limit(bus);
     // Each buffer keeps its role from drain to drain, so neither grows once it has seen its largest wave.
     if (passes % 2) swap_queues(bus);
     if (sim) sim->inside--;
@@ -320,10 +319,29 @@ void sg_bus_deliver(sage_bus *bus)
 void sg_bus_run_drain(sage_bus *bus)
 {
     bus->running = true;
-    if (bus->recorder) sg_journal_begin(bus->recorder, SG_ENTRY_DRAIN);
+    sg_journal *journal = sg_journal_of(bus);
+    if (journal) journal->begin_run(journal, false);
     sg_bus_deliver(bus);
     bus->running = false;
-    if (bus->recorder) sg_journal_end_drain(bus->recorder);
+    if (journal) journal->end_run(journal, false);
+}
+
+bool sg_bus_is_busy(const sage_bus *bus)
+{
+    return bus->active->running || (bus->sim && bus->sim->inside);
+}
+
+sage_status sg_bus_require_idle(sage_bus *caller, const char *what)
+{
+    if (!sg_bus_is_busy(caller)) return SAGE_OK;
+    return sg_bus_raise(caller, SAGE_ERROR_REFUSED, "%s is refused inside a callback", what);
+}
+
+sage_status sage_bus_observe(sage_bus *bus, const sage_observer *observer)
+{
+    const sage_status status = sg_bus_require_idle(bus, "changing the observer");
+    if (!status) bus->active->observer = observer ? *observer : (sage_observer){0};
+    return status;
 }
 
 sage_status sage_bus_drain(sage_bus *bus)

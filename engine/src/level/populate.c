@@ -1,5 +1,5 @@
 // Spawns a scene's placements.
-#include "world/world.h"
+#include "level/populate.h"
 
 #include <sage/sage.h>
 
@@ -106,7 +106,7 @@ static sage_status place_all(sg_world *world, sg_arrival arrival, uint64_t first
     return SAGE_OK;
 }
 
-sage_status sg_world_populate(sg_world *world, sg_arrival arrival, bool keep_start, sage_error *error)
+static sage_status populate(sg_world *world, sg_arrival arrival, bool keep_start, sage_error *error)
 {
     const sage_spawn_point *point = sage_scene_find_spawn_point(world->scene, arrival.spawn_point);
     if (arrival.spawn_point && !point) {
@@ -124,4 +124,26 @@ sage_status sg_world_populate(sg_world *world, sg_arrival arrival, bool keep_sta
         if (sg_start_capture(world, first_serial)) return SAGE_OK;
     }
     return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a world");
+}
+
+sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, bool keep_start, sage_error *error)
+{
+    if (!desc->scene) {
+        sage_error_set(error, SAGE_ERROR_INVALID, "a world needs a scene");
+        return NULL;
+    }
+    sage_sim_desc options = desc->sim;
+    const sage_schema *schema = options.schema ? options.schema : sage_bus_schema(options.bus);
+    if (sage_schema_find_event(schema, sage_game_started.name) != &sage_game_started) {
+        sage_error_set(error, SAGE_ERROR_INVALID, "a world's schema comes from sage_world_schema_create");
+        return NULL;
+    }
+    sg_scene_seal(desc->scene);
+    sg_mesh_source_seal(desc->meshes);
+    options.level_hash = sage_scene_hash(desc->scene);
+    options.host = desc;
+    sage_sim *sim = sage_sim_create(&options, error);
+    if (!sim || !populate(sg_world_of(sim), arrival, keep_start, error)) return sim;
+    sage_sim_destroy(sim);
+    return NULL;
 }

@@ -1,5 +1,5 @@
 // Finds which placement of a level is which of its earlier version.
-#include "saves/identity.h"
+#include "world/identity.h"
 
 #include <sage/bytes.h>
 

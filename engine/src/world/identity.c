@@ -1,4 +1,4 @@
-#include "saves/identity.h"
+#include "world/identity.h"
 
 #include "util/text.h"
 
@@ -60,7 +60,7 @@ static uint64_t hash_record(const sg_entity_record *record)
         sum += hash_state(state->behavior, state->value);
     for (const sage_timer *timer = record->timers; timer && timer->event; timer++)
         sum += sage_hash_u64(sage_hash_string(timer->ticks, timer->event->name), timer->interval);
-    return sum;
+    return record->disabled ? sum + sage_hash_u64(2, record->disabled) : sum;
 }
 
 uint64_t sg_start_hash(const sg_start *start)

@@ -1,4 +1,4 @@
-#include "session/listeners.h"
+#include "session/event_filter.h"
 
 // A correction often moves an event by a tick or two. It is still the same event.
 enum { TICK_SLACK = 3 };
@@ -29,59 +29,59 @@ static uint64_t identity_of(const sage_schema *schema, const sg_record *record)
     return event.type->payload ? hash_names(hash, event.type->payload, event.payload) : hash;
 }
 
-bool sg_hearsay_doubt(sg_hearsay *hearsay, const sage_allocator *allocator, uint64_t tick)
+bool sg_event_filter_undo(sg_event_filter *filter, const sage_allocator *allocator, uint64_t tick)
 {
-    sg_pairs *doubted = &hearsay->doubted;
+    sg_pairs *undone = &filter->undone;
     size_t kept = 0;
-    for (size_t i = 0; i < doubted->count; i++) {
-        const sg_pair pair = doubted->items[i];
-        if (pair.value && pair.value + TICK_SLACK > tick) doubted->items[kept++] = pair;
+    for (size_t i = 0; i < undone->count; i++) {
+        const sg_pair pair = undone->items[i];
+        if (pair.value && pair.value + TICK_SLACK > tick) undone->items[kept++] = pair;
     }
-    doubted->count = kept;
-    if (!SG_RESERVE_MORE(allocator, *doubted, hearsay->heard.count)) return false;
-    for (size_t i = 0; i < hearsay->heard.count; i++)
-        if (hearsay->heard.items[i].value > tick) SG_PUSH(*doubted) = hearsay->heard.items[i];
-    hearsay->heard.count = 0;
-    return sg_pairs_sort(allocator, doubted);
+    undone->count = kept;
+    if (!SG_RESERVE_MORE(allocator, *undone, filter->heard.count)) return false;
+    for (size_t i = 0; i < filter->heard.count; i++)
+        if (filter->heard.items[i].value > tick) SG_PUSH(*undone) = filter->heard.items[i];
+    filter->heard.count = 0;
+    return sg_pairs_sort(allocator, undone);
 }
 
 // Equal keys are claimed from the front, so the first unclaimed one can be found by halving too.
-static bool claim(sg_pairs *doubted, uint64_t identity, uint64_t tick)
+static bool claim(sg_pairs *undone, uint64_t identity, uint64_t tick)
 {
     const uint64_t key = sage_hash_u64(identity, tick);
     size_t low = 0;
-    for (size_t high = doubted->count; low < high;) {
+    for (size_t high = undone->count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        const sg_pair pair = doubted->items[middle];
+        const sg_pair pair = undone->items[middle];
         if (pair.key < key || (pair.key == key && !pair.value))
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == doubted->count || doubted->items[low].key != key) return false;
-    doubted->items[low].value = 0;
+    if (low == undone->count || undone->items[low].key != key) return false;
+    undone->items[low].value = 0;
     return true;
 }
 
-static bool claim_nearest(sg_pairs *doubted, uint64_t identity, uint64_t tick)
+static bool claim_nearest(sg_pairs *undone, uint64_t identity, uint64_t tick)
 {
-    if (claim(doubted, identity, tick)) return true;
+    if (claim(undone, identity, tick)) return true;
     for (uint64_t gap = 1; gap <= TICK_SLACK; gap++)
-        if (claim(doubted, identity, tick - gap) || claim(doubted, identity, tick + gap)) return true;
+        if (claim(undone, identity, tick - gap) || claim(undone, identity, tick + gap)) return true;
     return false;
 }
 
-bool sg_hearsay_sift(sg_hearsay *hearsay, const sage_bus *bus, const sg_queue *events, uint64_t tick)
+bool sg_event_filter_add(sg_event_filter *filter, const sage_bus *bus, const sg_queue *events, uint64_t tick)
 {
-    if (!SG_RESERVE_MORE(&bus->allocator, hearsay->heard, events->count) ||
-        !SG_RESERVE_MORE(&bus->allocator, hearsay->news.bytes, events->bytes.count))
+    if (!SG_RESERVE_MORE(&bus->allocator, filter->heard, events->count) ||
+        !SG_RESERVE_MORE(&bus->allocator, filter->pending.bytes, events->bytes.count))
         return false;
     size_t offset = 0;
     for (const sg_record *record; (record = sg_queue_next(events, &offset));) {
         const uint64_t identity = identity_of(bus->schema, record);
-        if (!claim_nearest(&hearsay->doubted, identity, tick))
-            sg_queue_add_record(&hearsay->news, record, record->flags);
-        SG_PUSH(hearsay->heard) = (sg_pair){sage_hash_u64(identity, tick), tick};
+        if (!claim_nearest(&filter->undone, identity, tick))
+            sg_queue_add_record(&filter->pending, record, record->flags);
+        SG_PUSH(filter->heard) = (sg_pair){sage_hash_u64(identity, tick), tick};
     }
     return true;
 }
@@ -93,24 +93,24 @@ bool sg_events_pass_on(sage_bus *bus, const sg_queue *events)
     return true;
 }
 
-void sg_hearsay_settle(sg_hearsay *hearsay, uint64_t confirmed_tick)
+void sg_event_filter_confirm(sg_event_filter *filter, uint64_t confirmed_tick)
 {
-    sg_pairs *heard = &hearsay->heard;
+    sg_pairs *heard = &filter->heard;
     if (!heard->count || heard->items[heard->count / 2].value > confirmed_tick) return;
-    const size_t settled = heard->count / 2 + 1;
-    heard->count -= settled;
-    memmove(heard->items, heard->items + settled, heard->count * sizeof *heard->items);
+    const size_t confirmed = heard->count / 2 + 1;
+    heard->count -= confirmed;
+    memmove(heard->items, heard->items + confirmed, heard->count * sizeof *heard->items);
 }
 
-void sg_hearsay_clear(sg_hearsay *hearsay)
+void sg_event_filter_clear(sg_event_filter *filter)
 {
-    hearsay->heard.count = hearsay->doubted.count = 0;
-    sg_queue_clear(&hearsay->news);
+    filter->heard.count = filter->undone.count = 0;
+    sg_queue_clear(&filter->pending);
 }
 
-void sg_hearsay_free(sg_hearsay *hearsay, const sage_allocator *allocator)
+void sg_event_filter_free(sg_event_filter *filter, const sage_allocator *allocator)
 {
-    sage_free(allocator, hearsay->heard.items);
-    sage_free(allocator, hearsay->doubted.items);
-    sage_free(allocator, hearsay->news.bytes.items);
+    sage_free(allocator, filter->heard.items);
+    sage_free(allocator, filter->undone.items);
+    sage_free(allocator, filter->pending.bytes.items);
 }

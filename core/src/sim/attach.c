@@ -1,8 +1,5 @@
 // Joining a simulation to a shared bus, and taking it back.
-#include "recording/journal.h"
 #include "sim/sim.h"
-
-#include <sage/extension.h>
 
 bool sage_sim_is_attached(const sage_sim *sim)
 {
@@ -31,7 +28,7 @@ static sage_status prepare_to_attach(sage_sim *sim, sage_bus *shared)
     if (shared->sim)
         return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "cannot attach while \"%s\" is attached",
                             shared->sim->name);
-    if (sim->own.recorder || sim->own.replay || sim->own.sealed)
+    if (sim->own.journal || sim->own.driver)
         return sg_sim_raise(sim, SAGE_ERROR_REFUSED,
                             "cannot attach while its own bus is recorded, replayed or in a session");
     if (shared->waiting.count + waiting->count > shared->max_events)
@@ -52,7 +49,7 @@ static void order_after(sage_bus *own, sage_bus *shared)
     for (size_t i = 0; i < own->subscribers.count; i++)
         own->subscribers.items[i].sequence += shared->next_sequence - oldest;
     shared->next_sequence += own->next_sequence - oldest;
-    for (size_t i = 0; i < shared->subscribers.count; i++) shared->subscribers.items[i].mark = 0;
+    for (size_t i = 0; i < shared->subscribers.count; i++) shared->subscribers.items[i].entity_key = 0;
 }
 
 sage_status sage_sim_attach(sage_sim *sim)
@@ -66,7 +63,9 @@ sage_status sage_sim_attach(sage_sim *sim)
     sg_queue_clear(&sim->own.waiting);
     sim->bus = sim->own.active = shared;
     shared->sim = sim;
-    if (shared->recorder) sg_journal_simulation(shared->recorder);
+    shared->attached = &sim->own;
+    shared->entities = sim->own.entities;
+    if (shared->journal) shared->journal->attach(shared->journal);
     return SAGE_OK;
 }
 
@@ -92,6 +91,8 @@ static void leave(sage_sim *sim, sg_queue *own)
     sim->own.next_sequence = shared->next_sequence;
     sim->bus = sim->own.active = &sim->own;
     shared->sim = NULL;
+    shared->attached = NULL;
+    shared->entities = (sg_bus_entities){0};
 }
 
 sage_status sage_sim_detach(sage_sim *sim)

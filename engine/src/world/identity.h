@@ -1,6 +1,6 @@
 // What a save knows each entity of a level's start by, and how those of two versions of a level are paired.
-#ifndef SG_SAVE_IDENTITY_H
-#define SG_SAVE_IDENTITY_H
+#ifndef SG_WORLD_IDENTITY_H
+#define SG_WORLD_IDENTITY_H
 
 #include "world/world.h"
 

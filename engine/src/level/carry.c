@@ -1,4 +1,5 @@
 // Carries persistent entities from one world into the next.
+#include "level/populate.h"
 #include "util/text.h"
 #include "world/carried.h"
 

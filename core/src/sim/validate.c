@@ -1,0 +1,84 @@
+// Checks that a simulation's caches agree with its store.
+#include "sim/sim.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// The list has, in order, a call for each update of each live entity below its end.
+static const char *validate_update_list(sage_sim *sim)
+{
+    const sg_update_list *list = &sim->updates;
+    SG_EXPECT(list->calls.count == list->owners.count);
+    const bool states_moved = list->moves != sim->store.ordinary_moves;
+    sg_merge merge = {&sim->store, sim->heap, 0};
+    sg_merge_add_group(&merge, sim->store.schema->update.ordinary, 0);
+    size_t at = 0;
+    for (sg_row row; sg_merge_next(&merge, &row) && *sg_row_key(&row) < list->end;) {
+        for (; at < list->calls.count && list->owners.items[at].key != *sg_row_key(&row); at++)
+            SG_EXPECT(sg_update_is_muted(&list->calls.items[at]));
+        SG_EXPECT(list->first_calls.items[sg_slot_of(row.id)] == at);
+        for (uint64_t mask = row.type->updates; mask; mask &= mask - 1, at++) {
+            const sg_column *column = &row.type->columns[sg_lowest_bit(mask)];
+            SG_EXPECT(at < list->calls.count && list->owners.items[at].column == column);
+            const sg_update_call *call = &list->calls.items[at];
+            SG_EXPECT(call->id == row.id && (states_moved || call->state == sg_row_state(&row, column)));
+            SG_EXPECT(sg_update_is_muted(call) == sg_column_is_disabled(&sim->store, &row, column));
+        }
+    }
+    for (; at < list->calls.count; at++) SG_EXPECT(sg_update_is_muted(&list->calls.items[at]));
+    return NULL;
+}
+
+static const char *validate_tag_index(sage_sim *sim)
+{
+    const sg_tag_index *index = &sim->tag_index;
+    uint32_t node = sg_tree_seek(&index->tree, 0, 0);
+    for (uint32_t tag = 1; tag < index->ends.count; tag++) {
+        if (!index->ends.items[tag]) continue;
+        const sg_name *name = sg_name_at(&sim->store.schema->names, tag);
+        sg_merge merge = {&sim->store, sim->heap, 0};
+        sg_merge_add_group(&merge, name->value, 0);
+        for (sg_row row; sg_merge_next(&merge, &row) && *sg_row_key(&row) < index->ends.items[tag];) {
+            if (!sg_store_has_tag(&sim->store, &row, name->text)) continue;
+            SG_EXPECT(node && sg_node_at(&index->tree, node)->item.key == *sg_row_key(&row));
+            node = sg_node_at(&index->tree, node)->successor;
+        }
+    }
+    SG_EXPECT(!node);
+    return NULL;
+}
+
+static const char *validate_order(sage_sim *sim, uint32_t group)
+{
+    const sg_group_order *order = &sim->orders[group];
+    // A running broadcast is closing up its keys.
+    if (!order->end || (sim->bus->delivering && sim->broadcast.order == order)) return NULL;
+    sg_merge merge = {&sim->store, sim->heap, 0};
+    sg_merge_add_group(&merge, group, 0);
+    size_t at = 0;
+    for (uint64_t key; sg_merge_take(&merge, order->end, &key, 1);) {
+        while (at < order->keys.count && order->keys.items[at] < key) at++;
+        SG_EXPECT(at < order->keys.count && order->keys.items[at] == key);
+    }
+    return NULL;
+}
+
+const char *sg_sim_validate(sage_sim *sim)
+{
+    const sg_store *store = &sim->store;
+    SG_EXPECT_VALID(sg_store_validate(store));
+    // A change to the structure that kept its stamp would be missed by the hash and by snapshots.
+    SG_EXPECT(!store->stamp || store->stamp != sim->hashed_stamp ||
+              sg_store_hash_structure(store, sim->heap) == sim->structure_hash);
+    for (uint32_t group = 0; group < store->schema->groups.count; group++)
+        SG_EXPECT_VALID(validate_order(sim, group));
+    SG_EXPECT_VALID(validate_update_list(sim));
+    return validate_tag_index(sim);
+}
+
+void sg_abort_on_flaw(const char *flaw)
+{
+    if (!flaw) return;
+    (void)fprintf(stderr, "sage: an invariant does not hold: %s\n", flaw);
+    abort();
+}

@@ -1,0 +1,46 @@
+// Whole columns, the id allocator and the waiting events, for code that hosts a simulation.
+#include "sim/sim.h"
+
+static void visit_chunk(const sg_store *store, const sg_chunk *chunk, const sg_class *type,
+                        const sg_column *column, sg_run_visitor *visit, void *user)
+{
+    const uint64_t *keys = sg_chunk_keys(chunk);
+    sage_id ids[SG_MAX_ROWS];
+    for (sg_row first = {type, chunk->data, chunk->capacity, 0, 0}; first.index < chunk->count;
+         first.index++) {
+        uint32_t count = 0;
+        for (uint32_t row = first.index; row < chunk->count && sg_slot_of(keys[row]); row++)
+            ids[count++] = sg_id_in_slot(store, sg_slot_of(keys[row]));
+        if (count) visit(user, ids, sg_row_state(&first, column), count);
+        first.index += count;
+    }
+}
+
+void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run_visitor *visit, void *user)
+{
+    const sg_store *store = sg_sim_store(sim);
+    for (size_t c = 0; c < store->schema->classes.count; c++) {
+        const sg_column *column = store->rows[c].live ? sg_class_column(&store->classes[c], behavior) : NULL;
+        for (uint32_t i = 0; column && i < store->rows[c].used; i++)
+            visit_chunk(store, sg_chunk_in_order(&store->rows[c], i), &store->classes[c], column, visit,
+                        user);
+    }
+}
+
+size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capacity)
+{
+    size_t count = 0;
+    for (uint32_t slot = sim->store.first_free; slot; slot = sim->store.slots.items[slot].location, count++)
+        if (count < capacity) ids[count] = sg_id_in_slot(&sim->store, slot);
+    return count;
+}
+
+void sg_sim_visit_waiting(const sage_sim *sim, void (*visit)(void *user, const sage_event *event), void *user)
+{
+    size_t offset = 0;
+    for (const sg_record *record; (record = sg_queue_next(&sim->bus->waiting, &offset));) {
+        const sage_event event = sg_record_event(sim->bus->schema, record);
+        const bool to_nobody = record->flags & SG_TO_ID && !event.target;
+        if (record->flags & SG_FOR_ENTITIES && !to_nobody) visit(user, &event);
+    }
+}

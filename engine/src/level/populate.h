@@ -1,0 +1,25 @@
+// Making a world, and filling it with a scene's entities.
+#ifndef SG_LEVEL_POPULATE_H
+#define SG_LEVEL_POPULATE_H
+
+#include "world/world.h"
+
+// How a world starts. In a change of level: where persistent entities come from, and where they appear.
+typedef struct sg_arrival {
+    sage_sim *from;             // or NULL
+    const char *spawn_point;    // or NULL
+    const uint64_t *generators; // or NULL: for each placement, the state that its hooks draw from
+} sg_arrival;
+
+// sage_world_create for a description that has a schema or a bus, with the arrivals ahead of the scene's
+// entities. Saves need `keep_start`.
+sage_sim *sg_world_create(const sage_world_desc *desc, sg_arrival arrival, bool keep_start,
+                          sage_error *error);
+// The two parts of filling it. The first spawns a placement, unless its parent is gone.
+sage_status sg_world_place(sg_world *world, size_t index, sage_error *error);
+sage_status sg_world_link(sg_world *world, const sage_scene_link *link, sage_error *error);
+// Copies persistent entities into an empty world, with their ids and without running hooks. One that is back
+// in the level that placed it goes into `placed`.
+sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error);
+
+#endif

@@ -1,0 +1,1 @@
+sage_add_program(pasture ON sage::engine)
