@@ -85,9 +85,9 @@ static bool allocate_tables(sg_physics *physics)
     physics->empty.allocator = *allocator;
     return physics->ledger.slots.items && physics->shapes && physics->motions && physics->was_awake &&
            sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
-           sg_index_map_init(&physics->slot_map, allocator, slots) &&
+           sg_table_reserve(&physics->slot_map, allocator, slots) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
-           sg_index_map_init(&physics->shape_map, allocator, shapes) &&
+           sg_table_reserve(&physics->shape_map, allocator, shapes) &&
            SG_PHYSICS_RESERVE(physics, hits, FIRST_HITS) && SG_PHYSICS_RESERVE(physics, answers, FIRST_HITS);
 }
 
@@ -207,8 +207,8 @@ void sg_physics_destroy(sg_physics *physics)
     sage_writer_free(&physics->empty);
     sg_ledger_free(&physics->ledger, &allocator);
     void *const blocks[] = {
-        physics->slot_pool.taken,     physics->slot_map.entries,     physics->shapes,
-        physics->shape_pool.taken,    physics->shape_map.entries,    physics->motions,
+        physics->slot_pool.taken,     physics->slot_map.cells,       physics->shapes,
+        physics->shape_pool.taken,    physics->shape_map.cells,      physics->motions,
         physics->was_awake,           physics->link_ties.items,      physics->overlap_ties.items,
         physics->touch_ties.items,    physics->points.items,         physics->indices.items,
         physics->commands.items,      physics->walkers.items,        physics->pushers.items,

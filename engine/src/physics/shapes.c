@@ -297,14 +297,15 @@ static sage_status make_shape(sg_physics *physics, const sg_solid *solid, uint32
 sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_t *shape, sage_error *error)
 {
     const uint64_t key = sg_solid_key(solid);
-    uint32_t index = sg_index_map_find(&physics->shape_map, key);
-    if (index == SG_NO_INDEX) {
-        index = sg_index_pool_lowest_free(&physics->shape_pool);
+    size_t found;
+    const bool known = sg_table_get(&physics->shape_map, key, &found);
+    const uint32_t index = known ? (uint32_t)found : sg_index_pool_lowest_free(&physics->shape_pool);
+    if (!known) {
         const sage_status status = make_shape(physics, solid, index, error);
         if (status != SAGE_OK) return status;
         physics->shapes[index].key = key;
         sg_index_pool_mark(&physics->shape_pool, index, true);
-        sg_index_map_put(&physics->shape_map, key, index);
+        sg_table_put_reserved(&physics->shape_map, key, index);
     }
     physics->shapes[index].users++;
     *shape = index;
@@ -316,5 +317,5 @@ void sg_shape_release(sg_physics *physics, uint32_t shape)
     if (--physics->shapes[shape].users) return;
     sg_seam_free_shape(physics->seam, shape);
     sg_index_pool_mark(&physics->shape_pool, shape, false);
-    sg_index_map_remove(&physics->shape_map, physics->shapes[shape].key);
+    sg_table_remove(&physics->shape_map, physics->shapes[shape].key);
 }

@@ -23,9 +23,9 @@ static uint64_t map_key(sage_id entity, bool trigger)
 
 sg_slot *sg_slot_find(const sg_physics *physics, sage_id entity, bool trigger)
 {
-    const uint32_t index =
-        physics ? sg_index_map_find(&physics->slot_map, map_key(entity, trigger)) : SG_NO_INDEX;
-    return index == SG_NO_INDEX ? NULL : &physics->ledger.slots.items[index];
+    size_t index;
+    if (!physics || !sg_table_get(&physics->slot_map, map_key(entity, trigger), &index)) return NULL;
+    return &physics->ledger.slots.items[index];
 }
 
 sg_slot *sg_slot_of_body(const sg_physics *physics, uint32_t body)
@@ -137,7 +137,7 @@ static void fill(sg_physics *physics, sg_slot *slot, sage_id entity, const sg_bl
     slot->role = (uint8_t)blueprint->role;
     slot->flags = blueprint->pushed ? SG_PUSHED : 0;
     sg_index_pool_mark(&physics->slot_pool, index, true);
-    sg_index_map_put(&physics->slot_map, map_key(entity, slot->role == SG_TRIGGER), index);
+    sg_table_put_reserved(&physics->slot_map, map_key(entity, slot->role == SG_TRIGGER), index);
     if (slot->role == SG_TRIGGER) return;
 
     sg_seam_body body = blueprint->body;
@@ -160,7 +160,7 @@ void sg_slot_clear(sg_physics *physics, sg_slot *slot)
     }
     sg_shape_release(physics, slot->shape);
     sg_index_pool_mark(&physics->slot_pool, (uint32_t)(slot - physics->ledger.slots.items), false);
-    sg_index_map_remove(&physics->slot_map, map_key(slot->entity, slot->role == SG_TRIGGER));
+    sg_table_remove(&physics->slot_map, map_key(slot->entity, slot->role == SG_TRIGGER));
     *slot = (sg_slot){.sequence = (uint8_t)(slot->sequence + 1)};
 }
 

@@ -113,11 +113,11 @@ struct sg_physics {
     sg_ties link_ties, overlap_ties,
         touch_ties; // what has been cut from the ledger's lists since their sweep
     sg_index_pool slot_pool;
-    sg_index_map slot_map;
+    sg_table slot_map;
 
     sg_cached_shape *shapes;
     sg_index_pool shape_pool;
-    sg_index_map shape_map;
+    sg_table shape_map;
     size_t most_points, most_indices; // that one shape has needed
     size_t saved_size;
 

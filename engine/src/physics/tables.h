@@ -18,19 +18,6 @@ bool sg_index_pool_init(sg_index_pool *pool, const sage_allocator *allocator, ui
 uint32_t sg_index_pool_lowest_free(sg_index_pool *pool);
 void sg_index_pool_mark(sg_index_pool *pool, uint32_t index, bool taken);
 
-// From a key other than zero to an index, for at most `capacity` keys.
-typedef struct sg_index_map {
-    struct sg_index_entry *entries;
-    uint32_t mask;
-} sg_index_map;
-
-bool sg_index_map_init(sg_index_map *map, const sage_allocator *allocator, uint32_t capacity);
-// SG_NO_INDEX if the key is absent.
-uint32_t sg_index_map_find(const sg_index_map *map, uint64_t key);
-void sg_index_map_put(sg_index_map *map, uint64_t key, uint32_t index);
-// The key must be there.
-void sg_index_map_remove(sg_index_map *map, uint64_t key);
-
 // qsort that accepts an empty list. The order must have no ties, since libraries break them differently.
 void sg_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

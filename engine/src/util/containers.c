@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 16, SMALLEST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 1 << 20 };
+enum { SMALLEST_BLOCK = 2048, LARGEST_SHARED_BLOCK = 1 << 20 };
 
 // The address sanitizer sees an overrun only at the end of a block.
 #ifdef __SANITIZE_ADDRESS__
@@ -19,50 +19,6 @@ void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t 
     char *grown = sg_array_grow(allocator, items, capacity, wanted, size);
     if (*capacity > before) memset(grown + before * size, 0, (*capacity - before) * size);
     return grown;
-}
-
-struct sg_table_cell {
-    uint64_t key;
-    size_t link; // the index plus one; zero in an empty cell
-};
-
-static struct sg_table_cell *probe(const sg_table *table, uint64_t key)
-{
-    size_t at = (size_t)(key & (table->capacity - 1));
-    while (table->cells[at].link && table->cells[at].key != key) at = (at + 1) & (table->capacity - 1);
-    return &table->cells[at];
-}
-
-bool sg_table_put(sg_table *table, const sage_allocator *allocator, uint64_t key, size_t index)
-{
-    if (table->count * 2 >= table->capacity) {
-        sg_table grown = {.count = table->count,
-                          .capacity = table->capacity ? table->capacity * 2 : FIRST_CAPACITY};
-        grown.cells = sage_allocate(allocator, grown.capacity, sizeof *grown.cells);
-        if (!grown.cells) return false;
-        for (size_t i = 0; i < table->capacity; i++) {
-            if (table->cells[i].link) *probe(&grown, table->cells[i].key) = table->cells[i];
-        }
-        sage_free(allocator, table->cells);
-        *table = grown;
-    }
-    struct sg_table_cell *cell = probe(table, key);
-    if (!cell->link) table->count++;
-    *cell = (struct sg_table_cell){key, index + 1};
-    return true;
-}
-
-bool sg_table_get(const sg_table *table, uint64_t key, size_t *index)
-{
-    const size_t link = table->count ? probe(table, key)->link : 0;
-    *index = link - 1;
-    return link != 0;
-}
-
-void sg_table_free(sg_table *table, const sage_allocator *allocator)
-{
-    sage_free(allocator, table->cells);
-    *table = (sg_table){0};
 }
 
 typedef struct sg_arena_block {

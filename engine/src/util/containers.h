@@ -1,8 +1,9 @@
-// More calls on an SG_ARRAY, a table from 64-bit hashes to indices, and an arena. Each starts from all zero.
+// More calls on an SG_ARRAY, and an arena. Each starts from all zero.
 #ifndef SG_CONTAINERS_H
 #define SG_CONTAINERS_H
 
 #include <sage/internal/array.h>
+#include <sage/internal/table.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): items may be of any type
 // False if out of memory.
@@ -24,16 +25,6 @@
 
 void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
                            size_t size);
-
-typedef struct sg_table {
-    struct sg_table_cell *cells;
-    size_t count, capacity;
-} sg_table;
-
-// Adds or replaces. False if out of memory.
-bool sg_table_put(sg_table *table, const sage_allocator *allocator, uint64_t key, size_t index);
-bool sg_table_get(const sg_table *table, uint64_t key, size_t *index);
-void sg_table_free(sg_table *table, const sage_allocator *allocator);
 
 // An arena allocator. Its blocks never move, and are freed together. Running out of memory sets `failed`,
 // which stays set until the caller clears it.
