@@ -1,21 +1,9 @@
 // JSON to and from text, whatever the locale.
+#include "util/c_locale.h"
 #include "util/json_value.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <string.h>
-
-// jansson copes only with a decimal point of one byte. Asking for the C locale allocates nothing.
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_c_locale(locale_t before)
-{
-    const locale_t ours = uselocale(before);
-    if (ours != before) freelocale(ours);
-}
 
 json_t *sg_json_parse(const void *bytes, size_t size, size_t flags, sage_error *error)
 {
@@ -26,13 +14,13 @@ json_t *sg_json_parse(const void *bytes, size_t size, size_t flags, sage_error *
     }
     const size_t skipped = size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
     json_error_t cause = {0};
-    const locale_t before = enter_c_locale();
+    const locale_t before = sg_enter_c_locale(); // jansson copes only with a decimal point of one byte
     errno = 0;
     json_t *json =
         json_loadb((const char *)bytes + skipped, size - skipped, flags | JSON_REJECT_DUPLICATES, &cause);
     // jansson calls a string that it has no memory for an invalid token, which would blame a good save.
     const bool ran_out = errno == ENOMEM;
-    leave_c_locale(before);
+    sg_leave_c_locale(before);
     if (json) return json;
     if (ran_out) {
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory");
@@ -52,9 +40,9 @@ static int append(const char *bytes, size_t size, void *user)
 
 void sg_json_append(sage_writer *writer, json_t *json)
 {
-    const locale_t before = enter_c_locale();
+    const locale_t before = sg_enter_c_locale();
     if (!json || json_dump_callback(json, append, writer, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
         writer->failed = true;
-    leave_c_locale(before);
+    sg_leave_c_locale(before);
     json_decref(json);
 }

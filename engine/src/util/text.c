@@ -1,6 +1,7 @@
 #include "util/text.h"
 
-#include <locale.h>
+#include "util/c_locale.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,12 +82,9 @@ bool sg_word_near(const char *typed, const char *word)
 
 bool sg_parse_number(const char *text, double *number)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return false;
-    const locale_t before = uselocale(plain);
+    const locale_t before = sg_enter_c_locale();
     char *end = NULL;
     *number = strtod(text, &end);
-    uselocale(before);
-    freelocale(plain);
+    sg_leave_c_locale(before);
     return end != text && *end == '\0';
 }

@@ -1,9 +1,10 @@
 // From a file's bytes to cgltf's structs.
 #include "assets/gltf/loader.h"
 
+#include "util/c_locale.h"
+
 #include <sage/bytes.h>
 
-#include <locale.h>
 #include <string.h>
 
 enum { CHUNK_JSON = 0x4E4F534A, CHUNK_BINARY = 0x004E4942 };
@@ -120,13 +121,10 @@ static bool check_list_lengths(sg_gltf *loader)
 static bool parse_json(sg_gltf *loader)
 {
     // cgltf reads numbers with atof, which follows the program's locale.
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
-    const locale_t before = uselocale(plain);
+    const locale_t before = sg_enter_c_locale();
     const cgltf_result result = run_cgltf(loader);
     loader->parsing = false;
-    uselocale(before);
-    freelocale(plain);
+    sg_leave_c_locale(before);
     loader->work += loader->json_size;
 
     if (loader->error.status != SAGE_OK) return false;
