@@ -77,9 +77,9 @@ subproject:
 tsan:
 	@scripts/setup test
 	@cmake --preset threads --log-level=WARNING >/dev/null
-	@cmake --build build/threads --target core_test_threads headless_test_thread_pool \
+	@cmake --build build/threads --target core_test_threads host_test_thread_pool \
 	    net_test_rooms net_test_serving arena arena-server
-	@ctest --test-dir build/threads --output-on-failure -j 4 -R '^(core.threads|headless.thread_pool|net\..*|arena.programs)$$'
+	@ctest --test-dir build/threads --output-on-failure -j 4 -R '^(core.threads|host.thread_pool|net\..*|arena.programs)$$'
 
 test:
 	@scripts/setup test

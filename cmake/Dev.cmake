@@ -132,7 +132,7 @@ int sage_desktop_main(const sage_program *program, int argc, char **argv)
     return sg_dev_desktop_main(program, argc, argv);
 }
 ]])
-    set(parts sage::desktop sage::render sage::headless ${net} sage::engine sage::core)
+    set(parts sage::desktop sage::render sage::headless sage::host ${net} sage::engine sage::core)
     cmake_language(EVAL CODE "cmake_language(DEFER CALL sg_build_like sg_live_${name} ${name})")
     sg_add_game_library(live ${parts})
 

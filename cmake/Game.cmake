@@ -232,7 +232,7 @@ endfunction()
 
 function(sg_check_game_names)
     set(libraries "")
-    foreach(part core engine render headless desktop net)
+    foreach(part core engine render host headless desktop net)
         if(TARGET sage::${part})
             list(APPEND libraries "$<TARGET_FILE:sage::${part}>")
         endif()

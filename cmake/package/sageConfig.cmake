@@ -1,4 +1,4 @@
-# find_package(sage [COMPONENTS core engine headless net render desktop web])
+# find_package(sage [COMPONENTS core engine host headless net render desktop web])
 # Makes sage::<component> for each, and for those that it stands on. With none named, it makes all that this machine
 # has the libraries for. They are static unless SAGE_USE_SHARED is on. Also defines sage_add_game.
 if(CMAKE_VERSION VERSION_LESS 3.25)

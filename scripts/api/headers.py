@@ -14,7 +14,7 @@ from pathlib import Path
 from textwrap import dedent
 
 ROOT = Path(__file__).resolve().parents[2]
-PARTS = ["core", "engine", "platform/headless", "platform/desktop", "net"]
+PARTS = ["core", "engine", "platform/host", "platform/desktop", "net"]
 PRIVATE_HEADER = "preprocessor.h"
 PRIVATE_SECTION = "// ---- Private: what the macros are made of ----"
 SCAFFOLD = re.compile(

@@ -31,7 +31,7 @@ typedef struct sage_program {
     bool real_time; // never runs flat out, and a screenshot does not end the run: for a game on a server
 } sage_program;
 
-// The whole of main for a game with no window. Returns the exit code.
+// The whole of main for a game with no window, in sage::headless. Returns the exit code.
 SAGE_API int sage_headless_main(const sage_program *program, int argc, char **argv);
 
 SAGE_END_DECLS

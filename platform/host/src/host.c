@@ -334,8 +334,3 @@ int sg_host_main(const sage_program *program, const sg_screen_driver *driver, in
     fprintf(stderr, "%s: %s\n", name, h.failure.message);
     return SAGE_EXIT_FAILED;
 }
-
-int sage_headless_main(const sage_program *program, int argc, char **argv)
-{
-    return sg_host_main(program, NULL, argc, argv);
-}

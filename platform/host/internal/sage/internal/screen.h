@@ -1,4 +1,4 @@
-// How a platform adds a screen to the headless host.
+// How a platform adds a screen to the host.
 #ifndef SG_INTERNAL_SCREEN_H
 #define SG_INTERNAL_SCREEN_H
 
@@ -32,7 +32,7 @@ typedef struct sg_screen_driver {
     sage_status (*screenshot)(void *screen, const char *path, sage_error *error);
 } sg_screen_driver;
 
-// sage_headless_main, with a screen unless `driver` is NULL or --headless is given.
+// The whole of main, with a screen unless `driver` is NULL or --headless is given.
 SG_SHARED int sg_host_main(const sage_program *program, const sg_screen_driver *driver, int argc,
                            char **argv);
 
