@@ -98,7 +98,7 @@ bench:
 	@cmake --build --preset native --target sage-bench
 	@$(CONFIGURE_WEB) -DSAGE_BUILD_BENCH=ON
 	@cmake --build --preset wasm --target bench_drift-web bench_pile-web
-	@npx tsc -p bench/web
+	@npx tsc -p stress/bench/web
 	@$(BIN)/sage-bench --web --output build/bench.json $(ARGS)
 
 .PHONY: scaling
@@ -136,7 +136,7 @@ soak:
 	@cmake --build --preset native --target soak
 	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target soak-web
-	@SOAK_PERCENT=$(SOAK_PERCENT) npx vitest run --root soak/web $(ARGS)
+	@SOAK_PERCENT=$(SOAK_PERCENT) npx vitest run --root stress/soak/web $(ARGS)
 
 format:
 	@scripts/setup format

@@ -20,7 +20,7 @@ export default defineConfig(
         rules: { 'vue/no-v-html': 'error' },
     },
     // Only `make bench` installs what these import, and it checks their types.
-    { files: ['bench/web/scenes/**'], extends: [typescript.configs.disableTypeChecked] },
+    { files: ['stress/bench/web/scenes/**'], extends: [typescript.configs.disableTypeChecked] },
     // These have types only once a script has copied them beside a game, and are checked there.
     {
         files: ['templates/**', 'scripts/manual/context/**'],

@@ -8,7 +8,7 @@ sage_find_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
 add_library(fuzz_targets OBJECT ${sources})
 sage_configure_target(fuzz_targets)
 target_compile_definitions(fuzz_targets PRIVATE "SAGE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-target_include_directories(fuzz_targets PRIVATE ../platform/headless/tests/formats)
+target_include_directories(fuzz_targets PRIVATE "${PROJECT_SOURCE_DIR}/platform/headless/tests/formats")
 target_link_libraries(fuzz_targets PUBLIC vault_game engine_testing)
 
 if(SAGE_BUILD_FUZZERS)

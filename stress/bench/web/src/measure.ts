@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { gzipSync } from 'node:zlib';
 import { build, preview } from 'vite';
-import { launchChromium } from '../../../web/testing/browser.js';
-import { alias, root } from '../../../web/testing/resolve.js';
+import { launchChromium } from '../../../../web/testing/browser.js';
+import { alias, root } from '../../../../web/testing/resolve.js';
 import type { Outcome, Plan } from './page.js';
 import { MODEL } from './work.js';
 
@@ -23,7 +23,7 @@ const ISOLATION = {
 async function bundle(folder: string, name: string): Promise<void> {
     await build({
         configFile: false,
-        root: `${root}bench/web`,
+        root: `${root}stress/bench/web`,
         base: './',
         logLevel: 'error',
         resolve: { alias },
@@ -34,7 +34,7 @@ async function bundle(folder: string, name: string): Promise<void> {
             modulePreload: false,
             reportCompressedSize: false,
             rolldownOptions: {
-                input: `${root}bench/web/${folder}/${name}.ts`,
+                input: `${root}stress/bench/web/${folder}/${name}.ts`,
                 preserveEntrySignatures: 'strict',
                 output: { entryFileNames: 'entry.js' },
             },

@@ -4,8 +4,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { launchChromium, serveBundled } from '../../web/testing/browser.js';
-import { alias, root } from '../../web/testing/resolve.js';
+import { launchChromium, serveBundled } from '../../../web/testing/browser.js';
+import { alias, root } from '../../../web/testing/resolve.js';
 import type { Phase, Sample } from './sample.js';
 
 const SAMPLES = 50;

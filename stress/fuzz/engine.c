@@ -7,7 +7,7 @@
 #include <sage/internal/engine.h>
 #include <stb_image_write.h>
 
-#define SEEDS "fuzz/seeds/"
+#define SEEDS "stress/fuzz/seeds/"
 #define VAULT "examples/vault/assets/"
 #define ROOM SEEDS "room.gltf"
 #define SMALL_PHYSICS "physics: {max_bodies: 64, max_contacts: 256}\n"

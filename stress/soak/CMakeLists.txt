@@ -7,7 +7,7 @@ endif()
 set(assets "${CMAKE_CURRENT_BINARY_DIR}/assets")
 set(vault "${PROJECT_SOURCE_DIR}/examples/vault/assets")
 file(GLOB files CONFIGURE_DEPENDS assets/*)
-foreach(file IN LISTS files ITEMS "${PROJECT_SOURCE_DIR}/fuzz/seeds/room.gltf" "${vault}/hero.glb"
+foreach(file IN LISTS files ITEMS "${PROJECT_SOURCE_DIR}/stress/fuzz/seeds/room.gltf" "${vault}/hero.glb"
         "${vault}/sounds/hum.wav" "${vault}/sounds/zap.wav" "${vault}/sounds/plate.wav" "${vault}/sounds/music.wav")
     cmake_path(GET file FILENAME name)
     configure_file("${file}" "${assets}/${name}" COPYONLY)
