@@ -143,15 +143,19 @@ format:
 	@scripts/lint --format-only
 	@npm run --silent format
 
-.PHONY: reference api
+.PHONY: reference api bindings
 
 # docs/reference/, from the comments in the public headers and the npm packages.
 reference:
 	@scripts/setup format
 	@scripts/checks/api --write-reference
 
+# The runtime's TypeScript types for the C headers.
+bindings:
+	@python3 -B scripts/api/bindings.py types
+
 # The lists in api/, after a deliberate addition to the public API.
-api:
+api: bindings
 	@scripts/setup play format
 	@$(CONFIGURE_NATIVE)
 	@cmake --build --preset native --target sage_desktop sage_net

@@ -165,9 +165,8 @@ endfunction()
 function(sg_add_web_dev)
     set(live "${generated}/live")
     sg_add_web_module(sg_live_${name} "${live}" ${SAGE_DEBUG_TOOLS})
-    set(exports create file update problem hand_over take_over)
-    list(TRANSFORM exports PREPEND "-Wl,--export=sg_reload_")
-    target_link_options(sg_live_${name} PRIVATE ${exports})
+    target_link_options(sg_live_${name} PRIVATE "@${support}/reload-options.txt")
+    set_property(TARGET sg_live_${name} APPEND PROPERTY LINK_DEPENDS "${support}/reload-options.txt")
     # As a library it comes after the engine's -O2, whose last pass takes most of a link.
     target_link_libraries(sg_live_${name} PRIVATE -O1)
 

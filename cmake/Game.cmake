@@ -283,11 +283,10 @@ function(sg_add_web_module target folder debug_tools)
     target_link_options(${target} PRIVATE
         "-sEXPORTED_FUNCTIONS=@${support}/exported.txt" "--js-library=${support}/imports.js")
     if(debug_tools)
-        file(STRINGS "${support}/debug-options.txt" options)
-        target_link_options(${target} PRIVATE ${options})
+        target_link_options(${target} PRIVATE "@${support}/debug-options.txt")
     endif()
     set_target_properties(${target} PROPERTIES OUTPUT_NAME game RUNTIME_OUTPUT_DIRECTORY "${folder}$<0:>"
-        LINK_DEPENDS "${support}/exported.txt;${support}/imports.js")
+        LINK_DEPENDS "${support}/exported.txt;${support}/imports.js;${support}/debug-options.txt")
     if(IS_DIRECTORY /usr/share/nodejs AND NOT CMAKE_C_LINKER_LAUNCHER)
         # Debian's Emscripten has its JavaScript tools there, where only Debian's own Node.js looks.
         set(launcher "${CMAKE_COMMAND}" -E env --modify NODE_PATH=path_list_append:/usr/share/nodejs)

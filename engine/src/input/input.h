@@ -2,7 +2,7 @@
 #ifndef SG_INPUT_H
 #define SG_INPUT_H
 
-#include <sage/input.h>
+#include <sage/internal/input.h>
 #include <sage/platform.h>
 #include <sage/session.h>
 
@@ -31,9 +31,5 @@ void sg_input_before_step(sage_input *input, uint32_t steps_left, sage_client *c
 void sg_input_drop_motion(sage_input *input);
 // Another simulation was bound, and has yet to learn what is held.
 void sg_input_sim_changed(sage_input *input);
-// While lent, the pointer is free and the mouse drives no action. The game's lock returns afterwards.
-void sg_input_lend_pointer(sage_input *input, bool lent);
-// A finger or the mouse was pressed outside the picture, as on a page's menu. It drives no action.
-void sg_input_note_pointer(sage_input *input, bool is_finger);
 
 #endif

@@ -2,9 +2,12 @@
 #ifndef SG_PHYSICS_LOADING_H
 #define SG_PHYSICS_LOADING_H
 
-#include <stdbool.h>
+#include <sage/game.h>
 
 enum { SG_JOLT_FAILED = -1, SG_JOLT_LOADING, SG_JOLT_READY };
+
+// Whether the game has a class that uses physics, so that a page loads Jolt before it makes an engine.
+bool sg_physics_has_classes(const sage_schema *schema);
 
 // Starts the download if need be. With `needed_now` a failure is told for the last time, and the next call
 // downloads again.

@@ -20,7 +20,6 @@ sg_physics *sg_physics_of(const sage_sim *sim);
 
 struct sage_scene;
 
-bool sg_physics_has_classes(const sage_schema *schema);
 // Whether the scene uses physics, and has to wait for Jolt. In a browser this starts the download.
 bool sg_physics_is_awaited(const sage_schema *schema, const struct sage_scene *scene);
 

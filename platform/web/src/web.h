@@ -1,5 +1,6 @@
-// Where C meets @sage-c/runtime. The runtime calls most of the engine directly: exports.txt lists what, and
-// records.c describes the structs. Only what needs a C function pointer is wrapped.
+// Where C meets @sage-c/runtime. The runtime calls most of the engine directly, and only what needs a C
+// function pointer is wrapped. scripts/api/bindings.py binds the public headers, this one, and the internal
+// ones below.
 #ifndef SG_WEB_H
 #define SG_WEB_H
 
@@ -7,6 +8,8 @@
 #include <sage/debug.h>
 #include <sage/engine.h>
 #include <sage/internal/engine.h>
+#include <sage/internal/input.h>
+#include <sage/internal/reload.h>
 #include <sage/internal/render.h>
 #include <sage/multiplayer.h>
 #include <sage/save.h>
@@ -62,8 +65,11 @@ void sg_web_visit(sg_web_visitor *visit, void *context, const char *name);
 sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *socket);
 sage_status sg_web_reconnect(sage_client *client, void *socket);
 
-// The table of records.c; NULL past the end.
-const sage_type *sg_web_record_at(size_t index);
+// The build generates these two, for the structs that the runtime names. The names are JSON: for an enum
+// its words, and for a struct each member's sage_kind, "text" for a `const char *`, or an earlier entry.
+const char *sg_web_record_names(void);
+// In the same order: each word's value; or each member's offset, size and count, and then the struct's size.
+const int32_t *sg_web_record_numbers(void);
 // The game's TypeScript declarations, or else why its table is not valid. NULL if memory ran out.
 char *sg_web_declarations(void);
 

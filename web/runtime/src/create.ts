@@ -1,7 +1,7 @@
 import type { EngineOptions, Game, GameEngine, LogLevel } from './api/engine.js';
 import { Callbacks, Core } from './engine/core.js';
 import { Engine } from './engine/engine.js';
-import type { Pointer } from './native/functions.js';
+import type { Pointer } from './native/bindings.js';
 import { instantiate } from './native/instantiate.js';
 import type { Native } from './native/native.js';
 import { Devices } from './platform/devices.js';
@@ -26,7 +26,10 @@ function provideLog(native: Native, callbacks: Callbacks, write = logToConsole):
     native.provide({
         sg_js_log: (_user: Pointer, level: number, _status: number, message: Pointer) =>
             callbacks.guard(() =>
-                write(native.enumName('sg_web_options', 'logLevel', level), native.memory.string(message)),
+                write(
+                    native.enumName('sg_web_options', 'logLevel', level) as LogLevel,
+                    native.memory.string(message),
+                ),
             ),
     });
 }

@@ -1,9 +1,11 @@
-// In the order of sage_status.
+import type { SAGE_STATUS } from './native/bindings.js';
+
+// Written out, because they are public API.
 // prettier-ignore
 const CODES = [
     'ok', 'memory', 'limit', 'invalid', 'not_found', 'exists', 'refused', 'callback', 'corrupt', 'mismatch',
     'diverged', 'io', 'unsupported',
-] as const;
+] as const satisfies typeof SAGE_STATUS;
 
 /** The kind of a failure, as `sage_status`. */
 export type ErrorCode = Exclude<(typeof CODES)[number], 'ok'>;

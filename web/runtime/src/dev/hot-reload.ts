@@ -2,7 +2,7 @@
 import type { EngineOptions, Game, GameEngine, LogLevel } from '../api/engine.js';
 import type { createGameEngine, Instrumented } from '../create.js';
 import type { Core } from '../engine/core.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import { Messages } from './messages.js';
 import { paceDrawing } from './pacing.js';
 import { Reloader } from './reloader.js';
@@ -237,7 +237,7 @@ export class HotReload {
             sg_js_log: (_user: Pointer, level: number, _status: number, message: Pointer) =>
                 callbacks.guard(() =>
                     write(
-                        native.enumName('sg_web_options', 'logLevel', level),
+                        native.enumName('sg_web_options', 'logLevel', level) as LogLevel,
                         native.memory.string(message),
                     ),
                 ),

@@ -1,20 +1,8 @@
 import type { Core } from '../engine/core.js';
-import type { Pointer } from '../native/functions.js';
+import { SG_RELOAD_STATE, type Enums, type Functions, type Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 
-/** What cmake/Dev.cmake exports of sage/internal/reload.h. */
-interface ReloadFunctions {
-    sg_reload_create(engine: Pointer): Pointer;
-    sg_reload_file(reload: Pointer, path: Pointer): void;
-    sg_reload_update(reload: Pointer): number;
-    sg_reload_problem(reload: Pointer): Pointer;
-    sg_reload_hand_over(reload: Pointer, devices: boolean, writer: Pointer, error: Pointer): number;
-    sg_reload_take_over(reload: Pointer, bytes: Pointer, size: number): void;
-}
-
-/** In the order of `sg_reload_state`. */
-const STATES = ['idle', 'loading', 'done', 'failed', 'restart'] as const;
-type State = (typeof STATES)[number];
+type State = Enums['sg_reload_state'];
 
 /** One engine's `sg_reload`, which goes with the engine's memory. */
 export class Reloader {
@@ -27,8 +15,8 @@ export class Reloader {
         if (!this.#at) throw new Error('out of memory');
     }
 
-    get #c(): ReloadFunctions {
-        return this.#native.c as Native['c'] & ReloadFunctions;
+    get #c(): Functions {
+        return this.#native.c;
     }
 
     get alive(): boolean {
@@ -67,7 +55,7 @@ export class Reloader {
     /** Between frames rather than in them, so that a slow picture does not slow the load. */
     async #settle(): Promise<State> {
         while (this.alive) {
-            const state = STATES[this.#c.sg_reload_update(this.#at)] ?? 'idle';
+            const state = SG_RELOAD_STATE[this.#c.sg_reload_update(this.#at)] ?? 'idle';
             if (state !== 'loading') return state;
             await new Promise((resolve) => setTimeout(resolve));
         }

@@ -1,5 +1,5 @@
 import type { Mixer, SoundOptions, Voice } from '../api/services.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import { collect } from '../native/memory.js';
 import type { Native } from '../native/native.js';
 import { Handle, type Core } from './core.js';
@@ -58,7 +58,7 @@ export class EngineAudio extends Handle implements Mixer {
         const native = this.#native;
         const audio = this.#at;
         const volume = options.volume === 0 ? SILENT : options.volume;
-        const place = options.position ? 'position' : 'everywhere';
+        const place = options.position ? 'at_position' : 'everywhere';
         let voice = 0n;
         this.#check(({ c }) => {
             voice = c[play](audio, native.make('sage_sound_desc', { ...options, path, volume, place }));

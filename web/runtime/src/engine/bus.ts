@@ -1,7 +1,7 @@
 import type { AnyEvent, EmitOptions, EventBus } from '../api/events.js';
 import type { Teardown } from '../api/values.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { EventType } from '../native/schema.js';
 import { whole } from '../native/types.js';
 import { readValue, writeValue } from '../native/values.js';

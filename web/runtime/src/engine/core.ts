@@ -1,6 +1,6 @@
 import type { Teardown } from '../api/values.js';
 import { fromStatus, messageOf, SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import { NativeSchema } from '../native/schema.js';
 
@@ -24,7 +24,7 @@ export class Callbacks {
         const call = (handle: number, argument: Pointer): boolean =>
             this.guard(() => this.#functions.get(handle)?.(argument)) === true;
         native.provide({
-            sg_js_event: call,
+            sg_js_event: (handle, event) => Number(call(handle, event)),
             sg_js_frame: (_: Pointer, handle: number, frame: Pointer) => call(handle, frame),
         });
     }
@@ -154,7 +154,7 @@ export class Core {
             return Array.from({ length: native.memory.word(count) }, (_, i) => {
                 const failure = native.read('sage_failure', list + i * native.sizeOf('sage_failure'));
                 const who = [failure.subscriber, failure.event].filter(Boolean).join(', on ');
-                return fromStatus(failure.status, who ? `${who}: ${failure.message}` : failure.message);
+                return fromStatus(failure.status, who ? `${who}: ${failure.message}` : failure.message!);
             });
         });
     }

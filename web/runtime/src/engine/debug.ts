@@ -1,6 +1,6 @@
+// A game without the debug tools does not export the functions that only this file names.
 import type { Debug, DebugReport } from '../api/debug.js';
-import type { DebugFunctions, Pointer } from '../native/functions.js';
-import type { Native } from '../native/native.js';
+import type { Functions, Pointer } from '../native/bindings.js';
 import { Handle, type Core } from './core.js';
 
 export class EngineDebug extends Handle implements Debug {
@@ -25,8 +25,8 @@ export class EngineDebug extends Handle implements Debug {
         });
     }
 
-    get #c(): DebugFunctions {
-        return this.#core.native.c as Native['c'] & DebugFunctions;
+    get #c(): Functions {
+        return this.#core.native.c;
     }
 
     run(line: string): void {

@@ -2,7 +2,7 @@ import type { EngineOptions, Frame, GameEngine, PickResult } from '../api/engine
 import type { Display } from '../api/services.js';
 import type { Schema, Teardown, Vec2, Vec3 } from '../api/values.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import { Loop } from '../platform/loop.js';
 import { EngineAudio } from './audio.js';
 import { Bus } from './bus.js';
@@ -241,6 +241,9 @@ export class Engine extends Handle implements GameEngine {
             if (!added) throw native.error(native.c.sage_engine_error(engine));
             return () => native.c.sage_engine_remove_callback(engine, added);
         };
-        return callbacks.add((frame: Pointer) => callback(native.read('sage_frame', frame)), connect);
+        return callbacks.add((at: Pointer) => {
+            const frame = native.read('sage_frame', at);
+            return callback(Object.freeze({ ...frame, number: Number(frame.number) }));
+        }, connect);
     }
 }

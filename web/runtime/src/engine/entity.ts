@@ -1,9 +1,8 @@
 import type { Entity } from '../api/entities.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer, Records } from '../native/bindings.js';
 import { collect } from '../native/memory.js';
 import type { Native } from '../native/native.js';
-import type { Records } from '../native/records.js';
 import { named, type Behavior, type Class } from '../native/schema.js';
 import { whole } from '../native/types.js';
 import { leavesOf, readValue, writeLeaf, writeValue } from '../native/values.js';

@@ -1,10 +1,9 @@
 import type { EventBus } from '../api/events.js';
 import type { ActionState, Binding, DeviceKind, Input, NewBinding } from '../api/services.js';
 import type { ActionInfo } from '../api/values.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer, Records } from '../native/bindings.js';
 import { collect } from '../native/memory.js';
 import type { Native } from '../native/native.js';
-import type { Records } from '../native/records.js';
 import { Handle, type Core } from './core.js';
 
 export type DeviceEvent = Partial<Records['sage_device_event']>;
@@ -37,12 +36,12 @@ export class EngineInput extends Handle implements Input {
             const device = this.#device(
                 native.scope(() => native.c.sage_control_device(native.text(control))),
             );
-            const label = this.label(control);
+            const label = this.label(control!);
             return {
                 index,
                 action: action.name,
                 actionLabel: action.label,
-                control,
+                control: control!,
                 label,
                 device,
                 context,
@@ -76,7 +75,7 @@ export class EngineInput extends Handle implements Input {
         const native = this.#native;
         return collect((index) => native.c.sage_input_binding_at(this.#at, index)).some((at) => {
             const { control, context } = native.read('sage_binding', at);
-            return test(control) && (context === null || this.isContextOn(context));
+            return test(control!) && (context === null || this.isContextOn(context));
         });
     }
 

@@ -1,7 +1,7 @@
 import type { EventBus } from '../api/events.js';
 import type { Levels } from '../api/services.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import { Handle, type Core } from './core.js';
 
 interface Request {

@@ -1,13 +1,12 @@
 import type { Connection, JoinOptions, Multiplayer } from '../api/multiplayer.js';
 import type { Teardown } from '../api/values.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import { SAGE_CERTAINTY, type Pointer } from '../native/bindings.js';
 import { Sockets } from '../platform/sockets.js';
 import { Bus } from './bus.js';
 import { Handle, type Core } from './core.js';
 
-// sage_certainty's.
-const CONFIRMED = 1;
+const CONFIRMED = SAGE_CERTAINTY.indexOf('confirmed');
 
 export class EngineMultiplayer extends Handle implements Multiplayer {
     readonly #core: Core;
@@ -36,7 +35,22 @@ export class EngineMultiplayer extends Handle implements Multiplayer {
         const client = this.#client;
         if (!client) return null;
         const stats = native.result('sage_client_stats', (at) => native.c.sage_client_get_stats(at, client));
-        return { ...stats, message: stats.state === 'closed' ? this.#error(client).message : '' };
+        return {
+            state: stats.state,
+            reason: stats.reason,
+            message: stats.state === 'closed' ? this.#error(client).message : '',
+            player: stats.player,
+            players: stats.players,
+            tick: Number(stats.tick),
+            confirmedTick: Number(stats.confirmedTick),
+            roundTrip: stats.roundTrip,
+            rollbacks: Number(stats.rollbacks),
+            rerunSteps: Number(stats.rerunSteps),
+            stalls: Number(stats.stalls),
+            resyncs: Number(stats.resyncs),
+            bytesSent: Number(stats.bytesSent),
+            bytesReceived: Number(stats.bytesReceived),
+        };
     }
 
     connect(url: string | URL, options: JoinOptions = {}): void {

@@ -1,5 +1,5 @@
 import type { Recording } from '../api/services.js';
-import type { Records } from '../native/records.js';
+import type { Records } from '../native/bindings.js';
 import { Handle, type Core } from './core.js';
 
 export class EngineRecording extends Handle implements Recording {
@@ -20,11 +20,11 @@ export class EngineRecording extends Handle implements Recording {
     }
 
     get position(): number {
-        return this.#tape.position;
+        return Number(this.#tape.position);
     }
 
     get length(): number {
-        return this.#tape.length;
+        return Number(this.#tape.length);
     }
 
     get unverified(): boolean {
@@ -32,7 +32,7 @@ export class EngineRecording extends Handle implements Recording {
     }
 
     get skipped(): number {
-        return this.#tape.skipped;
+        return Number(this.#tape.skipped);
     }
 
     start(): void {

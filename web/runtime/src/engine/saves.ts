@@ -1,7 +1,7 @@
 import type { EventBus } from '../api/events.js';
 import type { SaveInfo, SaveOptions, Saves, Settings } from '../api/services.js';
 import { fromStatus, SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import { Handle, type Core } from './core.js';
 
@@ -92,7 +92,12 @@ export class EngineSaves extends Handle implements Saves {
         return Array.from({ length: count }, (_, i) => {
             const info = native.read('sage_save_info', infos + i * size);
             const status = info.status ? fromStatus(info.status, '').code : 'ok';
-            return { ...info, status, savedAt: new Date(Number(info.savedAt) * 1000) };
+            return {
+                ...info,
+                status,
+                tick: Number(info.tick),
+                savedAt: new Date(Number(info.savedAt) * 1000),
+            };
         });
     }
 

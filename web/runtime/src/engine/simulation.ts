@@ -1,6 +1,6 @@
 import type { Entity, Simulation, Snapshot } from '../api/entities.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import { named, type Class } from '../native/schema.js';
 import { Handle, type Core } from './core.js';
 import { EntityHandle, makeOverrides } from './entity.js';

@@ -1,5 +1,5 @@
 import { SageError } from '../errors.js';
-import type { Functions, Pointer } from './functions.js';
+import type { Functions, Pointer } from './bindings.js';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const encoder = new TextEncoder();

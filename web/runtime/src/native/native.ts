@@ -1,9 +1,8 @@
 import type { FieldInfo, TypeInfo } from '../api/values.js';
 import { fromStatus, messageOf, SageError, statusOf } from '../errors.js';
-import type { Functions, Imports, Pointer } from './functions.js';
-import { collect, cut, Memory } from './memory.js';
-import type { RecordName, Records } from './records.js';
-import { enumName, readType, whole } from './types.js';
+import type { Functions, Imports, Pointer, Records } from './bindings.js';
+import { cut, Memory } from './memory.js';
+import { enumName, readRecords, whole } from './types.js';
 import { readValue, writeValue } from './values.js';
 
 /** Emscripten's table of WebGL contexts. */
@@ -16,7 +15,7 @@ export interface GlRegistry {
 /** What Emscripten's factory gives. */
 export interface EmscriptenModule {
     GL: GlRegistry;
-    host: Imports;
+    host: Partial<Imports>;
 }
 
 interface Instance {
@@ -26,9 +25,8 @@ interface Instance {
     module: EmscriptenModule;
 }
 
+type RecordName = keyof Records;
 type Export = (...values: unknown[]) => unknown;
-
-const camelCase = (name: string): string => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
 
 /** One instance of a game's WebAssembly. Each engine has its own, and so shares no memory. */
 export class Native {
@@ -46,11 +44,7 @@ export class Native {
         const c = Object.fromEntries(watched) as Functions;
         const memory = new Memory(exports.memory as WebAssembly.Memory, c);
         this.#live = { c, library: { ...imports.env, ...exports }, memory, module };
-        for (const at of collect((index) => c.sg_web_record_at(index))) {
-            const type = readType(memory, at);
-            const fields = type.fields.map((field) => ({ ...field, name: camelCase(field.name) }));
-            this.#records.set(type.name, whole({ ...type, fields }));
-        }
+        for (const [name, type] of readRecords(memory, c)) this.#records.set(name, whole(type));
     }
 
     #watch(call: Export): Export {
@@ -104,7 +98,7 @@ export class Native {
     }
 
     /** Supplies functions that C calls. */
-    provide(imports: Imports): void {
+    provide(imports: Partial<Imports>): void {
         Object.assign(this.#open.module.host, imports);
     }
 

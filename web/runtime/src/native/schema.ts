@@ -1,6 +1,6 @@
 import type { BehaviorInfo, ClassInfo, EventInfo, OperationInfo, Schema } from '../api/values.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from './functions.js';
+import type { Pointer } from './bindings.js';
 import { collect } from './memory.js';
 import type { Native } from './native.js';
 import { readType } from './types.js';
@@ -47,18 +47,22 @@ export class NativeSchema implements Schema {
         for (const at of collect((index) => c.sage_schema_class_at(schema, index))) {
             const { name, behaviors } = native.read('sage_class', at);
             const info = {
-                name,
+                name: name!,
                 behaviors: memory.pointers(behaviors).map((each) => this.#behavior(native, each)),
             };
-            this.classes.set(name, info);
+            this.classes.set(info.name, info);
             this.classAt.set(at, info);
         }
         for (const at of collect((index) => c.sage_schema_event_at(schema, index))) {
             const { name, payload, action: actionAt } = native.read('sage_event_type', at);
             const declared = actionAt ? native.read('sage_action', actionAt) : null;
-            const action = declared && { ...declared, label: declared.label ?? declared.name };
-            const info = { at, name, action, payload: readType(memory, payload) };
-            this.events.set(name, info);
+            const action = declared && {
+                name: declared.name!,
+                kind: declared.kind,
+                label: declared.label ?? declared.name!,
+            };
+            const info = { at, name: name!, action, payload: readType(native, payload) };
+            this.events.set(info.name, info);
             this.eventAt.set(at, info);
         }
     }
@@ -70,10 +74,15 @@ export class NativeSchema implements Schema {
         const declared = native.read('sage_behavior', at);
         const operations = memory.pointers(declared.operations).map((each) => {
             const { name, arguments: given, result } = native.read('sage_operation', each);
-            return { at: each, name, arguments: readType(memory, given), result: readType(memory, result) };
+            return {
+                at: each,
+                name: name!,
+                arguments: readType(native, given),
+                result: readType(native, result),
+            };
         });
-        const state = readType(memory, declared.state);
-        const behavior = { at, name: declared.name, state, stateAt: declared.state, operations };
+        const state = readType(native, declared.state);
+        const behavior = { at, name: declared.name!, state, stateAt: declared.state, operations };
         this.behaviors.set(at, behavior);
         return behavior;
     }

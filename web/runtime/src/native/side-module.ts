@@ -1,7 +1,8 @@
 // Links a side module into a running game, as WebAssembly's dynamic linking convention describes. It shares the
 // game's memory and C library, and has a table and a stack of its own, so no function pointer may cross.
-import type { Imports } from './functions.js';
 import type { Native } from './native.js';
+
+type Exports = Record<string, (...values: never[]) => unknown>;
 
 const STACK_SIZE = 1 << 20;
 const STACK_ALIGNMENT = 16;
@@ -30,7 +31,7 @@ function global(value: number, mutable = false): WebAssembly.Global {
 }
 
 /** Returns the module's functions. Its memory stays taken for the life of the game. */
-export async function linkSideModule(native: Native, module: WebAssembly.Module): Promise<Imports> {
+export async function linkSideModule(native: Native, module: WebAssembly.Module): Promise<Exports> {
     const { bytes, alignment, functions } = readNeeds(module);
     const size = alignment + STACK_SIZE + bytes;
     const block = native.c.malloc(size) >>> 0;
@@ -54,7 +55,7 @@ export async function linkSideModule(native: Native, module: WebAssembly.Module)
                 }),
             },
         });
-        const linked = exports as Imports;
+        const linked = exports as Exports;
         linked.__wasm_apply_data_relocs?.();
         linked.__wasm_call_ctors?.();
         return linked;

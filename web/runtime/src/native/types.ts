@@ -1,41 +1,65 @@
 import type { FieldInfo, Kind, TypeInfo } from '../api/values.js';
-import type { Pointer } from './functions.js';
+import type { Functions, Pointer, Records } from './bindings.js';
 import type { Memory } from './memory.js';
-
-// In the order of sage_kind.
-// prettier-ignore
-const KINDS: readonly Kind[] = [
-    'struct', 'bool', 'i8', 'i16', 'i32', 'i64', 'u8', 'u16', 'u32', 'u64', 'f32', 'f64', 'enum', 'id', 'string',
-    'vec2', 'vec3', 'vec4', 'quat', 'text',
-];
-const FIELD_SIZE = 20;
-const ENUMERATOR_SIZE = 8;
+import type { Native } from './native.js';
 
 const NONE: TypeInfo = { name: 'none', kind: 'struct', size: 0, fields: [], enumerators: new Map() };
 
-/** Reads a `sage_type` from the game itself, so that offsets are those of its own target. */
-export function readType(memory: Memory, at: Pointer): TypeInfo {
-    if (!at) return NONE;
-    const fields: FieldInfo[] = [];
-    for (let item = memory.word(at + 12); item && memory.word(item); item += FIELD_SIZE) {
-        fields.push({
-            name: memory.string(memory.word(item)),
-            type: readType(memory, memory.word(item + 4)),
-            offset: memory.word(item + 8),
-            size: memory.word(item + 12),
-            count: memory.word(item + 16),
+/** The engine's structs and their enums, as the game's compiler laid them out: see platform/web/src/web.h. */
+export function readRecords(memory: Memory, c: Functions): Map<string, TypeInfo> {
+    const names = JSON.parse(memory.string(c.sg_web_record_names())) as Record<
+        string,
+        Record<string, string> | string[]
+    >;
+    const numbers = new Int32Array(memory.bytes.buffer, c.sg_web_record_numbers());
+    let used = 0;
+    const next = (): number => numbers[used++]!;
+    const types = new Map<string, TypeInfo>();
+    for (const [name, parts] of Object.entries(names)) {
+        if (Array.isArray(parts)) {
+            const enumerators = new Map(parts.map((word) => [word, next()]));
+            types.set(name, { ...NONE, kind: 'enum', enumerators });
+            continue;
+        }
+        const fields = Object.entries(parts).map(([member, kind]) => {
+            const type = types.get(kind) ?? { ...NONE, kind: kind as Kind };
+            return { name: member, type, offset: next(), size: next(), count: next() };
         });
+        types.set(name, { ...NONE, fields, size: next() });
     }
-    const enumerators = new Map<string, number>();
-    for (let item = memory.word(at + 16); item && memory.word(item); item += ENUMERATOR_SIZE) {
-        enumerators.set(memory.string(memory.word(item)), memory.view.getInt32(item + 4, true));
+    return types;
+}
+
+/** The items of a list that ends with one that has no name, or is NULL. */
+function readList<Name extends 'sage_field' | 'sage_enumerator'>(
+    native: Native,
+    record: Name,
+    at: Pointer,
+): (Records[Name] & { name: string })[] {
+    const items: (Records[Name] & { name: string })[] = [];
+    for (; at; at += native.sizeOf(record)) {
+        const item = native.read(record, at);
+        if (item.name === null) break;
+        items.push(item as (typeof items)[number]);
     }
+    return items;
+}
+
+/** Reads a `sage_type` from the game itself, so that offsets are those of its own target. */
+export function readType(native: Native, at: Pointer): TypeInfo {
+    if (!at) return NONE;
+    const { name, kind, size, fields, enumerators } = native.read('sage_type', at);
     return {
-        name: memory.optionalString(memory.word(at)) ?? '',
-        kind: KINDS[memory.word(at + 4)] ?? 'struct',
-        size: memory.word(at + 8),
-        fields,
-        enumerators,
+        name: name ?? '',
+        kind,
+        size,
+        fields: readList(native, 'sage_field', fields).map((field) => ({
+            ...field,
+            type: readType(native, field.type),
+        })),
+        enumerators: new Map(
+            readList(native, 'sage_enumerator', enumerators).map((item) => [item.name, item.value]),
+        ),
     };
 }
 

@@ -1,7 +1,7 @@
 // Values described by field tables, to and from a game's memory.
 import type { FieldInfo, Kind } from '../api/values.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from './functions.js';
+import type { Pointer } from './bindings.js';
 import { encode, type Memory } from './memory.js';
 import { enumName } from './types.js';
 

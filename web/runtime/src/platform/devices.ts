@@ -71,7 +71,7 @@ export class Devices {
     }
 
     #releaseAll(): void {
-        this.#queue({ kind: 'focusLost' });
+        this.#queue({ kind: 'focus_lost' });
         this.#gamepads.forget();
     }
 }

@@ -1,7 +1,7 @@
 import type { Display, Quality, RenderStats } from '../api/services.js';
 import { Handle } from '../engine/core.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 
 const DEFAULT_MAX_PIXEL_RATIO = 2;
@@ -103,7 +103,11 @@ export class CanvasDisplay extends Handle implements Display {
 
     get stats(): RenderStats {
         const native = this.#native;
-        return native.result('sg_render_stats', (stats) => native.c.sg_renderer_stats(stats, this.renderer));
+        const { drawCalls, instances, culled, lights, triangles } = native.result(
+            'sg_render_stats',
+            (stats) => native.c.sg_renderer_stats(stats, this.renderer),
+        );
+        return Object.freeze({ drawCalls, instances, culled, lights, triangles: Number(triangles) });
     }
 
     setResolutionScale(scale: number): void {

@@ -1,6 +1,6 @@
 import type { EngineOptions, Game } from '../api/engine.js';
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import { download, type Progress } from './download.js';
 

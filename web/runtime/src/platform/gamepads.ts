@@ -27,13 +27,13 @@ export class Gamepads {
         for (const [id, { name }] of this.#pads) {
             if (now.some((pad) => pad.index === id && pad.id === name)) continue;
             this.#pads.delete(id);
-            devices.feed({ kind: 'gamepadRemoved', id });
+            devices.feed({ kind: 'gamepad_removed', id });
         }
         for (const pad of now) {
             const id = pad.index;
             if (!this.#pads.has(id)) {
                 this.#pads.set(id, { name: pad.id, layout: new GamepadLayout(), values: new Map() });
-                devices.feed({ kind: 'gamepadAdded', id, text: pad.id });
+                devices.feed({ kind: 'gamepad_added', id, text: pad.id });
             }
             if (!devices.active) continue;
             this.#pads

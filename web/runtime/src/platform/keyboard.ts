@@ -1,4 +1,4 @@
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import type { Devices } from './devices.js';
 

@@ -1,4 +1,4 @@
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import type { Devices } from './devices.js';
 import { Wheel } from './wheel.js';
@@ -112,7 +112,7 @@ export function connectMouse(devices: Devices, lock: PointerLock): void {
     canvas.addEventListener('contextmenu', offerMenu, { signal });
     addEventListener('mouseup', release, { signal, capture: true });
     addEventListener('mousemove', move, { signal });
-    const report = (): void => devices.feed({ kind: 'pointerLock', x: Number(lock.locked) });
+    const report = (): void => devices.feed({ kind: 'pointer_lock', x: Number(lock.locked) });
     document.addEventListener('pointerlockchange', report, { signal });
 }
 
@@ -128,7 +128,7 @@ export function connectTouch(devices: Devices, lock: PointerLock): void {
         const { x, y } = place(canvas, event);
         const width = canvas.clientWidth || 1;
         devices.feed({
-            kind: down ? 'touch' : 'touchEnd',
+            kind: down ? 'touch' : 'touch_end',
             id: event.pointerId | 0,
             x: x / width,
             y: y / width,

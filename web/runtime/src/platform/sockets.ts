@@ -1,5 +1,5 @@
 import { messageOf, SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 
 // As sage/transport.h has them.

@@ -1,7 +1,6 @@
 import { SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer, Records } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
-import type { Records } from '../native/records.js';
 
 type Mix = Records['sage_voice_mix'];
 

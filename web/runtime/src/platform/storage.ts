@@ -1,5 +1,5 @@
 import { messageOf, SageError } from '../errors.js';
-import type { Pointer } from '../native/functions.js';
+import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import { Database, isQuotaError } from './database.js';
 
@@ -126,10 +126,12 @@ export async function provideStorage(
         sg_js_storage_change(_: Pointer, at: Pointer, ticketAt: Pointer): number {
             const { name, previous, bytes, size } = native.read('sage_storage_change', at);
             const ticket = ++lastTicket;
-            items.change({ name, previous, bytes: bytes ? native.memory.copy(bytes, size) : null }).then(
-                () => outcomes.set(ticket, {}),
-                (failure: unknown) => outcomes.set(ticket, { failure }),
-            );
+            items
+                .change({ name: name!, previous, bytes: bytes ? native.memory.copy(bytes, size) : null })
+                .then(
+                    () => outcomes.set(ticket, {}),
+                    (failure: unknown) => outcomes.set(ticket, { failure }),
+                );
             native.memory.view.setUint32(ticketAt, ticket, true);
             return 0;
         },
