@@ -191,6 +191,28 @@ static sage_status get(sage_debug *debug, char *line)
     return SAGE_OK;
 }
 
+static sage_status switch_behavior(sage_debug *debug, char *line, bool enabled)
+{
+    sage_entity entity;
+    if (find_entity(debug, take_word(&line), &entity)) return SAGE_ERROR_NOT_FOUND;
+    const char *name = take_word(&line);
+    const sage_class *declared = sage_entity_class(entity);
+    for (const sage_behavior *const *each = declared->behaviors; each && *each; each++)
+        if (strcmp((*each)->name, name) == 0)
+            return sage_entity_set_enabled(entity, *each, enabled) ? sim_failure(debug) : SAGE_OK;
+    return sg_debug_fail(debug, SAGE_ERROR_NOT_FOUND, "%s has no behavior \"%.80s\"", declared->name, name);
+}
+
+static sage_status enable(sage_debug *debug, char *line)
+{
+    return switch_behavior(debug, line, true);
+}
+
+static sage_status disable(sage_debug *debug, char *line)
+{
+    return switch_behavior(debug, line, false);
+}
+
 static sage_status call(sage_debug *debug, char *line)
 {
     sage_entity entity;
@@ -395,6 +417,8 @@ static const struct {
     {"despawn", "ENTITY", despawn},
     {"get", "ENTITY behavior.field", get},
     {"set", "ENTITY behavior.field VALUE", set},
+    {"enable", "ENTITY BEHAVIOR", enable},
+    {"disable", "ENTITY BEHAVIOR", disable},
     {"call", "ENTITY OPERATION [ARGUMENTS]", call},
     {"emit", "TYPE [PAYLOAD]", emit},
     {"send", "ENTITY TYPE [PAYLOAD]", send_to},

@@ -138,6 +138,7 @@ static void entity_rows(sage_debug *debug, sage_entity entity)
         for (size_t i = 0; behavior->operations && behavior->operations[i]; i++)
             sg_text_list(text, sizeof text, behavior->operations[i]->name);
         sg_row_heading(debug, behavior->name, text);
+        if (!sage_entity_is_enabled(entity, behavior)) sg_row_add(debug, "(enabled)", "false");
         const sage_type *type = behavior->state;
         if (type)
             field_rows(debug, behavior->name, &(sage_field){.type = type, .size = type->size},

@@ -96,6 +96,12 @@ static void the_console_spawns_sets_calls_and_despawns(void **state)
     assert_int_equal(SAGE_GET(named(w, "hero"), motion)->buddy, named(w, "box").id);
     say(w, "get mover node.mesh");
     assert_contains(panel(w, SAGE_PANEL_CONSOLE), "=\"sphere\"\n");
+    say(w, "disable hero motion");
+    assert_false(sage_entity_is_enabled(named(w, "hero"), &motion));
+    say(w, "select hero");
+    assert_contains(panel(w, SAGE_PANEL_INSPECTOR), "(enabled)=false");
+    say(w, "enable hero motion");
+    assert_true(sage_entity_is_enabled(named(w, "hero"), &motion));
     say(w, "  DESPAWN Crate  ");
     assert_int_equal(named(w, "box").id, 0);
 }
@@ -134,6 +140,7 @@ static void a_bad_line_names_its_fault_and_changes_nothing(void **state)
         {"set nobody node.glow 1", "\"nobody\""},
         {"set hero motion.pings many", "many"},
         {"call hero fly", "no operation \"fly\""},
+        {"disable hero wings", "no behavior \"wings\""},
         {"emit test:ping", "needs a value"},
         {"emit test:bell 3", "takes no value"},
         {"show stats wings", "\"wings\" is not one of"},

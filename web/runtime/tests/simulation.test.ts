@@ -31,7 +31,24 @@ describe('the simulation', () => {
         expect(simulation.getEntity(a.id)).toBe(a);
         expect(simulation.getEntity('a', 'Walker')).toBeUndefined();
         expect([a.chosenID, b.chosenID, b.tags]).toEqual(['a', null, ['red', 'sample']]);
-        expect(() => ids({ tag: 'red', name: 'twin' })).toThrow('a query takes one of');
+        expect(ids({ tag: 'red', name: 'twin' })).toEqual([a.id]);
+        expect(ids({ className: 'Sample', withoutTag: 'sample' })).toEqual([a.id]);
+        expect(ids({ tag: 'red', behavior: 'legs' })).toEqual([]);
+    });
+
+    it('switches a behavior off and on, and a snapshot keeps which', async () => {
+        const { simulation } = await startEngine();
+        const walker = simulation.getEntity('walker', 'Walker');
+        const on = simulation.snapshot();
+        walker?.setEnabled('legs', false);
+        const off = simulation.snapshot();
+        expect([walker?.isEnabled('legs'), walker?.isEnabled('node')]).toEqual([false, true]);
+        simulation.restore(on);
+        expect(walker?.isEnabled('legs')).toBe(true);
+        simulation.restore(off);
+        expect(walker?.isEnabled('legs')).toBe(false);
+        expect(() => walker?.setEnabled('node', false)).toThrow('node');
+        expect(() => walker?.setEnabled('lges' as 'legs', false)).toThrow('has no behavior "lges"');
     });
 
     it('names what a spawn or call got wrong', async () => {

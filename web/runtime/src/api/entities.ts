@@ -53,6 +53,10 @@ export interface Entity<Class extends string = string> {
         operation: Name,
         ...argument: Given<Part<OperationsOf<Class>[Name], 'arguments'>>
     ): Part<OperationsOf<Class>[Name], 'result'>;
+    /** Switches a behavior off or on. While off it gets no updates or events, and keeps its state. */
+    setEnabled(behavior: keyof StateOf<Class> & string, enabled: boolean): void;
+    /** False if the behavior is switched off, or the entity is gone or lacks it. */
+    isEnabled(behavior: keyof StateOf<Class> & string): boolean;
     /** Harmless twice. Throws for an empty or overlong tag. */
     addTag(tag: string): void;
     /** Harmless if it lacks the tag. */
@@ -67,10 +71,11 @@ export interface SpawnOptions<Class extends string> {
     state?: Patch<StateOf<Class>>;
 }
 
-/** Give one field, or none for every entity. */
+/** Finds the entities that meet every field given, or all if none is. */
 export interface Query<Class extends string = string> {
     className?: Class & ClassName;
     tag?: string;
+    withoutTag?: string;
     name?: string;
     behavior?: BehaviorName;
 }

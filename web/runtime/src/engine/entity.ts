@@ -100,6 +100,18 @@ export class EntityHandle extends Handle implements Entity {
         });
     }
 
+    setEnabled(name: string, enabled: boolean): void {
+        const { c } = this.#core.native;
+        const { at } = named(this.#class.behaviors, name, `class "${this.className}" has no behavior`);
+        this.#change((self) => c.sage_entity_set_enabled(self, at, Number(enabled)));
+    }
+
+    isEnabled(name: string): boolean {
+        const { c } = this.#core.native;
+        const behavior = this.#class.behaviors.find((each) => each.name === name);
+        return Boolean(behavior && this.#ifAlive((self) => c.sage_entity_is_enabled(self(), behavior.at)));
+    }
+
     addTag(tag: string): void {
         const { native } = this.#core;
         this.#change((self) => native.c.sage_entity_add_tag(self, native.text(tag)));

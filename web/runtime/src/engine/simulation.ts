@@ -1,4 +1,4 @@
-import type { Entity, Simulation, Snapshot } from '../api/entities.js';
+import type { Entity, Query, Simulation, Snapshot } from '../api/entities.js';
 import { SageError } from '../errors.js';
 import type { Pointer } from '../native/bindings.js';
 import { named, type Class } from '../native/schema.js';
@@ -91,11 +91,8 @@ export class BoundSimulation extends Handle implements Simulation {
         return (className === undefined || entity?.className === className ? entity : undefined) as never;
     }
 
-    query(query: { className?: string; tag?: string; name?: string; behavior?: string } = {}): never[] {
+    query(query: Query = {}): never[] {
         const { native, schema, sim } = this.#core;
-        if (Object.values(query).filter((value) => value !== undefined).length > 1) {
-            throw new SageError('invalid', 'a query takes one of className, tag, name and behavior');
-        }
         if (query.className !== undefined) schema.class(query.className);
         const behavior =
             query.behavior === undefined

@@ -1,0 +1,1 @@
+extern const sage_class Boat;
