@@ -60,7 +60,7 @@ void sg_renderer_destroy(sg_renderer *renderer)
     sg_gpu_clear(&renderer->gpu, false);
     sg_frame_free(&renderer->frame);
     sage_free(&allocator, renderer->gpu.resources.items);
-    sage_free(&allocator, renderer->gpu.resource_table.slots);
+    sg_table_free(&renderer->gpu.resource_table, &allocator);
     sage_free(&allocator, renderer);
 }
 

@@ -82,6 +82,12 @@ void sg_table_remove(sg_table *table, uint64_t key)
     table->count--;
 }
 
+void sg_table_clear(sg_table *table)
+{
+    for (size_t i = 0; i < table->capacity; i++) table->cells[i].place = 0;
+    table->count = 0;
+}
+
 void sg_table_free(sg_table *table, const sage_allocator *allocator)
 {
     sage_free(allocator, table->cells);

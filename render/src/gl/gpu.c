@@ -99,7 +99,7 @@ void sg_gpu_clear(sg_gpu *gpu, bool lost)
     }
     *objects = (sg_gpu_objects){0};
     gpu->resources.count = 0;
-    sg_render_table_clear(&gpu->resource_table);
+    sg_table_clear(&gpu->resource_table);
     gpu->context++;
 }
 
@@ -115,14 +115,13 @@ void sg_gpu_evict(sg_gpu *gpu, bool new_level)
     if (!new_level && gpu->frame_number % IDLE_FRAMES) return;
     sg_resource *resources = gpu->resources.items;
     uint32_t kept = 0;
-    sg_render_table_clear(&gpu->resource_table);
+    sg_table_clear(&gpu->resource_table);
     for (uint32_t i = 0; i < gpu->resources.count; i++) {
         if (is_stale(gpu, &resources[i], new_level)) {
             delete_resource(&resources[i]);
             continue;
         }
-        sg_render_table_insert(&gpu->resource_table, &gpu->desc->allocator,
-                               sg_key_add(resources[i].key, resources[i].kind), kept);
+        sg_table_put_reserved(&gpu->resource_table, sg_key_add(resources[i].key, resources[i].kind), kept);
         resources[kept++] = resources[i];
     }
     gpu->resources.count = kept;
@@ -135,8 +134,8 @@ sage_error *sg_gpu_failure(sg_gpu *gpu)
 
 sg_resource *sg_resource_find(sg_gpu *gpu, sg_resource_kind kind, uint64_t key)
 {
-    const uint32_t index = sg_render_table_find(&gpu->resource_table, sg_key_add(key, kind));
-    if (index == SG_NOT_IN_TABLE) return NULL;
+    size_t index;
+    if (!sg_table_get(&gpu->resource_table, sg_key_add(key, kind), &index)) return NULL;
     sg_resource *resource = gpu->resources.items + index;
     resource->last_frame = gpu->frame_number;
     return resource;
@@ -147,8 +146,8 @@ void sg_resource_add(sg_gpu *gpu, sg_resource *resource)
     const sage_allocator *allocator = &gpu->desc->allocator;
     resource->last_frame = gpu->frame_number;
     if (SG_RESERVE_MORE(allocator, gpu->resources, 1) &&
-        sg_render_table_insert(&gpu->resource_table, allocator, sg_key_add(resource->key, resource->kind),
-                               (uint32_t)gpu->resources.count)) {
+        sg_table_put(&gpu->resource_table, allocator, sg_key_add(resource->key, resource->kind),
+                     gpu->resources.count)) {
         SG_PUSH(gpu->resources) = *resource;
         return;
     }

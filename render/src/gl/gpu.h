@@ -137,7 +137,7 @@ typedef struct sg_gpu {
     const sg_renderer_desc *desc;
     sg_gpu_objects objects;
     SG_ARRAY(sg_resource) resources;
-    sg_render_table resource_table;
+    sg_table resource_table;
     uint64_t frame_number;
     uint32_t context;
     sage_error failure; // the first in this frame

@@ -48,13 +48,13 @@ static SELDOM uint32_t add_batch(sg_frame *frame, uint64_t key, const sg_view_it
     batch.plain = !batch.has_blend && !batch.skinned && !mesh->morph_count;
     if (mesh->morph_count) {
         batch.morph_reach = measure_morphs(frame->allocator, mesh);
-        if (!batch.morph_reach) return SG_NOT_IN_TABLE;
+        if (!batch.morph_reach) return SG_NO_BATCH;
     }
     const uint32_t index = (uint32_t)frame->batches.count;
     if (!SG_RESERVE_MORE(frame->allocator, frame->batches, 1) ||
-        !sg_render_table_insert(&frame->batch_table, frame->allocator, key, index)) {
+        !sg_table_put(&frame->batch_table, frame->allocator, key, index)) {
         sage_free(frame->allocator, batch.morph_reach);
-        return SG_NOT_IN_TABLE;
+        return SG_NO_BATCH;
     }
     SG_PUSH(frame->batches) = batch;
     return index;
@@ -74,13 +74,14 @@ static SELDOM bool grow_batch(sg_frame *frame, sg_batch *batch)
     return true;
 }
 
-// SG_NOT_IN_TABLE if there is no memory for a new one.
+// SG_NO_BATCH if there is no memory for a new one.
 static uint32_t find_batch(sg_frame *frame, const sg_view_item *item, bool mirrored)
 {
     const bool skinned = sg_item_skin(item) != NULL;
     const uint64_t key = sg_key_add(item->model->hash, item->mesh * 4ULL + mirrored * 2ULL + skinned);
-    const uint32_t index = sg_render_table_find(&frame->batch_table, key);
-    return index != SG_NOT_IN_TABLE ? index : add_batch(frame, key, item, mirrored);
+    size_t index;
+    return sg_table_get(&frame->batch_table, key, &index) ? (uint32_t)index
+                                                          : add_batch(frame, key, item, mirrored);
 }
 
 // Makes room for the item in every pass, seen or not, so that moving things about never allocates.
@@ -193,7 +194,7 @@ static SELDOM bool add_item(sg_frame *frame, sg_culler *cull, const sg_view_item
                             const sg_view_instance *instance)
 {
     const uint32_t index = find_batch(frame, item, instance->style & SG_STYLE_MIRRORED);
-    if (index == SG_NOT_IN_TABLE) return false;
+    if (index == SG_NO_BATCH) return false;
     sg_batch *batch = frame->batches.items + index;
     const bool plain = batch->plain && !(instance->style & SG_STYLE_SPECIAL);
     return join_batch(frame, batch, item) &&

@@ -131,13 +131,13 @@ void sg_frame_reset(sg_frame *frame)
         sage_free(frame->allocator, batches[i].morph_reach);
     }
     frame->batches.count = 0;
-    sg_render_table_clear(&frame->batch_table);
+    sg_table_clear(&frame->batch_table);
 }
 
 void sg_frame_free(sg_frame *frame)
 {
     sg_frame_reset(frame);
-    void *blocks[] = {frame->batch_table.slots, frame->batches.items,  frame->order.items,
+    void *blocks[] = {frame->batch_table.cells, frame->batches.items,  frame->order.items,
                       frame->blended.items,     frame->outlined.items, frame->blend_order.items,
                       frame->light_order.items, frame->poses.items,    frame->plain_batches.items};
     for (size_t i = 0; i < SAGE_COUNT(blocks); i++) sage_free(frame->allocator, blocks[i]);

@@ -2,14 +2,22 @@
 #ifndef SG_RENDER_FRAME_H
 #define SG_RENDER_FRAME_H
 
-#include "table.h"
-
 #include <sage/internal/array.h>
 #include <sage/internal/draw_list.h>
 #include <sage/internal/render.h>
+#include <sage/internal/table.h>
 #include <sage/internal/view.h>
 #include <sage/model.h>
 
+// Joins a further number to a table's key.
+static inline uint64_t sg_key_add(uint64_t key, uint64_t number)
+{
+    // The key is spread first, or neighbouring keys with neighbouring numbers would meet.
+    key *= 0xD6E8FEB86659FD93ULL;
+    return ((key ^ key >> 32) + number + 1) * 0x9E3779B97F4A7C15ULL;
+}
+
+#define SG_NO_BATCH UINT32_MAX
 #define SG_MAX_CASCADES 3
 // The camera's, then one for each shadow cascade.
 #define SG_MAX_PASSES (1 + SG_MAX_CASCADES)
@@ -123,7 +131,7 @@ typedef struct sg_frame {
     sg_light_block lights;
     uint32_t light_count;
 
-    sg_render_table batch_table;
+    sg_table batch_table;
     SG_ARRAY(sg_batch) batches;
     SG_ARRAY(uint32_t) plain_batches; // by style, less its lowest flag: a batch plus one, or zero
     sg_ranking order;                 // batches in use, nearest first

@@ -21,6 +21,8 @@ SG_SHARED void sg_table_put_reserved(sg_table *table, uint64_t key, size_t index
 SG_SHARED bool sg_table_get(const sg_table *table, uint64_t key, size_t *index);
 // The key must be there.
 SG_SHARED void sg_table_remove(sg_table *table, uint64_t key);
+// Empties it, and keeps its room.
+SG_SHARED void sg_table_clear(sg_table *table);
 // Leaves it empty.
 SG_SHARED void sg_table_free(sg_table *table, const sage_allocator *allocator);
 
