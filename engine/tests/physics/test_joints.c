@@ -1,3 +1,4 @@
+#include "level/populate.h"
 #include "stage.h"
 #include "world/world.h"
 
@@ -71,8 +72,9 @@ static void a_carried_joint_lets_go_of_what_stays_behind(void **state)
     assert_ok(sage_entity_add_tag(lamp, SAGE_PERSISTENT));
     assert_ok(sage_entity_add_tag(sign, SAGE_PERSISTENT));
     stage_run(s->sim, 2);
-    sage_sim *next = sg_world_create(&(sage_world_desc){.sim = {.game = &stage_game}, .scene = s->scene},
-                                     (sg_arrival){.from = s->sim, .spawn_point = "door"}, false, NULL);
+    sage_sim *next =
+        sg_world_create(&(sage_world_desc){.sim = {.schema = sage_sim_schema(s->sim)}, .scene = s->scene},
+                        (sg_arrival){.from = s->sim, .spawn_point = "door"}, false, NULL);
     assert_non_null(next);
     stage_run(next, 150);
     assert_at(sage_sim_entity(next, lamp.id), 20, 0.5, 0, 0.03);

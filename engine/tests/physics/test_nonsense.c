@@ -17,15 +17,18 @@ static sage_sim *open_busy_stage(stage *s)
     return sim;
 }
 
-// Jolt's part comes last, after its length and before the checksum.
+// The end of the list of systems, and the checksum.
+enum { AFTER_PHYSICS = 1 + sizeof(uint64_t) };
+
+// Jolt's part comes last in the bytes of physics, after its length.
 static size_t start_of_jolts_part(const sage_writer *bytes)
 {
-    size_t start = sizeof(uint32_t);
-    for (; start < bytes->size; start++) {
-        sage_reader length = {.data = bytes->data + start - sizeof(uint32_t), .size = sizeof(uint32_t)};
-        if (sage_read_u32(&length) == bytes->size - sizeof(uint64_t) - start) break;
+    size_t start = 0;
+    for (size_t at = sizeof(uint32_t); at + 500 < bytes->size; at++) {
+        sage_reader length = {.data = bytes->data + at - sizeof(uint32_t), .size = sizeof(uint32_t)};
+        if (sage_read_u32(&length) == bytes->size - AFTER_PHYSICS - at) start = at;
     }
-    assert_true(start + 500 < bytes->size);
+    assert_true(start > 0);
     return start;
 }
 
@@ -37,7 +40,7 @@ static void nonsense_in_jolts_state_is_refused_or_can_be_stepped(void **state)
     sage_snapshot *snapshot = sage_snapshot_create(sim);
     assert_ok(sage_snapshot_import(snapshot, sim, bytes.data, bytes.size));
     size_t refused = 0, stepped = 0;
-    for (size_t at = start_of_jolts_part(&bytes); at < bytes.size - sizeof(uint64_t); at++) {
+    for (size_t at = start_of_jolts_part(&bytes); at < bytes.size - AFTER_PHYSICS; at++) {
         const uint8_t original = bytes.data[at];
         for (size_t i = 0; i < SAGE_COUNT(values); i++) {
             bytes.data[at] = values[i];

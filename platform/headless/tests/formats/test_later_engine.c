@@ -160,11 +160,13 @@ TEST(a_snapshot_from_other_physics_opens_whole_and_a_recording_of_that_is_exact)
     sage_sim *sim = sage_engine_sim(engine);
     restore(sim, "format_2/yard.snapshot");
     sage_writer bytes = exported_state(sim);
-    // The fingerprint follows the extension's name. What physics kept, at the end, is now nonsense too.
+    // The fingerprint follows the level's name and hash, the step rate and an empty name. What physics kept,
+    // near the end, is now nonsense too.
+    const char *level = sage_engine_level(engine);
     size_t at = 0;
-    while (memcmp(bytes.data + at, "world", sizeof "world") != 0) at++;
-    bytes.data[at + sizeof "world"] ^= 1;
-    memset(bytes.data + bytes.size - 200, 0xFF, 200);
+    while (memcmp(bytes.data + at, level, strlen(level) + 1) != 0) at++;
+    bytes.data[at + strlen(level) + 1 + sizeof(uint64_t) + 2] ^= 1;
+    memset(bytes.data + bytes.size - 200, 0xFF, 190);
     reseal_bytes(bytes.data, bytes.size);
 
     assert_ok(sage_engine_record(engine));
