@@ -31,11 +31,11 @@ static void draw_crystals(sage_canvas *canvas, int32_t found, int32_t left)
 
 // Prompts name the controls of whichever device the player last touched.
 static void draw_prompts(sage_canvas *canvas, const sage_input *input, const sage_event_type *const *actions,
-                         float y)
+                         size_t count, float y)
 {
     const sage_text_style style = {.size = 15};
     for (int pass = 0, x = 0; pass < 2; pass++) { // the first only measures
-        for (const sage_event_type *const *action = actions; *action; action++) {
+        for (const sage_event_type *const *action = actions; action < actions + count; action++) {
             const sage_label key = sage_input_prompt(input, 0, *action);
             const char *label = (*action)->action->label;
             const float left = (float)x;
@@ -90,8 +90,8 @@ void draw_hud(Ui *ui, const sage_frame *frame)
         [REACH_EXIT] = "Step through the portal",
     };
     static const sage_event_type *const in_play[] = {&move_action, &jump_action, &rewind_action,
-                                                     &pause_action, NULL};
-    static const sage_event_type *const at_end[] = {&restart_action, &rewind_action, NULL};
+                                                     &pause_action};
+    static const sage_event_type *const at_end[] = {&restart_action, &rewind_action};
 
     sage_canvas *canvas = sage_engine_canvas(ui->engine);
     sage_sim *sim = sage_engine_sim(ui->engine);
@@ -114,10 +114,10 @@ void draw_hud(Ui *ui, const sage_frame *frame)
     const sage_vec2 size = sage_canvas_size(canvas);
     if (is_playing(player)) {
         print(canvas, size.x / 2, size.x < 900 ? 100 : 42, 20, PAPER, SAGE_ALIGN_CENTER, goals[task->goal]);
-        draw_prompts(canvas, input, in_play, size.y - 32);
+        draw_prompts(canvas, input, in_play, SAGE_COUNT(in_play), size.y - 32);
     } else {
         const bool won = SAGE_GET(player, fate)->state == WON;
         draw_banner(canvas, won ? "You escaped the vault" : "The vault keeps you", won ? TEAL : CORAL);
-        draw_prompts(canvas, input, at_end, size.y / 4 + 46);
+        draw_prompts(canvas, input, at_end, SAGE_COUNT(at_end), size.y / 4 + 46);
     }
 }
