@@ -1,14 +1,11 @@
 // Carries persistent entities from one world into the next.
 #include "level/populate.h"
-#include "util/text.h"
 #include "world/carried.h"
 
 #include <sage/internal/hosting.h>
 #include <sage/sage.h>
 
-#include <string.h>
-
-static bool is_carried(sage_entity entity)
+bool sg_is_carried(sage_entity entity)
 {
     for (; entity.id && sage_entity_is_alive(entity); entity = sage_node_parent(entity)) {
         if (sage_entity_has_tag(entity, SAGE_PERSISTENT)) return true;
@@ -19,7 +16,7 @@ static bool is_carried(sage_entity entity)
 // The new world hands out the ids of those left behind again, so a field must not keep one.
 static void forget_other(void *from, sage_id *id)
 {
-    if (!is_carried(sage_sim_entity(from, *id))) *id = 0;
+    if (!sg_is_carried(sage_sim_entity(from, *id))) *id = 0;
 }
 
 static void make_root(sage_entity entity, sage_node_state *node, const sage_spawn_point *point)
@@ -81,67 +78,11 @@ static sage_status add(carrying *work, sg_builder *builder, sage_entity entity, 
     return status;
 }
 
-// Notes which placement each of them was, here or in an earlier level. A chosen id says that by itself.
-static bool list_origins(const carrying *work, sg_arena *arena)
-{
-    const sg_world *from = work->from;
-    sg_carried *carried = work->into->carried;
-    const char *level = sage_sim_level(from->sim);
-    for (size_t i = 0; from->carried && i < from->carried->origins.count; i++) {
-        const sg_origin *origin = &from->carried->origins.items[i];
-        if (strcmp(origin->level, level) != 0 &&
-            is_carried(sage_sim_entity(from->sim, origin->placement.id)) &&
-            !SG_APPEND(&carried->allocator, carried->origins, *origin))
-            return false;
-    }
-    sg_identities placed;
-    if (!sg_identities_of_placements(from, &placed, arena)) return false;
-    for (size_t i = 0; i < placed.count; i++) {
-        if (*placed.items[i].chosen_id || !is_carried(sage_sim_entity(from->sim, placed.items[i].id)))
-            continue;
-        sg_origin origin = {.placement = placed.items[i]};
-        sg_text_copy(origin.level, sizeof origin.level, level);
-        if (!SG_APPEND(&carried->allocator, carried->origins, origin)) return false;
-    }
-    return true;
-}
-
-// The level may have been edited since, if there was a save on the way.
-static bool find_own_placements(sg_world *world, sg_arena *arena)
-{
-    static const unsigned rules[] = {SG_BY_PATH | SG_BY_PLACE | SG_BY_TRAITS,
-                                     SG_BY_PATH | SG_BY_PLACE,
-                                     SG_BY_PATH | SG_BY_NAME,
-                                     SG_BY_NAME | SG_BY_CLASS,
-                                     SG_BY_CLASS | SG_BY_PLACE | SG_BY_TRAITS,
-                                     0};
-    const sg_carried *carried = world->carried;
-    sg_identities before, after;
-    if (!sg_identities_create(&before, carried->origins.count, arena, &world->allocator)) return false;
-    before.count = 0;
-    for (size_t i = 0; i < carried->origins.count; i++) {
-        if (strcmp(carried->origins.items[i].level, sage_sim_level(world->sim)) == 0)
-            before.items[before.count++] = carried->origins.items[i].placement;
-    }
-    if (!before.count) return true;
-    if (!sg_identities_of_placements(world, &after, arena) ||
-        !sg_identities_pair_by(&before, &after, rules, &world->allocator))
-        return false;
-    for (size_t i = 0; i < before.count; i++) {
-        if (before.partners[i]) world->placed[before.partners[i] - 1] = before.items[i].id;
-    }
-    return true;
-}
-
 static bool prepare(carrying *work)
 {
     sg_world *into = work->into;
-    sg_arena arena = {0};
     into->carried = sg_carried_create(&into->allocator);
-    const bool good = into->carried && sg_mesh_carrier_begin(&work->meshes) && list_origins(work, &arena) &&
-                      find_own_placements(into, &arena);
-    sg_arena_free(&arena, &into->allocator);
-    return good;
+    return into->carried && sg_mesh_carrier_begin(&work->meshes) && sg_world_note_origins(into, work->from);
 }
 
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error)
@@ -152,7 +93,7 @@ sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_poin
     sage_snapshot *snapshot = sage_snapshot_create(into);
     sage_status status = builder && snapshot && prepare(&work) ? SAGE_OK : no_memory(&work);
     SAGE_EACH (entity, from, .tag = NULL) {
-        if (!status && is_carried(entity)) status = add(&work, builder, entity, point);
+        if (!status && sg_is_carried(entity)) status = add(&work, builder, entity, point);
     }
     const sg_carried *carried = work.into->carried;
     if (carried && !carried->origins.count && !carried->meshes.count && !carried->geometry_keys.count)

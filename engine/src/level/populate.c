@@ -121,7 +121,7 @@ static sage_status populate(sg_world *world, sg_arrival arrival, bool keep_start
     const uint64_t first_serial = sg_sim_next_serial(world->sim);
     if (!keep_start || SG_RESERVE(&world->allocator, world->start.entities, world->placed_count)) {
         if (place_all(world, arrival, first_serial, error)) return error->status;
-        if (sg_start_capture(world, first_serial)) return SAGE_OK;
+        if (sg_start_capture(world, first_serial)) return sg_world_replace_offspring(world, error);
     }
     return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a world");
 }

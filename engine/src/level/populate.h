@@ -21,5 +21,14 @@ sage_status sg_world_link(sg_world *world, const sage_scene_link *link, sage_err
 // Copies persistent entities into an empty world, with their ids and without running hooks. One that is back
 // in the level that placed it goes into `placed`.
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error);
+bool sg_is_carried(sage_entity entity);
+
+// ---- returns.c ----
+
+// Lists where the carried entities came from, and finds those that `into` itself places. False if out of
+// memory.
+bool sg_world_note_origins(sg_world *into, const sg_world *from);
+// Once the start is captured: carried entities take the place of what its spawn hooks have made again.
+sage_status sg_world_replace_offspring(sg_world *world, sage_error *error);
 
 #endif

@@ -78,6 +78,62 @@ static void a_placed_entity_that_comes_back_is_not_placed_again(void **state)
     }
 }
 
+typedef struct {
+    sage_id pups[2];
+} Litter;
+SAGE_STRUCT(Litter, SAGE_ARRAY_OF(pups, sage_id));
+
+static void whelp(sage_entity self, Litter *state)
+{
+    for (size_t i = 0; i < SAGE_COUNT(state->pups); i++)
+        state->pups[i] = SAGE_SPAWN(self.sim, "Turret", SAGE_WITH(battery, guns, 1)).id;
+}
+SAGE_BEHAVIOR(litter, Litter, SAGE_ON_SPAWN(whelp));
+SAGE_CLASS(Kennel, SAGE_BEHAVIORS(&sage_node, &litter));
+SAGE_GAME(kennel_game, SAGE_CLASSES(&Kennel), SAGE_INCLUDES(&workshop_game));
+
+static void open_kennels(workshop *w, const char *entries)
+{
+    open_level_as(w, (sage_app){.game = &kennel_game}, entries, NULL);
+    test_shelf_text(&w->shelf, "field.yaml", "entities: []\n");
+}
+
+static void reopen_kennels(workshop *w, const char *entries)
+{
+    char *text = export_text(&w->p);
+    close_level(w);
+    open_kennels(w, entries);
+    load_text(w, text);
+}
+
+static sage_id second_pup(workshop *w, size_t placement)
+{
+    return SAGE_GET(sage_world_placed(w->p.f.sim, placement), litter)->pups[1];
+}
+
+static void nor_is_one_that_a_spawn_hook_made(void **state)
+{
+    (void)state;
+#define KENNELS "{class: Kennel}, {class: Kennel, position: [1, 0, 0]}"
+    for (size_t saved = 0; saved < 2; saved++) {
+        workshop w;
+        open_kennels(&w, KENNELS);
+        const sage_id pup = second_pup(&w, 1);
+        assert_ok(sage_entity_add_tag(sage_sim_entity(w.p.f.sim, pup), SAGE_PERSISTENT));
+        for (int trip = 0; trip < 3; trip++) {
+            go_to(&w, "field.yaml");
+            if (saved) reopen_kennels(&w, "{class: Item}," KENNELS);
+            go_to(&w, "level.yaml");
+            if (saved && trip == 1) reopen_kennels(&w, "{class: Item, scale: 2}," KENNELS);
+            assert_int_equal(count_of(&w, "Turret"), 4);
+            assert_int_equal(count_of(&w, "Thing"), 4);
+            assert_int_equal(second_pup(&w, 1 + saved), pup);
+            assert_int_not_equal(second_pup(&w, saved), pup);
+        }
+        close_level(&w);
+    }
+}
+
 static void a_carried_object_keeps_its_mesh_and_hull_from_level_to_level(void **state)
 {
     (void)state;
@@ -205,6 +261,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_placed_entity_that_comes_back_is_not_placed_again),
+        cmocka_unit_test(nor_is_one_that_a_spawn_hook_made),
         cmocka_unit_test(a_carried_object_keeps_its_mesh_and_hull_from_level_to_level),
         cmocka_unit_test(a_save_made_elsewhere_has_them_too),
         cmocka_unit_test(so_does_a_recording_that_starts_elsewhere),
