@@ -8,6 +8,7 @@
 #include <sage/internal/assets.h>
 #include <sage/internal/data.h>
 
+#include <stdio.h>
 #include <string.h>
 
 sg_reload *sg_reload_create(sage_engine *engine)
@@ -37,9 +38,11 @@ void sg_reload_destroy(sg_reload *reload)
     sage_free(&reload->engine->app.allocator, reload);
 }
 
-const char *sg_reload_problem(const sg_reload *reload)
+const char *sg_reload_problem(sg_reload *reload)
 {
-    return reload->data_problem.status ? reload->data_problem.message : reload->problem.message;
+    const char *data = reload->data_problem.message, *level = reload->problem.message;
+    snprintf(reload->problems, sizeof reload->problems, "%s%s%s", data, *data && *level ? "\n" : "", level);
+    return reload->problems;
 }
 
 static bool ends_in(const char *path, const char *const *suffixes)

@@ -15,6 +15,7 @@ struct sg_reload {
     sage_level *staged; // the level being read again
     json_t *handover;   // until it has been taken over
     sage_error problem, data_problem;
+    char problems[2 * SAGE_MESSAGE_SIZE]; // both, for sg_reload_problem
 };
 
 // Each function that makes JSON gives NULL if memory ran out.

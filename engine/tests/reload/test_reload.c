@@ -217,6 +217,10 @@ TEST(a_bad_file_changes_nothing_until_it_is_mended)
     assert_int_equal(edit(&s, "tuning.yaml", "speed: fast"), SG_RELOAD_FAILED);
     assert_non_null(strstr(sg_reload_problem(s.reload), "tuning.yaml:1"));
     assert_true(s.tuning.speed == 1);
+    assert_int_equal(edit(&s, "first.yaml", "entities: [{class: Herro}]"), SG_RELOAD_FAILED);
+    assert_non_null(strstr(sg_reload_problem(s.reload), "tuning.yaml:1"));
+    assert_non_null(strstr(sg_reload_problem(s.reload), "first.yaml:1"));
+    edit(&s, "first.yaml", HERO);
     assert_int_equal(edit(&s, "tuning.yaml", "speed: 2"), SG_RELOAD_DONE);
     assert_true(s.tuning.speed == 2);
     assert_string_equal(sg_reload_problem(s.reload), "");

@@ -42,7 +42,7 @@ typedef struct sg_dev {
     char problem[SG_DEV_MESSAGE_SIZE];  // shown until an edit succeeds
     char notice[2 * SAGE_MESSAGE_SIZE]; // an error from the log, shown for a while
     double notice_until;
-    char file_problem[SAGE_MESSAGE_SIZE];
+    char file_problem[2 * SAGE_MESSAGE_SIZE];
 } sg_dev;
 
 // The game's main and callbacks carry no pointer of ours, so there is one for the process.

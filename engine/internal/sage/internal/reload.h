@@ -30,7 +30,7 @@ SG_SHARED void sg_reload_file(sg_reload *reload, const char *path);
 // Does a few milliseconds of what waits. DONE, FAILED and RESTART are each returned once.
 SG_SHARED sg_reload_state sg_reload_update(sg_reload *reload);
 // What kept the latest edit from showing, or what it cost. Empty if nothing did.
-SG_SHARED const char *sg_reload_problem(const sg_reload *reload);
+SG_SHARED const char *sg_reload_problem(sg_reload *reload);
 
 // Appends a handover: the save, the classes' starting states, the camera, pause and the input contexts, and
 // with `devices` the gamepads and held controls. Fails as a save does, with the cause in `error`.
