@@ -48,8 +48,9 @@ enum {
     SG_BY_PLACE = 1 << 5,
     SG_BY_TRAITS = 1 << 6,
     SG_BY_MESH = 1 << 7,
-    SG_BY_OWNER = 1 << 8,  // pairs offspring, as the rest pair placements
-    SG_IF_UNIQUE = 1 << 9, // and no other in either version agrees with them
+    SG_BY_OWNER = 1 << 8,     // pairs offspring, as the rest pair placements
+    SG_IF_UNIQUE = 1 << 9,    // and no other in either version agrees with them
+    SG_AS_ITS_LIKE = 1 << 10, // the old one has the traits that all its paired copies have now
 };
 
 void sg_identities_pair(sg_identities *before, size_t old_index, sg_identities *after, size_t new_index);

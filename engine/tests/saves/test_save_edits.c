@@ -363,6 +363,21 @@ static void copies_with_no_name_are_told_apart_by_place(void **state)
     close_level(&w);
 }
 
+static void a_taken_coin_stays_gone_when_it_moves_and_all_its_like_are_edited(void **state)
+{
+    (void)state;
+#define GEM(x) "{class: Item, position: [" #x ", 0, 0], loot.worth: 5},"
+    workshop w;
+    open_level(&w, COIN(1) COIN(2) COIN(3), NULL);
+    assert_ok(sage_entity_despawn(sage_world_placed(w.p.f.sim, 1)));
+    patch(&w, GEM(1) GEM(7) GEM(3), NULL);
+    assert_int_equal(count_of(&w, "Item"), 2);
+    // Where only some change, one that is like those is new.
+    patch(&w, COIN(1) COIN(8) GEM(3), NULL);
+    assert_int_equal(count_of(&w, "Item"), 3);
+    close_level(&w);
+}
+
 static void a_level_and_play_that_disagree_on_who_is_the_parent_make_no_cycle(void **state)
 {
     (void)state;
@@ -645,6 +660,7 @@ int main(void)
         cmocka_unit_test(a_new_placement_counts_itself_once),
         cmocka_unit_test(an_edit_elsewhere_does_not_roll_the_dice_again),
         cmocka_unit_test(copies_with_no_name_are_told_apart_by_place),
+        cmocka_unit_test(a_taken_coin_stays_gone_when_it_moves_and_all_its_like_are_edited),
         cmocka_unit_test(a_level_and_play_that_disagree_on_who_is_the_parent_make_no_cycle),
         cmocka_unit_test(a_player_that_arrived_from_another_level_is_not_placed_again),
         cmocka_unit_test(an_arrival_that_a_spawn_hook_found_stays_found),
