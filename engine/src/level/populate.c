@@ -116,7 +116,7 @@ static sage_status populate(sg_world *world, sg_arrival arrival, bool keep_start
     if (arrival.from && !sage_sim_first(arrival.from, (sage_query){.tag = SAGE_PERSISTENT}).id)
         arrival.from = NULL;
     if (arrival.from && sg_world_carry(world->sim, arrival.from, point, error)) return error->status;
-    world->start.had_arrivals = arrival.from != NULL;
+    world->shifted = world->start.had_arrivals = arrival.from != NULL;
 
     const uint64_t first_serial = sg_sim_next_serial(world->sim);
     if (!keep_start || SG_RESERVE(&world->allocator, world->start.entities, world->placed_count)) {

@@ -10,7 +10,7 @@
 typedef struct saved_world {
     sage_allocator allocator;
     bool imported;
-    SG_ARRAY(sage_id) placed; // empty unless the world was remapped
+    SG_ARRAY(sage_id) placed; // empty if any new world of the level has the same
     sg_carried *carried;      // or NULL
 } saved_world;
 
@@ -31,7 +31,10 @@ static saved_world *open_saved(const sg_world *world, void **saved, size_t count
 static sage_status save(void *user, void **saved, sage_error *error)
 {
     const sg_world *world = user;
-    saved_world *kept = open_saved(world, saved, world->remapped ? world->start.entities.count : 0);
+    const size_t count = world->remapped  ? world->start.entities.count
+                         : world->shifted ? world->placed_count
+                                          : 0;
+    saved_world *kept = open_saved(world, saved, count);
     if (!kept) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
     kept->imported = false;
     sg_carried_assign(&kept->carried, world->carried);
@@ -43,10 +46,11 @@ static sage_status save(void *user, void **saved, sage_error *error)
 static void restore_placed(sg_world *world, const saved_world *kept)
 {
     if (!world->remapped && !kept->placed.count) return;
-    world->remapped = kept->placed.count > 0;
+    world->remapped = false;
     for (size_t i = 0; i < world->start.entities.count; i++) {
-        const sage_id id = i < kept->placed.count ? kept->placed.items[i] : 0;
-        world->placed[i] = world->remapped ? id : world->start.entities.items[i].first_id;
+        const sage_id first = world->start.entities.items[i].first_id;
+        world->placed[i] = i < kept->placed.count ? kept->placed.items[i] : world->remapped ? 0 : first;
+        world->remapped |= world->placed[i] != first;
     }
 }
 

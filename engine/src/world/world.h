@@ -26,6 +26,7 @@ typedef struct sg_world {
     sage_id *placed;     // one for each of the scene's placements, then for the start's offspring
     size_t placed_count; // of the placements
     bool remapped;       // a save gave `placed` other ids than the start's
+    bool shifted;        // arrivals took ids first, so a replay's world starts with another `placed`
     sg_start start;
     struct sg_carried *carried;  // or NULL
     struct sg_carried **loading; // set while a save is restored: what it has for `carried`

@@ -134,6 +134,26 @@ static void nor_is_one_that_a_spawn_hook_made(void **state)
     }
 }
 
+static void a_recording_of_its_return_replays(void **state)
+{
+    (void)state;
+    workshop w, other;
+    open_kennels(&w, KENNELS);
+    const sage_id pup = second_pup(&w, 0);
+    assert_ok(sage_entity_add_tag(sage_sim_entity(w.p.f.sim, pup), SAGE_PERSISTENT));
+    go_to(&w, "field.yaml");
+    assert_ok(sage_engine_record(w.p.f.engine));
+    steps(&w, 5);
+    go_to(&w, "level.yaml");
+    steps(&w, 5);
+    open_kennels(&other, KENNELS);
+    replay_in(&other.p, &w.p);
+    assert_int_equal(sage_world_placed(other.p.f.sim, 0).id, sage_world_placed(w.p.f.sim, 0).id);
+    assert_int_equal(second_pup(&other, 0), pup);
+    close_level(&other);
+    close_level(&w);
+}
+
 static void a_carried_object_keeps_its_mesh_and_hull_from_level_to_level(void **state)
 {
     (void)state;
@@ -262,6 +282,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_placed_entity_that_comes_back_is_not_placed_again),
         cmocka_unit_test(nor_is_one_that_a_spawn_hook_made),
+        cmocka_unit_test(a_recording_of_its_return_replays),
         cmocka_unit_test(a_carried_object_keeps_its_mesh_and_hull_from_level_to_level),
         cmocka_unit_test(a_save_made_elsewhere_has_them_too),
         cmocka_unit_test(so_does_a_recording_that_starts_elsewhere),
