@@ -69,6 +69,7 @@ static sage_status place(sage_entity self, const sage_socket_state *socket, sage
     sage_mat4 bone;
     if (!parent.id || !socket->bone[0]) return SAGE_OK;
     if (find_bone(parent, socket->bone, &bone, error)) return SAGE_ERROR_NOT_FOUND;
+    if (!sage_entity_is_enabled(self, &sage_socket)) return SAGE_OK;
     const sage_transform on = sage_mat4_decompose(&bone),
                          local = sage_transform_combine(&on, &socket->offset);
     const sage_override pose[] = {{.value = &local, .size = sizeof local, .behavior = &sage_node}, {0}};
@@ -92,9 +93,14 @@ static void written(sage_entity self, sage_socket_state *state, const sage_socke
     settle(self, state);
 }
 
+static void switched(sage_entity self, sage_socket_state *state, bool enabled)
+{
+    if (enabled) (void)place(self, state, NULL); // as in a step, it stays put if the bone is gone
+}
+
 SAGE_BEHAVIOR_AS(sage_socket, "socket", sage_socket_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.offset = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}}),
-                 SAGE_ON_SPAWN(settle), SAGE_ON_WRITE(written));
+                 SAGE_ON_SPAWN(settle), SAGE_ON_WRITE(written), SAGE_ON_SWITCH(switched));
 
 sage_status sage_socket_attach(sage_entity child, sage_entity parent, const char *bone)
 {

@@ -215,7 +215,7 @@ static void follow_behaviors(sage_audio *audio, sage_sim *sim)
     sage_cursor_start(&cursor, sim, (sage_query){.behavior = &sage_sound});
     for (sage_entity entity; (entity = sage_cursor_next(&cursor)).id;) {
         const sage_sound_state *state = sage_entity_get(entity, &sage_sound);
-        if (!state->playing || !state->path[0]) continue;
+        if (!state->playing || !state->path[0] || !sage_entity_is_enabled(entity, &sage_sound)) continue;
         sage_sound_desc desc = sg_sound_of_behavior(state);
         // A loaded save has not been through the behavior's hooks.
         sage_error error;

@@ -119,8 +119,14 @@ static void check_write(sage_entity self, sage_sound_state *state, const sage_so
     check_spawn(self, state);
 }
 
+// Having this hook allows the switch. The audio reads it in each frame, so that it follows a rollback too.
+static void allow_switch(sage_entity self, sage_sound_state *state, bool enabled)
+{
+    (void)self, (void)state, (void)enabled;
+}
+
 static SAGE_STRUCT(sage_sound_state, path, channel, volume, pitch, min_distance, max_distance, fade, priority,
                    playing, loop, stream);
 SAGE_BEHAVIOR_AS(sage_sound, "sound", sage_sound_state, SAGE_LIBRARY_,
                  SAGE_DEFAULTS(.volume = 1, .pitch = 1, .playing = true, .loop = true),
-                 SAGE_ON_SPAWN(check_spawn), SAGE_ON_WRITE(check_write));
+                 SAGE_ON_SPAWN(check_spawn), SAGE_ON_WRITE(check_write), SAGE_ON_SWITCH(allow_switch));

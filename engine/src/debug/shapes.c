@@ -108,6 +108,7 @@ static void entity_shape(pen *with, sage_entity entity, const sage_shape *drawn,
 static void moving_colliders(pen *with, sage_sim *sim)
 {
     SAGE_EACH (entity, sim, .behavior = &sage_body) {
+        if (!sage_entity_is_enabled(entity, &sage_body)) continue;
         const sage_body_state *body = SAGE_GET(entity, sage_body);
         entity_shape(with, entity, &body->shape,
                      body->motion != SAGE_MOTION_DYNAMIC ? 0x59A5FF
@@ -115,6 +116,7 @@ static void moving_colliders(pen *with, sage_sim *sim)
                                                          : 0x4DFF88);
     }
     SAGE_EACH (entity, sim, .behavior = &sage_character) {
+        if (!sage_entity_is_enabled(entity, &sage_character)) continue;
         const sg_capsule capsule = sg_character_capsule(SAGE_GET(entity, sage_character));
         sage_transform upright = sage_transform_identity();
         upright.position = sage_engine_drawn_transform(with->engine, entity).position;
@@ -149,6 +151,7 @@ void sg_shapes_draw(sage_debug *debug)
     pen with = {.engine = debug->engine};
     if (debug->shown[SG_SHOW_TRIGGERS]) {
         SAGE_EACH (entity, sim, .behavior = &sage_trigger) {
+            if (!sage_entity_is_enabled(entity, &sage_trigger)) continue;
             const sage_trigger_state *trigger = SAGE_GET(entity, sage_trigger);
             entity_shape(&with, entity, &trigger->shape, trigger->count ? 0xFF8C1A : 0xFFE14D);
         }

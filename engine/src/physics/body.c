@@ -105,6 +105,16 @@ static void on_despawn(sage_entity self, sage_body_state *state)
     sg_slot_on_despawn(self, false);
 }
 
+static void on_switch(sage_entity self, sage_body_state *state, bool enabled)
+{
+    const sg_slot *slot = sg_slot_on_switch(self, false, enabled);
+    if (!slot) return;
+    // What it slept on may have gone meanwhile.
+    sg_physics *physics = sg_physics_of(self.sim);
+    sg_wake(physics, sg_slot_body(physics, slot));
+    read_back(self, state, slot);
+}
+
 static void on_write(sage_entity self, sage_body_state *state, const sage_body_state *before)
 {
     const bool thrown = !sg_same_vector(state->velocity, before->velocity) ||
@@ -116,7 +126,11 @@ static void on_write(sage_entity self, sage_body_state *state, const sage_body_s
         return;
     }
     const sg_slot *slot = sg_slot_on_write(self, false);
-    if (!slot) return;
+    if (!slot) {
+        if (state->motion != SAGE_MOTION_DYNAMIC && sg_is_switched_off(self, false))
+            state->velocity = state->angular_velocity = state->force = state->torque = (sage_vec3){0};
+        return;
+    }
     sg_physics *physics = sg_physics_of(self.sim);
     const uint32_t body = sg_slot_body(physics, slot);
     if (slot->role == SG_DYNAMIC && state->asleep && !before->asleep) {
@@ -136,8 +150,10 @@ static sg_slot *begin_push(sage_entity self, sage_body_state *state, const char 
     sg_physics *physics = sg_physics_of(self.sim);
     sg_slot *slot = sg_slot_find(physics, self.id, false);
     if (!slot) {
-        sage_entity_fail_with(self, SAGE_ERROR_REFUSED,
-                              "the body is not made yet: list `body` before this behavior");
+        sage_entity_fail_with(self, SAGE_ERROR_REFUSED, "%s",
+                              sg_is_switched_off(self, false)
+                                  ? "the body is switched off"
+                                  : "the body is not made yet: list `body` before this behavior");
         return NULL;
     }
     if (slot->role != SG_DYNAMIC) {
@@ -235,6 +251,7 @@ SAGE_BEHAVIOR_AS(sage_body, "body", sage_body_state, SAGE_LIBRARY_, SAGE_NEEDS(&
                  SAGE_DEFAULTS(.mass = 1, .friction = 0.5F, .linear_damping = 0.05F, .angular_damping = 0.05F,
                                .gravity_scale = 1, .layers = SAGE_DEFAULT_LAYER, .mask = SAGE_ALL_LAYERS),
                  SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn), SAGE_ON_WRITE(on_write),
+                 SAGE_ON_SWITCH(on_switch),
                  SAGE_OPERATIONS(&sg_body_force, &sg_body_force_at, &sg_body_torque, &sg_body_impulse,
                                  &sg_body_impulse_at, &sg_body_angular_impulse, &sg_body_wake));
 

@@ -96,8 +96,9 @@ static void keep(sage_character_state *state, sg_capsule capsule)
 static void resize(sage_entity self, sage_character_state *state, sg_capsule old)
 {
     const sg_slot *slot = sg_slot_find(sg_physics_of(self.sim), self.id, false);
-    const bool fits =
-        !slot || state->seated || sg_capsule_fits(self, slot->pose.position, old, asked_for(state));
+    const bool fits = slot
+                          ? state->seated || sg_capsule_fits(self, slot->pose.position, old, asked_for(state))
+                          : !sg_is_switched_off(self, false) || same_capsule(old, asked_for(state));
     keep(state, fits ? (sg_capsule){0} : old);
 }
 
@@ -138,6 +139,13 @@ static void on_despawn(sage_entity self, sage_character_state *state)
     sg_slot_on_despawn(self, false);
 }
 
+static void on_switch(sage_entity self, sage_character_state *state, bool enabled)
+{
+    if (!sg_slot_on_switch(self, false, enabled)) return;
+    state->jump = 0; // it was meant for a step that the character missed
+    sg_character_find_seat(sg_physics_of(self.sim), self, state);
+}
+
 static void on_write(sage_entity self, sage_character_state *state, const sage_character_state *before)
 {
     const bool resized = !same_capsule(asked_for(state), asked_for(before));
@@ -154,7 +162,8 @@ static void on_write(sage_entity self, sage_character_state *state, const sage_c
     sg_slot *slot = sg_slot_on_write(self, false);
     if (slot && state->grounded && sg_character_capsule(state).feet > sg_character_capsule(before).feet)
         slot->flags |= SG_CROUCHED;
-    if (!slot || sg_same_vector(state->velocity, before->velocity)) return;
+    if (sg_same_vector(state->velocity, before->velocity) || (!slot && !sg_is_switched_off(self, false)))
+        return;
     if (!sg_same_vector(sg_level(state->velocity), sg_level(before->velocity)))
         state->drift = sg_level(state->velocity);
     state->grounded = false;
@@ -185,7 +194,7 @@ SAGE_BEHAVIOR_AS(sage_character, "character", sage_character_state, SAGE_LIBRARY
                                .max_slope = 50 * SAGE_PI_F / 180, .step_height = 0.35F, .gravity_scale = 1,
                                .layers = SAGE_DEFAULT_LAYER, .mask = SAGE_ALL_LAYERS),
                  SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn), SAGE_ON_WRITE(on_write),
-                 SAGE_OPERATIONS(&sg_character_walk, &sg_character_jump));
+                 SAGE_ON_SWITCH(on_switch), SAGE_OPERATIONS(&sg_character_walk, &sg_character_jump));
 
 sage_status sage_character_walk(sage_entity entity, sage_vec3 velocity)
 {

@@ -144,8 +144,8 @@ static void keys_of(const void *record, uint64_t keys[2])
 
 static void end_touch(void *user, const void *pair)
 {
-    const sage_entity *despawning = user;
-    sg_emit_touch_end(despawning->sim, *(const sg_pair *)pair, despawning->id);
+    const sage_entity *leaving = user;
+    sg_emit_touch_end(leaving->sim, *(const sg_pair *)pair, sg_id_if_despawning(*leaving));
 }
 
 void sg_collisions_forget(sg_physics *physics, sage_entity entity)

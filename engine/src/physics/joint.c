@@ -92,8 +92,15 @@ static void on_write(sage_entity self, sage_joint_state *state, const sage_joint
         state->tied = false;
 }
 
+// The next step adds or removes its constraint.
+static void on_switch(sage_entity self, sage_joint_state *state, bool enabled)
+{
+    (void)self;
+    if (!enabled) state->load = 0;
+}
+
 SAGE_BEHAVIOR_AS(sage_joint, "joint", sage_joint_state, SAGE_LIBRARY_, SAGE_DEFAULTS(.axis = {0, 1, 0}),
-                 SAGE_ON_SPAWN(on_spawn), SAGE_ON_WRITE(on_write));
+                 SAGE_ON_SPAWN(on_spawn), SAGE_ON_WRITE(on_write), SAGE_ON_SWITCH(on_switch));
 
 sage_status sage_joint_drive(sage_entity entity, sage_motor motor, float target)
 {
@@ -190,6 +197,7 @@ static sg_seam_joint constraint_of(const sage_joint_state *state, const side *bo
 
 typedef struct survey {
     sg_physics *physics;
+    sage_sim *sim;
     bool no_memory;
 } survey;
 
@@ -202,7 +210,8 @@ static void find_links(void *user, const sage_id *ids, void *states, size_t coun
     for (size_t i = 0; i < count && !found->no_memory; i++) {
         sage_joint_state *state = (sage_joint_state *)states + i;
         side body, other;
-        if (!find_side(physics, body_of(ids[i], state), &body) || !find_side(physics, state->other, &other)) {
+        if (!sage_entity_is_enabled(sage_sim_entity(found->sim, ids[i]), &sage_joint) ||
+            !find_side(physics, body_of(ids[i], state), &body) || !find_side(physics, state->other, &other)) {
             state->load = 0;
             continue;
         }
@@ -278,7 +287,7 @@ static void disturb(sg_physics *physics, const sg_links *links, const sg_links *
 bool sg_joints_update(sg_physics *physics, sage_sim *sim)
 {
     sg_joints_sweep(physics);
-    survey found = {physics, false};
+    survey found = {physics, sim, false};
     sg_links *wanted = &physics->found_links;
     wanted->count = 0;
     sg_sim_visit(sim, &sage_joint, find_links, &found);

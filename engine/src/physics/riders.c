@@ -158,6 +158,16 @@ static void sit(sage_character_state *state)
     state->jump = 0;
 }
 
+void sg_character_find_seat(const sg_physics *physics, sage_entity entity, sage_character_state *state)
+{
+    const sage_node_state *node = SAGE_GET(entity, sage_node);
+    const sg_slot *carrier = carrier_above(physics, entity.sim, &node);
+    if (carrier && carrier->entity == state->carrier) return;
+    state->carrier = carrier ? carrier->entity : 0;
+    state->seated = false;
+    if (carrier) sit(state);
+}
+
 // Its velocity is relative to its carrier, so it changes with that.
 static void change_carrier(sg_physics *physics, sage_sim *sim, const sg_slot *slot,
                            sage_character_state *state, const sg_slot *from, const sg_slot *to)

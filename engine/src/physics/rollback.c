@@ -164,8 +164,8 @@ static sage_status mismatched(sage_error *error)
 static bool has_owner(sage_sim *sim, const sg_slot *slot)
 {
     const sage_behavior *behavior = slot->role == SG_CHARACTER ? &sage_character : &sage_body;
-    return sage_entity_get(sage_sim_entity(sim, slot->entity),
-                           slot->role == SG_TRIGGER ? &sage_trigger : behavior);
+    return sage_entity_is_enabled(sage_sim_entity(sim, slot->entity),
+                                  slot->role == SG_TRIGGER ? &sage_trigger : behavior);
 }
 
 static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved_physics *saved,
@@ -200,6 +200,7 @@ static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behav
                             sage_error *error)
 {
     SAGE_EACH (entity, sim, .behavior = behavior) {
+        if (!sage_entity_is_enabled(entity, behavior)) continue;
         sage_error cause;
         const sage_status status = sg_slot_add(physics, entity, behavior == &sage_trigger, &cause);
         if (status == SAGE_OK) continue;

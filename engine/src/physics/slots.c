@@ -273,6 +273,13 @@ sage_status sg_slot_refresh(sg_physics *physics, sage_entity entity, sg_slot *sl
 
 // ---- Hooks ----
 
+bool sg_is_switched_off(sage_entity entity, bool trigger)
+{
+    const sage_behavior *solid = SAGE_GET(entity, sage_character) ? &sage_character : &sage_body;
+    const sage_behavior *behavior = trigger ? &sage_trigger : solid;
+    return sage_entity_get(entity, behavior) && !sage_entity_is_enabled(entity, behavior);
+}
+
 sg_slot *sg_slot_on_spawn(sage_entity self, bool trigger)
 {
     sg_physics *physics = sg_physics_of(self.sim);
@@ -294,9 +301,15 @@ sg_slot *sg_slot_on_write(sage_entity self, bool trigger)
 {
     sg_physics *physics = sg_physics_of(self.sim);
     sg_slot *slot = sg_slot_find(physics, self.id, trigger);
-    // An earlier behavior's spawn hook may write, before ours has run.
-    if (!slot) return NULL;
     sage_error error;
+    if (!slot) {
+        // It is switched off, or an earlier behavior's spawn hook writes before ours has run.
+        sg_blueprint unused;
+        if (sg_is_switched_off(self, trigger))
+            sg_hook_check(self, draw_up(self, trigger, sage_node_transform(self).scale, &unused, &error),
+                          &error);
+        return NULL;
+    }
     return sg_hook_check(self, sg_slot_refresh(physics, self, slot, slot->pose.scale, &error), &error) ? slot
                                                                                                        : NULL;
 }
@@ -309,6 +322,18 @@ void sg_slot_on_despawn(sage_entity self, bool trigger)
     if (!trigger) sg_collisions_forget(physics, self);
     sg_triggers_forget(physics, self, trigger);
     withdraw(physics, slot);
+}
+
+sg_slot *sg_slot_on_switch(sage_entity self, bool trigger, bool enabled)
+{
+    if (!sage_entity_is_alive(self)) return NULL; // its despawn hook frees the slot, or has done
+    if (enabled) return sg_slot_on_spawn(self, trigger);
+    if (sg_slot_find(sg_physics_of(self.sim), self.id, trigger))
+        sg_slot_on_despawn(self, trigger);
+    else
+        sage_entity_fail_with(self, SAGE_ERROR_REFUSED,
+                              "it is not made yet: list it before the behavior that switches it off");
+    return NULL;
 }
 
 // ---- Following nodes ----

@@ -226,9 +226,14 @@ sg_slot *sg_slot_of_body(const sg_physics *physics, uint32_t body);
 // An entity's trigger, or its body or character. NULL if it has none, or if `physics` is NULL.
 sg_slot *sg_slot_find(const sg_physics *physics, sage_id entity, bool trigger);
 
-// What the hooks of bodies, characters and triggers do. The first two fail the hook and return NULL.
+// Whether it has such a behavior, and that is switched off. It then has no slot.
+bool sg_is_switched_off(sage_entity entity, bool trigger);
+
+// What the hooks of bodies, characters and triggers do. Each returns the slot, or NULL if there is none or it
+// has failed the hook.
 sg_slot *sg_slot_on_spawn(sage_entity self, bool trigger);
 sg_slot *sg_slot_on_write(sage_entity self, bool trigger);
+sg_slot *sg_slot_on_switch(sage_entity self, bool trigger, bool enabled);
 void sg_slot_on_despawn(sage_entity self, bool trigger);
 
 // Gives an entity the lowest free slot.
@@ -321,6 +326,8 @@ bool sg_character_is_seated(const sg_physics *physics, sage_entity entity, const
 // Seats, unseats or lets go of a character, by what has happened since the latest step.
 void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *slot,
                               const sage_node_state *node);
+// For a character that is switched on again, and may have been attached or detached meanwhile.
+void sg_character_find_seat(const sg_physics *physics, sage_entity entity, sage_character_state *state);
 // Tells Jolt what rides on what. False if there is no memory.
 bool sg_riders_update(sg_physics *physics, sage_sim *sim);
 
@@ -335,6 +342,11 @@ void sg_collisions_forget(sg_physics *physics, sage_entity entity);
 
 // Whether its class listens for its own contacts.
 bool sg_hears_contacts(sage_entity entity);
+// What to pass as `despawning` when the entity leaves the physics: zero if it is only switched off.
+static inline sage_id sg_id_if_despawning(sage_entity entity)
+{
+    return sage_entity_is_alive(entity) ? 0 : entity.id;
+}
 // Nothing is sent to `despawning`, which may be zero.
 void sg_emit_touch_begin(sage_sim *sim, const sg_touch *touch);
 void sg_emit_touch_end(sage_sim *sim, sg_pair pair, sage_id despawning);

@@ -75,6 +75,12 @@ static bool keeps_its_course(const sg_slot *slot)
 
 void sg_triggers_prepare(sg_physics *physics, sage_sim *sim)
 {
+    // A level that was edited after a save can switch off a trigger that the save has occupied.
+    for (size_t i = 0; physics->ledger.loaded && i < physics->ledger.overlaps.count; i++) {
+        const sage_entity trigger = sage_sim_entity(sim, physics->ledger.overlaps.items[i].first);
+        if (sg_is_switched_off(trigger, true))
+            ((sage_trigger_state *)sg_entity_mutate(trigger, &sage_trigger))->count = 0;
+    }
     for (size_t i = 0; i < physics->ledger.slots.count; i++) {
         sg_slot *slot = &physics->ledger.slots.items[i];
         if (slot->role != SG_TRIGGER) continue;
@@ -207,9 +213,9 @@ static void keys_of(const void *record, uint64_t keys[2])
 static void end_overlap(void *user, const void *record)
 {
     const sg_pair *pair = record;
-    const sage_entity *despawning = user;
-    sg_emit_overlap(despawning->sim, *pair, false, despawning->id);
-    const sage_entity holder = sage_sim_entity(despawning->sim, pair->first);
+    const sage_entity *leaving = user;
+    sg_emit_overlap(leaving->sim, *pair, false, sg_id_if_despawning(*leaving));
+    const sage_entity holder = sage_sim_entity(leaving->sim, pair->first);
     sage_trigger_state *state = sage_entity_is_alive(holder) ? sg_entity_mutate(holder, &sage_trigger) : NULL;
     if (state) state->count--;
 }
@@ -248,6 +254,13 @@ static void on_despawn(sage_entity self, sage_trigger_state *state)
     sg_slot_on_despawn(self, true);
 }
 
+static void on_switch(sage_entity self, sage_trigger_state *state, bool enabled)
+{
+    sg_slot *slot = sg_slot_on_switch(self, true, enabled);
+    if (slot) mark_tested(slot, (sage_vec3){0});
+    if (!enabled) state->count = 0;
+}
+
 static void on_write(sage_entity self, sage_trigger_state *state, const sage_trigger_state *before)
 {
     if (state->count != before->count)
@@ -258,4 +271,4 @@ static void on_write(sage_entity self, sage_trigger_state *state, const sage_tri
 
 SAGE_BEHAVIOR_AS(sage_trigger, "trigger", sage_trigger_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),
                  SAGE_DEFAULTS(.mask = SAGE_ALL_LAYERS), SAGE_ON_SPAWN(on_spawn), SAGE_ON_DESPAWN(on_despawn),
-                 SAGE_ON_WRITE(on_write));
+                 SAGE_ON_WRITE(on_write), SAGE_ON_SWITCH(on_switch));

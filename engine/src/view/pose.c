@@ -140,7 +140,9 @@ static void pose_entity(pose_job *job, sage_entity entity, const sage_animator_s
     const sage_model *model = items->model;
     const span nodes = nodes_of(items, count, model);
     if (!nodes.end) return;
-    const sg_mix mix = sg_mix_of(model, animator, (1 - job->request->blend) * sage_sim_dt(entity.sim));
+    // One that is switched off did not advance in the latest step.
+    const float blend = sage_entity_is_enabled(entity, &sage_animator) ? job->request->blend : 1;
+    const sg_mix mix = sg_mix_of(model, animator, (1 - blend) * sage_sim_dt(entity.sim));
     const sage_mat4 *worlds = pose_nodes(job, &mix, model, nodes);
     sg_poses *poses = &job->view->poses;
     if (!worlds || !RESERVE(job, poses->items, count)) return;

@@ -304,6 +304,27 @@ static void a_socket_rides_its_bone_whichever_spawned_first(void **state)
     assert_xyz(sage_node_position(sword), -3, 0, 1);
 }
 
+static void a_switched_off_animator_holds_its_pose_and_a_socket_its_place(void **state)
+{
+    theatre *t = *state;
+    const sage_entity sword = SAGE_SPAWN(t->f.sim, "Sword");
+    assert_ok(sage_socket_attach(sword, t->figure, "Hand"));
+    PLAY(t, .clip = "slide");
+    run(&t->f, 16);
+    assert_ok(sage_entity_set_enabled(t->figure, &sage_animator, false));
+    run(&t->f, 8.5);
+    assert_xyz(bone(t, "Hand"), 1, 1, 11);
+    assert_xyz(drawn_hand(t), 1, 1, 11);
+
+    assert_ok(sage_entity_set_enabled(t->figure, &sage_animator, true));
+    assert_ok(sage_entity_set_enabled(sword, &sage_socket, false));
+    run(&t->f, 16);
+    assert_ok(SAGE_SET(sword, sage_socket, offset.position, {0, 2, 0}));
+    assert_xyz(sage_node_position(sword), 1, 1, 11);
+    assert_ok(sage_entity_set_enabled(sword, &sage_socket, true));
+    assert_xyz(sage_node_position(sword), 2, 3, 11);
+}
+
 static void bad_requests_name_the_cause_and_change_nothing(void **state)
 {
     theatre *t = *state;
@@ -385,6 +406,7 @@ int main(void)
         IN_THEATRE(picking_meets_skins_and_morphs_where_they_are_drawn),
         IN_THEATRE(a_restore_rewinds_the_pose),
         IN_THEATRE(a_socket_rides_its_bone_whichever_spawned_first),
+        IN_THEATRE(a_switched_off_animator_holds_its_pose_and_a_socket_its_place),
         IN_THEATRE(bad_requests_name_the_cause_and_change_nothing),
         IN_THEATRE(a_misspelt_clip_among_many_names_the_nearest),
         IN_THEATRE(posing_allocates_nothing_once_it_has_begun),

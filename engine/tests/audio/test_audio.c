@@ -315,6 +315,26 @@ static void the_behavior_follows_its_node_and_its_state(void **state)
     rig_close(&r);
 }
 
+static void a_switched_off_sound_is_silent_until_switched_on_or_rolled_back(void **state)
+{
+    (void)state;
+    rig r;
+    rig_open(&r, 8);
+    const sage_entity radio = SAGE_SPAWN(r.sim, "Radio");
+    assert_heard(&r, 3, "+radio");
+    sage_snapshot *playing = sage_snapshot_create(r.sim);
+    assert_ok(sage_sim_snapshot(r.sim, playing));
+    for (int i = 0; i < 2; i++) {
+        assert_ok(sage_entity_set_enabled(radio, &sage_sound, false));
+        assert_heard(&r, 3, "-radio");
+        assert_true(SAGE_GET(radio, sage_sound)->playing);
+        assert_ok(i ? sage_sim_restore(r.sim, playing) : sage_entity_set_enabled(radio, &sage_sound, true));
+        assert_heard(&r, 3, "+radio");
+    }
+    sage_snapshot_destroy(playing);
+    rig_close(&r);
+}
+
 static void a_scenes_sound_has_full_volume_by_default(void **state)
 {
     (void)state;
@@ -507,6 +527,7 @@ int main(void)
         cmocka_unit_test(sound_changes_no_hash_and_a_determinism_check_repeats_none),
         cmocka_unit_test(the_highest_priorities_get_the_voices_and_a_loop_gets_its_own_back),
         cmocka_unit_test(the_behavior_follows_its_node_and_its_state),
+        cmocka_unit_test(a_switched_off_sound_is_silent_until_switched_on_or_rolled_back),
         cmocka_unit_test(a_scenes_sound_has_full_volume_by_default),
         cmocka_unit_test(a_levels_sounds_end_with_it_and_music_goes_on),
         cmocka_unit_test(slow_decoding_delays_each_sound_and_plays_no_backlog),

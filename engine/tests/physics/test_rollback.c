@@ -115,6 +115,14 @@ static void disturb(sage_sim *sim, uint64_t rock)
             sage_body_add_impulse_at(sage_sim_entity(sim, hit.entity), hit.normal, hit.point);
         break;
     case 22: SAGE_SET(body, sage_body, asleep, kind & 1); break;
+    case 23: sage_entity_set_enabled(body, &sage_body, false); break;
+    case 24: sage_entity_set_enabled(walker, &sage_character, kind & 1); break;
+    case 25: sage_entity_set_enabled(joint, &sage_joint, kind & 1); break;
+    case 26: sage_entity_set_enabled(any(sim, &sage_trigger), &sage_trigger, kind & 1); break;
+    case 27:
+        sage_entity_set_enabled(body, &sage_body, true);
+        sage_entity_set_enabled(other, &sage_body, true);
+        break;
     default: break;
     }
 }
@@ -417,7 +425,8 @@ static sage_status load_copy(sage_sim *from, sage_sim *into)
         assert_ok(sg_builder_add(builder, &(sg_entity_record){.id = entity.id,
                                                               .class_name = entity_class->name,
                                                               .chosen_id = sage_entity_chosen_id(entity),
-                                                              .overrides = states}));
+                                                              .overrides = states,
+                                                              .disabled = sg_entity_disabled(entity)}));
     }
     sage_snapshot *snapshot = sage_snapshot_create(into);
     assert_ok(sg_builder_finish(builder, snapshot));
@@ -462,6 +471,29 @@ static void a_loaded_save_carries_on_from_the_behaviors_state(void **state)
     sage_snapshot_destroy(snapshot);
     sage_sim_destroy(fresh);
     sage_sim_destroy(original);
+}
+
+static void a_loaded_save_leaves_out_what_is_switched_off(void **state)
+{
+    stage *s = *state;
+    const sage_entity ball = STAGE_SPAWN(s, "Body", "ball", AT(0, 5, 0)),
+                      plank = STAGE_SPAWN(s, "Jointed", NULL, AT(9, 5, 0)),
+                      hero = STAGE_SPAWN(s, "Walker", "hero", AT(-9, 5, 0)),
+                      zone = STAGE_SPAWN(s, "Zone", "zone", AT(9, 0.5F, 0));
+    assert_ok(sage_entity_set_enabled(ball, &sage_body, false));
+    assert_ok(sage_entity_set_enabled(plank, &sage_joint, false));
+    assert_ok(sage_entity_set_enabled(hero, &sage_character, false));
+    assert_ok(sage_entity_set_enabled(zone, &sage_trigger, false));
+    sage_sim *loaded = stage_twin(s, 1);
+    assert_ok(load_copy(s->sim, loaded));
+    assert_int_equal(sage_sim_hash(loaded), sage_sim_hash(s->sim));
+    assert_ok(load_copy(loaded, s->sim));
+    stage_run(s->sim, 90);
+    assert_at(ball, 0, 5, 0, 0);
+    assert_at(hero, -9, 5, 0, 0);
+    assert_at(plank, 9, 0.5, 0, 0.05);
+    assert_trace(&s->trace, "");
+    sage_sim_destroy(loaded);
 }
 
 static void a_save_with_a_senseless_body_is_refused_with_the_world_intact(void **state)
@@ -561,6 +593,7 @@ int main(void)
         STAGE_TEST(a_snapshots_size_does_not_depend_on_the_level),
         STAGE_TEST(a_collapsing_pile_passes_the_determinism_check_on_any_thread_count),
         STAGE_TEST(a_loaded_save_carries_on_from_the_behaviors_state),
+        STAGE_TEST(a_loaded_save_leaves_out_what_is_switched_off),
         STAGE_TEST(a_save_with_a_senseless_body_is_refused_with_the_world_intact),
         STAGE_TEST(each_failed_allocation_is_an_error_that_leaks_nothing),
         STAGE_TEST(steady_steps_snapshots_and_restores_allocate_nothing),

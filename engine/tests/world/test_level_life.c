@@ -88,6 +88,25 @@ static void a_change_carries_persistent_entities_as_they_are(void **state)
     end(&f);
 }
 
+static void a_switched_off_body_stays_off_in_the_next_level(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin_in_hall(&f, (sage_app){.game = &solid_game});
+    sage_entity crate = SAGE_SPAWN_AS(f.sim, "Crate", "loot");
+    assert_ok(sage_entity_add_tag(crate, SAGE_PERSISTENT));
+    assert_ok(sage_entity_set_enabled(crate, &sage_body, false));
+    assert_ok(sage_engine_change_level(f.engine, "cellar", "door"));
+    assert_ok(settle(&f));
+    crate = sage_sim_find_id(f.sim, "loot");
+    run(&f, 3);
+    assert_vec3(sage_node_position(crate), 0, 0, 6);
+    assert_ok(sage_entity_set_enabled(crate, &sage_body, true));
+    run(&f, 3);
+    assert_true(sage_node_position(crate).y < 0);
+    end(&f);
+}
+
 static void a_behavior_asks_for_a_level_and_the_step_finishes_first(void **state)
 {
     (void)state;
@@ -278,6 +297,7 @@ int main(void)
         cmocka_unit_test(a_level_loads_over_frames_and_reports_each_stage),
         cmocka_unit_test(a_preloaded_level_activates_in_one_frame_and_the_old_one_stays_loaded),
         cmocka_unit_test(a_change_carries_persistent_entities_as_they_are),
+        cmocka_unit_test(a_switched_off_body_stays_off_in_the_next_level),
         cmocka_unit_test(a_behavior_asks_for_a_level_and_the_step_finishes_first),
         cmocka_unit_test(the_last_request_wins_and_the_other_load_is_given_up),
         cmocka_unit_test(a_custom_class_builds_its_own_simulation),
