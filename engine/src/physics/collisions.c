@@ -112,7 +112,7 @@ static void merge(sg_physics *physics, sage_sim *sim)
 
 bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_count)
 {
-    sg_pairs *touches = &physics->ledger.touches;
+    const sg_pairs *touches = &physics->ledger.touches;
     const bool silent = physics->ledger.loaded;
     physics->ledger.loaded = false;
     if (!contact_count && !touches->count) return true;
@@ -120,9 +120,7 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
     gather(physics, contact_count);
     if (contact_count) address(physics, sim);
     const size_t most = touches->count + physics->found_touches.count;
-    if (!SG_PHYSICS_RESERVE(physics, found_pairs, most) ||
-        !SG_PHYSICS_RESERVE(physics, ledger.touches, most) || !SG_PHYSICS_RESERVE(physics, touch_ties, most))
-        return false;
+    if (!SG_PHYSICS_RESERVE(physics, found_pairs, most) || !sg_touches_reserve(physics, most)) return false;
 
     merge(physics, sim);
     for (size_t i = 0, at = 0; i < physics->found_touches.count && !silent; i++) {
@@ -131,7 +129,7 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
         if (at == touches->count || sg_pair_order(&touches->items[at], &touch->pair))
             sg_emit_touch_begin(sim, touch);
     }
-    SG_ASSIGN(*touches, physics->found_pairs);
+    sg_touches_assign(physics, &physics->found_pairs);
     return true;
 }
 

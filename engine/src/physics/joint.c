@@ -251,6 +251,7 @@ void sg_joints_assign(sg_physics *physics, const sg_links *links)
 {
     sg_joints_sweep(physics);
     sg_links *current = &physics->ledger.links;
+    assert(current->capacity >= links->count && physics->joints.capacity >= links->count);
     bool same = links->count == current->count;
     for (size_t i = 0; i < links->count && same; i++) same = same_joint(&links->items[i], &current->items[i]);
     if (same) return;

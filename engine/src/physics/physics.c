@@ -199,6 +199,30 @@ void sg_physics_sweep(sg_physics *physics)
     sg_joints_sweep(physics);
 }
 
+bool sg_overlaps_reserve(sg_physics *physics, size_t count)
+{
+    return SG_PHYSICS_RESERVE(physics, ledger.overlaps, count) &&
+           SG_PHYSICS_RESERVE(physics, overlap_ties, count);
+}
+
+bool sg_touches_reserve(sg_physics *physics, size_t count)
+{
+    return SG_PHYSICS_RESERVE(physics, ledger.touches, count) &&
+           SG_PHYSICS_RESERVE(physics, touch_ties, count);
+}
+
+void sg_overlaps_assign(sg_physics *physics, const sg_pairs *pairs)
+{
+    assert(!physics->overlap_ties.count && physics->overlap_ties.capacity >= pairs->count);
+    SG_ASSIGN(physics->ledger.overlaps, *pairs);
+}
+
+void sg_touches_assign(sg_physics *physics, const sg_pairs *pairs)
+{
+    assert(!physics->touch_ties.count && physics->touch_ties.capacity >= pairs->count);
+    SG_ASSIGN(physics->ledger.touches, *pairs);
+}
+
 void sg_physics_destroy(sg_physics *physics)
 {
     if (!physics) return;

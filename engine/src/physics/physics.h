@@ -56,6 +56,10 @@ bool sg_physics_set_overlaps(sg_physics *physics, const sage_id *ids, size_t cou
 // if `physics` is NULL, or if there is no memory for the scene.
 uint64_t sg_physics_fingerprint(const sg_physics *physics);
 
+// The first invariant that does not hold among the physics tables, Jolt and the entities, or NULL. Call it
+// outside any hook.
+const char *sg_physics_validate(const sg_physics *physics, sage_sim *sim);
+
 // About how many bytes the latest sg_physics_save kept.
 size_t sg_physics_saved_size(const sg_physics *physics);
 

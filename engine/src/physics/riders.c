@@ -250,7 +250,7 @@ static bool add_carriers(sg_physics *physics, sage_sim *sim, const sg_slot *slot
 bool sg_riders_update(sg_physics *physics, sage_sim *sim)
 {
     bool complete = true;
-    physics->riders.count = 0;
+    assert(!physics->riders.count);
     for (size_t i = 0; i < physics->nested.count; i++) {
         const sg_slot *slot = &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]];
         if (slot->role == SG_CHARACTER || slot->flags & SG_CARRIED)
@@ -266,4 +266,10 @@ bool sg_riders_update(sg_physics *physics, sage_sim *sim)
     }
     sg_seam_set_riders(physics->seam, physics->riders.items, (uint32_t)physics->riders.count);
     return complete;
+}
+
+void sg_riders_clear(sg_physics *physics)
+{
+    physics->riders.count = 0;
+    sg_seam_set_riders(physics->seam, NULL, 0);
 }

@@ -14,6 +14,7 @@ typedef struct saved_physics {
     sg_ledger ledger;
     sage_writer jolt;
     size_t points, indices; // scratch enough to make any of its shapes again
+    bool untrusted;         // imported, or saved from damaged physics
 } saved_physics;
 
 // ---- Hashing and comparing ----
@@ -102,6 +103,7 @@ sage_status sg_physics_save(void *user, void **saved, sage_error *error)
     SG_ASSIGN(to->overlaps, from->overlaps);
     SG_ASSIGN(to->touches, from->touches);
     to->loaded = from->loaded;
+    kept->untrusted = physics->damaged;
     kept->points = physics->most_points;
     kept->indices = physics->most_indices;
     physics->saved_size = kept->jolt.size + to->slots.count * sizeof *to->slots.items +
@@ -129,10 +131,8 @@ sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error
                               ledger->slots.count, physics->settings.max_bodies);
     const bool ready = sg_seam_reserve(physics->seam, &kept->jolt) &&
                        sg_joints_reserve(physics, ledger->links.count) &&
-                       SG_PHYSICS_RESERVE(physics, ledger.overlaps, ledger->overlaps.count) &&
-                       SG_PHYSICS_RESERVE(physics, overlap_ties, ledger->overlaps.count) &&
-                       SG_PHYSICS_RESERVE(physics, ledger.touches, ledger->touches.count) &&
-                       SG_PHYSICS_RESERVE(physics, touch_ties, ledger->touches.count) &&
+                       sg_overlaps_reserve(physics, ledger->overlaps.count) &&
+                       sg_touches_reserve(physics, ledger->touches.count) &&
                        SG_PHYSICS_RESERVE(physics, points, kept->points) &&
                        SG_PHYSICS_RESERVE(physics, indices, kept->indices);
     return ready ? SAGE_OK : sg_physics_no_memory(error);
@@ -190,8 +190,8 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
     for (size_t i = 0; i < from->links.count; i++)
         if (!sg_joint_is_sound(physics, &from->links.items[i].joint)) return mismatched(error);
     sg_joints_assign(physics, &from->links);
-    SG_ASSIGN(to->overlaps, from->overlaps);
-    SG_ASSIGN(to->touches, from->touches);
+    sg_overlaps_assign(physics, &from->overlaps);
+    sg_touches_assign(physics, &from->touches);
     to->loaded = from->loaded;
     return sg_seam_restore(physics->seam, &saved->jolt) ? SAGE_OK : mismatched(error);
 }
@@ -214,11 +214,12 @@ static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behav
 // Starts afresh from the entities' state, with nothing left of what went before.
 static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error *error)
 {
-    sg_ledger *ledger = &physics->ledger;
-    sg_joints_assign(physics, &(sg_links){.count = 0});
-    clear_slots(physics, &(sg_ledger){.loaded = true});
-    ledger->overlaps.count = ledger->touches.count = 0;
-    ledger->loaded = true;
+    const sg_ledger empty = {.loaded = true};
+    sg_joints_assign(physics, &empty.links);
+    clear_slots(physics, &empty);
+    sg_overlaps_assign(physics, &empty.overlaps);
+    sg_touches_assign(physics, &empty.touches);
+    physics->ledger.loaded = true;
     if (!sg_seam_restore(physics->seam, &physics->empty)) return mismatched(error);
 
     sage_status status = sg_joints_check(sim, error);
@@ -233,7 +234,16 @@ sage_status sg_physics_restore(void *user, sage_sim *sim, const void *saved, sag
 {
     sg_physics *physics = user;
     sg_physics_sweep(physics);
-    return saved ? restore_saved(physics, sim, saved, error) : restore_loaded(physics, sim, error);
+    const saved_physics *kept = saved;
+    const sage_status status =
+        kept ? restore_saved(physics, sim, kept, error) : restore_loaded(physics, sim, error);
+    if (status != SAGE_OK) return status;
+    SG_VALIDATE_PHYSICS_TABLES(physics);
+#ifdef SAGE_VALIDATE
+    physics->damaged = kept && kept->untrusted && sg_physics_validate(physics, sim);
+#endif
+    if (!physics->damaged) SG_VALIDATE_PHYSICS(physics, sim);
+    return SAGE_OK;
 }
 
 // ---- Bytes ----
@@ -375,6 +385,7 @@ sage_status sg_physics_read(void *user, sage_reader *reader, void **saved, sage_
     const uint8_t *bytes = sage_read_bytes(reader, size);
     if (reader->failed || !sg_jolt_state_is_sound(physics, &kept->ledger, bytes, size))
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics is damaged");
+    kept->untrusted = true;
     kept->jolt.size = 0;
     kept->jolt.failed = false;
     sage_write_bytes(&kept->jolt, bytes, size);

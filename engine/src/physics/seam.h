@@ -34,6 +34,15 @@ void sg_seam_destroy(sg_seam *seam);
 // Rebuilds the broad phase, which changes no result.
 void sg_seam_optimize(sg_seam *seam);
 
+typedef struct sg_seam_counts {
+    uint32_t bodies; // with the level's, and the characters' inner ones
+    uint32_t characters, joints, riders;
+} sg_seam_counts;
+
+// For the validator. The second says whether a body exists, with this motion and shape.
+void sg_seam_count(sg_seam *seam, sg_seam_counts *counts);
+bool sg_seam_has_body(sg_seam *seam, uint32_t id, uint32_t motion, uint32_t shape);
+
 // ---- Shapes ----
 
 enum { SG_SEAM_BOX, SG_SEAM_SPHERE, SG_SEAM_CAPSULE, SG_SEAM_CYLINDER, SG_SEAM_HULL, SG_SEAM_MESH };

@@ -301,6 +301,7 @@ sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_
     const bool known = sg_table_get(&physics->shape_map, key, &found);
     const uint32_t index = known ? (uint32_t)found : sg_index_pool_lowest_free(&physics->shape_pool);
     if (!known) {
+        assert(index != SG_NO_INDEX); // the pool has one for each body, and one more
         const sage_status status = make_shape(physics, solid, index, error);
         if (status != SAGE_OK) return status;
         physics->shapes[index].key = key;
@@ -314,6 +315,7 @@ sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_
 
 void sg_shape_release(sg_physics *physics, uint32_t shape)
 {
+    assert(physics->shapes[shape].users);
     if (--physics->shapes[shape].users) return;
     sg_seam_free_shape(physics->seam, shape);
     sg_index_pool_mark(&physics->shape_pool, shape, false);

@@ -131,6 +131,7 @@ static void fill(sg_physics *physics, sg_slot *slot, sage_id entity, const sg_bl
                  uint32_t shape)
 {
     const uint32_t index = (uint32_t)(slot - physics->ledger.slots.items);
+    assert(entity && !sg_slot_find(physics, entity, blueprint->role == SG_TRIGGER));
     slot->entity = entity;
     slot->settings = settings_of(blueprint);
     slot->shape = shape;
@@ -153,6 +154,7 @@ static void fill(sg_physics *physics, sg_slot *slot, sage_id entity, const sg_bl
 
 void sg_slot_clear(sg_physics *physics, sg_slot *slot)
 {
+    assert(slot->entity && !physics->riders.count);
     if (slot->role != SG_TRIGGER) {
         const uint32_t body = sg_slot_body(physics, slot);
         sg_joints_release(physics, body, false);
@@ -217,11 +219,13 @@ sage_status sg_slot_add(sg_physics *physics, sage_entity entity, bool trigger, s
     if (status != SAGE_OK) return status;
 
     sg_slot *slot = &physics->ledger.slots.items[index];
+    assert(index <= physics->ledger.slots.count);
     if (index == physics->ledger.slots.count)
         physics->ledger.slots.items[physics->ledger.slots.count++] = (sg_slot){0};
     slot->pose = pose;
     slot->teleports = count_teleports(entity.sim, node);
     fill(physics, slot, entity.id, &blueprint, shape);
+    SG_VALIDATE_PHYSICS_TABLES(physics);
     return SAGE_OK;
 }
 
@@ -267,6 +271,7 @@ sage_status sg_slot_refresh(sg_physics *physics, sage_entity entity, sg_slot *sl
     blueprint.body.flags &= ~(uint32_t)SG_SEAM_STARTS_ASLEEP;
     fill(physics, slot, entity.id, &blueprint, shape);
     slot->flags |= old.flags & (SG_CARRIED | SG_ALIGHTING | SG_CROUCHED);
+    SG_VALIDATE_PHYSICS_TABLES(physics);
     if (slot->role == SG_STATIC) wake_neighbours(physics, slot);
     return SAGE_OK;
 }
@@ -322,6 +327,7 @@ void sg_slot_on_despawn(sage_entity self, bool trigger)
     if (!trigger) sg_collisions_forget(physics, self);
     sg_triggers_forget(physics, self, trigger);
     withdraw(physics, slot);
+    SG_VALIDATE_PHYSICS_TABLES(physics);
 }
 
 sg_slot *sg_slot_on_switch(sage_entity self, bool trigger, bool enabled)

@@ -14,6 +14,9 @@
 #include "world/world.h"
 
 #include <sage/core.h>
+#include <sage/internal/validate.h>
+
+#include <assert.h>
 
 // The first four are the seam's motions.
 typedef enum sg_role { SG_STATIC, SG_KINEMATIC, SG_DYNAMIC, SG_CHARACTER, SG_TRIGGER } sg_role;
@@ -120,6 +123,8 @@ struct sg_physics {
     sg_table shape_map;
     size_t most_points, most_indices; // that one shape has needed
     size_t saved_size;
+    size_t unvalidated_changes, unvalidated_steps;
+    bool damaged; // an imported snapshot disagreed with its entities: bad input, which must not abort
 
     // Scratch. The first two hold what the limits allow.
     sg_seam_motion *motions;
@@ -152,6 +157,12 @@ struct sg_physics {
 sage_status sg_physics_no_memory(sage_error *error);
 // Sweeps what has been cut out of the ledger, and out of Jolt.
 void sg_physics_sweep(sg_physics *physics);
+// Makes room for so many pairs in the ledger's overlaps or touches, and in the index that cuts from them.
+bool sg_overlaps_reserve(sg_physics *physics, size_t count);
+bool sg_touches_reserve(sg_physics *physics, size_t count);
+// Replaces them, in reserved room. Nothing may be waiting to be swept.
+void sg_overlaps_assign(sg_physics *physics, const sg_pairs *pairs);
+void sg_touches_assign(sg_physics *physics, const sg_pairs *pairs);
 void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator);
 
 // A number, with its name for the message.
@@ -330,6 +341,8 @@ void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *
 void sg_character_find_seat(const sg_physics *physics, sage_entity entity, sage_character_state *state);
 // Tells Jolt what rides on what. False if there is no memory.
 bool sg_riders_update(sg_physics *physics, sage_sim *sim);
+// Once bodies and characters have moved. No snapshot holds the list, so it must not outlast the step.
+void sg_riders_clear(sg_physics *physics);
 
 // ---- collisions.c ----
 
@@ -374,6 +387,19 @@ bool sg_joint_is_sound(const sg_physics *physics, const sg_seam_joint *joint);
 // Whether Jolt can be given these bytes as the state of that ledger's bodies and joints.
 bool sg_jolt_state_is_sound(const sg_physics *physics, const sg_ledger *ledger, const uint8_t *bytes,
                             size_t size);
+
+// ---- validate.c ----
+
+// sg_physics_validate without the entities, which are half made or half gone inside a hook.
+const char *sg_physics_validate_tables(const sg_physics *physics);
+
+// After a structural change, and after a step or a restore.
+#define SG_VALIDATE_PHYSICS_TABLES(physics)                                     \
+    SG_VALIDATE(&(physics)->unvalidated_changes, (physics)->ledger.slots.count, \
+                sg_physics_validate_tables(physics))
+#define SG_VALIDATE_PHYSICS(physics, sim)                                     \
+    SG_VALIDATE(&(physics)->unvalidated_steps, (physics)->ledger.slots.count, \
+                sg_physics_validate(physics, sim))
 
 // ---- query.c ----
 

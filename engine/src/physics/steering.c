@@ -157,7 +157,6 @@ void sg_characters_move(sg_physics *physics, sage_sim *sim, sg_seam_report *repo
         sg_walker_move(physics, walker, dt, report);
         sg_seam_stop_character(physics->seam, walker->body, &walker->feet);
     }
-    sg_seam_set_riders(physics->seam, NULL, 0);
 }
 
 static void settle(const sg_physics *physics, sage_character_state *state, const sg_walker *walker, float dt)

@@ -39,6 +39,8 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     sg_twists_undo_jointed(physics, sim);
     need_memory(&step, sg_riders_update(physics, sim));
     sg_characters_prepare(physics, sim);
+    SG_VALIDATE_PHYSICS_TABLES(physics);
+    assert(!physics->link_ties.count); // Jolt must not step a constraint whose body is gone
 
     sg_expect_searches(physics, physics->awake + physics->strays + physics->walkers.count);
     sg_seam_report report;
@@ -47,8 +49,10 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     physics->awake = report.motion_count;
     physics->stray_visits = physics->strays = 0; // Jolt tidies its tree as it steps
     sg_characters_move(physics, sim, &report);
+    sg_riders_clear(physics);
     report_collisions(&step, &report);
     sg_bodies_to_nodes(&step, report.motion_count);
     need_memory(&step, sg_triggers_update(physics, sim));
+    if (step.status == SAGE_OK && !physics->damaged) SG_VALIDATE_PHYSICS(physics, sim);
     return step.status;
 }

@@ -18,6 +18,7 @@ static void fail_entity(sg_stepping *step, const sg_slot *slot, sage_status stat
 static void command(sg_physics *physics, const sg_slot *slot, uint32_t kind, sage_vec3 vector,
                     sage_vec3 second)
 {
+    assert(physics->commands.count < physics->commands.capacity);
     physics->commands.items[physics->commands.count++] = (sg_seam_command){
         kind, sg_slot_body(physics, slot), vector, second, sage_quat_normalize(slot->pose.rotation)};
 }

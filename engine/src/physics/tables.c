@@ -1,5 +1,6 @@
 #include "physics/tables.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 bool sg_index_pool_init(sg_index_pool *pool, const sage_allocator *allocator, uint32_t capacity)
@@ -18,6 +19,7 @@ uint32_t sg_index_pool_lowest_free(sg_index_pool *pool)
 
 void sg_index_pool_mark(sg_index_pool *pool, uint32_t index, bool taken)
 {
+    assert(index < pool->capacity && sg_index_pool_is_taken(pool, index) != taken);
     const uint64_t bit = UINT64_C(1) << index % 64;
     uint64_t *word = &pool->taken[index / 64];
     *word = taken ? *word | bit : *word & ~bit;

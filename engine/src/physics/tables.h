@@ -18,6 +18,11 @@ bool sg_index_pool_init(sg_index_pool *pool, const sage_allocator *allocator, ui
 uint32_t sg_index_pool_lowest_free(sg_index_pool *pool);
 void sg_index_pool_mark(sg_index_pool *pool, uint32_t index, bool taken);
 
+static inline bool sg_index_pool_is_taken(const sg_index_pool *pool, uint32_t index)
+{
+    return pool->taken[index / 64] >> index % 64 & 1;
+}
+
 // qsort that accepts an empty list. The order must have no ties, since libraries break them differently.
 void sg_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

@@ -1,5 +1,7 @@
 #include "physics/ties.h"
 
+#include <assert.h>
+
 static uint32_t *bucket_of(const sg_ties *ties, uint64_t key)
 {
     const uint64_t bucket = (key * UINT64_C(0x9E3779B97F4A7C15) >> 32) * (2 * (uint64_t)ties->count) >> 32;
@@ -25,6 +27,7 @@ static void build(sg_ties *ties, sg_tie_list list)
 void sg_ties_cut(sg_ties *ties, sg_tie_list list, uint64_t key, sg_tie_visitor *visit, void *user)
 {
     if (!list.count) return;
+    assert(ties->capacity >= list.count && (!ties->count || ties->count == list.count));
     if (!ties->count) build(ties, list);
     for (uint32_t *link = bucket_of(ties, key); *link;) {
         const size_t index = (*link - 1) / 2, end = (*link - 1) % 2;
@@ -43,6 +46,7 @@ void sg_ties_cut(sg_ties *ties, sg_tie_list list, uint64_t key, sg_tie_visitor *
 size_t sg_ties_sweep(sg_ties *ties, void *records, size_t count, size_t size)
 {
     if (!ties->count) return count;
+    assert(ties->count == count);
     char *bytes = records;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)

@@ -156,17 +156,16 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
     }
     if (stepped && !add_crossings(physics)) return false;
     sort_without_repeats(&physics->found_pairs);
-    return SG_PHYSICS_RESERVE(physics, ledger.overlaps, physics->found_pairs.count) &&
-           SG_PHYSICS_RESERVE(physics, overlap_ties, physics->found_pairs.count);
+    return sg_overlaps_reserve(physics, physics->found_pairs.count);
 }
 
 bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
 {
     if (!find_overlaps(physics, sim, true)) return false;
-    sg_pairs *overlaps = &physics->ledger.overlaps;
+    const sg_pairs *overlaps = &physics->ledger.overlaps;
     announce_missing(sim, false, overlaps, &physics->found_pairs);
     announce_missing(sim, true, &physics->found_pairs, overlaps);
-    SG_ASSIGN(*overlaps, physics->found_pairs);
+    sg_overlaps_assign(physics, &physics->found_pairs);
     for (size_t i = 0, start = 0; i < physics->queries.count; i++) {
         const sage_entity trigger = sage_sim_entity(sim, physics->askers.items[i]);
         sage_trigger_state *state = sg_entity_mutate(trigger, &sage_trigger);
@@ -179,26 +178,31 @@ bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
 {
     if (!find_overlaps(physics, sim, false)) return false;
     // Whatever is inside beyond the saved count had not been announced yet.
-    sg_pairs *overlaps = &physics->ledger.overlaps;
-    uint32_t taken = 0;
-    for (size_t i = 0; i < physics->found_pairs.count; i++) {
-        const sg_pair pair = physics->found_pairs.items[i];
-        if (i && pair.first != physics->found_pairs.items[i - 1].first) taken = 0;
-        if (taken++ < SAGE_GET(sage_sim_entity(sim, pair.first), sage_trigger)->count)
-            overlaps->items[overlaps->count++] = pair;
+    sg_pairs *found = &physics->found_pairs;
+    size_t kept = 0;
+    sage_id trigger = 0;
+    for (size_t i = 0, taken = 0; i < found->count; i++) {
+        if (found->items[i].first != trigger) taken = 0;
+        trigger = found->items[i].first;
+        if (taken++ < SAGE_GET(sage_sim_entity(sim, trigger), sage_trigger)->count)
+            found->items[kept++] = found->items[i];
     }
+    found->count = kept;
+    sg_overlaps_assign(physics, found);
     return true;
 }
 
 bool sg_physics_set_overlaps(sg_physics *physics, const sage_id *ids, size_t count)
 {
-    sg_pairs *overlaps = &physics->ledger.overlaps;
-    if (!SG_PHYSICS_RESERVE(physics, ledger.overlaps, count) ||
-        !SG_PHYSICS_RESERVE(physics, overlap_ties, count))
+    sg_pairs *pairs = &physics->found_pairs;
+    if (!SG_PHYSICS_RESERVE(physics, found_pairs, count) || !sg_overlaps_reserve(physics, count))
         return false;
-    for (size_t i = 0; i < count; i++) overlaps->items[i] = (sg_pair){ids[2 * i], ids[2 * i + 1]};
-    overlaps->count = count;
-    sort_without_repeats(overlaps);
+    for (size_t i = 0; i < count; i++) pairs->items[i] = (sg_pair){ids[2 * i], ids[2 * i + 1]};
+    pairs->count = count;
+    sort_without_repeats(pairs);
+    sg_physics_sweep(physics);
+    sg_overlaps_assign(physics, pairs);
+    SG_VALIDATE_PHYSICS_TABLES(physics);
     return true;
 }
 

@@ -125,12 +125,14 @@ static void disturb(sage_sim *sim, uint64_t rock)
         break;
     default: break;
     }
+    stage_validate(sim);
 }
 
 // Disturbs after the step, so that a snapshot finds forces and moves still waiting. Then lets it doze.
 static uint64_t advance(sage_sim *sim, uint64_t rock)
 {
     stage_run(sim, 1);
+    stage_validate(sim);
     for (int i = 0; i < 3 && sage_sim_tick(sim) % 250 < 150; i++) disturb(sim, rock);
     return sage_sim_hash(sim);
 }
@@ -157,6 +159,7 @@ static void any_restore_of_a_disturbed_world_matches_the_uninterrupted_run(void 
                 restore_exported(sim, snapshots[from]);
             else
                 assert_ok(sage_sim_restore(sim, snapshots[from]));
+            stage_validate(sim);
             for (int tick = from * EVERY; tick < from * EVERY + 2 * EVERY && tick < TICKS; tick++)
                 if (advance(sim, rock) != hashes[tick])
                     fail_msg("seed %d, restored to %d: tick %d differs", seed, from * EVERY, tick + 1);
@@ -215,6 +218,7 @@ static void removals_end_the_same_whether_swept_one_by_one_or_together(void **st
                     disturb(sims[i], rock);
                 else
                     sage_entity_despawn(any(sims[i], &sage_node));
+                stage_validate(sims[i]);
             }
             assert_ok(sage_sim_snapshot(sims[0], sweeper));
             assert_int_equal(hash_with_occupants(sims[1]), hash_with_occupants(sims[0]));

@@ -252,6 +252,7 @@ static void switch_at_random(sage_sim *sim, int step)
         const size_t count = sage_sim_find(sim, (sage_query){.behavior = behavior}, ids, SAGE_COUNT(ids));
         const sage_entity entity = sage_sim_entity(sim, ids[sage_random_u32(sim) % count]);
         assert_ok(sage_entity_set_enabled(entity, behavior, sage_random_u32(sim) % 3 != 0));
+        stage_validate(sim);
     }
 }
 

@@ -137,6 +137,27 @@ static void a_body_keeps_its_flight(void **state)
     end(&b.f);
 }
 
+static void a_switched_off_body_is_saved_off_and_with_its_flight(void **state)
+{
+    (void)state;
+    player a = {0}, b = {0};
+    open_game(&a, NULL, (sage_app){.game = &heavy_game});
+    open_game(&b, NULL, (sage_app){.game = &heavy_game});
+    const sage_entity crate =
+        SAGE_SPAWN_AS(a.f.sim, "Crate", "crate", SAGE_WITH(sage_body, velocity, {8, 8, 0}));
+    assert_ok(sage_entity_set_enabled(crate, &sage_body, false));
+    char *text = export_text(&a);
+    assert_ok(import_text(&b, text));
+    run(&b.f, 8);
+    assert_vec3(sage_node_position(called(&b, "crate")), 0, 0, 0);
+    assert_ok(sage_entity_set_enabled(called(&b, "crate"), &sage_body, true));
+    run(&b.f, 8);
+    assert_true(sage_node_position(called(&b, "crate")).x > 0.9F);
+    free(text);
+    end(&a.f);
+    end(&b.f);
+}
+
 static void a_save_of_another_level_loads_that_level_first(void **state)
 {
     (void)state;
@@ -444,6 +465,7 @@ int main(void)
         cmocka_unit_test(every_value_comes_back_exactly),
         cmocka_unit_test(values_do_not_depend_on_the_locale),
         cmocka_unit_test(a_body_keeps_its_flight),
+        cmocka_unit_test(a_switched_off_body_is_saved_off_and_with_its_flight),
         cmocka_unit_test(a_save_of_another_level_loads_that_level_first),
         cmocka_unit_test(a_bad_save_is_refused_with_its_cause_and_the_world_intact),
         cmocka_unit_test(a_save_that_an_editor_rewrote_still_lists_and_loads),

@@ -4,7 +4,9 @@ enum { EVERY = 3, REPLAYED = 12 };
 
 static uint64_t advance(sage_sim *sim, rewind_script *script, int step)
 {
+    stage_validate(sim);
     script(sim, step);
+    stage_validate(sim);
     stage_run(sim, 1);
     return sage_sim_hash(sim);
 }

@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "physics/physics.h"
+
 #include <sage/snapshot.h>
 #include <sage/world.h>
 
@@ -113,6 +115,12 @@ sage_entity stage_spawn(stage *s, const char *class_name, const char *name, cons
         snprintf(s->names[s->name_count++].name, sizeof s->names->name, "%s", name);
     }
     return entity;
+}
+
+void stage_validate(sage_sim *sim)
+{
+    const char *flaw = sg_physics_validate(sg_physics_of(sim), sim);
+    if (flaw) fail_msg("%s", flaw);
 }
 
 void stage_run(sage_sim *sim, int steps)

@@ -58,6 +58,9 @@ sage_entity stage_spawn(stage *s, const char *class_name, const char *name, cons
 #define JOINT(...) SAGE_WITH(sage_joint, __VA_ARGS__)
 #define V(x, y, z) ((sage_vec3){x, y, z})
 
+// Fails the test if the physics tables have a flaw.
+void stage_validate(sage_sim *sim);
+
 // Fails the test if a step does.
 void stage_run(sage_sim *sim, int steps);
 void stage_run_for(sage_sim *sim, float seconds);

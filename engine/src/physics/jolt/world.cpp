@@ -47,6 +47,23 @@ void sg_seam_optimize(sg_seam *seam)
     seam->system.OptimizeBroadPhase();
 }
 
+void sg_seam_count(sg_seam *seam, sg_seam_counts *counts)
+{
+    *counts = {seam->system.GetNumBodies(), static_cast<uint32_t>(seam->characters.size()),
+               static_cast<uint32_t>(seam->joints.size()),
+               static_cast<uint32_t>(seam->listener.riders.size())};
+}
+
+bool sg_seam_has_body(sg_seam *seam, uint32_t id, uint32_t motion, uint32_t shape)
+{
+    const Body *body = seam->system.GetBodyLockInterfaceNoLock().TryGetBody(BodyID(id));
+    if (body == nullptr || !body->IsInBroadPhase()) return false;
+    return (seam->character(id) != nullptr) == (motion == SG_SEAM_CHARACTER) &&
+           body->IsStatic() == (motion == SG_SEAM_STATIC) &&
+           body->IsDynamic() == (motion == SG_SEAM_DYNAMIC) &&
+           body->GetShape() == seam->shapes[shape].GetPtr();
+}
+
 void World::find_bodies(const AABox &bounds, uint32_t layers, BodyIDVector &found) const
 {
     // The broad phase's boxes are as loose as history has left them, so each body's own decides.

@@ -1,0 +1,185 @@
+// Checks that the physics tables agree with each other, with Jolt and with the entities. It allocates
+// nothing.
+#include "physics/state.h"
+
+#include <sage/internal/hosting.h>
+
+static const char *validate_pool(const sg_index_pool *pool, size_t in_use)
+{
+    size_t taken = 0;
+    for (uint32_t word = 0; word <= pool->capacity / 64; word++) {
+        SG_EXPECT(word >= pool->full_words || pool->taken[word] == UINT64_MAX);
+        if (pool->taken[word]) taken += (size_t)__builtin_popcountll(pool->taken[word]);
+    }
+    SG_EXPECT(taken == in_use);
+    return NULL;
+}
+
+static const char *validate_slots(const sg_physics *physics, const sg_seam_counts *jolt)
+{
+    SG_EXPECT(physics->ledger.slots.count <= physics->settings.max_bodies);
+    size_t used = 0, bodies = physics->level_bodies, characters = 0;
+    for (uint32_t i = 0; i < physics->ledger.slots.count; i++) {
+        const sg_slot *slot = &physics->ledger.slots.items[i];
+        SG_EXPECT(sg_index_pool_is_taken(&physics->slot_pool, i) == (slot->entity != 0));
+        SG_EXPECT(slot->entity || slot->role == SG_STATIC);
+        if (!slot->entity) continue;
+        used++;
+        SG_EXPECT(sg_slot_find(physics, slot->entity, slot->role == SG_TRIGGER) == slot);
+        SG_EXPECT(slot->shape < physics->shape_pool.capacity &&
+                  sg_index_pool_is_taken(&physics->shape_pool, slot->shape));
+        if (slot->role == SG_TRIGGER) continue;
+        bodies++;
+        characters += slot->role == SG_CHARACTER;
+        SG_EXPECT(sg_seam_has_body(physics->seam, sg_slot_body(physics, slot), slot->role, slot->shape));
+    }
+    SG_EXPECT(physics->slot_map.count == used);
+    SG_EXPECT(jolt->bodies == bodies && jolt->characters == characters);
+    return validate_pool(&physics->slot_pool, used);
+}
+
+// Comparing sums of these checks each shape's count of users without a table to count in. The level's
+// colliders are not kept, so their shapes are only checked together.
+static uint64_t weight_of(const sg_physics *physics, uint32_t shape)
+{
+    return shape < physics->level_shapes ? 1 : sage_hash_u64(1, shape);
+}
+
+static const char *validate_shapes(const sg_physics *physics)
+{
+    SG_EXPECT_VALID(validate_pool(&physics->shape_pool, physics->shape_map.count));
+    uint64_t counted_users = 0, actual_users = physics->level_bodies;
+    for (uint32_t i = 0, found = 0; found < physics->shape_map.count; i++) {
+        const sg_cached_shape *shape = &physics->shapes[i];
+        SG_EXPECT(sg_index_pool_is_taken(&physics->shape_pool, i) == (shape->users != 0));
+        if (!shape->users) continue;
+        found++;
+        size_t index = 0;
+        SG_EXPECT(sg_table_get(&physics->shape_map, shape->key, &index) && index == i);
+        counted_users += shape->users * weight_of(physics, i);
+    }
+    for (size_t i = 0; i < physics->ledger.slots.count; i++) {
+        const sg_slot *slot = &physics->ledger.slots.items[i];
+        if (slot->entity) actual_users += weight_of(physics, slot->shape);
+    }
+    SG_EXPECT(counted_users == actual_users);
+    return NULL;
+}
+
+static const char *validate_ties(const sg_ties *ties, size_t records)
+{
+    SG_EXPECT(ties->capacity >= records);
+    SG_EXPECT(!ties->count || ties->count == records);
+    return NULL;
+}
+
+static const char *validate_joints(const sg_physics *physics, const sg_seam_counts *jolt)
+{
+    const sg_links *links = &physics->ledger.links;
+    SG_EXPECT_VALID(validate_ties(&physics->link_ties, links->count));
+    SG_EXPECT(jolt->joints == links->count);
+    for (size_t i = 0; i < links->count; i++) {
+        SG_EXPECT(!i || links->items[i - 1].entity < links->items[i].entity);
+        SG_EXPECT(sg_tie_is_cut(&physics->link_ties, i) ||
+                  sg_joint_is_sound(physics, &links->items[i].joint));
+    }
+    return NULL;
+}
+
+static const char *validate_pairs(const sg_pairs *pairs, const sg_ties *ties)
+{
+    for (size_t i = 1; i < pairs->count; i++)
+        SG_EXPECT(sg_pair_order(&pairs->items[i - 1], &pairs->items[i]) < 0);
+    return validate_ties(ties, pairs->count);
+}
+
+static const char *validate_riders(const sg_physics *physics, const sg_seam_counts *jolt)
+{
+    SG_EXPECT(!jolt->riders == !physics->riders.count);
+    for (size_t i = 0; i < physics->riders.count; i++) {
+        const sg_seam_rider rider = physics->riders.items[i];
+        SG_EXPECT(sg_slot_of_body(physics, rider.body) && sg_slot_of_body(physics, rider.carrier));
+    }
+    return NULL;
+}
+
+const char *sg_physics_validate_tables(const sg_physics *physics)
+{
+    sg_seam_counts jolt;
+    sg_seam_count(physics->seam, &jolt);
+    SG_EXPECT_VALID(validate_slots(physics, &jolt));
+    SG_EXPECT_VALID(validate_shapes(physics));
+    SG_EXPECT_VALID(validate_joints(physics, &jolt));
+    SG_EXPECT_VALID(validate_pairs(&physics->ledger.overlaps, &physics->overlap_ties));
+    SG_EXPECT_VALID(validate_pairs(&physics->ledger.touches, &physics->touch_ties));
+    return validate_riders(physics, &jolt);
+}
+
+// ---- Against the entities ----
+
+static const char *validate_pair_sides(const sg_physics *physics)
+{
+    const sg_pairs *overlaps = &physics->ledger.overlaps, *touches = &physics->ledger.touches;
+    // A save's overlaps may name anything, until the next step has compared them with the world.
+    for (size_t i = 0; i < overlaps->count && !physics->ledger.loaded; i++) {
+        if (sg_tie_is_cut(&physics->overlap_ties, i)) continue;
+        SG_EXPECT(sg_slot_find(physics, overlaps->items[i].first, true));
+        SG_EXPECT(sg_slot_find(physics, overlaps->items[i].second, false));
+    }
+    for (size_t i = 0; i < touches->count; i++) {
+        if (sg_tie_is_cut(&physics->touch_ties, i)) continue;
+        const uint64_t other = touches->items[i].second & ~SG_ADDRESSED;
+        SG_EXPECT(sg_slot_find(physics, touches->items[i].first, false));
+        SG_EXPECT(other >= SG_COLLIDER ? other - SG_COLLIDER < physics->level_bodies
+                                       : sg_slot_find(physics, other, false) != NULL);
+    }
+    return NULL;
+}
+
+typedef struct owner_check {
+    const sg_physics *physics;
+    sage_sim *sim;
+    const sage_behavior *behavior;
+    size_t slots; // found so far
+    const char *flaw;
+} owner_check;
+
+static const char *validate_owner(owner_check *check, sage_entity entity)
+{
+    const bool trigger = check->behavior == &sage_trigger;
+    const sg_slot *slot = sg_slot_find(check->physics, entity.id, trigger);
+    SG_EXPECT(sage_entity_is_enabled(entity, check->behavior) == (slot != NULL));
+    if (trigger && !check->physics->ledger.loaded)
+        SG_EXPECT(SAGE_GET(entity, sage_trigger)->count == sage_trigger_occupants(entity, NULL, 0));
+    if (!slot) return NULL;
+    check->slots++;
+    SG_EXPECT((slot->role == SG_CHARACTER) == (check->behavior == &sage_character));
+    if (check->behavior != &sage_body) return NULL;
+    const sage_motion motion = SAGE_GET(entity, sage_body)->motion;
+    SG_EXPECT((slot->role == SG_DYNAMIC) == (motion == SAGE_MOTION_DYNAMIC));
+    SG_EXPECT((slot->role == SG_KINEMATIC) == (motion == SAGE_MOTION_KINEMATIC));
+    return NULL;
+}
+
+static void validate_owners(void *user, const sage_id *ids, void *states, size_t count)
+{
+    (void)states;
+    owner_check *check = user;
+    for (size_t i = 0; i < count && !check->flaw; i++)
+        check->flaw = validate_owner(check, sage_sim_entity(check->sim, ids[i]));
+}
+
+const char *sg_physics_validate(const sg_physics *physics, sage_sim *sim)
+{
+    SG_EXPECT_VALID(sg_physics_validate_tables(physics));
+    SG_EXPECT(!physics->riders.count);
+    const sage_behavior *const behaviors[] = {&sage_body, &sage_character, &sage_trigger};
+    owner_check check = {.physics = physics, .sim = sim};
+    for (size_t i = 0; i < SAGE_COUNT(behaviors); i++) {
+        check.behavior = behaviors[i];
+        sg_sim_visit(sim, behaviors[i], validate_owners, &check);
+    }
+    SG_EXPECT_VALID(check.flaw);
+    SG_EXPECT(check.slots == physics->slot_map.count);
+    return validate_pair_sides(physics);
+}
