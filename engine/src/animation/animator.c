@@ -135,7 +135,7 @@ static void play(sage_entity self, sage_animator_state *state, const sg_play *re
     if (!request->once || (!stops && (speed < 0) != (state->speed < 0))) state->finished = false;
     // Each update takes one off, so the count gains one in each step that slows, and lapses in any other.
     const bool slows = stops || (!starts && sg_is_fading(state->speed, speed));
-    state->slowing = slows ? (uint8_t)sage_min(state->slowing + 2, SG_FADE_STEPS + 1) : 0;
+    state->slowing = (uint8_t)(slows ? sage_min(state->slowing + 2, SG_FADE_STEPS + 1) : 0);
     state->speed = speed;
     state->once = request->once;
 }
