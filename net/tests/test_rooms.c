@@ -256,9 +256,9 @@ TEST(an_apps_server_reads_its_data_files_and_a_client_without_them_is_refused)
 // As a socket's thread does for a connection that ends at once.
 static bool is_let_in(lan *net, uint32_t address)
 {
-    sg_guest *guest = sg_guest_arrive(net->rooms, SG_DOOR_ENET, htonl(address));
-    const bool counted = guest->counted;
-    sg_guest_leave(guest);
+    sg_net_connection *connection = sg_net_connection_open(net->rooms, SG_LISTENER_ENET, htonl(address));
+    const bool counted = connection->counted;
+    sg_net_connection_socket_closed(connection);
     return counted;
 }
 
@@ -270,7 +270,7 @@ TEST(an_address_that_connects_too_often_has_to_wait_and_others_do_not)
     while (count < 10000 && is_let_in(net, INADDR_LOOPBACK)) count++;
     assert_in_range(count, 64, 66 + (size_t)(16 * (lan_now() - start)));
     assert_true(count < 10000 && lan_has_metric(net, "sage_drops_total{reason=\"flooding\"} 1"));
-    for (uint32_t other = 1; other < 2 * SG_PACED_ADDRESSES; other++)
+    for (uint32_t other = 1; other < 2 * SG_RATE_LIMITED_ADDRESSES; other++)
         assert_true(is_let_in(net, INADDR_LOOPBACK + other));
     LAN_UNTIL(net, is_let_in(net, INADDR_LOOPBACK));
     lan_stop(net);

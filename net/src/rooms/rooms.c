@@ -1,4 +1,4 @@
-// Starting and stopping the server, and sending each guest to its room.
+// Starting and stopping the server, and sending each connection to its room.
 #include "rooms/rooms.h"
 
 #include <sage/level.h>
@@ -22,7 +22,8 @@ void sg_net_sleep(double seconds)
 
 // ---- Routing ----
 
-// Prometheus drops a whole page for one label that is not. A hello has no control character.
+// A room's name is a label in the metrics, and Prometheus drops a whole page for one that is not UTF-8.
+// A hello has no control character.
 static bool is_utf8(const char *name)
 {
     json_t *utf8 = json_string(name);
@@ -30,7 +31,7 @@ static bool is_utf8(const char *name)
     return utf8 != NULL;
 }
 
-static sg_room *add_room(sage_rooms *rooms, const sg_guest *opener)
+static sg_room *add_room(sage_rooms *rooms, const sg_net_connection *opener)
 {
     sg_room *room = sage_allocate(&rooms->desc.allocator, 1, sizeof *room);
     if (!room) return NULL;
@@ -51,45 +52,48 @@ static bool may_open_room(const sage_rooms *rooms, uint32_t address)
     return rooms->room_count < rooms->desc.max_rooms && opened < rooms->desc.max_per_address;
 }
 
-static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_guest *guest)
+static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_net_connection *connection)
 {
-    // Read under the lock, so that a worker's last beat sees every guest that got past it.
+    // Read under the lock, so that a worker's last pass sees every connection that got past it.
     if (atomic_load(&rooms->stopping)) return SAGE_DROP_SHUTDOWN;
     sg_room *room = NULL;
     for (uint32_t i = 0; !room && i < rooms->room_count; i++)
-        if (strcmp(rooms->list[i]->name, guest->hello.room) == 0) room = rooms->list[i];
-    if (!room && !may_open_room(rooms, guest->address)) return SAGE_DROP_FULL;
-    if (!room) room = add_room(rooms, guest);
+        if (strcmp(rooms->list[i]->name, connection->hello.room) == 0) room = rooms->list[i];
+    if (!room && !may_open_room(rooms, connection->address)) return SAGE_DROP_FULL;
+    if (!room) room = add_room(rooms, connection);
     if (!room) return SAGE_DROP_FAILED;
-    sg_guest **last = &room->arrivals;
+    sg_net_connection **last = &room->pending;
     while (*last) last = &(*last)->next;
-    *last = guest;
+    *last = connection;
     return SAGE_DROP_NONE;
 }
 
-void sg_rooms_route(sage_rooms *rooms, sg_guest *guest)
+void sg_rooms_route(sage_rooms *rooms, sg_net_connection *connection)
 {
-    if (!is_utf8(guest->hello.room)) {
-        sg_guest_refuse(guest, SAGE_DROP_MALFORMED, "a room's name must be UTF-8");
+    if (!is_utf8(connection->hello.room)) {
+        sg_net_connection_refuse(connection, SAGE_DROP_MALFORMED, "a room's name must be UTF-8");
         return;
     }
     // The session would refuse it too, but only once a world had been built for it.
-    if (rooms->loader && guest->hello.fingerprint != rooms->fingerprint) {
-        sg_guest_refuse(guest, SAGE_DROP_VERSION, "the server runs another version of the game");
+    if (rooms->loader && connection->hello.fingerprint != rooms->fingerprint) {
+        sg_net_connection_refuse(connection, SAGE_DROP_VERSION,
+                                 "the server runs another version of the game");
         return;
     }
     pthread_mutex_lock(&rooms->lock);
-    const sage_drop_reason reason = queue_at_room(rooms, guest);
+    const sage_drop_reason reason = queue_at_room(rooms, connection);
     pthread_mutex_unlock(&rooms->lock);
-    if (reason == SAGE_DROP_SHUTDOWN) sg_guest_refuse(guest, reason, "the server is stopping");
-    if (reason == SAGE_DROP_FULL) sg_guest_refuse(guest, reason, "the server has no place for another room");
-    if (reason == SAGE_DROP_FAILED) sg_guest_refuse(guest, reason, "the server is out of memory");
+    if (reason == SAGE_DROP_SHUTDOWN) sg_net_connection_refuse(connection, reason, "the server is stopping");
+    if (reason == SAGE_DROP_FULL)
+        sg_net_connection_refuse(connection, reason, "the server has no place for another room");
+    if (reason == SAGE_DROP_FAILED)
+        sg_net_connection_refuse(connection, reason, "the server is out of memory");
 }
 
-void sg_rooms_wake_doors(sage_rooms *rooms)
+void sg_rooms_wake_listeners(sage_rooms *rooms)
 {
-    if (rooms->udp) sg_udp_door_wake(rooms->udp);
-    if (rooms->http) sg_http_door_wake(rooms->http);
+    if (rooms->udp) sg_udp_listener_wake(rooms->udp);
+    if (rooms->http) sg_http_listener_wake(rooms->http);
 }
 
 // ---- Starting ----
@@ -142,7 +146,7 @@ static sage_status check(const sage_rooms_desc *desc, sage_error *error)
     return sage_error_set(error, SAGE_ERROR_INVALID, "a server needs an app with a first level, or `open`");
 }
 
-// As bytes, which the rooms' threads can read at once.
+// Exports the level's starting state as bytes, which several workers can read at once.
 static sage_status export_start(sage_rooms *rooms, sage_sim *sim, sage_error *error)
 {
     rooms->start.allocator = rooms->desc.allocator;
@@ -188,9 +192,10 @@ static sage_status make_tables(sage_rooms *rooms, sage_error *error)
     rooms->workers = sage_allocate(&desc->allocator, desc->threads, sizeof *rooms->workers);
     bool made = rooms->list && rooms->addresses && rooms->workers;
     for (uint32_t i = 0; made && i < desc->threads; i++) {
-        sg_room **turn = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *turn);
-        rooms->workers[i] = (sg_worker){.rooms = rooms, .turn = turn, .last_beat = sg_steady_seconds()};
-        made = turn != NULL;
+        sg_room **pass_rooms = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *pass_rooms);
+        rooms->workers[i] =
+            (sg_worker){.rooms = rooms, .pass_rooms = pass_rooms, .last_pass = sg_steady_seconds()};
+        made = pass_rooms != NULL;
     }
     return made ? SAGE_OK : sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
 }
@@ -219,8 +224,8 @@ sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error)
     }
     rooms->desc = filled;
     pthread_mutex_init(&rooms->lock, NULL);
-    if (load_level(rooms, error) || make_tables(rooms, error) || sg_udp_door_open(rooms, error) ||
-        sg_http_door_open(rooms, error) || start_workers(rooms, error)) {
+    if (load_level(rooms, error) || make_tables(rooms, error) || sg_udp_listener_open(rooms, error) ||
+        sg_http_listener_open(rooms, error) || start_workers(rooms, error)) {
         sage_rooms_destroy(rooms);
         return NULL;
     }
@@ -234,10 +239,10 @@ static void wait_for_goodbyes(sage_rooms *rooms)
     for (const double end = sg_steady_seconds() + SG_LINGER_SECONDS; sg_steady_seconds() < end;
          sg_net_sleep(0.005)) {
         pthread_mutex_lock(&rooms->lock);
-        const uint32_t guests = rooms->guest_count;
+        const uint32_t connections = rooms->connection_count;
         pthread_mutex_unlock(&rooms->lock);
-        if (!guests) return;
-        sg_rooms_wake_doors(rooms);
+        if (!connections) return;
+        sg_rooms_wake_listeners(rooms);
     }
 }
 
@@ -249,16 +254,17 @@ void sage_rooms_destroy(sage_rooms *rooms)
     for (uint32_t i = 0; rooms->workers && i < rooms->desc.threads; i++) {
         sg_worker *worker = &rooms->workers[i];
         if (worker->started) pthread_join(worker->thread, NULL);
-        sage_free(&allocator, worker->turn);
+        sage_free(&allocator, worker->pass_rooms);
     }
     wait_for_goodbyes(rooms);
-    sg_udp_door_close(rooms->udp);
-    sg_http_door_close(rooms->http);
+    sg_udp_listener_close(rooms->udp);
+    sg_http_listener_close(rooms->http);
     // Any that are left were asked for while starting failed, and have no worker.
     for (uint32_t i = 0; i < rooms->room_count; i++) {
-        for (sg_guest *guest = rooms->list[i]->arrivals, *next = NULL; guest; guest = next) {
-            next = guest->next;
-            sg_guest_refuse(guest, SAGE_DROP_SHUTDOWN, "the server could not start");
+        for (sg_net_connection *connection = rooms->list[i]->pending, *next = NULL; connection;
+             connection = next) {
+            next = connection->next;
+            sg_net_connection_refuse(connection, SAGE_DROP_SHUTDOWN, "the server could not start");
         }
         sage_free(&allocator, rooms->list[i]);
     }

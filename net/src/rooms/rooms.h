@@ -1,5 +1,5 @@
-// The server's threads. One serves ENet, and one WebSockets and HTTP: they own the sockets. Workers own the
-// rooms. A guest is one connection, and the only thing that a socket's thread and a worker both touch.
+// The server's threads. Two listeners own the sockets: one for ENet, and one for WebSockets and HTTP. Workers
+// own the rooms. A connection is the only thing that a listener and a worker both touch.
 #ifndef SG_NET_ROOMS_H
 #define SG_NET_ROOMS_H
 
@@ -13,38 +13,39 @@
 
 // Seconds that a closed connection's last messages get to go out.
 #define SG_LINGER_SECONDS 1.0
-// Sockets beyond max_connections, so that those who come too late can be told.
+// Sockets beyond max_connections, so that a client can be told that the server is full.
 #define SG_SPARE_SOCKETS 64
 
-// Addresses whose pace of connecting is remembered.
-#define SG_PACED_ADDRESSES 1024
+// How many addresses have a rate limiter at once.
+#define SG_RATE_LIMITED_ADDRESSES 1024
 
-// Each connection adds to its address's debt, which time pays off.
-typedef struct sg_debt {
+// A leaky bucket that limits how often one address connects. Each connection delays `drained_at`, and the
+// address is refused while that is too far ahead.
+typedef struct sg_rate_limiter {
     uint32_t address;
-    double paid_at;
-} sg_debt;
+    double drained_at;
+} sg_rate_limiter;
 
-typedef enum sg_door { SG_DOOR_ENET, SG_DOOR_WEBSOCKET, SG_DOOR_COUNT } sg_door;
+typedef enum sg_listener_kind { SG_LISTENER_ENET, SG_LISTENER_WEBSOCKET, SG_LISTENER_COUNT } sg_listener_kind;
 
-typedef struct sg_guest {
+typedef struct sg_net_connection {
     sage_rooms *rooms;
     atomic_int owners; // its socket, and whoever has its transport
 
     pthread_mutex_t lock; // over the next four
     sg_message_queue inbox, outbox;
     bool closed; // by the transport's holder
-    bool gone;   // the socket
+    bool gone;   // the socket has closed
 
-    // Its socket's thread has these.
-    sg_door door;
+    // Only its listener uses these.
+    sg_listener_kind listener;
     uint32_t address;
-    bool counted, greeted, lingering;
-    double deadline; // to greet, or to stop lingering
+    bool counted, handed_over, lingering;
+    double deadline; // for its hello, or to stop lingering
 
-    sage_hello hello;      // once greeted
-    struct sg_guest *next; // among a room's arrivals
-} sg_guest;
+    sage_hello hello;               // its first message
+    struct sg_net_connection *next; // in a room's `pending`
+} sg_net_connection;
 
 typedef struct sg_room {
     sage_room open;
@@ -53,12 +54,12 @@ typedef struct sg_room {
     uint32_t opener_address;
 
     // Under the lock of sage_rooms.
-    sg_guest *arrivals;
-    bool listed; // in the metrics
+    sg_net_connection *pending; // routed here, and not yet accepted by the worker
+    bool listed;                // in the metrics
     sage_server_stats stats;
     uint64_t tick;
 
-    // The greeting that the room was opened for, before and after `admit`, until the session hears it.
+    // The hello that opened the room, before and after `admit`. It is kept until the session reads it.
     bool has_opener;
     sage_hello opener, admitted_opener;
 } sg_room;
@@ -67,11 +68,11 @@ typedef struct sg_worker {
     sage_rooms *rooms;
     pthread_t thread;
     bool started;
-    sg_room **turn; // its own copy of its rooms, for one beat
+    sg_room **pass_rooms; // a copy of its list of rooms, so that a pass over them needs no lock
 
     // Under the lock of sage_rooms.
     uint32_t room_count;
-    double last_beat;
+    double last_pass;
 } sg_worker;
 
 // Counts that outlive rooms.
@@ -86,56 +87,56 @@ struct sage_rooms {
     sage_engine *loader;  // holds the app's level
     uint64_t fingerprint; // of its schema
     sage_writer start;    // its simulation once the level was activated, exported
-    struct sg_udp_door *udp;
-    struct sg_http_door *http;
+    struct sg_udp_listener *udp;
+    struct sg_http_listener *http;
     sg_worker *workers;
     atomic_bool stopping;
 
     pthread_mutex_t lock; // over the rest; never held during a hook or a log line
     sg_room **list;
     uint32_t room_count;
-    uint32_t *addresses; // of the counted guests
-    uint32_t guest_count, guests_by_door[SG_DOOR_COUNT];
-    sg_debt debts[SG_PACED_ADDRESSES];
+    uint32_t *addresses; // of the counted connections
+    uint32_t connection_count, connections_by_listener[SG_LISTENER_COUNT];
+    sg_rate_limiter rate_limiters[SG_RATE_LIMITED_ADDRESSES];
     sg_totals totals;
 };
 
 void sg_net_sleep(double seconds);
 
-// ---- For a socket's thread ----
+// ---- For a listener ----
 
-// One that is past a limit is refused already. NULL if out of memory.
-sg_guest *sg_guest_arrive(sage_rooms *rooms, sg_door door, uint32_t address);
-void sg_guest_deliver(sg_guest *guest, const void *bytes, size_t size);
+// A connection over a limit is returned already refused. NULL if out of memory.
+sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, uint32_t address);
+void sg_net_connection_deliver(sg_net_connection *connection, const void *bytes, size_t size);
 
-typedef enum sg_guest_need {
-    SG_GUEST_NOTHING,
-    SG_GUEST_WRITE, // pop its outbox
-    SG_GUEST_END,   // all is written: end the connection in good order
-    SG_GUEST_CUT,   // it has lingered long enough
-} sg_guest_need;
-sg_guest_need sg_guest_poll(sg_guest *guest, double now);
-// The socket has ended. Do not use the guest again.
-void sg_guest_leave(sg_guest *guest);
+typedef enum sg_socket_action {
+    SG_SOCKET_NOTHING,
+    SG_SOCKET_WRITE, // pop its outbox
+    SG_SOCKET_END,   // all is written: end the connection in good order
+    SG_SOCKET_ABORT, // it has lingered long enough
+} sg_socket_action;
+sg_socket_action sg_net_connection_poll(sg_net_connection *connection, double now);
+// Do not use the connection afterwards.
+void sg_net_connection_socket_closed(sg_net_connection *connection);
 
-// ---- For whoever has the guest's transport ----
+// ---- For whoever has the connection's transport ----
 
-sage_transport sg_guest_transport(sg_guest *guest);
+sage_transport sg_net_connection_transport(sg_net_connection *connection);
 // Counts it, logs it, and closes the transport.
-void sg_guest_refuse(sg_guest *guest, sage_drop_reason reason, const char *message);
+void sg_net_connection_refuse(sg_net_connection *connection, sage_drop_reason reason, const char *message);
 
-// Queues a guest that has greeted for the room it named, or refuses it.
-void sg_rooms_route(sage_rooms *rooms, sg_guest *guest);
+// Queues a connection for the room that its hello names, or refuses it.
+void sg_rooms_route(sage_rooms *rooms, sg_net_connection *connection);
 void *sg_worker_run(void *user); // takes an sg_worker
-// Has the sockets' threads look at their guests.
-void sg_rooms_wake_doors(sage_rooms *rooms);
+// Wakes the listeners, to poll their connections.
+void sg_rooms_wake_listeners(sage_rooms *rooms);
 
 // Each listens, starts its thread, and writes the ports it got into the descriptor. Closing accepts NULL.
-sage_status sg_udp_door_open(sage_rooms *rooms, sage_error *error);
-void sg_udp_door_wake(struct sg_udp_door *door);
-void sg_udp_door_close(struct sg_udp_door *door);
-sage_status sg_http_door_open(sage_rooms *rooms, sage_error *error);
-void sg_http_door_wake(struct sg_http_door *door);
-void sg_http_door_close(struct sg_http_door *door);
+sage_status sg_udp_listener_open(sage_rooms *rooms, sage_error *error);
+void sg_udp_listener_wake(struct sg_udp_listener *listener);
+void sg_udp_listener_close(struct sg_udp_listener *listener);
+sage_status sg_http_listener_open(sage_rooms *rooms, sage_error *error);
+void sg_http_listener_wake(struct sg_http_listener *listener);
+void sg_http_listener_close(struct sg_http_listener *listener);
 
 #endif

@@ -10,7 +10,7 @@ bool sage_rooms_is_healthy(sage_rooms *rooms)
     const double oldest = sg_steady_seconds() - rooms->desc.timeout_seconds;
     bool healthy = !atomic_load(&rooms->stopping);
     pthread_mutex_lock(&rooms->lock);
-    for (uint32_t i = 0; i < rooms->desc.threads; i++) healthy &= rooms->workers[i].last_beat >= oldest;
+    for (uint32_t i = 0; i < rooms->desc.threads; i++) healthy &= rooms->workers[i].last_pass >= oldest;
     pthread_mutex_unlock(&rooms->lock);
     return healthy;
 }
@@ -93,8 +93,9 @@ sage_status sage_rooms_export_metrics(sage_rooms *rooms, sage_writer *writer, sa
     pthread_mutex_lock(&rooms->lock);
     write_totals(rooms, writer);
     describe(writer, "connections", "gauge", "Open connections.");
-    sample(writer, "connections", "transport", "enet", rooms->guests_by_door[SG_DOOR_ENET]);
-    sample(writer, "connections", "transport", "websocket", rooms->guests_by_door[SG_DOOR_WEBSOCKET]);
+    sample(writer, "connections", "transport", "enet", rooms->connections_by_listener[SG_LISTENER_ENET]);
+    sample(writer, "connections", "transport", "websocket",
+           rooms->connections_by_listener[SG_LISTENER_WEBSOCKET]);
     describe(writer, "drops_total", "counter", "Connections that ended or were refused.");
     for (sage_drop_reason reason = SAGE_DROP_LEFT; reason < SAGE_DROP_REASON_COUNT; reason++) {
         sample(writer, "drops_total", "reason", sage_drop_reason_name(reason),

@@ -7,14 +7,14 @@
 #include <math.h>
 #include <string.h>
 
-// Ticks that one beat may catch up. Time beyond that is skipped.
+// Ticks that one pass may catch up. Time beyond that is skipped.
 #define MAX_CATCH_UP 8
 
 static sage_status admit(void *user, sage_hello *hello, sage_error *error)
 {
     sg_room *room = user;
     const sage_rooms_desc *desc = &room->worker->rooms->desc;
-    // Or a token for one room would open any other.
+    // Otherwise a token for one room would open any other.
     if (strcmp(hello->room, room->name) != 0)
         return sage_error_set(error, SAGE_ERROR_INVALID, "the greeting changed its room");
     const sage_hello *opener = &room->opener;
@@ -92,7 +92,7 @@ static sage_server *make_server(sg_room *room, sage_error *error)
                               error);
 }
 
-// Gives the reason to refuse the greeting with, if it fails.
+// Gives the reason to refuse the hello with, if it fails.
 static sage_drop_reason open_room(sg_room *room, const sage_hello *hello, sage_error *error)
 {
     sage_rooms *rooms = room->worker->rooms;
@@ -115,39 +115,39 @@ static sage_drop_reason open_room(sg_room *room, const sage_hello *hello, sage_e
     return reason;
 }
 
-static void let_in(sg_room *room, sg_guest *guest)
+static void accept_connection(sg_room *room, sg_net_connection *connection)
 {
     sage_rooms *rooms = room->worker->rooms;
     if (!room->open.server) {
         sage_error error = {SAGE_ERROR_REFUSED, "the server refused"};
-        const sage_drop_reason reason = open_room(room, &guest->hello, &error);
+        const sage_drop_reason reason = open_room(room, &connection->hello, &error);
         if (reason == SAGE_DROP_FAILED) {
             sage_log(&rooms->desc.logger, SAGE_LOG_ERROR, error.status, "cannot open room \"%s\": %s",
                      room->name, error.message);
         }
         if (reason) {
-            sg_guest_refuse(guest, reason, error.message);
+            sg_net_connection_refuse(connection, reason, error.message);
             return;
         }
         sage_log(&rooms->desc.logger, SAGE_LOG_INFO, SAGE_OK, "room \"%s\" opened", room->name);
     }
-    sage_server_accept(room->open.server, sg_guest_transport(guest));
+    sage_server_accept(room->open.server, sg_net_connection_transport(connection));
 }
 
-static void take_arrivals(sg_room *room, bool stopping)
+static void accept_pending(sg_room *room, bool stopping)
 {
     sage_rooms *rooms = room->worker->rooms;
     pthread_mutex_lock(&rooms->lock);
-    sg_guest *guest = room->arrivals;
-    room->arrivals = NULL;
+    sg_net_connection *connection = room->pending;
+    room->pending = NULL;
     pthread_mutex_unlock(&rooms->lock);
-    while (guest) {
-        sg_guest *next = guest->next;
+    while (connection) {
+        sg_net_connection *next = connection->next;
         if (stopping)
-            sg_guest_refuse(guest, SAGE_DROP_SHUTDOWN, "the server is stopping");
+            sg_net_connection_refuse(connection, SAGE_DROP_SHUTDOWN, "the server is stopping");
         else
-            let_in(room, guest);
-        guest = next;
+            accept_connection(room, connection);
+        connection = next;
     }
 }
 
@@ -212,12 +212,12 @@ static void close_room(sg_room *room)
     pthread_mutex_unlock(&rooms->lock);
 }
 
-// Frees a closed room's name, unless a guest has just asked for it.
+// Frees a closed room's name, unless a connection has just asked for it.
 static void retire(sg_room *room)
 {
     sage_rooms *rooms = room->worker->rooms;
     pthread_mutex_lock(&rooms->lock);
-    const bool unwanted = !room->arrivals;
+    const bool unwanted = !room->pending;
     if (unwanted) {
         uint32_t index = 0;
         while (rooms->list[index] != room) index++;
@@ -228,23 +228,23 @@ static void retire(sg_room *room)
     if (unwanted) sage_free(&rooms->desc.allocator, room);
 }
 
-static void beat(sg_worker *worker, uint32_t due, bool stopping)
+static void run_pass(sg_worker *worker, uint32_t due, bool stopping)
 {
     sage_rooms *rooms = worker->rooms;
     uint32_t count = 0;
     pthread_mutex_lock(&rooms->lock);
     for (uint32_t i = 0; i < rooms->room_count; i++)
-        if (rooms->list[i]->worker == worker) worker->turn[count++] = rooms->list[i];
+        if (rooms->list[i]->worker == worker) worker->pass_rooms[count++] = rooms->list[i];
     pthread_mutex_unlock(&rooms->lock);
 
     for (uint32_t i = 0; i < count; i++) {
-        sg_room *room = worker->turn[i];
+        sg_room *room = worker->pass_rooms[i];
         const bool was_open = room->open.server != NULL;
-        take_arrivals(room, stopping);
+        accept_pending(room, stopping);
         if (room->open.server && (stopping || !tick_room(room, was_open ? due : 1))) close_room(room);
         if (!room->open.server) retire(room);
     }
-    sg_rooms_wake_doors(rooms);
+    sg_rooms_wake_listeners(rooms);
 }
 
 void *sg_worker_run(void *user)
@@ -257,16 +257,16 @@ void *sg_worker_run(void *user)
         const double begun = sg_steady_seconds();
         const double due = 1 + floor(fmax(begun - next, 0) / period);
         next += due * period;
-        beat(worker, (uint32_t)fmin(due, MAX_CATCH_UP), false);
+        run_pass(worker, (uint32_t)fmin(due, MAX_CATCH_UP), false);
 
         const double ended = sg_steady_seconds();
         pthread_mutex_lock(&rooms->lock);
-        worker->last_beat = ended;
+        worker->last_pass = ended;
         rooms->totals.busy_seconds += ended - begun;
         rooms->totals.skipped_ticks += (uint64_t)fmax(due - MAX_CATCH_UP, 0) * worker->room_count;
         pthread_mutex_unlock(&rooms->lock);
         sg_net_sleep(next - ended);
     }
-    beat(worker, 0, true);
+    run_pass(worker, 0, true);
     return NULL;
 }

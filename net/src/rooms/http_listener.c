@@ -13,73 +13,74 @@
 #define SEND_BUFFER_SIZE (64 * 1024)
 #define BODY_PIECE_SIZE 4096
 
-// From being accepted, so that those that never finish a request count against the limits too.
-typedef struct visitor {
-    LIST_ENTRY(visitor) link;
+// An accepted socket. It counts against the limits from the start, even if it never finishes a request.
+typedef struct http_socket {
+    LIST_ENTRY(http_socket) link;
     struct lws *socket;
     uint32_t address;
     bool for_status;
 
-    sg_guest *guest;
+    sg_net_connection *connection;
     sg_assembly assembly;
     bool ending;
 
     sage_writer body;
     size_t written;
-} visitor;
+} http_socket;
 
-typedef struct sg_http_door {
+typedef struct sg_http_listener {
     sage_rooms *rooms;
     struct lws_context *context;
-    LIST_HEAD(, visitor) visitors;
+    LIST_HEAD(, http_socket) sockets;
     uint32_t accepted; // the address of the socket that the library is setting up
     pthread_t thread;
     bool started;
     atomic_bool closing;
-} sg_http_door;
+} sg_http_listener;
 
-static sg_http_door *door_of(struct lws *socket)
+static sg_http_listener *listener_of(struct lws *socket)
 {
     return lws_context_user(lws_get_context(socket));
 }
 
-static bool has_place(sg_http_door *door, bool for_status, const struct lws_filter_network_conn_args *peer)
+static bool is_within_limits(sg_http_listener *listener, bool for_status,
+                             const struct lws_filter_network_conn_args *peer)
 {
-    const sage_rooms_desc *desc = &door->rooms->desc;
-    door->accepted = ((const struct sockaddr_in *)&peer->cli_addr)->sin_addr.s_addr;
+    const sage_rooms_desc *desc = &listener->rooms->desc;
+    listener->accepted = ((const struct sockaddr_in *)&peer->cli_addr)->sin_addr.s_addr;
     uint32_t all = 0;
-    uint32_t neighbours = 0;
-    for (const visitor *each = LIST_FIRST(&door->visitors); each; each = LIST_NEXT(each, link)) {
+    uint32_t same_address = 0;
+    for (const http_socket *each = LIST_FIRST(&listener->sockets); each; each = LIST_NEXT(each, link)) {
         all += each->for_status == for_status;
-        neighbours += each->for_status == for_status && each->address == door->accepted;
+        same_address += each->for_status == for_status && each->address == listener->accepted;
     }
     if (for_status) return all < MAX_STATUS_SOCKETS;
     return all < desc->max_connections + SG_SPARE_SOCKETS &&
-           neighbours < desc->max_per_address + SG_SPARE_SOCKETS / 4;
+           same_address < desc->max_per_address + SG_SPARE_SOCKETS / 4;
 }
 
 // What both ports do alike.
 static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void *user, bool for_status)
 {
     if (reason == LWS_CALLBACK_FILTER_NETWORK_CONNECTION)
-        return !has_place(door_of(socket), for_status, user);
+        return !is_within_limits(listener_of(socket), for_status, user);
     if (reason == LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED) {
-        sg_http_door *door = door_of(socket);
-        visitor *self = sage_allocate(&door->rooms->desc.allocator, 1, sizeof *self);
+        sg_http_listener *listener = listener_of(socket);
+        http_socket *self = sage_allocate(&listener->rooms->desc.allocator, 1, sizeof *self);
         if (!self) return -1;
         self->socket = socket;
-        self->address = door->accepted;
+        self->address = listener->accepted;
         self->for_status = for_status;
-        self->body.allocator = door->rooms->desc.allocator;
-        LIST_INSERT_HEAD(&door->visitors, self, link);
+        self->body.allocator = listener->rooms->desc.allocator;
+        LIST_INSERT_HEAD(&listener->sockets, self, link);
         lws_set_opaque_user_data(socket, self);
     }
     if (reason == LWS_CALLBACK_WSI_DESTROY && lws_get_opaque_user_data(socket)) {
-        visitor *self = lws_get_opaque_user_data(socket);
-        if (self->guest) sg_guest_leave(self->guest);
+        http_socket *self = lws_get_opaque_user_data(socket);
+        if (self->connection) sg_net_connection_socket_closed(self->connection);
         LIST_REMOVE(self, link);
         sage_writer_free(&self->body);
-        sage_free(&door_of(socket)->rooms->desc.allocator, self);
+        sage_free(&listener_of(socket)->rooms->desc.allocator, self);
         lws_set_opaque_user_data(socket, NULL);
     }
     return 0;
@@ -87,8 +88,8 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
 
 // ---- Answers over HTTP ----
 
-// Sends the headers for the visitor's body. Every answer closes its connection.
-static int answer(visitor *self, unsigned status, const char *type)
+// Sends the headers for the socket's body. Every answer closes its connection.
+static int answer(http_socket *self, unsigned status, const char *type)
 {
     unsigned char buffer[LWS_PRE + 512];
     unsigned char *start = buffer + LWS_PRE;
@@ -104,13 +105,13 @@ static int answer(visitor *self, unsigned status, const char *type)
     return 0;
 }
 
-static int answer_text(visitor *self, unsigned status, const char *text)
+static int answer_text(http_socket *self, unsigned status, const char *text)
 {
     sage_write_bytes(&self->body, text, strlen(text));
     return answer(self, status, "text/plain; charset=utf-8");
 }
 
-static int write_body(visitor *self)
+static int write_body(http_socket *self)
 {
     unsigned char piece[LWS_PRE + BODY_PIECE_SIZE];
     const size_t left = self->body.size - self->written;
@@ -123,9 +124,9 @@ static int write_body(visitor *self)
     return 0;
 }
 
-static int answer_status(visitor *self, const char *path)
+static int answer_status(http_socket *self, const char *path)
 {
-    sage_rooms *rooms = door_of(self->socket)->rooms;
+    sage_rooms *rooms = listener_of(self->socket)->rooms;
     if (!lws_hdr_total_length(self->socket, WSI_TOKEN_GET_URI))
         return answer_text(self, HTTP_STATUS_METHOD_NOT_ALLOWED, "use GET\n");
     if (strcmp(path, "/healthz") == 0) {
@@ -152,44 +153,45 @@ static int on_status(struct lws *socket, enum lws_callback_reasons reason, void 
 
 // ---- Players ----
 
-static int welcome(visitor *self)
+static int open_connection(http_socket *self)
 {
     const int size = SEND_BUFFER_SIZE;
     setsockopt(lws_get_socket_fd(self->socket), SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-    self->guest = sg_guest_arrive(door_of(self->socket)->rooms, SG_DOOR_WEBSOCKET, self->address);
-    return self->guest ? 0 : -1;
+    self->connection =
+        sg_net_connection_open(listener_of(self->socket)->rooms, SG_LISTENER_WEBSOCKET, self->address);
+    return self->connection ? 0 : -1;
 }
 
-static int write_waiting(visitor *self)
+static int write_waiting(http_socket *self)
 {
     const double now = sg_steady_seconds();
-    sg_guest_need need = SG_GUEST_NOTHING;
-    while ((need = sg_guest_poll(self->guest, now)) != SG_GUEST_NOTHING) {
+    sg_socket_action action = SG_SOCKET_NOTHING;
+    while ((action = sg_net_connection_poll(self->connection, now)) != SG_SOCKET_NOTHING) {
         if (lws_send_pipe_choked(self->socket)) return lws_callback_on_writable(self->socket) < 0;
-        if (need != SG_GUEST_WRITE) {
+        if (action != SG_SOCKET_WRITE) {
             self->ending = true;
             lws_close_reason(self->socket, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
             return -1;
         }
         const void *bytes = NULL;
         size_t size = 0;
-        sg_message_queue_pop(&self->guest->outbox, &bytes, &size);
+        sg_message_queue_pop(&self->connection->outbox, &bytes, &size);
         if (!sg_websocket_write(self->socket, bytes, size)) return -1;
     }
     return 0;
 }
 
-static void look_at_guests(sg_http_door *door)
+static void poll_connections(sg_http_listener *listener)
 {
     const double now = sg_steady_seconds();
-    for (visitor *each = LIST_FIRST(&door->visitors); each; each = LIST_NEXT(each, link)) {
-        if (!each->guest) continue;
-        const sg_guest_need need = sg_guest_poll(each->guest, now);
-        if (need == SG_GUEST_CUT) {
-            sg_guest_leave(each->guest);
-            each->guest = NULL;
+    for (http_socket *each = LIST_FIRST(&listener->sockets); each; each = LIST_NEXT(each, link)) {
+        if (!each->connection) continue;
+        const sg_socket_action action = sg_net_connection_poll(each->connection, now);
+        if (action == SG_SOCKET_ABORT) {
+            sg_net_connection_socket_closed(each->connection);
+            each->connection = NULL;
             lws_set_timeout(each->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-        } else if (need != SG_GUEST_NOTHING && !each->ending) {
+        } else if (action != SG_SOCKET_NOTHING && !each->ending) {
             lws_callback_on_writable(each->socket);
         }
     }
@@ -197,18 +199,18 @@ static void look_at_guests(sg_http_door *door)
 
 static int on_player(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size)
 {
-    visitor *self = NULL;
+    http_socket *self = NULL;
     switch (reason) {
-    case LWS_CALLBACK_EVENT_WAIT_CANCELLED: look_at_guests(door_of(socket)); return 0;
+    case LWS_CALLBACK_EVENT_WAIT_CANCELLED: poll_connections(listener_of(socket)); return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return strcasecmp(in, "websocket") == 0 ? 0 : -1;
-    case LWS_CALLBACK_ESTABLISHED: return welcome(lws_get_opaque_user_data(socket));
+    case LWS_CALLBACK_ESTABLISHED: return open_connection(lws_get_opaque_user_data(socket));
     case LWS_CALLBACK_SERVER_WRITEABLE:
         self = lws_get_opaque_user_data(socket);
-        return self->guest ? write_waiting(self) : -1;
+        return self->connection ? write_waiting(self) : -1;
     case LWS_CALLBACK_RECEIVE:
         self = lws_get_opaque_user_data(socket);
-        if (self->guest && sg_assembly_add(&self->assembly, socket, in, size))
-            sg_guest_deliver(self->guest, self->assembly.bytes, self->assembly.size);
+        if (self->connection && sg_assembly_add(&self->assembly, socket, in, size))
+            sg_net_connection_deliver(self->connection, self->assembly.bytes, self->assembly.size);
         return 0;
     case LWS_CALLBACK_HTTP:
         return answer_text(lws_get_opaque_user_data(socket), HTTP_STATUS_BAD_REQUEST,
@@ -218,7 +220,7 @@ static int on_player(struct lws *socket, enum lws_callback_reasons reason, void 
     }
 }
 
-// ---- The door ----
+// ---- The listener ----
 
 static const struct lws_protocols player_protocols[] = {
     {.name = SG_WEBSOCKET_PROTOCOL, .callback = on_player},
@@ -226,7 +228,7 @@ static const struct lws_protocols player_protocols[] = {
 };
 static const struct lws_protocols status_protocols[] = {{.name = "status", .callback = on_status}, {0}};
 
-static sage_status listen_on(sg_http_door *door, const char *address, int *port,
+static sage_status listen_on(sg_http_listener *listener, const char *address, int *port,
                              const struct lws_protocols *protocols, sage_error *error)
 {
     if (*port == SAGE_NO_PORT) return SAGE_OK;
@@ -236,10 +238,10 @@ static sage_status listen_on(sg_http_door *door, const char *address, int *port,
         .port = *port,
         .protocols = protocols,
         .http_proxy_address = "",
-        .timeout_secs_ah_idle = (unsigned)ceil(door->rooms->desc.timeout_seconds),
+        .timeout_secs_ah_idle = (unsigned)ceil(listener->rooms->desc.timeout_seconds),
         .options = LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_FAIL_UPON_UNABLE_TO_BIND,
     };
-    struct lws_vhost *host = lws_create_vhost(door->context, &info);
+    struct lws_vhost *host = lws_create_vhost(listener->context, &info);
     if (!host) {
         return sage_error_set(error, SAGE_ERROR_IO,
                               "cannot listen on TCP %s:%d: it is in use, forbidden or not this machine's",
@@ -251,46 +253,46 @@ static sage_status listen_on(sg_http_door *door, const char *address, int *port,
 
 static void *run(void *user)
 {
-    sg_http_door *door = user;
-    while (!atomic_load(&door->closing)) lws_service(door->context, 0);
+    sg_http_listener *listener = user;
+    while (!atomic_load(&listener->closing)) lws_service(listener->context, 0);
     return NULL;
 }
 
-sage_status sg_http_door_open(sage_rooms *rooms, sage_error *error)
+sage_status sg_http_listener_open(sage_rooms *rooms, sage_error *error)
 {
     sage_rooms_desc *desc = &rooms->desc;
     if (desc->ports.websocket == SAGE_NO_PORT && desc->ports.status == SAGE_NO_PORT) return SAGE_OK;
-    sg_http_door *door = rooms->http = sage_allocate(&desc->allocator, 1, sizeof *door);
-    if (!door) return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
-    door->rooms = rooms;
-    door->context = sg_websocket_create_context(&(struct lws_context_creation_info){
+    sg_http_listener *listener = rooms->http = sage_allocate(&desc->allocator, 1, sizeof *listener);
+    if (!listener) return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
+    listener->rooms = rooms;
+    listener->context = sg_websocket_create_context(&(struct lws_context_creation_info){
         .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
         .timeout_secs = (unsigned)ceil(desc->timeout_seconds),
         // Browsers send every cookie that the host has set, whatever the port.
         .max_http_header_data = 32 * 1024 - 1,
-        .user = door,
+        .user = listener,
     });
-    if (!door->context) return sage_error_set(error, SAGE_ERROR_IO, "cannot start libwebsockets");
-    if (listen_on(door, desc->address, &desc->ports.websocket, player_protocols, error) ||
-        listen_on(door, desc->status_address, &desc->ports.status, status_protocols, error))
+    if (!listener->context) return sage_error_set(error, SAGE_ERROR_IO, "cannot start libwebsockets");
+    if (listen_on(listener, desc->address, &desc->ports.websocket, player_protocols, error) ||
+        listen_on(listener, desc->status_address, &desc->ports.status, status_protocols, error))
         return SAGE_ERROR_IO;
-    door->started = pthread_create(&door->thread, NULL, run, door) == 0;
-    return door->started ? SAGE_OK : sage_error_set(error, SAGE_ERROR_IO, "cannot start a thread");
+    listener->started = pthread_create(&listener->thread, NULL, run, listener) == 0;
+    return listener->started ? SAGE_OK : sage_error_set(error, SAGE_ERROR_IO, "cannot start a thread");
 }
 
-void sg_http_door_wake(sg_http_door *door)
+void sg_http_listener_wake(sg_http_listener *listener)
 {
-    lws_cancel_service(door->context);
+    lws_cancel_service(listener->context);
 }
 
-void sg_http_door_close(sg_http_door *door)
+void sg_http_listener_close(sg_http_listener *listener)
 {
-    if (!door) return;
-    if (door->started) {
-        atomic_store(&door->closing, true);
-        sg_http_door_wake(door);
-        pthread_join(door->thread, NULL);
+    if (!listener) return;
+    if (listener->started) {
+        atomic_store(&listener->closing, true);
+        sg_http_listener_wake(listener);
+        pthread_join(listener->thread, NULL);
     }
-    if (door->context) lws_context_destroy(door->context);
-    sage_free(&door->rooms->desc.allocator, door);
+    if (listener->context) lws_context_destroy(listener->context);
+    sage_free(&listener->rooms->desc.allocator, listener);
 }

@@ -1,0 +1,186 @@
+// One connection, shared by its listener and its room's worker.
+#include "rooms/rooms.h"
+
+#include <sage/internal/lobby.h>
+
+#include <arpa/inet.h>
+#include <math.h>
+
+// An address may connect max_per_address times at once, and as often again in this many seconds.
+#define BURST_SECONDS 4.0
+
+static void release(sg_net_connection *connection)
+{
+    if (atomic_fetch_sub(&connection->owners, 1) > 1) return;
+    sg_message_queue_free(&connection->inbox);
+    sg_message_queue_free(&connection->outbox);
+    pthread_mutex_destroy(&connection->lock);
+    sage_free(&connection->rooms->desc.allocator, connection);
+}
+
+static void transport_send(void *user, const void *bytes, size_t size)
+{
+    sg_net_connection *connection = user;
+    pthread_mutex_lock(&connection->lock);
+    sg_message_queue_push(&connection->outbox, bytes, size);
+    pthread_mutex_unlock(&connection->lock);
+}
+
+static sage_receipt transport_receive(void *user, const void **bytes, size_t *size)
+{
+    sg_net_connection *connection = user;
+    pthread_mutex_lock(&connection->lock);
+    sg_message_queue_refill(&connection->inbox);
+    const bool gone = connection->gone;
+    pthread_mutex_unlock(&connection->lock);
+    if (sg_message_queue_pop(&connection->inbox, bytes, size)) return SAGE_RECEIVED_MESSAGE;
+    return gone ? SAGE_RECEIVED_END : SAGE_RECEIVED_NOTHING;
+}
+
+static void transport_close(void *user)
+{
+    sg_net_connection *connection = user;
+    pthread_mutex_lock(&connection->lock);
+    connection->closed = true;
+    pthread_mutex_unlock(&connection->lock);
+    release(connection);
+}
+
+sage_transport sg_net_connection_transport(sg_net_connection *connection)
+{
+    return (sage_transport){transport_send, transport_receive, transport_close, connection};
+}
+
+void sg_net_connection_refuse(sg_net_connection *connection, sage_drop_reason reason, const char *message)
+{
+    sage_rooms *rooms = connection->rooms;
+    pthread_mutex_lock(&rooms->lock);
+    rooms->totals.sessions.drops[reason]++;
+    pthread_mutex_unlock(&rooms->lock);
+    char address[INET_ADDRSTRLEN];
+    inet_ntop(AF_INET, &connection->address, address, sizeof address);
+    sage_log(&rooms->desc.logger, SAGE_LOG_INFO, SAGE_OK, "refused %s (%s): %s", address,
+             sage_drop_reason_name(reason), message);
+    sg_transport_refuse(sg_net_connection_transport(connection), reason, message);
+}
+
+// Adds the transport's holder as an owner. That happens once the hello arrives, or on a refusal.
+static void hand_over(sg_net_connection *connection)
+{
+    connection->handed_over = true;
+    atomic_fetch_add(&connection->owners, 1);
+}
+
+static bool connects_too_often(sage_rooms *rooms, uint32_t address)
+{
+    // A new address replaces the one whose bucket is emptiest.
+    sg_rate_limiter *limiter = rooms->rate_limiters;
+    for (size_t i = 0; i < SG_RATE_LIMITED_ADDRESSES && limiter->address != address; i++)
+        if (rooms->rate_limiters[i].address == address ||
+            rooms->rate_limiters[i].drained_at < limiter->drained_at)
+            limiter = &rooms->rate_limiters[i];
+    const double now = sg_steady_seconds();
+    const double from = limiter->address == address ? fmax(limiter->drained_at, now) : now;
+    if (from - now >= BURST_SECONDS) return true;
+    *limiter = (sg_rate_limiter){
+        address, from + BURST_SECONDS / fmax(rooms->desc.max_per_address, SAGE_DEFAULT_MAX_PER_ADDRESS)};
+    return false;
+}
+
+// Returns why the connection is over a limit, or NULL.
+static const char *add_to_counts(sage_rooms *rooms, sg_net_connection *connection)
+{
+    if (rooms->connection_count == rooms->desc.max_connections) return "the server is full";
+    uint32_t same_address = 0;
+    for (uint32_t i = 0; i < rooms->connection_count; i++)
+        same_address += rooms->addresses[i] == connection->address;
+    if (same_address >= rooms->desc.max_per_address) return "too many connections come from this address";
+    rooms->addresses[rooms->connection_count++] = connection->address;
+    rooms->connections_by_listener[connection->listener]++;
+    connection->counted = true;
+    return NULL;
+}
+
+static void remove_from_counts(sage_rooms *rooms, const sg_net_connection *connection)
+{
+    uint32_t index = 0;
+    while (rooms->addresses[index] != connection->address) index++;
+    rooms->addresses[index] = rooms->addresses[--rooms->connection_count];
+    rooms->connections_by_listener[connection->listener]--;
+}
+
+sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, uint32_t address)
+{
+    sg_net_connection *connection = sage_allocate(&rooms->desc.allocator, 1, sizeof *connection);
+    if (!connection) return NULL;
+    connection->rooms = rooms;
+    connection->listener = listener;
+    connection->address = address;
+    connection->deadline = sg_steady_seconds() + rooms->desc.timeout_seconds;
+    connection->inbox = connection->outbox = sg_message_queue_make(rooms->desc.allocator);
+    atomic_init(&connection->owners, 1);
+    pthread_mutex_init(&connection->lock, NULL);
+
+    pthread_mutex_lock(&rooms->lock);
+    const bool rate_limited = connects_too_often(rooms, address);
+    const char *refusal = rate_limited ? "this address connects too often" : add_to_counts(rooms, connection);
+    pthread_mutex_unlock(&rooms->lock);
+    if (refusal) {
+        hand_over(connection);
+        sg_net_connection_refuse(connection, rate_limited ? SAGE_DROP_FLOODING : SAGE_DROP_FULL, refusal);
+    }
+    return connection;
+}
+
+void sg_net_connection_deliver(sg_net_connection *connection, const void *bytes, size_t size)
+{
+    // One byte too many is enough for the session to refuse it.
+    if (size > SAGE_MAX_PACKET_SIZE) size = SAGE_MAX_PACKET_SIZE + 1;
+    pthread_mutex_lock(&connection->lock);
+    if (!connection->closed) sg_message_queue_push(&connection->inbox, bytes, size);
+    pthread_mutex_unlock(&connection->lock);
+    if (connection->handed_over) return;
+
+    hand_over(connection);
+    sage_error error;
+    const sage_status status = sg_hello_read(bytes, size, &connection->hello, &error);
+    if (status == SAGE_OK)
+        sg_rooms_route(connection->rooms, connection);
+    else
+        sg_net_connection_refuse(connection,
+                                 status == SAGE_ERROR_MISMATCH ? SAGE_DROP_VERSION : SAGE_DROP_MALFORMED,
+                                 error.message);
+}
+
+sg_socket_action sg_net_connection_poll(sg_net_connection *connection, double now)
+{
+    if (!connection->handed_over && atomic_load(&connection->rooms->stopping)) {
+        hand_over(connection);
+        sg_net_connection_refuse(connection, SAGE_DROP_SHUTDOWN, "the server is stopping");
+    } else if (!connection->handed_over && now > connection->deadline) {
+        hand_over(connection);
+        sg_net_connection_refuse(connection, SAGE_DROP_TIMED_OUT, "no greeting came");
+    }
+    pthread_mutex_lock(&connection->lock);
+    const bool waiting = sg_message_queue_refill(&connection->outbox);
+    const bool closed = connection->closed;
+    pthread_mutex_unlock(&connection->lock);
+    if (closed && !connection->lingering) {
+        connection->lingering = true;
+        connection->deadline = now + SG_LINGER_SECONDS;
+    }
+    if (closed && now > connection->deadline) return SG_SOCKET_ABORT;
+    return waiting ? SG_SOCKET_WRITE : closed ? SG_SOCKET_END : SG_SOCKET_NOTHING;
+}
+
+void sg_net_connection_socket_closed(sg_net_connection *connection)
+{
+    sage_rooms *rooms = connection->rooms;
+    pthread_mutex_lock(&connection->lock);
+    connection->gone = true;
+    pthread_mutex_unlock(&connection->lock);
+    pthread_mutex_lock(&rooms->lock);
+    if (connection->counted) remove_from_counts(rooms, connection);
+    pthread_mutex_unlock(&rooms->lock);
+    release(connection);
+}
