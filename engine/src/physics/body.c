@@ -42,16 +42,16 @@ static sage_vec3 at_most(sage_vec3 v, float most)
     return length > most ? sage_vec3_scale(v, most / length) : v;
 }
 
-sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint, sage_error *error)
+sage_status sg_body_def(sage_entity entity, sage_vec3 scale, sg_proxy_def *def, sage_error *error)
 {
     const sage_body_state *state = sage_entity_get(entity, &sage_body);
     if (!state) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the entity has no body");
     const sage_status status = check(state, error);
     if (status != SAGE_OK) return status;
 
-    blueprint->role = state->motion == SAGE_MOTION_KINEMATIC ? SG_KINEMATIC : SG_STATIC;
-    blueprint->solid = sg_solid_scaled(&state->shape, scale);
-    sg_seam_body *body = &blueprint->body;
+    def->role = state->motion == SAGE_MOTION_KINEMATIC ? SG_KINEMATIC : SG_STATIC;
+    def->solid = sg_solid_scaled(&state->shape, scale);
+    sg_seam_body *body = &def->body;
     *body =
         (sg_seam_body){.flags = state->report_collisions || sg_hears_contacts(entity) ? SG_SEAM_REPORTS : 0,
                        .layers = state->layers,
@@ -59,9 +59,9 @@ sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint 
                        .friction = state->friction,
                        .restitution = state->restitution};
     if (state->motion == SAGE_MOTION_DYNAMIC) {
-        blueprint->role = SG_DYNAMIC;
-        blueprint->solid.convex = true;
-        blueprint->pushed = !sg_is_zero(state->force) || !sg_is_zero(state->torque);
+        def->role = SG_DYNAMIC;
+        def->solid.convex = true;
+        def->pushed = !sg_is_zero(state->force) || !sg_is_zero(state->torque);
         body->velocity = at_most(state->velocity, SG_SEAM_MAX_SPEED);
         body->angular_velocity = at_most(state->angular_velocity, SG_SEAM_MAX_SPIN);
         body->mass = state->mass;
@@ -73,20 +73,20 @@ sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint 
         if (state->asleep && sg_is_zero(state->velocity) && sg_is_zero(state->angular_velocity))
             body->flags |= SG_SEAM_STARTS_ASLEEP;
     }
-    return sg_solid_resolve(&blueprint->solid, entity, error);
+    return sg_solid_resolve(&def->solid, entity, error);
 }
 
 // Copies what Jolt made of a change, such as a capped velocity, back into the state.
-static void read_back(sage_entity self, sage_body_state *state, const sg_slot *slot)
+static void read_back(sage_entity self, sage_body_state *state, const sg_proxy *proxy)
 {
-    const sg_seam_motion motion = sg_slot_motion(sg_physics_of(self.sim), slot);
+    const sg_seam_motion motion = sg_proxy_motion(sg_physics_of(self.sim), proxy);
     state->velocity = motion.velocity;
     state->angular_velocity = motion.angular_velocity;
-    state->asleep = slot->role == SG_DYNAMIC && !(motion.flags & SG_SEAM_AWAKE);
-    if (slot->role != SG_DYNAMIC) state->force = state->torque = (sage_vec3){0};
+    state->asleep = proxy->role == SG_DYNAMIC && !(motion.flags & SG_SEAM_AWAKE);
+    if (proxy->role != SG_DYNAMIC) state->force = state->torque = (sage_vec3){0};
 }
 
-static void refuse_undynamic(sage_entity self)
+static void refuse_not_dynamic(sage_entity self)
 {
     sage_entity_fail_with(
         self, SAGE_ERROR_INVALID,
@@ -95,24 +95,24 @@ static void refuse_undynamic(sage_entity self)
 
 static void on_spawn(sage_entity self, sage_body_state *state)
 {
-    const sg_slot *slot = sg_slot_on_spawn(self, false);
-    if (slot) read_back(self, state, slot);
+    const sg_proxy *proxy = sg_proxy_on_spawn(self, false);
+    if (proxy) read_back(self, state, proxy);
 }
 
 static void on_despawn(sage_entity self, sage_body_state *state)
 {
     (void)state;
-    sg_slot_on_despawn(self, false);
+    sg_proxy_on_despawn(self, false);
 }
 
 static void on_switch(sage_entity self, sage_body_state *state, bool enabled)
 {
-    const sg_slot *slot = sg_slot_on_switch(self, false, enabled);
-    if (!slot) return;
+    const sg_proxy *proxy = sg_proxy_on_switch(self, false, enabled);
+    if (!proxy) return;
     // What it slept on may have gone meanwhile.
     sg_physics *physics = sg_physics_of(self.sim);
-    sg_wake(physics, sg_slot_body(physics, slot));
-    read_back(self, state, slot);
+    sg_wake(physics, sg_proxy_body(physics, proxy));
+    read_back(self, state, proxy);
 }
 
 static void on_write(sage_entity self, sage_body_state *state, const sage_body_state *before)
@@ -122,114 +122,114 @@ static void on_write(sage_entity self, sage_body_state *state, const sage_body_s
     const bool pushed =
         !sg_same_vector(state->force, before->force) || !sg_same_vector(state->torque, before->torque);
     if ((thrown || pushed) && state->motion != SAGE_MOTION_DYNAMIC && state->motion == before->motion) {
-        refuse_undynamic(self);
+        refuse_not_dynamic(self);
         return;
     }
-    const sg_slot *slot = sg_slot_on_write(self, false);
-    if (!slot) {
+    const sg_proxy *proxy = sg_proxy_on_write(self, false);
+    if (!proxy) {
         if (state->motion != SAGE_MOTION_DYNAMIC && sg_is_switched_off(self, false))
             state->velocity = state->angular_velocity = state->force = state->torque = (sage_vec3){0};
         return;
     }
     sg_physics *physics = sg_physics_of(self.sim);
-    const uint32_t body = sg_slot_body(physics, slot);
-    if (slot->role == SG_DYNAMIC && state->asleep && !before->asleep) {
-        sg_run(physics, SG_SEAM_SLEEP, body, (sage_vec3){0}, (sage_vec3){0});
-    } else if (slot->role == SG_DYNAMIC) {
-        if (thrown) sg_run(physics, SG_SEAM_VELOCITY, body, state->velocity, state->angular_velocity);
+    const uint32_t body = sg_proxy_body(physics, proxy);
+    if (proxy->role == SG_DYNAMIC && state->asleep && !before->asleep) {
+        sg_run_command(physics, SG_SEAM_SLEEP, body, (sage_vec3){0}, (sage_vec3){0});
+    } else if (proxy->role == SG_DYNAMIC) {
+        if (thrown) sg_run_command(physics, SG_SEAM_VELOCITY, body, state->velocity, state->angular_velocity);
         if (thrown || pushed || state->asleep != before->asleep) sg_wake(physics, body);
     }
-    read_back(self, state, slot);
+    read_back(self, state, proxy);
 }
 
 // ---- Operations ----
 
-// The woken slot of a dynamic body, or NULL with the operation failed.
-static sg_slot *begin_push(sage_entity self, sage_body_state *state, const char *what, const sage_push *push)
+// The woken proxy of a dynamic body, or NULL with the operation failed.
+static sg_proxy *begin_push(sage_entity self, sage_body_state *state, const char *what, const sage_push *push)
 {
     sg_physics *physics = sg_physics_of(self.sim);
-    sg_slot *slot = sg_slot_find(physics, self.id, false);
-    if (!slot) {
+    sg_proxy *proxy = sg_proxy_find(physics, self.id, false);
+    if (!proxy) {
         sage_entity_fail_with(self, SAGE_ERROR_REFUSED, "%s",
                               sg_is_switched_off(self, false)
                                   ? "the body is switched off"
                                   : "the body is not made yet: list `body` before this behavior");
         return NULL;
     }
-    if (slot->role != SG_DYNAMIC) {
-        refuse_undynamic(self);
+    if (proxy->role != SG_DYNAMIC) {
+        refuse_not_dynamic(self);
         return NULL;
     }
     sage_error error;
     if (!sg_hook_check(self, sg_check_vector(what, push->amount, &error), &error) ||
         !sg_hook_check(self, sg_check_vector("the point", push->point, &error), &error))
         return NULL;
-    sg_wake(physics, sg_slot_body(physics, slot));
+    sg_wake(physics, sg_proxy_body(physics, proxy));
     state->asleep = false;
-    return slot;
+    return proxy;
 }
 
-static void strike(sage_entity self, sage_body_state *state, uint32_t kind, const sage_push *push)
+static void apply_impulse(sage_entity self, sage_body_state *state, uint32_t kind, const sage_push *push)
 {
-    const sg_slot *slot = begin_push(self, state, "the impulse", push);
-    if (!slot) return;
+    const sg_proxy *proxy = begin_push(self, state, "the impulse", push);
+    if (!proxy) return;
     sg_physics *physics = sg_physics_of(self.sim);
-    sg_run(physics, kind, sg_slot_body(physics, slot), push->amount, push->point);
-    read_back(self, state, slot);
+    sg_run_command(physics, kind, sg_proxy_body(physics, proxy), push->amount, push->point);
+    read_back(self, state, proxy);
 }
 
 // Forces wait in the state, where snapshots, saves and a change of settings all keep them.
-static void accumulate(sg_slot *slot, sage_vec3 *total, sage_vec3 more)
+static void accumulate(sg_proxy *proxy, sage_vec3 *total, sage_vec3 more)
 {
     const sage_vec3 sum = sage_vec3_add(*total, more);
     *total = (sage_vec3){sage_clampf(sum.x, -SG_BIG, SG_BIG), sage_clampf(sum.y, -SG_BIG, SG_BIG),
                          sage_clampf(sum.z, -SG_BIG, SG_BIG)};
-    slot->flags |= SG_PUSHED;
+    proxy->flags |= SG_PUSHED;
 }
 
 static void add_force(sage_entity self, sage_body_state *state, const sage_vec3 *force, sage_none *result)
 {
     (void)result;
-    sg_slot *slot = begin_push(self, state, "the force", &(sage_push){.amount = *force});
-    if (slot) accumulate(slot, &state->force, *force);
+    sg_proxy *proxy = begin_push(self, state, "the force", &(sage_push){.amount = *force});
+    if (proxy) accumulate(proxy, &state->force, *force);
 }
 
 static void add_torque(sage_entity self, sage_body_state *state, const sage_vec3 *torque, sage_none *result)
 {
     (void)result;
-    sg_slot *slot = begin_push(self, state, "the torque", &(sage_push){.amount = *torque});
-    if (slot) accumulate(slot, &state->torque, *torque);
+    sg_proxy *proxy = begin_push(self, state, "the torque", &(sage_push){.amount = *torque});
+    if (proxy) accumulate(proxy, &state->torque, *torque);
 }
 
 static void add_force_at(sage_entity self, sage_body_state *state, const sage_push *push, sage_none *result)
 {
     (void)result;
-    sg_slot *slot = begin_push(self, state, "the force", push);
-    if (!slot) return;
+    sg_proxy *proxy = begin_push(self, state, "the force", push);
+    if (!proxy) return;
     const sage_vec3 offset =
-        sage_quat_rotate(slot->pose.rotation, sg_physics_of(self.sim)->shapes[slot->shape].center);
-    const sage_vec3 lever = sage_vec3_sub(push->point, sage_vec3_add(slot->pose.position, offset));
-    accumulate(slot, &state->force, push->amount);
-    accumulate(slot, &state->torque, sage_vec3_cross(lever, push->amount));
+        sage_quat_rotate(proxy->pose.rotation, sg_physics_of(self.sim)->shapes[proxy->shape].center);
+    const sage_vec3 lever = sage_vec3_sub(push->point, sage_vec3_add(proxy->pose.position, offset));
+    accumulate(proxy, &state->force, push->amount);
+    accumulate(proxy, &state->torque, sage_vec3_cross(lever, push->amount));
 }
 
 static void add_impulse(sage_entity self, sage_body_state *state, const sage_vec3 *impulse, sage_none *result)
 {
     (void)result;
-    strike(self, state, SG_SEAM_IMPULSE, &(sage_push){.amount = *impulse});
+    apply_impulse(self, state, SG_SEAM_IMPULSE, &(sage_push){.amount = *impulse});
 }
 
 static void add_impulse_at(sage_entity self, sage_body_state *state, const sage_push *push, sage_none *result)
 {
     (void)result;
-    strike(self, state, SG_SEAM_IMPULSE_AT, push);
+    apply_impulse(self, state, SG_SEAM_IMPULSE_AT, push);
 }
 
 static void add_angular_impulse(sage_entity self, sage_body_state *state, const sage_vec3 *impulse,
                                 sage_none *result)
 {
     (void)result;
-    strike(self, state, SG_SEAM_ANGULAR_IMPULSE, &(sage_push){.amount = *impulse});
+    apply_impulse(self, state, SG_SEAM_ANGULAR_IMPULSE, &(sage_push){.amount = *impulse});
 }
 
 static void wake(sage_entity self, sage_body_state *state, const sage_none *arguments, sage_none *result)

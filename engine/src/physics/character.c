@@ -50,15 +50,15 @@ static sage_status check(const sage_character_state *state, sage_error *error)
     return status;
 }
 
-sage_status sg_character_blueprint(sage_entity entity, sg_blueprint *blueprint, sage_error *error)
+sage_status sg_character_def(sage_entity entity, sg_proxy_def *def, sage_error *error)
 {
     const sage_character_state *state = sage_entity_get(entity, &sage_character);
     const sg_capsule capsule = sg_character_capsule(state);
-    blueprint->role = SG_CHARACTER;
-    blueprint->own_shape = (sage_shape)SAGE_CAPSULE(capsule.radius, capsule.height);
-    blueprint->own_shape.center.y = capsule.height / 2;
-    blueprint->solid = sg_solid_scaled(&blueprint->own_shape, (sage_vec3){1, 1, 1});
-    blueprint->body =
+    def->role = SG_CHARACTER;
+    def->own_shape = (sage_shape)SAGE_CAPSULE(capsule.radius, capsule.height);
+    def->own_shape.center.y = capsule.height / 2;
+    def->solid = sg_solid_scaled(&def->own_shape, (sage_vec3){1, 1, 1});
+    def->body =
         (sg_seam_body){.flags = state->report_collisions || sg_hears_contacts(entity) ? SG_SEAM_REPORTS : 0,
                        .layers = state->layers,
                        .mask = state->mask,
@@ -95,30 +95,30 @@ static void keep(sage_character_state *state, sg_capsule capsule)
 // Takes the new size at once if it fits where the character stands. Otherwise each step looks for room.
 static void resize(sage_entity self, sage_character_state *state, sg_capsule old)
 {
-    const sg_slot *slot = sg_slot_find(sg_physics_of(self.sim), self.id, false);
-    const bool fits = slot
-                          ? state->seated || sg_capsule_fits(self, slot->pose.position, old, asked_for(state))
-                          : !sg_is_switched_off(self, false) || same_capsule(old, asked_for(state));
+    const sg_proxy *proxy = sg_proxy_find(sg_physics_of(self.sim), self.id, false);
+    const bool fits =
+        proxy ? state->seated || sg_capsule_fits(self, proxy->pose.position, old, asked_for(state))
+              : !sg_is_switched_off(self, false) || same_capsule(old, asked_for(state));
     keep(state, fits ? (sg_capsule){0} : old);
 }
 
-sage_status sg_character_grow(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_error *error)
+sage_status sg_character_grow(sg_physics *physics, sage_entity entity, sg_proxy *proxy, sage_error *error)
 {
     const sage_character_state *state = SAGE_GET(entity, sage_character);
     const sg_capsule old = kept(state);
-    sage_vec3 position = slot->pose.position;
+    sage_vec3 position = proxy->pose.position;
     if (!state->cramped ||
-        (!state->seated && !sg_capsule_find_room(entity, &position, old, asked_for(state))))
+        (!state->seated && !sg_capsule_find_clearance(entity, &position, old, asked_for(state))))
         return SAGE_OK;
     sage_character_state *changed = sg_entity_mutate(entity, &sage_character);
     keep(changed, (sg_capsule){0});
-    const sage_status status = sg_slot_refresh(physics, entity, slot, slot->pose.scale, error);
+    const sage_status status = sg_proxy_refresh(physics, entity, proxy, proxy->pose.scale, error);
     if (status != SAGE_OK) {
         keep(changed, old);
         return status;
     }
-    slot->pose.position = position;
-    sg_slot_place(physics, entity, slot);
+    proxy->pose.position = position;
+    sg_proxy_place(physics, entity, proxy);
     return SAGE_OK;
 }
 
@@ -129,19 +129,19 @@ static void on_spawn(sage_entity self, sage_character_state *state)
     keep(state, (sg_capsule){0});
     state->carrier = 0;
     state->seated = false;
-    if (sg_slot_on_spawn(self, false) && sg_is_zero(state->drift) && sg_is_zero(state->walk))
-        state->drift = sg_level(state->velocity);
+    if (sg_proxy_on_spawn(self, false) && sg_is_zero(state->drift) && sg_is_zero(state->walk))
+        state->drift = sg_horizontal(state->velocity);
 }
 
 static void on_despawn(sage_entity self, sage_character_state *state)
 {
     (void)state;
-    sg_slot_on_despawn(self, false);
+    sg_proxy_on_despawn(self, false);
 }
 
 static void on_switch(sage_entity self, sage_character_state *state, bool enabled)
 {
-    if (!sg_slot_on_switch(self, false, enabled)) return;
+    if (!sg_proxy_on_switch(self, false, enabled)) return;
     state->jump = 0; // it was meant for a step that the character missed
     sg_character_find_seat(sg_physics_of(self.sim), self, state);
 }
@@ -159,13 +159,13 @@ static void on_write(sage_entity self, sage_character_state *state, const sage_c
     sage_error error;
     if (!sg_hook_check(self, check(state, &error), &error)) return;
     if (resized) resize(self, state, state->cramped ? kept(state) : sg_character_capsule(before));
-    sg_slot *slot = sg_slot_on_write(self, false);
-    if (slot && state->grounded && sg_character_capsule(state).feet > sg_character_capsule(before).feet)
-        slot->flags |= SG_CROUCHED;
-    if (sg_same_vector(state->velocity, before->velocity) || (!slot && !sg_is_switched_off(self, false)))
+    sg_proxy *proxy = sg_proxy_on_write(self, false);
+    if (proxy && state->grounded && sg_character_capsule(state).feet > sg_character_capsule(before).feet)
+        proxy->flags |= SG_CROUCHED;
+    if (sg_same_vector(state->velocity, before->velocity) || (!proxy && !sg_is_switched_off(self, false)))
         return;
-    if (!sg_same_vector(sg_level(state->velocity), sg_level(before->velocity)))
-        state->drift = sg_level(state->velocity);
+    if (!sg_same_vector(sg_horizontal(state->velocity), sg_horizontal(before->velocity)))
+        state->drift = sg_horizontal(state->velocity);
     state->grounded = false;
 }
 

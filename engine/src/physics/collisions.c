@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-int sg_pair_order(const void *a, const void *b)
+int sg_id_pair_order(const void *a, const void *b)
 {
-    const sg_pair *left = a, *right = b;
+    const sg_id_pair *left = a, *right = b;
     if (left->first != right->first) return SG_ORDER(left->first, right->first);
     const uint64_t one = left->second & ~SG_ADDRESSED, other = right->second & ~SG_ADDRESSED;
     return one != other ? SG_ORDER(one, other) : SG_ORDER(left->second, right->second);
@@ -16,15 +16,15 @@ int sg_pair_order(const void *a, const void *b)
 static int touch_order(const void *a, const void *b)
 {
     const sg_touch *left = a, *right = b;
-    int order = sg_pair_order(&left->pair, &right->pair);
+    int order = sg_id_pair_order(&left->pair, &right->pair);
     if (!order) order = sg_vector_order(left->point, right->point);
     return order ? order : sg_vector_order(left->normal, right->normal);
 }
 
 static uint64_t side_of(const sg_physics *physics, uint32_t body)
 {
-    const sg_slot *slot = sg_slot_of_body(physics, body);
-    return slot ? slot->entity : SG_COLLIDER + body;
+    const sg_proxy *proxy = sg_proxy_of_body(physics, body);
+    return proxy ? proxy->entity : SG_COLLIDER + body;
 }
 
 static bool reports_collisions(sage_entity entity)
@@ -35,7 +35,7 @@ static bool reports_collisions(sage_entity entity)
     return character && character->report_collisions;
 }
 
-static bool either_side(sage_sim *sim, sg_pair pair, bool (*test)(sage_entity))
+static bool either_side(sage_sim *sim, sg_id_pair pair, bool (*test)(sage_entity))
 {
     return test(sage_sim_entity(sim, pair.first)) ||
            (pair.second < SG_COLLIDER && test(sage_sim_entity(sim, pair.second)));
@@ -43,7 +43,7 @@ static bool either_side(sage_sim *sim, sg_pair pair, bool (*test)(sage_entity))
 
 // Keeps each touch once for the broadcasts and once for the listeners, where they want it, so that every
 // begin has its end even if `report_collisions` changes between them. There must be room for both.
-static void address(sg_physics *physics, sage_sim *sim)
+static void split_by_audience(sg_physics *physics, sage_sim *sim)
 {
     sg_touch *touches = physics->found_touches.items;
     const size_t count = physics->found_touches.count;
@@ -74,29 +74,29 @@ static void gather(sg_physics *physics, uint32_t contact_count)
     sg_sort(touches, contact_count, sizeof *touches, touch_order);
     size_t count = 0;
     for (uint32_t i = 0; i < contact_count; i++)
-        if (!count || sg_pair_order(&touches[count - 1].pair, &touches[i].pair))
+        if (!count || sg_id_pair_order(&touches[count - 1].pair, &touches[i].pair))
             touches[count++] = touches[i];
     physics->found_touches.count = count;
 }
 
 static bool was_awake(const sg_physics *physics, uint64_t side)
 {
-    const sg_slot *slot = side < SG_COLLIDER ? sg_slot_find(physics, side, false) : NULL;
-    return slot && (physics->was_awake[slot - physics->ledger.slots.items]);
+    const sg_proxy *proxy = side < SG_COLLIDER ? sg_proxy_find(physics, side, false) : NULL;
+    return proxy && (physics->was_awake[proxy - physics->registry.proxies.items]);
 }
 
 // Merges the old pairs and the new into `found_pairs`, and announces those that ended.
 static void merge(sg_physics *physics, sage_sim *sim)
 {
-    const sg_pairs *old = &physics->ledger.touches;
+    const sg_id_pairs *old = &physics->registry.touches;
     const sg_touch *found = physics->found_touches.items;
-    sg_pairs *merged = &physics->found_pairs;
+    sg_id_pairs *merged = &physics->found_pairs;
     merged->count = 0;
     size_t at = 0;
     for (size_t i = 0; i < old->count; i++) {
-        const sg_pair pair = old->items[i];
+        const sg_id_pair pair = old->items[i];
         int order = 1;
-        while (at < physics->found_touches.count && (order = sg_pair_order(&found[at].pair, &pair)) <= 0) {
+        while (at < physics->found_touches.count && (order = sg_id_pair_order(&found[at].pair, &pair)) <= 0) {
             merged->items[merged->count++] = found[at++].pair;
             if (!order) break;
         }
@@ -112,21 +112,21 @@ static void merge(sg_physics *physics, sage_sim *sim)
 
 bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_count)
 {
-    const sg_pairs *touches = &physics->ledger.touches;
-    const bool silent = physics->ledger.loaded;
-    physics->ledger.loaded = false;
+    const sg_id_pairs *touches = &physics->registry.touches;
+    const bool silent = physics->registry.loaded;
+    physics->registry.loaded = false;
     if (!contact_count && !touches->count) return true;
     if (!SG_PHYSICS_RESERVE(physics, found_touches, 2 * (size_t)contact_count)) return false;
     gather(physics, contact_count);
-    if (contact_count) address(physics, sim);
+    if (contact_count) split_by_audience(physics, sim);
     const size_t most = touches->count + physics->found_touches.count;
     if (!SG_PHYSICS_RESERVE(physics, found_pairs, most) || !sg_touches_reserve(physics, most)) return false;
 
     merge(physics, sim);
     for (size_t i = 0, at = 0; i < physics->found_touches.count && !silent; i++) {
         const sg_touch *touch = &physics->found_touches.items[i];
-        while (at < touches->count && sg_pair_order(&touches->items[at], &touch->pair) < 0) at++;
-        if (at == touches->count || sg_pair_order(&touches->items[at], &touch->pair))
+        while (at < touches->count && sg_id_pair_order(&touches->items[at], &touch->pair) < 0) at++;
+        if (at == touches->count || sg_id_pair_order(&touches->items[at], &touch->pair))
             sg_emit_touch_begin(sim, touch);
     }
     sg_touches_assign(physics, &physics->found_pairs);
@@ -135,7 +135,7 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
 
 static void keys_of(const void *record, uint64_t keys[2])
 {
-    const sg_pair *pair = record;
+    const sg_id_pair *pair = record;
     keys[0] = pair->first;
     keys[1] = pair->second & ~SG_ADDRESSED;
 }
@@ -143,12 +143,13 @@ static void keys_of(const void *record, uint64_t keys[2])
 static void end_touch(void *user, const void *pair)
 {
     const sage_entity *leaving = user;
-    sg_emit_touch_end(leaving->sim, *(const sg_pair *)pair, sg_id_if_despawning(*leaving));
+    sg_emit_touch_end(leaving->sim, *(const sg_id_pair *)pair, sg_id_if_despawning(*leaving));
 }
 
-void sg_collisions_forget(sg_physics *physics, sage_entity entity)
+void sg_collisions_end_touches(sg_physics *physics, sage_entity entity)
 {
-    const sg_pairs *touches = &physics->ledger.touches;
-    sg_ties_cut(&physics->touch_ties, (sg_tie_list){touches->items, touches->count, sizeof(sg_pair), keys_of},
-                entity.id, end_touch, &entity);
+    const sg_id_pairs *touches = &physics->registry.touches;
+    sg_mark_removed(&physics->touch_removals,
+                    (sg_record_list){touches->items, touches->count, sizeof(sg_id_pair), keys_of}, entity.id,
+                    end_touch, &entity);
 }

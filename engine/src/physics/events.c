@@ -35,7 +35,7 @@ static void tell(sage_entity other, sage_id listener, sage_id despawning, const 
 
 // ---- Collisions ----
 
-static sage_collision collision_of(sg_pair pair)
+static sage_collision collision_of(sg_id_pair pair)
 {
     const uint64_t second = pair.second & ~SG_ADDRESSED;
     return second >= SG_COLLIDER
@@ -79,7 +79,7 @@ void sg_emit_touch_begin(sage_sim *sim, const sg_touch *touch)
         sage_entity_emit(sage_sim_entity(sim, collision.entity), &sage_collision_begin, &collision);
 }
 
-void sg_emit_touch_end(sage_sim *sim, sg_pair pair, sage_id despawning)
+void sg_emit_touch_end(sage_sim *sim, sg_id_pair pair, sage_id despawning)
 {
     const sage_collision collision = collision_of(pair);
     if (pair.second & SG_ADDRESSED)
@@ -90,7 +90,7 @@ void sg_emit_touch_end(sage_sim *sim, sg_pair pair, sage_id despawning)
 
 // ---- Triggers ----
 
-void sg_emit_overlap(sage_sim *sim, sg_pair pair, bool entered, sage_id despawning)
+void sg_emit_overlap(sage_sim *sim, sg_id_pair pair, bool entered, sage_id despawning)
 {
     const sage_entity trigger = sage_sim_entity(sim, pair.first);
     sage_trigger_overlap news = {.trigger = pair.first, .other = pair.second};
@@ -108,17 +108,17 @@ void sg_emit_overlap(sage_sim *sim, sg_pair pair, bool entered, sage_id despawni
 
 bool sage_physics_involves(sage_entity self, const sage_event *event, sage_entity *other)
 {
-    sg_pair pair = {0};
+    sg_id_pair pair = {0};
     if (event->type == &sage_trigger_enter || event->type == &sage_trigger_exit) {
         const sage_trigger_overlap *overlap = event->payload;
-        pair = (sg_pair){overlap->trigger, overlap->other};
+        pair = (sg_id_pair){overlap->trigger, overlap->other};
     } else if (event->type == &sage_collision_begin || event->type == &sage_collision_end) {
         const sage_collision *collision = event->payload;
-        pair = (sg_pair){collision->entity, collision->other};
+        pair = (sg_id_pair){collision->entity, collision->other};
     } else if (event->type == &sage_overlap_begin || event->type == &sage_overlap_end) {
-        pair = (sg_pair){event->target, ((const sage_overlap *)event->payload)->other};
+        pair = (sg_id_pair){event->target, ((const sage_overlap *)event->payload)->other};
     } else if (event->type == &sage_contact_begin || event->type == &sage_contact_end) {
-        pair = (sg_pair){event->target, ((const sage_contact *)event->payload)->other};
+        pair = (sg_id_pair){event->target, ((const sage_contact *)event->payload)->other};
     }
     if (!self.id || (self.id != pair.first && self.id != pair.second)) return false;
     if (other) *other = sage_sim_entity(self.sim, self.id == pair.first ? pair.second : pair.first);

@@ -7,7 +7,7 @@
 #define DT (1.0F / 60)
 enum { STEPS = 48, MAX_CONTACTS = 64 };
 // Each has the shape of its own number.
-enum { FLOOR, CRATE, BALL, PEG, ROCK, DOOR, PADDLE, WALKER, BODIES };
+enum { FLOOR, CRATE, BALL, PEG, ROCK, DOOR, PADDLE, CHARACTER, BODIES };
 
 static const sage_vec3 points[] = {
     // A floor that is bent along its diagonal.
@@ -32,13 +32,13 @@ static const sg_seam_part shapes[BODIES] = {
     [ROCK] = {.kind = SG_SEAM_HULL, .convex_radius = 0.05F, .first_point = 4, .point_count = 5},
     [DOOR] = {.kind = SG_SEAM_BOX, .half = {0.6F, 0.05F, 0.4F}, .convex_radius = 0.02F},
     [PADDLE] = {.kind = SG_SEAM_BOX, .half = {0.8F, 0.2F, 0.1F}},
-    [WALKER] = {.kind = SG_SEAM_CAPSULE, .half = {0.3F, 0.5F, 0}, .position = {.y = 0.8F}},
+    [CHARACTER] = {.kind = SG_SEAM_CAPSULE, .half = {0.3F, 0.5F, 0}, .position = {.y = 0.8F}},
 };
 // A pile that topples, a door that swings down on it, and a paddle and a character that push into it.
 static const sage_vec3 places[BODIES] = {
-    [CRATE] = {0, 0.6F, 0},       [BALL] = {0.2F, 1.4F, 0.1F}, [PEG] = {-0.7F, 1.3F, 0.2F},
-    [ROCK] = {0.1F, 2.2F, -0.2F}, [DOOR] = {1.9F, 1.2F, 0},    [PADDLE] = {0, 0.5F, 0.9F},
-    [WALKER] = {0, 0.2F, -1.6F},
+    [CRATE] = {0, 0.6F, 0},         [BALL] = {0.2F, 1.4F, 0.1F}, [PEG] = {-0.7F, 1.3F, 0.2F},
+    [ROCK] = {0.1F, 2.2F, -0.2F},   [DOOR] = {1.9F, 1.2F, 0},    [PADDLE] = {0, 0.5F, 0.9F},
+    [CHARACTER] = {0, 0.2F, -1.6F},
 };
 
 static bool build(sg_seam *seam)
@@ -70,7 +70,7 @@ static bool build(sg_seam *seam)
     }
     bodies[FLOOR].motion = SG_SEAM_STATIC;
     bodies[PADDLE].motion = SG_SEAM_KINEMATIC;
-    bodies[WALKER].motion = SG_SEAM_CHARACTER;
+    bodies[CHARACTER].motion = SG_SEAM_CHARACTER;
     bodies[BALL].velocity.y = -30;
     sg_seam_add_bodies(seam, bodies, BODIES);
     const sg_seam_joint hinge = {.keep = SG_SEAM_NONE,
@@ -90,15 +90,15 @@ static uint64_t fold_vector(uint64_t hash, sage_vec3 vector)
 }
 
 // Builds of Jolt are known to differ in the spin that they work out for a slow turn.
-static void sweep_paddle(sg_seam *seam, int step)
+static void move_paddle(sg_seam *seam, int step)
 {
     const float time = (float)(step + 1) * DT;
-    const sg_seam_command sweep = {.kind = SG_SEAM_SWEEP,
-                                   .body = PADDLE,
-                                   .vector = sage_vec3_add(places[PADDLE], (sage_vec3){0, 0, -time}),
-                                   .second = {.x = DT},
-                                   .rotation = sage_quat_normalize((sage_quat){0, time / 6, 0, 1})};
-    sg_seam_run(seam, &sweep, 1);
+    const sg_seam_command move = {.kind = SG_SEAM_MOVE_KINEMATIC,
+                                  .body = PADDLE,
+                                  .vector = sage_vec3_add(places[PADDLE], (sage_vec3){0, 0, -time}),
+                                  .second = {.x = DT},
+                                  .rotation = sage_quat_normalize((sage_quat){0, time / 6, 0, 1})};
+    sg_seam_run(seam, &move, 1);
 }
 
 // Hits come in any order, so their hashes are summed.
@@ -121,21 +121,21 @@ static uint64_t fold_casts(sg_seam *seam, uint64_t hash)
 static uint64_t run(sg_seam *seam)
 {
     sg_seam_motion motions[BODIES];
-    sg_seam_slide walker = {.character = WALKER,
-                            .flags = SG_SEAM_PUSHES,
-                            .position = places[WALKER],
-                            .velocity = {0.2F, -1, 2},
-                            .seconds = DT};
+    sg_seam_slide slide = {.character = CHARACTER,
+                           .flags = SG_SEAM_PUSHES,
+                           .position = places[CHARACTER],
+                           .velocity = {0.2F, -1, 2},
+                           .seconds = DT};
     uint64_t hash = 0;
     for (int step = 0; step < STEPS; step++) {
         sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
-        sg_seam_slide_character(seam, &walker, touches);
+        sg_seam_slide_character(seam, &slide, touches);
         sg_seam_report report;
-        sweep_paddle(seam, step);
+        move_paddle(seam, step);
         sg_seam_step(seam, DT, motions, &report);
-        hash = fold_vector(hash, walker.position);
+        hash = fold_vector(hash, slide.position);
     }
-    for (uint32_t body = CRATE; body < WALKER; body++) {
+    for (uint32_t body = CRATE; body < CHARACTER; body++) {
         sg_seam_motion motion = {.body = body};
         sg_seam_read_bodies(seam, &motion, 1);
         hash = sage_hash_value(fold_vector(hash, motion.position), &sage_type_of_sage_quat, &motion.rotation);

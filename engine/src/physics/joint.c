@@ -122,10 +122,10 @@ static bool find_side(const sg_physics *physics, sage_id entity, side *found)
 {
     *found = (side){.body = SG_SEAM_NONE, .scale = {1, 1, 1}, .rotation = sage_quat_identity()};
     if (!entity) return true;
-    const sg_slot *slot = sg_slot_find(physics, entity, false);
-    if (!slot || slot->role == SG_CHARACTER) return false;
-    *found = (side){sg_slot_body(physics, slot), slot->pose.position, slot->pose.scale,
-                    physics->shapes[slot->shape].center, sage_quat_normalize(slot->pose.rotation)};
+    const sg_proxy *proxy = sg_proxy_find(physics, entity, false);
+    if (!proxy || proxy->role == SG_CHARACTER) return false;
+    *found = (side){sg_proxy_body(physics, proxy), proxy->pose.position, proxy->pose.scale,
+                    physics->shapes[proxy->shape].center, sage_quat_normalize(proxy->pose.rotation)};
     return true;
 }
 
@@ -195,18 +195,18 @@ static sg_seam_joint constraint_of(const sage_joint_state *state, const side *bo
     return joint;
 }
 
-typedef struct survey {
+typedef struct joint_scan {
     sg_physics *physics;
     sage_sim *sim;
     bool no_memory;
-} survey;
+} joint_scan;
 
-static void find_links(void *user, const sage_id *ids, void *states, size_t count)
+static void find_constraints(void *user, const sage_id *ids, void *states, size_t count)
 {
-    survey *found = user;
+    joint_scan *found = user;
     sg_physics *physics = found->physics;
-    found->no_memory =
-        found->no_memory || !SG_PHYSICS_RESERVE(physics, found_links, physics->found_links.count + count);
+    found->no_memory = found->no_memory || !SG_PHYSICS_RESERVE(physics, found_constraints,
+                                                               physics->found_constraints.count + count);
     for (size_t i = 0; i < count && !found->no_memory; i++) {
         sage_joint_state *state = (sage_joint_state *)states + i;
         side body, other;
@@ -216,86 +216,88 @@ static void find_links(void *user, const sage_id *ids, void *states, size_t coun
             continue;
         }
         if (!state->tied) tie(state, &body, &other);
-        const sg_link link = {ids[i], constraint_of(state, &body, &other)};
-        physics->found_links.items[physics->found_links.count++] = link;
+        const sg_constraint constraint = {ids[i], constraint_of(state, &body, &other)};
+        physics->found_constraints.items[physics->found_constraints.count++] = constraint;
     }
 }
 
-static int link_order(const void *a, const void *b)
+static int constraint_order(const void *a, const void *b)
 {
-    return SG_ORDER(((const sg_link *)a)->entity, ((const sg_link *)b)->entity);
+    return SG_ORDER(((const sg_constraint *)a)->entity, ((const sg_constraint *)b)->entity);
 }
 
 // ---- Jolt's list ----
 
-// The index of the entity's link, or the count. `at` moves forward, as the entities asked for must.
-static size_t seek(const sg_links *links, size_t *at, sage_id entity)
+// The index of the entity's constraint, or the count. `at` moves forward, as the entities asked for must.
+static size_t seek(const sg_constraints *constraints, size_t *at, sage_id entity)
 {
-    while (*at < links->count && links->items[*at].entity < entity) ++*at;
-    return *at < links->count && links->items[*at].entity == entity ? *at : links->count;
+    while (*at < constraints->count && constraints->items[*at].entity < entity) ++*at;
+    return *at < constraints->count && constraints->items[*at].entity == entity ? *at : constraints->count;
 }
 
-static bool same_joint(const sg_link *a, const sg_link *b)
+static bool same_joint(const sg_constraint *a, const sg_constraint *b)
 {
     return a->entity == b->entity && !memcmp(&a->joint, &b->joint, sizeof a->joint);
 }
 
 bool sg_joints_reserve(sg_physics *physics, size_t count)
 {
-    return SG_PHYSICS_RESERVE(physics, ledger.links, count) &&
-           SG_PHYSICS_RESERVE(physics, link_ties, count) && SG_PHYSICS_RESERVE(physics, joints, count) &&
-           SG_PHYSICS_RESERVE(physics, joint_readings, count);
+    return SG_PHYSICS_RESERVE(physics, registry.constraints, count) &&
+           SG_PHYSICS_RESERVE(physics, constraint_removals, count) &&
+           SG_PHYSICS_RESERVE(physics, joints, count) && SG_PHYSICS_RESERVE(physics, joint_readings, count);
 }
 
-void sg_joints_assign(sg_physics *physics, const sg_links *links)
+void sg_joints_assign(sg_physics *physics, const sg_constraints *constraints)
 {
-    sg_joints_sweep(physics);
-    sg_links *current = &physics->ledger.links;
-    assert(current->capacity >= links->count && physics->joints.capacity >= links->count);
-    bool same = links->count == current->count;
-    for (size_t i = 0; i < links->count && same; i++) same = same_joint(&links->items[i], &current->items[i]);
+    sg_joints_flush_removals(physics);
+    sg_constraints *current = &physics->registry.constraints;
+    assert(current->capacity >= constraints->count && physics->joints.capacity >= constraints->count);
+    bool same = constraints->count == current->count;
+    for (size_t i = 0; i < constraints->count && same; i++)
+        same = same_joint(&constraints->items[i], &current->items[i]);
     if (same) return;
 
-    for (size_t i = 0, at = 0; i < links->count; i++) {
+    for (size_t i = 0, at = 0; i < constraints->count; i++) {
         sg_seam_joint *joint = &physics->joints.items[i];
-        *joint = links->items[i].joint;
-        const size_t old = seek(current, &at, links->items[i].entity);
+        *joint = constraints->items[i].joint;
+        const size_t old = seek(current, &at, constraints->items[i].entity);
         const bool kept =
             old < current->count && !memcmp(&current->items[old].joint, joint, offsetof(sg_seam_joint, min));
         joint->keep = kept ? (uint32_t)old : SG_SEAM_NONE;
     }
-    sg_seam_set_joints(physics->seam, physics->joints.items, (uint32_t)links->count);
-    SG_ASSIGN(*current, *links);
+    sg_seam_set_joints(physics->seam, physics->joints.items, (uint32_t)constraints->count);
+    SG_ASSIGN(*current, *constraints);
 }
 
-// Wakes the bodies of each of `links` that `others` lacks or has with other settings.
-static void disturb(sg_physics *physics, const sg_links *links, const sg_links *others)
+// Wakes the bodies of each of `constraints` that `others` lacks or has with other settings.
+static void wake_changed(sg_physics *physics, const sg_constraints *constraints, const sg_constraints *others)
 {
-    for (size_t i = 0, at = 0; i < links->count; i++) {
-        const sg_link *link = &links->items[i];
-        const size_t twin = seek(others, &at, link->entity);
-        if (twin < others->count && same_joint(link, &others->items[twin])) continue;
-        sg_wake(physics, link->joint.first.body);
-        sg_wake(physics, link->joint.second.body);
+    for (size_t i = 0, at = 0; i < constraints->count; i++) {
+        const sg_constraint *constraint = &constraints->items[i];
+        const size_t twin = seek(others, &at, constraint->entity);
+        if (twin < others->count && same_joint(constraint, &others->items[twin])) continue;
+        sg_wake(physics, constraint->joint.first.body);
+        sg_wake(physics, constraint->joint.second.body);
         // Jolt goes on colliding two bodies, or not, until they move apart or it is told to look again.
         const bool filtered =
-            twin == others->count || link->joint.collide != others->items[twin].joint.collide;
-        if (filtered && link->joint.first.body != SG_SEAM_NONE)
-            sg_run(physics, SG_SEAM_FORGET_CONTACTS, link->joint.second.body, (sage_vec3){0}, (sage_vec3){0});
+            twin == others->count || constraint->joint.collide != others->items[twin].joint.collide;
+        if (filtered && constraint->joint.first.body != SG_SEAM_NONE)
+            sg_run_command(physics, SG_SEAM_FORGET_CONTACTS, constraint->joint.second.body, (sage_vec3){0},
+                           (sage_vec3){0});
     }
 }
 
 bool sg_joints_update(sg_physics *physics, sage_sim *sim)
 {
-    sg_joints_sweep(physics);
-    survey found = {physics, sim, false};
-    sg_links *wanted = &physics->found_links;
+    sg_joints_flush_removals(physics);
+    joint_scan found = {physics, sim, false};
+    sg_constraints *wanted = &physics->found_constraints;
     wanted->count = 0;
-    sg_sim_visit(sim, &sage_joint, find_links, &found);
+    sg_sim_visit(sim, &sage_joint, find_constraints, &found);
     if (found.no_memory || !sg_joints_reserve(physics, wanted->count)) return false;
-    sg_sort(wanted->items, wanted->count, sizeof(sg_link), link_order);
-    disturb(physics, wanted, &physics->ledger.links);
-    disturb(physics, &physics->ledger.links, wanted);
+    sg_sort(wanted->items, wanted->count, sizeof(sg_constraint), constraint_order);
+    wake_changed(physics, wanted, &physics->registry.constraints);
+    wake_changed(physics, &physics->registry.constraints, wanted);
     sg_joints_assign(physics, wanted);
     for (size_t i = 0; i < wanted->count; i++)
         physics->joint_readings.items[i].load =
@@ -306,10 +308,10 @@ bool sg_joints_update(sg_physics *physics, sage_sim *sim)
 
 void sg_joints_read(sg_physics *physics, sage_sim *sim)
 {
-    const sg_links *links = &physics->ledger.links;
-    if (links->count) sg_seam_read_joints(physics->seam, physics->joint_readings.items);
-    for (size_t i = 0; i < links->count; i++) {
-        const sage_id id = links->items[i].entity;
+    const sg_constraints *constraints = &physics->registry.constraints;
+    if (constraints->count) sg_seam_read_joints(physics->seam, physics->joint_readings.items);
+    for (size_t i = 0; i < constraints->count; i++) {
+        const sage_id id = constraints->items[i].entity;
         sage_joint_state *state = sg_entity_mutate(sage_sim_entity(sim, id), &sage_joint);
         if (!state) continue; // the step had no memory to bring the list up to date
         state->position = physics->joint_readings.items[i].position;
@@ -323,9 +325,9 @@ void sg_joints_read(sg_physics *physics, sage_sim *sim)
 
 static void keys_of(const void *record, uint64_t keys[2])
 {
-    const sg_link *link = record;
-    keys[0] = link->joint.first.body;
-    keys[1] = link->joint.second.body;
+    const sg_constraint *constraint = record;
+    keys[0] = constraint->joint.first.body;
+    keys[1] = constraint->joint.second.body;
 }
 
 typedef struct release {
@@ -337,45 +339,47 @@ typedef struct release {
 static void let_go(void *user, const void *record)
 {
     const release *job = user;
-    const sg_seam_joint *joint = &((const sg_link *)record)->joint;
+    const sg_seam_joint *joint = &((const sg_constraint *)record)->joint;
     if (job->wake)
         sg_wake(job->physics, joint->first.body == job->body ? joint->second.body : joint->first.body);
 }
 
 void sg_joints_release(sg_physics *physics, uint32_t body, bool wake)
 {
-    const sg_links *links = &physics->ledger.links;
-    sg_ties_cut(&physics->link_ties, (sg_tie_list){links->items, links->count, sizeof(sg_link), keys_of},
-                body, let_go, &(release){physics, body, wake});
+    const sg_constraints *constraints = &physics->registry.constraints;
+    sg_mark_removed(&physics->constraint_removals,
+                    (sg_record_list){constraints->items, constraints->count, sizeof(sg_constraint), keys_of},
+                    body, let_go, &(release){physics, body, wake});
 }
 
-void sg_joints_sweep(sg_physics *physics)
+void sg_joints_flush_removals(sg_physics *physics)
 {
-    sg_links *links = &physics->ledger.links;
-    if (!physics->link_ties.count) return;
+    sg_constraints *constraints = &physics->registry.constraints;
+    if (!physics->constraint_removals.count) return;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < links->count; i++) {
-        if (sg_tie_is_cut(&physics->link_ties, i)) continue;
-        physics->joints.items[kept] = links->items[i].joint;
+    for (uint32_t i = 0; i < constraints->count; i++) {
+        if (sg_is_removed(&physics->constraint_removals, i)) continue;
+        physics->joints.items[kept] = constraints->items[i].joint;
         physics->joints.items[kept++].keep = i;
     }
-    if (kept < links->count) sg_seam_set_joints(physics->seam, physics->joints.items, kept);
-    links->count = sg_ties_sweep(&physics->link_ties, links->items, links->count, sizeof(sg_link));
+    if (kept < constraints->count) sg_seam_set_joints(physics->seam, physics->joints.items, kept);
+    constraints->count = sg_compact_removed(&physics->constraint_removals, constraints->items,
+                                            constraints->count, sizeof(sg_constraint));
 }
 
-static bool is_sound_frame(const sg_physics *physics, const sg_seam_frame *frame)
+static bool is_valid_frame(const sg_physics *physics, const sg_seam_frame *frame)
 {
-    const sg_slot *slot = sg_slot_of_body(physics, frame->body);
-    return (frame->body == SG_SEAM_NONE || (slot && slot->role != SG_CHARACTER)) &&
+    const sg_proxy *proxy = sg_proxy_of_body(physics, frame->body);
+    return (frame->body == SG_SEAM_NONE || (proxy && proxy->role != SG_CHARACTER)) &&
            sage_vec3_is_finite(frame->point) && sage_vec3_is_finite(frame->axis) &&
            sage_vec3_is_finite(frame->normal);
 }
 
-bool sg_joint_is_sound(const sg_physics *physics, const sg_seam_joint *joint)
+bool sg_joint_is_valid(const sg_physics *physics, const sg_seam_joint *joint)
 {
     return joint->kind <= SG_SEAM_DISTANCE && joint->motor <= SG_SEAM_MOTOR_POSITION &&
            joint->second.body != SG_SEAM_NONE && joint->first.body != joint->second.body &&
-           is_sound_frame(physics, &joint->first) && is_sound_frame(physics, &joint->second) &&
+           is_valid_frame(physics, &joint->first) && is_valid_frame(physics, &joint->second) &&
            !isnan(joint->min) && !isnan(joint->max) && isfinite(joint->target) && joint->strength > 0 &&
            joint->friction >= 0;
 }

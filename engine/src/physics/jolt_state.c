@@ -16,7 +16,7 @@
 #define CONTACT_POINT "vvnnn"
 #define CHARACTER "exxvvvpqvnb"
 #define CHARACTER_CONTACT "xxxvvvvnnmbbbb"
-#define STOREY "xx" // the adapter's own: see towers.hpp
+#define STACKED_BODY "xx" // the adapter's own: see stacks.hpp
 
 static const char *const joint_layouts[] = {[SG_SEAM_FIXED] = "bvv",
                                             [SG_SEAM_HINGE] = "bnnnvnenn",
@@ -65,16 +65,16 @@ static void read_list(sage_reader *reader, uint32_t count, const char *layout)
     for (; count && !reader->failed; count--) read_fields(reader, layout);
 }
 
-static void read_bodies(sage_reader *reader, const sg_ledger *ledger, uint32_t level_bodies)
+static void read_bodies(sage_reader *reader, const sg_registry *registry, uint32_t level_bodies)
 {
     uint32_t left = sage_read_u32(reader);
-    for (uint32_t i = 0; i < ledger->slots.count && !reader->failed; i++) {
-        const sg_slot *slot = &ledger->slots.items[i];
-        if (!slot->entity || slot->role == SG_TRIGGER) continue;
-        const bool moves = slot->role != SG_STATIC;
+    for (uint32_t i = 0; i < registry->proxies.count && !reader->failed; i++) {
+        const sg_proxy *proxy = &registry->proxies.items[i];
+        if (!proxy->entity || proxy->role == SG_TRIGGER) continue;
+        const bool moves = proxy->role != SG_STATIC;
         require(reader, left-- > 0);
         require(reader, sage_read_u32(reader) ==
-                            ((uint32_t)slot->sequence << SG_SEAM_INDEX_BITS | (level_bodies + i)));
+                            ((uint32_t)proxy->sequence << SG_SEAM_INDEX_BITS | (level_bodies + i)));
         require(reader, sage_read_u8(reader) <= moves); // whether it is awake
         read_fields(reader, moves ? BODY MOTION : BODY);
     }
@@ -96,30 +96,30 @@ static void read_contacts(sage_reader *reader)
     read_list(reader, sage_read_u32(reader), MANIFOLD_KEY); // those of continuous bodies
 }
 
-static void read_joints(sage_reader *reader, const sg_links *links)
+static void read_joints(sage_reader *reader, const sg_constraints *constraints)
 {
-    require(reader, sage_read_u32(reader) == links->count);
-    for (uint32_t i = 0; i < links->count && !reader->failed; i++) {
-        const uint32_t kind = links->items[i].joint.kind;
+    require(reader, sage_read_u32(reader) == constraints->count);
+    for (uint32_t i = 0; i < constraints->count && !reader->failed; i++) {
+        const uint32_t kind = constraints->items[i].joint.kind;
         require(reader, sage_read_u32(reader) == i && kind < SAGE_COUNT(joint_layouts));
         if (!reader->failed) read_fields(reader, joint_layouts[kind]);
     }
 }
 
-bool sg_jolt_state_is_sound(const sg_physics *physics, const sg_ledger *ledger, const uint8_t *bytes,
+bool sg_jolt_state_is_valid(const sg_physics *physics, const sg_registry *registry, const uint8_t *bytes,
                             size_t size)
 {
     sage_reader reader = {.data = bytes, .size = size};
     require(&reader, sage_read_u8(&reader) == EVERY_PART);
     read_fields(&reader, GLOBALS);
-    read_bodies(&reader, ledger, physics->level_bodies);
+    read_bodies(&reader, registry, physics->level_bodies);
     read_contacts(&reader);
-    read_joints(&reader, &ledger->links);
-    for (size_t i = 0; i < ledger->slots.count; i++) {
-        if (!ledger->slots.items[i].entity || ledger->slots.items[i].role != SG_CHARACTER) continue;
+    read_joints(&reader, &registry->constraints);
+    for (size_t i = 0; i < registry->proxies.count; i++) {
+        if (!registry->proxies.items[i].entity || registry->proxies.items[i].role != SG_CHARACTER) continue;
         read_fields(&reader, CHARACTER);
         read_list(&reader, sage_read_u32(&reader), CHARACTER_CONTACT);
     }
-    read_list(&reader, sage_read_u32(&reader), STOREY);
+    read_list(&reader, sage_read_u32(&reader), STACKED_BODY);
     return !reader.failed && reader.position == size;
 }

@@ -42,8 +42,8 @@ bool sg_hook_check(sage_entity self, sage_status status, const sage_error *error
     return status == SAGE_OK;
 }
 
-static sage_status settle_count(const char *name, uint32_t *count, uint32_t fallback, uint32_t most,
-                                sage_error *error)
+static sage_status resolve_count(const char *name, uint32_t *count, uint32_t fallback, uint32_t most,
+                                 sage_error *error)
 {
     if (*count > most)
         return sage_error_set(error, SAGE_ERROR_LIMIT,
@@ -52,19 +52,19 @@ static sage_status settle_count(const char *name, uint32_t *count, uint32_t fall
     return SAGE_OK;
 }
 
-static sage_status settle(sage_physics_settings *settings, sage_error *error)
+static sage_status resolve_settings(sage_physics_settings *settings, sage_error *error)
 {
     if (sg_is_zero(settings->gravity)) settings->gravity.y = -9.81F;
     if (settings->weightless) settings->gravity = (sage_vec3){0};
     sage_status status = sg_check_vector("physics: gravity", settings->gravity, error);
     if (status == SAGE_OK)
-        status = settle_count("max_bodies", &settings->max_bodies, SAGE_DEFAULT_MAX_BODIES, SAGE_MAX_BODIES,
-                              error);
+        status = resolve_count("max_bodies", &settings->max_bodies, SAGE_DEFAULT_MAX_BODIES, SAGE_MAX_BODIES,
+                               error);
     if (status == SAGE_OK)
-        status = settle_count("max_contacts", &settings->max_contacts, SAGE_DEFAULT_MAX_CONTACTS,
-                              SAGE_MAX_CONTACTS, error);
+        status = resolve_count("max_contacts", &settings->max_contacts, SAGE_DEFAULT_MAX_CONTACTS,
+                               SAGE_MAX_CONTACTS, error);
     if (status == SAGE_OK)
-        status = settle_count("threads", &settings->threads, 1, SAGE_MAX_PHYSICS_THREADS, error);
+        status = resolve_count("threads", &settings->threads, 1, SAGE_MAX_PHYSICS_THREADS, error);
     return status;
 }
 
@@ -72,23 +72,24 @@ static bool allocate_tables(sg_physics *physics)
 {
     const sage_allocator *allocator = &physics->allocator;
     const sage_physics_settings *settings = &physics->settings;
-    const uint32_t slots = settings->max_bodies;
-    const uint32_t bodies = physics->level_bodies + slots;
+    const uint32_t proxies = settings->max_bodies;
+    const uint32_t bodies = physics->level_bodies + proxies;
     // One more, for a query, or for a body between two shapes.
     const uint32_t shapes = bodies + 1;
 
-    physics->ledger.slots.items = sage_allocate(allocator, slots, sizeof(sg_slot));
-    physics->ledger.slots.capacity = slots;
+    physics->registry.proxies.items = sage_allocate(allocator, proxies, sizeof(sg_proxy));
+    physics->registry.proxies.capacity = proxies;
     physics->shapes = sage_allocate(allocator, shapes, sizeof *physics->shapes);
-    physics->motions = sage_allocate(allocator, slots, sizeof *physics->motions);
-    physics->was_awake = sage_allocate(allocator, slots, sizeof *physics->was_awake);
+    physics->motions = sage_allocate(allocator, proxies, sizeof *physics->motions);
+    physics->was_awake = sage_allocate(allocator, proxies, sizeof *physics->was_awake);
     physics->empty.allocator = *allocator;
-    return physics->ledger.slots.items && physics->shapes && physics->motions && physics->was_awake &&
-           sg_index_pool_init(&physics->slot_pool, allocator, slots) &&
-           sg_table_reserve(&physics->slot_map, allocator, slots) &&
+    return physics->registry.proxies.items && physics->shapes && physics->motions && physics->was_awake &&
+           sg_index_pool_init(&physics->proxy_pool, allocator, proxies) &&
+           sg_table_reserve(&physics->proxy_map, allocator, proxies) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
            sg_table_reserve(&physics->shape_map, allocator, shapes) &&
-           SG_PHYSICS_RESERVE(physics, hits, FIRST_HITS) && SG_PHYSICS_RESERVE(physics, answers, FIRST_HITS);
+           SG_PHYSICS_RESERVE(physics, hits, FIRST_HITS) &&
+           SG_PHYSICS_RESERVE(physics, query_results, FIRST_HITS);
 }
 
 static sage_status open_seam(sg_physics *physics, sage_error *error)
@@ -158,7 +159,7 @@ sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
                        "Jolt Physics is not loaded: its download failed, or has not finished");
         return NULL;
     }
-    if (settle(&settings, error) != SAGE_OK) return NULL;
+    if (resolve_settings(&settings, error) != SAGE_OK) return NULL;
     if (desc->collider_count > SAGE_MAX_COLLIDERS) {
         sage_error_set(error, SAGE_ERROR_LIMIT, "the level has %zu colliders, and the limit is %d",
                        desc->collider_count, SAGE_MAX_COLLIDERS);
@@ -182,45 +183,46 @@ sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
     return NULL;
 }
 
-void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator)
+void sg_registry_free(sg_registry *registry, const sage_allocator *allocator)
 {
-    sage_free(allocator, ledger->slots.items);
-    sage_free(allocator, ledger->links.items);
-    sage_free(allocator, ledger->overlaps.items);
-    sage_free(allocator, ledger->touches.items);
+    sage_free(allocator, registry->proxies.items);
+    sage_free(allocator, registry->constraints.items);
+    sage_free(allocator, registry->overlaps.items);
+    sage_free(allocator, registry->touches.items);
 }
 
-void sg_physics_sweep(sg_physics *physics)
+void sg_physics_flush_removals(sg_physics *physics)
 {
-    sg_pairs *overlaps = &physics->ledger.overlaps, *touches = &physics->ledger.touches;
+    sg_id_pairs *overlaps = &physics->registry.overlaps, *touches = &physics->registry.touches;
     overlaps->count =
-        sg_ties_sweep(&physics->overlap_ties, overlaps->items, overlaps->count, sizeof(sg_pair));
-    touches->count = sg_ties_sweep(&physics->touch_ties, touches->items, touches->count, sizeof(sg_pair));
-    sg_joints_sweep(physics);
+        sg_compact_removed(&physics->overlap_removals, overlaps->items, overlaps->count, sizeof(sg_id_pair));
+    touches->count =
+        sg_compact_removed(&physics->touch_removals, touches->items, touches->count, sizeof(sg_id_pair));
+    sg_joints_flush_removals(physics);
 }
 
 bool sg_overlaps_reserve(sg_physics *physics, size_t count)
 {
-    return SG_PHYSICS_RESERVE(physics, ledger.overlaps, count) &&
-           SG_PHYSICS_RESERVE(physics, overlap_ties, count);
+    return SG_PHYSICS_RESERVE(physics, registry.overlaps, count) &&
+           SG_PHYSICS_RESERVE(physics, overlap_removals, count);
 }
 
 bool sg_touches_reserve(sg_physics *physics, size_t count)
 {
-    return SG_PHYSICS_RESERVE(physics, ledger.touches, count) &&
-           SG_PHYSICS_RESERVE(physics, touch_ties, count);
+    return SG_PHYSICS_RESERVE(physics, registry.touches, count) &&
+           SG_PHYSICS_RESERVE(physics, touch_removals, count);
 }
 
-void sg_overlaps_assign(sg_physics *physics, const sg_pairs *pairs)
+void sg_overlaps_assign(sg_physics *physics, const sg_id_pairs *pairs)
 {
-    assert(!physics->overlap_ties.count && physics->overlap_ties.capacity >= pairs->count);
-    SG_ASSIGN(physics->ledger.overlaps, *pairs);
+    assert(!physics->overlap_removals.count && physics->overlap_removals.capacity >= pairs->count);
+    SG_ASSIGN(physics->registry.overlaps, *pairs);
 }
 
-void sg_touches_assign(sg_physics *physics, const sg_pairs *pairs)
+void sg_touches_assign(sg_physics *physics, const sg_id_pairs *pairs)
 {
-    assert(!physics->touch_ties.count && physics->touch_ties.capacity >= pairs->count);
-    SG_ASSIGN(physics->ledger.touches, *pairs);
+    assert(!physics->touch_removals.count && physics->touch_removals.capacity >= pairs->count);
+    SG_ASSIGN(physics->registry.touches, *pairs);
 }
 
 void sg_physics_destroy(sg_physics *physics)
@@ -229,17 +231,35 @@ void sg_physics_destroy(sg_physics *physics)
     const sage_allocator allocator = physics->allocator;
     if (physics->seam) sg_seam_destroy(physics->seam);
     sage_writer_free(&physics->empty);
-    sg_ledger_free(&physics->ledger, &allocator);
+    sg_registry_free(&physics->registry, &allocator);
     void *const blocks[] = {
-        physics->slot_pool.taken,     physics->slot_map.cells,       physics->shapes,
-        physics->shape_pool.taken,    physics->shape_map.cells,      physics->motions,
-        physics->was_awake,           physics->link_ties.items,      physics->overlap_ties.items,
-        physics->touch_ties.items,    physics->points.items,         physics->indices.items,
-        physics->commands.items,      physics->walkers.items,        physics->pushers.items,
-        physics->riders.items,        physics->queries.items,        physics->askers.items,
-        physics->nested.items,        physics->hits.items,           physics->answers.items,
-        physics->found_touches.items, physics->found_pairs.items,    physics->found_links.items,
-        physics->joints.items,        physics->joint_readings.items, physics,
+        physics->proxy_pool.taken,
+        physics->proxy_map.cells,
+        physics->shapes,
+        physics->shape_pool.taken,
+        physics->shape_map.cells,
+        physics->motions,
+        physics->was_awake,
+        physics->constraint_removals.items,
+        physics->overlap_removals.items,
+        physics->touch_removals.items,
+        physics->points.items,
+        physics->indices.items,
+        physics->commands.items,
+        physics->controllers.items,
+        physics->pushers.items,
+        physics->riders.items,
+        physics->queries.items,
+        physics->query_triggers.items,
+        physics->nested.items,
+        physics->hits.items,
+        physics->query_results.items,
+        physics->found_touches.items,
+        physics->found_pairs.items,
+        physics->found_constraints.items,
+        physics->joints.items,
+        physics->joint_readings.items,
+        physics,
     };
     for (size_t i = 0; i < SAGE_COUNT(blocks); i++) sage_free(&allocator, blocks[i]);
 }

@@ -71,7 +71,7 @@ typedef struct sg_capsule {
 sg_capsule sg_character_capsule(const sage_character_state *state);
 
 // For a node's on_write hook and operations, once the node's state is changed; each step finds the nodes
-// that an ancestor moved. A kinematic body sweeps to the new pose in the next step unless `teleported`.
+// that an ancestor moved. A kinematic body travels to the new pose in the next step unless `teleported`.
 // Does nothing for an entity without physics. Fails with INVALID, or as making its shape does.
 sage_status sg_physics_node_changed(void *user, sage_entity entity, bool teleported, sage_error *error);
 

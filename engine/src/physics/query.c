@@ -38,7 +38,7 @@ bool sg_find_hits(sg_physics *physics, const sg_seam_query *queries, size_t coun
     return true;
 }
 
-static int answer_order(const void *a, const void *b)
+static int result_order(const void *a, const void *b)
 {
     const sage_hit *left = a, *right = b;
     if (left->distance != right->distance) return SG_ORDER(left->distance, right->distance);
@@ -46,94 +46,95 @@ static int answer_order(const void *a, const void *b)
                                          : SG_ORDER(left->collider, right->collider);
 }
 
-typedef struct question {
+typedef struct query_desc {
     uint32_t kind;
     const sage_shape *shape; // NULL for a ray
     sage_ray ray;
     sage_filter filter;
-} question;
+} query_desc;
 
-static sage_status check(const question *asked, sg_solid *solid, sage_error *error)
+static sage_status check(const query_desc *desc, sg_solid *solid, sage_error *error)
 {
-    const sage_ray *ray = &asked->ray;
+    const sage_ray *ray = &desc->ray;
     sage_status status = sg_check_vector("its origin", ray->origin, error);
-    if (status == SAGE_OK) status = sg_check_layers("its mask", asked->filter.mask, error);
-    if (status == SAGE_OK && asked->shape) status = sg_solid_resolve(solid, (sage_entity){0}, error);
-    if (status != SAGE_OK || asked->kind == SG_SEAM_OVERLAP) return status;
+    if (status == SAGE_OK) status = sg_check_layers("its mask", desc->filter.mask, error);
+    if (status == SAGE_OK && desc->shape) status = sg_solid_resolve(solid, (sage_entity){0}, error);
+    if (status != SAGE_OK || desc->kind == SG_SEAM_OVERLAP) return status;
     if (!sage_vec3_is_finite(ray->direction) || sg_is_zero(sage_vec3_normalize(ray->direction)))
         return sage_error_set(error, SAGE_ERROR_INVALID, "its direction must be finite, and not zero");
     return sg_check_ranges(&(sg_range){"its length", ray->length, 0, SG_BIG}, 1, error);
 }
 
 // Leaves the sorted hits in `answers`.
-static sage_status answer(sg_physics *physics, const question *asked, const sg_solid *solid,
-                          sage_error *error)
+static sage_status find_results(sg_physics *physics, const query_desc *desc, const sg_solid *solid,
+                                sage_error *error)
 {
-    sg_seam_query query = {.kind = asked->kind,
-                           .mask = asked->filter.mask ? asked->filter.mask : SAGE_ALL_LAYERS,
-                           .position = asked->ray.origin,
+    sg_seam_query query = {.kind = desc->kind,
+                           .mask = desc->filter.mask ? desc->filter.mask : SAGE_ALL_LAYERS,
+                           .position = desc->ray.origin,
                            .rotation = sage_quat_identity(),
                            .travel =
-                               sage_vec3_scale(sage_vec3_normalize(asked->ray.direction), asked->ray.length)};
-    const sage_status status = asked->shape ? sg_shape_acquire(physics, solid, &query.shape, error) : SAGE_OK;
+                               sage_vec3_scale(sage_vec3_normalize(desc->ray.direction), desc->ray.length)};
+    const sage_status status = desc->shape ? sg_shape_acquire(physics, solid, &query.shape, error) : SAGE_OK;
     if (status != SAGE_OK) return status;
     const bool found = sg_find_hits(physics, &query, 1);
-    if (asked->shape) sg_shape_release(physics, query.shape);
-    if (!found || !SG_PHYSICS_RESERVE(physics, answers, physics->hits.count))
+    if (desc->shape) sg_shape_release(physics, query.shape);
+    if (!found || !SG_PHYSICS_RESERVE(physics, query_results, physics->hits.count))
         return sg_physics_no_memory(error);
 
-    physics->answers.count = 0;
+    physics->query_results.count = 0;
     for (size_t i = 0; i < physics->hits.count; i++) {
         const sg_seam_hit *hit = &physics->hits.items[i];
-        const sg_slot *slot = sg_slot_of_body(physics, hit->body);
-        if (slot && slot->entity == asked->filter.ignore) continue;
+        const sg_proxy *proxy = sg_proxy_of_body(physics, hit->body);
+        if (proxy && proxy->entity == desc->filter.ignore) continue;
         sage_vec3 normal = sage_vec3_normalize(hit->normal);
         // A ray that meets the back of a triangle is given its front's normal.
-        if (asked->kind == SG_SEAM_RAY && sage_vec3_dot(normal, query.travel) > 0)
+        if (desc->kind == SG_SEAM_RAY && sage_vec3_dot(normal, query.travel) > 0)
             normal = sage_vec3_sub((sage_vec3){0}, normal);
-        physics->answers.items[physics->answers.count++] =
-            (sage_hit){.entity = slot ? slot->entity : 0,
-                       .collider = slot ? 0 : hit->body,
-                       .distance = hit->fraction * asked->ray.length,
+        physics->query_results.items[physics->query_results.count++] =
+            (sage_hit){.entity = proxy ? proxy->entity : 0,
+                       .collider = proxy ? 0 : hit->body,
+                       .distance = hit->fraction * desc->ray.length,
                        .point = hit->point,
                        .normal = normal};
     }
-    sg_sort(physics->answers.items, physics->answers.count, sizeof(sage_hit), answer_order);
+    sg_sort(physics->query_results.items, physics->query_results.count, sizeof(sage_hit), result_order);
     return SAGE_OK;
 }
 
-static size_t ask(sage_sim *sim, const question *asked, sage_hit *hits, size_t capacity)
+static size_t run_query(sage_sim *sim, const query_desc *desc, sage_hit *hits, size_t capacity)
 {
     if (!sim) return 0;
     sg_physics *physics = sg_physics_of(sim);
-    sg_solid solid = sg_solid_scaled(asked->shape, (sage_vec3){1, 1, 1});
+    sg_solid solid = sg_solid_scaled(desc->shape, (sage_vec3){1, 1, 1});
     solid.convex = true;
     sage_error error;
-    sage_status status = check(asked, &solid, &error);
-    if (status == SAGE_OK && physics) status = answer(physics, asked, &solid, &error);
+    sage_status status = check(desc, &solid, &error);
+    if (status == SAGE_OK && physics) status = find_results(physics, desc, &solid, &error);
     if (status != SAGE_OK) sg_sim_raise(sim, status, "physics query: %s", error.message);
     if (status != SAGE_OK || !physics) return 0;
-    const size_t count = physics->answers.count;
+    const size_t count = physics->query_results.count;
     sg_probe *probe = sg_world_of(sim)->probe;
-    if (probe && asked->kind != SG_SEAM_OVERLAP)
-        probe->cast(probe, asked->ray, count ? physics->answers.items : NULL);
-    sg_copy(hits, physics->answers.items, (count < capacity ? count : capacity) * sizeof *hits);
+    if (probe && desc->kind != SG_SEAM_OVERLAP)
+        probe->cast(probe, desc->ray, count ? physics->query_results.items : NULL);
+    sg_copy(hits, physics->query_results.items, (count < capacity ? count : capacity) * sizeof *hits);
     return count;
 }
 
 size_t sage_physics_cast_ray(sage_sim *sim, sage_ray ray, sage_filter filter, sage_hit *hits, size_t capacity)
 {
-    return ask(sim, &(question){SG_SEAM_RAY, NULL, ray, filter}, hits, capacity);
+    return run_query(sim, &(query_desc){SG_SEAM_RAY, NULL, ray, filter}, hits, capacity);
 }
 
 size_t sage_physics_cast_shape(sage_sim *sim, sage_shape shape, sage_ray ray, sage_filter filter,
                                sage_hit *hits, size_t capacity)
 {
-    return ask(sim, &(question){SG_SEAM_SHAPE_CAST, &shape, ray, filter}, hits, capacity);
+    return run_query(sim, &(query_desc){SG_SEAM_SHAPE_CAST, &shape, ray, filter}, hits, capacity);
 }
 
 size_t sage_physics_overlap(sage_sim *sim, sage_shape shape, sage_vec3 position, sage_filter filter,
                             sage_hit *hits, size_t capacity)
 {
-    return ask(sim, &(question){SG_SEAM_OVERLAP, &shape, {.origin = position}, filter}, hits, capacity);
+    return run_query(sim, &(query_desc){SG_SEAM_OVERLAP, &shape, {.origin = position}, filter}, hits,
+                     capacity);
 }

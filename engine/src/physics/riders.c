@@ -6,43 +6,43 @@
 // A character that overlaps a body by more than this share of its radius is inside it.
 #define DEEP 0.5F
 
-// The nearest slot above a node that is not static, or NULL. Moves `node` up to that slot's.
-static const sg_slot *carrier_above(const sg_physics *physics, sage_sim *sim, const sage_node_state **node)
+// The nearest proxy above a node that is not static, or NULL. Moves `node` up to that proxy's.
+static const sg_proxy *carrier_above(const sg_physics *physics, sage_sim *sim, const sage_node_state **node)
 {
     while (*node && (*node)->parent) {
         const sage_id parent = (*node)->parent;
         *node = sage_entity_get(sage_sim_entity(sim, parent), &sage_node);
-        const sg_slot *slot = sg_slot_find(physics, parent, false);
-        if (slot && slot->role != SG_STATIC) return slot;
+        const sg_proxy *proxy = sg_proxy_find(physics, parent, false);
+        if (proxy && proxy->role != SG_STATIC) return proxy;
     }
     return NULL;
 }
 
-static const sage_character_state *character_of(sage_sim *sim, const sg_slot *slot)
+static const sage_character_state *character_of(sage_sim *sim, const sg_proxy *proxy)
 {
-    return sage_entity_get(sage_sim_entity(sim, slot->entity), &sage_character);
+    return sage_entity_get(sage_sim_entity(sim, proxy->entity), &sage_character);
 }
 
-static bool is_leader(sage_sim *sim, const sg_slot *slot)
+static bool is_leader(sage_sim *sim, const sg_proxy *proxy)
 {
-    return slot->role == SG_DYNAMIC || (slot->role == SG_CHARACTER && !character_of(sim, slot)->seated);
+    return proxy->role == SG_DYNAMIC || (proxy->role == SG_CHARACTER && !character_of(sim, proxy)->seated);
 }
 
-const sg_slot *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node)
+const sg_proxy *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node)
 {
-    const sg_slot *slot = NULL;
-    while ((slot = carrier_above(physics, sim, &node)) && !is_leader(sim, slot)) {
+    const sg_proxy *proxy = NULL;
+    while ((proxy = carrier_above(physics, sim, &node)) && !is_leader(sim, proxy)) {
     }
-    return slot;
+    return proxy;
 }
 
-static sage_vec3 center_of(const sg_physics *physics, const sg_slot *slot, const sg_seam_motion *motion)
+static sage_vec3 center_of(const sg_physics *physics, const sg_proxy *proxy, const sg_seam_motion *motion)
 {
     return sage_vec3_add(motion->position,
-                         sage_quat_rotate(motion->rotation, physics->shapes[slot->shape].center));
+                         sage_quat_rotate(motion->rotation, physics->shapes[proxy->shape].center));
 }
 
-sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_slot *leader,
+sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_proxy *leader,
                                  sage_transform pose)
 {
     const float dt = sage_sim_dt(sim);
@@ -50,7 +50,7 @@ sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_sl
         pose.position = sage_vec3_add_scaled(pose.position, character_of(sim, leader)->velocity, dt);
         return pose;
     }
-    const sg_seam_motion motion = sg_slot_motion(physics, leader);
+    const sg_seam_motion motion = sg_proxy_motion(physics, leader);
     const float spin = sage_vec3_length(motion.angular_velocity);
     if (spin > 0) {
         const sage_quat turn = sage_quat_from_axis_angle(motion.angular_velocity, spin * dt);
@@ -67,71 +67,72 @@ sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_sl
 bool sg_character_is_seated(const sg_physics *physics, sage_entity entity, const sage_node_state *node)
 {
     const sage_character_state *state = SAGE_GET(entity, sage_character);
-    const sg_slot *carrier = state->seated ? carrier_above(physics, entity.sim, &node) : NULL;
+    const sg_proxy *carrier = state->seated ? carrier_above(physics, entity.sim, &node) : NULL;
     return carrier && carrier->entity == state->carrier;
 }
 
 // As of the latest step. Zero if the carrier is gone.
-static sage_vec3 velocity_at(sg_physics *physics, sage_sim *sim, const sg_slot *carrier, sage_vec3 point)
+static sage_vec3 velocity_at(sg_physics *physics, sage_sim *sim, const sg_proxy *carrier, sage_vec3 point)
 {
     if (!carrier) return (sage_vec3){0};
     if (carrier->role == SG_CHARACTER) return character_of(sim, carrier)->velocity;
-    const sg_seam_motion motion = sg_slot_motion(physics, carrier);
+    const sg_seam_motion motion = sg_proxy_motion(physics, carrier);
     const sage_vec3 arm = sage_vec3_sub(point, center_of(physics, carrier, &motion));
     return sage_vec3_add(motion.velocity, sage_vec3_cross(motion.angular_velocity, arm));
 }
 
 // How far it would be inside one body, or any, if its node were at `position`.
-static float overlap_depth(sg_physics *physics, const sg_slot *slot, const sage_character_state *state,
-                           sage_vec3 position, const sg_slot *only)
+static float overlap_depth(sg_physics *physics, const sg_proxy *proxy, const sage_character_state *state,
+                           sage_vec3 position, const sg_proxy *only)
 {
     sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
     sg_seam_probe probe =
-        sg_capsule_probe(sg_slot_body(physics, slot), position, sg_character_capsule(state), 0);
-    if (only) probe.only = sg_slot_body(physics, only);
+        sg_capsule_probe(sg_proxy_body(physics, proxy), position, sg_character_capsule(state), 0);
+    if (only) probe.only = sg_proxy_body(physics, only);
     return sg_seam_probe_around(physics->seam, &probe, touches) ? -touches[0].distance : 0;
 }
 
 // Whether it can go straight to `place` and stand there, through nothing static.
-static bool can_reach(sg_physics *physics, const sg_slot *slot, const sage_character_state *state,
+static bool can_reach(sg_physics *physics, const sg_proxy *proxy, const sage_character_state *state,
                       sage_vec3 place)
 {
     sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
     sg_seam_probe probe =
-        sg_capsule_probe(sg_slot_body(physics, slot), slot->pose.position, sg_character_capsule(state), 0);
+        sg_capsule_probe(sg_proxy_body(physics, proxy), proxy->pose.position, sg_character_capsule(state), 0);
     probe.kind = SG_SEAM_RAY;
-    probe.travel = sage_vec3_sub(place, slot->pose.position);
+    probe.travel = sage_vec3_sub(place, proxy->pose.position);
     for (uint32_t i = sg_seam_probe_around(physics->seam, &probe, touches); i--;) {
-        const sg_slot *met = sg_slot_of_body(physics, touches[i].body);
+        const sg_proxy *met = sg_proxy_of_body(physics, touches[i].body);
         if (!met || met->role == SG_STATIC) return false;
     }
-    return overlap_depth(physics, slot, state, place, NULL) <= DEEP * state->radius;
+    return overlap_depth(physics, proxy, state, place, NULL) <= DEEP * state->radius;
 }
 
 // Jolt puts a character out of a body by the shortest way, which from a van is into the road. This takes the
 // nearest side or top that has room.
-static void climb_out(sg_physics *physics, sage_entity entity, const sg_slot *slot, const sg_slot *carrier)
+static void climb_out(sg_physics *physics, sage_entity entity, const sg_proxy *proxy, const sg_proxy *carrier)
 {
     static const sage_vec3 ways[] = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1}, {0, 0, 1}, {0, 1, 0}};
     const sage_character_state *state = SAGE_GET(entity, sage_character);
-    const uint32_t body = sg_slot_body(physics, carrier);
+    const uint32_t body = sg_proxy_body(physics, carrier);
     const float far = 2 * (sg_seam_body_radius(physics->seam, body) + sg_character_capsule(state).height);
     sage_vec3 best = sage_node_position(entity);
     float nearest = far;
     for (size_t i = 0; i < SAGE_COUNT(ways); i++) {
         sage_vec3 way = ways[i];
-        if (way.y == 0) way = sage_vec3_normalize(sg_level(sage_quat_rotate(carrier->pose.rotation, way)));
+        if (way.y == 0)
+            way = sage_vec3_normalize(sg_horizontal(sage_quat_rotate(carrier->pose.rotation, way)));
         sg_seam_touch touches[SG_SEAM_MAX_TOUCHES];
-        sg_seam_probe probe =
-            sg_capsule_probe(sg_slot_body(physics, slot), sage_vec3_add_scaled(slot->pose.position, way, far),
-                             sg_character_capsule(state), 0);
+        sg_seam_probe probe = sg_capsule_probe(sg_proxy_body(physics, proxy),
+                                               sage_vec3_add_scaled(proxy->pose.position, way, far),
+                                               sg_character_capsule(state), 0);
         probe.kind = SG_SEAM_SHAPE_CAST;
         probe.only = body;
         probe.travel = sage_vec3_scale(way, -far);
         if (sg_is_zero(way) || !sg_seam_probe_around(physics->seam, &probe, touches)) continue;
         const float distance = far - touches[0].distance + SG_SEAM_PADDING;
-        const sage_vec3 place = sage_vec3_add_scaled(slot->pose.position, way, distance);
-        if (distance >= nearest || !can_reach(physics, slot, state, place)) continue;
+        const sage_vec3 place = sage_vec3_add_scaled(proxy->pose.position, way, distance);
+        if (distance >= nearest || !can_reach(physics, proxy, state, place)) continue;
         nearest = distance;
         best = place;
     }
@@ -139,12 +140,12 @@ static void climb_out(sg_physics *physics, sage_entity entity, const sg_slot *sl
 }
 
 // It cannot walk inside a body, nor on a character that holds it.
-static bool can_get_up(sg_physics *physics, sage_sim *sim, const sg_slot *slot, const sage_node_state *node)
+static bool can_get_up(sg_physics *physics, sage_sim *sim, const sg_proxy *proxy, const sage_node_state *node)
 {
-    const sage_character_state *state = character_of(sim, slot);
-    for (const sg_slot *above = NULL; (above = carrier_above(physics, sim, &node));)
+    const sage_character_state *state = character_of(sim, proxy);
+    for (const sg_proxy *above = NULL; (above = carrier_above(physics, sim, &node));)
         if (above->role == SG_CHARACTER ||
-            overlap_depth(physics, slot, state, slot->pose.position, above) > DEEP * state->radius)
+            overlap_depth(physics, proxy, state, proxy->pose.position, above) > DEEP * state->radius)
             return false;
     return true;
 }
@@ -161,7 +162,7 @@ static void sit(sage_character_state *state)
 void sg_character_find_seat(const sg_physics *physics, sage_entity entity, sage_character_state *state)
 {
     const sage_node_state *node = SAGE_GET(entity, sage_node);
-    const sg_slot *carrier = carrier_above(physics, entity.sim, &node);
+    const sg_proxy *carrier = carrier_above(physics, entity.sim, &node);
     if (carrier && carrier->entity == state->carrier) return;
     state->carrier = carrier ? carrier->entity : 0;
     state->seated = false;
@@ -169,35 +170,35 @@ void sg_character_find_seat(const sg_physics *physics, sage_entity entity, sage_
 }
 
 // Its velocity is relative to its carrier, so it changes with that.
-static void change_carrier(sg_physics *physics, sage_sim *sim, const sg_slot *slot,
-                           sage_character_state *state, const sg_slot *from, const sg_slot *to)
+static void change_carrier(sg_physics *physics, sage_sim *sim, const sg_proxy *proxy,
+                           sage_character_state *state, const sg_proxy *from, const sg_proxy *to)
 {
-    const sage_vec3 gain = sage_vec3_sub(velocity_at(physics, sim, from, slot->pose.position),
-                                         velocity_at(physics, sim, to, slot->pose.position));
+    const sage_vec3 gain = sage_vec3_sub(velocity_at(physics, sim, from, proxy->pose.position),
+                                         velocity_at(physics, sim, to, proxy->pose.position));
     state->velocity = sage_vec3_add(state->velocity, gain);
-    state->drift = sage_vec3_add(state->drift, sg_level(gain));
+    state->drift = sage_vec3_add(state->drift, sg_horizontal(gain));
 }
 
-void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *slot,
+void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_proxy *proxy,
                               const sage_node_state *node)
 {
     const sage_character_state *now = SAGE_GET(entity, sage_character);
-    if (!node->parent && !now->carrier && !now->seated && !(slot->flags & SG_ALIGHTING)) return;
+    if (!node->parent && !now->carrier && !now->seated && !(proxy->flags & SG_DISMOUNTING)) return;
     sage_sim *sim = entity.sim;
     sage_character_state *state = sg_entity_mutate(entity, &sage_character);
     const sage_node_state *above = node;
-    const sg_slot *carrier = carrier_above(physics, sim, &above),
-                  *old = sg_slot_find(physics, state->carrier, false);
-    const sg_slot *riding = slot->flags & SG_ALIGHTING ? NULL : old;
-    if (carrier != riding) change_carrier(physics, sim, slot, state, riding, carrier);
-    slot->flags &= (uint8_t)~SG_ALIGHTING;
+    const sg_proxy *carrier = carrier_above(physics, sim, &above),
+                   *old = sg_proxy_find(physics, state->carrier, false);
+    const sg_proxy *riding = proxy->flags & SG_DISMOUNTING ? NULL : old;
+    if (carrier != riding) change_carrier(physics, sim, proxy, state, riding, carrier);
+    proxy->flags &= (uint8_t)~SG_DISMOUNTING;
     if (!carrier) {
         state->seated = false;
-        const float depth = old ? overlap_depth(physics, slot, state, slot->pose.position, old) : 0;
-        if (riding && depth > DEEP * state->radius) climb_out(physics, entity, slot, old);
+        const float depth = old ? overlap_depth(physics, proxy, state, proxy->pose.position, old) : 0;
+        if (riding && depth > DEEP * state->radius) climb_out(physics, entity, proxy, old);
         // Colliding now would stop a moving carrier dead, so it first gets out.
         if (depth > 0)
-            slot->flags |= SG_ALIGHTING;
+            proxy->flags |= SG_DISMOUNTING;
         else
             state->carrier = 0;
         return;
@@ -205,9 +206,9 @@ void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *
     const bool boards = carrier != riding;
     state->carrier = carrier->entity;
     if (!boards && !state->seated) return;
-    const bool stirs =
+    const bool wants_to_move =
         !sg_is_zero(state->walk) || state->jump > 0 || (!boards && !sg_is_zero(state->velocity));
-    if (stirs && can_get_up(physics, sim, slot, node))
+    if (wants_to_move && can_get_up(physics, sim, proxy, node))
         state->seated = false;
     else
         sit(state);
@@ -225,8 +226,8 @@ static bool add_rider(sg_physics *physics, uint32_t body, uint32_t carrier)
 // A vehicle's wheels and doors are as much in a seat's way as its chassis.
 static bool add_jointed(sg_physics *physics, uint32_t body, uint32_t carrier)
 {
-    for (size_t i = 0; i < physics->ledger.links.count; i++) {
-        const sg_seam_joint *joint = &physics->ledger.links.items[i].joint;
+    for (size_t i = 0; i < physics->registry.constraints.count; i++) {
+        const sg_seam_joint *joint = &physics->registry.constraints.items[i].joint;
         if (joint->first.body != carrier && joint->second.body != carrier) continue;
         const uint32_t other = joint->first.body == carrier ? joint->second.body : joint->first.body;
         if (other != SG_SEAM_NONE && !add_rider(physics, body, other)) return false;
@@ -234,15 +235,15 @@ static bool add_jointed(sg_physics *physics, uint32_t body, uint32_t carrier)
     return true;
 }
 
-static bool add_carriers(sg_physics *physics, sage_sim *sim, const sg_slot *slot)
+static bool add_carriers(sg_physics *physics, sage_sim *sim, const sg_proxy *proxy)
 {
-    const uint32_t body = sg_slot_body(physics, slot);
-    const sage_node_state *node = sage_entity_get(sage_sim_entity(sim, slot->entity), &sage_node);
-    for (const sg_slot *above = NULL; (above = carrier_above(physics, sim, &node));) {
+    const uint32_t body = sg_proxy_body(physics, proxy);
+    const sage_node_state *node = sage_entity_get(sage_sim_entity(sim, proxy->entity), &sage_node);
+    for (const sg_proxy *above = NULL; (above = carrier_above(physics, sim, &node));) {
         if (above->role == SG_KINEMATIC) continue;
-        const uint32_t carrier = sg_slot_body(physics, above);
+        const uint32_t carrier = sg_proxy_body(physics, above);
         if (!add_rider(physics, body, carrier)) return false;
-        if (above->role == SG_DYNAMIC) return is_leader(sim, slot) || add_jointed(physics, body, carrier);
+        if (above->role == SG_DYNAMIC) return is_leader(sim, proxy) || add_jointed(physics, body, carrier);
     }
     return true;
 }
@@ -252,16 +253,16 @@ bool sg_riders_update(sg_physics *physics, sage_sim *sim)
     bool complete = true;
     assert(!physics->riders.count);
     for (size_t i = 0; i < physics->nested.count; i++) {
-        const sg_slot *slot = &physics->ledger.slots.items[(uint32_t)physics->nested.items[i]];
-        if (slot->role == SG_CHARACTER || slot->flags & SG_CARRIED)
-            complete &= add_carriers(physics, sim, slot);
+        const sg_proxy *proxy = &physics->registry.proxies.items[(uint32_t)physics->nested.items[i]];
+        if (proxy->role == SG_CHARACTER || proxy->flags & SG_CARRIED)
+            complete &= add_carriers(physics, sim, proxy);
     }
-    for (size_t i = 0; i < physics->walkers.count; i++) {
-        const uint32_t body = physics->walkers.items[i].body;
-        const sg_slot *slot = sg_slot_of_body(physics, body);
-        if (!(slot->flags & SG_ALIGHTING)) continue;
-        const sg_slot *old = sg_slot_find(physics, character_of(sim, slot)->carrier, false);
-        const uint32_t carrier = sg_slot_body(physics, old);
+    for (size_t i = 0; i < physics->controllers.count; i++) {
+        const uint32_t body = physics->controllers.items[i].body;
+        const sg_proxy *proxy = sg_proxy_of_body(physics, body);
+        if (!(proxy->flags & SG_DISMOUNTING)) continue;
+        const sg_proxy *old = sg_proxy_find(physics, character_of(sim, proxy)->carrier, false);
+        const uint32_t carrier = sg_proxy_body(physics, old);
         complete &= add_rider(physics, body, carrier) && add_jointed(physics, body, carrier);
     }
     sg_seam_set_riders(physics->seam, physics->riders.items, (uint32_t)physics->riders.count);

@@ -23,7 +23,7 @@ typedef struct sg_seam sg_seam;
 typedef struct sg_seam_desc {
     sage_vec3 gravity;
     uint32_t max_bodies;
-    uint32_t max_contacts; // the most that its room for them grows to
+    uint32_t max_contacts; // the most that its capacity for them grows to
     uint32_t level_bodies; // bodies with a lower index are never saved
     uint32_t threads;      // the caller's among them
 } sg_seam_desc;
@@ -97,7 +97,7 @@ void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count);
 
 enum {
     SG_SEAM_PLACE,           // at `vector` and `rotation`, waking it; a character by its feet
-    SG_SEAM_SWEEP,           // MoveKinematic to `vector` and `rotation` in `second.x` seconds
+    SG_SEAM_MOVE_KINEMATIC,  // MoveKinematic to `vector` and `rotation` in `second.x` seconds
     SG_SEAM_VELOCITY,        // linear `vector`, angular `second`
     SG_SEAM_FORCE,           // force `vector`, torque `second`
     SG_SEAM_WEIGHT,          // as a force, but it wakes nothing, and is bounded for a loose body

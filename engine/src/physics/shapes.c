@@ -78,8 +78,8 @@ static void compound_on_write(sage_entity self, sage_compound_state *state, cons
 {
     (void)state, (void)before;
     const sg_physics *physics = sg_physics_of(self.sim);
-    const bool has_body = sg_slot_find(physics, self.id, false) != NULL;
-    if (sg_slot_on_write(self, false) || !has_body) sg_slot_on_write(self, true);
+    const bool has_body = sg_proxy_find(physics, self.id, false) != NULL;
+    if (sg_proxy_on_write(self, false) || !has_body) sg_proxy_on_write(self, true);
 }
 
 SAGE_BEHAVIOR_AS(sage_compound, "compound", sage_compound_state, SAGE_LIBRARY_,

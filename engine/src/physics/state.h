@@ -1,16 +1,16 @@
 // What the files of this folder share.
 //
-// Behaviors' state says what each body is, and Jolt holds a copy made from it. A changed setting makes the
-// body anew, so a live body always equals its original settings, and a restore can make a missing one from
-// the restored state. Writes reach Jolt at once and never on demand, so a query cannot change a result.
+// A behavior's state describes each body, and Jolt holds a copy made from it. Changing a setting recreates
+// the body, so a restore can always recreate a missing one from the restored state. Writes reach Jolt at
+// once, not lazily, so running a query cannot change a result.
 #ifndef SG_PHYSICS_STATE_H
 #define SG_PHYSICS_STATE_H
 
+#include "physics/controller.h"
 #include "physics/physics.h"
+#include "physics/removal_index.h"
 #include "physics/seam.h"
 #include "physics/tables.h"
-#include "physics/ties.h"
-#include "physics/walker.h"
 #include "world/world.h"
 
 #include <sage/core.h>
@@ -22,63 +22,66 @@
 typedef enum sg_role { SG_STATIC, SG_KINEMATIC, SG_DYNAMIC, SG_CHARACTER, SG_TRIGGER } sg_role;
 
 enum {
-    SG_SWEEPING = 1,   // a kinematic body with a velocity left from its last move
-    SG_PUSHED = 2,     // its state holds a force or torque
-    SG_NESTED = 4,     // its node had a parent when the step began
-    SG_CARRIED = 8,    // an ancestor moves it in this step
-    SG_ALIGHTING = 16, // a character that has been detached, and is still inside what carried it
-    SG_TWISTED = 32,   // its node is turned about its own Y axis, and its body is not
-    SG_CROUCHED = 64,  // a character that has drawn its feet up from the ground since the latest step
-    SG_FRESH = 128,    // spawned since the latest step
+    SG_MOVING = 1,       // a kinematic body with a velocity left from its last move
+    SG_PUSHED = 2,       // its state holds a force or torque
+    SG_NESTED = 4,       // its node had a parent when the step began
+    SG_CARRIED = 8,      // an ancestor moves it in this step
+    SG_DISMOUNTING = 16, // a character that has been detached, and is still inside what carried it
+    SG_TWISTED = 32,     // its node is turned about its own Y axis, and its body is not
+    SG_CROUCHED = 64,    // a grounded character whose `feet` has risen since the latest step
+    SG_FRESH = 128,      // spawned or switched on since the latest step
 };
 
-// An entity's body, character or trigger. Its index, after the level's, is its body's index in Jolt.
-typedef struct sg_slot {
-    sage_id entity;      // zero if the slot is free
-    uint64_t settings;   // a hash of all that it was made from
+// The physics' record of one entity's body, character or trigger. Its body's index in Jolt is its own index
+// plus the number of the level's bodies.
+typedef struct sg_proxy {
+    sage_id entity;      // zero if the proxy is free
+    uint64_t settings;   // a hash of its sg_proxy_def
     sage_transform pose; // the node's, when the two last agreed
     sage_quat twist;     // from its body to its node, in the step that is running
     uint32_t shape;      // differs between simulations, so never exported
     uint16_t teleports;  // of its node and the ancestors, summed
-    uint8_t sequence;    // moves on with each body, so Jolt's cached contacts never pass to the next
+    uint8_t sequence;    // rises with each reuse, so a new body never gets the old one's cached contacts
     uint8_t role, flags;
     struct {
         sage_vec3 position;
         sage_vec3 travel; // in the step that took it there
         uint16_t teleports;
         bool done;
-        bool swept; // in the step that is running: it moves as a body does, and was not just put somewhere
-    } tested;       // where a trigger last looked
-} sg_slot;
+        bool swept; // in the running step it travels there, and is not teleported
+    } tested;       // a trigger's latest overlap query
+} sg_proxy;
 
-// A trigger and what is in it, or two things that touch, lower first.
-typedef struct sg_pair {
+// An overlap (a trigger's id, then its occupant's), or a touch (two ids in contact, the lower first).
+typedef struct sg_id_pair {
     uint64_t first, second;
-} sg_pair;
-typedef SG_ARRAY(sg_pair) sg_pairs;
+} sg_id_pair;
+typedef SG_ARRAY(sg_id_pair) sg_id_pairs;
 // Added to a collider's index, to put it in a pair.
 #define SG_COLLIDER (UINT64_C(1) << 63)
 // Set in the second of a touching pair whose events go to its two sides, and not to everyone.
 #define SG_ADDRESSED (UINT64_C(1) << 62)
 
 typedef struct sg_touch {
-    sg_pair pair;
+    sg_id_pair pair;
     sage_vec3 point, normal;
 } sg_touch;
 
-typedef struct sg_link {
+// A joint entity, and the constraint that Jolt has for it.
+typedef struct sg_constraint {
     sage_id entity;
     sg_seam_joint joint;
-} sg_link;
-typedef SG_ARRAY(sg_link) sg_links;
+} sg_constraint;
+typedef SG_ARRAY(sg_constraint) sg_constraints;
 
-// What a snapshot keeps beside Jolt's own state. The pairs are sorted, and the links in order of entity.
-typedef struct sg_ledger {
-    SG_ARRAY(sg_slot) slots;
-    sg_links links;
-    sg_pairs overlaps, touches;
-    bool loaded; // the next step finds the touches that a loaded save began with, and tells nobody
-} sg_ledger;
+// The lists of what exists. Jolt's saved state lacks them, so a snapshot keeps both. The pairs are sorted,
+// and the constraints are in order of entity.
+typedef struct sg_registry {
+    SG_ARRAY(sg_proxy) proxies;
+    sg_constraints constraints;
+    sg_id_pairs overlaps, touches;
+    bool loaded; // a save was just loaded, so the next step emits no event for the touches it finds
+} sg_registry;
 
 // A kinematic body that moves in this step.
 typedef struct sg_pusher {
@@ -107,16 +110,17 @@ struct sg_physics {
     sage_writer empty; // the level alone
     uint32_t level_bodies, level_shapes;
     uint32_t added; // bodies since the broad phase was last rebuilt
-    // Since then, or since the latest step: bodies added or teleported, and that count summed over searches.
-    uint32_t strays;
-    uint64_t stray_visits;
+    // Bodies added or teleported since that rebuild or the latest step, which slow each search of the broad
+    // phase; and that count summed over the searches.
+    uint32_t displaced;
+    uint64_t displaced_visits;
     uint32_t awake; // bodies in the latest step
 
-    sg_ledger ledger;
-    sg_ties link_ties, overlap_ties,
-        touch_ties; // what has been cut from the ledger's lists since their sweep
-    sg_index_pool slot_pool;
-    sg_table slot_map;
+    sg_registry registry;
+    // The registry's records that are marked as removed.
+    sg_removal_index constraint_removals, overlap_removals, touch_removals;
+    sg_index_pool proxy_pool;
+    sg_table proxy_map;
 
     sg_cached_shape *shapes;
     sg_index_pool shape_pool;
@@ -128,22 +132,22 @@ struct sg_physics {
 
     // Scratch. The first two hold what the limits allow.
     sg_seam_motion *motions;
-    bool *was_awake;                 // by slot, in the step that is running
+    bool *was_awake;                 // by proxy, in the step that is running
     const sg_seam_contact *contacts; // the seam's
     SG_ARRAY(sage_vec3) points;
     SG_ARRAY(uint32_t) indices;
     SG_ARRAY(sg_seam_command) commands;
-    SG_ARRAY(sg_walker) walkers;
+    SG_ARRAY(sg_controller) controllers;
     SG_ARRAY(sg_pusher) pushers;
     SG_ARRAY(sg_seam_rider) riders;
     SG_ARRAY(sg_seam_query) queries;
-    SG_ARRAY(sage_id) askers;  // the trigger behind each query
-    SG_ARRAY(uint64_t) nested; // depth, then slot
+    SG_ARRAY(sage_id) query_triggers; // the trigger behind each query
+    SG_ARRAY(uint64_t) nested;        // depth, then proxy
     SG_ARRAY(sg_seam_hit) hits;
-    SG_ARRAY(sage_hit) answers;
+    SG_ARRAY(sage_hit) query_results;
     SG_ARRAY(sg_touch) found_touches;
-    sg_pairs found_pairs;
-    sg_links found_links;
+    sg_id_pairs found_pairs;
+    sg_constraints found_constraints;
     SG_ARRAY(sg_seam_joint) joints;
     SG_ARRAY(sg_seam_joint_reading) joint_readings;
 };
@@ -153,17 +157,16 @@ struct sg_physics {
 
 // ---- physics.c ----
 
-// NULL if the simulation has none.
 sage_status sg_physics_no_memory(sage_error *error);
-// Sweeps what has been cut out of the ledger, and out of Jolt.
-void sg_physics_sweep(sg_physics *physics);
-// Makes room for so many pairs in the ledger's overlaps or touches, and in the index that cuts from them.
+// Deletes the records that are marked as removed, from the registry and from Jolt.
+void sg_physics_flush_removals(sg_physics *physics);
+// Makes room for so many pairs in the registry's overlaps or touches, and in their removal index.
 bool sg_overlaps_reserve(sg_physics *physics, size_t count);
 bool sg_touches_reserve(sg_physics *physics, size_t count);
-// Replaces them, in reserved room. Nothing may be waiting to be swept.
-void sg_overlaps_assign(sg_physics *physics, const sg_pairs *pairs);
-void sg_touches_assign(sg_physics *physics, const sg_pairs *pairs);
-void sg_ledger_free(sg_ledger *ledger, const sage_allocator *allocator);
+// Replaces them, in reserved room. Removals must have been flushed.
+void sg_overlaps_assign(sg_physics *physics, const sg_id_pairs *pairs);
+void sg_touches_assign(sg_physics *physics, const sg_id_pairs *pairs);
+void sg_registry_free(sg_registry *registry, const sage_allocator *allocator);
 
 // A number, with its name for the message.
 typedef struct sg_range {
@@ -194,7 +197,7 @@ static inline int sg_vector_order(sage_vec3 a, sage_vec3 b)
 
 // ---- shapes.c ----
 
-// Shapes under a linear map, as one of Jolt's.
+// What one of Jolt's shapes is made from: a list of shapes, and a scale, mirror or shear to apply to them.
 typedef struct sg_solid {
     const sage_shape *parts;
     uint32_t count;
@@ -213,143 +216,142 @@ uint64_t sg_solid_key(const sg_solid *solid);
 sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_t *shape, sage_error *error);
 void sg_shape_release(sg_physics *physics, uint32_t shape);
 
-// ---- slots.c ----
+// ---- proxy.c ----
 
 // How near a sleeping body must be to wake when its neighbour goes.
 #define SG_NEIGHBOUR_GAP 0.05F
 
-// What a slot is made from.
-typedef struct sg_blueprint {
+// What a proxy is made from.
+typedef struct sg_proxy_def {
     sg_role role;
     sg_seam_body body; // but for its id, shape and rotation; the position is relative to the node
     sg_solid solid;
     sage_shape own_shape; // for `solid` to point at
     bool pushed;
-} sg_blueprint;
+} sg_proxy_def;
 
-static inline uint32_t sg_slot_body(const sg_physics *physics, const sg_slot *slot)
+static inline uint32_t sg_proxy_body(const sg_physics *physics, const sg_proxy *proxy)
 {
-    const uint32_t index = physics->level_bodies + (uint32_t)(slot - physics->ledger.slots.items);
-    return (uint32_t)slot->sequence << SG_SEAM_INDEX_BITS | index;
+    const uint32_t index = physics->level_bodies + (uint32_t)(proxy - physics->registry.proxies.items);
+    return (uint32_t)proxy->sequence << SG_SEAM_INDEX_BITS | index;
 }
 // NULL for one of the level's, for SG_SEAM_NONE, and for a body that is gone.
-sg_slot *sg_slot_of_body(const sg_physics *physics, uint32_t body);
+sg_proxy *sg_proxy_of_body(const sg_physics *physics, uint32_t body);
 // An entity's trigger, or its body or character. NULL if it has none, or if `physics` is NULL.
-sg_slot *sg_slot_find(const sg_physics *physics, sage_id entity, bool trigger);
+sg_proxy *sg_proxy_find(const sg_physics *physics, sage_id entity, bool trigger);
 
-// Whether it has such a behavior, and that is switched off. It then has no slot.
+// Whether it has such a behavior, and that is switched off. It then has no proxy.
 bool sg_is_switched_off(sage_entity entity, bool trigger);
 
-// What the hooks of bodies, characters and triggers do. Each returns the slot, or NULL if there is none or it
-// has failed the hook.
-sg_slot *sg_slot_on_spawn(sage_entity self, bool trigger);
-sg_slot *sg_slot_on_write(sage_entity self, bool trigger);
-sg_slot *sg_slot_on_switch(sage_entity self, bool trigger, bool enabled);
-void sg_slot_on_despawn(sage_entity self, bool trigger);
+// What the hooks of bodies, characters and triggers do. Each returns the proxy, or NULL if there is none or
+// it has failed the hook.
+sg_proxy *sg_proxy_on_spawn(sage_entity self, bool trigger);
+sg_proxy *sg_proxy_on_write(sage_entity self, bool trigger);
+sg_proxy *sg_proxy_on_switch(sage_entity self, bool trigger, bool enabled);
+void sg_proxy_on_despawn(sage_entity self, bool trigger);
 
-// Gives an entity the lowest free slot.
-sage_status sg_slot_add(sg_physics *physics, sage_entity entity, bool trigger, sage_error *error);
-// Makes a free slot what a snapshot says it was.
-sage_status sg_slot_revive(sg_physics *physics, sage_sim *sim, sg_slot *slot, const sg_slot *saved,
-                           sage_error *error);
-// Frees a slot, waking nothing and emitting nothing.
-void sg_slot_clear(sg_physics *physics, sg_slot *slot);
-// Brings a slot up to its node. A kinematic body or a seated character that was not teleported is left to
-// sweep there.
-sage_status sg_slot_follow(sg_physics *physics, sage_entity entity, sg_slot *slot,
-                           const sage_node_state *node, bool teleported, sage_error *error);
-// Makes the slot anew if its settings, at this scale, are not those it was made from.
-sage_status sg_slot_refresh(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_vec3 scale,
-                            sage_error *error);
+// Gives an entity the lowest free proxy.
+sage_status sg_proxy_add(sg_physics *physics, sage_entity entity, bool trigger, sage_error *error);
+// Recreates a snapshot's proxy in a free one.
+sage_status sg_proxy_restore(sg_physics *physics, sage_sim *sim, sg_proxy *proxy, const sg_proxy *saved,
+                             sage_error *error);
+// Frees a proxy, waking nothing and emitting nothing.
+void sg_proxy_clear(sg_physics *physics, sg_proxy *proxy);
+// Moves a proxy to its node's pose. A kinematic body or a seated character that was not teleported is left
+// for the next step to move.
+sage_status sg_proxy_follow(sg_physics *physics, sage_entity entity, sg_proxy *proxy,
+                            const sage_node_state *node, bool teleported, sage_error *error);
+// Recreates the proxy if its settings, at this scale, are not those it was made from.
+sage_status sg_proxy_refresh(sg_physics *physics, sage_entity entity, sg_proxy *proxy, sage_vec3 scale,
+                             sage_error *error);
 // Puts its body at its pose.
-void sg_slot_place(sg_physics *physics, sage_entity entity, sg_slot *slot);
+void sg_proxy_place(sg_physics *physics, sage_entity entity, sg_proxy *proxy);
 bool sg_same_pose(const sage_transform *a, const sage_transform *b);
-// Before this many searches of the broad phase. Rebuilds it once its strays have cost more than that would.
+// Call it before this many searches of the broad phase. It rebuilds the broad phase once displaced bodies
+// have slowed the searches by more than a rebuild costs.
 void sg_expect_searches(sg_physics *physics, size_t count);
-void sg_run(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector, sage_vec3 second);
+void sg_run_command(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector, sage_vec3 second);
 void sg_wake(sg_physics *physics, uint32_t body);
-sg_seam_motion sg_slot_motion(sg_physics *physics, const sg_slot *slot);
+sg_seam_motion sg_proxy_motion(sg_physics *physics, const sg_proxy *proxy);
 
 // ---- sync.c ----
 
-typedef struct sg_stepping {
+typedef struct sg_step_context {
     sg_physics *physics;
     sage_sim *sim;
     sage_status status; // of the first failure; the step goes on after one
     sage_error *error;
-} sg_stepping;
+} sg_step_context;
 
-// Also lists the walkers. False if there is no memory.
-bool sg_nodes_to_bodies(sg_stepping *step);
-void sg_bodies_to_nodes(sg_stepping *step, uint32_t motion_count);
+// Also lists the controllers. False if there is no memory.
+bool sg_nodes_to_bodies(sg_step_context *step);
+void sg_bodies_to_nodes(sg_step_context *step, uint32_t motion_count);
 
 // ---- body.c, character.c, trigger.c ----
 
 // Each checks the entity's state, and fails with INVALID or NOT_FOUND.
-sage_status sg_body_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
-                              sage_error *error);
-sage_status sg_character_blueprint(sage_entity entity, sg_blueprint *blueprint, sage_error *error);
-sage_status sg_trigger_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
-                                 sage_error *error);
+sage_status sg_body_def(sage_entity entity, sage_vec3 scale, sg_proxy_def *def, sage_error *error);
+sage_status sg_character_def(sage_entity entity, sg_proxy_def *def, sage_error *error);
+sage_status sg_trigger_def(sage_entity entity, sage_vec3 scale, sg_proxy_def *def, sage_error *error);
 
 // Where a character's feet are, if its node is at `position`.
 sage_vec3 sg_character_feet(sage_entity entity, sage_vec3 position);
-// Gives a cramped character the size that was asked for, if there is room by now.
-sage_status sg_character_grow(sg_physics *physics, sage_entity entity, sg_slot *slot, sage_error *error);
+// Gives a cramped character the size that was asked for, if that fits by now.
+sage_status sg_character_grow(sg_physics *physics, sage_entity entity, sg_proxy *proxy, sage_error *error);
 
-// Before Jolt steps, once the slots have followed their nodes.
+// Before Jolt steps, once the proxies have followed their nodes.
 void sg_triggers_prepare(sg_physics *physics, sage_sim *sim);
 // These return false if there is no memory.
 bool sg_triggers_update(sg_physics *physics, sage_sim *sim);
 // Works out, silently, what a loaded save's triggers held.
 bool sg_triggers_load(sg_physics *physics, sage_sim *sim);
 // Ends the overlaps of a trigger, or of what is in one.
-void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger);
+void sg_triggers_end_overlaps(sg_physics *physics, sage_entity entity, bool trigger);
 
 // ---- twist.c ----
 
-// Takes a slot to `pose` if that only turns a round body. False if it does anything else.
-bool sg_twist_body(sg_physics *physics, sage_entity entity, sg_slot *slot, const sage_transform *pose);
-// Before a step, for a twisted slot; and after it, the node's rotation for that of any dynamic body.
-void sg_twist_measure(sg_physics *physics, sg_slot *slot);
-sage_quat sg_twist_apply(const sg_slot *slot, sage_quat body);
-// A joint tells a body's sides apart, so its bodies really turn.
+// Takes a proxy to `pose` if that only turns a round body. False if it does anything else.
+bool sg_twist_body(sg_physics *physics, sage_entity entity, sg_proxy *proxy, const sage_transform *pose);
+// Before a step, for a twisted proxy; and after it, the node's rotation for that of any dynamic body.
+void sg_twist_measure(sg_physics *physics, sg_proxy *proxy);
+sage_quat sg_twist_apply(const sg_proxy *proxy, sage_quat body);
+// Applies the twists of jointed bodies to Jolt, since a joint's anchors turn with its body.
 void sg_twists_undo_jointed(sg_physics *physics, sage_sim *sim);
 
-// ---- steering.c ----
+// ---- character_velocity.c ----
 
-// Before the bodies' step, after it, and once collisions have been reported. The second adds the walkers'
+// Before the bodies' step, after it, and once collisions have been reported. The second adds the controllers'
 // contacts to the step's.
 void sg_characters_prepare(sg_physics *physics, sage_sim *sim);
 void sg_characters_move(sg_physics *physics, sage_sim *sim, sg_seam_report *report);
-void sg_characters_settle(sg_physics *physics, sage_sim *sim);
+void sg_characters_write_back(sg_physics *physics, sage_sim *sim);
 
 // ---- riders.c ----
 
-// The nearest ancestor that the step itself moves: a dynamic body, or a character that is not seated. NULL if
-// there is none.
-const sg_slot *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node);
+// A node's leader is its nearest ancestor that the step itself moves: a dynamic body, or a character that is
+// not seated. NULL if there is none.
+const sg_proxy *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node);
 // Where a leader will have taken `pose` by the end of the step, if it keeps its velocity.
-sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_slot *leader,
+sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_proxy *leader,
                                  sage_transform pose);
 // Whether a character is seated on what it is attached to now.
 bool sg_character_is_seated(const sg_physics *physics, sage_entity entity, const sage_node_state *node);
-// Seats, unseats or lets go of a character, by what has happened since the latest step.
-void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_slot *slot,
+// Updates a character's `carrier` and `seated`, from its parent and its input.
+void sg_character_update_seat(sg_physics *physics, sage_entity entity, sg_proxy *proxy,
                               const sage_node_state *node);
 // For a character that is switched on again, and may have been attached or detached meanwhile.
 void sg_character_find_seat(const sg_physics *physics, sage_entity entity, sage_character_state *state);
-// Tells Jolt what rides on what. False if there is no memory.
+// Tells Jolt which bodies are attached to which, so that they do not collide. False if there is no memory.
 bool sg_riders_update(sg_physics *physics, sage_sim *sim);
 // Once bodies and characters have moved. No snapshot holds the list, so it must not outlast the step.
 void sg_riders_clear(sg_physics *physics);
 
 // ---- collisions.c ----
 
-int sg_pair_order(const void *a, const void *b);
+int sg_id_pair_order(const void *a, const void *b);
 // Call it while bodies' states still hold the velocities from before the step.
 bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_count);
-void sg_collisions_forget(sg_physics *physics, sage_entity entity);
+void sg_collisions_end_touches(sg_physics *physics, sage_entity entity);
 
 // ---- events.c ----
 
@@ -362,30 +364,30 @@ static inline sage_id sg_id_if_despawning(sage_entity entity)
 }
 // Nothing is sent to `despawning`, which may be zero.
 void sg_emit_touch_begin(sage_sim *sim, const sg_touch *touch);
-void sg_emit_touch_end(sage_sim *sim, sg_pair pair, sage_id despawning);
-void sg_emit_overlap(sage_sim *sim, sg_pair pair, bool entered, sage_id despawning);
+void sg_emit_touch_end(sage_sim *sim, sg_id_pair pair, sage_id despawning);
+void sg_emit_overlap(sage_sim *sim, sg_id_pair pair, bool entered, sage_id despawning);
 
 // ---- joint.c ----
 
 // Brings Jolt's constraints up to the joints' states, and after the step their positions back.
 bool sg_joints_update(sg_physics *physics, sage_sim *sim);
 void sg_joints_read(sg_physics *physics, sage_sim *sim);
-// Cuts the constraints that hold a body, and wakes what they held it to if `wake`.
+// Marks a body's constraints as removed, and wakes their other bodies if `wake`.
 void sg_joints_release(sg_physics *physics, uint32_t body, bool wake);
-// Takes what sg_joints_release has cut out of Jolt, which until then must not step or save.
-void sg_joints_sweep(sg_physics *physics);
-// Makes the constraints these. The room must be there.
-void sg_joints_assign(sg_physics *physics, const sg_links *links);
+// Deletes the marked constraints from Jolt, which until then must not step or save.
+void sg_joints_flush_removals(sg_physics *physics);
+// Replaces the constraints, after sg_joints_reserve.
+void sg_joints_assign(sg_physics *physics, const sg_constraints *constraints);
 bool sg_joints_reserve(sg_physics *physics, size_t count);
-// For states that no hook has seen. Fails with INVALID.
+// Checks joint states that were loaded, and so ran no hook. Fails with INVALID.
 sage_status sg_joints_check(sage_sim *sim, sage_error *error);
 // Whether Jolt can be given this joint.
-bool sg_joint_is_sound(const sg_physics *physics, const sg_seam_joint *joint);
+bool sg_joint_is_valid(const sg_physics *physics, const sg_seam_joint *joint);
 
 // ---- jolt_state.c ----
 
-// Whether Jolt can be given these bytes as the state of that ledger's bodies and joints.
-bool sg_jolt_state_is_sound(const sg_physics *physics, const sg_ledger *ledger, const uint8_t *bytes,
+// Whether Jolt can be given these bytes as the state of that registry's bodies and joints.
+bool sg_jolt_state_is_valid(const sg_physics *physics, const sg_registry *registry, const uint8_t *bytes,
                             size_t size);
 
 // ---- validate.c ----
@@ -394,11 +396,11 @@ bool sg_jolt_state_is_sound(const sg_physics *physics, const sg_ledger *ledger, 
 const char *sg_physics_validate_tables(const sg_physics *physics);
 
 // After a structural change, and after a step or a restore.
-#define SG_VALIDATE_PHYSICS_TABLES(physics)                                     \
-    SG_VALIDATE(&(physics)->unvalidated_changes, (physics)->ledger.slots.count, \
+#define SG_VALIDATE_PHYSICS_TABLES(physics)                                         \
+    SG_VALIDATE(&(physics)->unvalidated_changes, (physics)->registry.proxies.count, \
                 sg_physics_validate_tables(physics))
-#define SG_VALIDATE_PHYSICS(physics, sim)                                     \
-    SG_VALIDATE(&(physics)->unvalidated_steps, (physics)->ledger.slots.count, \
+#define SG_VALIDATE_PHYSICS(physics, sim)                                         \
+    SG_VALIDATE(&(physics)->unvalidated_steps, (physics)->registry.proxies.count, \
                 sg_physics_validate(physics, sim))
 
 // ---- query.c ----

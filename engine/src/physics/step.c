@@ -4,16 +4,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void need_memory(sg_stepping *step, bool had_it)
+static void need_memory(sg_step_context *step, bool had_it)
 {
     if (!had_it && step->status == SAGE_OK) step->status = sg_physics_no_memory(step->error);
 }
 
-static void report_collisions(sg_stepping *step, const sg_seam_report *report)
+static void report_collisions(sg_step_context *step, const sg_seam_report *report)
 {
     sg_physics *physics = step->physics;
-    if (physics->ledger.touches.count) {
-        memset(physics->was_awake, 0, physics->ledger.slots.count * sizeof *physics->was_awake);
+    if (physics->registry.touches.count) {
+        memset(physics->was_awake, 0, physics->registry.proxies.count * sizeof *physics->was_awake);
         for (const sg_seam_motion *motion = physics->motions;
              motion < physics->motions + report->motion_count; motion++)
             physics->was_awake[(motion->body & SG_SEAM_INDEX_MASK) - physics->level_bodies] =
@@ -31,8 +31,8 @@ static void report_collisions(sg_stepping *step, const sg_seam_report *report)
 
 sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *error)
 {
-    sg_stepping step = {physics, sim, SAGE_OK, error};
-    sg_physics_sweep(physics);
+    sg_step_context step = {physics, sim, SAGE_OK, error};
+    sg_physics_flush_removals(physics);
     if (!sg_nodes_to_bodies(&step)) return sg_physics_no_memory(error);
     sg_triggers_prepare(physics, sim);
     need_memory(&step, sg_joints_update(physics, sim));
@@ -40,14 +40,14 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     need_memory(&step, sg_riders_update(physics, sim));
     sg_characters_prepare(physics, sim);
     SG_VALIDATE_PHYSICS_TABLES(physics);
-    assert(!physics->link_ties.count); // Jolt must not step a constraint whose body is gone
+    assert(!physics->constraint_removals.count); // Jolt must not step a constraint whose body is gone
 
-    sg_expect_searches(physics, physics->awake + physics->strays + physics->walkers.count);
+    sg_expect_searches(physics, physics->awake + physics->displaced + physics->controllers.count);
     sg_seam_report report;
     sg_seam_step(physics->seam, sage_sim_dt(sim), physics->motions, &report);
 
     physics->awake = report.motion_count;
-    physics->stray_visits = physics->strays = 0; // Jolt tidies its tree as it steps
+    physics->displaced_visits = physics->displaced = 0; // Jolt tidies its tree as it steps
     sg_characters_move(physics, sim, &report);
     sg_riders_clear(physics);
     report_collisions(&step, &report);

@@ -8,20 +8,19 @@
 
 SAGE_STRUCT(sage_trigger_state, name, SAGE_TYPED(shape, sage_shape), mask, count);
 
-sage_status sg_trigger_blueprint(sage_entity entity, sage_vec3 scale, sg_blueprint *blueprint,
-                                 sage_error *error)
+sage_status sg_trigger_def(sage_entity entity, sage_vec3 scale, sg_proxy_def *def, sage_error *error)
 {
     const sage_trigger_state *state = sage_entity_get(entity, &sage_trigger);
     if (!state) return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "the entity has no trigger");
-    blueprint->role = SG_TRIGGER;
-    blueprint->solid = sg_solid_scaled(&state->shape, scale);
-    blueprint->solid.convex = true;
+    def->role = SG_TRIGGER;
+    def->solid = sg_solid_scaled(&state->shape, scale);
+    def->solid.convex = true;
     const sage_status status = sg_check_layers("trigger.mask", state->mask, error);
-    return status != SAGE_OK ? status : sg_solid_resolve(&blueprint->solid, entity, error);
+    return status != SAGE_OK ? status : sg_solid_resolve(&def->solid, entity, error);
 }
 
-// The run of overlaps that a trigger has.
-static size_t find_run(const sg_pairs *overlaps, sage_id trigger, size_t *start)
+// How many overlaps a trigger has, and where they start in the sorted list.
+static size_t find_run(const sg_id_pairs *overlaps, sage_id trigger, size_t *start)
 {
     size_t low = 0;
     for (size_t high = overlaps->count; low < high;) {
@@ -38,85 +37,85 @@ static size_t find_run(const sg_pairs *overlaps, sage_id trigger, size_t *start)
 }
 
 // Emits an enter or an exit for each of `pairs` that `others` lacks.
-static void announce_missing(sage_sim *sim, bool entered, const sg_pairs *pairs, const sg_pairs *others)
+static void announce_missing(sage_sim *sim, bool entered, const sg_id_pairs *pairs, const sg_id_pairs *others)
 {
     size_t at = 0;
     for (size_t i = 0; i < pairs->count; i++) {
-        const sg_pair *pair = &pairs->items[i];
-        while (at < others->count && sg_pair_order(&others->items[at], pair) < 0) at++;
-        if (at == others->count || sg_pair_order(&others->items[at], pair) != 0)
+        const sg_id_pair *pair = &pairs->items[i];
+        while (at < others->count && sg_id_pair_order(&others->items[at], pair) < 0) at++;
+        if (at == others->count || sg_id_pair_order(&others->items[at], pair) != 0)
             sg_emit_overlap(sim, *pair, entered, 0);
     }
 }
 
-static void mark_tested(sg_slot *slot, sage_vec3 travel)
+static void mark_tested(sg_proxy *proxy, sage_vec3 travel)
 {
-    slot->tested.travel = travel;
-    slot->tested.position = slot->pose.position;
-    slot->tested.teleports = slot->teleports;
-    slot->tested.done = true;
+    proxy->tested.travel = travel;
+    proxy->tested.position = proxy->pose.position;
+    proxy->tested.teleports = proxy->teleports;
+    proxy->tested.done = true;
 }
 
 static bool rides_kinematic_body(const sg_physics *physics, sage_entity entity)
 {
     for (; entity.id; entity = sage_node_parent(entity)) {
-        const sg_slot *slot = sg_slot_find(physics, entity.id, false);
-        if (slot && slot->role == SG_KINEMATIC) return true;
+        const sg_proxy *proxy = sg_proxy_find(physics, entity.id, false);
+        if (proxy && proxy->role == SG_KINEMATIC) return true;
     }
     return false;
 }
 
-// A move much like the last step's is flight. Any other may have put the trigger elsewhere.
-static bool keeps_its_course(const sg_slot *slot)
+// Whether its move is much like the last step's. Any other move counts as a teleport.
+static bool keeps_its_course(const sg_proxy *proxy)
 {
-    const sage_vec3 travel = sage_vec3_sub(slot->pose.position, slot->tested.position);
-    return sage_vec3_distance(travel, slot->tested.travel) < sage_vec3_length(slot->tested.travel);
+    const sage_vec3 travel = sage_vec3_sub(proxy->pose.position, proxy->tested.position);
+    return sage_vec3_distance(travel, proxy->tested.travel) < sage_vec3_length(proxy->tested.travel);
 }
 
 void sg_triggers_prepare(sg_physics *physics, sage_sim *sim)
 {
     // A level that was edited after a save can switch off a trigger that the save has occupied.
-    for (size_t i = 0; physics->ledger.loaded && i < physics->ledger.overlaps.count; i++) {
-        const sage_entity trigger = sage_sim_entity(sim, physics->ledger.overlaps.items[i].first);
+    for (size_t i = 0; physics->registry.loaded && i < physics->registry.overlaps.count; i++) {
+        const sage_entity trigger = sage_sim_entity(sim, physics->registry.overlaps.items[i].first);
         if (sg_is_switched_off(trigger, true))
             ((sage_trigger_state *)sg_entity_mutate(trigger, &sage_trigger))->count = 0;
     }
-    for (size_t i = 0; i < physics->ledger.slots.count; i++) {
-        sg_slot *slot = &physics->ledger.slots.items[i];
-        if (slot->role != SG_TRIGGER) continue;
-        if (!slot->tested.done || slot->tested.teleports != slot->teleports)
-            mark_tested(slot, (sage_vec3){0});
-        slot->tested.swept = sg_same_vector(slot->tested.position, slot->pose.position) ||
-                             keeps_its_course(slot) ||
-                             rides_kinematic_body(physics, sage_sim_entity(sim, slot->entity));
+    for (size_t i = 0; i < physics->registry.proxies.count; i++) {
+        sg_proxy *proxy = &physics->registry.proxies.items[i];
+        if (proxy->role != SG_TRIGGER) continue;
+        if (!proxy->tested.done || proxy->tested.teleports != proxy->teleports)
+            mark_tested(proxy, (sage_vec3){0});
+        proxy->tested.swept = sg_same_vector(proxy->tested.position, proxy->pose.position) ||
+                              keeps_its_course(proxy) ||
+                              rides_kinematic_body(physics, sage_sim_entity(sim, proxy->entity));
     }
 }
 
-// Adds what went in and out again to `found_pairs`. What was inside before is only leaving.
+// Adds what entered and left within this step to `found_pairs`, unless it was inside before.
 static bool add_crossings(sg_physics *physics)
 {
     uint32_t count = 0;
     const sg_seam_crossing *crossings = sg_seam_find_crossings(physics->seam, physics->queries.items,
                                                                (uint32_t)physics->queries.count, &count);
-    const sg_pairs *before = &physics->ledger.overlaps;
+    const sg_id_pairs *before = &physics->registry.overlaps;
     if (!SG_PHYSICS_RESERVE(physics, found_pairs, physics->found_pairs.count + count)) return false;
     for (uint32_t i = 0; i < count; i++) {
-        const sg_pair pair = {physics->askers.items[crossings[i].query],
-                              sg_slot_of_body(physics, crossings[i].body)->entity};
+        const sg_id_pair pair = {physics->query_triggers.items[crossings[i].query],
+                                 sg_proxy_of_body(physics, crossings[i].body)->entity};
         const bool was_inside =
-            before->count && bsearch(&pair, before->items, before->count, sizeof pair, sg_pair_order);
+            before->count && bsearch(&pair, before->items, before->count, sizeof pair, sg_id_pair_order);
         if (pair.first != pair.second && !was_inside)
             physics->found_pairs.items[physics->found_pairs.count++] = pair;
     }
     return true;
 }
 
-static void sort_without_repeats(sg_pairs *pairs)
+static void sort_without_repeats(sg_id_pairs *pairs)
 {
-    sg_sort(pairs->items, pairs->count, sizeof(sg_pair), sg_pair_order);
+    sg_sort(pairs->items, pairs->count, sizeof(sg_id_pair), sg_id_pair_order);
     size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i++)
-        if (!kept || sg_pair_order(&pairs->items[kept - 1], &pairs->items[i]))
+        if (!kept || sg_id_pair_order(&pairs->items[kept - 1], &pairs->items[i]))
             pairs->items[kept++] = pairs->items[i];
     pairs->count = kept;
 }
@@ -124,26 +123,27 @@ static void sort_without_repeats(sg_pairs *pairs)
 // Leaves what is in each trigger in `found_pairs`, sorted.
 static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
 {
-    sg_slot *slots = physics->ledger.slots.items;
+    sg_proxy *proxies = physics->registry.proxies.items;
     physics->queries.count = physics->found_pairs.count = 0;
-    for (sg_slot *slot = slots; slot < slots + physics->ledger.slots.count; slot++) {
-        if (slot->role != SG_TRIGGER) continue;
+    for (sg_proxy *proxy = proxies; proxy < proxies + physics->registry.proxies.count; proxy++) {
+        if (proxy->role != SG_TRIGGER) continue;
         const size_t at = physics->queries.count;
-        if (!SG_PHYSICS_RESERVE(physics, queries, at + 1) || !SG_PHYSICS_RESERVE(physics, askers, at + 1))
+        if (!SG_PHYSICS_RESERVE(physics, queries, at + 1) ||
+            !SG_PHYSICS_RESERVE(physics, query_triggers, at + 1))
             return false;
-        physics->askers.items[at] = slot->entity;
+        physics->query_triggers.items[at] = proxy->entity;
         physics->queries.items[physics->queries.count++] =
             (sg_seam_query){.kind = SG_SEAM_OVERLAP,
-                            .shape = slot->shape,
-                            .mask = SAGE_GET(sage_sim_entity(sim, slot->entity), sage_trigger)->mask,
+                            .shape = proxy->shape,
+                            .mask = SAGE_GET(sage_sim_entity(sim, proxy->entity), sage_trigger)->mask,
                             .moving_only = true,
-                            .position = slot->pose.position,
-                            .rotation = sage_quat_normalize(slot->pose.rotation)};
+                            .position = proxy->pose.position,
+                            .rotation = sage_quat_normalize(proxy->pose.rotation)};
         if (stepped) {
-            physics->queries.items[at].travel = sage_vec3_sub(slot->pose.position, slot->tested.position);
-            physics->queries.items[at].swept = slot->tested.swept;
+            physics->queries.items[at].travel = sage_vec3_sub(proxy->pose.position, proxy->tested.position);
+            physics->queries.items[at].swept = proxy->tested.swept;
         }
-        mark_tested(slot, physics->queries.items[at].travel);
+        mark_tested(proxy, physics->queries.items[at].travel);
     }
     if (!physics->queries.count) return true;
     if (!sg_find_hits(physics, physics->queries.items, physics->queries.count) ||
@@ -151,7 +151,8 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
         return false;
     for (size_t i = 0; i < physics->hits.count; i++) {
         const sg_seam_hit *hit = &physics->hits.items[i];
-        const sg_pair pair = {physics->askers.items[hit->query], sg_slot_of_body(physics, hit->body)->entity};
+        const sg_id_pair pair = {physics->query_triggers.items[hit->query],
+                                 sg_proxy_of_body(physics, hit->body)->entity};
         if (pair.first != pair.second) physics->found_pairs.items[physics->found_pairs.count++] = pair;
     }
     if (stepped && !add_crossings(physics)) return false;
@@ -162,12 +163,12 @@ static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
 bool sg_triggers_update(sg_physics *physics, sage_sim *sim)
 {
     if (!find_overlaps(physics, sim, true)) return false;
-    const sg_pairs *overlaps = &physics->ledger.overlaps;
+    const sg_id_pairs *overlaps = &physics->registry.overlaps;
     announce_missing(sim, false, overlaps, &physics->found_pairs);
     announce_missing(sim, true, &physics->found_pairs, overlaps);
     sg_overlaps_assign(physics, &physics->found_pairs);
     for (size_t i = 0, start = 0; i < physics->queries.count; i++) {
-        const sage_entity trigger = sage_sim_entity(sim, physics->askers.items[i]);
+        const sage_entity trigger = sage_sim_entity(sim, physics->query_triggers.items[i]);
         sage_trigger_state *state = sg_entity_mutate(trigger, &sage_trigger);
         state->count = (uint32_t)find_run(overlaps, trigger.id, &start);
     }
@@ -178,7 +179,7 @@ bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
 {
     if (!find_overlaps(physics, sim, false)) return false;
     // Whatever is inside beyond the saved count had not been announced yet.
-    sg_pairs *found = &physics->found_pairs;
+    sg_id_pairs *found = &physics->found_pairs;
     size_t kept = 0;
     sage_id trigger = 0;
     for (size_t i = 0, taken = 0; i < found->count; i++) {
@@ -194,13 +195,13 @@ bool sg_triggers_load(sg_physics *physics, sage_sim *sim)
 
 bool sg_physics_set_overlaps(sg_physics *physics, const sage_id *ids, size_t count)
 {
-    sg_pairs *pairs = &physics->found_pairs;
+    sg_id_pairs *pairs = &physics->found_pairs;
     if (!SG_PHYSICS_RESERVE(physics, found_pairs, count) || !sg_overlaps_reserve(physics, count))
         return false;
-    for (size_t i = 0; i < count; i++) pairs->items[i] = (sg_pair){ids[2 * i], ids[2 * i + 1]};
+    for (size_t i = 0; i < count; i++) pairs->items[i] = (sg_id_pair){ids[2 * i], ids[2 * i + 1]};
     pairs->count = count;
     sort_without_repeats(pairs);
-    sg_physics_sweep(physics);
+    sg_physics_flush_removals(physics);
     sg_overlaps_assign(physics, pairs);
     SG_VALIDATE_PHYSICS_TABLES(physics);
     return true;
@@ -209,14 +210,14 @@ bool sg_physics_set_overlaps(sg_physics *physics, const sage_id *ids, size_t cou
 // An entity may be a trigger and be in one.
 static void keys_of(const void *record, uint64_t keys[2])
 {
-    const sg_pair *pair = record;
+    const sg_id_pair *pair = record;
     keys[0] = pair->first << 1 | 1;
     keys[1] = pair->second << 1;
 }
 
 static void end_overlap(void *user, const void *record)
 {
-    const sg_pair *pair = record;
+    const sg_id_pair *pair = record;
     const sage_entity *leaving = user;
     sg_emit_overlap(leaving->sim, *pair, false, sg_id_if_despawning(*leaving));
     const sage_entity holder = sage_sim_entity(leaving->sim, pair->first);
@@ -224,22 +225,22 @@ static void end_overlap(void *user, const void *record)
     if (state) state->count--;
 }
 
-void sg_triggers_forget(sg_physics *physics, sage_entity entity, bool trigger)
+void sg_triggers_end_overlaps(sg_physics *physics, sage_entity entity, bool trigger)
 {
-    const sg_pairs *overlaps = &physics->ledger.overlaps;
-    sg_ties_cut(&physics->overlap_ties,
-                (sg_tie_list){overlaps->items, overlaps->count, sizeof(sg_pair), keys_of},
-                entity.id << 1 | trigger, end_overlap, &entity);
+    const sg_id_pairs *overlaps = &physics->registry.overlaps;
+    sg_mark_removed(&physics->overlap_removals,
+                    (sg_record_list){overlaps->items, overlaps->count, sizeof(sg_id_pair), keys_of},
+                    entity.id << 1 | trigger, end_overlap, &entity);
 }
 
 size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity)
 {
     const sg_physics *physics = sg_physics_of(trigger.sim);
     size_t start = 0, count = 0;
-    const size_t run = physics ? find_run(&physics->ledger.overlaps, trigger.id, &start) : 0;
+    const size_t run = physics ? find_run(&physics->registry.overlaps, trigger.id, &start) : 0;
     for (size_t i = start; i < start + run; i++) {
-        if (sg_tie_is_cut(&physics->overlap_ties, i)) continue;
-        if (count < capacity) ids[count] = physics->ledger.overlaps.items[i].second;
+        if (sg_is_removed(&physics->overlap_removals, i)) continue;
+        if (count < capacity) ids[count] = physics->registry.overlaps.items[i].second;
         count++;
     }
     return count;
@@ -248,20 +249,20 @@ size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity
 static void on_spawn(sage_entity self, sage_trigger_state *state)
 {
     state->count = 0;
-    sg_slot *slot = sg_slot_on_spawn(self, true);
-    if (slot) mark_tested(slot, (sage_vec3){0});
+    sg_proxy *proxy = sg_proxy_on_spawn(self, true);
+    if (proxy) mark_tested(proxy, (sage_vec3){0});
 }
 
 static void on_despawn(sage_entity self, sage_trigger_state *state)
 {
     (void)state;
-    sg_slot_on_despawn(self, true);
+    sg_proxy_on_despawn(self, true);
 }
 
 static void on_switch(sage_entity self, sage_trigger_state *state, bool enabled)
 {
-    sg_slot *slot = sg_slot_on_switch(self, true, enabled);
-    if (slot) mark_tested(slot, (sage_vec3){0});
+    sg_proxy *proxy = sg_proxy_on_switch(self, true, enabled);
+    if (proxy) mark_tested(proxy, (sage_vec3){0});
     if (!enabled) state->count = 0;
 }
 
@@ -270,7 +271,7 @@ static void on_write(sage_entity self, sage_trigger_state *state, const sage_tri
     if (state->count != before->count)
         sage_entity_fail_with(self, SAGE_ERROR_INVALID, "trigger.count cannot be set");
     else
-        sg_slot_on_write(self, true);
+        sg_proxy_on_write(self, true);
 }
 
 SAGE_BEHAVIOR_AS(sage_trigger, "trigger", sage_trigger_state, SAGE_LIBRARY_, SAGE_NEEDS(&sage_node),

@@ -15,27 +15,27 @@ static const char *validate_pool(const sg_index_pool *pool, size_t in_use)
     return NULL;
 }
 
-static const char *validate_slots(const sg_physics *physics, const sg_seam_counts *jolt)
+static const char *validate_proxies(const sg_physics *physics, const sg_seam_counts *jolt)
 {
-    SG_EXPECT(physics->ledger.slots.count <= physics->settings.max_bodies);
+    SG_EXPECT(physics->registry.proxies.count <= physics->settings.max_bodies);
     size_t used = 0, bodies = physics->level_bodies, characters = 0;
-    for (uint32_t i = 0; i < physics->ledger.slots.count; i++) {
-        const sg_slot *slot = &physics->ledger.slots.items[i];
-        SG_EXPECT(sg_index_pool_is_taken(&physics->slot_pool, i) == (slot->entity != 0));
-        SG_EXPECT(slot->entity || slot->role == SG_STATIC);
-        if (!slot->entity) continue;
+    for (uint32_t i = 0; i < physics->registry.proxies.count; i++) {
+        const sg_proxy *proxy = &physics->registry.proxies.items[i];
+        SG_EXPECT(sg_index_pool_is_taken(&physics->proxy_pool, i) == (proxy->entity != 0));
+        SG_EXPECT(proxy->entity || proxy->role == SG_STATIC);
+        if (!proxy->entity) continue;
         used++;
-        SG_EXPECT(sg_slot_find(physics, slot->entity, slot->role == SG_TRIGGER) == slot);
-        SG_EXPECT(slot->shape < physics->shape_pool.capacity &&
-                  sg_index_pool_is_taken(&physics->shape_pool, slot->shape));
-        if (slot->role == SG_TRIGGER) continue;
+        SG_EXPECT(sg_proxy_find(physics, proxy->entity, proxy->role == SG_TRIGGER) == proxy);
+        SG_EXPECT(proxy->shape < physics->shape_pool.capacity &&
+                  sg_index_pool_is_taken(&physics->shape_pool, proxy->shape));
+        if (proxy->role == SG_TRIGGER) continue;
         bodies++;
-        characters += slot->role == SG_CHARACTER;
-        SG_EXPECT(sg_seam_has_body(physics->seam, sg_slot_body(physics, slot), slot->role, slot->shape));
+        characters += proxy->role == SG_CHARACTER;
+        SG_EXPECT(sg_seam_has_body(physics->seam, sg_proxy_body(physics, proxy), proxy->role, proxy->shape));
     }
-    SG_EXPECT(physics->slot_map.count == used);
+    SG_EXPECT(physics->proxy_map.count == used);
     SG_EXPECT(jolt->bodies == bodies && jolt->characters == characters);
-    return validate_pool(&physics->slot_pool, used);
+    return validate_pool(&physics->proxy_pool, used);
 }
 
 // Comparing sums of these checks each shape's count of users without a table to count in. The level's
@@ -58,39 +58,39 @@ static const char *validate_shapes(const sg_physics *physics)
         SG_EXPECT(sg_table_get(&physics->shape_map, shape->key, &index) && index == i);
         counted_users += shape->users * weight_of(physics, i);
     }
-    for (size_t i = 0; i < physics->ledger.slots.count; i++) {
-        const sg_slot *slot = &physics->ledger.slots.items[i];
-        if (slot->entity) actual_users += weight_of(physics, slot->shape);
+    for (size_t i = 0; i < physics->registry.proxies.count; i++) {
+        const sg_proxy *proxy = &physics->registry.proxies.items[i];
+        if (proxy->entity) actual_users += weight_of(physics, proxy->shape);
     }
     SG_EXPECT(counted_users == actual_users);
     return NULL;
 }
 
-static const char *validate_ties(const sg_ties *ties, size_t records)
+static const char *validate_removals(const sg_removal_index *removals, size_t records)
 {
-    SG_EXPECT(ties->capacity >= records);
-    SG_EXPECT(!ties->count || ties->count == records);
+    SG_EXPECT(removals->capacity >= records);
+    SG_EXPECT(!removals->count || removals->count == records);
     return NULL;
 }
 
 static const char *validate_joints(const sg_physics *physics, const sg_seam_counts *jolt)
 {
-    const sg_links *links = &physics->ledger.links;
-    SG_EXPECT_VALID(validate_ties(&physics->link_ties, links->count));
-    SG_EXPECT(jolt->joints == links->count);
-    for (size_t i = 0; i < links->count; i++) {
-        SG_EXPECT(!i || links->items[i - 1].entity < links->items[i].entity);
-        SG_EXPECT(sg_tie_is_cut(&physics->link_ties, i) ||
-                  sg_joint_is_sound(physics, &links->items[i].joint));
+    const sg_constraints *constraints = &physics->registry.constraints;
+    SG_EXPECT_VALID(validate_removals(&physics->constraint_removals, constraints->count));
+    SG_EXPECT(jolt->joints == constraints->count);
+    for (size_t i = 0; i < constraints->count; i++) {
+        SG_EXPECT(!i || constraints->items[i - 1].entity < constraints->items[i].entity);
+        SG_EXPECT(sg_is_removed(&physics->constraint_removals, i) ||
+                  sg_joint_is_valid(physics, &constraints->items[i].joint));
     }
     return NULL;
 }
 
-static const char *validate_pairs(const sg_pairs *pairs, const sg_ties *ties)
+static const char *validate_pairs(const sg_id_pairs *pairs, const sg_removal_index *removals)
 {
     for (size_t i = 1; i < pairs->count; i++)
-        SG_EXPECT(sg_pair_order(&pairs->items[i - 1], &pairs->items[i]) < 0);
-    return validate_ties(ties, pairs->count);
+        SG_EXPECT(sg_id_pair_order(&pairs->items[i - 1], &pairs->items[i]) < 0);
+    return validate_removals(removals, pairs->count);
 }
 
 static const char *validate_riders(const sg_physics *physics, const sg_seam_counts *jolt)
@@ -98,7 +98,7 @@ static const char *validate_riders(const sg_physics *physics, const sg_seam_coun
     SG_EXPECT(!jolt->riders == !physics->riders.count);
     for (size_t i = 0; i < physics->riders.count; i++) {
         const sg_seam_rider rider = physics->riders.items[i];
-        SG_EXPECT(sg_slot_of_body(physics, rider.body) && sg_slot_of_body(physics, rider.carrier));
+        SG_EXPECT(sg_proxy_of_body(physics, rider.body) && sg_proxy_of_body(physics, rider.carrier));
     }
     return NULL;
 }
@@ -107,11 +107,11 @@ const char *sg_physics_validate_tables(const sg_physics *physics)
 {
     sg_seam_counts jolt;
     sg_seam_count(physics->seam, &jolt);
-    SG_EXPECT_VALID(validate_slots(physics, &jolt));
+    SG_EXPECT_VALID(validate_proxies(physics, &jolt));
     SG_EXPECT_VALID(validate_shapes(physics));
     SG_EXPECT_VALID(validate_joints(physics, &jolt));
-    SG_EXPECT_VALID(validate_pairs(&physics->ledger.overlaps, &physics->overlap_ties));
-    SG_EXPECT_VALID(validate_pairs(&physics->ledger.touches, &physics->touch_ties));
+    SG_EXPECT_VALID(validate_pairs(&physics->registry.overlaps, &physics->overlap_removals));
+    SG_EXPECT_VALID(validate_pairs(&physics->registry.touches, &physics->touch_removals));
     return validate_riders(physics, &jolt);
 }
 
@@ -119,19 +119,19 @@ const char *sg_physics_validate_tables(const sg_physics *physics)
 
 static const char *validate_pair_sides(const sg_physics *physics)
 {
-    const sg_pairs *overlaps = &physics->ledger.overlaps, *touches = &physics->ledger.touches;
+    const sg_id_pairs *overlaps = &physics->registry.overlaps, *touches = &physics->registry.touches;
     // A save's overlaps may name anything, until the next step has compared them with the world.
-    for (size_t i = 0; i < overlaps->count && !physics->ledger.loaded; i++) {
-        if (sg_tie_is_cut(&physics->overlap_ties, i)) continue;
-        SG_EXPECT(sg_slot_find(physics, overlaps->items[i].first, true));
-        SG_EXPECT(sg_slot_find(physics, overlaps->items[i].second, false));
+    for (size_t i = 0; i < overlaps->count && !physics->registry.loaded; i++) {
+        if (sg_is_removed(&physics->overlap_removals, i)) continue;
+        SG_EXPECT(sg_proxy_find(physics, overlaps->items[i].first, true));
+        SG_EXPECT(sg_proxy_find(physics, overlaps->items[i].second, false));
     }
     for (size_t i = 0; i < touches->count; i++) {
-        if (sg_tie_is_cut(&physics->touch_ties, i)) continue;
+        if (sg_is_removed(&physics->touch_removals, i)) continue;
         const uint64_t other = touches->items[i].second & ~SG_ADDRESSED;
-        SG_EXPECT(sg_slot_find(physics, touches->items[i].first, false));
+        SG_EXPECT(sg_proxy_find(physics, touches->items[i].first, false));
         SG_EXPECT(other >= SG_COLLIDER ? other - SG_COLLIDER < physics->level_bodies
-                                       : sg_slot_find(physics, other, false) != NULL);
+                                       : sg_proxy_find(physics, other, false) != NULL);
     }
     return NULL;
 }
@@ -140,24 +140,24 @@ typedef struct owner_check {
     const sg_physics *physics;
     sage_sim *sim;
     const sage_behavior *behavior;
-    size_t slots; // found so far
+    size_t proxies; // found so far
     const char *flaw;
 } owner_check;
 
 static const char *validate_owner(owner_check *check, sage_entity entity)
 {
     const bool trigger = check->behavior == &sage_trigger;
-    const sg_slot *slot = sg_slot_find(check->physics, entity.id, trigger);
-    SG_EXPECT(sage_entity_is_enabled(entity, check->behavior) == (slot != NULL));
-    if (trigger && !check->physics->ledger.loaded)
+    const sg_proxy *proxy = sg_proxy_find(check->physics, entity.id, trigger);
+    SG_EXPECT(sage_entity_is_enabled(entity, check->behavior) == (proxy != NULL));
+    if (trigger && !check->physics->registry.loaded)
         SG_EXPECT(SAGE_GET(entity, sage_trigger)->count == sage_trigger_occupants(entity, NULL, 0));
-    if (!slot) return NULL;
-    check->slots++;
-    SG_EXPECT((slot->role == SG_CHARACTER) == (check->behavior == &sage_character));
+    if (!proxy) return NULL;
+    check->proxies++;
+    SG_EXPECT((proxy->role == SG_CHARACTER) == (check->behavior == &sage_character));
     if (check->behavior != &sage_body) return NULL;
     const sage_motion motion = SAGE_GET(entity, sage_body)->motion;
-    SG_EXPECT((slot->role == SG_DYNAMIC) == (motion == SAGE_MOTION_DYNAMIC));
-    SG_EXPECT((slot->role == SG_KINEMATIC) == (motion == SAGE_MOTION_KINEMATIC));
+    SG_EXPECT((proxy->role == SG_DYNAMIC) == (motion == SAGE_MOTION_DYNAMIC));
+    SG_EXPECT((proxy->role == SG_KINEMATIC) == (motion == SAGE_MOTION_KINEMATIC));
     return NULL;
 }
 
@@ -180,6 +180,6 @@ const char *sg_physics_validate(const sg_physics *physics, sage_sim *sim)
         sg_sim_visit(sim, behaviors[i], validate_owners, &check);
     }
     SG_EXPECT_VALID(check.flaw);
-    SG_EXPECT(check.slots == physics->slot_map.count);
+    SG_EXPECT(check.proxies == physics->proxy_map.count);
     return validate_pair_sides(physics);
 }

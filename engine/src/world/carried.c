@@ -23,11 +23,11 @@ sg_carried *sg_carried_create(const sage_allocator *allocator)
     return carried;
 }
 
-void sg_carried_assign(sg_carried **slot, sg_carried *carried)
+void sg_carried_assign(sg_carried **holder, sg_carried *carried)
 {
-    sg_carried *old = *slot;
+    sg_carried *old = *holder;
     if (carried) atomic_fetch_add(&carried->references, 1);
-    *slot = carried;
+    *holder = carried;
     if (!old || atomic_fetch_sub(&old->references, 1) != 1) return;
     const sage_allocator allocator = old->allocator;
     SG_FREE(&allocator, old->origins);
@@ -139,13 +139,13 @@ static bool read_lists(reader *in, sg_carried *carried, const json_t *json)
     return good;
 }
 
-sage_status sg_carried_from_json(const json_t *json, const sage_allocator *allocator, sg_carried **slot,
+sage_status sg_carried_from_json(const json_t *json, const sage_allocator *allocator, sg_carried **holder,
                                  sage_error *error)
 {
     if (!json) return SAGE_OK;
-    *slot = sg_carried_create(allocator);
-    if (!*slot) return no_memory(error);
-    if (read_lists(&(reader){allocator, error, 0}, *slot, json)) return SAGE_OK;
+    *holder = sg_carried_create(allocator);
+    if (!*holder) return no_memory(error);
+    if (read_lists(&(reader){allocator, error, 0}, *holder, json)) return SAGE_OK;
     return sage_error_set(error, error->status == SAGE_ERROR_MEMORY ? SAGE_ERROR_MEMORY : SAGE_ERROR_CORRUPT,
                           "carried: %s", error->message);
 }

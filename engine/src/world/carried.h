@@ -1,6 +1,5 @@
-// What persistent entities brought into a world beside their state: the placements that they were, and the
-// meshes and geometry that only another level has. It never changes once a world has it, so snapshots share
-// it.
+// The data that persistent entities bring into a world from other levels: which placement each came from, and
+// the meshes and geometry that this level lacks. It is immutable once a world has it, so snapshots share it.
 #ifndef SG_WORLD_CARRIED_H
 #define SG_WORLD_CARRIED_H
 
@@ -16,7 +15,7 @@ typedef struct sg_origin {
     sg_identity placement;
 } sg_origin;
 
-// Only says where the mesh is. Once loaded it is in the world's mesh source.
+// A reference to another level's mesh. The loaded mesh is in the world's mesh source.
 typedef struct sg_carried_mesh {
     char key[SAGE_MESH_KEY_SIZE];
     char level[SAGE_LEVEL_NAME_SIZE];
@@ -30,13 +29,13 @@ typedef struct sg_carried {
     SG_ARRAY(sg_origin) origins;
     SG_ARRAY(sg_carried_mesh) meshes;
     SG_ARRAY(uint64_t) geometry_keys;
-    sage_scene *geometry; // has nothing else
+    sage_scene *geometry; // a scene that only stores geometry
 } sg_carried;
 
 // NULL if out of memory.
 sg_carried *sg_carried_create(const sage_allocator *allocator);
-// Puts `carried` in `*slot`, and releases what was there. Either may be NULL.
-void sg_carried_assign(sg_carried **slot, sg_carried *carried);
+// Puts `carried` in `*holder`, and releases what was there. Either may be NULL.
+void sg_carried_assign(sg_carried **holder, sg_carried *carried);
 // Fails as sage_scene_add_geometry does.
 sage_status sg_carried_add_geometry(sg_carried *carried, const sage_geometry *geometry, sage_error *error);
 // `carried` may be NULL. NULL if neither has it.
@@ -44,8 +43,8 @@ const sage_geometry *sg_find_geometry(const sage_scene *scene, const sg_carried 
 
 // The form in saves and exported snapshots. NULL if out of memory.
 json_t *sg_carried_to_json(const sg_carried *carried);
-// Fills an empty slot, unless `json` is NULL. Empty it whatever the outcome. Fails with CORRUPT or MEMORY.
-sage_status sg_carried_from_json(const json_t *json, const sage_allocator *allocator, sg_carried **slot,
+// Fills an empty holder, unless `json` is NULL. Empty it whatever the outcome. Fails with CORRUPT or MEMORY.
+sage_status sg_carried_from_json(const json_t *json, const sage_allocator *allocator, sg_carried **holder,
                                  sage_error *error);
 
 // ---- carried_meshes.c ----
@@ -58,11 +57,11 @@ typedef struct sg_objects {
     sg_table by_hash, by_key;
 } sg_objects;
 
-// The meshes on their way from one world to the next. Start from all zero but the two worlds.
+// Copies meshes from one world to the next during a level change. Start from all zero but the two worlds.
 typedef struct sg_mesh_carrier {
     const sg_world *from;
     sg_world *into;
-    sg_objects left, reached;
+    sg_objects source_objects, target_objects;
     sg_table earlier, added; // places in the two worlds' lists, by key
 } sg_mesh_carrier;
 

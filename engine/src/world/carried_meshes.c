@@ -84,8 +84,8 @@ bool sg_mesh_carrier_begin(sg_mesh_carrier *carrier)
                           i))
             return false;
     }
-    return list_objects(&carrier->left, from->scene, from->meshes, &into->allocator) &&
-           list_objects(&carrier->reached, into->scene, into->meshes, &into->allocator);
+    return list_objects(&carrier->source_objects, from->scene, from->meshes, &into->allocator) &&
+           list_objects(&carrier->target_objects, into->scene, into->meshes, &into->allocator);
 }
 
 // False if the old world has no such mesh either.
@@ -98,15 +98,15 @@ static bool trace(const sg_mesh_carrier *carrier, const char *key, sg_carried_me
     }
     *mesh = (sg_carried_mesh){0};
     sg_text_copy(mesh->level, sizeof mesh->level, sage_sim_level(carrier->from->sim));
-    if (!sg_table_get(&carrier->left.by_key, hash_key(key), &index)) {
+    if (!sg_table_get(&carrier->source_objects.by_key, hash_key(key), &index)) {
         sg_text_copy(mesh->key, sizeof mesh->key, key);
         sg_text_copy(mesh->name, sizeof mesh->name, key);
         return sg_mesh_source_find(carrier->from->meshes, key) != NULL;
     }
     // Another level's object may have the same key.
-    mesh->object = carrier->left.hashes[index];
+    mesh->object = carrier->source_objects.hashes[index];
     snprintf(mesh->key, sizeof mesh->key, "carried~%016" PRIx64, sage_hash_string(mesh->object, mesh->level));
-    sg_text_copy(mesh->name, sizeof mesh->name, label_at(&carrier->left, index));
+    sg_text_copy(mesh->name, sizeof mesh->name, label_at(&carrier->source_objects, index));
     return true;
 }
 
@@ -116,7 +116,7 @@ bool sg_mesh_carrier_add(sg_mesh_carrier *carrier, char key[SAGE_MESH_KEY_SIZE])
     sg_carried_mesh mesh;
     if (!*key || !trace(carrier, key, &mesh)) return true;
     const bool home = strcmp(mesh.level, sage_sim_level(into->sim)) == 0;
-    if (home && mesh.object && find_own_key(&carrier->reached, &mesh, key)) return true;
+    if (home && mesh.object && find_own_key(&carrier->target_objects, &mesh, key)) return true;
 
     const sg_named_mesh *parts = sg_mesh_source_find(carrier->from->meshes, key);
     memcpy(key, mesh.key, sizeof mesh.key);
@@ -132,8 +132,8 @@ bool sg_mesh_carrier_add(sg_mesh_carrier *carrier, char key[SAGE_MESH_KEY_SIZE])
 void sg_mesh_carrier_end(sg_mesh_carrier *carrier)
 {
     const sage_allocator *allocator = &carrier->into->allocator;
-    free_objects(&carrier->left, allocator);
-    free_objects(&carrier->reached, allocator);
+    free_objects(&carrier->source_objects, allocator);
+    free_objects(&carrier->target_objects, allocator);
     sg_table_free(&carrier->earlier, allocator);
     sg_table_free(&carrier->added, allocator);
 }

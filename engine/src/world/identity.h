@@ -1,4 +1,5 @@
-// What a save knows each entity of a level's start by, and how those of two versions of a level are paired.
+// How a save identifies the entities that a level starts with, so that they can be matched after the level is
+// edited.
 #ifndef SG_WORLD_IDENTITY_H
 #define SG_WORLD_IDENTITY_H
 
@@ -12,7 +13,7 @@ typedef struct sg_identity {
     char mesh[SAGE_MESH_KEY_SIZE]; // the one made of its glTF object, if there is one
     uint64_t place, traits;        // hashes of its position, and of what else the level says of it
     uint64_t generator;            // the state that its hooks drew random numbers from, if they did
-    uint32_t owner;                // of offspring: the placement plus one
+    uint32_t owner;                // for offspring, the placement's index plus one
 } sg_identity;
 extern const sage_type sage_type_of_sg_identity;
 
@@ -29,7 +30,7 @@ bool sg_identities_of(const sg_world *world, sg_identities *list, sg_arena *aren
 // Without the offspring, so it needs no start.
 bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_arena *arena);
 
-// Of all that the level's entities start with, so it tells of changed classes, hooks and data files too.
+// A hash of the entities' starting state, so it also changes when a class, hook or data file does.
 uint64_t sg_start_hash(const sg_start *start);
 // Stays the same when the type gains a field that is zero, or its fields are reordered.
 uint64_t sg_hash_by_name(const sage_type *type, const void *value);
@@ -38,7 +39,7 @@ const char *sg_identity_name(const sg_identity *identity);
 
 // ---- pairing.c ----
 
-// What two must agree in to be paired.
+// What two identities must have in common to be paired.
 enum {
     SG_BY_CHOSEN_ID = 1 << 0, // which they must have
     SG_BY_PATH = 1 << 1,

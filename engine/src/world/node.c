@@ -1,4 +1,4 @@
-#include "world/compose.h"
+#include "math/compose.h"
 #include "world/world.h"
 
 #include <sage/core.h>
@@ -258,7 +258,7 @@ static inline bool move_simply(sage_entity entity, const sage_vec3 *position, co
     node->position = to;
     node->rotation = turn;
     if (tell_watchers(entity, false, NULL) == SAGE_OK) return true;
-    // The long way fails too, and says why.
+    // The caller's slow path fails too, and reports the cause.
     sg_node_set_local(node, &before);
     return false;
 }

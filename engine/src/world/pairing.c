@@ -1,4 +1,4 @@
-// Finds which placement of a level is which of its earlier version.
+// Matches a level's placements with those of its earlier version.
 #include "world/identity.h"
 
 #include <sage/bytes.h>
@@ -128,7 +128,7 @@ bool sg_identities_pair_by(sg_identities *before, sg_identities *after, const un
 
 bool sg_identities_pair_all(sg_identities *before, sg_identities *after, const sage_allocator *allocator)
 {
-    // The surest evidence comes first, so that a weaker rule only sees what was edited.
+    // The strictest rules come first, so that a looser one only sees what was edited.
     static const unsigned rules[] = {
         SG_BY_CHOSEN_ID,
         SG_BY_PATH | SG_BY_PLACE | SG_BY_TRAITS,

@@ -42,7 +42,7 @@ static sage_status save(void *user, void **saved, sage_error *error)
     return SAGE_OK;
 }
 
-// A rewind may cross the loading of a save, on whose two sides the placements have different ids.
+// Loading a save can change the placements' ids, and a restore may go back past it, so snapshots keep them.
 static void restore_placed(sg_world *world, const saved_world *kept)
 {
     if (!world->remapped && !kept->placed.count) return;

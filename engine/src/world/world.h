@@ -1,4 +1,4 @@
-// A world: a simulation that stands on a scene, and has nodes.
+// A world: a simulation that has a scene and nodes.
 #ifndef SG_WORLD_H
 #define SG_WORLD_H
 
@@ -9,7 +9,8 @@
 #include <sage/system.h>
 #include <sage/world.h>
 
-// A system that must hear at once when a node is moved through a write or a call. Failing undoes the move.
+// Callbacks for a system that must know at once when a node is moved through a write or a call. Failing
+// undoes the move.
 typedef struct sg_node_watcher {
     bool (*watches)(sage_entity entity);
     sage_status (*moved)(void *user, sage_entity entity, bool teleported, sage_error *error);
@@ -23,7 +24,7 @@ typedef struct sg_world {
     sage_scene *scene;
     sage_mesh_source *meshes; // or NULL
     SG_ARRAY(sg_node_watcher) node_watchers;
-    sage_id *placed;     // one for each of the scene's placements, then for the start's offspring
+    sage_id *placed;     // the entity id of each of `start.entities`, or of each placement
     size_t placed_count; // of the placements
     bool remapped;       // a save gave `placed` other ids than the start's
     bool shifted;        // arrivals took ids first, so a replay's world starts with another `placed`
@@ -42,7 +43,7 @@ sg_world *sg_world_of(const sage_sim *sim);
 // The scene's, or one that was carried in. NULL if there is none.
 const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key);
 
-// From now on it is only read.
+// Makes the scene read-only.
 void sg_scene_seal(sage_scene *scene);
 // Names the latest placement by where it is in its level file. Fails with MEMORY.
 sage_status sg_scene_set_path(sage_scene *scene, const char *path, sage_error *error);
@@ -62,14 +63,14 @@ bool sg_name_is_made_up(const char *name);
 // Recordings hold these keys, so they cannot change; a save translates them.
 void sg_placement_mesh_key(const char *label, size_t placement, char key[SAGE_MESH_KEY_SIZE]);
 
-// What a name in a mesh source stands for.
+// One entry of a mesh source.
 typedef struct sg_named_mesh {
     char key[SAGE_MESH_KEY_SIZE];
     const sage_instance *parts;
     uint32_t count;
     uint32_t parts_before; // of all the meshes ahead of it
     sage_vec4 span;        // of the first part; w is unused
-    bool plain;            // one part, which adds nothing of its own to a node's place or look
+    bool plain;            // it has one part, with no transform, tint or shadow setting of its own
 } sg_named_mesh;
 
 // In the order they were added. `source` may be NULL.

@@ -191,14 +191,14 @@ static uint64_t hash_with_occupants(sage_sim *sim)
     return hash;
 }
 
-// A removal only marks its touches, overlaps and joints, and a snapshot sweeps those out.
-static void removals_end_the_same_whether_swept_one_by_one_or_together(void **state)
+// A removal only marks its touches, overlaps and joints, and a snapshot deletes them.
+static void removals_end_the_same_whether_flushed_one_by_one_or_together(void **state)
 {
     stage *s = *state;
     const uint64_t rock = add_rock(s);
     stage_open(s);
     sage_sim *sims[] = {stage_twin(s, 1), stage_twin(s, 1)};
-    sage_snapshot *sweeper = snapshot_of(sims[0]);
+    sage_snapshot *flusher = snapshot_of(sims[0]);
     uint64_t heard[2] = {0};
     for (int i = 0; i < 2; i++) {
         sage_bus_on(sage_sim_bus(sims[i]), "trigger:*", hash_event, &heard[i]);
@@ -220,14 +220,14 @@ static void removals_end_the_same_whether_swept_one_by_one_or_together(void **st
                     sage_entity_despawn(any(sims[i], &sage_node));
                 stage_validate(sims[i]);
             }
-            assert_ok(sage_sim_snapshot(sims[0], sweeper));
+            assert_ok(sage_sim_snapshot(sims[0], flusher));
             assert_int_equal(hash_with_occupants(sims[1]), hash_with_occupants(sims[0]));
         }
         for (int i = 0; i < 2; i++) stage_run(sims[i], 1);
         assert_int_equal(heard[1], heard[0]);
     }
     assert_int_not_equal(heard[0], 0);
-    sage_snapshot_destroy(sweeper);
+    sage_snapshot_destroy(flusher);
     for (int i = 0; i < 2; i++) sage_sim_destroy(sims[i]);
 }
 
@@ -589,7 +589,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(any_restore_of_a_disturbed_world_matches_the_uninterrupted_run),
-        STAGE_TEST(removals_end_the_same_whether_swept_one_by_one_or_together),
+        STAGE_TEST(removals_end_the_same_whether_flushed_one_by_one_or_together),
         STAGE_TEST(queries_from_outside_change_no_hash),
         STAGE_TEST(physics_calls_from_outside_are_recorded),
         STAGE_TEST(a_stack_restores_mid_impact_and_asleep_into_used_and_fresh_worlds),

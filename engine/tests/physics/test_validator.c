@@ -23,27 +23,27 @@ static void each_planted_flaw_is_found(void **state)
     stage_run(s->sim, 5);
     stage_validate(s->sim);
     sg_physics *physics = sg_physics_of(s->sim);
-    sg_slot *slot = sg_slot_find(physics, crate.id, false);
+    sg_proxy *proxy = sg_proxy_find(physics, crate.id, false);
 
-    PLANT(slot->entity, 64, "sg_slot_find");
-    PLANT(slot->sequence, 1, "sg_seam_has_body");
-    PLANT(slot->role, SG_DYNAMIC, "sg_seam_has_body");
-    PLANT(physics->slot_map.count, 1, "slot_map.count");
-    PLANT(physics->slot_pool.taken[0], 1, "slot_pool");
-    PLANT(physics->slot_pool.taken[0], 256, "taken == in_use");
-    PLANT(physics->slot_pool.full_words, 1, "full_words");
-    PLANT(physics->shapes[slot->shape].users, 4, "counted_users");
+    PLANT(proxy->entity, 64, "sg_proxy_find");
+    PLANT(proxy->sequence, 1, "sg_seam_has_body");
+    PLANT(proxy->role, SG_DYNAMIC, "sg_seam_has_body");
+    PLANT(physics->proxy_map.count, 1, "proxy_map.count");
+    PLANT(physics->proxy_pool.taken[0], 1, "proxy_pool");
+    PLANT(physics->proxy_pool.taken[0], 256, "taken == in_use");
+    PLANT(physics->proxy_pool.full_words, 1, "full_words");
+    PLANT(physics->shapes[proxy->shape].users, 4, "counted_users");
     PLANT(physics->shapes[0].users, 2, "counted_users");
-    PLANT(physics->shapes[slot->shape].key, 2, "shape_map");
-    PLANT(physics->ledger.links.count, 1, "jolt->joints");
-    PLANT(physics->ledger.links.items->joint.second.body, 64, "sg_joint_is_sound");
-    PLANT(physics->ledger.overlaps.items->second, 64, "overlaps->items");
-    PLANT(physics->ledger.touches.items->first, 64, "touches->items");
+    PLANT(physics->shapes[proxy->shape].key, 2, "shape_map");
+    PLANT(physics->registry.constraints.count, 1, "jolt->joints");
+    PLANT(physics->registry.constraints.items->joint.second.body, 64, "sg_joint_is_valid");
+    PLANT(physics->registry.overlaps.items->second, 64, "overlaps->items");
+    PLANT(physics->registry.touches.items->first, 64, "touches->items");
     PLANT(physics->riders.count, 1, "jolt->riders");
     PLANT(((sage_trigger_state *)SAGE_GET(zone, sage_trigger))->count, 2, "sage_trigger_occupants");
     PLANT(((sage_body_state *)SAGE_GET(crate, sage_body))->motion, 1, "SAGE_MOTION_DYNAMIC");
 
-    sg_slot_clear(physics, sg_slot_find(physics, zone.id, true));
+    sg_proxy_clear(physics, sg_proxy_find(physics, zone.id, true));
     expect_flaw(s->sim, "sage_entity_is_enabled");
 }
 

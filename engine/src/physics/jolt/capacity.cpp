@@ -11,7 +11,7 @@ using namespace sg_jolt;
 namespace
 {
 
-constexpr uint64_t FIRST_ROOM = 4096;
+constexpr uint64_t FIRST_CAPACITY = 4096;
 // A sleeping pile wakes all at once, and a box packed among others has 13.
 constexpr uint64_t CONTACTS_PER_BODY = 14;
 // Pairs whose bounds overlap share the cache with contacts, at a quarter of the size.
@@ -24,25 +24,25 @@ constexpr uint64_t SAVES_PER_SEARCH = 8;
 // The least that a contact takes in a saved state.
 constexpr size_t SAVED_BYTES_PER_CONTACT = 64;
 
-uint64_t temp_bytes(const World &world, uint64_t room)
+uint64_t temp_bytes(const World &world, uint64_t capacity)
 {
-    return min(TEMP_BYTES + world.desc.max_bodies * TEMP_BYTES_PER_BODY + room * TEMP_BYTES_PER_CONTACT,
+    return min(TEMP_BYTES + world.desc.max_bodies * TEMP_BYTES_PER_BODY + capacity * TEMP_BYTES_PER_CONTACT,
                uint64_t{UINT32_MAX});
 }
 
-bool has_memory_for(const World &world, uint64_t room)
+bool has_memory_for(const World &world, uint64_t capacity)
 {
-    return has_room(temp_bytes(world, room) + world.desc.max_bodies * BYTES_PER_BODY +
-                    room * CACHE_BYTES_PER_CONTACT);
+    return has_memory(temp_bytes(world, capacity) + world.desc.max_bodies * BYTES_PER_BODY +
+                      capacity * CACHE_BYTES_PER_CONTACT);
 }
 
-void start_system(World &world, uint64_t room)
+void start_system(World &world, uint64_t capacity)
 {
-    world.room = static_cast<uint32_t>(room);
+    world.capacity = static_cast<uint32_t>(capacity);
     std::destroy_at(&world.temp);
-    new (&world.temp) TempAllocatorImplWithMallocFallback(static_cast<uint>(temp_bytes(world, room)));
-    world.system.Init(world.desc.max_bodies, 0, world.room * PAIRS_PER_CONTACT + SPARE_PAIRS, world.room,
-                      world.layers, world.layers, world.layers);
+    new (&world.temp) TempAllocatorImplWithMallocFallback(static_cast<uint>(temp_bytes(world, capacity)));
+    world.system.Init(world.desc.max_bodies, 0, world.capacity * PAIRS_PER_CONTACT + SPARE_PAIRS,
+                      world.capacity, world.layers, world.layers, world.layers);
     PhysicsSettings settings;
     settings.mPenetrationSlop = 0.01F;           // more would swallow a marble, and less keeps planks rocking
     settings.mMinVelocityForRestitution = 0.01F; // contacts.cpp raises it against gravity
@@ -83,12 +83,12 @@ void make_again(World &world, const BodyCopy &copy)
     body.GetMotionProperties()->SetInverseInertia(copy.inverse_inertia, copy.inertia_rotation);
 }
 
-bool resize(World &world, uint64_t room, const sage_writer &state)
+bool resize(World &world, uint64_t capacity, const sage_writer &state)
 {
     // `state` leaves out the level, whose places must keep their bits too.
     Stream places({});
     world.system.SaveState(places, EStateRecorderState::Bodies);
-    const bool possible = !places.IsFailed() && has_memory_for(world, room);
+    const bool possible = !places.IsFailed() && has_memory_for(world, capacity);
     if (possible) {
         BodyIDVector ids;
         world.system.GetBodies(ids);
@@ -97,7 +97,7 @@ bool resize(World &world, uint64_t room, const sage_writer &state)
         // In place, since characters point at it.
         std::destroy_at(&world.system);
         new (&world.system) PhysicsSystem;
-        start_system(world, room);
+        start_system(world, capacity);
         for (const BodyCopy &copy : copies) make_again(world, copy);
         const int count = static_cast<int>(ids.size());
         world.bodies().AddBodiesFinalize(
@@ -113,10 +113,12 @@ bool resize(World &world, uint64_t room, const sage_writer &state)
 
 bool reserve(World &world, uint64_t wanted)
 {
-    if (wanted <= world.room || world.room == world.desc.max_contacts) return true;
-    const uint64_t room = min(max(wanted, uint64_t{world.room} * 3 / 2), uint64_t{world.desc.max_contacts});
+    if (wanted <= world.capacity || world.capacity == world.desc.max_contacts) return true;
+    const uint64_t capacity =
+        min(max(wanted, uint64_t{world.capacity} * 3 / 2), uint64_t{world.desc.max_contacts});
     sage_writer state{};
-    const bool grown = has_memory_for(world, room) && save(world, state) && resize(world, room, state);
+    const bool grown =
+        has_memory_for(world, capacity) && save(world, state) && resize(world, capacity, state);
     sage_writer_free(&state);
     return grown;
 }
@@ -130,9 +132,9 @@ uint64_t likely_contacts(const World &world)
 
 bool sg_jolt::open_system(World &world)
 {
-    const uint64_t room = min(FIRST_ROOM, uint64_t{world.desc.max_contacts});
-    if (!has_memory_for(world, room)) return false;
-    start_system(world, room);
+    const uint64_t capacity = min(FIRST_CAPACITY, uint64_t{world.desc.max_contacts});
+    if (!has_memory_for(world, capacity)) return false;
+    start_system(world, capacity);
     return true;
 }
 
@@ -143,12 +145,12 @@ bool sg_jolt::reserve_for_step(World &world)
 
 bool sg_jolt::may_run_out(const World &world)
 {
-    if (world.room == world.desc.max_contacts) return false;
-    if (likely_contacts(world) > world.room) return true;
+    if (world.capacity == world.desc.max_contacts) return false;
+    if (likely_contacts(world) > world.capacity) return true;
     // Each body that has been put somewhere may overlap every other.
     const uint64_t bodies = world.system.GetNumBodies(),
                    placed = world.restored ? bodies : world.placed.size();
-    if (placed * bodies <= world.room / 2) return false;
+    if (placed * bodies <= world.capacity / 2) return false;
     if (placed * SAVES_PER_SEARCH > world.moving_bodies) return true;
     uint64_t overlaps = 0;
     BodyIDVector near;
@@ -158,13 +160,13 @@ bool sg_jolt::may_run_out(const World &world)
         world.find_bodies(body->GetWorldSpaceBounds(), ANY_LAYER, near);
         overlaps += near.size();
     }
-    return overlaps > world.room / 4;
+    return overlaps > world.capacity / 4;
 }
 
 bool sg_jolt::grow_and_restore(World &world, const sage_writer &state)
 {
-    return world.room < world.desc.max_contacts &&
-           resize(world, min(uint64_t{world.room} * 2, uint64_t{world.desc.max_contacts}), state);
+    return world.capacity < world.desc.max_contacts &&
+           resize(world, min(uint64_t{world.capacity} * 2, uint64_t{world.desc.max_contacts}), state);
 }
 
 bool sg_seam_reserve(sg_seam *seam, const sage_writer *state)

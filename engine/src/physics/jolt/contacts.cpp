@@ -45,7 +45,7 @@ void Listener::OnContactAdded(const Body &a, const Body &b, const ContactManifol
     mass_scales.apply(a, b, settings);
     note(a, b, manifold);
     note(b, a, manifold);
-    if (a.IsDynamic() && b.IsDynamic()) towers.note_contact(a, b, manifold.mWorldSpaceNormal);
+    if (a.IsDynamic() && b.IsDynamic()) stacks.note_contact(a, b, manifold.mWorldSpaceNormal);
     if (settings.mCombinedRestitution > 0 && is_too_slow_to_bounce(a, b, manifold, fall))
         settings.mCombinedRestitution = 0;
     if ((a.GetUserData() | b.GetUserData()) != 0)

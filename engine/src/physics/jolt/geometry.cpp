@@ -88,7 +88,7 @@ sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part
 {
     uint64_t corners = 0;
     for (uint32_t i = 0; i < part_count; i++) corners += parts[i].index_count;
-    if (corners && !has_room(corners * BYTES_PER_CORNER)) return SAGE_ERROR_MEMORY;
+    if (corners && !has_memory(corners * BYTES_PER_CORNER)) return SAGE_ERROR_MEMORY;
 
     Ref<ShapeSettings> settings;
     if (part_count == 1) {

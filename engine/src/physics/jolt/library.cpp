@@ -67,7 +67,7 @@ bool sg_jolt::start_jolt()
     return true;
 }
 
-bool sg_jolt::has_room(uint64_t bytes)
+bool sg_jolt::has_memory(uint64_t bytes)
 {
     void *volatile block = bytes <= SIZE_MAX ? malloc(static_cast<size_t>(bytes)) : nullptr;
     const bool found = block != nullptr;

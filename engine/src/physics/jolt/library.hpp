@@ -10,7 +10,7 @@ namespace sg_jolt
 // Call it once. Returns false if the host program had started Jolt already.
 bool start_jolt();
 // Jolt cannot survive a failed allocation, so ask this before a large one.
-bool has_room(uint64_t bytes);
+bool has_memory(uint64_t bytes);
 
 } // namespace sg_jolt
 

@@ -10,7 +10,7 @@ bool sg_jolt::save(World &world, sage_writer &state)
     Stream stream(state);
     world.system.SaveState(stream, EStateRecorderState::All, &world.level_filter);
     for (const auto &[index, character] : world.characters) character->SaveState(stream);
-    world.listener.towers.save(stream);
+    world.listener.stacks.save(stream);
     state = stream.bytes;
     return !stream.IsFailed();
 }
@@ -20,7 +20,7 @@ bool sg_jolt::restore(World &world, const sage_writer &state)
     Stream stream(state);
     if (!world.system.RestoreState(stream)) return false;
     for (const auto &[index, character] : world.characters) character->RestoreState(stream);
-    world.listener.towers.restore(stream);
+    world.listener.stacks.restore(stream);
     return !stream.IsFailed() && stream.position == state.size;
 }
 

@@ -39,18 +39,18 @@ uint32_t try_update(World &world, float dt)
     world.listener.manifolds = world.pair_filter->pairs = 0;
     world.waking.woken.clear();
     world.waking.listening = true;
-    world.listener.towers.before_update(world.system);
+    world.listener.stacks.before_update(world.system);
     world.assemblies.before_update(world, dt);
     const EPhysicsUpdateError errors = world.system.Update(dt, 1, &world.temp, world.jobs.get());
     world.assemblies.after_update(world, dt);
     world.waking.listening = false;
     world.contacts_in_use = errors != EPhysicsUpdateError::None
-                                ? world.room
+                                ? world.capacity
                                 : max(world.listener.manifolds.load(), world.pair_filter->pairs.load() / 4);
     return static_cast<uint32_t>(errors);
 }
 
-// Runs Jolt's step, again with more room if it runs out.
+// Runs Jolt's step, again with more capacity if it runs out.
 uint32_t update(World &world, float dt)
 {
     reserve_for_step(world);
@@ -98,7 +98,7 @@ uint32_t run_substep(World &world, float dt, float from, float to)
     for (const Path &path : world.waking.woken) world.paths.add(path, from, to, true);
     for (size_t i = first_path; i < world.paths.all.size(); i++)
         world.paths.all[i].end = world.body(world.paths.all[i].id).GetCenterOfMassPosition();
-    world.listener.towers.after_update(world.system, world.paths.all.begin() + first_path,
+    world.listener.stacks.after_update(world.system, world.paths.all.begin() + first_path,
                                        world.paths.all.end());
     stop_fast_bodies(world, first_path, dt);
     keep_slow_bodies_awake(world, first_path);

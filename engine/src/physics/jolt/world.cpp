@@ -31,7 +31,7 @@ sg_seam *sg_seam_create(const sg_seam_desc *desc)
     seam->jobs = make_jobs(desc->threads);
     seam->level_filter.level_bodies = desc->level_bodies;
     seam->listener.touches = std::make_unique<std::atomic<uint8_t>[]>(desc->max_bodies);
-    seam->listener.towers.init(desc->max_bodies, in(desc->gravity));
+    seam->listener.stacks.init(desc->max_bodies, in(desc->gravity));
     seam->paths.latest.resize(desc->max_bodies, NO_PATH);
     seam->jointed.resize(desc->max_bodies, 0);
     return seam.release();
@@ -184,7 +184,7 @@ void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
         const Vec3 second = in(command.second);
         switch (command.kind) {
         case SG_SEAM_PLACE: place(seam, command); break;
-        case SG_SEAM_SWEEP:
+        case SG_SEAM_MOVE_KINEMATIC:
             jolt.MoveKinematic(id, vector, in(command.rotation), command.second.x);
             jolt.ActivateBody(id); // or a slow one would fall asleep on its way
             break;

@@ -6,7 +6,7 @@
 
 #include "physics/jolt/assemblies.hpp"
 #include "physics/jolt/paths.hpp"
-#include "physics/jolt/towers.hpp"
+#include "physics/jolt/stacks.hpp"
 #include "physics/seam.h"
 
 #include <Jolt/Core/JobSystem.h>
@@ -141,7 +141,7 @@ struct Listener final : ContactListener {
     void forget(uint32_t index)
     {
         touches[index].store(0, std::memory_order_relaxed);
-        towers.forget(index);
+        stacks.forget(index);
     }
     bool rides(BodyID body, BodyID carrier) const
     {
@@ -158,7 +158,7 @@ struct Listener final : ContactListener {
     Vec3 fall;                                       // the velocity that gravity adds in a substep
     std::unique_ptr<std::atomic<uint8_t>[]> touches; // by body index; all zero between substeps
     MassScales mass_scales;
-    Towers towers;
+    Stacks stacks;
     std::mutex listing;
     Array<sg_seam_contact> contacts;
     std::atomic<uint32_t> manifolds;
@@ -203,7 +203,7 @@ struct World {
     Array<sg_seam_crossing> crossings;
 
     // For capacity.cpp.
-    uint32_t room = 0, contacts_in_use = 0, moving_bodies = 0;
+    uint32_t capacity = 0, contacts_in_use = 0, moving_bodies = 0;
     bool restored = false;  // since the latest step
     BodyIDVector placed;    // added or teleported since then, up to as many as there can be bodies
     BodyIDVector forgotten; // whose contacts, which no saved state tells

@@ -1,4 +1,4 @@
-#include "physics/jolt/towers.hpp"
+#include "physics/jolt/stacks.hpp"
 
 using namespace sg_jolt;
 
@@ -13,13 +13,13 @@ constexpr float LEVEL = 0.985F;
 
 } // namespace
 
-void Towers::init(uint32_t max_bodies, Vec3Arg gravity)
+void Stacks::init(uint32_t max_bodies, Vec3Arg gravity)
 {
     up = -gravity.NormalizedOr(Vec3::sZero());
     below = std::make_unique<std::atomic<uint32_t>[]>(max_bodies);
 }
 
-void Towers::note_contact(const Body &a, const Body &b, Vec3Arg normal)
+void Stacks::note_contact(const Body &a, const Body &b, Vec3Arg normal)
 {
     const float rise = up.Dot(normal);
     if (abs(rise) < LEVEL) return;
@@ -36,23 +36,23 @@ void Towers::note_contact(const Body &a, const Body &b, Vec3Arg normal)
         link.store(SEVERAL, std::memory_order_relaxed);
 }
 
-void Towers::set_iterations(PhysicsSystem &system, bool raised) const
+void Stacks::set_iterations(PhysicsSystem &system, bool raised) const
 {
     const uint usual = system.GetPhysicsSettings().mNumVelocitySteps;
-    for (const Storey &storey : high) {
-        Body *body = system.GetBodyLockInterfaceNoLock().TryGetBody(storey.id);
+    for (const StackedBody &stacked : high) {
+        Body *body = system.GetBodyLockInterfaceNoLock().TryGetBody(stacked.id);
         if (body && body->IsDynamic())
             body->GetMotionProperties()->SetNumVelocityStepsOverride(
-                raised ? usual * Square(min(storey.height, GREATEST_HEIGHT)) / Square(STEADY_HEIGHT) : 0);
+                raised ? usual * Square(min(stacked.height, GREATEST_HEIGHT)) / Square(STEADY_HEIGHT) : 0);
     }
 }
 
-void Towers::before_update(PhysicsSystem &system) const
+void Stacks::before_update(PhysicsSystem &system) const
 {
     set_iterations(system, true);
 }
 
-uint32_t Towers::height_of(BodyID id) const
+uint32_t Stacks::height_of(BodyID id) const
 {
     uint32_t height = 1;
     for (uint32_t link = below[id.GetIndex()].load(std::memory_order_relaxed);
@@ -62,31 +62,32 @@ uint32_t Towers::height_of(BodyID id) const
     return height;
 }
 
-void Towers::after_update(PhysicsSystem &system, const Path *paths, const Path *end)
+void Stacks::after_update(PhysicsSystem &system, const Path *paths, const Path *end)
 {
     set_iterations(system, false);
     // A stack that sleeps keeps its height for when it wakes.
-    const auto is_stale = [&](const Storey &storey) {
-        const Body *body = system.GetBodyLockInterfaceNoLock().TryGetBody(storey.id);
-        return !body || body->IsActive() || below[storey.id.GetIndex()].load(std::memory_order_relaxed) != 0;
+    const auto is_stale = [&](const StackedBody &stacked) {
+        const Body *body = system.GetBodyLockInterfaceNoLock().TryGetBody(stacked.id);
+        return !body || body->IsActive() || below[stacked.id.GetIndex()].load(std::memory_order_relaxed) != 0;
     };
     high.erase(std::remove_if(high.begin(), high.end(), is_stale), high.end());
     for (const Path *path = paths; path < end; path++)
         if (const uint32_t height = height_of(path->id); height > STEADY_HEIGHT)
             high.push_back({path->id, height});
-    QuickSort(high.begin(), high.end(), [](const Storey &a, const Storey &b) { return a.id < b.id; });
+    QuickSort(high.begin(), high.end(),
+              [](const StackedBody &a, const StackedBody &b) { return a.id < b.id; });
 }
 
-void Towers::save(StateRecorder &stream) const
+void Stacks::save(StateRecorder &stream) const
 {
     stream.Write(static_cast<uint32_t>(high.size()));
-    for (const Storey &storey : high) stream.Write(storey);
+    for (const StackedBody &stacked : high) stream.Write(stacked);
 }
 
-void Towers::restore(StateRecorder &stream)
+void Stacks::restore(StateRecorder &stream)
 {
     uint32_t count = 0;
     stream.Read(count);
     high.resize(count);
-    for (Storey &storey : high) stream.Read(storey);
+    for (StackedBody &stacked : high) stream.Read(stacked);
 }

@@ -1,7 +1,7 @@
 // Jolt's ten solver iterations hold a stack of five. A taller one sways and falls, since the iterations that
 // it needs grow with the square of its height. So each step measures the stacks for the next.
-#ifndef SG_PHYSICS_JOLT_TOWERS_HPP
-#define SG_PHYSICS_JOLT_TOWERS_HPP
+#ifndef SG_PHYSICS_JOLT_STACKS_HPP
+#define SG_PHYSICS_JOLT_STACKS_HPP
 
 #include "physics/jolt/paths.hpp"
 
@@ -11,7 +11,7 @@
 namespace sg_jolt
 {
 
-class Towers
+class Stacks
 {
   public:
     void init(uint32_t max_bodies, Vec3Arg gravity);
@@ -28,7 +28,7 @@ class Towers
     void restore(StateRecorder &stream);
 
   private:
-    struct Storey {
+    struct StackedBody {
         BodyID id;
         uint32_t height;
     };
@@ -38,7 +38,7 @@ class Towers
     Vec3 up;
     // By body index: the index of the one body that it stands on, plus one. All zero between updates.
     std::unique_ptr<std::atomic<uint32_t>[]> below;
-    Array<Storey> high; // in order of id
+    Array<StackedBody> high; // in order of id
 };
 
 } // namespace sg_jolt

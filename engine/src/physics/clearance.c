@@ -1,4 +1,4 @@
-// Whether a character has room to grow.
+// Whether a character's capsule can grow where it stands, as when it gets up from a crouch.
 #include "physics/state.h"
 
 // An overlap of less than this is rounding.
@@ -25,9 +25,9 @@ typedef struct overlaps {
 // Whether the body is a hat or a shield, say, that goes along with the character.
 static bool is_carried_by(const sg_physics *physics, sage_entity character, uint32_t body)
 {
-    const sg_slot *slot = sg_slot_of_body(physics, body);
-    if (!slot || slot->role == SG_DYNAMIC) return false;
-    sage_entity above = sage_sim_entity(character.sim, slot->entity);
+    const sg_proxy *proxy = sg_proxy_of_body(physics, body);
+    if (!proxy || proxy->role == SG_DYNAMIC) return false;
+    sage_entity above = sage_sim_entity(character.sim, proxy->entity);
     while (above.id && above.id != character.id) above = sage_node_parent(above);
     return above.id != 0;
 }
@@ -35,7 +35,7 @@ static bool is_carried_by(const sg_physics *physics, sage_entity character, uint
 static overlaps find_overlaps(sage_entity character, sage_vec3 position, sg_capsule capsule)
 {
     const sg_physics *physics = sg_physics_of(character.sim);
-    const uint32_t body = sg_slot_body(physics, sg_slot_find(physics, character.id, false));
+    const uint32_t body = sg_proxy_body(physics, sg_proxy_find(physics, character.id, false));
     sg_seam_probe probe = sg_capsule_probe(body, position, capsule, 0);
     probe.radius += SG_SEAM_PADDING;
     probe.height += 2 * SG_SEAM_PADDING;
@@ -70,7 +70,7 @@ bool sg_capsule_fits(sage_entity character, sage_vec3 position, sg_capsule old, 
     return sage_vec3_length(way_out(&before, &after)) == 0;
 }
 
-bool sg_capsule_find_room(sage_entity character, sage_vec3 *position, sg_capsule old, sg_capsule wanted)
+bool sg_capsule_find_clearance(sage_entity character, sage_vec3 *position, sg_capsule old, sg_capsule wanted)
 {
     if (sg_capsule_fits(character, *position, old, wanted)) return true;
     const overlaps before = find_overlaps(character, *position, old);

@@ -1,2 +1,0 @@
-// For node.c.
-#include "math/compose.h"
