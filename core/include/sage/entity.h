@@ -55,9 +55,9 @@ SAGE_API void *sage_entity_mutate(sage_entity entity, const sage_behavior *behav
 SAGE_API sage_status sage_entity_set(sage_entity entity, const sage_override *overrides);
 
 // Switches one of the entity's behaviors off or on, at once. While off it is not updated and hears no events,
-// and those that it misses are not kept. Its state, hooks and operations stay as they are. Fails with
-// NOT_FOUND if the class lacks it, INVALID for one of the engine's that is only data, MEMORY, LIMIT, or its
-// hook's failure.
+// and those that it misses are not kept. Its state stays, and its other hooks and its operations still run,
+// though a body refuses a push. Fails with NOT_FOUND if the class lacks it, INVALID for one of the engine's
+// that is only data, MEMORY, LIMIT, or its hook's failure.
 SAGE_API sage_status sage_entity_set_enabled(sage_entity entity, const sage_behavior *behavior, bool enabled);
 // False if it is switched off, or the entity is gone or lacks it.
 SAGE_API bool sage_entity_is_enabled(sage_entity entity, const sage_behavior *behavior);

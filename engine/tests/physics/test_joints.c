@@ -1,6 +1,5 @@
 #include "level/populate.h"
 #include "stage.h"
-#include "level/populate.h"
 #include "world/world.h"
 
 #include <sage/level.h>

@@ -75,6 +75,8 @@ export interface Functions {
     sage_entity_get: (entity: Pointer, behavior: Pointer) => Pointer;
     sage_entity_mutate: (entity: Pointer, behavior: Pointer) => Pointer;
     sage_entity_set: (entity: Pointer, overrides: Pointer) => number;
+    sage_entity_set_enabled: (entity: Pointer, behavior: Pointer, enabled: boolean) => number;
+    sage_entity_is_enabled: (entity: Pointer, behavior: Pointer) => Flag;
     sage_entity_fail: (self: Pointer, format: Pointer, rest: Pointer) => number;
     sage_entity_fail_with: (self: Pointer, status: number, format: Pointer, rest: Pointer) => number;
     sage_entity_emit: (self: Pointer, type: Pointer, payload: Pointer) => number;
@@ -100,7 +102,6 @@ export interface Functions {
     sage_sim_find_id: (returned: Pointer, sim: Pointer, chosenId: Pointer) => void;
     sage_cursor_start: (cursor: Pointer, sim: Pointer, query: Pointer) => void;
     sage_cursor_next: (returned: Pointer, cursor: Pointer) => void;
-    sage_sim_extension: (sim: Pointer, extension: Pointer) => Pointer;
     sage_schema_create: (game: Pointer, allocator: Pointer, error: Pointer) => Pointer;
     sage_schema_destroy: (schema: Pointer) => void;
     sage_schema_fingerprint: (schema: Pointer) => bigint;
@@ -207,6 +208,9 @@ export interface Functions {
     sage_sim_check_determinism: (sim: Pointer, on: boolean) => void;
     sage_sim_divergence: (sim: Pointer) => Pointer;
     sage_sim_is_rehearsing: (sim: Pointer) => Flag;
+    sage_system_get: (sim: Pointer, system: Pointer) => Pointer;
+    sage_system_mutate: (sim: Pointer, system: Pointer) => Pointer;
+    sage_sim_extension: (sim: Pointer, system: Pointer) => Pointer;
     sage_link_create: (desc: Pointer, error: Pointer) => Pointer;
     sage_link_destroy: (link: Pointer) => void;
     sage_link_client_end: (returned: Pointer, link: Pointer) => void;
@@ -692,6 +696,8 @@ export interface Records {
         className: string | null;
         name: string | null;
         behavior: Pointer;
+        withoutTag: string | null;
+        id: string | null;
     };
     sage_cursor: {
         sim: Pointer;
@@ -729,20 +735,6 @@ export interface Records {
         senderName: string | null;
         targetName: string | null;
     };
-    sage_extension: {
-        name: string | null;
-        beginStep: Pointer;
-        step: Pointer;
-        hash: Pointer;
-        save: Pointer;
-        prepareRestore: Pointer;
-        restore: Pointer;
-        release: Pointer;
-        write: Pointer;
-        read: Pointer;
-        diff: Pointer;
-        destroy: Pointer;
-    };
     sage_entity: {
         sim: Pointer;
         id: number;
@@ -771,6 +763,7 @@ export interface Records {
         needs: Pointer;
         machine: Pointer;
         library: boolean;
+        onSwitch: Pointer;
     };
     sage_override: {
         value: Pointer;
@@ -798,6 +791,7 @@ export interface Records {
         includes: Pointer;
         library: boolean;
         format1: Pointer;
+        systems: Pointer;
     };
     sage_vec2: {
         x: number;
@@ -919,7 +913,7 @@ export interface Records {
         allocator: Records['sage_allocator'];
         logger: Records['sage_logger'];
         workers: Records['sage_workers'];
-        physicsFingerprint: bigint;
+        host: Pointer;
     };
     sage_advance: {
         steps: number;
@@ -941,6 +935,24 @@ export interface Records {
         field: string;
         before: string;
         after: string;
+    };
+    sage_extension: {
+        name: string | null;
+        beginStep: Pointer;
+        step: Pointer;
+        hash: Pointer;
+        save: Pointer;
+        prepareRestore: Pointer;
+        restore: Pointer;
+        release: Pointer;
+        write: Pointer;
+        read: Pointer;
+        diff: Pointer;
+        destroy: Pointer;
+        create: Pointer;
+        state: Pointer;
+        defaults: Pointer;
+        fingerprint: Pointer;
     };
     sage_transport: {
         send: Pointer;
