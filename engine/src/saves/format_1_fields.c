@@ -109,11 +109,11 @@ static bool release_moved_fixture(sg_save_merge *merge, const sg_saved_entity *e
     comparison work = {.entity = entity, .position = &fresh->position};
     if (!sg_save_merge_each_followed(merge, &whole, compare_field, &work)) return false;
 
-    const sage_behavior *keeper = work.home.behavior;
+    const sage_behavior *holder = work.home.behavior;
     sage_vec3 was = node->position;
-    if (keeper) memcpy(&was, (char *)sg_record_state(&entity->record, keeper) + work.home.offset, sizeof was);
+    if (holder) memcpy(&was, (char *)sg_record_state(&entity->record, holder) + work.home.offset, sizeof was);
     const sage_vec3 now = fresh->position;
-    const bool in_place = keeper
+    const bool in_place = holder
                               ? sage_vec3_distance(was, node->position) < BOBBING
                               : sage_value_equal(&sage_type_of_sage_quat, &node->rotation, &fresh->rotation);
     if (work.touched || !in_place || sage_vec3_distance(was, now) == 0 || !looks_typed(was.x, now.x) ||
@@ -121,8 +121,8 @@ static bool release_moved_fixture(sg_save_merge *merge, const sg_saved_entity *e
         return true;
     release(entity, &sage_node, "position");
     release(entity, &sage_node, "parent");
-    for (const sage_field *field = keeper ? keeper->state->fields : NULL; field && field->name; field++) {
-        if (work.home.offset - field->offset < field->size) release(entity, keeper, field->name);
+    for (const sage_field *field = holder ? holder->state->fields : NULL; field && field->name; field++) {
+        if (work.home.offset - field->offset < field->size) release(entity, holder, field->name);
     }
     return true;
 }

@@ -5,7 +5,7 @@ import { named, type Class } from '../native/schema.js';
 import { Handle, type Core } from './core.js';
 import { EntityHandle, makeOverrides } from './entity.js';
 
-const FEWEST_HANDLES_TO_SWEEP = 1024;
+const FEWEST_HANDLES_TO_PRUNE = 1024;
 
 class SnapshotHandle extends Handle implements Snapshot {
     readonly #core: Core;
@@ -47,7 +47,7 @@ class SnapshotHandle extends Handle implements Snapshot {
 export class BoundSimulation extends Handle implements Simulation {
     readonly #core: Core;
     readonly #handles = new Map<string, WeakRef<EntityHandle>>();
-    #sweepAt = FEWEST_HANDLES_TO_SWEEP;
+    #pruneAt = FEWEST_HANDLES_TO_PRUNE;
 
     constructor(core: Core) {
         super();
@@ -171,9 +171,9 @@ export class BoundSimulation extends Handle implements Simulation {
             return new EntityHandle(this.#core, ref, owner, chosenID);
         });
         this.#handles.set(key, new WeakRef(handle));
-        if (this.#handles.size >= this.#sweepAt) {
+        if (this.#handles.size >= this.#pruneAt) {
             for (const [each, held] of this.#handles) if (!held.deref()) this.#handles.delete(each);
-            this.#sweepAt = Math.max(FEWEST_HANDLES_TO_SWEEP, 2 * this.#handles.size);
+            this.#pruneAt = Math.max(FEWEST_HANDLES_TO_PRUNE, 2 * this.#handles.size);
         }
         return handle;
     }
