@@ -107,6 +107,12 @@ sage_status sg_save_merge_add(sg_save_merge *merge, sage_error *error)
         if (entity->fresh && (list.count || despawned)) status = catch_up(merge, entity, error);
         if (!status && entity->reparented) status = sg_save_merge_attach(merge, entity, error);
     }
+    for (size_t i = 0; !status && (list.count || despawned) && i < merge->systems.count; i++) {
+        // Outside code has no call that writes it. A recording gets the loaded world as a snapshot.
+        const sage_system *system = merge->systems.items[i].system;
+        if (!sg_save_merge_follow_system(merge, system, (void *)sage_system_get(merge->world->sim, system)))
+            status = sg_save_no_memory(error);
+    }
     SG_FREE(merge->allocator, list);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "saves/changes.h"
 
+#include "saves/saves.h"
 #include "util/text.h"
 #include "world/identity.h"
 
@@ -69,19 +70,38 @@ static void note_geometry(void *user, sage_shape *shape)
         changes->failed = true;
 }
 
+static bool put_state(sg_changes *changes, json_t *json, const char *name, const sage_type *type,
+                      const void *start, const void *now)
+{
+    if (!SG_RESERVE(&changes->world->allocator, changes->scratch, type->size)) return false;
+    char *started = memcpy(changes->scratch.items, start, type->size);
+    sg_visit_value(type, started, &(sg_reference_visitor){.id = to_current_id, .user = changes->world});
+    const sage_field whole = sg_whole_field(type);
+    return put_changed(json, name, &whole, started, now);
+}
+
+void sg_changes_write_systems(sg_changes *changes, sage_writer *writer)
+{
+    const sg_start *start = &changes->world->start;
+    if (!start->systems.count) return;
+    json_t *json = json_object();
+    for (size_t i = 0; i < start->systems.count; i++) {
+        const sage_system *system = start->systems.items[i].system;
+        if (!put_state(changes, json, system->name, system->state, start->systems.items[i].state,
+                       sage_system_get(changes->world->sim, system)))
+            writer->failed = true;
+    }
+    sg_save_write_member(writer, ",\n\"start_systems\":", json);
+}
+
 static bool put_start(sg_changes *changes, json_t *json, sage_entity entity, size_t index)
 {
     const sg_entity_record *record = &changes->world->start.entities.items[index].record;
     json_t *start = json_object();
     if (json_object_set_new(json, "start", start) != 0) return false;
     for (const sage_override *state = record->overrides; state->value; state++) {
-        if (!SG_RESERVE(&changes->world->allocator, changes->scratch, state->size)) return false;
-        char *started = memcpy(changes->scratch.items, state->value, state->size);
-        sg_visit_value(state->behavior->state, started,
-                       &(sg_reference_visitor){.id = to_current_id, .user = changes->world});
-        const sage_field whole = sg_whole_field(state->behavior->state);
-        if (!put_changed(start, state->behavior->name, &whole, started,
-                         sage_entity_get(entity, state->behavior)))
+        if (!put_state(changes, start, state->behavior->name, state->behavior->state, state->value,
+                       sage_entity_get(entity, state->behavior)))
             return false;
     }
     for (const char *const *tag = record->added_tags; tag && *tag; tag++) {

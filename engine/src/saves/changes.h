@@ -26,6 +26,8 @@ typedef struct sg_changes {
 bool sg_changes_begin(sg_changes *changes, sg_world *world);
 // Adds "start", "start_tags" and "start_timers" to an entity's JSON.
 bool sg_changes_put(sg_changes *changes, json_t *json, sage_entity entity);
+// Writes the member "start_systems", unless no system has described state.
+void sg_changes_write_systems(sg_changes *changes, sage_writer *writer);
 // Each writes the items of a list. The geometries are those of the entities so far.
 void sg_changes_write_placed(const sg_changes *changes, sage_writer *writer);
 void sg_changes_write_geometries(const sg_changes *changes, sage_writer *writer);

@@ -171,7 +171,7 @@ static sage_status check_layout(const json_t *root, sage_error *error)
         if (list && !json_is_array(list))
             return sage_error_set(error, SAGE_ERROR_CORRUPT, "\"%s\" must be a list", later_lists[i]);
     }
-    static const char *const later_mappings[] = {"systems", "system_bytes"};
+    static const char *const later_mappings[] = {"systems", "system_bytes", "start_systems"};
     for (size_t i = 0; i < SAGE_COUNT(later_mappings); i++) {
         const json_t *mapping = json_object_get(root, later_mappings[i]);
         if (mapping && !json_is_object(mapping))

@@ -80,6 +80,24 @@ bool sg_save_merge_each_followed(sg_save_merge *merge, const sg_saved_entity *en
     return true;
 }
 
+static bool copy_to(void *state, const sg_followed *field)
+{
+    memcpy((char *)state + field->offset, field->value, field->size);
+    return true;
+}
+
+bool sg_save_merge_follow_system(sg_save_merge *merge, const sage_system *system, void *state)
+{
+    const sg_start *start = &merge->world->start;
+    const json_t *kept = json_object_get(json_object_get(merge->save->root, "start_systems"), system->name);
+    for (size_t i = 0; i < start->systems.count; i++) {
+        if (start->systems.items[i].system != system) continue;
+        walk work = {merge, copy_to, state, {0}, start->systems.items[i].state, false};
+        return visit(&work, sg_whole_field(system->state), kept);
+    }
+    return true;
+}
+
 // What a joint was tied by. Changing any of it ties the joint anew.
 static bool is_tie(const sg_followed *field)
 {

@@ -263,6 +263,10 @@ bool sg_save_merge_entities(sg_save_merge *merge)
         if (!sg_save_merge_follow(merge, &entities[i])) return false;
         sg_save_merge_move(merge, &entities[i]);
     }
+    for (size_t i = 0; i < merge->systems.count; i++) {
+        const sg_saved_system *saved = &merge->systems.items[i];
+        if (!sg_save_merge_follow_system(merge, saved->system, saved->state)) return false;
+    }
     for (size_t i = 0; i < count; i++) sg_save_merge_settle_physics(merge, &entities[i]);
     return true;
 }

@@ -76,6 +76,8 @@ bool sg_save_merge_each_followed(sg_save_merge *merge, const sg_saved_entity *en
                                  void *user);
 bool sg_save_merge_choose_kept(sg_save_merge *merge, sg_saved_entity *entity);
 bool sg_save_merge_follow(sg_save_merge *merge, sg_saved_entity *entity);
+// The same for the described state of a system, if it has any.
+bool sg_save_merge_follow_system(sg_save_merge *merge, const sage_system *system, void *state);
 // Whether a field stays as saved.
 bool sg_save_merge_keeps(const sg_saved_entity *entity, const sage_behavior *behavior, const char *field);
 

@@ -310,8 +310,9 @@ sage_status sg_save_migrate(sage_engine *engine, sg_save *save, sage_error *erro
                                         json_pack("{s:O}", "state", json_object_get(save->root, "hooks"))};
         if (!json_object_get(save->root, "systems"))
             json_object_set_new(save->root, "systems", json_object());
-        migration.systems = json_pack("{s:O s:O*}", "state", json_object_get(save->root, "systems"), "bytes",
-                                      json_object_get(save->root, "system_bytes"));
+        migration.systems = json_pack("{s:O s:O* s:O*}", "state", json_object_get(save->root, "systems"),
+                                      "bytes", json_object_get(save->root, "system_bytes"), "start",
+                                      json_object_get(save->root, "start_systems"));
         if (migration.hooks && migration.systems)
             step->run(&migration, engine->user);
         else

@@ -93,6 +93,10 @@ sage_status sg_save_read_systems(sage_engine *engine, sg_save *save, sg_saved_sy
     reading in = {engine, save, error};
     json_t *states = json_object_get(save->root, "systems"),
            *all_bytes = json_object_get(save->root, "system_bytes");
+    // With no list of changes, all that the save has or a migration wrote counts as changed.
+    if (states && !json_object_get(save->root, "start_systems") &&
+        json_object_set_new(save->root, "start_systems", json_copy(states)) != 0)
+        return sg_save_no_memory(error);
     const sage_system *system;
     for (size_t i = 0; (system = sg_sim_game_system_at(engine->sim, i)); i++) {
         sg_saved_system saved = {.system = system};

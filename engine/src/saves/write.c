@@ -158,6 +158,7 @@ static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sg
     sg_save_write_member(writer, SG_SAVE_OPENING, heading_json(engine, desc));
     sg_save_write_member(writer, ",\n\"hooks\":", hooks);
     if (sg_save_write_systems(engine, writer, error)) return error->status;
+    sg_changes_write_systems(changes, writer);
     sg_save_write_member(writer, ",\n\"random\":", value_json(&sage_type_of_uint64_t, &random));
     sg_save_write_member(writer, ",\n\"free_ids\":", free_ids_json(engine->sim, &engine->app.allocator));
     write_text(writer, ",\n\"placed\":[");

@@ -68,6 +68,10 @@ uint64_t sg_start_hash(const sg_start *start)
     uint64_t hash = 0;
     for (size_t i = 0; i < start->entities.count; i++)
         hash = sage_hash_u64(hash, hash_record(&start->entities.items[i].record));
+    for (size_t i = 0; i < start->systems.count; i++) {
+        const sg_start_system *item = &start->systems.items[i];
+        hash += sage_hash_string(sg_hash_by_name(item->system->state, item->state), item->system->name);
+    }
     return hash & HASH_MASK;
 }
 

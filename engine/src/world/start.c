@@ -25,9 +25,24 @@ static bool copy_entities(sg_world *world, uint64_t first_serial)
     return !start->arena.failed;
 }
 
+static bool copy_systems(sg_world *world)
+{
+    sg_start *start = &world->start;
+    const sage_system *system;
+    for (size_t i = 0; (system = sg_sim_game_system_at(world->sim, i)); i++) {
+        if (!system->state) continue;
+        const sg_start_system copy = {system, sg_arena_copy(&start->arena, &world->allocator,
+                                                            sage_system_get(world->sim, system),
+                                                            system->state->size)};
+        if (!copy.state || !SG_APPEND(&world->allocator, start->systems, copy)) return false;
+    }
+    return true;
+}
+
 bool sg_start_capture(sg_world *world, uint64_t first_serial)
 {
     sg_start *start = &world->start;
+    if (!copy_systems(world)) return false;
     if (!start->entities.count) return true;
     if (!copy_entities(world, first_serial)) return false;
     sage_id *placed = sage_allocate(&world->allocator, start->entities.count, sizeof *placed);
@@ -45,6 +60,7 @@ bool sg_start_capture(sg_world *world, uint64_t first_serial)
 void sg_start_free(sg_start *start, const sage_allocator *allocator)
 {
     SG_FREE(allocator, start->entities);
+    SG_FREE(allocator, start->systems);
     sg_table_free(&start->by_id, allocator);
     sg_arena_free(&start->arena, allocator);
 }

@@ -1,6 +1,6 @@
-// The start: a copy of a world's entities just after its level spawned them. A save is compared with it to
-// find what play has changed. "Offspring" are entities that a placement's spawn hooks spawned, and "arrivals"
-// are persistent entities that came from the previous level.
+// The start: a copy of a world's entities and systems just after its level spawned them. A save is compared
+// with it to find what play has changed. "Offspring" are entities that a placement's spawn hooks spawned, and
+// "arrivals" are persistent entities that came from the previous level.
 #ifndef SG_WORLD_START_H
 #define SG_WORLD_START_H
 
@@ -18,8 +18,15 @@ typedef struct sg_start_entity {
     uint64_t serial_end; // the first spawn serial after its own
 } sg_start_entity;
 
+// The described state of one of the game's systems.
+typedef struct sg_start_system {
+    const sage_system *system;
+    const void *state;
+} sg_start_system;
+
 typedef struct sg_start {
     SG_ARRAY(sg_start_entity) entities; // the placements, then the offspring; empty unless it is kept
+    SG_ARRAY(sg_start_system) systems;
     sg_table by_id;
     sg_arena arena;
     bool had_arrivals; // its spawn hooks saw them, but will not when a save is loaded

@@ -308,6 +308,30 @@ TEST(new_code_gets_the_world_by_field_name_with_its_own_defaults)
     end(&s);
 }
 
+static sage_status count_steps(void *state, sage_sim *sim, sage_error *error)
+{
+    (void)sim, (void)error;
+    ((Old *)state)->steps++;
+    return SAGE_OK;
+}
+
+TEST(a_system_keeps_what_play_changed_and_gets_new_defaults)
+{
+    const sage_system before = {"pace", .step = count_steps, .state = &sage_type_of_Old,
+                                .defaults = &(Old){6, 8, 0}};
+    const sage_system after = {"pace", .state = &sage_type_of_New, .defaults = &(New){3, -1, 12, 6}};
+    const sage_game games[] = {{"before", SAGE_SYSTEMS(&before), SAGE_INCLUDES(&old_game)},
+                               {"after", SAGE_SYSTEMS(&after), SAGE_INCLUDES(&old_game)}};
+    session s;
+    begin_with(&s, &games[0], HERO);
+    const int32_t steps = ((const Old *)sage_system_get(sage_engine_sim(s.engine), &before))->steps;
+    assert_true(steps > 0);
+    assert_int_equal(switch_to(&s, &games[1]), SG_RELOAD_DONE);
+    const New *now = sage_system_get(sage_engine_sim(s.engine), &after);
+    assert_true(now->lives == 3 && now->steps == steps && now->jump == 12 && now->speed == 6);
+    end(&s);
+}
+
 TEST(new_code_gets_the_camera_the_pause_and_the_held_keys)
 {
     session s;

@@ -219,6 +219,94 @@ static void a_save_from_before_a_system_starts_it_afresh_and_a_damaged_one_chang
     close_level(&w);
 }
 
+// Coins add themselves up in a system as they spawn.
+typedef struct {
+    int32_t worth, left, rate;
+    sage_id last;
+} Census;
+SAGE_STRUCT(Census, worth, left, rate, SAGE_ID(last));
+
+static Census census_defaults; // as `starts_asleep` is
+static const sage_system census = {
+    .name = "census", .state = &sage_type_of_Census, .defaults = &census_defaults};
+
+static void count_in(sage_entity self, Tally *state)
+{
+    Census *all = sage_system_mutate(self.sim, &census);
+    all->worth += state->total;
+    all->left++;
+    all->last = self.id;
+}
+
+static void count_out(sage_entity self, Tally *state)
+{
+    (void)state;
+    ((Census *)sage_system_mutate(self.sim, &census))->left--;
+}
+SAGE_BEHAVIOR(coin, Tally, SAGE_ON_SPAWN(count_in), SAGE_ON_DESPAWN(count_out));
+SAGE_CLASS(Coin, SAGE_BEHAVIORS(&sage_named, &coin));
+SAGE_GAME(coin_game, SAGE_CLASSES(&Coin), SAGE_SYSTEMS(&census));
+
+#define COIN(name, worth) "{class: Coin, name: " #name ", coin.total: " #worth "},"
+
+static void the_fields_of_a_system_that_play_left_alone_follow_an_update(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *level, *last;
+        int32_t rate, worth, left;
+    } updates[] = {
+        {COIN(A, 1) COIN(B, 10) COIN(C, 100), "C", 1, 111, 2},
+        {COIN(A, 1) COIN(B, 10) COIN(C, 100), "C", 9, 111, 2},
+        {COIN(A, 1) COIN(B, 20) COIN(C, 100), "C", 1, 121, 2},
+        {COIN(A, 1) COIN(B, 10), "B", 1, 11, 1},
+        {COIN(D, 1000) COIN(A, 1) COIN(C, 100) COIN(B, 10), "B", 1, 1111, 3},
+    };
+    for (size_t i = 0; i < SAGE_COUNT(updates); i++) {
+        workshop w;
+        census_defaults.rate = 1;
+        open_level_as(&w, (sage_app){.game = &coin_game}, updates[0].level, NULL);
+        assert_ok(sage_entity_despawn(named(&w, "A")));
+        char *text = export_text(&w.p);
+        close_level(&w);
+        census_defaults.rate = updates[i].rate;
+        open_level_as(&w, (sage_app){.game = &coin_game}, updates[i].level, NULL);
+        load_text(&w, text);
+        const Census *all = sage_system_get(w.p.f.sim, &census);
+        assert_int_equal(all->rate, updates[i].rate);
+        assert_int_equal(all->worth, updates[i].worth);
+        assert_int_equal(all->left, updates[i].left);
+        assert_int_equal(all->last, named(&w, updates[i].last).id);
+        close_level(&w);
+    }
+}
+
+static void to_census(sage_migration *migration, void *user)
+{
+    (void)user;
+    while (sage_migration_next(migration, SAGE_SAVE_SYSTEMS))
+        sage_migration_set(migration, "census.rate", &sage_type_of_int32_t, &(int32_t){7});
+}
+
+static void what_a_migration_writes_to_a_system_outlasts_a_merge(void **state)
+{
+    (void)state;
+    static const sage_save_migration migrations[] = SAGE_LIST({2, to_census});
+    const sage_game without = {.name = "without"}, *const earlier[] = {&without, &coin_game};
+    for (size_t i = 0; i < SAGE_COUNT(earlier); i++) {
+        workshop w;
+        open_level_as(&w, (sage_app){.game = earlier[i]}, NULL, NULL);
+        char *text = export_text(&w.p);
+        close_level(&w);
+        open_level_as(&w, (sage_app){.game = &coin_game, .saves = {.version = 2, .migrations = migrations}},
+                      COIN(A, 5), NULL);
+        load_text(&w, text);
+        const Census *all = sage_system_get(w.p.f.sim, &census);
+        assert_true(all->rate == 7 && all->worth == 5);
+        close_level(&w);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +314,8 @@ int main(void)
         cmocka_unit_test(an_update_reaches_what_play_left_alone),
         cmocka_unit_test(migrations_rename_them_and_what_is_gone_is_dropped_with_a_warning),
         cmocka_unit_test(a_save_from_before_a_system_starts_it_afresh_and_a_damaged_one_changes_nothing),
+        cmocka_unit_test(the_fields_of_a_system_that_play_left_alone_follow_an_update),
+        cmocka_unit_test(what_a_migration_writes_to_a_system_outlasts_a_merge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
