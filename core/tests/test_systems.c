@@ -212,6 +212,65 @@ PROBE_TEST(the_determinism_check_names_the_system_that_differs)
     assert_fails(p->sim, sage_sim_step(p->sim), SAGE_ERROR_DIVERGED, "weather.wind became NaN");
 }
 
+static sage_status write_nothing(const void *saved, sage_writer *writer, sage_error *error)
+{
+    (void)saved, (void)error;
+    sage_write_varint(writer, 0);
+    return SAGE_OK;
+}
+
+static sage_status save_nothing(void *user, void **saved, sage_error *error)
+{
+    (void)error;
+    return keep(user, saved, NULL, 0);
+}
+
+static sage_system lossy;
+static SAGE_GAME(lossy_game, SAGE_SYSTEMS(&weather, &lossy), SAGE_INCLUDES(&probe_game));
+
+PROBE_TEST(the_determinism_check_finds_hashed_state_that_a_snapshot_or_its_bytes_lose)
+{
+    for (int fault = 0; fault < 3; fault++) {
+        open_almanac(p, 0);
+        lossy = diary;
+        if (fault == 0) lossy.save = save_nothing;
+        if (fault == 1) lossy.write = write_nothing;
+        if (fault == 2)
+            lossy = (sage_system){"diary", .create = open_diary, .destroy = close_diary, .step = write_entry,
+                                  .hash = hash_diary};
+        probe_remake(p, (sage_sim_desc){.game = &lossy_game});
+        assert_ok(sage_sim_step(p->sim));
+        sage_sim_check_determinism(p->sim, true);
+        assert_fails(p->sim, sage_sim_step(p->sim), SAGE_ERROR_DIVERGED, "system diary is not restored");
+    }
+}
+
+static sage_status spawn_on_restore(void *user, sage_sim *sim, const void *saved, sage_error *error)
+{
+    (void)user, (void)saved, (void)error;
+    assert_false(SAGE_SPAWN(sim, "Single").id);
+    return SAGE_OK;
+}
+
+static sage_status write_weather(void *user, sage_sim *sim, sage_error *error)
+{
+    (void)user, (void)error;
+    return SAGE_SYSTEM_MUT(sim, weather) ? SAGE_OK : SAGE_ERROR_NOT_FOUND;
+}
+
+static const sage_system meddler = {"meddler", .step = write_weather, .restore = spawn_on_restore};
+static SAGE_GAME(meddling_game, SAGE_SYSTEMS(&meddler), SAGE_INCLUDES(&probe_game));
+
+PROBE_TEST(a_system_cannot_change_the_world_in_a_restore_or_write_one_that_is_not_listed)
+{
+    probe_remake(p, (sage_sim_desc){.game = &meddling_game});
+    const uint64_t hash = sage_sim_hash(p->sim);
+    assert_ok(sage_sim_snapshot(p->sim, p->snapshot));
+    assert_fails(p->sim, sage_sim_step(p->sim), SAGE_ERROR_NOT_FOUND, "does not run the system \"weather\"");
+    assert_ok(sage_sim_restore(p->sim, p->snapshot));
+    assert_int_equal(sage_sim_hash(p->sim), hash);
+}
+
 PROBE_TEST(a_failure_names_its_system_and_the_next_still_runs)
 {
     open_almanac(p, 0);

@@ -141,7 +141,12 @@ void *sage_system_mutate(sage_sim *sim, const sage_system *system)
 {
     if (!sim || sg_admit_pointer(sim, "change a system's state from an operation")) return NULL;
     const sg_system *found = sg_system_find(sim, system);
-    return found ? found->state : NULL;
+    if (found && found->state) return found->state;
+    sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
+                 found ? "the system \"%s\" has no described state"
+                       : "the simulation does not run the system \"%s\": is it in SAGE_SYSTEMS?",
+                 system && system->name ? system->name : "");
+    return NULL;
 }
 
 const sage_system *sg_sim_game_system_at(const sage_sim *sim, size_t index)

@@ -3,12 +3,14 @@
 #include "snapshot/snapshot.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 typedef struct sg_check {
     bool diverged;
     sage_snapshot *start, *outcomes[2];
     sg_queue waiting;
     sage_difference divergence;
+    uint64_t hashes[SAGE_MAX_SYSTEMS + 1]; // of each system's own state, at the start
 } sg_check;
 
 const sage_difference *sage_sim_divergence(const sage_sim *sim)
@@ -31,6 +33,34 @@ static void release(sage_sim *sim)
     sage_free(&sim->own.allocator, check);
 }
 
+static bool is_the_games(const sage_sim *sim, const sg_system *system)
+{
+    return !system->library && system->declared != sim->extension;
+}
+
+static uint64_t hash_own_state(const sage_sim *sim, const sg_system *system)
+{
+    return is_the_games(sim, system) && system->declared->hash ? system->declared->hash(system->user, 0) : 0;
+}
+
+// Replaces `*saved` with what a joining peer or a loaded save would get.
+static sage_status pass_through_bytes(const sage_sim *sim, const sg_system *system, void **saved,
+                                      sage_error *error)
+{
+    sage_writer bytes = {.allocator = sim->own.allocator};
+    void *copy = NULL;
+    sage_status status = sg_system_write(system->declared, *saved, &bytes, error);
+    if (!status && bytes.failed)
+        status = sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
+    if (!status)
+        status = sg_system_read(system, &(sage_reader){.data = bytes.data, .size = bytes.size}, &copy, error);
+    sage_writer_free(&bytes);
+    void *unused = status ? copy : *saved;
+    if (unused) system->declared->release(unused);
+    if (!status) *saved = copy;
+    return status;
+}
+
 static sage_status prepare(sage_sim *sim, sage_error *error)
 {
     sg_check *check = sim->check.data;
@@ -44,7 +74,14 @@ static sage_status prepare(sage_sim *sim, sage_error *error)
     if (!room) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
     sg_queue_clear(&check->waiting);
     sg_queue_add_all(&check->waiting, &bus->waiting);
-    return sg_snapshot_take(sim, check->start, error);
+    sage_status status = sg_snapshot_take(sim, check->start, error);
+    for (size_t i = 0; !status && i < sim->systems.count; i++) {
+        const sg_system *system = &sim->systems.items[i];
+        void **saved = &check->start->systems.items[i].saved;
+        check->hashes[i] = hash_own_state(sim, system);
+        if (*saved && is_the_games(sim, system)) status = pass_through_bytes(sim, system, saved, error);
+    }
+    return status;
 }
 
 static sage_status rehearse(sage_sim *sim, sage_snapshot *outcome, sage_error *error)
@@ -74,7 +111,25 @@ static bool keep_first(void *user, const sage_difference *difference)
     return false;
 }
 
-static void report(sage_sim *sim, const sage_difference *found, bool became_nan)
+// Two runs can agree although a system's hashed state was not put back, if its snapshot leaves that out.
+static bool find_unrestored(const sage_sim *sim, sage_difference *found)
+{
+    const sg_check *check = sim->check.data;
+    for (size_t i = 0; i < sim->systems.count; i++) {
+        const uint64_t hash = hash_own_state(sim, &sim->systems.items[i]);
+        if (hash == check->hashes[i]) continue;
+        *found = (sage_difference){.tick = sim->store.tick + 1};
+        (void)snprintf(found->field, sizeof found->field, "hash of the system %s",
+                       sim->systems.items[i].declared->name);
+        (void)snprintf(found->before, sizeof found->before, "%" PRIu64, check->hashes[i]);
+        (void)snprintf(found->after, sizeof found->after, "%" PRIu64, hash);
+        return true;
+    }
+    return false;
+}
+
+// `fault` is NULL if the two runs differed.
+static void report(sage_sim *sim, const sage_difference *found, const char *fault)
 {
     sg_check *check = sim->check.data;
     if (!check->diverged) check->divergence = *found;
@@ -84,8 +139,8 @@ static void report(sage_sim *sim, const sage_difference *found, bool became_nan)
     sage_error cause;
     sage_error_set(&cause, SAGE_ERROR_DIVERGED, "tick %" PRIu64 ": %s: %s%s%s", found->tick, place,
                    found->behavior ? found->behavior : "", found->behavior ? "." : "", found->field);
-    if (became_nan)
-        sage_error_set(&cause, cause.status, "%s became NaN", cause.message);
+    if (fault)
+        sage_error_set(&cause, cause.status, "%s %s", cause.message, fault);
     else
         sage_error_set(&cause, cause.status, "%s was %s, and %s when the step ran again", cause.message,
                        found->before, found->after);
@@ -117,8 +172,12 @@ static sage_status check_step(sage_sim *sim)
     if (!status)
         status = sage_snapshot_diff(check->outcomes[0], check->outcomes[1], keep_first, &first, &cause);
     if (status) return sg_sim_raise(sim, status, "%s", cause.message);
-    if (first.found || sg_find_new_nan(check->start, check->outcomes[0], sim->heap, &first.difference))
-        report(sim, &first.difference, !first.found);
+    if (find_unrestored(sim, &first.difference))
+        report(sim, &first.difference, "is not restored: save, restore, write or read loses some state");
+    else if (first.found)
+        report(sim, &first.difference, NULL);
+    else if (sg_find_new_nan(check->start, check->outcomes[0], sim->heap, &first.difference))
+        report(sim, &first.difference, "became NaN");
     return SAGE_OK;
 }
 

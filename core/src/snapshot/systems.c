@@ -121,9 +121,13 @@ sage_status sg_systems_restore(sage_sim *sim, const sage_snapshot *snapshot, sag
         const sg_system *system = &sim->systems.items[i];
         if (!system->declared->restore) continue;
         error->message[0] = '\0';
+        // A change here would make the world differ from the snapshot.
+        const bool was_frozen = sim->frozen;
+        if (!system->library && system->declared != sim->extension) sim->frozen = true;
         sim->inside++;
         const sage_status status =
             system->declared->restore(system->user, sim, snapshot->systems.items[i].saved, error);
+        sim->frozen = was_frozen;
         sim->inside--;
         if (status) return explain(system->declared, "restore", status, error);
     }
@@ -147,11 +151,12 @@ sage_status sg_system_read(const sg_system *system, sage_reader *reader, void **
     return explain(declared, "read its state", status, error);
 }
 
-sage_status sg_sim_write_system(sage_sim *sim, const sage_system *system, sage_writer *writer,
+sage_status sg_sim_write_system(sage_sim *sim, const sage_system *system, sage_writer *writer, bool *wrote,
                                 sage_error *error)
 {
     void *saved = NULL;
     sage_status status = save(sim, sg_system_find(sim, system), &saved, error);
+    *wrote = saved;
     if (!status && saved) status = sg_system_write(system, saved, writer, error);
     if (saved) system->release(saved);
     return status;

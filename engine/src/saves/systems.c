@@ -26,8 +26,10 @@ static sage_status put_system(sage_engine *engine, const sage_system *system, js
         return error->status;
     if (!system->save) return SAGE_OK;
     sage_writer bytes = {.allocator = engine->app.allocator};
-    sage_status status = sg_sim_write_system(engine->sim, system, &bytes, error);
-    if (!status && json_object_set_new(all_bytes, system->name, hex_json(&bytes, &bytes.allocator)) != 0)
+    bool wrote;
+    sage_status status = sg_sim_write_system(engine->sim, system, &bytes, &wrote, error);
+    if (!status && wrote &&
+        json_object_set_new(all_bytes, system->name, hex_json(&bytes, &bytes.allocator)) != 0)
         status = sg_save_no_memory(error);
     sage_writer_free(&bytes);
     return status;

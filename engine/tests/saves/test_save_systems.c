@@ -307,6 +307,26 @@ static void what_a_migration_writes_to_a_system_outlasts_a_merge(void **state)
     }
 }
 
+static sage_status save_nothing(void *user, void **saved, sage_error *error)
+{
+    (void)user, (void)saved, (void)error;
+    return SAGE_OK;
+}
+
+static void a_save_loads_although_a_system_kept_nothing(void **state)
+{
+    (void)state;
+    sage_system idle = odometer;
+    idle.save = save_nothing;
+    const sage_game game = {"idle", SAGE_SYSTEMS(&idle)};
+    workshop w;
+    open_level_as(&w, (sage_app){.game = &game}, NULL, NULL);
+    steps(&w, 2);
+    load_text(&w, export_text(&w.p));
+    assert_int_equal(*(uint64_t *)sage_sim_extension(w.p.f.sim, &idle), 0);
+    close_level(&w);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -316,6 +336,7 @@ int main(void)
         cmocka_unit_test(a_save_from_before_a_system_starts_it_afresh_and_a_damaged_one_changes_nothing),
         cmocka_unit_test(the_fields_of_a_system_that_play_left_alone_follow_an_update),
         cmocka_unit_test(what_a_migration_writes_to_a_system_outlasts_a_merge),
+        cmocka_unit_test(a_save_loads_although_a_system_kept_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

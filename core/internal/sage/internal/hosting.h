@@ -57,9 +57,10 @@ SG_SHARED size_t sg_sim_free_ids(const sage_sim *sim, sage_id *ids, size_t capac
 
 // The systems that are not a library's, in order. NULL past the end.
 SG_SHARED const sage_system *sg_sim_game_system_at(const sage_sim *sim, size_t index);
-// Appends the bytes of one that has a `save` callback. Fails as its callbacks do.
+// Appends the bytes of one that has a `save` callback. `*wrote` is false if that kept nothing. Fails as its
+// callbacks do.
 SG_SHARED sage_status sg_sim_write_system(sage_sim *sim, const sage_system *system, sage_writer *writer,
-                                          sage_error *error);
+                                          bool *wrote, sage_error *error);
 
 // Puts a snapshot together piece by piece, running no hooks. Failures are kept by the simulation, and
 // after one the builder can only be destroyed.
