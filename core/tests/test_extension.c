@@ -244,7 +244,7 @@ PROBE_TEST(the_determinism_check_covers_its_state)
     assert_fails(p->sim, sage_sim_step(p->sim), SAGE_ERROR_DIVERGED, "counter");
 }
 
-static void note_run(void *user, const sage_id *ids, void *states, size_t count)
+static void note_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     probe *p = user;
     for (size_t i = 0; i < count; i++) {

@@ -16,8 +16,9 @@ SAGE_API uint64_t sage_batch_tick(const sage_batch *batch);
 SAGE_API float sage_batch_dt(const sage_batch *batch);
 // An entity's id. `index` counts from the start of the run, as in the states passed to the callback.
 SAGE_API sage_id sage_batch_id(const sage_batch *batch, size_t index);
-// The same run of another behavior's states, or NULL if the class lacks it. A library behavior's are refused,
-// with NULL and a failure.
+// The same run of another behavior's states, to read, or NULL if the class lacks it.
+SAGE_API const void *sage_batch_get(const sage_batch *batch, const sage_behavior *behavior);
+// The same for writing. A library behavior's are refused, with NULL and a failure: see sage_batch_nodes.
 SAGE_API void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior);
 
 // Broadcasts from one entity of the run. Fails as sage_entity_emit does, or with INVALID past the run.

@@ -58,6 +58,10 @@ typedef struct sage_extension {
     // Not zero if its results depend on how a library was built, as those of physics do. Peers must have the
     // same, and an unverified snapshot leaves out its bytes.
     uint64_t (*fingerprint)(void *user);
+
+    // About how many bytes `saved` holds, for the budget of a rewind history. Without it, `write` is
+    // measured.
+    size_t (*size)(const void *saved);
 } sage_system;
 
 // A system's described state, or NULL if the simulation has none. It never moves.

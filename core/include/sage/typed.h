@@ -4,6 +4,7 @@
 
 #include <sage/batch.h>
 #include <sage/declare.h>
+#include <sage/inline.h>
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): arguments are types and members
@@ -14,8 +15,9 @@
 #define SAGE_SPAWN_AS(sim, class_name, ...) SAGE_SPAWN_AS_(sim, class_name, __VA_ARGS__, {0})
 
 // A behavior's state on an entity, or NULL.
-#define SAGE_GET(entity, behavior) ((const behavior##_state *)sage_entity_get(entity, &behavior))
-#define SAGE_MUT(entity, behavior) ((behavior##_mutable *)sage_entity_mutate(entity, &behavior))
+#define SAGE_GET(entity, behavior) ((const behavior##_state *)sg_entity_get_inline(entity, &behavior))
+#define SAGE_MUT(entity, behavior) ((behavior##_mutable *)sg_entity_mutate_inline(entity, &behavior))
+#define SAGE_BATCH_GET(batch, behavior) ((const behavior##_state *)sage_batch_get(batch, &behavior))
 #define SAGE_BATCH_STATES(batch, behavior) ((behavior##_mutable *)sage_batch_states(batch, &behavior))
 // A system's described state in a simulation, or NULL.
 #define SAGE_SYSTEM_GET(sim, system) ((const system##_system_state *)sage_system_get(sim, &system))

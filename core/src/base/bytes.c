@@ -10,13 +10,6 @@ void sg_store_bits(uint8_t *bytes, uint64_t bits, size_t size)
     for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)(bits >> 8 * i);
 }
 
-static uint64_t load_bits(const uint8_t *bytes, size_t size)
-{
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size; i++) bits |= (uint64_t)bytes[i] << 8 * i;
-    return bits;
-}
-
 void sage_writer_free(sage_writer *writer)
 {
     sage_free(&writer->allocator, writer->data);
@@ -86,7 +79,7 @@ const void *sage_read_bytes(sage_reader *reader, uint64_t size)
 uint64_t sg_read_bits(sage_reader *reader, size_t size)
 {
     const uint8_t *bytes = sage_read_bytes(reader, size);
-    return bytes ? load_bits(bytes, size) : 0;
+    return bytes ? sg_load_bits(bytes, size) : 0;
 }
 
 uint8_t sage_read_u8(sage_reader *reader)
@@ -153,8 +146,8 @@ uint64_t sage_hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     const uint8_t *at = bytes;
     hash = sg_mix64(hash, size);
-    for (; size >= 8; size -= 8, at += 8) hash = sg_mix64(hash, load_bits(at, 8));
-    return sg_mix64(hash, load_bits(at, size));
+    for (; size >= 8; size -= 8, at += 8) hash = sg_mix64(hash, sg_load_u64(at));
+    return sg_mix64(hash, sg_load_bits(at, size));
 }
 
 uint64_t sage_hash_string(uint64_t hash, const char *text)

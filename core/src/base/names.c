@@ -78,19 +78,6 @@ void sg_names_drop(sg_names *names, uint32_t number)
     names->first_free = number;
 }
 
-bool sg_names_reserve_copy(sg_names *to, const sage_allocator *allocator, const sg_names *from)
-{
-    return SG_RESERVE(allocator, to->entries, from->entries.count) &&
-           SG_RESERVE(allocator, to->buckets, from->buckets.count);
-}
-
-void sg_names_copy(sg_names *to, const sg_names *from)
-{
-    SG_ASSIGN(to->entries, from->entries);
-    SG_ASSIGN(to->buckets, from->buckets);
-    to->first_free = from->first_free;
-}
-
 void sg_names_free(sg_names *names, const sage_allocator *allocator)
 {
     sage_free(allocator, names->entries.items);

@@ -31,8 +31,6 @@ bool sg_names_reserve(sg_names *names, const sage_allocator *allocator, size_t m
 uint32_t sg_names_use(sg_names *names, uint32_t kind, const char *text);
 void sg_names_drop(sg_names *names, uint32_t number);
 
-bool sg_names_reserve_copy(sg_names *to, const sage_allocator *allocator, const sg_names *from);
-void sg_names_copy(sg_names *to, const sg_names *from);
 void sg_names_free(sg_names *names, const sage_allocator *allocator);
 
 // Refuses a missing, empty or overlong name. `what` reads as "a tag".

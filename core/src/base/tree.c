@@ -112,10 +112,3 @@ void sg_tree_regroup(sg_tree *tree, uint32_t number, uint64_t group)
     sg_node_at(tree, number)->item.group = group;
     link_node(tree, number);
 }
-
-void sg_tree_copy(sg_tree *to, const sg_tree *from)
-{
-    SG_ASSIGN(to->nodes, from->nodes);
-    to->root = from->root;
-    to->first_free = from->first_free;
-}

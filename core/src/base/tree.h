@@ -37,7 +37,5 @@ void sg_tree_remove(sg_tree *tree, uint32_t number);
 void sg_tree_regroup(sg_tree *tree, uint32_t number, uint64_t group);
 // The first node at or after this group and key, or zero.
 uint32_t sg_tree_seek(const sg_tree *tree, uint64_t group, uint64_t key);
-// `to` must have the room.
-void sg_tree_copy(sg_tree *to, const sg_tree *from);
 
 #endif

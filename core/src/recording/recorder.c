@@ -58,7 +58,7 @@ static void record_attach(sg_journal *journal)
     sage_snapshot *snapshot = sg_snapshot_create(sim);
     sage_error cause = {SAGE_ERROR_MEMORY, "out of memory"};
     sage_write_string(&recorder->body, sim->level);
-    if (snapshot && !sg_snapshot_take(sim, snapshot, &cause))
+    if (snapshot && !sg_snapshot_take(sim, snapshot, NULL, &cause))
         write_snapshot(recorder, snapshot);
     else
         recorder->gap = cause;

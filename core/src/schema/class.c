@@ -116,6 +116,8 @@ static sage_status add_column(sage_schema *schema, sg_class *compiled, const sag
     const uint64_t bit = (uint64_t)1 << index;
     if (behavior->update || behavior->update_batch) compiled->updates |= bit;
     if (behavior->update_batch) compiled->batch_updates |= bit;
+    if (behavior->update) compiled->listed_updates = compiled->updates;
+    compiled->deferred_updates = compiled->updates & ~compiled->listed_updates;
     if (behavior->on_event_batch) compiled->batch_handlers |= bit;
     if (behavior->on_spawn) compiled->spawn_hooks |= bit;
     if (behavior->on_despawn) compiled->despawn_hooks |= bit;
@@ -123,6 +125,29 @@ static sage_status add_column(sage_schema *schema, sg_class *compiled, const sag
     if (behavior->library && behavior->state == &sage_type_of_sage_named_state) compiled->named = index;
     if (behavior->library && behavior->state == &sage_type_of_sage_player_state) compiled->player = index;
     return SAGE_OK;
+}
+
+static bool is_needed_by_library(const sg_class *compiled, const sage_behavior *behavior)
+{
+    for (uint32_t c = 0; c < compiled->column_count; c++) {
+        const sage_behavior *other = compiled->columns[c].behavior;
+        for (size_t i = 0; other->library && other->needs && other->needs[i]; i++)
+            if (other->needs[i] == behavior) return true;
+    }
+    return false;
+}
+
+// An update is handed its state in every step, so tracking writes to that would only cost time.
+static void lay_out_epochs(sg_class *compiled)
+{
+    for (uint32_t c = 0; c < compiled->column_count; c++) {
+        sg_column *column = &compiled->columns[c];
+        if (column->size && !(compiled->updates >> c & 1))
+            column->epochs = compiled->row_size + compiled->tracked_count++ * (uint32_t)sizeof(uint16_t);
+        compiled->layouts[c] =
+            (sg_column_layout){column->behavior, column->offset, column->size, column->epochs,
+                               is_needed_by_library(compiled, column->behavior)};
+    }
 }
 
 static sage_status add_columns(sage_schema *schema, sg_class *compiled, sage_error *error)
@@ -134,9 +159,11 @@ static sage_status add_columns(sage_schema *schema, sg_class *compiled, sage_err
         return sage_error_set(error, SAGE_ERROR_LIMIT, "a class has at most %d behaviors",
                               SAGE_MAX_BEHAVIORS);
     compiled->columns = sage_allocate(&schema->allocator, count, sizeof(sg_column));
-    if (!compiled->columns) return out_of_memory(error);
+    compiled->layouts = sage_allocate(&schema->allocator, count + 1, sizeof(sg_column_layout));
+    if (!compiled->columns || !compiled->layouts) return out_of_memory(error);
     for (size_t i = 0; i < count; i++)
         if (add_column(schema, compiled, behaviors[i], error)) return error->status;
+    lay_out_epochs(compiled);
     return SAGE_OK;
 }
 
@@ -259,6 +286,7 @@ void sg_class_free(const sage_schema *schema, sg_class *compiled)
     for (uint32_t i = 0; i < compiled->column_count; i++)
         sage_free(&schema->allocator, compiled->columns[i].start);
     sage_free(&schema->allocator, compiled->columns);
+    sage_free(&schema->allocator, compiled->layouts);
     sage_free(&schema->allocator, compiled->hears);
     sage_free(&schema->allocator, compiled->tags);
 }

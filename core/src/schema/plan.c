@@ -158,6 +158,7 @@ static bool plan_classes(sage_schema *schema)
         add_to(&every, compiled);
         if (compiled->restore_hooks) add_to(&restoring, compiled);
         add_to_plan(&updating, compiled, compiled->updates, compiled->batch_updates);
+        if (compiled->listed_updates && compiled->deferred_updates) add_to(&updating.batched, compiled);
         for (uint32_t t = 0; t < compiled->tag_count; t++)
             if (!plan_tag(schema, compiled->tags[t])) return false;
     }

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "types/mapping.h"
 
+#include <sage/inline.h>
 #include <sage/system.h>
 
 #include <stdatomic.h>
@@ -19,6 +20,7 @@ typedef struct sg_column {
     const sage_behavior *behavior;
     uint32_t offset; // bytes of each row that lie in earlier columns, its key included
     uint32_t size;
+    uint32_t epochs; // as in sg_column_layout
     const sage_type *type;
     void *start; // the class's starting state
     bool needs_checking;
@@ -27,18 +29,23 @@ typedef struct sg_column {
 // Masks have a bit for each column.
 typedef struct sg_class {
     sg_column *columns;
+    sg_column_layout *layouts; // the same, for inline code
 
     uint64_t *hears; // a mask for each event type
     uint64_t updates, spawn_hooks, despawn_hooks, restore_hooks;
     uint64_t batch_updates, batch_handlers;
+    // The batch updates after the last ordinary one can wait to run in long batches. The rest are listed.
+    uint64_t deferred_updates, listed_updates;
     uint32_t index, column_count;
-    uint32_t row_size;
+    uint32_t row_size;      // without the write epochs
+    uint32_t tracked_count; // columns that have them
     uint32_t named, player; // columns, or SG_NONE
     uint32_t tag_count;
     const char **tags; // in byte order
     const sage_class *declared;
     uint64_t name_hash, fingerprint;
     bool library;
+    atomic_bool warned; // that some of its batch updates are listed
 } sg_class;
 
 // A set of classes. Equal sets are one group, so that they share a simulation's cache of their order.
@@ -153,10 +160,10 @@ SG_INLINE const sg_column *sg_class_column(const sg_class *compiled, const sage_
     return NULL;
 }
 
-// Whether its entities update one at a time.
+// Whether any of its updates runs for one entity at a time.
 SG_INLINE bool sg_class_is_ordinary(const sg_class *compiled)
 {
-    return compiled->updates != compiled->batch_updates;
+    return compiled->listed_updates;
 }
 
 // The index of its column for the behavior of this name, or SG_NONE.

@@ -230,10 +230,10 @@ static void follow_simulation(sage_client *client)
     const sage_sim *sim = client->bus->sim;
     sage_client_state *state = &client->stats.state;
     if (*state == SAGE_CLIENT_CONNECTING || *state == SAGE_CLIENT_CLOSED) return;
-    if (!sim || sim->identity != connection->sim_identity) *state = SAGE_CLIENT_LOADING;
+    if (!sim || sim->store.identity != connection->sim_identity) *state = SAGE_CLIENT_LOADING;
     if (!sim || *state != SAGE_CLIENT_LOADING) return;
     if (strcmp(sim->level, connection->level) == 0) {
-        connection->sim_identity = sim->identity;
+        connection->sim_identity = sim->store.identity;
         sg_client_ask_for_state(client, 0);
     } else if (client->desc.sim) {
         sg_client_close(client, SAGE_DROP_VERSION, "the server's level is \"%.200s\", and this is \"%.200s\"",

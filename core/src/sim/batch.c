@@ -7,12 +7,13 @@ void sg_batch_run(sage_sim *sim, const sg_row *first, size_t count, const sg_col
                   const sage_event *event)
 {
     sage_batch batch = {sim, sg_row_key(first), count, first, column->behavior, NULL};
+    *sg_chunk_epoch(first->data) = sim->store.epoch;
     sim->behavior = column->behavior;
-    sim->frozen = true;
+    sim->head.frozen = true;
     sg_observe(sim->bus, sim->bus->observer.enter, column);
     sg_batch_call_behavior(&batch, column, event);
     sg_observe(sim->bus, sim->bus->observer.leave, column);
-    sim->frozen = false;
+    sim->head.frozen = false;
 }
 
 void sg_batch_run_all(sage_sim *sim, const sg_run *run)
@@ -25,7 +26,7 @@ void sg_batch_run_all(sage_sim *sim, const sg_run *run)
 // The behaviors of a class that take part in the update or broadcast.
 static uint64_t behaviors_to_run(const sage_sim *sim, const sg_class *type)
 {
-    return sim->batches.event ? type->hears[sim->bus->delivering->index] : type->updates;
+    return sim->batches.event ? type->hears[sim->bus->delivering->index] : type->deferred_updates;
 }
 
 static void run_or_defer(sage_sim *sim, const sg_run *run)
@@ -131,7 +132,7 @@ static void run_below(sage_sim *sim, uint64_t limit)
     // The caller may be in the middle of any callback, so its context is put back afterwards.
     const sage_behavior *behavior = sim->behavior;
     const sg_subscriber_ref receiving = sim->bus->receiving;
-    const bool frozen = sim->frozen;
+    const bool frozen = sim->head.frozen;
     sg_call_scope *scope = sim->scope;
     sim->scope = NULL;
     sim->bus->receiving.home = NULL;
@@ -145,7 +146,7 @@ static void run_below(sage_sim *sim, uint64_t limit)
         sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory while ordering what batches emitted");
     sim->inside--;
     sim->scope = scope;
-    sim->frozen = frozen;
+    sim->head.frozen = frozen;
     sim->bus->receiving = receiving;
     sim->behavior = behavior;
     batches->next_key = next_key;
@@ -163,7 +164,10 @@ void sg_batches_begin(sage_sim *sim, uint32_t group, const sage_event *event)
 
 void sg_batches_catch_up(sage_sim *sim)
 {
-    const uint64_t running = sim->updates.current ? sg_current_update(sim)->key : sim->broadcast.position;
+    const sg_update_owner *updating = sim->head.updating;
+    const uint64_t running = updating == &sg_nobody
+                                 ? sim->broadcast.position
+                                 : ((const uint64_t *)(void *)updating->data)[updating->index];
     if (sim->batches.next_key < running) run_below(sim, running);
 }
 
@@ -199,14 +203,32 @@ sage_id sage_batch_id(const sage_batch *batch, size_t index)
     return index < batch->count ? sg_id_in_slot(&batch->sim->store, sg_slot_of(batch->keys[index])) : 0;
 }
 
+const void *sage_batch_get(const sage_batch *batch, const sage_behavior *behavior)
+{
+    const sg_column *column = sg_class_column(batch->first->type, behavior);
+    return column ? sg_row_state(batch->first, column) : NULL;
+}
+
 void *sage_batch_states(sage_batch *batch, const sage_behavior *behavior)
 {
     const sg_column *column = sg_class_column(batch->first->type, behavior);
     if (!column) return NULL;
-    if (!behavior->library) return sg_row_state(batch->first, column);
-    sage_batch_fail(batch, 0, "a batch cannot reach \"%s\", whose changes need an ordinary update",
+    if (!behavior->library) return sg_batch_edit(batch, column);
+    sage_batch_fail(batch, 0,
+                    "a batch cannot write \"%s\" through a pointer; it can move nodes with sage_batch_nodes",
                     behavior->name);
     return NULL;
+}
+
+sg_batch_column sg_batch_column_of(sage_batch *batch, const sage_behavior *behavior)
+{
+    const sg_row *first = batch->first;
+    const sg_column *column = sg_class_column(first->type, behavior);
+    if (!column) return (sg_batch_column){0};
+    assert(column->epochs);
+    return (sg_batch_column){sg_row_state(first, column),
+                             sg_row_epochs(first->data, first->capacity, column->epochs) + first->index,
+                             batch->count, (uint16_t)batch->sim->store.epoch};
 }
 
 static sage_status refuse_index(const sage_batch *batch, size_t index)

@@ -20,9 +20,16 @@ typedef enum sg_batch_call { SG_BATCH_EMIT, SG_BATCH_SEND, SG_BATCH_DESPAWN, SG_
 sage_status sg_batch_defer(const sage_batch *batch, sg_batch_call call, size_t index, sage_id target,
                            const sage_event_type *type, const void *data);
 
+// The chunk's own epoch is set beforehand, since workers may share a chunk.
+SG_INLINE void *sg_batch_edit(const sage_batch *batch, const sg_column *column)
+{
+    if (column->epochs) sg_rows_mark_written(&batch->sim->store, batch->first, column, batch->count);
+    return sg_row_state(batch->first, column);
+}
+
 SG_INLINE void sg_batch_call_behavior(sage_batch *batch, const sg_column *column, const sage_event *event)
 {
-    void *states = sg_row_state(batch->first, column);
+    void *states = sg_batch_edit(batch, column);
     if (event)
         column->behavior->on_event_batch(batch, states, batch->count, event);
     else

@@ -13,7 +13,7 @@ SG_INLINE void hear(sage_sim *sim, const sg_row *row, uint64_t mask, const sage_
         }
         if (profiled) sg_observe(sim->bus, sim->bus->observer.enter, column);
         const sage_reply reply =
-            column->on_event(sage_sim_entity(sim, row->id), sg_row_state(row, column), event);
+            column->on_event(sage_sim_entity(sim, row->id), sg_row_edit(&sim->store, row, column), event);
         if (profiled) sg_observe(sim->bus, sim->bus->observer.leave, column);
         if (reply == SAGE_CONSUMED) return;
     } while ((mask &= mask - 1) && sg_row_alive(row));
@@ -51,6 +51,8 @@ static uint32_t hear_with_one_handler(sage_sim *sim, const sg_row *first, uint32
     const uint64_t bit = (uint64_t)1 << (column - first->type->columns);
     const uint64_t *last = sg_row_key(first) + (end - first->index);
     char *state = sg_row_state(first, column);
+    sg_rows_mark_written(&sim->store, first, column, end - first->index);
+    *sg_chunk_epoch(first->data) = sim->store.epoch;
     sim->behavior = column->behavior;
     for (const uint64_t *key = sg_row_key(first); key != last; key++, state += size) {
         const uint32_t slot = sg_slot_of(*key);

@@ -196,7 +196,7 @@ static SG_NOINLINE size_t prepare_block(const sg_store *store, const sg_record *
         }
         const sg_chunk *chunk = &chunks[slot.location >> SG_ROW_BITS];
         const sg_row row = {NULL, chunk->data, chunk->capacity, slot.location & (SG_MAX_ROWS - 1), 0};
-        *next = (delivery){column, sg_row_state(&row, column)};
+        *next = (delivery){column, sg_row_edit(store, &row, column)};
         SG_PREFETCH(next++->state);
     }
     return (size_t)(next - block);

@@ -62,7 +62,7 @@ sage_status sg_bus_enqueue(sage_bus *caller, const sage_event *event, bool targe
 sage_status sg_bus_emit(sage_bus *caller, const sage_event *event, bool targeted)
 {
     sage_sim *sim = caller->sim;
-    if (sim && sim->frozen)
+    if (sim && sim->head.frozen)
         return sg_bus_raise(caller, SAGE_ERROR_REFUSED, "a batch or restore hook cannot emit this way");
     return sg_bus_enqueue(caller, event, targeted);
 }

@@ -16,7 +16,8 @@ static sage_status run_hook(sage_sim *sim, const sg_row *row, uint32_t index, bo
     sg_call_scope scope;
     sg_call_scope_enter(sim, &scope);
     sim->behavior = column->behavior;
-    column->behavior->on_switch(sage_sim_entity(sim, row->id), sg_row_state(row, column), enabled);
+    column->behavior->on_switch(sage_sim_entity(sim, row->id), sg_row_edit(&sim->store, row, column),
+                                enabled);
     if (!sg_call_scope_leave(sim, &scope)) return SAGE_OK;
     if (sg_row_alive(row)) (void)set_enabled(sim, row, index, !enabled); // it has the room by now
     return sg_sim_raise(sim, scope.failure.status, "%s.%s: %s", row->type->declared->name,

@@ -51,7 +51,7 @@ void sage_entity_describe(sage_entity entity, char *text, size_t size)
 // Two schemas count their simulations separately.
 static uint64_t identity_of(const sage_sim *sim)
 {
-    return sage_hash_u64((uintptr_t)sim->store.schema, sim->identity);
+    return sage_hash_u64((uintptr_t)sim->store.schema, sim->store.identity);
 }
 
 sage_ref sage_entity_ref(sage_entity entity)
@@ -73,25 +73,25 @@ static SG_NOINLINE void *after_catching_up(sage_sim *sim, void *state)
     return state;
 }
 
-SG_INLINE void *state_of(sage_entity entity, const sage_behavior *behavior)
+SG_INLINE void *state_of(sage_entity entity, const sage_behavior *behavior, bool to_write)
 {
     sg_row row;
     const sg_column *column = find(entity, &row) ? sg_class_column(row.type, behavior) : NULL;
     if (!column) return NULL;
-    void *state = sg_row_state(&row, column);
+    void *state = to_write ? sg_row_edit(&entity.sim->store, &row, column) : sg_row_state(&row, column);
     return sg_row_lags(entity.sim, &row) ? after_catching_up(entity.sim, state) : state;
 }
 
 const void *sage_entity_get(sage_entity entity, const sage_behavior *behavior)
 {
-    return state_of(entity, behavior);
+    return state_of(entity, behavior, false);
 }
 
 void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior)
 {
     if (!entity.sim || sg_admit_pointer(entity.sim, "change state with sage_entity_set or an operation"))
         return NULL;
-    return state_of(entity, behavior);
+    return state_of(entity, behavior, true);
 }
 
 void *sage_entity_mutate(sage_entity entity, const sage_behavior *behavior)
@@ -218,7 +218,7 @@ sage_status sage_entity_call(sage_entity entity, const sage_operation *operation
     sg_call_scope scope;
     sg_call_scope_enter(sim, &scope);
     sim->behavior = column->behavior;
-    offered->call(entity, sg_row_state(&row, column), arguments, answer);
+    offered->call(entity, sg_row_edit(&sim->store, &row, column), arguments, answer);
     if (sg_call_scope_leave(sim, &scope))
         return sg_sim_raise(sim, scope.failure.status, "%s.%s: %s", row.type->declared->name, offered->name,
                             scope.failure.message);

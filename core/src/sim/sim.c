@@ -40,7 +40,7 @@ static bool prewarm_pools(sg_store *store)
         if (!sg_rows_prewarm(store, &store->classes[c], prewarm)) return false;
         slots += prewarm;
     }
-    return SG_RESERVE(&store->allocator, store->slots, slots);
+    return sg_slots_reserve(store, slots);
 }
 
 static const sage_behavior *before_failure(sage_sim *sim)
@@ -62,7 +62,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->own.entities = (sg_bus_entities){&sim->store, sim->name, before_failure};
     sim->last_emitted = schema->events.items; // the core declares some
     sim->batches.next_key = SG_NOTHING_LAGS;
-    sim->identity = sg_schema_stamp(schema);
+    sim->head.updating = &sg_nobody;
     sim->clock = (sg_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};
     sim->dt = 1.0F / (float)sim->clock.step_rate;
     sim->max_entities = desc->max_entities ? desc->max_entities : SAGE_MAX_ENTITIES;
@@ -148,7 +148,7 @@ sage_status sg_refuse(sage_sim *sim, const char *what)
     const bool replay = sim->bus->driver && sim->bus->driver->replays;
     const char *where = replay ? "from outside during a replay" : "from outside during a session";
     return sg_sim_raise(sim, SAGE_ERROR_REFUSED, "%s is refused %s", what,
-                        sim->frozen ? "in a batch or restore hook" : where);
+                        sim->head.frozen ? "in a batch or restore hook" : where);
 }
 
 void sg_sim_reset_caches(sage_sim *sim)
@@ -159,6 +159,12 @@ void sg_sim_reset_caches(sage_sim *sim)
         sim->orders[i].end = sim->orders[i].keys.count = 0;
 }
 
+// A callback may hold a pointer that it has yet to write through, so its epoch must stay open.
+uint64_t sg_sim_next_epoch(sage_sim *sim)
+{
+    return sg_bus_is_busy(sim->bus) || sim->inside ? sim->store.epoch : ++sim->store.epoch;
+}
+
 uint64_t sage_sim_hash(sage_sim *sim)
 {
     sg_store *store = sg_sim_store(sim);
@@ -166,7 +172,9 @@ uint64_t sage_sim_hash(sage_sim *sim)
         sim->hashed_stamp = store->stamp;
         sim->structure_hash = sg_store_hash_structure(store, sim->heap);
     }
-    return sg_systems_hash(sim, sg_store_hash_values(store, sim->structure_hash));
+    const uint64_t hash = sg_store_hash_values(store, sim->structure_hash, sg_sim_next_epoch(sim));
+    SG_VALIDATE(&sim->unvalidated_hashes, store->slots.count, sg_sim_validate_hash(sim, hash));
+    return sg_systems_hash(sim, hash);
 }
 
 const sage_error *sage_sim_error(const sage_sim *sim)

@@ -23,10 +23,6 @@ typedef struct sg_update_call {
     void *state;
     sage_id id;
 } sg_update_call;
-typedef struct sg_update_owner {
-    uint64_t key;
-    const sg_column *column;
-} sg_update_owner;
 
 // Every ordinary update of a step, in order.
 typedef struct sg_update_list {
@@ -35,7 +31,6 @@ typedef struct sg_update_list {
     SG_ARRAY(uint32_t) first_calls;   // by slot
     uint64_t end;                     // it holds every live key below this
     uint64_t moves;                   // the store's ordinary_moves when the states were found
-    const sg_update_call *current;    // NULL unless it is running
 } sg_update_list;
 
 // The entities that still have a tag of their class. Tags go by their numbers in the schema's names.
@@ -106,10 +101,10 @@ typedef struct sg_system {
 } sg_system;
 
 struct sage_sim {
+    sg_sim_head head;
     sg_store store;
     sage_bus *bus;                 // `own`, or `shared` while attached
     uint32_t inside;               // above zero while a behavior or system runs
-    bool frozen;                   // in a batch or restore hook
     const sage_behavior *behavior; // for failures: see sg_running_behavior
     sg_call_scope *scope;
     uint32_t depth, despawn_depth;
@@ -133,13 +128,13 @@ struct sage_sim {
     const sage_system *extension; // the first of them, or NULL
     uint64_t fingerprint;         // of them all; zero if none has one
 
-    uint64_t identity; // among simulations of its schema
     uint64_t restore_count;
+    uint64_t restored_epoch; // the first after the latest restore
     sg_clock clock;
     float dt;
     uint32_t max_entities;
     const void *data;
-    size_t unvalidated_changes;
+    size_t unvalidated_changes, unvalidated_hashes;
 
     // The determinism check, which is built on snapshots and so lies above.
     struct {
@@ -198,19 +193,25 @@ bool sg_update_list_refresh(sage_sim *sim, uint64_t end);
 void sg_update_list_run(sage_sim *sim, uint64_t end);
 // Turns an ordinary entity's calls for the columns in `muted` into no-ops, and the others back on.
 void sg_update_list_mute(sage_sim *sim, const sg_row *row, uint64_t muted);
+// Call before an ordinary entity's row is marked dead.
+void sg_update_list_forget(sage_sim *sim, const sg_row *row);
 bool sg_update_is_muted(const sg_update_call *call);
 void sg_update_list_free(sage_sim *sim);
 
-SG_INLINE const sg_update_owner *sg_current_update(const sage_sim *sim)
+// What `updating` points to outside updates.
+extern const sg_update_owner sg_nobody;
+
+SG_INLINE const sg_column *sg_updating_column(const sage_sim *sim)
 {
-    return &sim->updates.owners.items[sim->updates.current - sim->updates.calls.items];
+    return &sim->store.classes[sim->head.updating->class_index].columns[sim->head.updating->column];
 }
 
 // NULL outside a behavior.
 SG_INLINE const sage_behavior *sg_running_behavior(const sage_sim *sim)
 {
     if (!sim->inside) return NULL;
-    return sim->behavior || !sim->updates.current ? sim->behavior : sg_current_update(sim)->column->behavior;
+    return sim->behavior || sim->head.updating == &sg_nobody ? sim->behavior
+                                                             : sg_updating_column(sim)->behavior;
 }
 
 // ---- tag_index.c ----
@@ -297,8 +298,9 @@ sage_status sg_refuse(sage_sim *sim, const char *what);
 // Refuses a change where none is allowed.
 SG_INLINE sage_status sg_admit(sage_sim *sim, const char *what)
 {
-    return SG_UNLIKELY(sim->frozen || (!sim->inside && sg_bus_is_locked(sim->bus))) ? sg_refuse(sim, what)
-                                                                                    : SAGE_OK;
+    return SG_UNLIKELY(sim->head.frozen || (!sim->inside && sg_bus_is_locked(sim->bus)))
+               ? sg_refuse(sim, what)
+               : SAGE_OK;
 }
 
 // The same for writing through a pointer, which no journal would see, and so only the simulation itself may.
@@ -312,7 +314,7 @@ SG_INLINE sage_status sg_admit_pointer(sage_sim *sim, const char *advice)
 // Whether a change is sure to be admitted and not recorded, so that it may take a short path.
 SG_INLINE bool sg_may_change_unchecked(const sage_sim *sim)
 {
-    return !sim->frozen && (sim->inside || (!sim->bus->journal && !sim->bus->driver));
+    return !sim->head.frozen && (sim->inside || (!sim->bus->journal && !sim->bus->driver));
 }
 
 // The journal, if there is one and the change being made comes from outside.
@@ -342,6 +344,11 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim);
 bool sg_actions_reserve(sg_store *store, uint32_t player);
 void sg_actions_latch(sg_store *store, const sg_event_info *info, const sage_event *event);
 void sg_actions_end_updates(sg_store *store);
+
+// ---- validate.c ----
+
+// Checks the store's hash, before systems are folded in, against one that reads every row.
+const char *sg_sim_validate_hash(sage_sim *sim, uint64_t hash);
 
 // ---- random.c ----
 

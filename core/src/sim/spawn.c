@@ -13,7 +13,7 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
         if (!(hooks >> c & 1)) continue;
         const sg_column *column = &row->type->columns[c];
         sim->behavior = column->behavior;
-        column->behavior->on_despawn(sage_sim_entity(sim, row->id), sg_row_state(row, column));
+        column->behavior->on_despawn(sage_sim_entity(sim, row->id), sg_row_edit(&sim->store, row, column));
     }
     sim->inside--;
     sim->behavior = behavior;
@@ -22,7 +22,7 @@ static void run_despawn_hooks(sage_sim *sim, const sg_row *row, uint64_t hooks)
 
 static void mark_dead(sage_sim *sim, const sg_row *row)
 {
-    if (sg_class_is_ordinary(row->type)) sg_update_list_mute(sim, row, UINT64_MAX);
+    if (sg_class_is_ordinary(row->type)) sg_update_list_forget(sim, row);
     if (SG_UNLIKELY(sim->tag_index.tree.root)) sg_tag_index_forget(sim, row);
     sg_rows_mark_dead(&sim->store, row);
     sg_extras_mark_dead(&sim->store, row->id);
@@ -103,7 +103,7 @@ sage_status sage_entity_despawn(sage_entity entity)
     if (row.type->despawn_hooks || extras.labels || extras.timers || extras.disabled ||
         sim->tag_index.tree.root || sg_batches_lag(sim) || !sg_may_change_unchecked(sim))
         return despawn_generally(entity);
-    if (sg_class_is_ordinary(row.type)) sg_update_list_mute(sim, &row, UINT64_MAX);
+    if (sg_class_is_ordinary(row.type)) sg_update_list_forget(sim, &row);
     sg_rows_mark_dead(&sim->store, &row);
     sg_store_release(&sim->store, row.id);
     bound_dead_rows(sim, row.type);
@@ -121,7 +121,7 @@ static SG_NOINLINE sage_status run_spawn_hooks(sage_sim *sim, const sg_row *row)
         c = sg_lowest_bit(hooks);
         const sg_column *column = &row->type->columns[c];
         sim->behavior = column->behavior;
-        column->behavior->on_spawn(sage_sim_entity(sim, row->id), sg_row_state(row, column));
+        column->behavior->on_spawn(sage_sim_entity(sim, row->id), sg_row_edit(&sim->store, row, column));
     }
     sg_row failed;
     if (scope.failure.status && sg_sim_find_to_change(sim, row->id, &failed))
@@ -197,16 +197,14 @@ static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id
     if (sg_row_fill(*row, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
     const uint32_t slot = store->first_free ? store->first_free : (uint32_t)store->slots.count;
     const bool labelled = id || type->named != SG_NONE;
-    if (!SG_RESERVE(&store->allocator, store->slots, (size_t)slot + 1) ||
+    if ((!store->first_free && !sg_slots_reserve(store, (size_t)slot + 1)) ||
         (labelled && !sg_labels_reserve(store, slot, 2)))
         return out_of_memory(sim, type);
 
-    if (store->first_free) {
-        store->first_free = store->slots.items[slot].location;
-        SG_PREFETCH(&store->slots.items[store->first_free]);
-    } else {
+    if (store->first_free)
+        sg_store_take_free_slot(store);
+    else
         SG_PUSH(store->slots) = (sg_slot){0};
-    }
     row->id = sg_id_in_slot(store, slot);
     sg_rows_add(store, row, sim->store.next_serial++);
     if (labelled) sg_labels_add_initial(store, row, id);

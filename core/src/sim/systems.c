@@ -31,9 +31,9 @@ static sage_status add(sage_sim *sim, const sg_system_info *info, const sage_sim
     sage_status status = SAGE_OK;
     if (declared->create) {
         sage_error_set(error, SAGE_OK, "the system \"%s\" could not be made", declared->name);
-        sim->frozen = true;
+        sim->head.frozen = true;
         status = error->status = declared->create(&system.user, sim, desc, error);
-        sim->frozen = false;
+        sim->head.frozen = false;
     } else {
         system.user = system.state;
     }

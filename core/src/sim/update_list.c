@@ -5,19 +5,22 @@
 // only when compaction has moved states.
 #include "sim/sim.h"
 
+static const sg_column_layout no_layouts[1];
+const sg_update_owner sg_nobody = {.id = UINT64_MAX, .layouts = no_layouts};
+
 static void skip(sage_entity self, void *state)
 {
     (void)self;
     (void)state;
 }
 
-// A batch behavior in a class that also has ordinary ones.
+// A batch behavior that comes before an ordinary one in its class.
 static void update_as_batch(sage_entity self, void *state)
 {
     (void)state;
     sg_row row;
     if (sg_store_find(&self.sim->store, self.id, &row))
-        sg_batch_run(self.sim, &row, 1, sg_current_update(self.sim)->column, NULL);
+        sg_batch_run(self.sim, &row, 1, sg_updating_column(self.sim), NULL);
     self.sim->behavior = NULL;
 }
 
@@ -45,7 +48,7 @@ static bool reserve(sage_sim *sim, size_t calls, size_t slots)
 static size_t updates_of(const sg_class *type)
 {
     size_t count = 0;
-    for (uint64_t mask = type->updates; mask; mask &= mask - 1) count++;
+    for (uint64_t mask = type->listed_updates; mask; mask &= mask - 1) count++;
     return count;
 }
 
@@ -53,12 +56,20 @@ static void add_calls(sage_sim *sim, const sg_row *row)
 {
     sg_update_list *list = &sim->updates;
     list->first_calls.items[sg_slot_of(row->id)] = (uint32_t)list->calls.count;
-    for (uint64_t mask = row->type->updates; mask; mask &= mask - 1) {
+    for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1) {
         const sg_column *column = &row->type->columns[sg_lowest_bit(mask)];
         sg_update_call *call = &SG_PUSH(list->calls);
         *call = (sg_update_call){.state = sg_row_state(row, column), .id = row->id};
         set_update(call, column, sg_column_is_disabled(&sim->store, row, column));
-        SG_PUSH(list->owners) = (sg_update_owner){*sg_row_key(row), column};
+        SG_PUSH(list->owners) = (sg_update_owner){
+            row->id,
+            row->data,
+            row->type->layouts,
+            (uint16_t)row->capacity,
+            (uint16_t)row->index,
+            (uint16_t)row->type->index,
+            (uint16_t)sg_lowest_bit(mask),
+        };
     }
 }
 
@@ -67,14 +78,28 @@ static void follow_moved_rows(sage_sim *sim)
     sg_update_list *list = &sim->updates;
     const size_t count = list->calls.count;
     list->calls.count = list->owners.count = 0;
-    uint64_t previous = 0;
+    sage_id previous = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t key = list->owners.items[i].key;
+        const sage_id id = list->owners.items[i].id;
         sg_row row;
-        if (key != previous && sg_store_find_key(&sim->store, key, &row)) add_calls(sim, &row);
-        previous = key;
+        if (id != previous && sg_store_find(&sim->store, id, &row)) add_calls(sim, &row);
+        previous = id;
     }
     list->moves = sim->store.ordinary_moves;
+}
+
+static void warn_of_short_batches(sage_sim *sim, const sg_class *type)
+{
+    enum { WORTH_A_WORD = 100 }; // entities
+    if (sim->store.rows[type->index].live < WORTH_A_WORD ||
+        atomic_exchange(&sim->store.schema->classes.items[type->index].warned, true))
+        return;
+    sage_log(
+        &sim->own.logger, SAGE_LOG_WARNING, SAGE_ERROR_INVALID,
+        "class \"%s\" runs the batch update of \"%s\" for one entity at a time, because an ordinary update "
+        "follows it; list it after those to keep long batches",
+        type->declared->name,
+        type->columns[sg_lowest_bit(type->listed_updates & type->batch_updates)].behavior->name);
 }
 
 bool sg_update_list_refresh(sage_sim *sim, uint64_t end)
@@ -90,6 +115,8 @@ bool sg_update_list_refresh(sage_sim *sim, uint64_t end)
         for (size_t i = 0; i < count && sg_store_find_key(&sim->store, keys[i], &row); i++) {
             if (!reserve(sim, updates_of(row.type), (size_t)sg_slot_of(row.id) + 1)) return false;
             add_calls(sim, &row);
+            if (SG_UNLIKELY(row.type->listed_updates & row.type->batch_updates))
+                warn_of_short_batches(sim, row.type);
             list->end = keys[i] + 1;
         }
     }
@@ -102,9 +129,22 @@ void sg_update_list_mute(sage_sim *sim, const sg_row *row, uint64_t muted)
     sg_update_list *list = &sim->updates;
     if (*sg_row_key(row) >= list->end) return;
     sg_update_call *call = &list->calls.items[list->first_calls.items[sg_slot_of(row->id)]];
-    for (uint64_t mask = row->type->updates; mask; mask &= mask - 1, call++) {
+    for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1, call++) {
         assert(call->id == row->id);
         set_update(call, &row->type->columns[sg_lowest_bit(mask)], muted >> sg_lowest_bit(mask) & 1);
+    }
+}
+
+void sg_update_list_forget(sage_sim *sim, const sg_row *row)
+{
+    sg_update_list *list = &sim->updates;
+    if (*sg_row_key(row) >= list->end) return;
+    size_t at = list->first_calls.items[sg_slot_of(row->id)];
+    for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1, at++) {
+        assert(list->calls.items[at].id == row->id);
+        list->calls.items[at].update = skip;
+        list->owners.items[at].id = sg_nobody.id;
+        list->owners.items[at].layouts = no_layouts;
     }
 }
 
@@ -125,13 +165,15 @@ void sg_update_list_free(sage_sim *sim)
     sage_free(&sim->own.allocator, sim->updates.first_calls.items);
 }
 
-static SG_NOINLINE void make_calls(sage_sim *sim, const sg_update_call *call, const sg_update_call *end)
+static SG_NOINLINE void make_calls(sage_sim *sim, size_t first, size_t count)
 {
+    const sg_update_call *call = sim->updates.calls.items + first, *end = call + count;
+    const sg_update_owner *owner = sim->updates.owners.items + first;
     // A processor predicts a call best when it always goes to one place. With twelve, that holds among
     // entities with the same one, two, three, four or six updates.
     SG_UNROLL(12)
-    for (; call != end; call++) {
-        sim->updates.current = call;
+    for (; call != end; call++, owner++) {
+        sim->head.updating = owner;
         call->update(sage_sim_entity(sim, call->id), call->state);
     }
 }
@@ -141,10 +183,11 @@ static void make_observed_calls(sage_sim *sim)
     const sg_update_list *list = &sim->updates;
     for (size_t i = 0; i < list->calls.count; i++) {
         const sg_update_call *call = &list->calls.items[i];
-        const sg_column *column = list->owners.items[i].column;
+        const sg_update_owner *owner = &list->owners.items[i];
+        const sg_column *column = &sim->store.classes[owner->class_index].columns[owner->column];
         const bool direct = call->update == column->update; // a batch announces itself
         if (direct) sg_observe(sim->bus, sim->bus->observer.enter, column);
-        make_calls(sim, call, call + 1);
+        make_calls(sim, i, 1);
         if (direct) sg_observe(sim->bus, sim->bus->observer.leave, column);
     }
 }
@@ -155,11 +198,12 @@ void sg_update_list_run(sage_sim *sim, uint64_t end)
     sg_batches_begin(sim, sim->store.schema->update.batched, NULL);
     if (list->calls.count) {
         sim->behavior = NULL;
+        sim->head.epoch = sim->store.epoch;
         if (sg_is_profiled(sim->bus))
             make_observed_calls(sim);
         else
-            make_calls(sim, list->calls.items, list->calls.items + list->calls.count);
-        list->current = NULL;
+            make_calls(sim, 0, list->calls.count);
+        sim->head.updating = &sg_nobody;
     }
     sg_batches_finish(sim, end);
 }

@@ -14,12 +14,14 @@ static const char *validate_update_list(sage_sim *sim)
     sg_merge_add_group(&merge, sim->store.schema->update.ordinary, 0);
     size_t at = 0;
     for (sg_row row; sg_merge_next(&merge, &row) && *sg_row_key(&row) < list->end;) {
-        for (; at < list->calls.count && list->owners.items[at].key != *sg_row_key(&row); at++)
+        for (; at < list->calls.count && list->owners.items[at].id != row.id; at++)
             SG_EXPECT(sg_update_is_muted(&list->calls.items[at]));
         SG_EXPECT(list->first_calls.items[sg_slot_of(row.id)] == at);
-        for (uint64_t mask = row.type->updates; mask; mask &= mask - 1, at++) {
+        for (uint64_t mask = row.type->listed_updates; mask; mask &= mask - 1, at++) {
             const sg_column *column = &row.type->columns[sg_lowest_bit(mask)];
-            SG_EXPECT(at < list->calls.count && list->owners.items[at].column == column);
+            SG_EXPECT(at < list->calls.count && list->owners.items[at].column == sg_lowest_bit(mask));
+            const sg_update_owner *owner = &list->owners.items[at];
+            SG_EXPECT(states_moved || (owner->data == row.data && owner->index == row.index));
             const sg_update_call *call = &list->calls.items[at];
             SG_EXPECT(call->id == row.id && (states_moved || call->state == sg_row_state(&row, column)));
             SG_EXPECT(sg_update_is_muted(call) == sg_column_is_disabled(&sim->store, &row, column));
@@ -69,11 +71,18 @@ const char *sg_sim_validate(sage_sim *sim)
     SG_EXPECT_VALID(sg_store_validate(store));
     // A change to the structure that kept its stamp would be missed by the hash and by snapshots.
     SG_EXPECT(!store->stamp || store->stamp != sim->hashed_stamp ||
-              sg_store_hash_structure(store, sim->heap) == sim->structure_hash);
+              sg_store_hash_structure_afresh(store, sim->heap) == sim->structure_hash);
     for (uint32_t group = 0; group < store->schema->groups.count; group++)
         SG_EXPECT_VALID(validate_order(sim, group));
     SG_EXPECT_VALID(validate_update_list(sim));
     return validate_tag_index(sim);
+}
+
+const char *sg_sim_validate_hash(sage_sim *sim, uint64_t hash)
+{
+    const sg_store *store = &sim->store;
+    SG_EXPECT(hash == sg_store_hash_values_afresh(store, sg_store_hash_structure_afresh(store, sim->heap)));
+    return NULL;
 }
 
 void sg_abort_on_flaw(const char *flaw)

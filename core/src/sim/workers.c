@@ -79,6 +79,7 @@ bool sg_workers_take(sage_sim *sim, const sg_run *run)
         sg_workers_run(sim); // to keep the order
         return false;
     }
+    *sg_chunk_epoch(run->first.data) = sim->store.epoch;
     SG_PUSH(pool->runs) = *run;
     pool->rows += run->count;
     return true;
@@ -104,10 +105,10 @@ void sg_workers_run(sage_sim *sim)
         for (size_t i = 0; i < pool->runs.count; i++) sg_batch_run_all(sim, &pool->runs.items[i]);
     } else {
         divide(pool, jobs);
-        sim->frozen = true;
+        sim->head.frozen = true;
         pool->workers.run(pool->workers.user, run_job, sim, jobs);
         for (uint32_t i = 0; i < jobs; i++) make_noted_calls(sim, &pool->jobs[i].outbox);
-        sim->frozen = false;
+        sim->head.frozen = false;
     }
     pool->runs.count = pool->rows = 0;
 }

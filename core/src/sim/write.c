@@ -40,11 +40,11 @@ static sage_status write_spares(const spare_states *spare, const sage_override *
     return SAGE_OK;
 }
 
-static void swap_with_spares(const spare_states *spare)
+static void swap_with_spares(const sage_sim *sim, const spare_states *spare)
 {
     for (uint64_t mask = spare->touched; mask; mask &= mask - 1) {
         const sg_column *column = &spare->row->type->columns[sg_lowest_bit(mask)];
-        uint8_t *restrict state = sg_row_state(spare->row, column);
+        uint8_t *restrict state = sg_row_edit(&sim->store, spare->row, column);
         uint8_t *restrict other = spare->bytes + spare->offsets[sg_lowest_bit(mask)];
         for (uint32_t i = 0, size = column->size; i < size; i++) {
             const uint8_t byte = state[i];
@@ -68,7 +68,7 @@ static sage_status commit(sage_sim *sim, const spare_states *spare, const sage_o
 {
     sg_journal *journal = sg_journal_of_change(sim);
     if (journal) journal->set(journal, spare->row, overrides, spare->touched, spare->bytes, spare->offsets);
-    swap_with_spares(spare);
+    swap_with_spares(sim, spare);
     sg_call_scope scope;
     sg_call_scope_enter(sim, &scope);
     uint32_t c = 0;
@@ -76,7 +76,7 @@ static sage_status commit(sage_sim *sim, const spare_states *spare, const sage_o
         run_hook(sim, spare, c = sg_lowest_bit(mask));
     if (scope.failure.status) {
         // Hooks that accepted the write are told of the way back, as a write of its own.
-        swap_with_spares(spare);
+        swap_with_spares(sim, spare);
         for (uint32_t accepted = c; accepted--;)
             if (spare->touched >> accepted & 1) run_hook(sim, spare, accepted);
     }

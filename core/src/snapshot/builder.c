@@ -30,7 +30,7 @@ sage_status sg_builder_start(sg_builder *builder, sage_sim *sim, uint64_t tick, 
 bool sg_builder_reach(sg_builder *builder, size_t count)
 {
     sg_store *store = &builder->draft->store;
-    if (!SG_RESERVE(&store->allocator, store->slots, count)) return false;
+    if (!sg_slots_reserve(store, count)) return false;
     while (store->slots.count < count) SG_PUSH(store->slots) = (sg_slot){SG_NO_CLASS, SG_NONE};
     return true;
 }
@@ -81,12 +81,17 @@ sage_status sg_builder_push_free_id(sg_builder *builder, sage_id id, sage_error 
     if (status) return status;
     sg_store *store = &builder->draft->store;
     const uint32_t slot = sg_slot_of(id);
-    *sg_store_edit_slot(store, slot) =
-        (sg_slot){(uint32_t)(id >> SG_SLOT_BITS) << SG_CLASS_BITS | SG_NO_CLASS, 0};
-    if (builder->last_free)
-        sg_store_edit_slot(store, builder->last_free)->location = slot;
-    else
+    const sg_slot freed = {(uint32_t)(id >> SG_SLOT_BITS) << SG_CLASS_BITS | SG_NO_CLASS, 0};
+    *sg_store_edit_slot(store, slot) = freed;
+    store->extras_hash += sg_free_slot_hash(slot, freed);
+    if (builder->last_free) {
+        sg_slot *last = sg_store_edit_slot(store, builder->last_free);
+        store->extras_hash -= sg_free_slot_hash(builder->last_free, *last);
+        last->location = slot;
+        store->extras_hash += sg_free_slot_hash(builder->last_free, *last);
+    } else {
         store->first_free = slot;
+    }
     builder->last_free = slot;
     return SAGE_OK;
 }

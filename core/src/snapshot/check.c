@@ -5,12 +5,24 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+typedef struct first_difference {
+    bool found;
+    sage_difference difference;
+} first_difference;
+
+static bool keep_first(void *user, const sage_difference *difference)
+{
+    *(first_difference *)user = (first_difference){true, *difference};
+    return false;
+}
+
 typedef struct sg_check {
     bool diverged;
     sage_snapshot *start, *outcomes[2];
     sg_queue waiting;
     sage_difference divergence;
     uint64_t hashes[SAGE_MAX_SYSTEMS + 1]; // of each system's own state, at the start
+    first_difference untracked;
 } sg_check;
 
 const sage_difference *sage_sim_divergence(const sage_sim *sim)
@@ -61,6 +73,20 @@ static sage_status pass_through_bytes(const sage_sim *sim, const sg_system *syst
     return status;
 }
 
+// A write through a pointer whose const was cast away is in no snapshot, so a rollback would not undo it.
+static sage_status take(sage_sim *sim, sage_snapshot *snapshot, sage_error *error)
+{
+    if (sg_snapshot_take(sim, snapshot, NULL, error)) return error->status;
+    if (!sg_store_compare(&snapshot->store, &sim->store)) return SAGE_OK;
+    sage_snapshot *whole = sg_snapshot_create(sim);
+    if (!whole) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
+    sage_status status = sg_snapshot_take(sim, whole, NULL, error);
+    if (!status) status = sage_snapshot_diff(snapshot, whole, keep_first, &sim->check.data->untracked, error);
+    sage_snapshot_destroy(whole);
+    sim->check.data->start->store.sync = snapshot->store.sync = (sg_sync){0};
+    return status ? status : sg_snapshot_take(sim, snapshot, NULL, error);
+}
+
 static sage_status prepare(sage_sim *sim, sage_error *error)
 {
     sg_check *check = sim->check.data;
@@ -72,9 +98,13 @@ static sage_status prepare(sage_sim *sim, sage_error *error)
         room = *snapshots[i];
     }
     if (!room) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the determinism check");
+    // A first copy is whole, and would hide what `take` looks for.
+    if (!check->outcomes[0]->filled && sg_snapshot_take(sim, check->outcomes[0], NULL, error))
+        return error->status;
     sg_queue_clear(&check->waiting);
     sg_queue_add_all(&check->waiting, &bus->waiting);
-    sage_status status = sg_snapshot_take(sim, check->start, error);
+    check->untracked.found = false;
+    sage_status status = take(sim, check->start, error);
     for (size_t i = 0; !status && i < sim->systems.count; i++) {
         const sg_system *system = &sim->systems.items[i];
         void **saved = &check->start->systems.items[i].saved;
@@ -91,24 +121,13 @@ static sage_status rehearse(sage_sim *sim, sage_snapshot *outcome, sage_error *e
         *error = sim->own.error;
         return error->status;
     }
-    const sage_status taken = sg_snapshot_take(sim, outcome, error);
+    const sage_status taken = take(sim, outcome, error);
     sage_error cause;
     const sage_status restored = sg_restore_state(sim, check->start, &cause);
     sg_queue_add_all(&sim->bus->waiting, &check->waiting); // a drain leaves it empty, and no smaller
     sg_run_restore_hooks(sim);
     if (restored) *error = cause;
     return restored ? restored : taken;
-}
-
-typedef struct first_difference {
-    bool found;
-    sage_difference difference;
-} first_difference;
-
-static bool keep_first(void *user, const sage_difference *difference)
-{
-    *(first_difference *)user = (first_difference){true, *difference};
-    return false;
 }
 
 // Two runs can agree although a system's hashed state was not put back, if its snapshot leaves that out.
@@ -172,7 +191,9 @@ static sage_status check_step(sage_sim *sim)
     if (!status)
         status = sage_snapshot_diff(check->outcomes[0], check->outcomes[1], keep_first, &first, &cause);
     if (status) return sg_sim_raise(sim, status, "%s", cause.message);
-    if (find_unrestored(sim, &first.difference))
+    if (check->untracked.found)
+        report(sim, &check->untracked.difference, "was written through a pointer that is only for reading");
+    else if (find_unrestored(sim, &first.difference))
         report(sim, &first.difference, "is not restored: save, restore, write or read loses some state");
     else if (first.found)
         report(sim, &first.difference, NULL);

@@ -193,6 +193,11 @@ static bool compare_actions(comparison *job)
     return true;
 }
 
+static uint64_t hash_free_ids(const sg_store *store)
+{
+    return sg_mix64(sg_store_hash_free_ids(store), store->slots.count);
+}
+
 static uint64_t hash_events(const sage_snapshot *snapshot)
 {
     uint64_t hash = 0;
@@ -261,8 +266,7 @@ sage_status sage_snapshot_diff(const sage_snapshot *before, const sage_snapshot 
     bool wants_more =
         compare_entities(&job, heap) && compare_numbers(&job, "tick", a->tick, b->tick) &&
         compare_numbers(&job, "random generator", a->random, b->random) && compare_actions(&job) &&
-        compare_numbers(&job, "hash of free ids", sg_store_hash_free_ids(a, 0),
-                        sg_store_hash_free_ids(b, 0)) &&
+        compare_numbers(&job, "hash of free ids", hash_free_ids(a), hash_free_ids(b)) &&
         compare_numbers(&job, "hash of waiting events", hash_events(before), hash_events(after));
     sage_error cause = {0};
     for (size_t i = 0; wants_more && i < after->systems.count; i++) {

@@ -81,7 +81,7 @@ static bool any_for_entities(const sg_queue *queue)
     return queue->count != queue->outside_only;
 }
 
-sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error *error)
+sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sg_undo *undo, sage_error *error)
 {
     if (sg_schema_match(snapshot->store.schema, sim->store.schema, error)) return SAGE_ERROR_MISMATCH;
     if (snapshot->store.schema != sim->store.schema) {
@@ -99,7 +99,8 @@ sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error 
     snapshot->filled = snapshot->unverified = false;
     sg_snapshot_set_origin(snapshot, sim);
     if (sg_systems_save(sim, snapshot, error)) return error->status;
-    sg_store_copy(&snapshot->store, &sim->store);
+    sg_systems_save_states(sim, snapshot, undo);
+    sg_store_save(&snapshot->store, &sim->store, undo);
     sg_queue_clear(&snapshot->events);
     for (size_t offset = 0; offset < event_bytes;) {
         const sg_record *record = sg_queue_next(waiting, &offset);
@@ -107,7 +108,7 @@ sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error 
             sg_queue_add_record(&snapshot->events, record,
                                 (record->flags & ~(unsigned)SG_FOR_OUTSIDE) | SG_OWN);
     }
-    snapshot->source_sim = sim->identity;
+    snapshot->source_sim = sim->store.identity;
     snapshot->journal = 0;
     sg_journal *journal = sg_journal_of(sim->bus);
     if (journal) journal->snapshot(journal, snapshot);
@@ -121,22 +122,24 @@ sage_status sage_sim_snapshot(sage_sim *sim, sage_snapshot *snapshot)
     if (status) return status;
     if (!snapshot) return sg_sim_raise(sim, SAGE_ERROR_INVALID, "there is no snapshot to fill");
     sage_error cause;
-    return sg_snapshot_take(sim, snapshot, &cause) ? sg_sim_raise(sim, cause.status, "%s", cause.message)
-                                                   : SAGE_OK;
+    return sg_snapshot_take(sim, snapshot, NULL, &cause)
+               ? sg_sim_raise(sim, cause.status, "%s", cause.message)
+               : SAGE_OK;
 }
 
 static bool shares_serials(const sage_sim *sim, const sage_snapshot *snapshot)
 {
-    return snapshot->source_sim == sim->identity && snapshot->store.schema == sim->store.schema;
+    return snapshot->source_sim == sim->store.identity && snapshot->store.schema == sim->store.schema;
 }
 
 static sage_status put_back(sage_sim *sim, const sage_snapshot *snapshot, sage_error *error)
 {
     const uint64_t stamp = sim->store.stamp;
-    sg_store_copy(&sim->store, &snapshot->store);
+    sg_store_restore(&sim->store, &snapshot->store);
     // Another simulation's serials may equal ones that references here already hold.
     if (!shares_serials(sim, snapshot)) sg_store_renumber(&sim->store, sim->heap);
     if (!stamp || stamp != sim->store.stamp) sg_sim_reset_caches(sim);
+    sim->restored_epoch = sg_sim_next_epoch(sim);
     SG_VALIDATE_SIM(sim);
     return sg_systems_restore(sim, snapshot, error);
 }
@@ -152,7 +155,7 @@ sage_status sg_restore_state(sage_sim *sim, const sage_snapshot *snapshot, sage_
     // Only trying an imported or built snapshot shows whether the systems can take it.
     sage_snapshot *backup = sg_snapshot_create(sim);
     if (!backup) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory while restoring");
-    sage_status status = sg_snapshot_take(sim, backup, error);
+    sage_status status = sg_snapshot_take(sim, backup, NULL, error);
     if (!status) status = sg_systems_prepare_restore(sim, snapshot, error);
     if (!status) {
         status = put_back(sim, snapshot, error);
@@ -171,7 +174,7 @@ void sg_run_restore_hooks(sage_sim *sim)
 {
     if (!sim->store.schema->restore_hooks) return;
     sim->inside++;
-    sim->frozen = true;
+    sim->head.frozen = true;
     // Hooks may run queries, which share the merge's scratch, so keys are taken a block at a time.
     uint64_t keys[256];
     for (uint64_t from = 0;;) {
@@ -189,7 +192,7 @@ void sg_run_restore_hooks(sage_sim *sim)
             }
         }
     }
-    sim->frozen = false;
+    sim->head.frozen = false;
     sim->inside--;
 }
 

@@ -38,7 +38,8 @@ struct sg_builder {
 
 // These three leave logging to their callers.
 sage_snapshot *sg_snapshot_create(const sage_sim *sim);
-sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sage_error *error);
+// `undo` may be NULL, and is written only on success.
+sage_status sg_snapshot_take(sage_sim *sim, sage_snapshot *snapshot, sg_undo *undo, sage_error *error);
 // Puts back the entities and the systems, and leaves the bus alone.
 sage_status sg_restore_state(sage_sim *sim, const sage_snapshot *snapshot, sage_error *error);
 void sg_run_restore_hooks(sage_sim *sim);
@@ -53,6 +54,8 @@ sage_status sg_check_origin(const sage_sim *sim, const char *level, uint64_t lev
 // Gives the snapshot an entry for each of the simulation's systems. If it had others, that empties it.
 bool sg_snapshot_reserve_systems(sage_snapshot *snapshot, const sage_sim *sim);
 void sg_snapshot_free_systems(sage_snapshot *snapshot);
+void sg_systems_save_states(const sage_sim *sim, sage_snapshot *snapshot, sg_undo *undo);
+// Runs their `save` callbacks.
 sage_status sg_systems_save(sage_sim *sim, sage_snapshot *snapshot, sage_error *error);
 // Fails with MISMATCH unless the snapshot has an entry for each.
 sage_status sg_systems_match(const sage_sim *sim, const sage_snapshot *snapshot, sage_error *error);

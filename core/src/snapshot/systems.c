@@ -58,12 +58,21 @@ static sage_status save(sage_sim *sim, const sg_system *system, void **saved, sa
     return explain(system->declared, "save", status, error);
 }
 
+void sg_systems_save_states(const sage_sim *sim, sage_snapshot *snapshot, sg_undo *undo)
+{
+    for (size_t i = 0; i < sim->systems.count; i++) {
+        const sg_system *system = &sim->systems.items[i];
+        if (system->state)
+            (void)sg_undo_copy(undo, (sg_undo_target){snapshot->systems.items[i].state, false}, 0,
+                               system->state, system->declared->state->size);
+    }
+}
+
 sage_status sg_systems_save(sage_sim *sim, sage_snapshot *snapshot, sage_error *error)
 {
     for (size_t i = 0; i < sim->systems.count; i++) {
         const sg_system *system = &sim->systems.items[i];
         sg_saved_system *kept = &snapshot->systems.items[i];
-        if (system->state) memcpy(kept->state, system->state, system->declared->state->size);
         if (system->declared->save && save(sim, system, &kept->saved, error)) return error->status;
     }
     return SAGE_OK;
@@ -122,12 +131,12 @@ sage_status sg_systems_restore(sage_sim *sim, const sage_snapshot *snapshot, sag
         if (!system->declared->restore) continue;
         error->message[0] = '\0';
         // A change here would make the world differ from the snapshot.
-        const bool was_frozen = sim->frozen;
-        if (!system->library && system->declared != sim->extension) sim->frozen = true;
+        const bool was_frozen = sim->head.frozen;
+        if (!system->library && system->declared != sim->extension) sim->head.frozen = true;
         sim->inside++;
         const sage_status status =
             system->declared->restore(system->user, sim, snapshot->systems.items[i].saved, error);
-        sim->frozen = was_frozen;
+        sim->head.frozen = was_frozen;
         sim->inside--;
         if (status) return explain(system->declared, "restore", status, error);
     }

@@ -37,22 +37,27 @@ static void gather(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint
 static void append_rows(sg_store *store, const sg_class *type, uint32_t to_index, const sg_chunk *from,
                         const uint16_t *picks, uint32_t count)
 {
-    sg_chunk *to = &store->rows[type->index].chunks.items[to_index];
+    sg_chunk *to = sg_store_edit_chunk(store, &store->rows[type->index], to_index);
     const uint32_t first = to->count;
     const uint32_t first_location = to_index << SG_ROW_BITS | first;
     const uint64_t *old_keys = sg_chunk_keys(from);
     uint64_t *keys = sg_chunk_keys(to) + first;
     sg_slot *slots = store->slots.items;
+    uint64_t *pages = store->pages.items;
+    const uint64_t epoch = store->epoch;
     SG_UNROLL(4)
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t key = keys[i] = old_keys[picks[i]];
         slots[sg_slot_of(key)].location = first_location + i;
+        pages[sg_slot_of(key) / SG_PAGE_SLOTS] = epoch;
     }
     for (uint32_t c = 0; c < type->column_count; c++) {
         const sg_column *column = &type->columns[c];
         gather(to->data + (size_t)column->offset * to->capacity + (size_t)column->size * first,
                from->data + (size_t)column->offset * from->capacity, picks, count, column->size);
+        sg_rows_mark_written(store, &(sg_row){type, to->data, to->capacity, first, 0}, column, count);
     }
+    *sg_chunk_epoch(to->data) = epoch;
     to->count = (uint16_t)(first + count);
 }
 
@@ -107,12 +112,14 @@ void sg_store_compact(sg_store *store, bool fully)
 {
     for (size_t c = 0; store->dead && c < store->schema->classes.count; c++) {
         const sg_rows *rows = &store->rows[c];
-        // A hole splits a batch, but costs an ordinary class little, and moving its rows costs the update
-        // list.
-        const bool ordinary = sg_class_is_ordinary(&store->classes[c]);
-        if (!rows->dead || (ordinary && !fully && rows->dead * 7 < rows->live)) continue;
+        // A hole splits a batch. It costs other classes little, while moved rows cost snapshots and the
+        // update list.
+        const sg_class *type = &store->classes[c];
+        const bool ordinary = sg_class_is_ordinary(type);
+        const bool batched = !ordinary && (type->batch_updates | type->batch_handlers);
+        if (!rows->dead || (!batched && !fully && rows->dead * 7 < rows->live)) continue;
         store->dead -= rows->dead;
         store->ordinary_moves += ordinary;
-        compact_class(store, &store->classes[c]);
+        compact_class(store, type);
     }
 }

@@ -7,6 +7,7 @@ void sg_store_set_disabled(sg_store *store, const sg_row *row, uint64_t mask)
     const uint32_t change = (uint32_t)(!!mask - !!extras->disabled);
     sg_store_edit_rows(store, row->type)->disabled += change;
     store->disabled += change;
+    store->extras_hash += sg_disabled_hash(row->id, mask) - sg_disabled_hash(row->id, extras->disabled);
     extras->disabled = mask;
 }
 

@@ -35,6 +35,8 @@ void sg_label_add(sg_store *store, const sg_row *row, sg_label_kind kind, const 
         link = &sg_node_at(&store->labels, *link)->sibling;
     sg_node_at(&store->labels, node)->sibling = *link;
     *link = node;
+    store->extras_hash += sg_label_hash(store, row->id, node);
+    store->labels_written = store->epoch;
     store->label_changes++;
 }
 
@@ -43,6 +45,8 @@ void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
     uint32_t *link = &sg_store_edit_extras(store, id)->labels;
     while (*link != node) link = &sg_node_at(&store->labels, *link)->sibling;
     *link = sg_node_at(&store->labels, node)->sibling;
+    store->extras_hash -= sg_label_hash(store, id, node);
+    store->labels_written = store->epoch;
     sg_names_drop(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
     sg_tree_remove(&store->labels, node);
     store->label_changes++;

@@ -108,10 +108,13 @@ static void rekey_chain(sg_tree *tree, uint32_t node, uint64_t key)
 void sg_store_renumber(sg_store *store, sg_source *heap)
 {
     sg_store_compact(store, true);
+    store->segments.count = 0;
+    store->labels_written = store->timers_written = store->epoch;
     sg_merge merge = {store, heap, 0};
     sg_merge_add_group(&merge, store->schema->every_class, 0);
     for (sg_row row; sg_merge_next(&merge, &row);) {
-        (void)sg_store_edit_rows(store, row.type);
+        (void)sg_store_edit_chunk(store, sg_store_edit_rows(store, row.type),
+                                  store->slots.items[sg_slot_of(row.id)].location >> SG_ROW_BITS);
         const uint64_t key = *sg_row_key(&row) = sg_first_key(store->next_serial++) | sg_slot_of(row.id);
         const sg_extras extras = sg_extras_of(store, row.id);
         rekey_chain(&store->labels, extras.labels, key);

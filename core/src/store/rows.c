@@ -23,12 +23,16 @@ bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
         return false;
     while (rows->chunks.count < count) {
         const uint32_t capacity = chunk_capacity(type, rows->chunks.count);
-        uint8_t *block =
-            sage_reallocate(&store->allocator, NULL, (size_t)capacity * type->row_size + SG_CACHE_LINE, 1);
+        const size_t states = (size_t)capacity * type->row_size;
+        const size_t epochs = (size_t)capacity * type->tracked_count * sizeof(uint16_t);
+        uint8_t *block = sage_reallocate(&store->allocator, NULL,
+                                         sizeof(sg_chunk_header) + SG_CACHE_LINE + states + epochs, 1);
         if (!block) return false;
-        // Columns start on cache lines. The byte before the first says how far back the block begins.
-        uint8_t *data = block + SG_CACHE_LINE - (uintptr_t)block % SG_CACHE_LINE;
-        data[-1] = (uint8_t)(data - block);
+        // Columns start on cache lines.
+        uint8_t *data = block + sizeof(sg_chunk_header);
+        data += -(uintptr_t)data % SG_CACHE_LINE;
+        *sg_chunk_header_of(data) = (sg_chunk_header){.block = block};
+        memset(data + states, 0, epochs);
         SG_PUSH(rows->order) = (uint32_t)rows->chunks.count;
         SG_PUSH(rows->chunks) = (sg_chunk){.data = data, .capacity = (uint16_t)capacity};
     }
@@ -37,8 +41,11 @@ bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
 
 void sg_rows_free(sg_store *store, sg_rows *rows)
 {
-    for (size_t i = 0; i < rows->chunks.count; i++)
-        sage_free(&store->allocator, rows->chunks.items[i].data - rows->chunks.items[i].data[-1]);
+    for (size_t i = 0; i < rows->chunks.count; i++) {
+        const sg_chunk_header *header = sg_chunk_header_of(rows->chunks.items[i].data);
+        sage_free(&store->allocator, header->hashes);
+        sage_free(&store->allocator, header->block);
+    }
     sage_free(&store->allocator, rows->chunks.items);
     sage_free(&store->allocator, rows->order.items);
 }

@@ -35,11 +35,13 @@ SG_INLINE void sg_rows_add(sg_store *store, const sg_row *row, uint64_t serial)
     if (!row->index) rows->used++;
     const uint32_t chunk = rows->order.items[rows->used - 1];
     assert(rows->chunks.items[chunk].data == row->data && rows->chunks.items[chunk].count == row->index);
-    rows->chunks.items[chunk].count++;
+    sg_store_edit_chunk(store, rows, chunk)->count++;
+    for (uint32_t c = 0; row->type->tracked_count && c < row->type->column_count; c++)
+        (void)sg_row_edit(store, row, &row->type->columns[c]);
     rows->live++;
     store->live++;
     *sg_row_key(row) = sg_first_key(serial) | sg_slot_of(row->id);
-    store->slots.items[sg_slot_of(row->id)] =
+    *sg_store_edit_slot(store, sg_slot_of(row->id)) =
         (sg_slot){(uint32_t)(row->id >> SG_SLOT_BITS) << SG_CLASS_BITS | row->type->index,
                   chunk << SG_ROW_BITS | row->index};
 }
@@ -57,7 +59,9 @@ SG_INLINE void sg_rows_mark_dead(sg_store *store, const sg_row *row)
 {
     assert(sg_row_alive(row));
     sg_rows *rows = sg_store_edit_rows(store, row->type);
-    sg_chunk *chunk = &rows->chunks.items[store->slots.items[sg_slot_of(row->id)].location >> SG_ROW_BITS];
+    sg_chunk *chunk =
+        sg_store_edit_chunk(store, rows, store->slots.items[sg_slot_of(row->id)].location >> SG_ROW_BITS);
+    if (SG_UNLIKELY(store->segments.count)) sg_segments_spoil(store, *sg_row_key(row));
     chunk->dead++;
     rows->live--;
     rows->dead++;
@@ -77,9 +81,19 @@ SG_INLINE void sg_store_release(sg_store *store, sage_id id)
         *sg_store_edit_slot(store, slot) = (sg_slot){SG_NO_CLASS, SG_NONE};
         return;
     }
-    *sg_store_edit_slot(store, slot) =
-        (sg_slot){(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
+    const sg_slot freed = {(generation + 1) << SG_CLASS_BITS | SG_NO_CLASS, store->first_free};
+    *sg_store_edit_slot(store, slot) = freed;
+    store->extras_hash += sg_free_slot_hash(slot, freed);
     store->first_free = slot;
+}
+
+// Takes the first free slot off its list, for sg_rows_add.
+SG_INLINE void sg_store_take_free_slot(sg_store *store)
+{
+    const sg_slot taken = store->slots.items[store->first_free];
+    store->extras_hash -= sg_free_slot_hash(store->first_free, taken);
+    store->first_free = taken.location;
+    SG_PREFETCH(&store->slots.items[taken.location]);
 }
 
 #endif

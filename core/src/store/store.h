@@ -3,10 +3,17 @@
 //
 // A class keeps its entities in insertion order, in chunks with one column for each behavior. Chunks
 // never move, so spawning leaves state pointers good. Despawning marks a row, and compaction reclaims it.
+//
+// A simulation's store notes the epoch in which each part was last written: each row of a column, each
+// chunk's keys, each page of slots, the labels and the timers. Whoever follows it keeps the epoch of its last
+// look, and reads only what is newer. Handing out a pointer counts as writing, so no write can be missed. The
+// epoch moves on only outside callbacks, when no such pointer is in use.
 #ifndef SAGE_STORE_STORE_H
 #define SAGE_STORE_STORE_H
 
+#include "base/hash.h"
 #include "base/tree.h"
+#include "base/undo.h"
 #include "schema/schema.h"
 
 #include <sage/entity.h>
@@ -23,6 +30,7 @@
 #define SG_MAX_GENERATION ((1U << (32 - SG_CLASS_BITS)) - 1)
 #define SG_ROW_BITS 10
 #define SG_MAX_ROWS (1U << SG_ROW_BITS)
+#define SG_PAGE_SLOTS 64
 
 typedef struct sg_slot {
     uint32_t tag;      // generation above class
@@ -30,10 +38,30 @@ typedef struct sg_slot {
 } sg_slot;
 
 typedef struct sg_chunk {
-    uint8_t *data; // keys, then each column
+    uint8_t *data; // keys, then each column, then the tracked columns' write epochs
     uint16_t capacity, count, dead;
     uint16_t front; // every row before this is dead, so that walks need not start over them
+    uint64_t keys_written;
 } sg_chunk;
+
+// It lies just before a chunk's data, and no copy touches it.
+typedef struct sg_chunk_header {
+    void *block;
+    uint64_t *hashes; // NULL until it is hashed: see value_hash.c
+    uint64_t hashed;  // the epoch that they are from
+    uint64_t written; // sg_chunk_epoch
+} sg_chunk_header;
+
+// Entities that are neighbours in insertion order, with keys from the previous segment's end to this one's.
+typedef struct sg_segment {
+    uint64_t end, hash, power;
+    uint32_t count, spoiled;
+} sg_segment;
+
+// A snapshot's store equals its source, but for what that has written since these epochs. Zero is never.
+typedef struct sg_sync {
+    uint64_t source, rows, structure;
+} sg_sync;
 
 typedef struct sg_rows {
     SG_ARRAY(sg_chunk) chunks;
@@ -62,6 +90,9 @@ typedef struct sg_store {
     sg_tree labels; // grouped by name
     sg_tree timers; // grouped by due tick; the detail is the event type and the value the interval
 
+    uint64_t extras_hash;          // a sum over every label, timer, disabled mask and free slot
+    SG_ARRAY(sg_segment) segments; // a cache of the order's hash
+
     SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
     uint64_t tick, random;
 
@@ -69,6 +100,12 @@ typedef struct sg_store {
     uint64_t next_serial;
     uint64_t ordinary_moves; // compactions of ordinary classes
     uint64_t label_changes;
+
+    uint64_t identity; // among stores of its schema
+    uint64_t epoch, labels_written, timers_written;
+    SG_ARRAY(uint64_t) pages; // when each was written, in `slots` or `extras`
+    sg_sync sync;
+    size_t unvalidated_copies;
 
     sage_schema *schema;
     sage_allocator allocator;
@@ -131,6 +168,26 @@ SG_INLINE void *sg_row_state(const sg_row *row, const sg_column *column)
     return row->data + (size_t)column->offset * row->capacity + (size_t)column->size * row->index;
 }
 
+SG_INLINE sg_chunk_header *sg_chunk_header_of(uint8_t *data)
+{
+    return (sg_chunk_header *)(void *)data - 1;
+}
+
+// sg_row_state, for whoever may write through the pointer.
+SG_INLINE void *sg_row_edit(const sg_store *store, const sg_row *row, const sg_column *column)
+{
+    if (column->epochs) {
+        sg_row_epochs(row->data, row->capacity, column->epochs)[row->index] = (uint16_t)store->epoch;
+        *sg_chunk_epoch(row->data) = store->epoch;
+    }
+    return sg_row_state(row, column);
+}
+
+SG_INLINE uint64_t sg_free_slot_hash(uint32_t index, sg_slot slot)
+{
+    return sg_mix32(sg_mix32((uint64_t)slot.tag << 32, index), slot.location);
+}
+
 // The row of whatever holds a slot, if anything does.
 SG_INLINE bool sg_store_row_in_slot(const sg_store *store, uint32_t slot, sg_row *row)
 {
@@ -157,7 +214,7 @@ SG_INLINE bool sg_store_find_key(const sg_store *store, uint64_t key, sg_row *ro
     return sg_store_row_in_slot(store, sg_slot_of(key), row) && *sg_row_key(row) == key;
 }
 
-// The structure is written only through these three, which is what keeps the stamp true.
+// The structure is written only through these, which is what keeps the stamp and the epochs true.
 
 SG_INLINE sg_rows *sg_store_edit_rows(sg_store *store, const sg_class *type)
 {
@@ -165,9 +222,17 @@ SG_INLINE sg_rows *sg_store_edit_rows(sg_store *store, const sg_class *type)
     return &store->rows[type->index];
 }
 
+// For a change to its keys or counts, after sg_store_edit_rows.
+SG_INLINE sg_chunk *sg_store_edit_chunk(const sg_store *store, const sg_rows *rows, uint32_t index)
+{
+    rows->chunks.items[index].keys_written = store->epoch;
+    return &rows->chunks.items[index];
+}
+
 SG_INLINE sg_slot *sg_store_edit_slot(sg_store *store, uint32_t slot)
 {
     store->stamp = 0;
+    store->pages.items[slot / SG_PAGE_SLOTS] = store->epoch;
     return &store->slots.items[slot];
 }
 
@@ -175,7 +240,7 @@ SG_INLINE sg_slot *sg_store_edit_slot(sg_store *store, uint32_t slot)
 SG_INLINE sg_extras *sg_store_edit_extras(sg_store *store, sage_id id)
 {
     assert(sg_slot_of(id) < store->extras.count);
-    store->stamp = 0;
+    (void)sg_store_edit_slot(store, sg_slot_of(id));
     return &store->extras.items[sg_slot_of(id)];
 }
 
@@ -188,9 +253,31 @@ void sg_store_free(sg_store *store);
 void sg_store_adopt_schema(sg_store *store, sage_schema *schema);
 // Gives the store a stamp if it has none.
 uint64_t sg_store_stamp(sg_store *store);
-// Between stores whose schemas match. Once reserving succeeds the copy cannot fail.
+bool sg_slots_reserve(sg_store *store, size_t count);
+
+// ---- changes.c ----
+
+typedef struct sg_span {
+    uint16_t first, end;
+} sg_span;
+#define SG_MAX_SPANS (SG_MAX_ROWS / 2 + 1)
+
+// Leaves the chunk's own epoch to the caller, so that threads may mark different rows at once.
+void sg_rows_mark_written(const sg_store *store, const sg_row *first, const sg_column *column, size_t count);
+// Lists, in order, the rows below `known.first` that may have been written since an epoch, and then all up to
+// `known.end`. Returns how many spans that takes.
+size_t sg_chunk_changes(const sg_store *store, const sg_chunk *chunk, const sg_column *column, uint64_t since,
+                        sg_span known, sg_span *spans);
+
+// ---- copy.c ----
+
+// Between a simulation's store and a snapshot's, whose schemas match. Once reserving succeeds the copy cannot
+// fail. Saving moves the epoch on, and logs what it overwrites in `undo` unless that is NULL.
 bool sg_store_reserve_copy(sg_store *to, const sg_store *from);
-void sg_store_copy(sg_store *to, const sg_store *from);
+void sg_store_save(sg_store *snapshot, sg_store *live, sg_undo *undo);
+void sg_store_restore(sg_store *live, const sg_store *snapshot);
+// For sg_undo_exchange: marks the rows that it changed in a snapshot as written in the simulation's store.
+void sg_store_mark_noted(void *simulations_store, sg_undo_note note);
 
 // ---- rows.c ----
 
@@ -205,7 +292,7 @@ void sg_extras_release(sg_store *store, const sg_row *row);
 
 // ---- compact.c ----
 
-// Unless `fully`, an ordinary class waits until an eighth of its rows are dead.
+// Unless `fully`, a class that runs no batches waits until an eighth of its rows are dead.
 void sg_store_compact(sg_store *store, bool fully);
 
 // ---- merge.c ----
@@ -306,17 +393,32 @@ sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer,
 void sg_timer_advance(sg_store *store, sage_id id, uint32_t node);
 void sg_timer_remove(sg_store *store, sage_id id, uint32_t node);
 
-// ---- hash.c ----
+// ---- structure_hash.c ----
 
 // Of entities, their order, extras, and the id allocator. It is the same for one stamp.
-uint64_t sg_store_hash_structure(const sg_store *store, sg_source *heap);
-// Of everything else.
-uint64_t sg_store_hash_values(const sg_store *store, uint64_t hash);
-uint64_t sg_store_hash_free_ids(const sg_store *store, uint64_t hash);
+uint64_t sg_store_hash_structure(sg_store *store, sg_source *heap);
+// Call when an entity despawns, if there are any segments.
+void sg_segments_spoil(sg_store *store, uint64_t key);
+// The terms of `extras_hash`.
+uint64_t sg_label_hash(const sg_store *store, sage_id id, uint32_t node);
+uint64_t sg_timer_hash(const sg_store *store, sage_id id, uint32_t node);
+uint64_t sg_disabled_hash(sage_id id, uint64_t mask);
+uint64_t sg_store_hash_free_ids(const sg_store *store);
+
+// ---- value_hash.c ----
+
+// Of everything else. The next call reads what is written from `next_epoch` on.
+uint64_t sg_store_hash_values(sg_store *store, uint64_t hash, uint64_t next_epoch);
 bool sg_action_is_idle(const sage_action_state *state);
+
+// The same two hashes, with no cache.
+uint64_t sg_store_hash_structure_afresh(const sg_store *store, sg_source *heap);
+uint64_t sg_store_hash_values_afresh(const sg_store *store, uint64_t hash);
 
 // ---- validate.c ----
 
 const char *sg_store_validate(const sg_store *store);
+// NULL if one is a whole copy of the other.
+const char *sg_store_compare(const sg_store *a, const sg_store *b);
 
 #endif

@@ -43,6 +43,8 @@ sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer,
         link = &sg_node_at(&store->timers, *link)->sibling;
     sg_node_at(&store->timers, node)->sibling = *link;
     *link = node;
+    store->extras_hash += sg_timer_hash(store, row->id, node);
+    store->timers_written = store->epoch;
     return SAGE_OK;
 }
 
@@ -54,7 +56,10 @@ void sg_timer_advance(sg_store *store, sage_id id, uint32_t node)
         return;
     }
     (void)sg_store_edit_extras(store, id);
+    store->extras_hash -= sg_timer_hash(store, id, node);
     sg_tree_regroup(&store->timers, node, timer.group + timer.value);
+    store->extras_hash += sg_timer_hash(store, id, node);
+    store->timers_written = store->epoch;
 }
 
 void sg_timer_remove(sg_store *store, sage_id id, uint32_t node)
@@ -62,5 +67,7 @@ void sg_timer_remove(sg_store *store, sage_id id, uint32_t node)
     uint32_t *link = &sg_store_edit_extras(store, id)->timers;
     while (*link != node) link = &sg_node_at(&store->timers, *link)->sibling;
     *link = sg_node_at(&store->timers, node)->sibling;
+    store->extras_hash -= sg_timer_hash(store, id, node);
+    store->timers_written = store->epoch;
     sg_tree_remove(&store->timers, node);
 }

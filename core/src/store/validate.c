@@ -6,6 +6,7 @@
 
 typedef struct totals {
     size_t live, dead, disabled, labels, timers;
+    uint64_t extras_hash;
 } totals;
 
 static const char *validate_chunk(const sg_store *store, const sg_class *type, uint32_t index,
@@ -88,7 +89,13 @@ static const char *validate_slot(const sg_store *store, uint32_t slot, totals *s
     SG_EXPECT(!extras.disabled || (rows->disabled && (row.type->column_count == 64 ||
                                                       !(extras.disabled >> row.type->column_count))));
     SG_EXPECT_VALID(validate_chain(&store->labels, extras.labels, &row, &sums->labels));
-    return validate_chain(&store->timers, extras.timers, &row, &sums->timers);
+    SG_EXPECT_VALID(validate_chain(&store->timers, extras.timers, &row, &sums->timers));
+    for (uint32_t node = extras.labels; node; node = sg_node_at(&store->labels, node)->sibling)
+        sums->extras_hash += sg_label_hash(store, row.id, node);
+    for (uint32_t node = extras.timers; node; node = sg_node_at(&store->timers, node)->sibling)
+        sums->extras_hash += sg_timer_hash(store, row.id, node);
+    sums->extras_hash += sg_disabled_hash(row.id, extras.disabled);
+    return NULL;
 }
 
 // The tree has `count` nodes, in order, and the rest are free.
@@ -135,5 +142,43 @@ const char *sg_store_validate(const sg_store *store)
     size_t uses = 0;
     for (size_t i = 0; i < store->names.entries.count; i++) uses += store->names.entries.items[i].uses;
     SG_EXPECT(uses == sums.labels);
-    return validate_free_list(store);
+    SG_EXPECT_VALID(validate_free_list(store));
+    SG_EXPECT(sums.extras_hash + sg_store_hash_free_ids(store) == store->extras_hash);
+    return NULL;
+}
+
+#define SAME_ITEMS(a, b)       \
+    ((a).count == (b).count && \
+     (!(a).count || memcmp((a).items, (b).items, (a).count * sizeof *(a).items) == 0))
+
+static const char *compare_rows(const sg_class *type, const sg_rows *a, const sg_rows *b)
+{
+    SG_EXPECT(a->used == b->used && a->live == b->live && a->dead == b->dead && a->disabled == b->disabled);
+    for (uint32_t i = 0; i < a->used; i++) {
+        SG_EXPECT(a->order.items[i] == b->order.items[i]);
+        const sg_chunk *x = sg_chunk_in_order(a, i), *y = sg_chunk_in_order(b, i);
+        SG_EXPECT(x->count == y->count && x->dead == y->dead && x->front == y->front);
+        SG_EXPECT(memcmp(x->data, y->data, x->count * sizeof(uint64_t)) == 0);
+        for (const sg_column *column = type->columns; column < type->columns + type->column_count; column++) {
+            const size_t start = (size_t)column->offset * x->capacity;
+            SG_EXPECT(memcmp(x->data + start, y->data + start, (size_t)column->size * x->count) == 0);
+        }
+    }
+    return NULL;
+}
+
+const char *sg_store_compare(const sg_store *a, const sg_store *b)
+{
+    for (size_t c = 0; c < a->schema->classes.count; c++)
+        SG_EXPECT_VALID(compare_rows(&a->classes[c], &a->rows[c], &b->rows[c]));
+    SG_EXPECT(SAME_ITEMS(a->slots, b->slots) && SAME_ITEMS(a->actions, b->actions));
+    for (uint32_t slot = 0; slot < a->slots.count; slot++) {
+        const sg_extras x = sg_extras_of(a, slot), y = sg_extras_of(b, slot);
+        SG_EXPECT(x.labels == y.labels && x.timers == y.timers && x.disabled == y.disabled);
+    }
+    SG_EXPECT(SAME_ITEMS(a->labels.nodes, b->labels.nodes) && a->labels.root == b->labels.root);
+    SG_EXPECT(SAME_ITEMS(a->timers.nodes, b->timers.nodes) && a->timers.root == b->timers.root);
+    SG_EXPECT(a->first_free == b->first_free && a->extras_hash == b->extras_hash);
+    SG_EXPECT(a->tick == b->tick && a->random == b->random);
+    return NULL;
 }

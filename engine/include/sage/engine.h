@@ -20,6 +20,8 @@ SAGE_BEGIN_DECLS
 
 // The most that a sage_app's `rewind_seconds` can be.
 #define SAGE_MAX_REWIND_SECONDS 600
+// A sage_app's `rewind_bytes`, if it is zero.
+#define SAGE_DEFAULT_REWIND_BYTES (256U << 20)
 
 // One running game.
 typedef struct sage_engine sage_engine;
@@ -73,6 +75,8 @@ typedef struct sage_app {
     const sage_command *commands; // for the debug console; ended by an all-zero item
     // Each is given to sage_engine_load_data, on a server too. Ended by an all-zero item.
     const sage_data_file *data_files;
+
+    size_t rewind_bytes; // the most memory that the history takes beside one snapshot; it shortens to fit
 } sage_app;
 
 // For a sage_app: SAGE_LEVEL_CLASSES(&maze, &cave). Its lists of structs take SAGE_LIST. C only.

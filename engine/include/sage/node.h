@@ -2,10 +2,11 @@
 //
 // Read it with SAGE_GET(entity, sage_node). Change it with these calls or SAGE_SET, from behaviors or from
 // outside. Each fails with NOT_FOUND if the entity is gone or has no node, and with INVALID for a number
-// that is not finite. A body or character on the entity follows its node.
+// that is not finite. A body or character on the entity follows its node. A batch uses sage_batch_nodes.
 #ifndef SAGE_NODE_H
 #define SAGE_NODE_H
 
+#include <sage/batch.h>
 #include <sage/entity.h>
 #include <sage/transform.h>
 
@@ -76,6 +77,27 @@ SAGE_API sage_entity sage_node_parent(sage_entity entity);
 SAGE_API sage_entity sage_node_first_child(sage_entity entity);
 SAGE_API sage_entity sage_node_next_sibling(sage_entity entity);
 
+// The nodes of a batch's run. They are read and written as they are inside their parents. Physics hears of
+// the moves when it next steps.
+typedef struct sage_nodes {
+    const sage_node_state *states; // NULL if the class has no node
+    // Private.
+    sage_batch *batch;
+    uint16_t *epochs;
+    size_t count;
+    uint16_t now;
+} sage_nodes;
+// Good until the batch returns.
+SAGE_API sage_nodes sage_batch_nodes(sage_batch *batch);
+
+// Each sets one field of one node of the run. With no such node, or a number that is not finite, it changes
+// nothing, reports a failure as sage_batch_fail does, and returns INVALID.
+SAGE_API sage_status sage_nodes_set_position(sage_nodes nodes, size_t index, sage_vec3 position);
+SAGE_API sage_status sage_nodes_set_rotation(sage_nodes nodes, size_t index, sage_quat rotation);
+SAGE_API sage_status sage_nodes_set_scale(sage_nodes nodes, size_t index, sage_vec3 scale);
+
 SAGE_END_DECLS
+
+#include <sage/node_inline.h>
 
 #endif

@@ -118,7 +118,7 @@ sage_status sage_socket_attach(sage_entity child, sage_entity parent, const char
 }
 
 // A socket whose parent has since lost the bone stays where it is.
-static void place_run(void *sim, const sage_id *ids, void *states, size_t count)
+static void place_run(void *sim, const sage_id *ids, const void *states, size_t count)
 {
     const sage_socket_state *sockets = states;
     for (size_t i = 0; i < count; i++) (void)place(sage_sim_entity(sim, ids[i]), &sockets[i], NULL);

@@ -381,7 +381,7 @@ static sage_status scrub(sage_debug *debug, char *line)
     if (*line == '+' || *line == '-') {
         tick = sage_max(tick + (double)sg_timeline_tick(timeline, timeline->at),
                         (double)sg_timeline_tick(timeline, 0));
-        tick = sage_min(tick, (double)sg_timeline_tick(timeline, timeline->count - 1));
+        tick = sage_min(tick, (double)sg_timeline_tick(timeline, timeline->history.count - 1));
     }
     return sg_timeline_scrub(debug, (uint64_t)tick);
 }

@@ -116,7 +116,7 @@ void sg_profile_leave(void *user, const sage_behavior *behavior)
     debug->profile.depth--;
 }
 
-static void count_states(void *total, const sage_id *ids, void *states, size_t count)
+static void count_states(void *total, const sage_id *ids, const void *states, size_t count)
 {
     (void)ids;
     (void)states;

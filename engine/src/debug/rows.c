@@ -232,7 +232,7 @@ sage_status sg_debug_report(sage_debug *debug, sage_writer *writer)
         debug,
         json_pack("{sbsosos{sIsIsIsb}}", "paused", debug->engine->paused, "shown", shown, "panels", panels,
                   "timeline", "first", (json_int_t)sg_timeline_tick(timeline, 0), "last",
-                  (json_int_t)sg_timeline_tick(timeline, timeline->count - 1), "tick",
+                  (json_int_t)sg_timeline_tick(timeline, timeline->history.count - 1), "tick",
                   (json_int_t)sg_timeline_tick(timeline, timeline->at), "watching", *timeline->filter != 0),
         writer);
 }

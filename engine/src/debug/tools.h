@@ -7,6 +7,7 @@
 #include "world/world.h"
 
 #include <sage/debug.h>
+#include <sage/internal/history.h>
 
 #include <jansson.h>
 
@@ -41,13 +42,11 @@ typedef struct sg_profile {
     SG_ARRAY(struct sg_span) spans;
 } sg_profile;
 
-// A ring of snapshots, one after each step.
+// The state after each recent step.
 typedef struct sg_timeline {
-    sage_snapshot *snapshots[SAGE_TIMELINE_TICKS + 1];
-    size_t sizes[SAGE_TIMELINE_TICKS + 1]; // the most that each has held, since it keeps its memory
-    size_t bytes;                          // their sum
-    size_t first, count;
-    size_t at; // counted from `first`
+    sg_history history;
+    uint64_t last_tick;
+    size_t at; // in the history
     char filter[SG_FILTER_SIZE];
 } sg_timeline;
 

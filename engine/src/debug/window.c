@@ -146,9 +146,9 @@ static sage_rect draw_panel(sage_debug *debug, sage_panel panel, sage_rect most,
 static void draw_slider(sage_debug *debug, sage_rect track, pointer *mouse)
 {
     const sg_timeline *timeline = &debug->timeline;
-    if (timeline->count < 2) return;
+    if (timeline->history.count < 2) return;
     sage_canvas *canvas = debug->engine->canvas;
-    const float last = (float)(timeline->count - 1), middle = track.y + track.height / 2;
+    const float last = (float)(timeline->history.count - 1), middle = track.y + track.height / 2;
     sage_draw_line(canvas, (sage_vec2){track.x, middle}, (sage_vec2){track.x + track.width, middle}, 3,
                    sage_rgb(0x56657D));
     sage_draw_circle(canvas, (sage_vec2){track.x + track.width * (float)timeline->at / last, middle}, 6,

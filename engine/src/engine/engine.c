@@ -77,7 +77,7 @@ static void free_engine(sage_engine *engine)
     sg_levels_destroy(engine);
     sg_saves_destroy(engine);
     sg_data_destroy(engine);
-    sg_rewind_destroy(&engine->rewind, &allocator);
+    sg_rewind_clear(&engine->rewind);
     sg_presentations_destroy(engine);
     SG_FREE(&allocator, engine->callbacks);
     if (engine->app.state_size) sage_free(&allocator, engine->user);
@@ -103,7 +103,8 @@ static sage_engine *create(const sage_app *app, const sage_platform *platform, s
     if (!app->step_rate) engine->app.step_rate = SAGE_DEFAULT_STEP_RATE;
     engine->clock = (sg_clock){.step_rate = engine->app.step_rate, .max_steps = app->max_steps};
     engine->time_scale = 1;
-    engine->rewind.reach = sage_to_u32((double)app->rewind_seconds * engine->app.step_rate + 0.5);
+    sg_rewind_init(&engine->rewind, sage_to_u32((double)app->rewind_seconds * engine->app.step_rate + 0.5),
+                   app->rewind_bytes);
     if (create_services(engine, error)) {
         free_engine(engine);
         return NULL;

@@ -82,17 +82,17 @@ static sg_step_result live_step(sage_engine *engine, uint32_t steps_left)
     sage_sim *sim = engine->sim;
     if (!sim) return SG_STEP_IDLE;
     sg_rewind *rewind = &engine->rewind;
-    const sage_allocator *allocator = &engine->app.allocator;
+    const sage_logger *logger = &engine->app.logger;
     if (rewind->wanted && rewind->reach) {
         bool moved;
         if (sg_rewind_go_back(rewind, sim, &moved)) sg_engine_note(engine, sage_sim_error(sim));
         return moved ? SG_STEP_REWOUND : SG_STEP_IDLE;
     }
     sg_input_before_step(engine->input, steps_left, NULL);
-    if (sg_rewind_begin(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
+    if (sg_rewind_begin(rewind, sim, logger)) sg_engine_note(engine, sage_sim_error(sim));
     const sage_status status = sage_sim_step(sim);
     if (status) sg_engine_note_outcome(engine, status, sage_sim_error(sim));
-    if (sg_rewind_keep(rewind, sim, allocator)) sg_engine_note(engine, sage_sim_error(sim));
+    if (sg_rewind_keep(rewind, sim, logger)) sg_engine_note(engine, sage_sim_error(sim));
     return SG_STEP_RAN;
 }
 

@@ -201,14 +201,15 @@ typedef struct joint_scan {
     bool no_memory;
 } joint_scan;
 
-static void find_constraints(void *user, const sage_id *ids, void *states, size_t count)
+static void find_constraints(void *user, const sage_id *ids, const void *states, size_t count)
 {
+    (void)states;
     joint_scan *found = user;
     sg_physics *physics = found->physics;
     found->no_memory = found->no_memory || !SG_PHYSICS_RESERVE(physics, found_constraints,
                                                                physics->found_constraints.count + count);
     for (size_t i = 0; i < count && !found->no_memory; i++) {
-        sage_joint_state *state = (sage_joint_state *)states + i;
+        sage_joint_state *state = sg_entity_mutate(sage_sim_entity(found->sim, ids[i]), &sage_joint);
         side body, other;
         if (!sage_entity_is_enabled(sage_sim_entity(found->sim, ids[i]), &sage_joint) ||
             !find_side(physics, body_of(ids[i], state), &body) || !find_side(physics, state->other, &other)) {

@@ -1,16 +1,17 @@
 #include "state/engine.h"
 
-void sg_rewind_destroy(sg_rewind *rewind, const sage_allocator *allocator)
+void sg_rewind_init(sg_rewind *rewind, uint32_t reach, size_t bytes)
 {
-    sage_snapshot **snapshots = rewind->snapshots.items;
-    for (size_t i = 0; i < rewind->snapshots.capacity; i++) sage_snapshot_destroy(snapshots[i]);
-    SG_FREE(allocator, rewind->snapshots);
+    rewind->reach = reach;
+    rewind->history.most_states = (size_t)reach + 1;
+    rewind->history.most_bytes = bytes ? bytes : SAGE_DEFAULT_REWIND_BYTES;
 }
 
 void sg_rewind_clear(sg_rewind *rewind)
 {
+    sg_history_clear(&rewind->history);
     rewind->behind = 0;
-    rewind->filled = rewind->replayed = false;
+    rewind->replayed = false;
 }
 
 // A restore from elsewhere, such as a loaded save, makes the history useless.
@@ -20,42 +21,36 @@ static void notice_restores(sg_rewind *rewind, const sage_sim *sim)
     rewind->restores = sage_sim_restore_count(sim);
 }
 
-sage_status sg_rewind_begin(sg_rewind *rewind, sage_sim *sim, const sage_allocator *allocator)
+sage_status sg_rewind_begin(sg_rewind *rewind, sage_sim *sim, const sage_logger *logger)
 {
     notice_restores(rewind, sim);
-    return rewind->filled ? SAGE_OK : sg_rewind_keep(rewind, sim, allocator);
+    return rewind->history.count ? SAGE_OK : sg_rewind_keep(rewind, sim, logger);
 }
 
-sage_status sg_rewind_keep(sg_rewind *rewind, sage_sim *sim, const sage_allocator *allocator)
+sage_status sg_rewind_keep(sg_rewind *rewind, sage_sim *sim, const sage_logger *logger)
 {
     if (!rewind->reach) return SAGE_OK;
-    const uint32_t size = rewind->reach + 1, index = (rewind->newest + 1) % size;
-    if (!SG_RESERVE_ZEROED(allocator, rewind->snapshots, size)) {
-        return sg_sim_raise(sim, SAGE_ERROR_MEMORY, "out of memory for the rewind history");
+    const sage_status status = sg_history_keep(&rewind->history, sim);
+    rewind->behind = status ? 0 : (uint32_t)rewind->history.count - 1;
+    if (rewind->history.shortened && !rewind->warned) {
+        sage_log(logger, SAGE_LOG_WARNING, SAGE_ERROR_LIMIT,
+                 "rewinding reaches back %.1f s, which is less than rewind_seconds: the history has used up "
+                 "the app's rewind_bytes, or the memory",
+                 (double)rewind->behind * sage_sim_dt(sim));
+        rewind->warned = true;
     }
-    sage_snapshot **snapshot = rewind->snapshots.items + index;
-    if (!*snapshot) *snapshot = sage_snapshot_create(sim);
-    const sage_status status = *snapshot ? sage_sim_snapshot(sim, *snapshot) : SAGE_ERROR_MEMORY;
-    if (status) {
-        sg_rewind_clear(rewind);
-        return status;
-    }
-    if (rewind->filled && rewind->behind < rewind->reach) rewind->behind++;
-    rewind->newest = index;
-    rewind->filled = true;
-    return SAGE_OK;
+    return status;
 }
 
 sage_status sg_rewind_go_back(sg_rewind *rewind, sage_sim *sim, bool *moved)
 {
     notice_restores(rewind, sim);
     *moved = false;
-    if (!rewind->behind) return SAGE_OK;
-    const uint32_t index = (rewind->newest + rewind->reach) % (rewind->reach + 1);
-    const sage_status status = sage_sim_restore(sim, rewind->snapshots.items[index]);
+    if (rewind->history.count < 2) return SAGE_OK;
+    const sage_status status = sg_history_restore(&rewind->history, sim, rewind->history.count - 2);
     if (status) return status;
+    sg_history_truncate(&rewind->history, sim, rewind->history.count - 1);
     rewind->restores = sage_sim_restore_count(sim);
-    rewind->newest = index;
     rewind->behind--;
     *moved = true;
     return SAGE_OK;

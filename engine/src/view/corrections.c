@@ -53,7 +53,7 @@ static bool is_visible(const correction *each)
     return sage_vec3_length(each->offset) > LEAST_OFFSET || sage_vec3_length(axis) > LEAST_OFFSET;
 }
 
-static void note_run(void *user, const sage_id *ids, void *states, size_t count)
+static void note_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     const correction_pass *pass = user;
     const sage_node_state *nodes = states;
@@ -76,7 +76,7 @@ void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator 
     sg_sim_visit(sim, &sage_node, note_run, &(correction_pass){.view = view, .allocator = allocator});
 }
 
-static void compare_run(void *user, const sage_id *ids, void *states, size_t count)
+static void compare_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     const correction_pass *pass = user;
     const sage_node_state *nodes = states;

@@ -31,7 +31,7 @@ typedef struct check_job {
     size_t passed; // nodes ahead of this run
 } check_job;
 
-static void check_run(void *user, const sage_id *ids, void *states, size_t count)
+static void check_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     (void)ids;
     check_job *job = user;

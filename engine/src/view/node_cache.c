@@ -9,7 +9,7 @@ typedef struct store_job {
     const sage_allocator *allocator;
 } store_job;
 
-static void store_run(void *user, const sage_id *ids, void *states, size_t count)
+static void store_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     const store_job *job = user;
     sg_view *view = job->view;

@@ -231,7 +231,7 @@ static size_t show_plain(walk *pass, const sage_id *ids, const sage_node_state *
     return i;
 }
 
-static void show_run(void *user, const sage_id *ids, void *states, size_t count)
+static void show_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     walk *pass = user;
     const sage_node_state *nodes = states;

@@ -163,7 +163,7 @@ static void pose_entity(pose_job *job, sage_entity entity, const sage_animator_s
     }
 }
 
-static void pose_run(void *user, const sage_id *ids, void *states, size_t count)
+static void pose_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     pose_job *job = user;
     const sage_animator_state *animators = states;

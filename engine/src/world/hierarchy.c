@@ -4,10 +4,15 @@
 
 #include <sage/internal/hosting.h>
 
-// A parent whose despawn hook is running can be read but not mutated, and its list must stay right.
-static sage_node_state *node_of(sage_sim *sim, sage_id id)
+static const sage_node_state *node_of(sage_sim *sim, sage_id id)
 {
-    return (sage_node_state *)sage_entity_get(sage_sim_entity(sim, id), &sage_node);
+    return sage_entity_get(sage_sim_entity(sim, id), &sage_node);
+}
+
+// Links change only in a node's hooks, where writing is allowed.
+static sage_node_state *edit(sage_sim *sim, sage_id id)
+{
+    return sg_entity_mutate(sage_sim_entity(sim, id), &sage_node);
 }
 
 uint32_t sg_hierarchy_depth(sage_sim *sim, const sage_node_state *node)
@@ -51,11 +56,11 @@ sage_status sg_hierarchy_check_parent(sage_entity child, const sage_node_state *
 void sg_hierarchy_link(sage_entity child, sage_node_state *node)
 {
     if (!node->parent) return;
-    sage_node_state *parent = node_of(child.sim, node->parent);
-    sage_node_state *first = node_of(child.sim, parent->first_child);
+    sage_node_state *parent = edit(child.sim, node->parent);
+    sage_node_state *first = edit(child.sim, parent->first_child);
     if (first) {
         node->previous_sibling = first->previous_sibling;
-        node_of(child.sim, first->previous_sibling)->next_sibling = child.id;
+        edit(child.sim, first->previous_sibling)->next_sibling = child.id;
         first->previous_sibling = child.id;
     } else {
         parent->first_child = node->previous_sibling = child.id;
@@ -67,17 +72,16 @@ static void cut(sage_entity child, sage_node_state *node, sage_node_state *paren
     if (parent->first_child == child.id) {
         parent->first_child = node->next_sibling;
     } else {
-        node_of(child.sim, node->previous_sibling)->next_sibling = node->next_sibling;
+        edit(child.sim, node->previous_sibling)->next_sibling = node->next_sibling;
     }
-    sage_node_state *after =
-        node_of(child.sim, node->next_sibling ? node->next_sibling : parent->first_child);
+    sage_node_state *after = edit(child.sim, node->next_sibling ? node->next_sibling : parent->first_child);
     if (after) after->previous_sibling = node->previous_sibling;
     node->next_sibling = node->previous_sibling = 0;
 }
 
 void sg_hierarchy_unlink(sage_entity child, sage_node_state *node, sage_id parent)
 {
-    if (node->previous_sibling) cut(child, node, node_of(child.sim, parent));
+    if (node->previous_sibling) cut(child, node, edit(child.sim, parent));
 }
 
 void sg_hierarchy_despawn_children(sage_entity parent, sage_node_state *node)
@@ -88,7 +92,7 @@ void sg_hierarchy_despawn_children(sage_entity parent, sage_node_state *node)
         sage_entity_despawn(child);
 
         // It is still listed if its own despawn began first and led here, or if it could not despawn.
-        sage_node_state *left = node_of(parent.sim, id);
+        sage_node_state *left = edit(parent.sim, id);
         if (left && left->parent == parent.id && left->previous_sibling) {
             const sage_transform world = sg_node_world(parent.sim, left);
             cut(child, left, node);
@@ -118,7 +122,7 @@ static bool list_is_sound(audit *found, sage_id id, const sage_node_state *node)
     return !first || first->previous_sibling == previous;
 }
 
-static void audit_run(void *user, const sage_id *ids, void *states, size_t count)
+static void audit_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     audit *found = user;
     const sage_node_state *node = states;

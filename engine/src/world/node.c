@@ -96,17 +96,6 @@ static const char *bad_number(const sage_node_state *node)
     return isfinite(node->glow) ? NULL : "glow";
 }
 
-static bool is_unit(sage_quat q)
-{
-    return fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 2e-6F;
-}
-
-// A rotation that is already a unit one keeps its bits, so that writing a value back changes nothing.
-static sage_quat unit(sage_quat q)
-{
-    return is_unit(q) ? q : sage_quat_normalize(q);
-}
-
 static bool accept(sage_entity self, sage_node_state *node, sage_id old_parent)
 {
     const char *field = bad_number(node);
@@ -114,7 +103,7 @@ static bool accept(sage_entity self, sage_node_state *node, sage_id old_parent)
         sage_entity_fail_with(self, SAGE_ERROR_INVALID, "node.%s must be finite", field);
         return false;
     }
-    node->rotation = unit(node->rotation);
+    node->rotation = sg_node_rotation_of(node->rotation);
     if (node->parent == old_parent) return true;
     sage_error error;
     if (!sg_hierarchy_check_parent(self, node, node->parent, &error)) return true;
@@ -222,7 +211,7 @@ static sage_status commit(sage_entity entity, sage_node_state *draft)
     }
     sage_node_state *node = sg_entity_mutate(entity, &sage_node);
     if (!node) return commit_fields(entity, draft);
-    draft->rotation = unit(draft->rotation);
+    draft->rotation = sg_node_rotation_of(draft->rotation);
     *node = *draft;
     return SAGE_OK;
 }
@@ -233,12 +222,12 @@ sage_transform sage_node_transform(sage_entity entity)
     return node ? sg_node_world(entity.sim, node) : sage_transform_identity();
 }
 
-sage_vec3 sage_node_position(sage_entity entity)
+sage_vec3(sage_node_position)(sage_entity entity)
 {
     return sage_node_transform(entity).position;
 }
 
-sage_quat sage_node_rotation(sage_entity entity)
+sage_quat(sage_node_rotation)(sage_entity entity)
 {
     return sage_node_transform(entity).rotation;
 }
@@ -249,11 +238,9 @@ static inline bool move_simply(sage_entity entity, const sage_vec3 *position, co
     if (!entity.sim || !sg_sim_is_inside(entity.sim)) return false;
     sage_node_state *node = sg_entity_mutate(entity, &sage_node);
     if (!node || node->parent) return false;
-    const sage_vec3 to = position ? *position : node->position, scale = node->scale;
+    const sage_vec3 to = position ? *position : node->position;
     const sage_quat turn = rotation ? *rotation : node->rotation;
-    // The sum is finite only if every term is.
-    const float sum = (to.x + to.y + to.z) + (scale.x + scale.y + scale.z) + node->glow;
-    if (!isfinite(sum) || !is_unit(turn)) return false;
+    if (!sg_vec3_is_surely_finite(to) || !sg_quat_is_unit(turn)) return false;
     const sage_transform before = sg_node_local(node);
     node->position = to;
     node->rotation = turn;
@@ -272,7 +259,8 @@ static sage_status move(sage_entity entity, const sage_vec3 *position, const sag
     if (status) return status;
     sage_transform world = sage_transform_identity();
     if (position) world.position = *position;
-    if (rotation) world.rotation = sage_quat_is_finite(*rotation) ? unit(*rotation) : *rotation;
+    if (rotation)
+        world.rotation = sage_quat_is_finite(*rotation) ? sg_node_rotation_of(*rotation) : *rotation;
     const sage_transform local = inside_parent(entity.sim, &draft, world);
     if (position) draft.position = local.position;
     if (rotation) draft.rotation = local.rotation;
@@ -280,17 +268,17 @@ static sage_status move(sage_entity entity, const sage_vec3 *position, const sag
     return commit(entity, &draft);
 }
 
-sage_status sage_node_set_position(sage_entity entity, sage_vec3 position)
+sage_status(sage_node_set_position)(sage_entity entity, sage_vec3 position)
 {
     return move_simply(entity, &position, NULL) ? SAGE_OK : move(entity, &position, NULL, false);
 }
 
-sage_status sage_node_set_rotation(sage_entity entity, sage_quat rotation)
+sage_status(sage_node_set_rotation)(sage_entity entity, sage_quat rotation)
 {
     return move_simply(entity, NULL, &rotation) ? SAGE_OK : move(entity, NULL, &rotation, false);
 }
 
-sage_status sage_node_set_pose(sage_entity entity, sage_vec3 position, sage_quat rotation)
+sage_status(sage_node_set_pose)(sage_entity entity, sage_vec3 position, sage_quat rotation)
 {
     return move_simply(entity, &position, &rotation) ? SAGE_OK : move(entity, &position, &rotation, false);
 }

@@ -86,6 +86,12 @@ sage_transform sg_node_world(sage_sim *sim, const sage_node_state *node);
 bool sg_node_place(sage_sim *sim, sage_node_state *node, sage_vec3 position, sage_quat rotation);
 void sg_node_set_local(sage_node_state *node, const sage_transform *transform);
 
+// A rotation that is already a unit one keeps its bits, so that writing a value back changes nothing.
+static inline sage_quat sg_node_rotation_of(sage_quat q)
+{
+    return sg_quat_is_unit(q) ? q : sage_quat_normalize(q);
+}
+
 static inline sage_transform sg_node_local(const sage_node_state *node)
 {
     return (sage_transform){node->position, node->rotation, node->scale};

@@ -39,10 +39,33 @@ SG_SHARED uint64_t sg_entity_disabled(sage_entity entity);
 // Whether a behavior of the entity's class subscribes to this type.
 SG_SHARED bool sg_entity_hears(sage_entity entity, const sage_event_type *type);
 
+// A batch's run of a library behavior that has no update. Whoever writes a state sets its epoch to `now`.
+typedef struct sg_batch_column {
+    void *states; // NULL if the class lacks it
+    uint16_t *epochs;
+    size_t count;
+    uint16_t now;
+} sg_batch_column;
+SG_SHARED sg_batch_column sg_batch_column_of(sage_batch *batch, const sage_behavior *behavior);
+
 // Visits a behavior's states in runs of live entities: classes in table order, each in insertion order.
-// `visit` must not spawn or despawn. It may write to `states` only where sg_entity_mutate would work.
-typedef void sg_run_visitor(void *user, const sage_id *ids, void *states, size_t count);
+// `visit` must not spawn or despawn.
+typedef void sg_run_visitor(void *user, const sage_id *ids, const void *states, size_t count);
 SG_SHARED void sg_sim_visit(sage_sim *sim, const sage_behavior *behavior, sg_run_visitor *visit, void *user);
+
+// To follow a simulation at the cost of what changed, keep an epoch from each look for the next. Zero sees
+// everything. A restore counts as writing what it changed.
+SG_SHARED uint64_t sg_sim_next_epoch(sage_sim *sim);
+// sg_sim_visit, for the states that may have been written since an epoch: those of new entities too, and all
+// those of a behavior that has an update. Some may be as they were.
+SG_SHARED void sg_sim_visit_changed(sage_sim *sim, const sage_behavior *behavior, uint64_t since,
+                                    sg_run_visitor *visit, void *user);
+// Visits the slots in which an entity may have come or gone since an epoch, in runs. `ids` has each one's
+// entity, or zero.
+SG_SHARED void sg_sim_visit_changed_slots(sage_sim *sim, uint64_t since,
+                                          void (*visit)(void *user, uint32_t first_slot, const sage_id *ids,
+                                                        size_t count),
+                                          void *user);
 
 // The generator's state.
 SG_SHARED uint64_t sg_sim_random_state(const sage_sim *sim);

@@ -1,6 +1,7 @@
 // Carries a script out on the real core.
 #include "script.h"
 
+#include "snapshot/snapshot.h"
 #include "testing.h"
 
 #include <sage/internal/hosting.h>
@@ -243,6 +244,16 @@ static sage_status replace_sim(core_world *world)
     return SAGE_OK;
 }
 
+// Only what was written is copied, and the result must be a full copy, byte for byte. Entities from another
+// simulation's snapshot get new serials.
+static sage_status copied(const core_world *world, uint32_t slot, sage_status status)
+{
+    if (status || world->slots[slot]->source_sim != world->sim->store.identity) return status;
+    const char *flaw = sg_store_compare(&world->slots[slot]->store, &world->sim->store);
+    if (flaw) fail_msg("%s", flaw);
+    return status;
+}
+
 static sage_status core_command(script *run, script_command command, uint32_t slot)
 {
     core_world *world = world_of(run);
@@ -252,8 +263,8 @@ static sage_status core_command(script *run, script_command command, uint32_t sl
     case SCRIPT_DRAIN_OWN: return note_failures(run, false, sage_bus_drain(sage_sim_bus(world->sim)));
     case SCRIPT_ATTACH: return sage_sim_attach(world->sim);
     case SCRIPT_DETACH: return sage_sim_detach(world->sim);
-    case SCRIPT_SNAPSHOT: return sage_sim_snapshot(world->sim, world->slots[slot]);
-    case SCRIPT_RESTORE: return sage_sim_restore(world->sim, world->slots[slot]);
+    case SCRIPT_SNAPSHOT: return copied(world, slot, sage_sim_snapshot(world->sim, world->slots[slot]));
+    case SCRIPT_RESTORE: return copied(world, slot, sage_sim_restore(world->sim, world->slots[slot]));
     case SCRIPT_RESTORE_BYTES: return restore_bytes(world, world->slots[slot]);
     default: return replace_sim(world);
     }
@@ -420,7 +431,8 @@ static void core_validate(script *run)
     if (flaw) fail_msg("%s", flaw);
     // This stamps the store, so that a change which keeps the stamp shows next time. Inside a step it would
     // also make batches catch up, and hide a place that fails to.
-    if (!sg_bus_is_busy(bus_of(run, false))) (void)sage_sim_hash(world_of(run)->sim);
+    sage_sim *sim = world_of(run)->sim;
+    if (!sg_bus_is_busy(bus_of(run, false))) assert_null(sg_sim_validate_hash(sim, sage_sim_hash(sim)));
 }
 
 const script_world script_on_core = {
