@@ -161,7 +161,7 @@ static const char *validate_owner(owner_check *check, sage_entity entity)
     return NULL;
 }
 
-static void validate_owners(void *user, const sage_id *ids, void *states, size_t count)
+static void validate_owners(void *user, const sage_id *ids, const void *states, size_t count)
 {
     (void)states;
     owner_check *check = user;
