@@ -144,9 +144,9 @@ static void lay_out_epochs(sg_class *compiled)
         sg_column *column = &compiled->columns[c];
         if (column->size && !(compiled->updates >> c & 1))
             column->epochs = compiled->row_size + compiled->tracked_count++ * (uint32_t)sizeof(uint16_t);
+        column->needed = is_needed_by_library(compiled, column->behavior);
         compiled->layouts[c] =
-            (sg_column_layout){column->behavior, column->offset, column->size, column->epochs,
-                               is_needed_by_library(compiled, column->behavior)};
+            (sg_column_layout){column->behavior, column->offset, column->size, column->epochs, column->needed};
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct sg_column {
     const sage_type *type;
     void *start; // the class's starting state
     bool needs_checking;
+    bool needed; // as in sg_column_layout
 } sg_column;
 
 // Masks have a bit for each column.

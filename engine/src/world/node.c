@@ -232,22 +232,29 @@ sage_quat(sage_node_rotation)(sage_entity entity)
     return sage_node_transform(entity).rotation;
 }
 
-// The common case, in place: a behavior moves a node that has no parent.
-static inline bool move_simply(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
+// In place: a behavior moves a node that has no parent, and whose body or the like must hear of that.
+static bool move_watched(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
 {
-    if (!entity.sim || !sg_sim_is_inside(entity.sim)) return false;
-    sage_node_state *node = sg_entity_mutate(entity, &sage_node);
+    sage_node_state *node = entity.sim && sg_sim_is_inside(entity.sim) ? sg_entity_mutate(entity, &sage_node) : NULL;
     if (!node || node->parent) return false;
-    const sage_vec3 to = position ? *position : node->position;
-    const sage_quat turn = rotation ? *rotation : node->rotation;
-    if (!sg_vec3_is_surely_finite(to) || !sg_quat_is_unit(turn)) return false;
     const sage_transform before = sg_node_local(node);
-    node->position = to;
-    node->rotation = turn;
+    if (position) node->position = *position;
+    if (rotation) node->rotation = *rotation;
     if (tell_watchers(entity, false, NULL) == SAGE_OK) return true;
-    // The caller's slow path fails too, and reports the cause.
+    // The long way fails too, and says why.
     sg_node_set_local(node, &before);
     return false;
+}
+
+static inline bool move_simply(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
+{
+    if ((position && !sg_vec3_is_surely_finite(*position)) || (rotation && !sg_quat_is_unit(*rotation))) return false;
+    sage_node_state *node = sg_entity_mutate_alone(entity, &sage_node);
+    if (!node) return move_watched(entity, position, rotation);
+    if (node->parent) return false;
+    if (position) node->position = *position;
+    if (rotation) node->rotation = *rotation;
+    return true;
 }
 
 // What is NULL stays as it is.

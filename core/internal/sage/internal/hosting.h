@@ -33,6 +33,10 @@ static inline uint32_t sg_id_slot(sage_id id)
 // sage_entity_mutate, for a library behavior's own code.
 SG_SHARED void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavior);
 
+// The same if that is all that a write takes: a behavior or system is running, and no other library behavior
+// of the class needs this one. Otherwise NULL, with no failure.
+SG_SHARED void *sg_entity_mutate_alone(sage_entity entity, const sage_behavior *behavior);
+
 // A bit for each behavior that is switched off, in attachment order. The entity must be alive.
 SG_SHARED uint64_t sg_entity_disabled(sage_entity entity);
 

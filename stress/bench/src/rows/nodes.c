@@ -160,14 +160,14 @@ static double measure_history(void *subject)
     sage_engine_set_rewinding(field->engine, true);
     run_frames(field, REWIND_SECONDS * STEP_RATE);
     if (sage_sim_hash(field->sim) != start) bench_fail("rewinding did not reach the start");
-    return (double)bytes / (1 << 20);
+    return (double)bytes / 1024;
 }
 
 // The bare states, which are the least that a full copy can hold.
 static double measure_full_copies(void *subject)
 {
     const Field *field = subject;
-    return (double)field->count * sizeof(sage_node_state) * (REWIND_SECONDS * STEP_RATE + 1) / (1 << 20);
+    return (double)field->count * sizeof(sage_node_state) * (REWIND_SECONDS * STEP_RATE + 1) / 1024;
 }
 
 // ---- The floor of ordinary updates ----
@@ -243,7 +243,7 @@ static const bench_row rows[] = {
      .config = &hashing,
      .variants = {SAGE(Pebble, .prepare = step, .run = hash),
                   ENTT("entt pools, XXH3", NULL, .prepare = nodes_entt_step, .run = nodes_entt_run)}},
-    {"rewind_memory", "MiB", .sizes = {10000}, .target_kind = BENCH_TIMES_FLOOR, .target = 0.03,
+    {"rewind_memory", "KiB/node", .sizes = {10000}, .target_kind = BENCH_TIMES_FLOOR, .target = 0.03,
      .target_size = 10000,
      .variants = {{"SAGE", BENCH_SAGE, .create = create_rewinding, .measure = measure_history, .destroy = destroy},
                   {"full copies", BENCH_FLOOR, .create = create_rewinding, .measure = measure_full_copies,
