@@ -225,7 +225,8 @@ static void change(play *p)
     sage_sim *sim = p->sim;
     const sage_entity one = anyone(sim);
     const size_t many = 1 + roll(p, roll(p, 4) ? 3 : (uint32_t)p->population / 2);
-    switch (roll(p, 11)) {
+    char tag[16];
+    switch (roll(p, 13)) {
     case 0: spawn_some(p, sim->store.live < p->population ? 2 * many : 1); break;
     case 1:
         for (size_t i = 0; i < many; i++) sage_entity_despawn(anyone(sim));
@@ -242,6 +243,15 @@ static void change(play *p)
         (roll(p, 2) ? sage_entity_add_tag : sage_entity_remove_tag)(one, roll(p, 2) ? "red" : "blue");
         break;
     case 8: (roll(p, 2) ? sage_entity_every : sage_entity_after)(one, 1 + roll(p, 5), &ring); break;
+    case 9:
+        for (size_t i = 0; i < 2 * many; i++) {
+            snprintf(tag, sizeof tag, "tag %u", roll(p, 4 * (uint32_t)p->population));
+            sage_entity_add_tag(anyone(sim), tag);
+        }
+        break;
+    case 10:
+        for (size_t i = 0; i < 2 * many; i++) sage_entity_every(anyone(sim), 1 + roll(p, 500), &ring);
+        break;
     default: assert_ok(sage_sim_step(sim));
     }
 }
@@ -409,6 +419,36 @@ TEST(a_history_shortens_before_it_fails_for_lack_of_memory)
     close_play(p);
 }
 
+TEST(replaying_a_long_rewind_keeps_only_what_changed)
+{
+    enum { STEPS = 200, ENTITIES = 5000 };
+    play *p = open_still_world(ENTITIES);
+    p->history.most_states = STEPS + 1;
+    sage_recorder *recorder = sage_recorder_create(sage_sim_bus(p->sim));
+    for (size_t i = 0; i < STEPS; i++) {
+        write_some(p, 5);
+        assert_ok(sg_history_keep(&p->history, p->sim));
+    }
+    for (size_t index = STEPS; index--;) assert_ok(sg_history_restore(&p->history, p->sim, index));
+    write_some(p, 5);
+    sage_writer bytes = {0};
+    assert_ok(sage_recorder_export(recorder, &bytes));
+    sage_recorder_destroy(recorder);
+    const uint64_t hash = sage_sim_hash(p->sim);
+
+    const size_t before = p->heap.peak_bytes = p->heap.bytes;
+    sage_replay *replay = sage_replay_create(sage_sim_bus(p->sim), bytes.data, bytes.size);
+    sage_replay_result result;
+    while ((result = sage_replay_step(replay)) == SAGE_REPLAY_STEPPED || result == SAGE_REPLAY_RESTORED)
+        continue;
+    assert_int_equal(result, SAGE_REPLAY_FINISHED);
+    assert_int_equal(sage_sim_hash(p->sim), hash);
+    assert_true(p->heap.peak_bytes - before < (size_t)STEPS * ENTITIES * sizeof(Cell) / 10);
+    sage_replay_destroy(replay);
+    sage_writer_free(&bytes);
+    close_play(p);
+}
+
 TEST(a_failed_allocation_leaves_a_history_whole_or_empty)
 {
     for (size_t nth = 1; nth < 40; nth++) {
@@ -425,6 +465,21 @@ TEST(a_failed_allocation_leaves_a_history_whole_or_empty)
         assert_history_is_whole(p);
         close_play(p);
     }
+}
+
+TEST(the_hash_is_the_same_with_no_memory_for_its_caches)
+{
+    play *p = open_play(3, 600);
+    spawn_some(p, 600);
+    for (size_t turn = 0; turn < 60; turn++) {
+        change(p);
+        p->heap.keep_failing = true;
+        test_heap_fail_in(&p->heap, 1 + turn / 6);
+        assert_hash_is_whole(p->sim);
+        test_heap_fail_in(&p->heap, 0);
+    }
+    assert_true(p->heap.failures > 10);
+    close_play(p);
 }
 
 // ---- Mistakes and advice ----

@@ -104,7 +104,7 @@ TEST(a_library_behaviors_state_is_not_lent_for_writing)
     assert_true(SAGE_SPAWN(sim, "Thing").id);
     assert_contains(sage_sim_error(sim)->message, "change \"named\" with sage_entity_set");
     assert_int_equal(sage_sim_step(sim), SAGE_ERROR_CALLBACK);
-    assert_contains(sage_sim_error(sim)->message, "a batch cannot reach \"named\"");
+    assert_contains(sage_sim_error(sim)->message, "a batch cannot write \"named\"");
     sage_sim_destroy(sim);
 }
 

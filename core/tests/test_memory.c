@@ -157,10 +157,12 @@ TEST(a_failed_allocation_is_an_error_that_changes_nothing_and_leaks_nothing)
     uint64_t expected[CALLS];
     bool allocates[CALLS];
     world clean = {0};
+    size_t allocations = 0; // by the calls: the hash has its own, which it can do without
     for (int call = 0; call < CALLS; call++) {
         const size_t requests = clean.heap.requests;
         assert_ok(make_call(&clean, call));
         allocates[call] = clean.heap.requests > requests;
+        allocations += clean.heap.requests - requests;
         expected[call] = state_of(&clean);
     }
     close_world(&clean);
@@ -168,7 +170,7 @@ TEST(a_failed_allocation_is_an_error_that_changes_nothing_and_leaks_nothing)
     for (int call = 0; call < CALLS; call++)
         for (size_t nth = 1; allocates[call] && survives(call, nth, false, expected); nth++)
             failed += survives(call, nth, true, expected);
-    assert_int_equal(failed, clean.heap.requests);
+    assert_int_equal(failed, allocations);
 }
 
 static sage_status record_and_replay(sage_sim *sim, sage_writer *bytes)

@@ -9,16 +9,28 @@ static uint32_t hash_name(uint32_t kind, const char *text)
     return hash ^ hash >> 15;
 }
 
-static uint32_t *bucket_of(const sg_names *names, uint32_t hash)
+static size_t bucket_of(const sg_names *names, uint32_t hash)
 {
-    return &names->buckets.items[hash & (names->buckets.count - 1)];
+    return hash & (names->buckets.count - 1);
+}
+
+static uint32_t *edit_bucket(sg_names *names, uint32_t hash)
+{
+    sg_write_map_mark(names->bucket_writes, bucket_of(names, hash));
+    return &names->buckets.items[bucket_of(names, hash)];
+}
+
+static sg_name *edit_name(sg_names *names, uint32_t number)
+{
+    sg_write_map_mark(names->entry_writes, number - 1);
+    return sg_name_at(names, number);
 }
 
 uint32_t sg_names_find(const sg_names *names, uint32_t kind, const char *text)
 {
     if (!names->entries.count) return 0;
     const uint32_t hash = hash_name(kind, text);
-    for (uint32_t number = *bucket_of(names, hash); number;) {
+    for (uint32_t number = names->buckets.items[bucket_of(names, hash)]; number;) {
         const sg_name *name = sg_name_at(names, number);
         if (name->hash == hash && name->kind == kind && strcmp(name->text, text) == 0) return number;
         number = name->next;
@@ -28,8 +40,8 @@ uint32_t sg_names_find(const sg_names *names, uint32_t kind, const char *text)
 
 static void link_name(sg_names *names, uint32_t number)
 {
-    sg_name *name = sg_name_at(names, number);
-    uint32_t *bucket = bucket_of(names, name->hash);
+    sg_name *name = edit_name(names, number);
+    uint32_t *bucket = edit_bucket(names, name->hash);
     name->next = *bucket;
     *bucket = number;
 }
@@ -43,6 +55,7 @@ bool sg_names_reserve(sg_names *names, const sage_allocator *allocator, size_t m
     if (!SG_RESERVE(allocator, names->buckets, buckets)) return false;
     names->buckets.count = buckets;
     memset(names->buckets.items, 0, buckets * sizeof(uint32_t));
+    sg_write_map_mark_range(names->bucket_writes, 0, buckets);
     for (uint32_t number = 1; number <= names->entries.count; number++)
         if (sg_name_at(names, number)->uses) link_name(names, number);
     return true;
@@ -52,7 +65,7 @@ uint32_t sg_names_use(sg_names *names, uint32_t kind, const char *text)
 {
     uint32_t number = sg_names_find(names, kind, text);
     if (number) {
-        sg_name_at(names, number)->uses++;
+        edit_name(names, number)->uses++;
         return number;
     }
     number = names->first_free;
@@ -69,10 +82,10 @@ uint32_t sg_names_use(sg_names *names, uint32_t kind, const char *text)
 
 void sg_names_drop(sg_names *names, uint32_t number)
 {
-    sg_name *name = sg_name_at(names, number);
+    sg_name *name = edit_name(names, number);
     if (--name->uses) return;
-    uint32_t *link = bucket_of(names, name->hash);
-    while (*link != number) link = &sg_name_at(names, *link)->next;
+    uint32_t *link = edit_bucket(names, name->hash);
+    while (*link != number) link = &edit_name(names, *link)->next;
     *link = name->next;
     name->next = names->first_free;
     names->first_free = number;

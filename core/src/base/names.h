@@ -3,6 +3,7 @@
 #define SAGE_BASE_NAMES_H
 
 #include "base/array.h"
+#include "base/write_map.h"
 
 typedef struct sg_name {
     char text[SAGE_NAME_SIZE];
@@ -16,6 +17,7 @@ typedef struct sg_names {
     SG_ARRAY(sg_name) entries;
     SG_ARRAY(uint32_t) buckets;
     uint32_t first_free;
+    sg_write_map *entry_writes, *bucket_writes; // or NULL; a change to `value` is not marked
 } sg_names;
 
 static inline sg_name *sg_name_at(const sg_names *names, uint32_t number)

@@ -4,6 +4,7 @@
 #define SAGE_BASE_TREE_H
 
 #include "base/array.h"
+#include "base/write_map.h"
 
 // Ordered by group, then key, then detail.
 typedef struct sg_item {
@@ -23,10 +24,17 @@ typedef struct sg_node {
 typedef struct sg_tree {
     SG_ARRAY(sg_node) nodes;
     uint32_t root, first_free;
+    sg_write_map *writes; // or NULL
 } sg_tree;
 
-static inline sg_node *sg_node_at(const sg_tree *tree, uint32_t number)
+static inline const sg_node *sg_node_at(const sg_tree *tree, uint32_t number)
 {
+    return &tree->nodes.items[number - 1];
+}
+
+static inline sg_node *sg_node_edit(sg_tree *tree, uint32_t number)
+{
+    sg_write_map_mark(tree->writes, number - 1);
     return &tree->nodes.items[number - 1];
 }
 

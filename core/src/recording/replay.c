@@ -1,15 +1,21 @@
 #include "recording/change.h"
 #include "snapshot/format.h"
 
+#include <sage/internal/history.h>
+
 #include <inttypes.h>
 
 // Skipped changes past this many are only counted.
 enum { MAX_LOGGED_SKIPS = 20 };
 
-// A place in the log that a later entry rewinds to. Its snapshot is kept only until the last such entry.
+// A place in the log that a later entry rewinds to. Its state is kept only until the last such entry.
+//
+// Holding rewind uses up states newest first. Those are stacked in a history, and others have a snapshot
+// each.
 typedef struct bookmark {
-    uint64_t position;
-    size_t uses;
+    uint64_t position, last_use;
+    size_t depth; // in the stack, from 1, or zero
+    const struct bookmark *below;
     sage_snapshot *snapshot;
     sg_id_map ids;
 } bookmark;
@@ -21,6 +27,8 @@ struct sage_replay {
     sage_reader log;
     SG_ARRAY(bookmark) bookmarks;
     size_t next_bookmark;
+    sg_history stack;
+    const bookmark *top;
     uint64_t steps, length;
     uint64_t moment;  // that the changes next in the log belong to
     uint64_t reached; // the moment that the running drain is at
@@ -87,7 +95,7 @@ static sage_status scan_log(sage_replay *replay, sg_pairs *rewinds)
         if (next.kind == SG_ENTRY_SIMULATION && !log.position) replay->level = sage_read_string(&next.body);
         if (next.kind == SG_ENTRY_REWIND) {
             if (!SG_RESERVE_MORE(&replay->bus->allocator, *rewinds, 1)) return SAGE_ERROR_MEMORY;
-            SG_PUSH(*rewinds) = (sg_pair){.key = sage_read_varint(&next.body)};
+            SG_PUSH(*rewinds) = (sg_pair){sage_read_varint(&next.body), next.end};
         }
         if (next.body.failed) return SAGE_ERROR_CORRUPT;
         log.position = next.end;
@@ -106,8 +114,9 @@ static sage_status place_bookmarks(sage_replay *replay)
     for (size_t i = 0; !status && i < rewinds.count; i++) {
         if (!i || rewinds.items[i].key != rewinds.items[i - 1].key)
             SG_PUSH(replay->bookmarks) = (bookmark){.position = rewinds.items[i].key};
-        replay->bookmarks.items[replay->bookmarks.count - 1].uses++;
+        replay->bookmarks.items[replay->bookmarks.count - 1].last_use = rewinds.items[i].value;
     }
+    replay->stack = (sg_history){.most_states = replay->bookmarks.count + 1, .most_bytes = SIZE_MAX / 2};
     sage_free(allocator, rewinds.items);
     return status;
 }
@@ -169,6 +178,7 @@ static void clear_bookmark(const sage_replay *replay, bookmark *mark)
 {
     sage_snapshot_destroy(mark->snapshot);
     mark->snapshot = NULL;
+    mark->depth = 0;
     sg_id_map_free(&mark->ids, &replay->bus->allocator);
 }
 
@@ -178,6 +188,7 @@ void sage_replay_destroy(sage_replay *replay)
     const sage_allocator *allocator = &replay->bus->allocator;
     replay->bus->driver = NULL;
     for (size_t i = 0; i < replay->bookmarks.count; i++) clear_bookmark(replay, &replay->bookmarks.items[i]);
+    sg_history_clear(&replay->stack);
     sg_id_map_free(&replay->ids, allocator);
     sg_mappings_free(&replay->manifest.mappings);
     sage_free(allocator, replay->bookmarks.items);
@@ -288,10 +299,12 @@ static sage_status run(sage_replay *replay, sage_sim *sim, sg_entry kind)
                           sim->store.tick, hash, recorded);
 }
 
-static sage_status restore(sage_replay *replay, sage_sim *sim, const sage_snapshot *snapshot)
+// From the snapshot, or without one from that depth in the stack.
+static sage_status restore(sage_replay *replay, sage_sim *sim, const sage_snapshot *snapshot, size_t depth)
 {
     replay->driver.feeding = true;
-    const sage_status status = sage_sim_restore(sim, snapshot);
+    const sage_status status =
+        snapshot ? sage_sim_restore(sim, snapshot) : sg_history_restore(&replay->stack, sim, depth - 1);
     replay->driver.feeding = false;
     return status ? pass_on(replay, sage_sim_error(sim)) : SAGE_OK;
 }
@@ -304,7 +317,7 @@ static sage_status restore_bytes(sage_replay *replay, sage_sim *sim, const sage_
     sage_error cause;
     cause.status = sg_snapshot_import(snapshot, sim, body->data + body->position, body->size - body->position,
                                       &caveat, &cause);
-    const sage_status status = cause.status ? pass_on(replay, &cause) : restore(replay, sim, snapshot);
+    const sage_status status = cause.status ? pass_on(replay, &cause) : restore(replay, sim, snapshot, 0);
     sage_snapshot_destroy(snapshot);
     if (status) return status;
     note_caveat(replay, &caveat);
@@ -320,6 +333,13 @@ static sage_status keep_bookmark(sage_replay *replay, sage_sim *sim)
     replay->next_bookmark++;
     if (!sg_id_map_copy(&next->ids, &replay->bus->allocator, &replay->ids))
         return fail(replay, SAGE_ERROR_MEMORY);
+    if (!replay->top || (next->last_use < replay->top->last_use && sg_history_is_of(&replay->stack, sim))) {
+        if (sg_history_keep(&replay->stack, sim)) return pass_on(replay, sage_sim_error(sim));
+        next->depth = replay->stack.count;
+        next->below = replay->top;
+        replay->top = next;
+        return replay->stack.shortened ? fail(replay, SAGE_ERROR_MEMORY) : SAGE_OK;
+    }
     next->snapshot = sage_snapshot_create(sim);
     return next->snapshot && !sage_sim_snapshot(sim, next->snapshot) ? SAGE_OK
                                                                      : pass_on(replay, sage_sim_error(sim));
@@ -336,11 +356,17 @@ static sage_status rewind_to(sage_replay *replay, sage_sim *sim, uint64_t positi
             high = middle;
     }
     bookmark *found = &replay->bookmarks.items[low];
-    if (!found->snapshot) return fail(replay, SAGE_ERROR_CORRUPT);
+    if (!found->snapshot && !found->depth) return fail(replay, SAGE_ERROR_CORRUPT);
     if (!sg_id_map_copy(&replay->ids, &replay->bus->allocator, &found->ids))
         return fail(replay, SAGE_ERROR_MEMORY);
-    const sage_status status = restore(replay, sim, found->snapshot);
-    if (!--found->uses) clear_bookmark(replay, found);
+    const sage_status status = restore(replay, sim, found->snapshot, found->depth);
+    if (found->last_use != replay->log.position) return status;
+    if (found->depth) {
+        assert(found == replay->top);
+        sg_history_truncate(&replay->stack, sim, found->depth - 1);
+        replay->top = found->below;
+    }
+    clear_bookmark(replay, found);
     return status;
 }
 

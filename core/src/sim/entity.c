@@ -98,7 +98,8 @@ void *sg_entity_mutate_alone(sage_entity entity, const sage_behavior *behavior)
 {
     sg_row row;
     const sg_column *column = find(entity, &row) ? sg_class_column(row.type, behavior) : NULL;
-    if (!column || column->needed || !entity.sim->inside || entity.sim->head.frozen || sg_row_lags(entity.sim, &row))
+    if (!column || column->needed || !entity.sim->inside || entity.sim->head.frozen ||
+        sg_row_lags(entity.sim, &row))
         return NULL;
     return sg_row_edit(&entity.sim->store, &row, column);
 }

@@ -71,6 +71,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     const sage_allocator *allocator = &desc->allocator;
     const sage_bus_desc bus = {schema, desc->pass_limit, desc->max_events, desc->allocator, desc->logger};
     if (!sg_bus_init(&sim->own, &bus) || !sg_store_init(&sim->store, schema, allocator)) return false;
+    sg_store_track(&sim->store, &sim->writes);
     sim->store.random = sg_random_seed(desc->seed);
     sim->orders = sage_allocate(allocator, schema->groups.count, sizeof *sim->orders);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);

@@ -148,6 +148,7 @@ struct sage_sim {
     char name[32];
     uint64_t level_hash;
     char level[SAGE_MAX_LEVEL_NAME + 1];
+    sg_store_writes writes;
 };
 
 // Ends each public call that changes the store's structure.

@@ -76,15 +76,29 @@ static void exchange_whole_parts(history_data *data, delta *other)
     EXCHANGE(size_t, data->cursor_bytes, other->bytes);
 }
 
+bool sg_history_is_of(const sg_history *history, const sage_sim *sim)
+{
+    const sage_snapshot *cursor = history->count ? history->data->cursor : NULL;
+    return cursor && cursor->source_sim == sim->store.identity && cursor->store.schema == sim->store.schema;
+}
+
+static void ignore(void *user, sg_undo_note note)
+{
+    (void)user, (void)note;
+}
+
+// Rows that it changes are marked in the simulation, so that the next copy either way takes them.
 static void seek(history_data *data, sage_sim *sim, size_t index)
 {
-    assert(index < data->owner->count && data->cursor->source_sim == sim->store.identity);
+    assert(index < data->owner->count);
+    const bool own = sg_history_is_of(data->owner, sim);
+    if (!own) data->cursor->store.sync = (sg_sync){0};
     while (data->at != index) {
         const size_t crossed = index < data->at ? --data->at : data->at++;
         delta *between = delta_after(data, crossed);
         const sg_undo_position end = crossed + 2 < data->owner->count ? delta_after(data, crossed + 1)->start
                                                                       : sg_undo_end(&data->log);
-        sg_undo_exchange(between->start, end, sg_store_mark_noted, &sim->store);
+        sg_undo_exchange(between->start, end, own ? sg_store_mark_noted : ignore, &sim->store);
         exchange_whole_parts(data, between);
         if (between->structural) data->cursor->store.sync.structure = 0;
     }
@@ -216,7 +230,7 @@ static sage_status keep_within_limits(history_data *data, sage_sim *sim, sage_er
 
 sage_status sg_history_keep(sg_history *history, sage_sim *sim)
 {
-    assert(history->most_states > 1);
+    assert(history->most_states > 1 && (!history->count || sg_history_is_of(history, sim)));
     sage_status status = sg_bus_require_idle(&sim->own, "taking a snapshot");
     if (status) return status;
     sage_error cause;
@@ -243,7 +257,8 @@ sage_status sg_history_restore(sg_history *history, sage_sim *sim, size_t index)
     seek(data, sim, index);
     const sage_status status = sage_sim_restore(sim, data->cursor);
     // Otherwise each step back would copy again all that the earlier ones did.
-    if (!status) data->cursor->store.sync.rows = data->cursor->store.sync.structure = sim->restored_epoch;
+    if (!status && sg_history_is_of(history, sim))
+        data->cursor->store.sync = (sg_sync){sim->store.identity, sim->restored_epoch, sim->restored_epoch};
     return status;
 }
 

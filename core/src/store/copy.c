@@ -57,7 +57,8 @@ static void copy_spans(uint8_t *to, const uint8_t *from, size_t size, const sg_s
         SG_PREFETCH_FAR(from + first), SG_PREFETCH_FAR(from + middle), SG_PREFETCH_FAR(from + last);
     }
     for (size_t i = 0; i < count; i++)
-        memcpy(to + spans[i].first * size, from + spans[i].first * size, (size_t)(spans[i].end - spans[i].first) * size);
+        memcpy(to + spans[i].first * size, from + spans[i].first * size,
+               (size_t)(spans[i].end - spans[i].first) * size);
 }
 
 static void copy_columns(const copying *job, const sg_class *type, uint32_t index, sg_span known)
@@ -188,26 +189,55 @@ static void copy_slots(const copying *job)
     PUT(job, to->extras.count, from->extras.count);
 }
 
+typedef struct paged_array {
+    void *to; // the address of the pointer to its items
+    const uint8_t *from;
+    size_t held, count, size;
+} paged_array;
+
+static void copy_items(const copying *job, const paged_array *array, size_t first, size_t end)
+{
+    if (first < end)
+        (void)sg_undo_copy(job->undo, (sg_undo_target){array->to, true}, first * array->size,
+                           array->from + first * array->size, (end - first) * array->size);
+}
+
+static void copy_written_pages(const copying *job, const paged_array *array, sg_write_map *writes)
+{
+    enum { PAGE = SG_WRITE_MAP_PAGE_ITEMS, ROUND = PAGE * SG_WRITE_MAP_PAGES };
+    const size_t known = !job->since.structure ? 0 : array->held < array->count ? array->held : array->count;
+    for (size_t page = 0; page < SG_WRITE_MAP_PAGES && page * PAGE < known; page++) {
+        if (writes->written[page] < job->since.structure) continue;
+        for (size_t first = page * PAGE; first < known; first += ROUND)
+            copy_items(job, array, first, first + PAGE < known ? first + PAGE : known);
+        if (job->to == job->live) writes->written[page] = job->live->epoch;
+    }
+    copy_items(job, array, known, array->count);
+    if (job->to == job->live) sg_write_map_mark_range(writes, known, array->count);
+}
+
+#define PUT_PAGES(job, member, writes)                                                                       \
+    (copy_written_pages(job,                                                                                 \
+                        &(paged_array){&(job)->to->member.items, (const uint8_t *)(job)->from->member.items, \
+                                       (job)->to->member.count, (job)->from->member.count,                   \
+                                       sizeof *(job)->to->member.items},                                     \
+                        (job)->live->writes),                                                                \
+     PUT(job, (job)->to->member.count, (job)->from->member.count))
+
 static void copy_structure(const copying *job)
 {
     sg_store *to = job->to;
     const sg_store *from = job->from;
     copy_slots(job);
-    if (job->live->labels_written >= job->since.structure) {
-        PUT_ARRAY(job, labels.nodes);
-        PUT(job, to->labels.root, from->labels.root);
-        PUT(job, to->labels.first_free, from->labels.first_free);
-        PUT_ARRAY(job, names.entries);
-        PUT_ARRAY(job, names.buckets);
-        PUT(job, to->names.first_free, from->names.first_free);
-        to->labels_written = to->epoch;
-    }
-    if (job->live->timers_written >= job->since.structure) {
-        PUT_ARRAY(job, timers.nodes);
-        PUT(job, to->timers.root, from->timers.root);
-        PUT(job, to->timers.first_free, from->timers.first_free);
-        to->timers_written = to->epoch;
-    }
+    PUT_PAGES(job, labels.nodes, labels.writes);
+    PUT(job, to->labels.root, from->labels.root);
+    PUT(job, to->labels.first_free, from->labels.first_free);
+    PUT_PAGES(job, names.entries, names.entry_writes);
+    PUT_PAGES(job, names.buckets, names.bucket_writes);
+    PUT(job, to->names.first_free, from->names.first_free);
+    PUT_PAGES(job, timers.nodes, timers.writes);
+    PUT(job, to->timers.root, from->timers.root);
+    PUT(job, to->timers.first_free, from->timers.first_free);
     PUT_ARRAY(job, segments);
     PUT(job, to->first_free, from->first_free);
     PUT(job, to->live, from->live);

@@ -16,6 +16,7 @@ bool sg_extras_reserve(sg_store *store, uint32_t slot)
 
 bool sg_labels_reserve(sg_store *store, uint32_t slot, size_t more)
 {
+    store->stamp = 0; // making room can rehash the names
     return sg_extras_reserve(store, slot) && SG_RESERVE_MORE(&store->allocator, store->labels.nodes, more) &&
            sg_names_reserve(&store->names, &store->allocator, more);
 }
@@ -32,21 +33,19 @@ void sg_label_add(sg_store *store, const sg_row *row, sg_label_kind kind, const 
     const uint32_t node = sg_tree_insert(&store->labels, (sg_item){.group = name, .key = *sg_row_key(row)});
     uint32_t *link = &sg_store_edit_extras(store, row->id)->labels;
     while (*link && compare_label(sg_label_name(store, *link), kind, text) < 0)
-        link = &sg_node_at(&store->labels, *link)->sibling;
-    sg_node_at(&store->labels, node)->sibling = *link;
+        link = &sg_node_edit(&store->labels, *link)->sibling;
+    sg_node_edit(&store->labels, node)->sibling = *link;
     *link = node;
     store->extras_hash += sg_label_hash(store, row->id, node);
-    store->labels_written = store->epoch;
     store->label_changes++;
 }
 
 void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
 {
     uint32_t *link = &sg_store_edit_extras(store, id)->labels;
-    while (*link != node) link = &sg_node_at(&store->labels, *link)->sibling;
+    while (*link != node) link = &sg_node_edit(&store->labels, *link)->sibling;
     *link = sg_node_at(&store->labels, node)->sibling;
     store->extras_hash -= sg_label_hash(store, id, node);
-    store->labels_written = store->epoch;
     sg_names_drop(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
     sg_tree_remove(&store->labels, node);
     store->label_changes++;

@@ -102,14 +102,13 @@ bool sg_merge_next(sg_merge *merge, sg_row *row)
 
 static void rekey_chain(sg_tree *tree, uint32_t node, uint64_t key)
 {
-    for (; node; node = sg_node_at(tree, node)->sibling) sg_node_at(tree, node)->item.key = key;
+    for (; node; node = sg_node_at(tree, node)->sibling) sg_node_edit(tree, node)->item.key = key;
 }
 
 void sg_store_renumber(sg_store *store, sg_source *heap)
 {
     sg_store_compact(store, true);
     store->segments.count = 0;
-    store->labels_written = store->timers_written = store->epoch;
     sg_merge merge = {store, heap, 0};
     sg_merge_add_group(&merge, store->schema->every_class, 0);
     for (sg_row row; sg_merge_next(&merge, &row);) {

@@ -15,6 +15,15 @@ bool sg_store_init(sg_store *store, sage_schema *schema, const sage_allocator *a
     return true;
 }
 
+void sg_store_track(sg_store *store, sg_store_writes *writes)
+{
+    writes->labels.epoch = writes->timers.epoch = writes->names.epoch = writes->buckets.epoch = &store->epoch;
+    store->labels.writes = &writes->labels;
+    store->timers.writes = &writes->timers;
+    store->names.entry_writes = &writes->names;
+    store->names.bucket_writes = &writes->buckets;
+}
+
 void sg_store_free(sg_store *store)
 {
     if (!store->schema) return;

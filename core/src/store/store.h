@@ -5,9 +5,9 @@
 // never move, so spawning leaves state pointers good. Despawning marks a row, and compaction reclaims it.
 //
 // A simulation's store notes the epoch in which each part was last written: each row of a column, each
-// chunk's keys, each page of slots, the labels and the timers. Whoever follows it keeps the epoch of its last
-// look, and reads only what is newer. Handing out a pointer counts as writing, so no write can be missed. The
-// epoch moves on only outside callbacks, when no such pointer is in use.
+// chunk's keys, and each page of slots, labels, names and timers. Whoever follows it keeps the epoch of its
+// last look, and reads only what is newer. Handing out a pointer counts as writing, so no write can be
+// missed. The epoch moves on only outside callbacks, when no such pointer is in use.
 #ifndef SAGE_STORE_STORE_H
 #define SAGE_STORE_STORE_H
 
@@ -102,7 +102,7 @@ typedef struct sg_store {
     uint64_t label_changes;
 
     uint64_t identity; // among stores of its schema
-    uint64_t epoch, labels_written, timers_written;
+    uint64_t epoch;
     SG_ARRAY(uint64_t) pages; // when each was written, in `slots` or `extras`
     sg_sync sync;
     size_t unvalidated_copies;
@@ -245,6 +245,12 @@ SG_INLINE sg_extras *sg_store_edit_extras(sg_store *store, sage_id id)
 }
 
 // ---- store.c ----
+
+// What a simulation's store needs beyond a snapshot's.
+typedef struct sg_store_writes {
+    sg_write_map labels, timers, names, buckets;
+} sg_store_writes;
+void sg_store_track(sg_store *store, sg_store_writes *writes);
 
 // On failure the store can still be freed.
 bool sg_store_init(sg_store *store, sage_schema *schema, const sage_allocator *allocator);

@@ -40,11 +40,10 @@ sage_status sg_timer_start(sg_store *store, const sg_row *row, sage_timer timer,
     const uint32_t node = sg_tree_insert(&store->timers, item);
     uint32_t *link = &sg_store_edit_extras(store, row->id)->timers;
     while (*link && sg_node_at(&store->timers, *link)->item.detail < event->index)
-        link = &sg_node_at(&store->timers, *link)->sibling;
-    sg_node_at(&store->timers, node)->sibling = *link;
+        link = &sg_node_edit(&store->timers, *link)->sibling;
+    sg_node_edit(&store->timers, node)->sibling = *link;
     *link = node;
     store->extras_hash += sg_timer_hash(store, row->id, node);
-    store->timers_written = store->epoch;
     return SAGE_OK;
 }
 
@@ -59,15 +58,13 @@ void sg_timer_advance(sg_store *store, sage_id id, uint32_t node)
     store->extras_hash -= sg_timer_hash(store, id, node);
     sg_tree_regroup(&store->timers, node, timer.group + timer.value);
     store->extras_hash += sg_timer_hash(store, id, node);
-    store->timers_written = store->epoch;
 }
 
 void sg_timer_remove(sg_store *store, sage_id id, uint32_t node)
 {
     uint32_t *link = &sg_store_edit_extras(store, id)->timers;
-    while (*link != node) link = &sg_node_at(&store->timers, *link)->sibling;
+    while (*link != node) link = &sg_node_edit(&store->timers, *link)->sibling;
     *link = sg_node_at(&store->timers, node)->sibling;
     store->extras_hash -= sg_timer_hash(store, id, node);
-    store->timers_written = store->epoch;
     sg_tree_remove(&store->timers, node);
 }

@@ -178,6 +178,8 @@ const char *sg_store_compare(const sg_store *a, const sg_store *b)
     }
     SG_EXPECT(SAME_ITEMS(a->labels.nodes, b->labels.nodes) && a->labels.root == b->labels.root);
     SG_EXPECT(SAME_ITEMS(a->timers.nodes, b->timers.nodes) && a->timers.root == b->timers.root);
+    SG_EXPECT(SAME_ITEMS(a->names.entries, b->names.entries) &&
+              SAME_ITEMS(a->names.buckets, b->names.buckets));
     SG_EXPECT(a->first_free == b->first_free && a->extras_hash == b->extras_hash);
     SG_EXPECT(a->tick == b->tick && a->random == b->random);
     return NULL;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // Changes only with the scene or the state hash.
-#define PINNED_STATES UINT64_C(0x9aff116a1d746fb7)
+#define PINNED_STATES UINT64_C(0x34d13fe37e6285d6)
 // Changes with those, with the format of exported bytes, and with SAGE_REVISION.
 #define PINNED_BYTES UINT64_C(0x1eed67a81488a202)
 

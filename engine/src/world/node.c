@@ -235,7 +235,8 @@ sage_quat(sage_node_rotation)(sage_entity entity)
 // In place: a behavior moves a node that has no parent, and whose body or the like must hear of that.
 static bool move_watched(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
 {
-    sage_node_state *node = entity.sim && sg_sim_is_inside(entity.sim) ? sg_entity_mutate(entity, &sage_node) : NULL;
+    sage_node_state *node =
+        entity.sim && sg_sim_is_inside(entity.sim) ? sg_entity_mutate(entity, &sage_node) : NULL;
     if (!node || node->parent) return false;
     const sage_transform before = sg_node_local(node);
     if (position) node->position = *position;
@@ -248,7 +249,8 @@ static bool move_watched(sage_entity entity, const sage_vec3 *position, const sa
 
 static inline bool move_simply(sage_entity entity, const sage_vec3 *position, const sage_quat *rotation)
 {
-    if ((position && !sg_vec3_is_surely_finite(*position)) || (rotation && !sg_quat_is_unit(*rotation))) return false;
+    if ((position && !sg_vec3_is_surely_finite(*position)) || (rotation && !sg_quat_is_unit(*rotation)))
+        return false;
     sage_node_state *node = sg_entity_mutate_alone(entity, &sage_node);
     if (!node) return move_watched(entity, position, rotation);
     if (node->parent) return false;

@@ -37,6 +37,31 @@ static void rewinding_goes_back_a_step_at_a_time_as_far_as_the_ring_reaches(void
     end(&f);
 }
 
+static void a_history_past_its_budget_is_shorter_and_says_so_once(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){.rewind_seconds = 10, .rewind_bytes = 200000});
+    for (int i = 0; i < 2000; i++) SAGE_SPAWN(f.sim, "Thing");
+    for (int i = 0; i < 50; i++) SAGE_SPAWN(f.sim, "Mover");
+    uint64_t hashes[301];
+    for (size_t tick = 1; tick <= 300; tick++) {
+        run(&f, 1);
+        hashes[tick] = sage_sim_hash(f.sim);
+    }
+    assert_int_equal(f.log.warnings, 1);
+    assert_contains(f.log.text, "rewind_bytes");
+    // Less than one whole copy of the nodes holds about a second.
+    const size_t kept = (size_t)(sage_engine_rewind_left(f.engine) * 64);
+    assert_in_range(kept, 50, 200);
+    sage_engine_set_rewinding(f.engine, true);
+    for (size_t back = 1; back <= kept + 2; back++) {
+        run(&f, 1);
+        assert_int_equal(sage_sim_hash(f.sim), hashes[300 - (back < kept ? back : kept)]);
+    }
+    end(&f);
+}
+
 static void a_new_level_or_another_restore_ends_the_history(void **state)
 {
     (void)state;
@@ -254,6 +279,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rewinding_goes_back_a_step_at_a_time_as_far_as_the_ring_reaches),
+        cmocka_unit_test(a_history_past_its_budget_is_shorter_and_says_so_once),
         cmocka_unit_test(a_new_level_or_another_restore_ends_the_history),
         cmocka_unit_test(a_session_replays_step_for_step_at_any_frame_rate),
         cmocka_unit_test(listeners_hear_the_engines_own_news_once_in_a_replay),

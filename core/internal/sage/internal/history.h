@@ -8,8 +8,8 @@
 
 SAGE_BEGIN_DECLS
 
-// Start it from all zero but the limits. Each call takes the simulation whose states it holds, and leaves the
-// cause of a failure there. States count from the oldest.
+// Start it from all zero but the limits. A call leaves the cause of a failure with the simulation that it is
+// given. States count from the oldest.
 typedef struct sg_history {
     size_t most_states;
     size_t most_bytes; // beside the whole state
@@ -20,8 +20,10 @@ typedef struct sg_history {
 
 // Forgets every state, and frees the memory. It needs no simulation.
 SG_SHARED void sg_history_clear(sg_history *history);
+// Whether it holds states of this simulation.
+SG_SHARED bool sg_history_is_of(const sg_history *history, const sage_sim *sim);
 // Adds the present state, and drops the oldest that the limits or a lack of memory leave no room for. Fails
-// as sage_sim_snapshot does, and is then empty.
+// as sage_sim_snapshot does, and is then empty. It must be empty, or of this simulation.
 SG_SHARED sage_status sg_history_keep(sg_history *history, sage_sim *sim);
 // Drops the newest states, to leave `count`.
 SG_SHARED void sg_history_truncate(sg_history *history, sage_sim *sim, size_t count);

@@ -89,7 +89,8 @@ class Nodes
         each_page([this](size_t page, size_t, size_t count) {
             sage_transform *__restrict at = transforms.raw()[page];
             const Velocity *__restrict velocity = velocities.raw()[page];
-            for (size_t i = 0; i < count; i++) at[i].position = nodes_moved(at[i].position, velocity[i].value);
+            for (size_t i = 0; i < count; i++)
+                at[i].position = nodes_moved(at[i].position, velocity[i].value);
         });
     }
 

@@ -41,7 +41,8 @@ static sage_status stir(sage_none *state, sage_sim *sim, sage_error *error)
     const uint64_t tick = sage_sim_tick(sim);
     for (size_t nth = 0; field->idle && nth < nodes_moving(field->count); nth++) {
         const sage_entity entity = sage_sim_entity(sim, field->ids[nodes_pick(tick, nth, field->count)]);
-        sage_node_set_position(entity, nodes_moved(SAGE_GET(entity, sage_node)->position, nodes_velocity(nth)));
+        sage_node_set_position(entity,
+                               nodes_moved(SAGE_GET(entity, sage_node)->position, nodes_velocity(nth)));
     }
     return SAGE_OK;
 }
@@ -86,7 +87,8 @@ static Field *create_field(const sage_class *class, size_t n, float rewind_secon
 static void *create(const bench_row *row, const bench_variant *variant, size_t n)
 {
     Field *field = create_field(variant->config, n, 0);
-    for (size_t i = 0; *(const nodes_work *)row->config == NODES_ROLL_BACK && i <= NODES_ROLLBACK_STEPS; i++) {
+    for (size_t i = 0; *(const nodes_work *)row->config == NODES_ROLL_BACK && i <= NODES_ROLLBACK_STEPS;
+         i++) {
         field->snapshots[i] = sage_snapshot_create(field->sim);
         check(field, field->snapshots[i] && !sage_sim_snapshot(field->sim, field->snapshots[i]));
     }
@@ -194,7 +196,8 @@ static void *create_fliers(const bench_row *row, const bench_variant *variant, s
     Fliers *fliers = bench_allocate(1, sizeof *fliers);
     *fliers = (Fliers){bench_allocate(n, sizeof(Flier)), n};
     for (size_t i = 0; i < n; i++)
-        fliers->items[i] = (Flier){update_flier, {nodes_start(i), {0, 0, 0, 1}, {1, 1, 1}}, nodes_velocity(i)};
+        fliers->items[i] =
+            (Flier){update_flier, {nodes_start(i), {0, 0, 0, 1}, {1, 1, 1}}, nodes_velocity(i)};
     return fliers;
 }
 
@@ -220,11 +223,15 @@ static void destroy_fliers(void *subject)
 
 static const nodes_work moving = NODES_MOVE, rolling_back = NODES_ROLL_BACK, hashing = NODES_HASH;
 
-#define SAGE(class, ...) \
-    {"SAGE", BENCH_SAGE, &(class), create, __VA_ARGS__, .checksum = checksum, .destroy = destroy}
-#define ENTT(name, grouped, ...)                                                                  \
-    {name, BENCH_PEER, grouped, nodes_entt_create, __VA_ARGS__, .checksum = nodes_entt_checksum, \
-     .destroy = nodes_entt_destroy}
+#define SAGE(class, ...)                                                                            \
+    {                                                                                               \
+        "SAGE", BENCH_SAGE, &(class), create, __VA_ARGS__, .checksum = checksum, .destroy = destroy \
+    }
+#define ENTT(name, grouped, ...)                                                                    \
+    {                                                                                               \
+        name, BENCH_PEER, grouped, nodes_entt_create, __VA_ARGS__, .checksum = nodes_entt_checksum, \
+                                                                   .destroy = nodes_entt_destroy    \
+    }
 
 static const bench_row rows[] = {
     {"node_move", "ns/node", .sizes = {10000, 100000}, .target_kind = BENCH_TIMES_PEER, .target = 1.5,
@@ -245,7 +252,8 @@ static const bench_row rows[] = {
                   ENTT("entt pools, XXH3", NULL, .prepare = nodes_entt_step, .run = nodes_entt_run)}},
     {"rewind_memory", "KiB/node", .sizes = {10000}, .target_kind = BENCH_TIMES_FLOOR, .target = 0.03,
      .target_size = 10000,
-     .variants = {{"SAGE", BENCH_SAGE, .create = create_rewinding, .measure = measure_history, .destroy = destroy},
+     .variants = {{"SAGE", BENCH_SAGE, .create = create_rewinding, .measure = measure_history,
+                   .destroy = destroy},
                   {"full copies", BENCH_FLOOR, .create = create_rewinding, .measure = measure_full_copies,
                    .destroy = destroy}}},
 };

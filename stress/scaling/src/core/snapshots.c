@@ -1,6 +1,10 @@
 // Snapshots, their bytes, diffs, the hash and recordings.
 #include "core/crowd.h"
 
+#include <sage/internal/history.h>
+
+#include <stdlib.h>
+
 static sage_snapshot *take_snapshot(const Crowd *crowd)
 {
     sage_snapshot *snapshot = sage_snapshot_create(crowd->sim);
@@ -151,7 +155,44 @@ static void recording_of_rewinds(scaling_watch *watch, size_t n)
     record_and_replay(watch, n, rewind_often);
 }
 
+SAGE_BEHAVIOR(resting, sage_vec2);
+static SAGE_CLASS(Stone, SAGE_BEHAVIORS(&sage_named, &resting));
+static SAGE_GAME(quarry, SAGE_CLASSES(&Stone), SAGE_EVENTS(&ping));
+
+// A step for each entity, in which one is replaced and others are written, tagged and given a timer. That is
+// linear only if the hash, a snapshot, a restore and a history each cost what changed.
+static void few_changes_in_a_large_world(scaling_watch *watch, size_t n)
+{
+    sage_sim *sim = sage_sim_create(&(sage_sim_desc){.game = &quarry}, NULL);
+    SCALING_REQUIRE(sim);
+    sage_entity *stones = calloc(n, sizeof *stones);
+    uint32_t *order = scaling_shuffled(n);
+    for (size_t i = 0; i < n; i++) {
+        stones[i] = SAGE_SPAWN(sim, "Stone", SAGE_WITH_TEXT(sage_named, name, crowd_name(i).text));
+        SCALING_REQUIRE(!sage_entity_after(stones[i], 1000000, &ping));
+    }
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    sg_history history = {.most_states = 60, .most_bytes = SIZE_MAX / 2};
+    scaling_start(watch);
+    for (size_t i = 0; i + 2 < n; i++) {
+        sage_entity_despawn(stones[order[i]]);
+        SCALING_REQUIRE(SAGE_SPAWN(sim, "Stone").id && !sage_entity_add_tag(stones[order[i + 1]], "cracked"));
+        SCALING_REQUIRE(!sage_entity_after(stones[order[i + 2]], 5, &ping) && !sage_sim_step(sim));
+        const uint64_t hash = sage_sim_hash(sim);
+        SCALING_REQUIRE(!sage_sim_snapshot(sim, snapshot) && !sg_history_keep(&history, sim));
+        SCALING_REQUIRE(!SAGE_SET(stones[order[i + 1]], resting, x, 1) && !sage_sim_restore(sim, snapshot));
+        SCALING_REQUIRE(sage_sim_hash(sim) == hash);
+    }
+    scaling_stop(watch);
+    sg_history_clear(&history);
+    sage_snapshot_destroy(snapshot);
+    sage_sim_destroy(sim);
+    free(stones);
+    free(order);
+}
+
 static const scaling_check checks[] = {
+    SCALING_CHECK_AT(few_changes_in_a_large_world, 2000),
     SCALING_CHECK(snapshot_and_restore),
     SCALING_CHECK(export_and_import),
     SCALING_CHECK(diff),
