@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from c_types import Api, Function, Unreadable, Variable, read_api
-from headers import PRIVATE_HEADER, ROOT
+from headers import PRIVATE_INSTALLED, ROOT
 
 WEB = ROOT / "platform/web"
 RUNTIME = ROOT / "web/runtime/src"
@@ -49,7 +49,7 @@ def find_headers() -> list[Path]:
     included = "".join(path.read_text(encoding="utf-8") for path in PRIVATE_HEADERS)
     names = sorted(set(re.findall(r"<(sage/internal/\w+\.h)>", included)))
     internal = [path for name in names for path in ROOT.glob(f"*/internal/{name}")]
-    return [path for path in public if path.name != PRIVATE_HEADER] + internal + PRIVATE_HEADERS
+    return [path for path in public if path.name not in PRIVATE_INSTALLED] + internal + PRIVATE_HEADERS
 
 
 def camel_case(name: str) -> str:

@@ -15,7 +15,7 @@ from textwrap import dedent
 
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = ["core", "engine", "platform/host", "platform/desktop", "net"]
-PRIVATE_HEADER = "preprocessor.h"
+PRIVATE_INSTALLED = ("preprocessor.h", "inline.h", "node_inline.h")
 PRIVATE_SECTION = "// ---- Private: what the macros are made of ----"
 SCAFFOLD = re.compile(
     r"#(if|else|endif|include|define SAGE_\w+_(H|DECLS)\b|define SAGE_(API|PRINTF)\b|define sage_)"
@@ -131,7 +131,7 @@ def main(folder: Path) -> int:
     complaints: list[str] = []
     for part in PARTS:
         for path in sorted((ROOT / part / "include/sage").glob("*.h")):
-            if path.name == PRIVATE_HEADER:
+            if path.name in PRIVATE_INSTALLED:
                 continue
             entries = read_entries(path.read_text().splitlines())
             place = path.relative_to(ROOT)

@@ -18,7 +18,7 @@ typedef struct record {
 } record;
 
 // Bytes are compared in words. Equal ones are logged too where that is shorter than starting another record.
-enum { WORD = 8, LONGEST_GAP = 16, LONGEST_RECORD = 1024 };
+enum { WORD = 8, LINE = 64, LONGEST_GAP = 16, LONGEST_RECORD = 1024 };
 
 static void free_chain(sg_undo *log, block *chain)
 {
@@ -73,6 +73,16 @@ static bool word_differs(const uint8_t *a, const uint8_t *b, size_t at, size_t s
     return (at + WORD <= size ? memcmp(a + at, b + at, WORD) : memcmp(a + at, b + at, size - at)) != 0;
 }
 
+// A loop that vectorizes, where memcmp would be a call.
+static bool line_differs(const uint8_t *a, const uint8_t *b)
+{
+    uint64_t x[LINE / WORD], y[LINE / WORD], bits = 0;
+    memcpy(x, a, LINE);
+    memcpy(y, b, LINE);
+    for (size_t i = 0; i < LINE / WORD; i++) bits |= x[i] ^ y[i];
+    return bits;
+}
+
 bool sg_undo_copy(sg_undo *log, sg_undo_target to, size_t offset, const void *from, size_t size)
 {
     if (!size) return false;
@@ -81,9 +91,8 @@ bool sg_undo_copy(sg_undo *log, sg_undo_target to, size_t offset, const void *fr
     const uint8_t *new = from;
     bool differed = false;
     for (size_t at = 0; at < size;) {
-        if (size - at >= LONGEST_RECORD && at % LONGEST_RECORD == 0 &&
-            memcmp(old + at, new + at, LONGEST_RECORD) == 0) {
-            at += LONGEST_RECORD;
+        if (at % LINE == 0 && size - at >= LINE && !line_differs(old + at, new + at)) {
+            at += LINE;
             continue;
         }
         const size_t start = at;

@@ -33,7 +33,14 @@ typedef struct {
     uint64_t words[8000];
 } Ballast;
 SAGE_STRUCT(Ballast, SAGE_ARRAY(words));
-SAGE_BEHAVIOR(ballast, Ballast);
+
+static sage_reply shift(sage_entity self, Ballast *state, const sage_event *event)
+{
+    (void)event;
+    memset(state, (int)sage_sim_tick(self.sim), sizeof *state);
+    return SAGE_PASS;
+}
+SAGE_BEHAVIOR(ballast, Ballast, SAGE_ON_EVENT(shift, "test:bell"));
 SAGE_CLASS(Barge, SAGE_BEHAVIORS(&ballast));
 SAGE_GAME(debugged, SAGE_CLASSES(&Lookout, &Zone, &Barge), SAGE_INCLUDES(&solid_game));
 
@@ -211,18 +218,24 @@ static void the_timeline_scrubs_and_a_new_step_replaces_the_future(void **state)
     assert_contains(panel(w, SAGE_PANEL_TIMELINE), "tick 0=of 0 to 0");
 }
 
-static void a_large_worlds_timeline_keeps_fewer_ticks(void **state)
+static void a_timeline_keeps_fewer_ticks_while_much_changes(void **state)
 {
     workshop *w = *state;
     for (int i = 0; i < 512; i++) SAGE_SPAWN(w->f.sim, "Barge"); // 31 MiB
-    const size_t before = w->f.heap.bytes;
     say(w, "show timeline");
     run(&w->f, 12);
-    assert_in_range(w->f.heap.bytes - before, 200 << 20, 270 << 20);
-    assert_status(sage_debug_run(w->debug, "scrub 4"), SAGE_ERROR_NOT_FOUND);
-    assert_contains(sage_debug_error(w->debug)->message, "ticks 5 to 12");
-    say(w, "scrub 5");
-    assert_vec3(sage_node_position(named(w, "hero")), 5, 0, 0);
+    const size_t before = w->f.heap.bytes;
+    run(&w->f, 12);
+    assert_true(w->f.heap.bytes - before < 1 << 20);
+    for (int i = 0; i < 10; i++) {
+        say(w, "emit test:bell");
+        run(&w->f, 1);
+    }
+    assert_in_range(w->f.heap.bytes - before, 220 << 20, 257 << 20);
+    assert_status(sage_debug_run(w->debug, "scrub 26"), SAGE_ERROR_NOT_FOUND);
+    assert_contains(sage_debug_error(w->debug)->message, "ticks 27 to 34");
+    say(w, "scrub 27");
+    assert_vec3(sage_node_position(named(w, "hero")), 27, 0, 0);
 }
 
 static json_t *parse(sage_writer *writer)
@@ -507,7 +520,7 @@ int main(void)
         IN_WORKSHOP(the_inspector_lists_entities_and_then_one_entitys_fields),
         IN_WORKSHOP(the_event_log_keeps_what_its_filter_accepts),
         IN_WORKSHOP(the_timeline_scrubs_and_a_new_step_replaces_the_future),
-        IN_WORKSHOP(a_large_worlds_timeline_keeps_fewer_ticks),
+        IN_WORKSHOP(a_timeline_keeps_fewer_ticks_while_much_changes),
         cmocka_unit_test(each_failed_allocation_of_the_tools_leaks_nothing_and_leaves_the_game_alone),
         IN_WORKSHOP(time_is_charged_to_phases_and_behaviors_and_traced),
         IN_WORKSHOP(the_report_carries_the_shown_panels_as_json),

@@ -131,7 +131,7 @@ TEST(a_core_snapshot_restores_state_tags_timers_actions_and_waiting_events)
     assert_true(restore(sim, "format_1/core.snapshot"));
     const sage_entity first = sage_sim_find_id(sim, "first"), second = named(sim, "Ada");
     assert_int_equal(sage_sim_tick(sim), 5);
-    assert_int_equal(sage_sim_hash(sim), 0x5D7C22C6D571F8F2U);
+    assert_int_equal(sage_sim_hash(sim), 0x6BC368DB3F564085U);
     assert_int_equal(sage_sim_find(sim, (sage_query){0}, NULL, 0), 2);
     assert_true(SAGE_GET(first, tally)->count == 11 && SAGE_GET(first, tally)->friend_id == second.id);
     assert_true(sage_entity_has_tag(first, "old") && !sage_entity_has_tag(first, "new"));

@@ -21,6 +21,7 @@ export interface Functions {
     sage_batch_tick: (batch: Pointer) => bigint;
     sage_batch_dt: (batch: Pointer) => number;
     sage_batch_id: (batch: Pointer, index: number) => bigint;
+    sage_batch_get: (batch: Pointer, behavior: Pointer) => Pointer;
     sage_batch_states: (batch: Pointer, behavior: Pointer) => Pointer;
     sage_batch_emit: (batch: Pointer, index: number, type: Pointer, payload: Pointer) => number;
     sage_batch_send: (batch: Pointer, index: number, target: bigint, type: Pointer, payload: Pointer) => number;
@@ -406,6 +407,10 @@ export interface Functions {
     sage_node_parent: (returned: Pointer, entity: Pointer) => void;
     sage_node_first_child: (returned: Pointer, entity: Pointer) => void;
     sage_node_next_sibling: (returned: Pointer, entity: Pointer) => void;
+    sage_batch_nodes: (returned: Pointer, batch: Pointer) => void;
+    sage_nodes_set_position: (nodes: Pointer, index: number, position: Pointer) => number;
+    sage_nodes_set_rotation: (nodes: Pointer, index: number, rotation: Pointer) => number;
+    sage_nodes_set_scale: (nodes: Pointer, index: number, scale: Pointer) => number;
     sage_body_set_velocity: (entity: Pointer, velocity: Pointer) => number;
     sage_body_set_angular_velocity: (entity: Pointer, velocity: Pointer) => number;
     sage_body_add_force: (entity: Pointer, force: Pointer) => number;
@@ -953,6 +958,7 @@ export interface Records {
         state: Pointer;
         defaults: Pointer;
         fingerprint: Pointer;
+        size: Pointer;
     };
     sage_transport: {
         send: Pointer;
@@ -1198,6 +1204,7 @@ export interface Records {
         workers: Records['sage_workers'];
         commands: Pointer;
         dataFiles: Pointer;
+        rewindBytes: number;
     };
     sage_display_size: {
         width: number;
@@ -1461,6 +1468,13 @@ export interface Records {
         firstChild: number;
         nextSibling: number;
         previousSibling: number;
+    };
+    sage_nodes: {
+        states: Pointer;
+        batch: Pointer;
+        epochs: Pointer;
+        count: number;
+        now: number;
     };
     sage_physics_settings: {
         gravity: Records['sage_vec3'];
