@@ -230,9 +230,10 @@ static sage_status keep_within_limits(history_data *data, sage_sim *sim, sage_er
 
 sage_status sg_history_keep(sg_history *history, sage_sim *sim)
 {
-    assert(history->most_states > 1 && (!history->count || sg_history_is_of(history, sim)));
+    assert(history->most_states > 1);
     sage_status status = sg_bus_require_idle(&sim->own, "taking a snapshot");
     if (status) return status;
+    if (!sg_history_is_of(history, sim)) sg_history_clear(history);
     sage_error cause;
     status =
         history->count ? keep_within_limits(history->data, sim, &cause) : keep_first(history, sim, &cause);

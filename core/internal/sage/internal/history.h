@@ -23,7 +23,7 @@ SG_SHARED void sg_history_clear(sg_history *history);
 // Whether it holds states of this simulation.
 SG_SHARED bool sg_history_is_of(const sg_history *history, const sage_sim *sim);
 // Adds the present state, and drops the oldest that the limits or a lack of memory leave no room for. Fails
-// as sage_sim_snapshot does, and is then empty. It must be empty, or of this simulation.
+// as sage_sim_snapshot does, and is then empty. States of another simulation are forgotten.
 SG_SHARED sage_status sg_history_keep(sg_history *history, sage_sim *sim);
 // Drops the newest states, to leave `count`.
 SG_SHARED void sg_history_truncate(sg_history *history, sage_sim *sim, size_t count);

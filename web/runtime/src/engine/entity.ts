@@ -103,7 +103,7 @@ export class EntityHandle extends Handle implements Entity {
     setEnabled(name: string, enabled: boolean): void {
         const { c } = this.#core.native;
         const { at } = named(this.#class.behaviors, name, `class "${this.className}" has no behavior`);
-        this.#change((self) => c.sage_entity_set_enabled(self, at, Number(enabled)));
+        this.#change((self) => c.sage_entity_set_enabled(self, at, enabled));
     }
 
     isEnabled(name: string): boolean {
