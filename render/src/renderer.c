@@ -9,7 +9,7 @@ struct sg_renderer {
     sg_frame frame;
     sg_gpu gpu;
     sg_render_stats stats;
-    uint64_t level; // the statics_serial of what is uploaded
+    uint64_t level; // the view's serial, for what is uploaded
     bool has_level;
 };
 
@@ -118,19 +118,21 @@ sage_status sg_renderer_draw(sg_renderer *renderer, const sg_render_view *view, 
     }
 
     sg_frame *frame = &renderer->frame;
-    const bool new_level = !renderer->has_level || renderer->level != view->statics_serial;
+    const bool new_level = !renderer->has_level || renderer->level != view->serial;
     if (new_level) sg_frame_reset(frame);
     const float scale = choose_scale(renderer, target);
     const sage_status status =
         sg_frame_prepare(frame, view, budgets[sg_renderer_quality(renderer)], scaled(target.width, scale),
                          scaled(target.height, scale), error);
     if (status != SAGE_OK) return status;
-    renderer->level = view->statics_serial;
+    renderer->level = view->serial;
     renderer->has_level = true;
     renderer->stats.instances = frame->drawn;
     renderer->stats.culled = (uint32_t)(view->static_count + view->node_count) - frame->drawn;
     renderer->stats.lights = frame->light_count;
-    return renderer->desc.dry_run ? SAGE_OK : draw_prepared(renderer, target, new_level, error);
+    if (!renderer->desc.dry_run) return draw_prepared(renderer, target, new_level, error);
+    sg_bit_set_clear(&frame->unsent);
+    return SAGE_OK;
 }
 
 sage_status sg_renderer_read(sg_renderer *renderer, sg_render_target target, uint8_t *rgba, sage_error *error)

@@ -88,13 +88,58 @@ static void a_crowd_is_culled_as_its_members_would_be_one_by_one(void **state)
     }
 }
 
+static void what_rests_stays_on_the_gpu_and_only_changes_are_sent(void **state)
+{
+    stage *s = *state;
+    enum { SIDE = 64, COUNT = SIDE * SIDE, MOVED = 300 };
+    const stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
+    for (int i = 0; i < COUNT; i++) {
+        const div_t cell = div(i, SIDE);
+        stage_scale(stage_add(s, quad, ((float)cell.rem + 0.5F) / 16 - 2, ((float)cell.quot + 0.5F) / 16 - 2, 0),
+                    1.0F / 32, 1.0F / 32, 1);
+    }
+    sg_bit_set changed = {0};
+    assert_true(sg_bit_set_reserve(&changed, NULL, COUNT));
+    s->view.changed = &changed;
+    s->view.build = s->view.changed_since = 1;
+    assert_int_equal(stage_draw(s).uploaded, COUNT);
+    const size_t requests = s->heap.requests;
+    for (int frame = 0; stage_draw(s).uploaded; frame++) assert_true(frame < 20);
+    assert_int_equal(s->heap.requests, requests);
+    assert_int_equal(stage_count(s, 255, 255), STAGE_SIZE * STAGE_SIZE);
+
+    // Far apart, and then side by side. Every other one leaves the view.
+    static uint8_t kept[sizeof s->pixels];
+    const size_t strides[] = {13, 1};
+    for (size_t round = 0; round < SAGE_COUNT(strides); round++) {
+        for (size_t i = 0; i < MOVED; i++) {
+            const size_t place = COUNT - 1 - i * strides[round];
+            s->items[place].tint = (uint32_t)(0xFF0000FF - (i % 200 << 24) + (round << 15));
+            if (!round && i % 2) s->items[place].matrix.m[12] += 50;
+            sg_bit_set_add(&changed, place);
+        }
+        const sg_render_stats stats = stage_draw(s);
+        sg_bit_set_clear(&changed);
+        assert_in_range(stats.uploaded, MOVED / 2, MOVED);
+        assert_int_equal(stats.instances, COUNT - MOVED / 2);
+        assert_int_equal(stats.scene_draw_calls, 1);
+        assert_color(stage_at(s, 1.97F, 1.97F), 255, 0, round ? 128 : 0);
+        memcpy(kept, s->pixels, sizeof kept);
+        for (int frame = 0; frame < 2; frame++) stage_draw(s);
+        assert_memory_equal(kept, s->pixels, sizeof kept);
+    }
+    stage_replace_context(s);
+    stage_draw(s);
+    assert_memory_equal(kept, s->pixels, sizeof kept);
+    sg_bit_set_free(&changed, NULL);
+}
+
 static void an_item_at_nan_hides_no_other(void **state)
 {
     stage *s = *state;
     const stage_mesh *quad = stage_unlit_quad(s, 1, 0, 0);
     const float xs[] = {0, 0, NAN, 100};
     for (size_t i = 0; i < SAGE_COUNT(xs); i++) stage_add(s, quad, xs[i], 0, 0);
-    // While its batch is still growing, each item is culled alone.
     for (int frame = 0; frame < 2; frame++) assert_int_equal(stage_draw(s).instances, 2);
 }
 
@@ -160,7 +205,7 @@ static void gl_objects_go_with_their_level_and_their_renderer(void **state)
     stage_draw(s);
     const int with_level = count_gl_objects();
     s->items[0] = s->items[1];
-    s->view.statics_serial++;
+    s->view.serial++;
     stage_draw(s);
     // The wall's vertex array, two buffers and texture.
     assert_int_equal(count_gl_objects(), with_level - 4);
@@ -262,6 +307,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         stage_test(ten_thousand_moving_items_of_four_meshes_take_four_calls_a_pass_and_no_allocation),
         stage_test(a_crowd_is_culled_as_its_members_would_be_one_by_one),
+        stage_test(what_rests_stays_on_the_gpu_and_only_changes_are_sent),
         stage_test(an_item_at_nan_hides_no_other),
         stage_test(only_what_the_camera_can_see_is_drawn),
         stage_test(exactly_one_level_of_detail_shows_at_each_distance),

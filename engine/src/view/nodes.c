@@ -1,101 +1,31 @@
-// Keeps an item and an instance for each part of each visible node, and rewrites only what has changed.
+// Keeps an item and an instance for each part of each visible node, and rewrites those of stale nodes.
 #include "math/compose.h"
-#include "view/node_cache.h"
-#include "world/world.h"
+#include "view/records.h"
 
 #include <sage/core.h>
 
-// How many nodes ahead to prefetch.
-enum { AHEAD = 24 };
-
-// A cached world matrix. Only nodes with a parent or children, or attached to the camera, have one.
+// Kept for the nodes that have children.
 typedef struct sg_world_matrix {
     sage_mat4 matrix;
-    sage_id id;
-    uint32_t build;
-    bool changed, hidden;
+    bool hidden;
 } world_matrix;
-
-typedef struct walk {
-    sg_view *view;
-    sg_view_request request;
-    const sage_mesh_source *source;
-    const sg_named_mesh *meshes; // the source's
-    bool failed;
-} walk;
 
 void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator)
 {
-    (void)SG_RESERVE_ZEROED(allocator, view->node_caches, expected);
+    (void)sg_view_reserve_slots(view, expected, allocator);
     (void)SG_RESERVE_ZEROED(allocator, view->world_matrices, expected);
-    (void)SG_RESERVE_ZEROED(allocator, view->items, expected);
-    (void)SG_RESERVE_ZEROED(allocator, view->instances, expected);
+    (void)SG_RESERVE_ZEROED(allocator, view->free_places, 2);
 }
 
-// An id's item in an array by slot, or NULL if out of memory.
-#define SLOT_OF(pass, array, id)                                                     \
-    (SG_RESERVE_ZEROED((pass)->request.allocator, array, (size_t)sg_id_slot(id) + 1) \
-         ? &(array).items[sg_id_slot(id)]                                            \
-         : ((pass)->failed = true, NULL))
-
-static inline sg_lane_bits same_mesh(const sage_node_state *node, const sg_named_mesh *mesh)
+static void disturb(sg_view *view, size_t slot)
 {
-    return sg_lanes_same(node->mesh, mesh->key) &
-           sg_lanes_same(node->mesh + sizeof(sg_lanes), mesh->key + sizeof(sg_lanes));
+    view->records.items[slot].flags &= ~(uint32_t)SG_PLAIN;
+    sg_bit_set_add(&view->stale, slot);
 }
 
-static inline sg_lane_bits same_appearance(const sage_node_state *node, const sg_node_cache *cache)
+void sg_view_disturb(sg_view *view, sage_id id)
 {
-    return sg_lanes_same((const char *)node + sizeof(sage_transform), &cache->appearance);
-}
-
-static void local_matrix(walk *pass, const sg_node_cache *cache, const sage_node_state *node,
-                         sage_mat4 *matrix)
-{
-    const sage_transform local = sg_blend(&cache->previous, node, pass->request.blend);
-    const sage_quat q = local.rotation;
-    sg_compose(&local, 2 / (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w), matrix);
-    pass->view->shown.moved_count++;
-}
-
-// True if the node's local transform is not what was last drawn.
-static inline bool advance(sg_node_cache *cache, sage_id id, const sage_node_state *node)
-{
-    if (!sg_node_cache_can_blend(cache, id, node)) sg_node_cache_store(cache, id, node);
-    const uint32_t before = cache->drawn;
-    cache->drawn = sg_unchanged_parts(node, &cache->previous) & SG_DRAWN_ALL;
-    return (before & cache->drawn) != SG_DRAWN_ALL;
-}
-
-// Computes a node's world matrix, after its ancestors' and once in a build. The pointer lasts until the array
-// grows.
-static const world_matrix *resolve(walk *pass, sage_id id, const sage_node_state *node)
-{
-    sg_view *view = pass->view;
-    world_matrix *own = SLOT_OF(pass, view->world_matrices, id);
-    if (!own || (own->id == id && own->build == view->build)) return own;
-
-    const sage_node_state *parent = SAGE_GET(sage_sim_entity(pass->request.sim, node->parent), sage_node);
-    const world_matrix *above = parent ? resolve(pass, node->parent, parent) : NULL;
-    sg_node_cache *cache = SLOT_OF(pass, view->node_caches, id);
-    if (pass->failed) return NULL;
-    own = view->world_matrices.items + sg_id_slot(id);
-
-    const bool stale = own->id != id || own->build + 1 != view->build;
-    own->changed = advance(cache, id, node) || stale || id == view->held || (above && above->changed);
-    own->hidden = node->hidden || (above && above->hidden);
-    own->id = id;
-    own->build = view->build;
-    if (own->changed) {
-        local_matrix(pass, cache, node, &own->matrix);
-        if (id == view->held) {
-            const sage_mat4 holder = sage_transform_matrix(&view->holder);
-            own->matrix = sage_mat4_mul(&holder, &own->matrix);
-        } else if (above) {
-            own->matrix = sage_mat4_mul(&above->matrix, &own->matrix);
-        }
-    }
-    return own;
+    if (sg_record_of_node(view, id)) disturb(view, sg_id_slot(id));
 }
 
 static uint32_t multiply_colors(uint32_t a, uint32_t b)
@@ -108,166 +38,144 @@ static uint32_t multiply_colors(uint32_t a, uint32_t b)
     return product;
 }
 
-// Writes all but the matrices of a node's items, from `start` on.
-static void describe(const walk *pass, size_t start, const sg_named_mesh *mesh, sage_id id,
-                     const sage_node_state *node)
+// Writes all but the matrices of a node's items.
+static void describe(sg_view *view, const sg_node_record *record, const sg_named_mesh *mesh)
 {
-    sg_view_item *items = pass->view->items.items + start;
-    sg_view_instance *instances = pass->view->instances.items + start;
+    sg_view_item *items = view->items.items + record->place - 1;
+    sg_view_instance *instances = view->instances.items + record->place - 1;
+    const sg_appearance *appearance = &record->appearance;
     for (uint32_t i = 0; i < mesh->count; i++) {
         items[i] = sg_view_item_of(&mesh->parts[i]);
-        items[i].outline = node->outline;
-        items[i].no_shadow |= node->no_shadow;
-        items[i].entity = id;
+        items[i].outline = appearance->outline;
+        items[i].no_shadow |= appearance->no_shadow;
+        items[i].entity = record->id;
         sg_view_instance_set_appearance(&instances[i], &items[i], mesh->parts_before + i,
-                                        multiply_colors(mesh->parts[i].tint, node->tint), node->glow);
+                                        multiply_colors(mesh->parts[i].tint, appearance->tint),
+                                        appearance->glow);
     }
 }
 
-static bool make_room(walk *pass, size_t total)
+static bool place_parts(sg_view *view, const sg_view_request *request, sg_node_record *record,
+                        const sage_mat4 *whole)
 {
-    sg_view *view = pass->view;
-    if (total <= view->items.capacity && total <= view->instances.capacity) return true;
-    pass->failed = !SG_RESERVE_ZEROED(pass->request.allocator, view->items, total) ||
-                   !SG_RESERVE_ZEROED(pass->request.allocator, view->instances, total);
-    return !pass->failed;
-}
-
-// Each build overwrites the last one's arrays from the front. A node's old instances are therefore still
-// there, unless the nodes before it now need more room, and a node that has not moved can reuse them.
-static void show(walk *pass, sage_id id, const sage_node_state *node)
-{
-    sg_view *view = pass->view;
-    const world_matrix *world =
-        node->parent || node->first_child || id == view->held ? resolve(pass, id, node) : NULL;
-    sg_node_cache *cache = SLOT_OF(pass, view->node_caches, id);
-    if (pass->failed) return;
-    const bool moved = world ? world->changed : advance(cache, id, node);
-    const size_t start = view->items.count, old = cache->item & ~SG_NOT_PLAIN;
-    cache->item = 0;
-    if ((world ? world->hidden : node->hidden) || id == pass->request.unseen) return;
-
-    const bool has_mesh = old && sg_lanes_mask(same_mesh(node, &pass->meshes[cache->mesh])) == SG_ALL_LANES;
-    const sg_named_mesh *mesh = has_mesh ? &pass->meshes[cache->mesh]
-                                         : sg_view_find_mesh(view, &pass->request, pass->source, node->mesh);
-    if (!mesh || !mesh->count || !make_room(pass, start + mesh->count)) return;
-    view->items.count += mesh->count;
-    const sg_view_item *items = view->items.items + start;
-    sg_view_instance *instances = view->instances.items + start;
-    const bool kept = has_mesh && old > start, shifted = old != start + 1;
-    if (kept && shifted) memmove(instances, instances + (old - 1 - start), mesh->count * sizeof *instances);
-    if (!kept || shifted || sg_lanes_mask(same_appearance(node, cache)) != SG_ALL_LANES) {
-        describe(pass, start, mesh, id, node);
-        memcpy(&cache->appearance, (const char *)node + sizeof(sage_transform), sizeof cache->appearance);
-        cache->mesh = (uint32_t)(mesh - pass->meshes) & 0x3FFFFFFFU;
-    }
-    cache->item = (uint32_t)(start + 1) | (mesh->plain && !world ? 0 : SG_NOT_PLAIN);
-    if (kept && !moved) return;
-
-    sage_mat4 own;
-    if (!world) local_matrix(pass, cache, node, &own);
-    const sage_mat4 *whole = world ? &world->matrix : &own;
-    for (uint32_t i = 0; i < mesh->count; i++) {
+    const sg_named_mesh *mesh = &view->meshes[record->mesh - 1];
+    if (!record->place && !sg_places_take(view, record, mesh->count, request->allocator)) return false;
+    if (!(record->flags & SG_DESCRIBED)) describe(view, record, mesh);
+    for (size_t i = 0, place = record->place - 1; i < mesh->count; i++, place++) {
         const sage_mat4 matrix = mesh->plain ? *whole : sage_mat4_mul(whole, &mesh->parts[i].matrix);
-        sg_view_instance_set_matrix(&instances[i], &items[i], &matrix);
+        sg_view_instance_set_matrix(&view->instances.items[place], &view->items.items[place], &matrix);
+        sg_bit_set_add(&view->changed, place);
     }
+    const bool alone = !record->parent && !(record->flags & SG_HAS_CHILDREN);
+    const bool turning = record->step == view->step && record->flags & SG_TURNING;
+    const bool corrected = sg_bit_set_has(&view->correcting, sg_id_slot(record->id));
+    record->flags = (record->flags & (SG_HAS_CHILDREN | SG_TURNING)) | SG_DESCRIBED |
+                    (mesh->plain && alone && !corrected && record->id != view->held ? SG_PLAIN : 0U) |
+                    (turning ? 0U : SG_BASIS_DRAWN);
+    return true;
 }
 
-// The fast path, for single-mesh nodes outside any hierarchy in which only the transform has changed since
-// the last frame. Returns how many nodes it handled from the start of the run.
-static size_t show_plain(walk *pass, const sage_id *ids, const sage_node_state *nodes, size_t count)
+// Draws any stale node, after its stale ancestors. False if out of memory.
+static bool show(sg_view *view, const sg_view_request *request, size_t slot)
 {
-    sg_view *view = pass->view;
-    sg_node_cache *const node_caches = view->node_caches.items;
-    sg_view_item *const items = view->items.items;
-    sg_view_instance *const instances = view->instances.items;
-    const sg_named_mesh *const meshes = pass->meshes;
-    const size_t start = view->items.count, slots = view->node_caches.capacity;
-    const float t = pass->request.blend;
-    const sage_id no_relatives[2] = {0};
-    sg_pending_blend pending[SG_MAX_PENDING_BLENDS];
-    size_t i = 0, still = 0, pending_count = 0;
-    for (; i < count && sg_id_slot(ids[i]) < slots; i++) {
-        const sage_node_state *node = &nodes[i];
-        sg_node_cache *cache = &node_caches[sg_id_slot(ids[i])];
-        const size_t at = start + i;
-        sg_fetch_ahead(node, AHEAD * sizeof *node);
-        sg_fetch_ahead(node->mesh, AHEAD * sizeof *node + 8);
-        sg_fetch_ahead(cache, AHEAD * sizeof *cache);
-        sg_fetch_ahead(&cache->appearance, AHEAD * sizeof *cache);
-        if (cache->id != ids[i]) break;
-        if (__builtin_expect(cache->item != at + 1, false)) {
-            if (cache->item <= at || cache->item & SG_NOT_PLAIN) break;
-            items[at] = items[cache->item - 1];
-            instances[at] = instances[cache->item - 1];
-            cache->item = (uint32_t)at + 1;
+    sg_node_record *record = &view->records.items[slot];
+    const sg_node_record *parent = sg_record_of_node(view, record->parent);
+    const size_t parent_slot = sg_id_slot(record->parent);
+    if (parent && sg_bit_set_has(&view->stale, parent_slot) && !show(view, request, parent_slot))
+        return false;
+    const bool has_children = record->flags & SG_HAS_CHILDREN;
+    if (has_children && !SG_RESERVE_ZEROED(request->allocator, view->world_matrices, slot + 1)) return false;
+    const world_matrix *above =
+        parent && parent->flags & SG_HAS_CHILDREN ? &view->world_matrices.items[parent_slot] : NULL;
+
+    const bool held = record->id == view->held;
+    world_matrix own = {.hidden = record->appearance.hidden || (above && above->hidden)};
+    const bool drawn =
+        record->mesh && view->meshes[record->mesh - 1].count && !own.hidden && record->id != request->unseen;
+    if (drawn || has_children) {
+        sage_transform local = sg_blend(sg_record_from(view, record), &record->to, request->blend);
+        if (!held && !record->parent) local = sg_view_corrected(view, record->id, local);
+        const sage_quat q = local.rotation;
+        sg_compose(&local, 2 / (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w), &own.matrix);
+        if (held) {
+            const sage_mat4 holder = sage_transform_matrix(&view->holder);
+            own.matrix = sage_mat4_mul(&holder, &own.matrix);
+        } else if (above) {
+            own.matrix = sage_mat4_mul(&above->matrix, &own.matrix);
         }
-        const sg_named_mesh *mesh = &meshes[cache->mesh];
-        const sg_lane_bits same =
-            same_appearance(node, cache) & same_mesh(node, mesh) &
-            sg_lanes_same((const char *)node + offsetof(sage_node_state, parent), no_relatives);
-        if (sg_lanes_mask(same) != SG_ALL_LANES) break;
+        view->shown.moved_count++;
+    }
+    if (has_children) view->world_matrices.items[slot] = own;
+    if (!drawn) sg_places_release(view, record);
+    if (drawn && !place_parts(view, request, record, &own.matrix)) return false;
+    sg_bit_set_remove(&view->stale, slot);
+    return true;
+}
 
-        const uint32_t now = sg_unchanged_parts(node, &cache->previous), kept = now & cache->drawn;
-        if (kept == SG_DRAWN_ALL) {
-            still++;
-            continue;
+// A child that is stale already gets its own turn.
+static void disturb_descendants(sg_view *view, sage_sim *sim, sage_id id)
+{
+    for (sage_entity child = sage_node_first_child(sage_sim_entity(sim, id)); child.id;
+         child = sage_node_next_sibling(child)) {
+        const sg_node_record *record = sg_record_of_node(view, child.id);
+        if (!record || sg_bit_set_has(&view->stale, sg_id_slot(child.id))) continue;
+        disturb(view, sg_id_slot(child.id));
+        if (record->flags & SG_HAS_CHILDREN) disturb_descendants(view, sim, child.id);
+    }
+}
+
+// Draws the plain stale nodes, and leaves the others stale along with all that is attached to them.
+static void paint_stale(sg_view *view, sage_sim *sim, sg_painter *painter)
+{
+    SG_EACH_WORD (word, &view->stale) {
+        uint64_t painted = 0;
+        const bool dense = view->stale.words[word] == UINT64_MAX;
+        for (uint64_t bits = view->stale.words[word]; bits;) {
+            const uint64_t bit = bits & -bits;
+            sg_node_record *record = &view->records.items[sg_take_bit(word, &bits)];
+            if (dense) {
+                sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
+                sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record + sizeof *record / 2);
+            }
+            if (record->flags & SG_PLAIN) {
+                sg_paint(painter, view, record);
+                painted |= bit;
+            } else if (record->flags & SG_HAS_CHILDREN) {
+                disturb_descendants(view, sim, record->id);
+            }
         }
-        sg_fetch_ahead(&instances[at], AHEAD * sizeof *instances);
-        if (cache->drawn != now) cache->drawn = now & SG_DRAWN_ALL;
-        const sg_lanes from = sg_lanes_load(&cache->previous),
-                       position = from + (sg_lanes_load(node) - from) * t;
-        instances[at].position = (sage_vec3){position[0], position[1], position[2]};
-        if (kept & SG_DRAWN_BASIS) continue;
-        pending[pending_count++] =
-            (sg_pending_blend){&cache->previous, (const void *)node, &mesh->span, &instances[at]};
-        if (pending_count < SG_MAX_PENDING_BLENDS) continue;
-        sg_blend_instances(pending, pending_count, t);
-        pending_count = 0;
-    }
-    if (pending_count) sg_blend_instances(pending, pending_count, t);
-    view->items.count += i;
-    view->shown.moved_count += i - still;
-    return i;
-}
-
-static void show_run(void *user, const sage_id *ids, const void *states, size_t count)
-{
-    walk *pass = user;
-    const sage_node_state *nodes = states;
-    for (size_t i = 0; i < count; i++) {
-        if (!nodes[i].parent) i += show_plain(pass, ids + i, nodes + i, count - i);
-        if (i < count) show(pass, ids[i], &nodes[i]);
+        view->stale.words[word] &= ~painted;
     }
 }
 
-// Makes the next build recompute the node's instances, although it has not moved.
-static void invalidate(sg_view *view, sage_id id)
+// Marks the nodes whose drawing changes although nothing wrote them.
+static void disturb_unwritten(sg_view *view, const sg_view_request *request)
 {
-    if (sg_id_slot(id) >= view->node_caches.capacity) return;
-    sg_node_cache *cache = view->node_caches.items + sg_id_slot(id);
-    cache->item = cache->drawn = 0;
+    if (request->blend != view->blend) sg_bit_set_add_all(&view->stale, &view->moving);
+    sg_view_disturb(view, view->held);
+    sg_view_disturb(view, view->held_shown);
+    if (request->unseen != view->unseen) {
+        sg_view_disturb(view, request->unseen);
+        sg_view_disturb(view, view->unseen);
+    }
+    view->blend = request->blend;
+    view->held_shown = view->held;
+    view->unseen = request->unseen;
 }
 
 bool sg_view_show_nodes(sg_view *view, const sg_view_request *request)
 {
-    sg_node_caches_check_restore(view, request->sim);
-    if (view->held != view->held_shown) {
-        invalidate(view, view->held);
-        invalidate(view, view->held_shown);
-    }
-    view->held_shown = view->held;
-    // Sends the hidden node down the slow path, so that the fast one need not test for it.
-    if (sg_id_slot(request->unseen) < view->node_caches.capacity)
-        view->node_caches.items[sg_id_slot(request->unseen)].item = 0;
-    const sage_mesh_source *source = sage_world_meshes(request->sim);
-    walk pass = {view, *request, source, sg_mesh_source_all(source), false};
-    view->build++;
-    view->items.count = view->shown.moved_count = 0;
-    sg_sim_visit(request->sim, &sage_node, show_run, &pass);
-    view->shown.nodes = view->items.items;
-    view->shown.node_instances = view->instances.items;
-    view->shown.node_count = view->items.count;
-    if (pass.failed) sg_node_caches_clear(view);
-    return !pass.failed;
+    disturb_unwritten(view, request);
+    sg_painter painter;
+    painter.blend = request->blend;
+    painter.painted = painter.pending_count = 0;
+    const bool looked = sg_view_look(view, request, (sg_look_options){.painter = &painter});
+    if (looked) paint_stale(view, request->sim, &painter);
+    sg_painter_flush(&painter);
+    view->shown.moved_count = painter.painted;
+    if (!looked) return false;
+    SG_EACH_BIT (slot, &view->stale)
+        if (!show(view, request, slot)) return false;
+    sg_bit_set_clear(&view->stale);
+    return true;
 }

@@ -131,10 +131,8 @@ bool sage_engine_pick(sage_engine *engine, sage_vec2 point, sage_pick *pick)
     sage_pick nearest = {.distance = view->camera.lens.far_plane};
     const sage_vec3 eye = view->camera.position;
     bool met = false;
-    for (size_t i = 0; i < view->static_count; i++)
-        met |= meets_item(ray, &view->statics[i], &view->static_instances[i], eye, &nearest);
-    for (size_t i = 0; i < view->node_count; i++)
-        met |= meets_item(ray, &view->nodes[i], &view->node_instances[i], eye, &nearest);
+    for (size_t i = 0; i < view->place_count; i++)
+        if (view->items[i].model) met |= meets_item(ray, &view->items[i], &view->instances[i], eye, &nearest);
     if (met) *pick = nearest;
     return met;
 }

@@ -5,10 +5,8 @@
 #include <sage/internal/hosting.h>
 #include <sage/internal/model.h>
 
-// An item's state before posing. Items are reused from frame to frame, so posing is undone before the next
-// build.
+// Items are reused from frame to frame, so posing is undone before the next build.
 typedef struct sg_posed_item {
-    sg_view_instance instance;
     size_t index;
     size_t joints, weights; // indices plus one; not pointers, since the arrays may still grow
 } posed_item;
@@ -39,7 +37,7 @@ void sg_view_unpose(sg_view *view)
     const posed_item *posed = view->poses.items.items;
     for (size_t i = 0; i < view->poses.items.count; i++) {
         sg_view_item *item = &items[posed[i].index];
-        *sg_view_instance_of(view, item) = posed[i].instance;
+        sg_view_disturb(view, item->entity);
         item->joints = NULL;
         item->weights = NULL;
     }
@@ -154,12 +152,13 @@ static void pose_entity(pose_job *job, sage_entity entity, const sage_animator_s
         const sg_skin *skin = model->nodes[node].skin;
         posed_item *posed = poses->items.items + poses->items.count++;
         sg_view_instance *instance = sg_view_instance_of(job->view, item);
-        *posed = (posed_item){*instance, (size_t)(item - job->view->items.items), 0,
-                              add_weights(job, &mix, model, node)};
+        *posed =
+            (posed_item){(size_t)(item - job->view->items.items), 0, add_weights(job, &mix, model, node)};
         // As glTF says, only its joints move a skinned mesh, and its own node does not.
         if (skin) posed->joints = add_joints(job, skin, worlds, nodes.first);
         const sage_mat4 matrix = skin ? placement : sage_mat4_mul(&placement, &worlds[node - nodes.first]);
         sg_view_instance_set_matrix(instance, item, &matrix);
+        sg_bit_set_add(&job->view->changed, posed->index);
     }
 }
 

@@ -65,6 +65,18 @@ sg_mount_pose sg_engine_mount_pose(sage_engine *engine, const sage_mount *mount)
     return sg_view_mount_pose(&state_of(engine)->view, engine->bound, mount, blend_of(engine));
 }
 
+static sg_view_request request_of(const view_state *state)
+{
+    const sage_engine *engine = state->engine;
+    return (sg_view_request){
+        .sim = engine->bound,
+        .blend = blend_of(engine),
+        .unseen = state->rig.settings.kind == SAGE_RIG_FIRST_PERSON ? state->rig.now.target : 0,
+        .allocator = &engine->app.allocator,
+        .logger = &engine->app.logger,
+    };
+}
+
 const sg_render_view *sg_engine_view(sage_engine *engine)
 {
     view_state *state = state_of(engine);
@@ -72,15 +84,8 @@ const sg_render_view *sg_engine_view(sage_engine *engine)
     shown->camera = sage_engine_camera(engine);
     shown->canvas = engine->canvas;
     shown->seconds = engine->frame.seconds;
-    const sg_view_request request = {
-        .sim = engine->bound,
-        .blend = blend_of(engine),
-        .unseen = state->rig.settings.kind == SAGE_RIG_FIRST_PERSON ? state->rig.now.target : 0,
-        .allocator = &engine->app.allocator,
-        .logger = &engine->app.logger,
-    };
-    if (sg_view_build(&state->view, &request) && sg_view_show_corrections(&state->view, &request))
-        return shown;
+    const sg_view_request request = request_of(state);
+    if (sg_view_build(&state->view, &request)) return shown;
     sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for the frame's view");
     return NULL;
 }
@@ -105,9 +110,8 @@ static void draw(view_state *state)
     sage_engine *engine = state->engine;
     const sg_display *display = engine->platform.display;
     if (!display || !display->draw) {
-        sg_view_check_meshes(&state->view, &(sg_view_request){.sim = engine->bound,
-                                                              .allocator = &engine->app.allocator,
-                                                              .logger = &engine->app.logger});
+        const sg_view_request request = request_of(state);
+        sg_view_follow(&state->view, &request);
         return;
     }
     const sg_render_view *shown = sg_engine_view(engine);
@@ -117,6 +121,7 @@ static void draw(view_state *state)
     }
     sage_error error = {0};
     error.status = display->draw(display->user, shown, &error);
+    sg_view_forget_changes(&state->view);
     if (error.status) sg_engine_note(engine, &error);
 }
 
@@ -126,6 +131,7 @@ static void notify(void *user, sg_notification what)
     const sage_engine *engine = state->engine;
     const sage_allocator *allocator = &engine->app.allocator;
     sg_view *view = &state->view;
+    const sg_view_request request = request_of(state);
     switch (what) {
     case SG_SIM_CREATED: state->rig.chosen = false; break;
     case SG_SIM_CHANGED:
@@ -136,13 +142,13 @@ static void notify(void *user, sg_notification what)
     case SG_DISCONNECTED: sg_view_fade_corrections(view, 0); break;
     case SG_FRAME_BEGIN: begin_frame(state); break;
     case SG_BEFORE_ROLLBACK:
-        if (smooths_corrections(engine)) sg_view_before_rollback(view, engine->sim, allocator);
+        if (smooths_corrections(engine)) sg_view_follow(view, &request);
         break;
     case SG_AFTER_ROLLBACK:
         if (smooths_corrections(engine))
-            sg_view_after_rollback(view, engine->sim, engine->match.desc.snap_distance);
+            sg_view_after_rollback(view, &request, engine->match.desc.snap_distance);
         break;
-    case SG_BEFORE_LAST_STEP: sg_view_before_step(view, engine->sim, allocator); break;
+    case SG_BEFORE_LAST_STEP: sg_view_before_step(view, &request); break;
     case SG_FRAME_DRAW: draw(state); break;
     default: break;
     }

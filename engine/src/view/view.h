@@ -19,23 +19,31 @@ typedef struct sg_poses {
 typedef struct sg_view {
     sg_render_view shown;
     sage_look default_look;
-    SG_ARRAY(sg_view_item) statics;
-    SG_ARRAY(sg_view_instance) static_instances;
     SG_ARRAY(sg_view_item) items;
-    SG_ARRAY(sg_view_instance) instances;
+    SG_ARRAY(sg_view_instance) instances; // as many as `items`
+    sg_bit_set changed;                   // places
+    SG_ARRAY(uint32_t) free_places;       // by length: the first of a list of empty runs, plus one
     SG_ARRAY(sage_light) lights;
-    bool statics_ready;
     sg_poses poses;
 
-    SG_ARRAY(struct sg_node_cache) node_caches;      // by id slot
-    SG_ARRAY(struct sg_world_matrix) world_matrices; // likewise
-    uint32_t build;                                  // counts calls of sg_view_build
-    uint64_t restores;                               // the simulation's restore count at the last check
-    SG_ARRAY(struct sg_correction) corrections;      // by id slot
-    size_t correction_count;                         // the corrections that are still fading
-    SG_ARRAY(sg_view_instance) corrected_instances;  // a copy of `instances`, with the corrections added
-    sg_table missing;                                // names of missing meshes that have been reported
-    size_t next_checked;                             // where sg_view_check_meshes resumes
+    const sage_mesh_source *source;
+    const struct sg_named_mesh *meshes; // the source's
+    bool awaits_meshes;                 // the world's, at the last look
+    sg_table missing;                   // names of missing meshes that have been reported
+
+    // By id slot. The records and the sets have room for `slot_count`.
+    size_t slot_count;
+    SG_ARRAY(struct sg_node_record) records;
+    SG_ARRAY(struct sg_world_matrix) world_matrices;
+    SG_ARRAY(struct sg_correction) corrections;
+    sg_bit_set stale;      // to be drawn again in the next build
+    sg_bit_set moving;     // in the latest step
+    sg_bit_set correcting; // with a correction that is still fading
+
+    uint64_t epoch, restores; // the simulation's, at the last look
+    uint32_t step;            // counts the times that motion ended
+    float blend;              // of the latest build
+    sage_id unseen;           // likewise
 
     sage_id held, held_shown; // the node attached to the camera: now, and in the latest build
     sage_transform holder;    // the camera
@@ -52,20 +60,23 @@ typedef struct sg_view_request {
 void sg_view_destroy(sg_view *view, const sage_allocator *allocator);
 // Starts over with another simulation, or with NULL.
 void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
-// Stores each node's previous transform. Call it just before a frame's last step.
-void sg_view_before_step(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
+// Takes note of what has changed, and warns of missing meshes, without drawing.
+void sg_view_follow(sg_view *view, const sg_view_request *request);
+// The same just before a frame's last step, whose moves are then interpolated.
+void sg_view_before_step(sg_view *view, const sg_view_request *request);
 // Fills in all of `shown` but the camera, canvas and time. False if out of memory.
 bool sg_view_build(sg_view *view, const sg_view_request *request);
+// The display has had the latest build, so `shown.changed` starts afresh.
+void sg_view_forget_changes(sg_view *view);
 // The entity's world transform as drawn, interpolated by `blend_by`.
 sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by);
 
 // Part of a build. False if out of memory.
 bool sg_view_show_nodes(sg_view *view, const sg_view_request *request);
-// NULL if the name is empty or there is no source. Also NULL, with one warning, if the source lacks the mesh.
-const struct sg_named_mesh *sg_view_find_mesh(sg_view *view, const sg_view_request *request,
-                                              const sage_mesh_source *source, const char *name);
-// Warns of missing meshes in a frame that draws nothing. A large world takes several frames to check.
-void sg_view_check_meshes(sg_view *view, const sg_view_request *request);
+// Makes the next build draw the node again, although nothing wrote it.
+void sg_view_disturb(sg_view *view, sage_id id);
+// Makes room for this many places. False if out of memory.
+bool sg_places_reserve(sg_view *view, size_t count, const sage_allocator *allocator);
 // Reserves room for this many nodes. A failure is ignored, since the build that needs the room reports it.
 void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator *allocator);
 sg_view_item sg_view_item_of(const sage_instance *instance);
@@ -109,14 +120,12 @@ bool sg_view_show_lights(sg_view *view, const sg_view_request *request);
 
 // ---- Corrections: after a rollback, a root node is drawn where it was and eases to where it is ----
 
-void sg_view_before_rollback(sg_view *view, sage_sim *sim, const sage_allocator *allocator);
-void sg_view_after_rollback(sg_view *view, sage_sim *sim, float snap_distance);
+// sg_view_follow must have seen the world just before the rollback.
+void sg_view_after_rollback(sg_view *view, const sg_view_request *request, float snap_distance);
 // Scales every correction by `share`.
 void sg_view_fade_corrections(sg_view *view, float share);
 // Adds a root node's correction to its transform.
 sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform transform);
-// After sg_view_build. False if out of memory.
-bool sg_view_show_corrections(sg_view *view, const sg_view_request *request);
 
 // What a follow camera avoids: the level, and static and kinematic bodies outside its target's hierarchy.
 typedef struct sg_walls {

@@ -94,15 +94,15 @@ static sage_vec3 bone(const theatre *t, const char *name)
 static const sg_view_item *part(const theatre *t, size_t index)
 {
     const sg_render_view *view = sg_engine_view(t->f.engine);
-    assert_int_equal(view->nodes[index].entity, t->figure.id);
-    return &view->nodes[index];
+    assert_int_equal(view->items[index].entity, t->figure.id);
+    return &view->items[index];
 }
 
 static sage_vec3 point_on_part(const theatre *t, size_t index, sage_vec3 point)
 {
     const sg_render_view *view = sg_engine_view(t->f.engine);
-    assert_int_equal(view->nodes[index].entity, t->figure.id);
-    const sage_mat4 matrix = sg_view_instance_matrix(&view->node_instances[index]);
+    assert_int_equal(view->items[index].entity, t->figure.id);
+    const sage_mat4 matrix = sg_view_instance_matrix(&view->instances[index]);
     return sage_mat4_point(&matrix, point);
 }
 

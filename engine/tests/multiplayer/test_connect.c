@@ -149,9 +149,9 @@ static float longest_drawn_move(match *m, sage_connect_desc desc)
         const sage_transform drawn = sage_engine_drawn_transform(r.engine, shown(&r, "other"));
         const sage_mat4 expected = sage_transform_matrix(&drawn);
         const sg_render_view *view = sg_engine_view(r.engine);
-        assert_int_equal(view->nodes[0].entity, shown(&r, "other").id);
+        assert_int_equal(view->items[0].entity, shown(&r, "other").id);
         for (size_t j = 0; j < 16; j++)
-            assert_true(fabsf(sg_view_instance_matrix(view->node_instances).m[j] - expected.m[j]) < 1e-4F);
+            assert_true(fabsf(sg_view_instance_matrix(view->instances).m[j] - expected.m[j]) < 1e-4F);
         longest = sage_maxf(longest, fabsf(drawn.position.x - last));
         last = drawn.position.x;
     }

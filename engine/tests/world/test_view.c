@@ -14,8 +14,8 @@ static sage_vec3 point_of(const sg_view_instance *instance, sage_vec3 point)
 static const sg_view_instance *item_of(fixture *f, sage_entity entity)
 {
     const sg_render_view *view = sg_engine_view(f->engine);
-    for (size_t i = 0; i < view->node_count; i++) {
-        if (view->nodes[i].entity == entity.id) return &view->node_instances[i];
+    for (size_t i = 0; i < view->place_count; i++) {
+        if (view->items[i].entity == entity.id) return &view->instances[i];
     }
     return NULL;
 }
@@ -223,11 +223,11 @@ static size_t check_items(fixture *f, const sg_render_view *view, size_t first, 
     const sage_node_state *node = SAGE_GET(entity, sage_node);
     const bool cart = strcmp(node->mesh, "cart") == 0;
     const size_t count = cart ? MOST_PARTS : 1;
-    assert_true(first + count <= view->node_count);
+    assert_true(first + count <= view->place_count);
     const sage_transform transform = sage_engine_drawn_transform(f->engine, entity);
     for (size_t part = 0; part < count; part++) {
-        const sg_view_item *item = &view->nodes[first + part];
-        const sg_view_instance *instance = &view->node_instances[first + part];
+        const sg_view_item *item = &view->items[first + part];
+        const sg_view_instance *instance = &view->instances[first + part];
         const sage_vec3 at = sage_transform_point(&transform, V(1, 0.5F + (float)part, 0.25F));
         const sage_mat4 matrix = sage_transform_matrix(&transform);
         sg_view_instance afresh = {0};
@@ -256,7 +256,7 @@ static void check_view(fixture *f)
     SAGE_EACH (entity, f->sim, .behavior = &sage_node) {
         if (!is_shown(entity) || !*SAGE_GET(entity, sage_node)->mesh || entity.id == unseen) continue;
         size_t first = 0;
-        while (first < view->node_count && view->nodes[first].entity != entity.id) first++;
+        while (first < view->place_count && view->items[first].entity != entity.id) first++;
         total += check_items(f, view, first, entity);
     }
     assert_int_equal(view->node_count, total);
@@ -309,18 +309,18 @@ static void a_node_gets_its_mesh_from_the_source_or_is_empty(void **state)
     const sg_render_view *view = sg_engine_view(f.engine);
     assert_int_equal(view->static_count, 1);
     assert_int_equal(view->node_count, 2);
-    assert_vec3(view->node_instances[1].position, 5, 2, 0);
-    assert_int_equal(view->node_instances[1].tint, 0x8000FFFF);
+    assert_vec3(view->instances[2].position, 5, 2, 0);
+    assert_int_equal(view->instances[2].tint, 0x8000FFFF);
     assert_int_equal(f.log.warnings, 1);
     assert_contains(f.log.last, "Tabel");
 
-    const uint64_t serial = view->statics_serial;
+    const uint64_t serial = view->serial;
     assert_ok(sage_engine_rebuild_simulation(f.engine, scene, NULL));
     sage_scene_release(scene);
     assert_true(SAGE_SPAWN(sage_engine_sim(f.engine), "Thing").id);
     view = sg_engine_view(f.engine);
     assert_int_equal(view->node_count, 0);
-    assert_int_not_equal(view->statics_serial, serial);
+    assert_int_not_equal(view->serial, serial);
     end(&f);
 }
 
@@ -388,25 +388,6 @@ static void a_first_person_camera_turns_with_its_target_and_hides_it(void **stat
     assert_vec3(sage_quat_rotate(camera.rotation, V(0, 0, -1)), 1, 0, 0);
     assert_status(sage_engine_set_rig(f.engine, &(sage_rig){.yaw = NAN}), SAGE_ERROR_INVALID);
     assert_int_equal(sage_engine_rig(f.engine).kind, SAGE_RIG_FIRST_PERSON);
-    end(&f);
-}
-
-static void the_meshes_of_a_scene_are_numbered_from_zero(void **state)
-{
-    (void)state;
-    fixture f = {0};
-    begin(&f, (sage_app){0});
-    sage_scene *scene = sage_scene_create(NULL, NULL);
-    const char *const shapes[] = {"box", "cone", "box"};
-    for (size_t i = 0; i < SAGE_COUNT(shapes); i++) {
-        const sage_model *model = sg_model_create_primitive(shapes[i], NULL, NULL);
-        assert_ok(sage_scene_add_instance(scene, &(sage_instance){.model = model}, NULL));
-        sage_model_release(model);
-    }
-    rebuild(&f, scene);
-    const sg_view_instance *instances = sg_engine_view(f.engine)->static_instances;
-    for (size_t i = 0; i < SAGE_COUNT(shapes); i++)
-        assert_int_equal(instances[i].style >> SG_STYLE_FLAG_BITS, i % 2);
     end(&f);
 }
 
@@ -537,7 +518,6 @@ int main(void)
         cmocka_unit_test(a_follow_camera_stays_in_front_of_walls_and_eases_back),
         cmocka_unit_test(a_lagging_camera_jumps_with_a_teleport_and_outlasts_its_target),
         cmocka_unit_test(a_first_person_camera_turns_with_its_target_and_hides_it),
-        cmocka_unit_test(the_meshes_of_a_scene_are_numbered_from_zero),
         cmocka_unit_test(what_the_camera_holds_turns_with_it_between_steps),
         cmocka_unit_test(a_rig_that_names_nothing_is_warned_of_once),
         cmocka_unit_test(the_scene_gives_the_camera_or_else_all_of_it_is_in_view),

@@ -179,3 +179,9 @@ void sg_gl_attribute(GLuint index, GLint size, GLenum type, size_t stride, size_
     // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes a buffer offset as a pointer
     glVertexAttribPointer(index, size, type, type == GL_UNSIGNED_BYTE, (GLsizei)stride, (void *)offset);
 }
+
+void sg_gl_integer_attribute(GLuint index, GLint size, size_t stride, size_t offset)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes a buffer offset as a pointer
+    glVertexAttribIPointer(index, size, GL_UNSIGNED_INT, (GLsizei)stride, (void *)offset);
+}

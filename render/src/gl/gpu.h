@@ -21,15 +21,15 @@ typedef enum sg_unit {
     SG_UNIT_POSES,
     SG_UNIT_MORPHS,
     SG_UNIT_DEPTH,
+    SG_UNIT_INSTANCES,
     SG_UNIT_UPLOAD, // so that making a texture disturbs no other
     SG_UNIT_COUNT,
 } sg_unit;
 
 typedef enum sg_block_binding { SG_BINDING_FRAME, SG_BINDING_LIGHTS } sg_block_binding;
 
-// Vertex attributes from here on are an sg_gpu_instance's.
-#define SG_FIRST_INSTANCE_ATTRIBUTE 8
-#define SG_INSTANCE_ATTRIBUTES 5
+// The vertex attribute after a mesh's own: an instance's place in the instance table.
+#define SG_PLACE_ATTRIBUTE 8
 
 typedef enum sg_shader_kind {
     SG_SHADER_MESH,
@@ -41,6 +41,7 @@ typedef enum sg_shader_kind {
     SG_SHADER_FILTER,
     SG_SHADER_LINE,
     SG_SHADER_QUAD,
+    SG_SHADER_SCATTER,
 } sg_shader_kind;
 
 // Each is a bit, SG_WITH(name), and a #define in the shader. The maps come first, in sg_map's order.
@@ -98,6 +99,7 @@ typedef struct sg_resource {
 typedef enum sg_target_name {
     SG_TARGET_SCENE,
     SG_TARGET_OUTLINES,
+    SG_TARGET_INSTANCES,                       // the instance table: four texels for each place
     SG_TARGET_OCCLUSION,                       // two of these
     SG_TARGET_COLOR = SG_TARGET_OCCLUSION + 2, // and of these
     SG_TARGET_BLOOM = SG_TARGET_COLOR + 2,
@@ -107,13 +109,20 @@ typedef enum sg_target_name {
 typedef enum sg_buffer_name {
     SG_BUFFER_FRAME,
     SG_BUFFER_LIGHTS,
-    SG_BUFFER_INSTANCES,
+    SG_BUFFER_PLACES,
+    SG_BUFFER_SCATTER,
     SG_BUFFER_LINES,
     SG_BUFFER_QUADS,
     SG_BUFFER_COUNT,
 } sg_buffer_name;
 
-typedef enum sg_array_name { SG_ARRAY_EMPTY, SG_ARRAY_LINES, SG_ARRAY_QUADS, SG_ARRAY_COUNT } sg_array_name;
+typedef enum sg_array_name {
+    SG_ARRAY_EMPTY,
+    SG_ARRAY_LINES,
+    SG_ARRAY_QUADS,
+    SG_ARRAY_SCATTER,
+    SG_ARRAY_COUNT
+} sg_array_name;
 
 // All zero when nothing is made.
 typedef struct sg_gpu_objects {
@@ -180,6 +189,8 @@ void sg_gl_write_data(const sage_vec4 *texels, uint32_t count);
 void sg_gl_bind(sg_unit unit, GLuint texture);
 // Points a vertex attribute into the bound array buffer. Bytes are scaled to 0 to 1.
 void sg_gl_attribute(GLuint index, GLint size, GLenum type, size_t stride, size_t offset);
+// The same for unsigned integers.
+void sg_gl_integer_attribute(GLuint index, GLint size, size_t stride, size_t offset);
 
 // These bind a framebuffer and its viewport, making it if the size or format is new. False on failure.
 bool sg_gpu_bind_target(sg_gpu *gpu, sg_target_name name, GLenum format, uint32_t width, uint32_t height);

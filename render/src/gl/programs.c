@@ -8,7 +8,7 @@
 extern const char sg_glsl_common[], sg_glsl_mesh_vertex[], sg_glsl_lighting[], sg_glsl_mesh_fragment[],
     sg_glsl_screen_vertex[], sg_glsl_sky[], sg_glsl_occlusion[], sg_glsl_bloom[], sg_glsl_composite[],
     sg_glsl_outline[], sg_glsl_filter[], sg_glsl_line_vertex[], sg_glsl_line_fragment[],
-    sg_glsl_quad_vertex[], sg_glsl_quad_fragment[];
+    sg_glsl_quad_vertex[], sg_glsl_quad_fragment[], sg_glsl_scatter_vertex[], sg_glsl_scatter_fragment[];
 
 static const struct {
     const char *name, *vertex, *library, *fragment;
@@ -22,6 +22,7 @@ static const struct {
     [SG_SHADER_FILTER] = {"filter", sg_glsl_screen_vertex, "", sg_glsl_filter},
     [SG_SHADER_LINE] = {"line", sg_glsl_line_vertex, "", sg_glsl_line_fragment},
     [SG_SHADER_QUAD] = {"HUD", sg_glsl_quad_vertex, "", sg_glsl_quad_fragment},
+    [SG_SHADER_SCATTER] = {"scatter", sg_glsl_scatter_vertex, "", sg_glsl_scatter_fragment},
 };
 
 static const struct {
@@ -42,6 +43,7 @@ static const struct {
     {"poses", SG_UNIT_POSES},
     {"morphs", SG_UNIT_MORPHS},
     {"scene_depth", SG_UNIT_DEPTH},
+    {"instance_table", SG_UNIT_INSTANCES},
 };
 
 #define FEATURE_DEFINE(name) "#define " #name "\n",

@@ -34,19 +34,19 @@ static void upload_vertices(const sg_surface *surface)
         const void *values;
         GLint size;
         GLenum type;
-    } attributes[SG_FIRST_INSTANCE_ATTRIBUTE] = {
+    } attributes[SG_PLACE_ATTRIBUTE] = {
         {surface->positions, 3, GL_FLOAT},       {surface->normals, 3, GL_FLOAT},
         {surface->tangents, 4, GL_FLOAT},        {surface->uvs[0], 2, GL_FLOAT},
         {surface->uvs[1], 2, GL_FLOAT},          {surface->colors, 4, GL_FLOAT},
         {surface->joints, 4, GL_UNSIGNED_SHORT}, {surface->weights, 4, GL_FLOAT},
     };
-    size_t starts[SG_FIRST_INSTANCE_ATTRIBUTE + 1] = {0};
-    for (GLuint i = 0; i < SG_FIRST_INSTANCE_ATTRIBUTE; i++) {
+    size_t starts[SG_PLACE_ATTRIBUTE + 1] = {0};
+    for (GLuint i = 0; i < SG_PLACE_ATTRIBUTE; i++) {
         const size_t width = (size_t)attributes[i].size * (attributes[i].type == GL_FLOAT ? 4 : 2);
         starts[i + 1] = starts[i] + (attributes[i].values ? width * surface->vertex_count : 0);
     }
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)starts[SG_FIRST_INSTANCE_ATTRIBUTE], NULL, GL_STATIC_DRAW);
-    for (GLuint i = 0; i < SG_FIRST_INSTANCE_ATTRIBUTE; i++) {
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)starts[SG_PLACE_ATTRIBUTE], NULL, GL_STATIC_DRAW);
+    for (GLuint i = 0; i < SG_PLACE_ATTRIBUTE; i++) {
         if (!attributes[i].values) continue;
         glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)starts[i], (GLsizeiptr)(starts[i + 1] - starts[i]),
                         attributes[i].values);
@@ -71,10 +71,8 @@ sg_gpu_surface sg_gpu_surface_of(sg_gpu *gpu, const sage_model *model, const sag
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, made.buffers[1]);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(surface->index_count * sizeof *surface->indices),
                  surface->indices, GL_STATIC_DRAW);
-    for (GLuint i = 0; i < SG_INSTANCE_ATTRIBUTES; i++) {
-        glEnableVertexAttribArray(SG_FIRST_INSTANCE_ATTRIBUTE + i);
-        glVertexAttribDivisor(SG_FIRST_INSTANCE_ATTRIBUTE + i, 1);
-    }
+    glEnableVertexAttribArray(SG_PLACE_ATTRIBUTE);
+    glVertexAttribDivisor(SG_PLACE_ATTRIBUTE, 1);
     if (mesh->morph_count) made.morphs = upload_morphs(gpu, model, mesh, surface);
 
     sg_resource resource = {.kind = SG_RESOURCE_SURFACE, .key = key, .surface = made};

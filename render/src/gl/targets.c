@@ -59,8 +59,9 @@ bool sg_gpu_bind_target(sg_gpu *gpu, sg_target_name name, GLenum format, uint32_
     sg_target *target = &gpu->objects.targets[name];
     if (target->width != width || target->height != height || target->format != format) {
         delete_target(target);
-        *target = (sg_target){new_framebuffer(), sg_gl_texture(format, width, height, GL_LINEAR), width,
-                              height, format};
+        const GLint filter = format == GL_RGBA32UI ? GL_NEAREST : GL_LINEAR;
+        *target = (sg_target){new_framebuffer(), sg_gl_texture(format, width, height, filter), width, height,
+                              format};
         glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target->texture, 0);
         if (!is_complete(gpu, width, height)) {
             delete_target(target);

@@ -1,36 +1,36 @@
 // Moves what the frame prepared to the GPU.
 #include "passes.h"
 
-static void write_instances(uint32_t first, const sg_gpu_instance *instances, uint32_t count)
+static void write_places(uint32_t first, const uint32_t *places, uint32_t count)
 {
     if (count)
-        glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)(first * sizeof *instances),
-                        (GLsizeiptr)(count * sizeof *instances), instances);
+        glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)(first * sizeof *places),
+                        (GLsizeiptr)(count * sizeof *places), places);
 }
 
-// Gathers small runs of instances, so that a level of many different meshes is not a GL call for each.
+// Gathers small lists, so that a level of many different meshes is not a GL call for each.
 typedef struct writer {
     uint32_t written, waiting;
-    sg_gpu_instance gathered[256];
+    uint32_t gathered[2048];
 } writer;
 
 static void flush(writer *out)
 {
-    write_instances(out->written, out->gathered, out->waiting);
+    write_places(out->written, out->gathered, out->waiting);
     out->written += out->waiting;
     out->waiting = 0;
 }
 
 // Returns the buffer index of the first.
-static uint32_t append(writer *out, const sg_gpu_instance *instances, uint32_t count)
+static uint32_t append(writer *out, const uint32_t *places, uint32_t count)
 {
     const uint32_t first = out->written + out->waiting;
     if (count > SAGE_COUNT(out->gathered) - out->waiting) flush(out);
     if (count > SAGE_COUNT(out->gathered)) {
-        write_instances(first, instances, count);
+        write_places(first, places, count);
         out->written += count;
     } else {
-        for (uint32_t i = 0; i < count; i++) out->gathered[out->waiting++] = instances[i];
+        for (uint32_t i = 0; i < count; i++) out->gathered[out->waiting++] = places[i];
     }
     return first;
 }
@@ -59,24 +59,26 @@ bool sg_upload_instances(sg_draw_context *drawing)
 {
     const sg_frame *frame = drawing->frame;
     sg_batch *batches = frame->batches.items;
+    const uint32_t *used = frame->used.items;
     size_t total = frame->blended.count + frame->outlined.count;
-    for (uint32_t i = 0; i < frame->batches.count; i++)
-        for (int pass = 0; pass < SG_MAX_PASSES; pass++) total += batches[i].counts[pass];
-    glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_INSTANCES]);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(total * sizeof(sg_gpu_instance)), NULL, GL_STREAM_DRAW);
+    for (size_t i = 0; i < frame->used.count; i++)
+        for (int pass = 0; pass < SG_MAX_PASSES; pass++) total += batches[used[i]].counts[pass];
+    glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_PLACES]);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(total * sizeof(uint32_t)), NULL, GL_STREAM_DRAW);
 
     writer out = {0};
-    for (uint32_t i = 0; i < frame->batches.count; i++)
-        for (size_t pass = 0; batches[i].members && pass < SG_MAX_PASSES; pass++)
-            batches[i].firsts[pass] =
-                append(&out, batches[i].instances + pass * batches[i].capacity, batches[i].counts[pass]);
+    for (size_t i = 0; i < frame->used.count; i++) {
+        sg_batch *batch = &batches[used[i]];
+        for (size_t pass = 0; pass < SG_MAX_PASSES; pass++)
+            batch->firsts[pass] = append(&out, batch->lists + pass * batch->capacity, batch->counts[pass]);
+    }
 
     const sg_unbatched *blended = frame->blended.items, *outlined = frame->outlined.items;
     const sg_ranked *order = frame->blend_order.items;
     drawing->first_blended = out.written + out.waiting;
-    for (uint32_t i = 0; i < frame->blended.count; i++) append(&out, &blended[order[i].index].instance, 1);
+    for (uint32_t i = 0; i < frame->blended.count; i++) append(&out, &blended[order[i].index].place, 1);
     drawing->first_outlined = out.written + out.waiting;
-    for (uint32_t i = 0; i < frame->outlined.count; i++) append(&out, &outlined[i].instance, 1);
+    for (uint32_t i = 0; i < frame->outlined.count; i++) append(&out, &outlined[i].place, 1);
     flush(&out);
     return upload_poses(drawing->gpu, frame->poses.items, (uint32_t)frame->poses.count);
 }

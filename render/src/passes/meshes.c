@@ -18,7 +18,7 @@ typedef struct mesh_pass {
     GLenum front, culled;
 } mesh_pass;
 
-// Instances in the GL buffer.
+// Places in the GL buffer.
 typedef struct span {
     uint32_t first, count;
 } span;
@@ -144,17 +144,11 @@ static void set_culling(mesh_pass *pass, GLenum culled)
     }
 }
 
-// OpenGL ES 3.0 has no base instance, so the attributes move instead.
+// OpenGL ES 3.0 has no base instance, so the attribute moves instead.
 static void point_at_instances(const sg_draw_context *drawing, uint32_t first)
 {
-    const size_t stride = sizeof(sg_gpu_instance), start = first * stride;
-    const GLuint index = SG_FIRST_INSTANCE_ATTRIBUTE;
-    glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_INSTANCES]);
-    sg_gl_attribute(index, 3, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, x));
-    sg_gl_attribute(index + 1, 4, GL_UNSIGNED_BYTE, stride, start + offsetof(sg_gpu_instance, tint));
-    sg_gl_attribute(index + 2, 4, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, y));
-    sg_gl_attribute(index + 3, 4, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, z));
-    sg_gl_attribute(index + 4, 4, GL_FLOAT, stride, start + offsetof(sg_gpu_instance, position));
+    glBindBuffer(GL_ARRAY_BUFFER, drawing->gpu->objects.buffers[SG_BUFFER_PLACES]);
+    sg_gl_integer_attribute(SG_PLACE_ATTRIBUTE, 1, 0, first * sizeof(uint32_t));
 }
 
 static void draw_faces(mesh_pass *pass, const sg_surface *surface, GLenum culled, uint32_t count)

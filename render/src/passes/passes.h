@@ -11,7 +11,7 @@ typedef struct sg_draw_context {
     sg_render_target target;
     sg_render_stats *stats;
     bool msaa, fxaa;
-    uint32_t first_blended, first_outlined;   // indices in the instance buffer
+    uint32_t first_blended, first_outlined;   // indices in the buffer of places
     uint64_t shader_hashes[SAGE_MAX_EFFECTS]; // of the canvas's material shaders
 } sg_draw_context;
 
@@ -29,7 +29,9 @@ void sg_bind_framebuffer(sg_render_target target);
 
 // Uploads every mesh and texture in the view, seen or not, so that turning round does not stall.
 void sg_preload_meshes(const sg_draw_context *drawing);
-// Uploads the frame's instances and poses.
+// Brings the GPU's copy of the view's instances up to date, and adds the frame's copies.
+bool sg_update_instance_table(const sg_draw_context *drawing);
+// Uploads the frame's lists of places, and its poses.
 bool sg_upload_instances(sg_draw_context *drawing);
 // Pass zero is the camera's, and the rest are shadow cascades.
 void sg_draw_opaque(const sg_draw_context *drawing, uint32_t pass);

@@ -50,7 +50,7 @@ bool sg_draw_scene(sg_draw_context *drawing)
     if (frame->light_count)
         upload_block(objects->buffers[SG_BUFFER_LIGHTS], &frame->lights, sizeof frame->lights);
     sg_reset_state(drawing);
-    if (!sg_upload_instances(drawing) || !draw_shadows(drawing) ||
+    if (!sg_update_instance_table(drawing) || !sg_upload_instances(drawing) || !draw_shadows(drawing) ||
         !sg_gpu_bind_scene(drawing->gpu, frame->width, frame->height, drawing->msaa))
         return false;
 

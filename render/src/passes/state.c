@@ -28,6 +28,7 @@ void sg_reset_state(const sg_draw_context *drawing)
     sg_gl_bind(SG_UNIT_SHADOWS, objects->shadow_maps);
     sg_gl_bind(SG_UNIT_POSES, objects->poses);
     sg_gl_bind(SG_UNIT_DEPTH, objects->depth);
+    sg_gl_bind(SG_UNIT_INSTANCES, objects->targets[SG_TARGET_INSTANCES].texture);
 }
 
 bool sg_use_program(const sg_draw_context *drawing, sg_shader_kind kind, uint32_t features,

@@ -87,13 +87,6 @@ static void aim_at_cascades(sg_culler *cull, const sg_frame *frame)
         cull->cascade_end[1 + i] = cascade->center.z + cascade->radius;
         cull->cascades[i] = widen(*cascade);
     }
-    if (!frame->cascade_count) return;
-    sg_cascade all = frame->cascades[frame->cascade_count - 1];
-    for (uint32_t i = 0; i < frame->cascade_count; i++) {
-        const sg_cascade *cascade = &frame->cascades[i];
-        all.radius = sage_maxf(all.radius, sage_vec3_distance(cascade->center, all.center) + cascade->radius);
-    }
-    cull->all_cascades = widen(all);
 }
 
 void sg_culler_start(sg_culler *cull, const sg_frame *frame)
@@ -142,24 +135,26 @@ uint32_t sg_cull_box(sg_culler *cull, sg_box world, bool casts, float *depth)
     return cascades | is_seen(cull, sides, along);
 }
 
-uint32_t sg_cull_block(const sg_culler *cull, const sg_view_instance *instances, size_t count, float *depth)
+void sg_culler_add_caster(sg_culler *cull, const sg_view_instance *instance)
 {
-    // The last lane is the reach.
-    sg_lanes low = sg_lanes_load(&instances->position), high = low;
-    for (size_t i = 1; i < count; i++) {
-        // In this order, a NaN cannot wipe out the bounds so far.
-        low = sg_lanes_min(sg_lanes_load(&instances[i].position), low);
-        high = sg_lanes_max(sg_lanes_load(&instances[i].position), high);
-    }
-    const sg_box world = {(low + high) / 2, (high - low) / 2 + high[3]};
+    const sage_vec3 at = instance->position;
+    const sg_plane *sun = &cull->sun[2];
+    cull->sunward =
+        sg_lanes_max(instance->reach - (sun->x * at.x + sun->y * at.y + sun->z * at.z), cull->sunward);
+}
+
+uint32_t sg_cull_corners(const sg_culler *cull, sg_corners box, float *depth)
+{
+    const sg_box world = {(box.low + box.high) / 2, (box.high - box.low) / 2};
     sg_box sides = project(world, &cull->sides), along = project(world, &cull->axes);
     *depth = along.center[3] - along.extent[3];
-    if (!isfinite(*depth) || cascades_of(cull, along)) return SG_PASSES_UNSURE;
-    if (!is_seen(cull, sides, along)) return 0;
+    if (!isfinite(*depth)) return sg_all_edges(cull);
+    const uint32_t some = cascades_of(cull, along) | is_seen(cull, sides, along);
     // With its extents turned inward, a box is seen only if all of it is.
     sides.extent = -sides.extent;
     along.extent = -along.extent;
-    return is_seen(cull, sides, along) ? SG_CAMERA_PASS : SG_PASSES_UNSURE;
+    const uint32_t all = some & (cascades_of(cull, along) | is_seen(cull, sides, along));
+    return all | (some & ~all) << SG_MAX_PASSES;
 }
 
 // `four` is as many spheres, with their radii in w.
@@ -171,7 +166,8 @@ static sg_lanes above(const sg_lanes_square *four, const sg_plane *plane)
 // `outside` is how far each centre is beyond the pass's nearest side.
 static sg_lane_bits classify(sg_lanes outside, sg_lanes radius, int32_t pass)
 {
-    return ((outside < 0) & pass) | (~(sg_lanes_abs(outside) > radius) & SG_PASSES_UNSURE);
+    const sg_lane_bits clear = sg_lanes_abs(outside) > radius;
+    return (clear & (outside < 0) & pass) | (~clear & pass << SG_MAX_PASSES);
 }
 
 static inline sg_lanes outside_cascade(sg_lanes x, sg_lanes y, sg_lanes z, const sg_wide_cascade *cascade)
@@ -181,40 +177,38 @@ static inline sg_lanes outside_cascade(sg_lanes x, sg_lanes y, sg_lanes z, const
            cascade->radius;
 }
 
-static sg_lane_bits find_cascades(sg_culler *cull, const sg_lanes_square *four,
-                                  const sg_view_instance instances[4])
+static sg_lane_bits sight_of_cascades(const sg_culler *cull, const sg_lanes_square *four, uint32_t edges)
 {
     const sg_lanes x = above(four, &cull->sun[0]), y = above(four, &cull->sun[1]),
                    z = above(four, &cull->sun[2]);
     sg_lane_bits bits = {0};
-    // Most of a large world is beyond the last cascade.
-    if (!sg_lanes_mask(outside_cascade(x, y, z, &cull->all_cascades) <= four->w)) return bits;
     for (uint32_t i = 0; i < cull->cascade_count; i++)
-        bits |= classify(outside_cascade(x, y, z, &cull->cascades[i]), four->w, 2 << i);
-    const sg_lane_bits styles = {(int32_t)instances[0].style, (int32_t)instances[1].style,
-                                 (int32_t)instances[2].style, (int32_t)instances[3].style};
-    bits &= (styles & SG_STYLE_NO_SHADOW) == 0;
-    const sg_lane_bits sure = (bits > 0) & (bits < SG_PASSES_UNSURE) & ((styles & SG_STYLE_SPECIAL) == 0);
-    cull->sunward = sg_lanes_max(sg_lanes_choose(sure, four->w - z, cull->sunward), cull->sunward);
+        if (edges & 2U << i) bits |= classify(outside_cascade(x, y, z, &cull->cascades[i]), four->w, 2 << i);
     return bits;
 }
 
-void sg_cull_spheres(sg_culler *cull, const sg_view_instance *instances, size_t count,
-                     uint32_t *restrict passes)
+static sg_lane_bits sight_of_camera(const sg_culler *cull, const sg_lanes_square *four)
 {
-    const sg_lanes near = sg_lanes_of(cull->near), far = sg_lanes_of(cull->far);
+    const sg_lanes depth = above(four, &cull->depth);
+    sg_lanes outside = sg_lanes_max(cull->near - depth, depth - cull->far);
+    for (int side = 0; side < 2; side++) {
+        const sg_lanes half = depth * cull->slope[side] + cull->margin[side];
+        outside = sg_lanes_max(sg_lanes_abs(above(four, &cull->across[side])) - half, outside);
+    }
+    return classify(outside, four->w, SG_CAMERA_PASS);
+}
+
+void sg_cull_spheres(const sg_culler *cull, const sg_view_instance *instances, const uint32_t *places,
+                     size_t count, uint32_t around, uint32_t *restrict sights)
+{
+    const uint32_t edges = around >> SG_MAX_PASSES;
     for (size_t i = 0; i < count; i += 4) {
-        const sg_view_instance *at = &instances[i];
-        const sg_lanes_square four =
-            sg_lanes_gather(&at[0].position, &at[1].position, &at[2].position, &at[3].position);
-        const sg_lanes depth = above(&four, &cull->depth);
-        sg_lanes outside = sg_lanes_max(near - depth, depth - far);
-        for (int side = 0; side < 2; side++) {
-            const sg_lanes half = depth * cull->slope[side] + cull->margin[side];
-            outside = sg_lanes_max(sg_lanes_abs(above(&four, &cull->across[side])) - half, outside);
-        }
-        sg_lane_bits bits = classify(outside, four.w, SG_CAMERA_PASS);
-        if (cull->cascade_count) bits |= find_cascades(cull, &four, &instances[i]);
-        memcpy(&passes[i], &bits, sizeof bits);
+        const sage_vec3 *spheres[4];
+        for (size_t j = 0; j < 4; j++) spheres[j] = &instances[places[i + j < count ? i + j : i]].position;
+        const sg_lanes_square four = sg_lanes_gather(spheres[0], spheres[1], spheres[2], spheres[3]);
+        sg_lane_bits bits = (sg_lane_bits){0} + (int32_t)(around & SG_ALL_PASSES);
+        if (edges & SG_CAMERA_PASS) bits |= sight_of_camera(cull, &four);
+        if (edges & ~(uint32_t)SG_CAMERA_PASS) bits |= sight_of_cascades(cull, &four, edges);
+        memcpy(&sights[i], &bits, sizeof bits);
     }
 }

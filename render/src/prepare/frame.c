@@ -80,7 +80,7 @@ static void integrate_sky(sg_frame_block *block)
     block->irradiance[2] = sg_with_w(sage_vec3_scale(terms[2], 1.5F), 0);
 }
 
-static void apply_look(sg_frame *frame)
+static void apply_look(sg_frame *frame, bool is_new)
 {
     const sage_environment *environment = &frame->look.environment;
     const sage_post_processing *post = &frame->look.post_processing;
@@ -90,7 +90,7 @@ static void apply_look(sg_frame *frame)
     block->zenith = sg_with_w(sage_vec3_scale(sky->zenith, sky->intensity), sage_minf(sky->clouds, 1));
     block->horizon = sg_with_w(sage_vec3_scale(sky->horizon, sky->intensity), sky->stars);
     block->ground = sg_with_w(sage_vec3_scale(sky->ground, sky->intensity), environment->ambient);
-    integrate_sky(block);
+    if (is_new) integrate_sky(block);
     block->fog_color = sage_vec3_length(fog->color) > 0 ? sg_with_w(fog->color, 0) : block->horizon;
     block->fog = (sage_vec4){fog->density, fog->start, fog->height, fog->height_falloff};
     block->grade = (sage_vec4){post->exposure, (float)post->tone_mapping, post->saturation, post->vignette};
@@ -101,7 +101,8 @@ sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_bud
 {
     const sage_look look = view->look ? *view->look : sage_look_default();
     sage_status status = check_camera(&view->camera, error);
-    if (status == SAGE_OK && memcmp(&look, &frame->look, sizeof look) != 0)
+    const bool new_look = memcmp(&look, &frame->look, sizeof look) != 0;
+    if (status == SAGE_OK && new_look)
         status = sage_look_check(&look, error);
     if (status != SAGE_OK) return status;
 
@@ -112,13 +113,15 @@ sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_bud
     frame->width = width;
     frame->height = height;
     aim_camera(frame);
-    apply_look(frame);
+    apply_look(frame, new_look);
     if (!sg_frame_gather_lights(frame))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the frame's lights");
     sg_frame_fit_cascades(frame);
-    if (!sg_frame_batch(frame))
+    if (!sg_frame_batch(frame)) {
+        sg_frame_reset(frame);
         return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory to draw %zu meshes",
                               view->static_count + view->node_count);
+    }
     sg_frame_finish_cascades(frame);
     return SAGE_OK;
 }
@@ -127,10 +130,14 @@ void sg_frame_reset(sg_frame *frame)
 {
     sg_batch *batches = frame->batches.items;
     for (uint32_t i = 0; i < frame->batches.count; i++) {
-        sage_free(frame->allocator, batches[i].instances);
+        sage_free(frame->allocator, batches[i].lists);
         sage_free(frame->allocator, batches[i].morph_reach);
     }
-    frame->batches.count = 0;
+    frame->batches.count = frame->used.count = frame->members.count = 0;
+    frame->build = 0;
+    sg_spatial_clear(&frame->index);
+    sg_bit_set_clear(&frame->loose);
+    sg_bit_set_clear(&frame->unsent);
     sg_table_clear(&frame->batch_table);
 }
 
@@ -139,6 +146,9 @@ void sg_frame_free(sg_frame *frame)
     sg_frame_reset(frame);
     void *blocks[] = {frame->batch_table.cells, frame->batches.items,  frame->order.items,
                       frame->blended.items,     frame->outlined.items, frame->blend_order.items,
-                      frame->light_order.items, frame->poses.items,    frame->plain_batches.items};
+                      frame->light_order.items, frame->poses.items,    frame->used.items,
+                      frame->members.items,     frame->copies.items,   frame->loose.words,
+                      frame->unsent.words,      frame->specials.words};
+    sg_spatial_free(&frame->index, frame->allocator);
     for (size_t i = 0; i < SAGE_COUNT(blocks); i++) sage_free(frame->allocator, blocks[i]);
 }

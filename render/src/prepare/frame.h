@@ -2,6 +2,8 @@
 #ifndef SG_RENDER_FRAME_H
 #define SG_RENDER_FRAME_H
 
+#include "spatial.h"
+
 #include <sage/internal/array.h>
 #include <sage/internal/draw_list.h>
 #include <sage/internal/render.h>
@@ -23,7 +25,7 @@ static inline uint64_t sg_key_add(uint64_t key, uint64_t number)
 #define SG_MAX_PASSES (1 + SG_MAX_CASCADES)
 // The view is cut into this many columns, rows and depth slices, each of which knows its lights.
 #define SG_LIGHT_CELLS 32
-// Texels in a row of the textures that hold poses and morph targets.
+// Texels in a row of the textures that hold instances, poses and morph targets.
 #define SG_DATA_WIDTH 2048
 
 // What a quality allows.
@@ -62,7 +64,7 @@ typedef struct sg_light_block {
     sg_packed_light lights[SG_MAX_VISIBLE_LIGHTS];
 } sg_light_block;
 
-// An sg_view_instance as the GPU gets it. Its `style` and `reach` are replaced by what a posed mesh needs.
+// An sg_view_instance as the GPU reads it. A posed mesh's copy has its pose in place of `style` and `reach`.
 typedef struct sg_gpu_instance {
     sage_vec3 x;
     uint32_t tint;
@@ -74,27 +76,42 @@ typedef struct sg_gpu_instance {
     float weights; // likewise
 } sg_gpu_instance;
 
+// A batch's lists have this much room past their last member, so that they can be written four at a time.
+enum { SG_LIST_SLACK = 3 };
+
 // The items that share a mesh, a winding and whether they are skinned.
 typedef struct sg_batch {
-    sg_gpu_instance *instances; // `capacity` for each pass
+    uint32_t *lists; // of the places that each pass sees, `capacity` apart
     uint32_t capacity;
-    uint32_t members; // this frame, before culling
+    uint32_t members; // before culling
     uint32_t counts[SG_MAX_PASSES];
     sage_vec4 center, extent; // the mesh's box
     float nearest;            // view depth
     bool mirrored, skinned, has_blend;
-    bool has_faded; // this frame
-    bool plain;     // neither posed nor blended
+    bool used, has_faded; // this frame
     const sage_model *model;
     const sage_mesh *mesh;
     float *morph_reach;             // how far each target can move a vertex
     uint32_t firsts[SG_MAX_PASSES]; // indices in the GL buffer, which the uploader fills in
 } sg_batch;
 
+// A kind is a batch's index plus one, above these flags.
+enum {
+    SG_KIND_NO_SHADOW = 1,
+    SG_KIND_SPECIAL = 2, // the item must be read to draw it
+    SG_KIND_POSED = 4,   // special, and with bounds that only its pose gives
+    SG_KIND_FLAG_BITS = 3,
+};
+
+// What the frame knows of one of the view's places. All zero for an empty one.
+typedef struct sg_member {
+    uint32_t not_style; // the complement of its instance's style, or zero if that was special
+    uint32_t kind;
+} sg_member;
+
 // An item that is drawn out of its batch, because it is blended or outlined.
 typedef struct sg_unbatched {
-    sg_gpu_instance instance;
-    uint32_t batch;
+    uint32_t place, batch;
     bool faded; // by its tint, so that its opaque surfaces blend too
 } sg_unbatched;
 typedef SG_ARRAY(sg_unbatched) sg_unbatched_list;
@@ -131,10 +148,20 @@ typedef struct sg_frame {
     sg_light_block lights;
     uint32_t light_count;
 
+    // Every item is either in the index or loose. It is loose from when it comes, or leaves its leaf's box,
+    // until it is at rest.
+    uint64_t build; // of the view that these follow, or zero
+    SG_ARRAY(sg_member) members;
+    sg_spatial_index index;
+    sg_bit_set loose;
+    sg_bit_set unsent; // places that the GPU must be given; whoever does so clears it
     sg_table batch_table;
     SG_ARRAY(sg_batch) batches;
-    SG_ARRAY(uint32_t) plain_batches; // by style, less its lowest flag: a batch plus one, or zero
-    sg_ranking order;                 // batches in use, nearest first
+
+    SG_ARRAY(uint32_t) used;          // batches
+    sg_ranking order;                 // the same, nearest first
+    sg_bit_set specials;              // places that may be seen
+    SG_ARRAY(sg_gpu_instance) copies; // their places follow the view's
     sg_unbatched_list blended, outlined;
     sg_ranking blend_order; // farthest first
     sg_ranking light_order; // nearest first
@@ -142,6 +169,11 @@ typedef struct sg_frame {
     sage_bounds outlined_area; // x and y, from 0 to 1 across the screen
     uint32_t drawn;
 } sg_frame;
+
+static inline sg_batch *sg_batch_of(const sg_frame *frame, uint32_t kind)
+{
+    return &frame->batches.items[(kind >> SG_KIND_FLAG_BITS) - 1];
+}
 
 static inline sage_vec3 sg_xyz(sage_vec4 v)
 {
@@ -156,7 +188,7 @@ static inline sage_vec4 sg_with_w(sage_vec3 v, float w)
 // Fails with INVALID for a camera or look that makes no sense, or with MEMORY.
 sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_budget budget, uint32_t width,
                              uint32_t height, sage_error *error);
-// Forgets the meshes it has seen.
+// Forgets the meshes and instances it has seen.
 void sg_frame_reset(sg_frame *frame);
 void sg_frame_free(sg_frame *frame);
 

@@ -6,12 +6,12 @@ layout(location = 4) in vec2 in_uv1;
 layout(location = 5) in vec4 in_color;
 layout(location = 6) in vec4 in_joints;
 layout(location = 7) in vec4 in_weights;
-// An sg_gpu_instance.
-layout(location = 8) in vec3 instance_x;
-layout(location = 9) in vec4 instance_tint;
-layout(location = 10) in vec4 instance_y;
-layout(location = 11) in vec4 instance_z;
-layout(location = 12) in vec4 instance_position;
+layout(location = 8) in uint instance_place;
+
+// Four texels for each place: an sg_gpu_instance.
+uniform highp usampler2D instance_table;
+vec3 instance_x;
+vec4 instance_tint, instance_y, instance_z, instance_position;
 
 uniform sampler2D poses, morphs;
 uniform ivec2 morph_counts; // targets and vertices
@@ -46,8 +46,20 @@ mat3x4 joint_rows(float joint)
     return mat3x4(datum(poses, first), datum(poses, first + 1), datum(poses, first + 2));
 }
 
+void instance_fetch()
+{
+    ivec2 first = ivec2(instance_place % 512u * 4u, instance_place / 512u);
+    uvec4 x = texelFetch(instance_table, first, 0);
+    instance_x = uintBitsToFloat(x.xyz);
+    instance_tint = vec4(uvec4(x.w) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
+    instance_y = uintBitsToFloat(texelFetch(instance_table, first + ivec2(1, 0), 0));
+    instance_z = uintBitsToFloat(texelFetch(instance_table, first + ivec2(2, 0), 0));
+    instance_position = uintBitsToFloat(texelFetch(instance_table, first + ivec2(3, 0), 0));
+}
+
 void main()
 {
+    instance_fetch();
     vec3 position = in_position, normal = in_normal, tangent = in_tangent.xyz;
 #ifdef MORPHED
     for (int i = 0; i < morph_counts.x; i++) {

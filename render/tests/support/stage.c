@@ -78,8 +78,8 @@ int stage_open(void **state)
                    {.fov_y = 1, .ortho_height = 4, .near_plane = 0.1F, .far_plane = 100}},
         .look = &s->look,
         .lights = s->lights,
-        .nodes = s->view_items,
-        .node_instances = s->instances,
+        .items = s->view_items,
+        .instances = s->instances,
         .canvas = s->canvas,
     };
     return 0;
@@ -214,6 +214,11 @@ void stage_add_light(stage *s, sage_light light)
 
 void stage_place_items(stage *s)
 {
+    for (size_t i = s->view.node_count; i < s->view.place_count; i++) {
+        s->view_items[i] = (sg_view_item){0};
+        s->instances[i] = (sg_view_instance){.style = SG_STYLE_SPECIAL};
+    }
+    if (s->view.place_count < s->view.node_count) s->view.place_count = s->view.node_count;
     for (size_t i = 0; i < s->view.node_count; i++) {
         const stage_item *each = &s->items[i];
         const uint32_t number = (uint32_t)((const stage_mesh *)each->item.model - s->meshes);

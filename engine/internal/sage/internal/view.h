@@ -3,6 +3,7 @@
 #define SG_INTERNAL_VIEW_H
 
 #include <sage/draw.h>
+#include <sage/internal/bit_set.h>
 #include <sage/internal/model.h>
 #include <sage/scene.h>
 
@@ -10,7 +11,7 @@ SAGE_BEGIN_DECLS
 
 // One mesh to draw. Its transform and tint, which change often, are in its sg_view_instance.
 typedef struct sg_view_item {
-    const sage_model *model;
+    const sage_model *model; // NULL in an empty place
     uint32_t mesh;           // an index in the model
     uint32_t node;           // the model's node, plus one, for its skin and weights; zero for none
     uint32_t outline;        // 0xRRGGBBAA in sRGB; zero is none
@@ -21,17 +22,17 @@ typedef struct sg_view_item {
     const float *weights;    // one for each morph target, or NULL for the defaults
 } sg_view_item;
 
-// An instance's `style` has these flags in its low bits and a mesh number above them. Within one list of
-// items, the same number means the same mesh.
+// An instance's `style` has these flags in its low bits and a mesh number above them. While a place keeps its
+// style, and that is not special, it keeps its item.
 enum {
     SG_STYLE_NO_SHADOW = 1,
     SG_STYLE_MIRRORED = 2,
-    SG_STYLE_SPECIAL = 4, // faded, outlined, skinned or a level of detail, so the item must be read
+    SG_STYLE_SPECIAL = 4, // empty, faded, outlined, skinned or a level of detail, so the item must be read
     SG_STYLE_FLAG_BITS = 3,
 };
 
 // The per-instance data of an item: its world matrix by columns, with four other values packed where the
-// constant last row would be. For most items the renderer reads only this, and copies it to the GPU.
+// constant last row would be. For most items the renderer reads only this, and the GPU keeps it as it is.
 typedef struct sg_view_instance {
     sage_vec3 x;
     uint32_t tint; // 0xRRGGBBAA in sRGB
@@ -95,17 +96,17 @@ typedef struct sg_render_view {
     const sage_light *lights;
     size_t light_count;
 
-    // The scene's meshes. They change only when `statics_serial` does.
-    const sg_view_item *statics;
-    const sg_view_instance *static_instances;
-    size_t static_count;
-    uint64_t statics_serial;
+    // An item and its instance have the same place in these. The scene's meshes come first. Then come those
+    // of visible nodes, between the last two steps, and the empty places that nodes have left.
+    const sg_view_item *items;
+    const sg_view_instance *instances;
+    size_t place_count, static_count, node_count;
+    size_t moved_count; // nodes whose matrix was worked out in this build
+    uint64_t serial;    // while it holds, the items' models stay alive and `place_count` does not fall
 
-    // The meshes of visible nodes, between the last two steps.
-    const sg_view_item *nodes;
-    const sg_view_instance *node_instances;
-    size_t node_count;
-    size_t moved_count; // nodes whose matrix was worked out in this frame
+    // Builds count from one. `changed` has the places that were written after build `changed_since`.
+    uint64_t build, changed_since;
+    const sg_bit_set *changed; // NULL if any may have been
 
     const sage_canvas *canvas; // or NULL
     double seconds;            // since the engine started

@@ -47,6 +47,7 @@ typedef struct sg_render_stats {
     uint32_t instances; // meshes drawn for the camera
     uint32_t culled;    // meshes outside its view or their level of detail's range
     uint32_t lights;
+    uint32_t uploaded;  // instances sent to the GPU
     uint64_t triangles; // for the camera
 } sg_render_stats;
 

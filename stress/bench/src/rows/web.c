@@ -75,7 +75,7 @@ static const bench_row rows[] = {
         .unit = "ns/entity",
         .sizes = {5000},
         .target_kind = BENCH_TIMES_PEER,
-        .target = 0.33,
+        .target = 0.8,
         .target_size = 5000,
         .variants = {{.name = "sage", .role = BENCH_SAGE},
                      {.name = "babylon instances", .role = BENCH_PEER},

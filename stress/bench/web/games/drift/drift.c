@@ -7,15 +7,19 @@ typedef struct {
 } Drift;
 SAGE_STRUCT(Drift, velocity, spin);
 
-static void move(sage_entity self, Drift *state)
+static void move(sage_batch *batch, Drift *states, size_t count)
 {
-    const sage_node_state *node = SAGE_GET(self, sage_node);
-    const sage_vec3 travel = sage_vec3_scale(state->velocity, sage_sim_dt(self.sim));
-    sage_node_set_pose(self, sage_vec3_add(node->position, travel),
-                       sage_quat_mul(node->rotation, state->spin));
+    const sage_nodes nodes = sage_batch_nodes(batch);
+    const float dt = sage_batch_dt(batch);
+    for (size_t i = 0; i < count; i++) {
+        const sage_node_state *node = &nodes.states[i];
+        sage_nodes_set_position(nodes, i,
+                                sage_vec3_add(node->position, sage_vec3_scale(states[i].velocity, dt)));
+        sage_nodes_set_rotation(nodes, i, sage_quat_mul(node->rotation, states[i].spin));
+    }
 }
 
-SAGE_BEHAVIOR(drift, Drift, SAGE_ON_UPDATE(move));
+SAGE_BEHAVIOR(drift, Drift, SAGE_ON_UPDATE_BATCH(move));
 static SAGE_CLASS(Drifter, SAGE_BEHAVIORS(&sage_node, &drift));
 static SAGE_GAME(drift_game, SAGE_CLASSES(&Drifter));
 

@@ -1,0 +1,255 @@
+#include "view/records.h"
+
+#include <sage/bytes.h>
+#include <sage/core.h>
+
+typedef struct look {
+    sg_view *view;
+    const sg_view_request *request;
+    sg_look_options options;
+    bool restored, failed;
+} look;
+
+bool sg_view_reserve_slots(sg_view *view, size_t count, const sage_allocator *allocator)
+{
+    if (count <= view->slot_count) return true;
+    if (!SG_RESERVE_ZEROED(allocator, view->records, count)) return false;
+    const size_t room = view->records.capacity;
+    if (!sg_bit_set_reserve(&view->stale, allocator, room) ||
+        !sg_bit_set_reserve(&view->moving, allocator, room) ||
+        !sg_bit_set_reserve(&view->correcting, allocator, room))
+        return false;
+    view->slot_count = room;
+    return true;
+}
+
+// A mesh that the level lacks is reported once, whether or not anything is drawn.
+static void report_missing(const look *job, const char *name)
+{
+    const uint64_t key = sage_hash_string(0, name);
+    size_t unused;
+    if (job->view->awaits_meshes || sg_table_get(&job->view->missing, key, &unused)) return;
+    sg_table_put(&job->view->missing, job->request->allocator, key, 0);
+    sage_log(job->request->logger, SAGE_LOG_WARNING, SAGE_ERROR_NOT_FOUND,
+             "the level's mesh source has no \"%s\", so the node draws nothing", name);
+}
+
+static inline sg_lane_bits same_mesh(const sage_node_state *node, const sg_named_mesh *mesh)
+{
+    return sg_lanes_same(node->mesh, mesh->key) &
+           sg_lanes_same(node->mesh + sizeof(sg_lanes), mesh->key + sizeof(sg_lanes));
+}
+
+static uint32_t find_mesh(const look *job, const sg_node_record *record, const sage_node_state *node)
+{
+    const sg_view *view = job->view;
+    if (!*node->mesh || !view->source) return 0;
+    if (record->mesh && sg_lanes_mask(same_mesh(node, &view->meshes[record->mesh - 1])) == SG_ALL_LANES)
+        return record->mesh;
+    const sg_named_mesh *mesh = sg_mesh_source_find(view->source, node->mesh);
+    if (!mesh && !node->hidden) report_missing(job, node->mesh);
+    return mesh ? (uint32_t)(mesh - view->meshes) + 1 : 0;
+}
+
+static inline sg_lane_bits same_appearance(const sage_node_state *node, const sg_node_record *record)
+{
+    return sg_lanes_same((const char *)node + sizeof(sage_transform), &record->appearance);
+}
+
+static inline bool same_basis(const sage_node_state *node, const sage_transform *transform)
+{
+    const size_t last = sizeof *transform - sizeof(sg_lanes);
+    return sg_lanes_mask(sg_lanes_same(&node->rotation, &transform->rotation) &
+                         sg_lanes_same((const char *)node + last, (const char *)transform + last)) ==
+           SG_ALL_LANES;
+}
+
+// Takes the node's transform as where the latest step has brought it. False if it was there already.
+static inline bool move(sg_view *view, sg_node_record *record, size_t slot, const sage_node_state *node)
+{
+    const bool turned = !same_basis(node, &record->to);
+    if (!turned && sg_lanes_mask(sg_lanes_same(node, &record->to)) == SG_ALL_LANES) return false;
+    if (record->step != view->step) {
+        record->step = view->step;
+        record->from = record->to;
+        record->flags &= ~(uint32_t)SG_TURNING;
+    }
+    memcpy(&record->to, node, sizeof record->to);
+    if (turned) record->flags = (record->flags | SG_TURNING) & ~(uint32_t)SG_BASIS_DRAWN;
+    sg_bit_set_add(&view->moving, slot);
+    return true;
+}
+
+// Whether the node came from its record by moving, and not by a teleport or a new parent.
+static bool can_blend(const sg_node_record *record, const sage_node_state *node)
+{
+    return record->appearance.teleports == node->teleports && record->parent == node->parent;
+}
+
+static void forget(sg_view *view, size_t slot)
+{
+    sg_node_record *record = &view->records.items[slot];
+    sg_places_release(view, record);
+    *record = (sg_node_record){0};
+    sg_bit_set_remove(&view->stale, slot);
+    sg_bit_set_remove(&view->moving, slot);
+    sg_bit_set_remove(&view->correcting, slot);
+}
+
+// For any node.
+static __attribute__((noinline)) void copy_node(look *job, sage_id id, const sage_node_state *node)
+{
+    sg_view *view = job->view;
+    const size_t slot = sg_id_slot(id);
+    // Growing moves the records that are waiting to be painted.
+    if (slot >= view->slot_count && job->options.painter) sg_painter_flush(job->options.painter);
+    if (!sg_view_reserve_slots(view, slot + 1, job->request->allocator)) {
+        job->failed = true;
+        return;
+    }
+    sg_node_record *record = &view->records.items[slot];
+    const bool fresh = record->id != id, jumped = fresh || !can_blend(record, node);
+    if (fresh) forget(view, slot);
+    if (!fresh && job->options.snap_distance)
+        sg_view_correct(view, job->request, record, node, *job->options.snap_distance);
+
+    const bool moved = move(view, record, slot, node);
+    if (jumped || job->restored) {
+        record->step = view->step - 1;
+        sg_bit_set_remove(&view->moving, slot);
+    }
+    const uint32_t mesh = find_mesh(job, record, node);
+    const uint32_t children = node->first_child ? SG_HAS_CHILDREN : 0;
+    const bool altered = jumped || mesh != record->mesh || children != (record->flags & SG_HAS_CHILDREN) ||
+                         sg_lanes_mask(same_appearance(node, record)) != SG_ALL_LANES;
+    if (moved || altered) sg_bit_set_add(&view->stale, slot);
+    if (!altered) return;
+    if (mesh != record->mesh) sg_places_release(view, record);
+    record->id = id;
+    record->parent = node->parent;
+    record->mesh = mesh;
+    record->flags = (record->flags & SG_TURNING) | children;
+    memcpy(&record->appearance, (const char *)node + sizeof(sage_transform), sizeof record->appearance);
+}
+
+// Whether nothing but the node's transform can differ from its record.
+static inline bool is_unaltered(const sg_view *view, const sg_node_record *record, sage_id id,
+                                const sage_node_state *node)
+{
+    if (record->id != id || record->parent != node->parent ||
+        !(record->flags & SG_HAS_CHILDREN) != !node->first_child)
+        return false;
+    const sg_lane_bits same = same_appearance(node, record);
+    if (!record->mesh) return !*node->mesh && sg_lanes_mask(same) == SG_ALL_LANES;
+    return sg_lanes_mask(same & same_mesh(node, &view->meshes[record->mesh - 1])) == SG_ALL_LANES;
+}
+
+static void copy_run(void *user, const sage_id *ids, const void *states, size_t count)
+{
+    look *job = user;
+    sg_view *view = job->view;
+    sg_painter *painter = job->options.painter;
+    const bool ordinary = !job->restored && !job->options.snap_distance;
+    const sage_node_state *nodes = states;
+    for (size_t i = 0; i < count; i++) {
+        const sage_node_state *node = &nodes[i];
+        const size_t slot = sg_id_slot(ids[i]);
+        sg_node_record *record = slot < view->slot_count ? &view->records.items[slot] : NULL;
+        if (count - i > SG_NODES_AHEAD) {
+            sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node);
+            sg_fetch_ahead(node->mesh, SG_NODES_AHEAD * sizeof *node + 8);
+            sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
+            sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record + sizeof *record / 2);
+        }
+        if (!ordinary || !record || !is_unaltered(view, record, ids[i], node)) {
+            copy_node(job, ids[i], node);
+        } else if (!move(view, record, slot, node)) {
+            continue;
+        } else if (painter && record->flags & SG_PLAIN) {
+            sg_paint(painter, view, record);
+            sg_bit_set_remove(&view->stale, slot);
+        } else {
+            sg_bit_set_add(&view->stale, slot);
+        }
+    }
+}
+
+static void forget_gone(void *user, uint32_t first_slot, const sage_id *ids, size_t count)
+{
+    const look *job = user;
+    sg_view *view = job->view;
+    for (size_t i = 0; i < count && first_slot + i < view->slot_count; i++) {
+        const sage_id id = view->records.items[first_slot + i].id;
+        // After a restore an id can be given out again, to a class with no node.
+        if (id &&
+            (id != ids[i] || (job->restored && !SAGE_GET(sage_sim_entity(job->request->sim, id), sage_node))))
+            forget(view, first_slot + i);
+    }
+}
+
+// What moved in the latest step comes to rest, unless it is written again.
+static void end_motion(sg_view *view)
+{
+    view->step++;
+    sg_bit_set_add_all(&view->stale, &view->moving);
+    sg_bit_set_clear(&view->moving);
+}
+
+bool sg_view_look(sg_view *view, const sg_view_request *request, sg_look_options options)
+{
+    sage_sim *sim = request->sim;
+    look job = {view, request, options, view->restores != sage_sim_restore_count(sim), false};
+    if (job.restored) end_motion(view);
+    // A source only ever gains meshes. A name that it lacked may now be found, or be missing for good.
+    view->source = sage_world_meshes(sim);
+    const sg_named_mesh *meshes = sg_mesh_source_all(view->source);
+    const bool awaits = meshes && sg_world_of(sim)->awaits_meshes;
+    const uint64_t since = meshes != view->meshes || awaits != view->awaits_meshes ? 0 : view->epoch;
+    const uint64_t next = sg_sim_next_epoch(sim);
+    view->meshes = meshes;
+    view->awaits_meshes = awaits;
+    sg_sim_visit_changed_slots(sim, view->epoch, forget_gone, &job);
+    sg_sim_visit_changed(sim, &sage_node, since, copy_run, &job);
+    if (job.failed) return false;
+    view->epoch = next;
+    view->restores = sage_sim_restore_count(sim);
+    return true;
+}
+
+void sg_view_follow(sg_view *view, const sg_view_request *request)
+{
+    if (request->sim) (void)sg_view_look(view, request, (sg_look_options){0});
+}
+
+void sg_view_before_step(sg_view *view, const sg_view_request *request)
+{
+    sg_view_follow(view, request);
+    end_motion(view);
+}
+
+// Also takes a point from inside the node to the world, through any shear that the transform leaves out.
+static sage_transform drawn(const sg_view *view, sage_entity entity, float blend_by, sage_vec3 *point)
+{
+    const sage_node_state *node = entity.sim ? SAGE_GET(entity, sage_node) : NULL;
+    if (!node) return sage_transform_identity();
+    sage_transform local = sg_node_local(node);
+    const sg_node_record *record = sg_record_of_node(view, entity.id);
+    if (record && view->restores == sage_sim_restore_count(entity.sim) && can_blend(record, node))
+        local = sg_blend(sg_record_from(view, record), &local, blend_by);
+    local.rotation = sage_quat_normalize(local.rotation);
+    const bool held = entity.id == view->held;
+    if (!held && !node->parent) local = sg_view_corrected(view, entity.id, local);
+    *point = sage_transform_point(&local, *point);
+    if (!held && !node->parent) return local;
+    if (held) *point = sage_transform_point(&view->holder, *point);
+    const sage_transform above = held ? view->holder : drawn(view, sage_node_parent(entity), blend_by, point);
+    return sage_transform_combine(&above, &local);
+}
+
+sage_transform sg_view_transform(const sg_view *view, sage_entity entity, float blend_by)
+{
+    sage_vec3 origin = {0};
+    sage_transform transform = drawn(view, entity, blend_by, &origin);
+    transform.position = origin;
+    return transform;
+}
