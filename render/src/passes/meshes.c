@@ -16,6 +16,7 @@ typedef struct mesh_pass {
     GLuint program;
     const sg_material *material;
     GLenum front, culled;
+    uint32_t samplers; // a bit for each unit that has been given one
 } mesh_pass;
 
 // Places in the GL buffer.
@@ -31,7 +32,6 @@ static mesh_pass begin_pass(const sg_draw_context *drawing, uint32_t features, u
                     SG_WITH_IF(frame->cascade_count && frame->budget.soft_shadows, SOFT_SHADOWS) |
                     SG_WITH_IF(frame->light_count, LIGHTS) | SG_WITH_IF(frame->block.fog.x > 0, FOG) |
                     SG_WITH_IF(drawing->gpu->objects.light_format != GL_RGBA16F, EIGHT_BITS);
-    sg_reset_state(drawing);
     if (!(features & SG_WITH(OUTLINE_PASS))) glEnable(GL_DEPTH_TEST);
     return (mesh_pass){drawing, features, &frame->pass_matrices[index], .front = GL_CCW, .culled = GL_NONE};
 }
@@ -74,9 +74,10 @@ static sg_program find_program(const sg_draw_context *drawing, const sg_material
     return sg_gpu_program(drawing->gpu, SG_SHADER_MESH, features, NULL, 0);
 }
 
-static void set_material(const sg_draw_context *drawing, const sg_program *program,
+static void set_material(mesh_pass *pass, const sg_program *program,
                          const sg_material *material, const GLuint textures[SG_MAP_COUNT])
 {
+    const sg_draw_context *drawing = pass->drawing;
     // A negative cutoff tells the shader that the material itself is blended, and a negative emission that it
     // is self-lit.
     const float cutoff = material->alpha_mode == SG_ALPHA_BLEND ? -1 : sage_maxf(material->alpha_cutoff, 0);
@@ -93,6 +94,7 @@ static void set_material(const sg_draw_context *drawing, const sg_program *progr
         values[4 + 2 * map] = sg_with_w(texture->uv_v, 0);
         sg_gl_bind((sg_unit)map, textures[map]);
         glBindSampler(map, sg_gpu_sampler(drawing->gpu, texture->sampler, drawing->frame->budget.anisotropy));
+        pass->samplers |= 1U << map;
     }
     glUniform4fv(program->material, SAGE_COUNT(values), (const float *)values);
 }
@@ -116,7 +118,7 @@ static bool bind_surface(mesh_pass *pass, const sg_batch *batch, uint32_t index)
         pass->material = NULL;
     }
     if (surface->material != pass->material) {
-        set_material(drawing, &program, surface->material, textures);
+        set_material(pass, &program, surface->material, textures);
         if (game)
             glUniform4fv(program.parameters, SAGE_COUNT(game->parameters), (const float *)game->parameters);
         pass->material = surface->material;
@@ -142,6 +144,16 @@ static void set_culling(mesh_pass *pass, GLenum culled)
         glEnable(GL_CULL_FACE);
         glCullFace(culled);
     }
+}
+
+// Undoes only what the pass changed, since each call is dear in a browser.
+static void end_pass(mesh_pass *pass)
+{
+    set_culling(pass, GL_NONE);
+    if (pass->front != GL_CCW) glFrontFace(GL_CCW);
+    for (GLuint unit = 0; unit < SG_MAP_COUNT; unit++)
+        if (pass->samplers >> unit & 1) glBindSampler(unit, 0);
+    glDisable(GL_DEPTH_TEST);
 }
 
 // OpenGL ES 3.0 has no base instance, so the attribute moves instead.
@@ -197,6 +209,7 @@ void sg_draw_opaque(const sg_draw_context *drawing, uint32_t pass)
         for (uint32_t s = 0; instances.count && s < batch->mesh->surface_count; s++)
             if (!is_blended(batch, s)) draw_surface(&state, batch, s, instances);
     }
+    end_pass(&state);
 }
 
 void sg_draw_blended(const sg_draw_context *drawing)
@@ -223,6 +236,9 @@ void sg_draw_blended(const sg_draw_context *drawing)
             if (single->faded || is_blended(batch, s))
                 draw_surface(&state, batch, s, (span){drawing->first_blended + i, count});
     }
+    end_pass(&state);
+    glDisable(GL_BLEND);
+    glDepthMask(GL_TRUE);
 }
 
 void sg_draw_outline_masks(const sg_draw_context *drawing)
@@ -237,4 +253,5 @@ void sg_draw_outline_masks(const sg_draw_context *drawing)
         for (uint32_t s = 0; s < batch->mesh->surface_count; s++)
             draw_surface(&state, batch, s, (span){drawing->first_outlined + i, count});
     }
+    end_pass(&state);
 }

@@ -34,7 +34,6 @@ static bool draw_outline_mask(const sg_draw_context *drawing)
         return false;
     glClear(GL_COLOR_BUFFER_BIT);
     sg_draw_outline_masks(drawing);
-    sg_reset_state(drawing);
     read_target(drawing, SG_UNIT_OUTLINES, SG_TARGET_OUTLINES);
     return true;
 }

@@ -28,8 +28,9 @@ static void draw_sky(const sg_draw_context *drawing)
                               SG_WITH_IF(environment->sky.stars > 0, STARS) |
                               SG_WITH_IF(environment->fog.density > 0, FOG) |
                               SG_WITH_IF(drawing->gpu->objects.light_format != GL_RGBA16F, EIGHT_BITS);
-    glDisable(GL_CULL_FACE);
+    glEnable(GL_DEPTH_TEST);
     if (sg_use_program(drawing, SG_SHADER_SKY, features, (sage_vec4){0})) sg_draw_screen(drawing);
+    glDisable(GL_DEPTH_TEST);
 }
 
 static void resolve_samples(const sg_draw_context *drawing)
@@ -62,7 +63,7 @@ bool sg_draw_scene(sg_draw_context *drawing)
     sg_draw_game_passes(drawing, SAGE_STAGE_AFTER_OPAQUE, scene);
     sg_draw_blended(drawing);
     sg_draw_game_passes(drawing, SAGE_STAGE_AFTER_BLENDED, scene);
-    sg_reset_state(drawing);
+    sg_gl_bind(SG_UNIT_DEPTH, objects->depth); // which this frame may have made
     if (drawing->msaa) resolve_samples(drawing);
     return true;
 }
