@@ -124,27 +124,49 @@ static void disturb_descendants(sg_view *view, sage_sim *sim, sage_id id)
     }
 }
 
-// Draws the plain stale nodes, and leaves the others stale along with all that is attached to them.
+static inline void paint(sg_painter *painter, sg_view *view, sg_node_record *record)
+{
+    const size_t place = record->place - 1;
+    sg_view_instance *instance = &view->instances.items[place];
+    const sage_transform *from = sg_record_from(view, record);
+    const sg_lanes start = sg_lanes_load(from),
+                   position = start + (sg_lanes_load(&record->to) - start) * painter->blend;
+    instance->position = (sage_vec3){position[0], position[1], position[2]};
+    sg_bit_set_add(&view->changed, place);
+    if (record->flags & SG_BASIS_DRAWN) return;
+    if (from == &record->to || !(record->flags & SG_TURNING)) record->flags |= SG_BASIS_DRAWN;
+    sg_painter_add(painter, (sg_pending_blend){from, &record->to, &view->meshes[record->mesh - 1].span, instance});
+}
+
+// Draws the plain stale nodes, and leaves the others stale along with all that is attached to them. Each loop
+// over some slots asks for the memory that the next one needs.
 static void paint_stale(sg_view *view, sage_sim *sim, sg_painter *painter)
 {
-    SG_EACH_WORD (word, &view->stale) {
-        uint64_t painted = 0;
-        const bool dense = view->stale.words[word] == UINT64_MAX;
-        for (uint64_t bits = view->stale.words[word]; bits;) {
-            const uint64_t bit = bits & -bits;
-            sg_node_record *record = &view->records.items[sg_take_bit(word, &bits)];
-            if (dense) {
-                sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
-                sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record + sizeof *record / 2);
+    sg_node_record *const records = view->records.items;
+    for (size_t word = sg_bit_set_next_word(&view->stale, 0); word != SG_NO_WORD;) {
+        uint32_t slots[2 * SG_WORD_BITS];
+        size_t count = 0;
+        for (; count < SG_WORD_BITS && word != SG_NO_WORD; word = sg_bit_set_next_word(&view->stale, word + 1)) {
+            for (uint64_t bits = view->stale.words[word]; bits; count++) {
+                slots[count] = (uint32_t)sg_take_bit(word, &bits);
+                __builtin_prefetch(&records[slots[count]].from);
+                __builtin_prefetch(&records[slots[count]].to.scale);
+                __builtin_prefetch(&records[slots[count]].flags);
             }
+        }
+        for (size_t i = 0; i < count; i++)
+            if (records[slots[i]].flags & SG_PLAIN)
+                __builtin_prefetch(&view->instances.items[records[slots[i]].place - 1].position);
+        for (size_t i = 0; i < count; i++) {
+            sg_node_record *record = &records[slots[i]];
             if (record->flags & SG_PLAIN) {
-                sg_paint(painter, view, record);
-                painted |= bit;
+                paint(painter, view, record);
+                painter->painted++;
+                sg_bit_set_remove(&view->stale, slots[i]);
             } else if (record->flags & SG_HAS_CHILDREN) {
                 disturb_descendants(view, sim, record->id);
             }
         }
-        view->stale.words[word] &= ~painted;
     }
 }
 

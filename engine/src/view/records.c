@@ -133,10 +133,10 @@ static __attribute__((noinline)) void copy_node(look *job, sage_id id, const sag
 }
 
 // Whether nothing but the node's transform can differ from its record.
-static inline bool is_unaltered(const sg_view *view, const sg_node_record *record, sage_id id,
+static inline bool is_unaltered(const sg_view *view, const sg_node_record *record,
                                 const sage_node_state *node)
 {
-    if (record->id != id || record->parent != node->parent ||
+    if (record->parent != node->parent ||
         !(record->flags & SG_HAS_CHILDREN) != !node->first_child)
         return false;
     const sg_lane_bits same = same_appearance(node, record);
@@ -144,33 +144,100 @@ static inline bool is_unaltered(const sg_view *view, const sg_node_record *recor
     return sg_lanes_mask(same & same_mesh(node, &view->meshes[record->mesh - 1])) == SG_ALL_LANES;
 }
 
+// Bits on their way into one word of a set.
+typedef struct gathered {
+    size_t word;
+    uint64_t bits;
+} gathered;
+
+static void add_painted(sg_view *view, gathered slots)
+{
+    if (!slots.bits) return;
+    sg_bit_set_add_word(&view->moving, slots.word, slots.bits);
+    view->stale.words[slots.word] &= ~slots.bits;
+}
+
+static void add_changed(sg_view *view, gathered places)
+{
+    if (places.bits) sg_bit_set_add_word(&view->changed, places.word, places.bits);
+}
+
+static inline void gather(sg_view *view, gathered *into, size_t number, void (*add)(sg_view *, gathered))
+{
+    if (__builtin_expect(number / SG_WORD_BITS != into->word, false)) {
+        add(view, *into);
+        *into = (gathered){number / SG_WORD_BITS, 0};
+    }
+    into->bits |= (uint64_t)1 << number % SG_WORD_BITS;
+}
+
+// Moves and draws in one loop, for plain nodes at their first move in a
+// step. Returns how many it took from the start of the run.
+static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *ids,
+                             const sage_node_state *nodes, size_t count)
+{
+    sg_node_record *const records = view->records.items;
+    sg_view_instance *const instances = view->instances.items;
+    const sg_named_mesh *const meshes = view->meshes;
+    const size_t slot_count = view->slot_count;
+    const uint32_t step = view->step;
+    const sg_lanes blend = sg_lanes_of(painter->blend);
+    gathered slots = {0}, places = {0};
+    size_t i = 0;
+    for (; i < count && sg_id_slot(ids[i]) < slot_count; i++) {
+        const sage_node_state *node = &nodes[i];
+        sg_node_record *record = &records[sg_id_slot(ids[i])];
+        sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node);
+        sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node + sizeof *node / 2);
+        sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
+        sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record + sizeof *record / 2);
+        const uint32_t flags = record->flags;
+        if ((record->id ^ ids[i]) | node->parent | node->first_child || !(flags & SG_PLAIN) || record->step == step)
+            break;
+        const sg_named_mesh *mesh = &meshes[record->mesh - 1];
+        if (sg_lanes_mask(same_appearance(node, record) & same_mesh(node, mesh)) != SG_ALL_LANES) break;
+        const bool turned = !same_basis(node, &record->to);
+        const sg_lanes start = sg_lanes_load(&record->to), end = sg_lanes_load(node);
+        if (!turned && sg_lanes_mask((sg_lane_bits)start == (sg_lane_bits)end) == SG_ALL_LANES) break;
+
+        record->from = record->to;
+        memcpy(&record->to, node, sizeof record->to);
+        record->step = step;
+        record->flags = (flags & ~(uint32_t)(SG_TURNING | SG_BASIS_DRAWN)) | (turned ? SG_TURNING : SG_BASIS_DRAWN);
+        const size_t place = record->place - 1;
+        sg_view_instance *instance = &instances[place];
+        sg_fetch_ahead(instance, SG_NODES_AHEAD * sizeof *instance);
+        const sg_lanes position = start + (end - start) * blend;
+        instance->position = (sage_vec3){position[0], position[1], position[2]};
+        gather(view, &slots, sg_id_slot(ids[i]), add_painted);
+        gather(view, &places, place, add_changed);
+        if (turned || !(flags & SG_BASIS_DRAWN))
+            sg_painter_add(painter, (sg_pending_blend){&record->from, &record->to, &mesh->span, instance});
+    }
+    add_painted(view, slots);
+    add_changed(view, places);
+    painter->painted += i;
+    return i;
+}
+
+static void copy_one(look *job, sage_id id, const sage_node_state *node)
+{
+    sg_view *view = job->view;
+    sg_node_record *record = sg_record_of_node(view, id);
+    if (job->restored || job->options.snap_distance || !record || !is_unaltered(view, record, node))
+        copy_node(job, id, node);
+    else if (move(view, record, sg_id_slot(id), node))
+        sg_bit_set_add(&view->stale, sg_id_slot(id));
+}
+
 static void copy_run(void *user, const sage_id *ids, const void *states, size_t count)
 {
     look *job = user;
-    sg_view *view = job->view;
-    sg_painter *painter = job->options.painter;
-    const bool ordinary = !job->restored && !job->options.snap_distance;
     const sage_node_state *nodes = states;
+    sg_painter *painter = job->restored ? NULL : job->options.painter;
     for (size_t i = 0; i < count; i++) {
-        const sage_node_state *node = &nodes[i];
-        const size_t slot = sg_id_slot(ids[i]);
-        sg_node_record *record = slot < view->slot_count ? &view->records.items[slot] : NULL;
-        if (count - i > SG_NODES_AHEAD) {
-            sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node);
-            sg_fetch_ahead(node->mesh, SG_NODES_AHEAD * sizeof *node + 8);
-            sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
-            sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record + sizeof *record / 2);
-        }
-        if (!ordinary || !record || !is_unaltered(view, record, ids[i], node)) {
-            copy_node(job, ids[i], node);
-        } else if (!move(view, record, slot, node)) {
-            continue;
-        } else if (painter && record->flags & SG_PLAIN) {
-            sg_paint(painter, view, record);
-            sg_bit_set_remove(&view->stale, slot);
-        } else {
-            sg_bit_set_add(&view->stale, slot);
-        }
+        if (painter && !nodes[i].parent) i += move_and_paint(job->view, painter, ids + i, nodes + i, count - i);
+        if (i < count) copy_one(job, ids[i], &nodes[i]);
     }
 }
 

@@ -80,28 +80,14 @@ static inline void sg_painter_flush(sg_painter *painter)
     painter->pending_count = 0;
 }
 
-// How many nodes ahead to prefetch.
-enum { SG_NODES_AHEAD = 24 };
-
-static inline __attribute__((always_inline)) void sg_paint(sg_painter *painter, sg_view *view,
-                                                           sg_node_record *record)
+static inline void sg_painter_add(sg_painter *painter, sg_pending_blend pending)
 {
-    const size_t place = record->place - 1;
-    sg_view_instance *instance = &view->instances.items[place];
-    sg_fetch_ahead(instance, SG_NODES_AHEAD * sizeof *instance);
-    const bool moving = record->step == view->step;
-    const sage_transform *from = moving ? &record->from : &record->to;
-    const sg_lanes start = sg_lanes_load(from),
-                   position = start + (sg_lanes_load(&record->to) - start) * painter->blend;
-    instance->position = (sage_vec3){position[0], position[1], position[2]};
-    sg_bit_set_add(&view->changed, place);
-    painter->painted++;
-    if (record->flags & SG_BASIS_DRAWN) return;
-    if (!moving || !(record->flags & SG_TURNING)) record->flags |= SG_BASIS_DRAWN;
-    painter->pending[painter->pending_count++] =
-        (sg_pending_blend){from, &record->to, &view->meshes[record->mesh - 1].span, instance};
+    painter->pending[painter->pending_count++] = pending;
     if (painter->pending_count == SG_MAX_PENDING_BLENDS) sg_painter_flush(painter);
 }
+
+// How many nodes ahead to prefetch.
+enum { SG_NODES_AHEAD = 24 };
 
 // What a look does beside copying. Either may be NULL.
 typedef struct sg_look_options {

@@ -29,14 +29,21 @@ void sg_frame_list(sg_frame *frame, uint32_t kind, uint32_t passes, uint32_t pla
     }
 }
 
-static inline void list_for_camera(sg_frame *frame, uint32_t kind, uint32_t place, float depth)
+// A batch that is not in use has nothing nearer, so one test covers both.
+static inline sg_batch *use_for_camera(sg_frame *frame, sg_batch *batches, uint32_t kind, float depth)
+{
+    sg_batch *batch = &batches[(kind >> SG_KIND_FLAG_BITS) - 1];
+    if (__builtin_expect(depth < batch->nearest, false)) use_batch(frame, kind)->nearest = depth;
+    return batch;
+}
+
+static inline void list_for_camera(sg_frame *frame, sg_batch *batches, uint32_t kind, uint32_t place, float depth)
 {
     if (kind & SG_KIND_SPECIAL) {
         sg_bit_set_add(&frame->specials, place);
         return;
     }
-    sg_batch *batch = use_batch(frame, kind);
-    if (depth < batch->nearest) batch->nearest = depth;
+    sg_batch *batch = use_for_camera(frame, batches, kind, depth);
     batch->lists[batch->counts[0]++] = place;
 }
 
@@ -71,56 +78,71 @@ static uint64_t list_each(sg_frame *frame, sg_culler *cull, const group *some)
         sg_cull_spheres(cull, frame->view->instances, some->places, some->count, some->sight, sights);
     else
         for (size_t i = 0; i < some->count; i++) sights[i] = some->sight;
+    sg_batch *const batches = frame->batches.items;
+    const group all = *some;
     uint64_t seen = 0;
-    for (size_t i = 0; i < some->count; i++) {
+    for (size_t i = 0; i < all.count; i++) {
         if (!sights[i]) continue;
         if (sights[i] == SG_CAMERA_PASS)
-            list_for_camera(frame, some->kinds[i], some->places[i], some->depth);
-        else if (!list_near_edge(frame, cull, some->kinds[i], some->places[i], sights[i], some->depth))
+            list_for_camera(frame, batches, all.kinds[i], all.places[i], all.depth);
+        else if (!list_near_edge(frame, cull, all.kinds[i], all.places[i], sights[i], all.depth))
             continue;
         seen |= (uint64_t)1 << i;
     }
     return seen;
 }
 
+// The sight of a box round the instances' spheres.
+static inline uint32_t sight_of(const sg_culler *cull, const sg_view_instance *instances, const uint32_t *places,
+                                size_t count, float *depth)
+{
+    // The last lane is the reach.
+    sg_corners centers = {sg_lanes_of(FLT_MAX), sg_lanes_of(-FLT_MAX)};
+    sg_lanes sum = {0};
+    for (size_t i = 0; i < count; i++) {
+        const sg_lanes sphere = sg_lanes_load(&instances[places[i]].position);
+        centers = sg_corners_join(centers, (sg_corners){sphere, sphere});
+        sum += sphere;
+    }
+    // The box leaves out a NaN, and the sum puts it back.
+    const sg_lanes reach = centers.high[3] + sum * 0;
+    return sg_cull_corners(cull, (sg_corners){centers.low - reach, centers.high + reach}, depth);
+}
+
 uint64_t sg_frame_add_loose(sg_frame *frame, sg_culler *cull, size_t word, uint64_t loose)
 {
     _Static_assert((int)SG_LEAF_SIZE == (int)SG_WORD_BITS, "a word of places is culled as a leaf is");
-    const sg_view_instance *instances = frame->view->instances;
-    uint32_t places[SG_LEAF_SIZE], kinds[SG_LEAF_SIZE];
-    group some = {.places = places, .kinds = kinds};
-    // The last lane is the reach.
-    sg_corners centers = {sg_lanes_of(FLT_MAX), sg_lanes_of(-FLT_MAX)};
-    sg_lane_bits numbers = {-1, -1, -1, -1};
-    uint64_t posed = 0;
-    for (uint64_t bits = loose; bits;) {
-        const uint64_t bit = bits & -bits;
-        const uint32_t place = (uint32_t)sg_take_bit(word, &bits), kind = frame->members.items[place].kind;
-        sg_fetch_ahead(&instances[place], SG_WORD_BITS * sizeof *instances);
-        if (kind & SG_KIND_POSED) {
-            posed |= bit;
-            continue;
-        }
-        const sg_lanes sphere = sg_lanes_load(&instances[place].position);
-        centers = sg_corners_join(centers, (sg_corners){sphere, sphere});
-        numbers &= sphere >= -FLT_MAX;
-        places[some.count] = place;
-        kinds[some.count++] = kind;
+    const sg_member *members = frame->members.items;
+    uint32_t places[SG_LEAF_SIZE], kinds[SG_LEAF_SIZE], any_kind = 0;
+    size_t count = 0;
+    for (; loose == UINT64_MAX && count < SG_WORD_BITS; count++) {
+        places[count] = (uint32_t)(word * SG_WORD_BITS + count);
+        any_kind |= kinds[count] = members[word * SG_WORD_BITS + count].kind;
     }
-    // No sphere holds a posed mesh, and it is drawn from a copy.
-    if (posed) sg_bit_set_add_word(&frame->specials, word, posed);
-    if (!some.count) return 0;
-    loose &= ~posed;
-    const sg_corners box = {centers.low - centers.high[3], centers.high + centers.high[3]};
-    some.sight = sg_cull_corners(cull, box, &some.depth);
-    if (!some.sight) return 0;
-    // The box leaves out a NaN.
-    if (sg_lanes_mask(numbers) != SG_ALL_LANES) some.sight = sg_all_edges(cull);
-    if (some.sight == SG_CAMERA_PASS) {
-        for (size_t i = 0; i < some.count; i++) list_for_camera(frame, kinds[i], places[i], some.depth);
+    if (!count || any_kind & SG_KIND_POSED) {
+        count = 0;
+        for (uint64_t bits = loose; bits;) {
+            const size_t place = sg_take_bit(word, &bits);
+            places[count] = (uint32_t)place;
+            kinds[count] = members[place].kind;
+            // No sphere holds a posed mesh, and it is drawn from a copy.
+            if (kinds[count] & SG_KIND_POSED)
+                sg_bit_set_add(&frame->specials, place);
+            else
+                count++;
+        }
+    }
+    float depth;
+    const uint32_t sight = count ? sight_of(cull, frame->view->instances, places, count, &depth) : 0;
+    if (!sight) return 0;
+    if (sight == SG_CAMERA_PASS) {
+        sg_batch *const batches = frame->batches.items;
+        const float nearest = depth;
+        for (size_t i = 0; i < count; i++) list_for_camera(frame, batches, kinds[i], places[i], nearest);
         return loose;
     }
-    uint64_t seen = list_each(frame, cull, &some), drawn = 0;
+    uint64_t seen = list_each(frame, cull, &(group){places, kinds, count, sight, depth}), drawn = 0;
+    if (count == SG_WORD_BITS) return seen;
     while (seen) drawn |= (uint64_t)1 << places[sg_take_bit(0, &seen)] % SG_WORD_BITS;
     return drawn;
 }
@@ -135,8 +157,7 @@ static void list_runs(sg_frame *frame, const sg_spatial_leaf *leaf, float depth)
         if (kind & SG_KIND_SPECIAL) {
             for (size_t i = first; i < end; i++) sg_bit_set_add(&frame->specials, leaf->places[i]);
         } else {
-            sg_batch *batch = use_batch(frame, kind);
-            if (depth < batch->nearest) batch->nearest = depth;
+            sg_batch *batch = use_for_camera(frame, frame->batches.items, kind, depth);
             uint32_t *list = batch->lists + batch->counts[0];
             batch->counts[0] += (uint32_t)(end - first);
             for (size_t i = 0; i < end - first; i += SG_LIST_SLACK + 1)

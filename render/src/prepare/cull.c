@@ -148,7 +148,10 @@ uint32_t sg_cull_corners(const sg_culler *cull, sg_corners box, float *depth)
     const sg_box world = {(box.low + box.high) / 2, (box.high - box.low) / 2};
     sg_box sides = project(world, &cull->sides), along = project(world, &cull->axes);
     *depth = along.center[3] - along.extent[3];
-    if (!isfinite(*depth)) return sg_all_edges(cull);
+    if (!(fabsf(*depth) < FLT_MAX)) {
+        *depth = 0;
+        return sg_all_edges(cull);
+    }
     const uint32_t some = cascades_of(cull, along) | is_seen(cull, sides, along);
     // With its extents turned inward, a box is seen only if all of it is.
     sides.extent = -sides.extent;

@@ -54,7 +54,7 @@ sg_box sg_box_move(sg_box local, const sg_view_instance *instance);
 void sg_culler_start(sg_culler *cull, const sg_frame *frame);
 // A box with a NaN is in no pass.
 uint32_t sg_cull_box(sg_culler *cull, sg_box world, bool casts, float *depth);
-// Gives the box's sight. None of it is nearer than `depth`.
+// Gives the box's sight. None of it is nearer than `depth`, which is less than FLT_MAX.
 uint32_t sg_cull_corners(const sg_culler *cull, sg_corners box, float *depth);
 // Gives each one's sight, within that of a box round them all. `sights` has room for a multiple of four. A
 // sphere with a NaN is on the edge.

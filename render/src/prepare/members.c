@@ -7,6 +7,7 @@
 
 // Settling is spread over frames: each takes this many instances, and one in so many of all.
 enum { LEAST_SETTLED = 256, SETTLING_FRAMES = 64 };
+enum { WORDS_AHEAD = 8 };
 
 static float *measure_morphs(const sage_allocator *allocator, const sage_mesh *mesh)
 {
@@ -105,6 +106,14 @@ static bool follow_word(sg_frame *frame, size_t word, uint64_t changed, uint64_t
     sg_spatial_index *index = &frame->index;
     sg_member *members = frame->members.items;
     uint64_t outside = *loose;
+    if ((changed & outside) == UINT64_MAX) {
+        uint32_t alike = UINT32_MAX;
+        for (size_t place = word * SG_WORD_BITS; place < (word + 1) * SG_WORD_BITS; place++) {
+            sg_fetch_ahead(&instances[place], SG_WORD_BITS * sizeof *instances);
+            alike &= members[place].not_style ^ instances[place].style;
+        }
+        if (alike == UINT32_MAX) return true;
+    }
     for (uint64_t bits = changed; bits;) {
         const uint64_t bit = bits & -bits;
         const size_t place = sg_take_bit(word, &bits);
@@ -163,6 +172,18 @@ static uint64_t places_in(const sg_render_view *view, size_t word)
     return left < SG_WORD_BITS ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
 }
 
+// Asks for what following a few scattered places will read.
+static void fetch_word(const sg_frame *frame, const sg_bit_set *changes, size_t word)
+{
+    if (word >= changes->groups * SG_GROUP_WORDS || changes->words[word] == UINT64_MAX) return;
+    for (uint64_t bits = changes->words[word]; bits;) {
+        const size_t place = sg_take_bit(word, &bits);
+        __builtin_prefetch(&frame->view->instances[place].position);
+        __builtin_prefetch(&frame->members.items[place]);
+        __builtin_prefetch(&frame->index.node_of.items[place]);
+    }
+}
+
 // A word is culled straight after it is followed, while its instances are in the nearest cache.
 bool sg_frame_follow(sg_frame *frame, sg_culler *cull)
 {
@@ -179,6 +200,7 @@ bool sg_frame_follow(sg_frame *frame, sg_culler *cull)
             changed = changes ? changes->words[word] : places_in(view, word);
             next_changed = changes ? sg_bit_set_next_word(changes, word + 1) : word + 1;
         }
+        if (changes) fetch_word(frame, changes, word + WORDS_AHEAD);
         if (word == next_loose) next_loose = sg_bit_set_next_word(&frame->loose, word + 1);
         if (!follow_word(frame, word, changed, &loose)) return false;
         const uint64_t settled = settle(frame, word, loose & ~changed, &allowed);

@@ -6,6 +6,7 @@
 
 enum { SG_WORD_BITS = 64, SG_GROUP_WORDS = 64, SG_GROUP_BITS = SG_WORD_BITS * SG_GROUP_WORDS };
 #define SG_NO_BIT SIZE_MAX
+#define SG_NO_WORD (SG_NO_BIT / SG_WORD_BITS)
 
 // Start from all zero.
 typedef struct sg_bit_set {
@@ -72,7 +73,7 @@ static inline size_t sg_bit_set_next(const sg_bit_set *set, size_t from)
     return SG_NO_BIT;
 }
 
-// The first word from `word` on that has a member, or a number past every word.
+// The first word from `word` on that has a member, or SG_NO_WORD.
 static inline size_t sg_bit_set_next_word(const sg_bit_set *set, size_t word)
 {
     return sg_bit_set_next(set, word * SG_WORD_BITS) / SG_WORD_BITS;
@@ -83,7 +84,7 @@ static inline size_t sg_bit_set_next_word(const sg_bit_set *set, size_t word)
 #define SG_EACH_BIT(name, set) \
     for (size_t name = sg_bit_set_next(set, 0); name != SG_NO_BIT; name = sg_bit_set_next(set, name + 1))
 #define SG_EACH_WORD(name, set)                                                        \
-    for (size_t name = sg_bit_set_next_word(set, 0); name != SG_NO_BIT / SG_WORD_BITS; \
+    for (size_t name = sg_bit_set_next_word(set, 0); name != SG_NO_WORD; \
          name = sg_bit_set_next_word(set, name + 1))
 // NOLINTEND(bugprone-macro-parentheses)
 
