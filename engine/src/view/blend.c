@@ -3,10 +3,10 @@
 
 #include <sage/internal/lanes.h>
 
-// A transform's last 16 bytes: the rotation's w, then the scale.
-static sg_lanes tail_of(const sage_transform *transform)
+// The last 16 bytes: the rotation's w, then the scale.
+static sg_lanes tail_of(const sg_basis *basis)
 {
-    return sg_lanes_load((const char *)transform + sizeof *transform - sizeof(sg_lanes));
+    return sg_lanes_load((const char *)basis + sizeof *basis - sizeof(sg_lanes));
 }
 
 static sg_lanes blend_tail(const sg_pending_blend *pending, float t)

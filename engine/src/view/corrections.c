@@ -18,16 +18,16 @@ static bool is_visible(const correction *each)
     return sage_vec3_length(each->offset) > LEAST_OFFSET || sage_vec3_length(axis) > LEAST_OFFSET;
 }
 
-void sg_view_correct(sg_view *view, const sg_view_request *request, const sg_node_record *record,
-                     const sage_node_state *node, float snap_distance)
+void sg_view_correct(sg_view *view, const sg_view_request *request, size_t slot, const sage_node_state *node, float snap_distance)
 {
-    const size_t slot = sg_id_slot(record->id);
+    const sg_node_record *record = &view->records.items[slot];
+    const sg_node_details *details = &view->details.items[slot];
     const bool fading = sg_bit_set_has(&view->correcting, slot);
     correction next = fading ? view->corrections.items[slot] : none;
     next.offset = sage_vec3_add(next.offset, sage_vec3_sub(record->to.position, node->position));
     next.rotation_offset = sage_quat_mul(
         next.rotation_offset, sage_quat_mul(record->to.rotation, sage_quat_inverse(node->rotation)));
-    const bool slid = !record->parent && !node->parent && record->appearance.teleports == node->teleports;
+    const bool slid = !details->parent && !node->parent && details->appearance.teleports == node->teleports;
     // Without memory the node jumps instead of easing.
     if (slid && is_visible(&next) && sage_vec3_length(next.offset) <= snap_distance &&
         SG_RESERVE(request->allocator, view->corrections, view->slot_count)) {
@@ -38,7 +38,7 @@ void sg_view_correct(sg_view *view, const sg_view_request *request, const sg_nod
     } else {
         return;
     }
-    sg_view_disturb(view, record->id);
+    sg_view_disturb(view, details->id);
 }
 
 void sg_view_after_rollback(sg_view *view, const sg_view_request *request, float snap_distance)
@@ -53,14 +53,14 @@ void sg_view_fade_corrections(sg_view *view, float share)
         each->offset = sage_vec3_scale(each->offset, share);
         each->rotation_offset = sage_quat_slerp(none.rotation_offset, each->rotation_offset, share);
         if (!is_visible(each)) sg_bit_set_remove(&view->correcting, slot);
-        sg_view_disturb(view, view->records.items[slot].id);
+        sg_view_disturb(view, view->details.items[slot].id);
     }
     sg_bit_set_tidy(&view->correcting);
 }
 
 sage_transform sg_view_corrected(const sg_view *view, sage_id id, sage_transform transform)
 {
-    if (!sg_record_of_node(view, id) || !sg_bit_set_has(&view->correcting, sg_id_slot(id))) return transform;
+    if (!sg_details_of(view, id) || !sg_bit_set_has(&view->correcting, sg_id_slot(id))) return transform;
     const correction *each = &view->corrections.items[sg_id_slot(id)];
     transform.position = sage_vec3_add(transform.position, each->offset);
     transform.rotation = sage_quat_normalize(sage_quat_mul(each->rotation_offset, transform.rotation));

@@ -19,13 +19,13 @@ void sg_view_reserve_nodes(sg_view *view, size_t expected, const sage_allocator 
 
 static void disturb(sg_view *view, size_t slot)
 {
-    view->records.items[slot].flags &= ~(uint32_t)SG_PLAIN;
+    view->records.items[slot].flags &= SG_ALL_FLAGS & ~SG_PLAIN;
     sg_bit_set_add(&view->stale, slot);
 }
 
 void sg_view_disturb(sg_view *view, sage_id id)
 {
-    if (sg_record_of_node(view, id)) disturb(view, sg_id_slot(id));
+    if (sg_details_of(view, id)) disturb(view, sg_id_slot(id));
 }
 
 static uint32_t multiply_colors(uint32_t a, uint32_t b)
@@ -39,39 +39,41 @@ static uint32_t multiply_colors(uint32_t a, uint32_t b)
 }
 
 // Writes all but the matrices of a node's items.
-static void describe(sg_view *view, const sg_node_record *record, const sg_named_mesh *mesh)
+static void describe(sg_view *view, size_t slot, const sg_named_mesh *mesh)
 {
+    const sg_node_record *record = &view->records.items[slot];
+    const sg_node_details *details = &view->details.items[slot];
     sg_view_item *items = view->items.items + record->place - 1;
     sg_view_instance *instances = view->instances.items + record->place - 1;
-    const sg_appearance *appearance = &record->appearance;
+    const sg_appearance *appearance = &details->appearance;
     for (uint32_t i = 0; i < mesh->count; i++) {
         items[i] = sg_view_item_of(&mesh->parts[i]);
         items[i].outline = appearance->outline;
         items[i].no_shadow |= appearance->no_shadow;
-        items[i].entity = record->id;
+        items[i].entity = details->id;
         sg_view_instance_set_appearance(&instances[i], &items[i], mesh->parts_before + i,
                                         multiply_colors(mesh->parts[i].tint, appearance->tint),
                                         appearance->glow);
     }
 }
 
-static bool place_parts(sg_view *view, const sg_view_request *request, sg_node_record *record,
-                        const sage_mat4 *whole)
+static bool place_parts(sg_view *view, const sg_view_request *request, size_t slot, const sage_mat4 *whole)
 {
+    sg_node_record *record = &view->records.items[slot];
+    const sg_node_details *details = &view->details.items[slot];
     const sg_named_mesh *mesh = &view->meshes[record->mesh - 1];
     if (!record->place && !sg_places_take(view, record, mesh->count, request->allocator)) return false;
-    if (!(record->flags & SG_DESCRIBED)) describe(view, record, mesh);
+    if (!(record->flags & SG_DESCRIBED)) describe(view, slot, mesh);
     for (size_t i = 0, place = record->place - 1; i < mesh->count; i++, place++) {
         const sage_mat4 matrix = mesh->plain ? *whole : sage_mat4_mul(whole, &mesh->parts[i].matrix);
         sg_view_instance_set_matrix(&view->instances.items[place], &view->items.items[place], &matrix);
         sg_bit_set_add(&view->changed, place);
     }
-    const bool alone = !record->parent && !(record->flags & SG_HAS_CHILDREN);
-    const bool turning = record->step == view->step && record->flags & SG_TURNING;
-    const bool corrected = sg_bit_set_has(&view->correcting, sg_id_slot(record->id));
-    record->flags = (record->flags & (SG_HAS_CHILDREN | SG_TURNING)) | SG_DESCRIBED |
-                    (mesh->plain && alone && !corrected && record->id != view->held ? SG_PLAIN : 0U) |
-                    (turning ? 0U : SG_BASIS_DRAWN);
+    const bool plain = mesh->plain && !details->parent && !(record->flags & SG_HAS_CHILDREN) &&
+                       !details->appearance.outline && !sg_bit_set_has(&view->correcting, slot) &&
+                       details->id != view->held;
+    record->flags = ((record->flags & (SG_HAS_CHILDREN | SG_TURNING)) | SG_DESCRIBED | (plain ? SG_PLAIN : 0U) |
+                     (sg_is_turning(view, slot) ? 0U : SG_BASIS_DRAWN)) & SG_ALL_FLAGS;
     return true;
 }
 
@@ -79,8 +81,9 @@ static bool place_parts(sg_view *view, const sg_view_request *request, sg_node_r
 static bool show(sg_view *view, const sg_view_request *request, size_t slot)
 {
     sg_node_record *record = &view->records.items[slot];
-    const sg_node_record *parent = sg_record_of_node(view, record->parent);
-    const size_t parent_slot = sg_id_slot(record->parent);
+    const sg_node_details *details = &view->details.items[slot];
+    const size_t parent_slot = sg_id_slot(details->parent);
+    const sg_node_record *parent = sg_details_of(view, details->parent) ? &view->records.items[parent_slot] : NULL;
     if (parent && sg_bit_set_has(&view->stale, parent_slot) && !show(view, request, parent_slot))
         return false;
     const bool has_children = record->flags & SG_HAS_CHILDREN;
@@ -88,13 +91,14 @@ static bool show(sg_view *view, const sg_view_request *request, size_t slot)
     const world_matrix *above =
         parent && parent->flags & SG_HAS_CHILDREN ? &view->world_matrices.items[parent_slot] : NULL;
 
-    const bool held = record->id == view->held;
-    world_matrix own = {.hidden = record->appearance.hidden || (above && above->hidden)};
+    const bool held = details->id == view->held;
+    world_matrix own = {.hidden = details->appearance.hidden || (above && above->hidden)};
     const bool drawn =
-        record->mesh && view->meshes[record->mesh - 1].count && !own.hidden && record->id != request->unseen;
+        record->mesh && view->meshes[record->mesh - 1].count && !own.hidden && details->id != request->unseen;
     if (drawn || has_children) {
-        sage_transform local = sg_blend(sg_record_from(view, record), &record->to, request->blend);
-        if (!held && !record->parent) local = sg_view_corrected(view, record->id, local);
+        const sage_transform from = sg_previous(view, slot);
+        sage_transform local = sg_blend(&from, &record->to, request->blend);
+        if (!held && !details->parent) local = sg_view_corrected(view, details->id, local);
         const sage_quat q = local.rotation;
         sg_compose(&local, 2 / (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w), &own.matrix);
         if (held) {
@@ -107,7 +111,7 @@ static bool show(sg_view *view, const sg_view_request *request, size_t slot)
     }
     if (has_children) view->world_matrices.items[slot] = own;
     if (!drawn) sg_places_release(view, record);
-    if (drawn && !place_parts(view, request, record, &own.matrix)) return false;
+    if (drawn && !place_parts(view, request, slot, &own.matrix)) return false;
     sg_bit_set_remove(&view->stale, slot);
     return true;
 }
@@ -117,25 +121,25 @@ static void disturb_descendants(sg_view *view, sage_sim *sim, sage_id id)
 {
     for (sage_entity child = sage_node_first_child(sage_sim_entity(sim, id)); child.id;
          child = sage_node_next_sibling(child)) {
-        const sg_node_record *record = sg_record_of_node(view, child.id);
-        if (!record || sg_bit_set_has(&view->stale, sg_id_slot(child.id))) continue;
+        if (!sg_details_of(view, child.id) || sg_bit_set_has(&view->stale, sg_id_slot(child.id))) continue;
         disturb(view, sg_id_slot(child.id));
-        if (record->flags & SG_HAS_CHILDREN) disturb_descendants(view, sim, child.id);
+        if (view->records.items[sg_id_slot(child.id)].flags & SG_HAS_CHILDREN) disturb_descendants(view, sim, child.id);
     }
 }
 
-static inline void paint(sg_painter *painter, sg_view *view, sg_node_record *record)
+static inline void paint(sg_painter *painter, sg_view *view, size_t slot)
 {
+    sg_node_record *record = &view->records.items[slot];
     const size_t place = record->place - 1;
     sg_view_instance *instance = &view->instances.items[place];
-    const sage_transform *from = sg_record_from(view, record);
-    const sg_lanes start = sg_lanes_load(from),
-                   position = start + (sg_lanes_load(&record->to) - start) * painter->blend;
-    instance->position = (sage_vec3){position[0], position[1], position[2]};
+    const bool moving = sg_bit_set_has(&view->moving, slot), turning = moving && record->flags & SG_TURNING;
+    instance->position = moving ? sage_vec3_lerp(record->from, record->to.position, painter->blend) : record->to.position;
     sg_bit_set_add(&view->changed, place);
     if (record->flags & SG_BASIS_DRAWN) return;
-    if (from == &record->to || !(record->flags & SG_TURNING)) record->flags |= SG_BASIS_DRAWN;
-    sg_painter_add(painter, (sg_pending_blend){from, &record->to, &view->meshes[record->mesh - 1].span, instance});
+    if (!turning) record->flags |= SG_BASIS_DRAWN;
+    const sg_basis *to = sg_basis_of(&record->to);
+    sg_painter_add(painter, (sg_pending_blend){turning ? &view->bases.items[slot] : to, to,
+                                               &view->meshes[record->mesh - 1].span, instance});
 }
 
 // Draws the plain stale nodes, and leaves the others stale along with all that is attached to them. Each loop
@@ -149,9 +153,8 @@ static void paint_stale(sg_view *view, sage_sim *sim, sg_painter *painter)
         for (; count < SG_WORD_BITS && word != SG_NO_WORD; word = sg_bit_set_next_word(&view->stale, word + 1)) {
             for (uint64_t bits = view->stale.words[word]; bits; count++) {
                 slots[count] = (uint32_t)sg_take_bit(word, &bits);
-                __builtin_prefetch(&records[slots[count]].from);
-                __builtin_prefetch(&records[slots[count]].to.scale);
-                __builtin_prefetch(&records[slots[count]].flags);
+                __builtin_prefetch(&records[slots[count]].to);
+                __builtin_prefetch(&records[slots[count]].place);
             }
         }
         for (size_t i = 0; i < count; i++)
@@ -160,11 +163,11 @@ static void paint_stale(sg_view *view, sage_sim *sim, sg_painter *painter)
         for (size_t i = 0; i < count; i++) {
             sg_node_record *record = &records[slots[i]];
             if (record->flags & SG_PLAIN) {
-                paint(painter, view, record);
+                paint(painter, view, slots[i]);
                 painter->painted++;
                 sg_bit_set_remove(&view->stale, slots[i]);
             } else if (record->flags & SG_HAS_CHILDREN) {
-                disturb_descendants(view, sim, record->id);
+                disturb_descendants(view, sim, view->details.items[slots[i]].id);
             }
         }
     }

@@ -45,12 +45,12 @@ void sg_places_release(sg_view *view, sg_node_record *record)
     view->free_places.items[count] = record->place;
     view->shown.node_count -= count;
     record->place = 0;
-    record->flags &= ~(uint32_t)(SG_PLAIN | SG_DESCRIBED);
+    record->flags &= SG_HAS_CHILDREN | SG_TURNING;
 }
 
 sg_view_item *sg_view_items_of(const sg_view *view, sage_id id, size_t *count)
 {
-    const sg_node_record *record = sg_record_of_node(view, id);
+    const sg_node_record *record = sg_details_of(view, id) ? &view->records.items[sg_id_slot(id)] : NULL;
     *count = record ? sg_places_of(view, record) : 0;
     return *count ? view->items.items + record->place - 1 : NULL;
 }

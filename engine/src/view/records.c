@@ -15,7 +15,8 @@ bool sg_view_reserve_slots(sg_view *view, size_t count, const sage_allocator *al
     if (count <= view->slot_count) return true;
     if (!SG_RESERVE_ZEROED(allocator, view->records, count)) return false;
     const size_t room = view->records.capacity;
-    if (!sg_bit_set_reserve(&view->stale, allocator, room) ||
+    if (!SG_RESERVE_ZEROED(allocator, view->details, room) || !SG_RESERVE(allocator, view->bases, room) ||
+        !sg_bit_set_reserve(&view->stale, allocator, room) ||
         !sg_bit_set_reserve(&view->moving, allocator, room) ||
         !sg_bit_set_reserve(&view->correcting, allocator, room))
         return false;
@@ -51,9 +52,9 @@ static uint32_t find_mesh(const look *job, const sg_node_record *record, const s
     return mesh ? (uint32_t)(mesh - view->meshes) + 1 : 0;
 }
 
-static inline sg_lane_bits same_appearance(const sage_node_state *node, const sg_node_record *record)
+static inline sg_lane_bits same_appearance(const sage_node_state *node, const sg_node_details *details)
 {
-    return sg_lanes_same((const char *)node + sizeof(sage_transform), &record->appearance);
+    return sg_lanes_same((const char *)node + sizeof(sage_transform), &details->appearance);
 }
 
 static inline bool same_basis(const sage_node_state *node, const sage_transform *transform)
@@ -65,83 +66,83 @@ static inline bool same_basis(const sage_node_state *node, const sage_transform 
 }
 
 // Takes the node's transform as where the latest step has brought it. False if it was there already.
-static inline bool move(sg_view *view, sg_node_record *record, size_t slot, const sage_node_state *node)
+static inline bool move(sg_view *view, size_t slot, const sage_node_state *node)
 {
+    sg_node_record *record = &view->records.items[slot];
     const bool turned = !same_basis(node, &record->to);
     if (!turned && sg_lanes_mask(sg_lanes_same(node, &record->to)) == SG_ALL_LANES) return false;
-    if (record->step != view->step) {
-        record->step = view->step;
-        record->from = record->to;
-        record->flags &= ~(uint32_t)SG_TURNING;
+    uint32_t flags = record->flags;
+    if (!sg_bit_set_has(&view->moving, slot)) {
+        record->from = record->to.position;
+        flags &= ~(uint32_t)SG_TURNING;
     }
+    if (turned && !(flags & SG_TURNING)) view->bases.items[slot] = *sg_basis_of(&record->to);
+    record->flags = (turned ? (flags | SG_TURNING) & ~(uint32_t)SG_BASIS_DRAWN : flags) & SG_ALL_FLAGS;
     memcpy(&record->to, node, sizeof record->to);
-    if (turned) record->flags = (record->flags | SG_TURNING) & ~(uint32_t)SG_BASIS_DRAWN;
     sg_bit_set_add(&view->moving, slot);
     return true;
 }
 
-// Whether the node came from its record by moving, and not by a teleport or a new parent.
-static bool can_blend(const sg_node_record *record, const sage_node_state *node)
+// Whether the node came from its copy by moving, and not by a teleport or a new parent.
+static bool can_blend(const sg_node_details *details, const sage_node_state *node)
 {
-    return record->appearance.teleports == node->teleports && record->parent == node->parent;
+    return details->appearance.teleports == node->teleports && details->parent == node->parent;
 }
 
 static void forget(sg_view *view, size_t slot)
 {
-    sg_node_record *record = &view->records.items[slot];
-    sg_places_release(view, record);
-    *record = (sg_node_record){0};
+    sg_places_release(view, &view->records.items[slot]);
+    view->records.items[slot] = (sg_node_record){0};
+    view->details.items[slot] = (sg_node_details){0};
     sg_bit_set_remove(&view->stale, slot);
     sg_bit_set_remove(&view->moving, slot);
     sg_bit_set_remove(&view->correcting, slot);
 }
 
+static inline uint32_t word_at(const void *address)
+{
+    uint32_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
+
+static inline uint32_t switches_of(const sage_node_state *node)
+{
+    return word_at((const char *)node + offsetof(sage_node_state, hidden));
+}
+
 // For any node.
-static __attribute__((noinline)) void copy_node(look *job, sage_id id, const sage_node_state *node)
+static void copy_node(look *job, sage_id id, const sage_node_state *node)
 {
     sg_view *view = job->view;
     const size_t slot = sg_id_slot(id);
     // Growing moves the records that are waiting to be painted.
     if (slot >= view->slot_count && job->options.painter) sg_painter_flush(job->options.painter);
-    if (!sg_view_reserve_slots(view, slot + 1, job->request->allocator)) {
+    if (slot >= view->slot_count && !sg_view_reserve_slots(view, slot + 1, job->request->allocator)) {
         job->failed = true;
         return;
     }
     sg_node_record *record = &view->records.items[slot];
-    const bool fresh = record->id != id, jumped = fresh || !can_blend(record, node);
-    if (fresh) forget(view, slot);
+    sg_node_details *details = &view->details.items[slot];
+    const bool fresh = details->id != id, jumped = fresh || !can_blend(details, node);
     if (!fresh && job->options.snap_distance)
-        sg_view_correct(view, job->request, record, node, *job->options.snap_distance);
+        sg_view_correct(view, job->request, slot, node, *job->options.snap_distance);
 
-    const bool moved = move(view, record, slot, node);
-    if (jumped || job->restored) {
-        record->step = view->step - 1;
-        sg_bit_set_remove(&view->moving, slot);
-    }
+    const bool moved = move(view, slot, node);
+    if (jumped || job->restored) sg_bit_set_remove(&view->moving, slot);
     const uint32_t mesh = find_mesh(job, record, node);
     const uint32_t children = node->first_child ? SG_HAS_CHILDREN : 0;
     const bool altered = jumped || mesh != record->mesh || children != (record->flags & SG_HAS_CHILDREN) ||
-                         sg_lanes_mask(same_appearance(node, record)) != SG_ALL_LANES;
+                         sg_lanes_mask(same_appearance(node, details)) != SG_ALL_LANES;
     if (moved || altered) sg_bit_set_add(&view->stale, slot);
     if (!altered) return;
     if (mesh != record->mesh) sg_places_release(view, record);
-    record->id = id;
-    record->parent = node->parent;
-    record->mesh = mesh;
-    record->flags = (record->flags & SG_TURNING) | children;
-    memcpy(&record->appearance, (const char *)node + sizeof(sage_transform), sizeof record->appearance);
-}
-
-// Whether nothing but the node's transform can differ from its record.
-static inline bool is_unaltered(const sg_view *view, const sg_node_record *record,
-                                const sage_node_state *node)
-{
-    if (record->parent != node->parent ||
-        !(record->flags & SG_HAS_CHILDREN) != !node->first_child)
-        return false;
-    const sg_lane_bits same = same_appearance(node, record);
-    if (!record->mesh) return !*node->mesh && sg_lanes_mask(same) == SG_ALL_LANES;
-    return sg_lanes_mask(same & same_mesh(node, &view->meshes[record->mesh - 1])) == SG_ALL_LANES;
+    record->mesh = mesh & SG_MOST_MESHES;
+    record->flags = ((record->flags & SG_TURNING) | children) & SG_ALL_FLAGS;
+    record->switches = switches_of(node);
+    details->id = id;
+    details->parent = node->parent;
+    memcpy(&details->appearance, (const char *)node + sizeof(sage_transform), sizeof details->appearance);
 }
 
 // Bits on their way into one word of a set.
@@ -179,55 +180,52 @@ static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *
     sg_node_record *const records = view->records.items;
     sg_view_instance *const instances = view->instances.items;
     const sg_named_mesh *const meshes = view->meshes;
+    sg_basis *const bases = view->bases.items;
+    const uint64_t *const moving = view->moving.words;
     const size_t slot_count = view->slot_count;
-    const uint32_t step = view->step;
     const sg_lanes blend = sg_lanes_of(painter->blend);
     gathered slots = {0}, places = {0};
     size_t i = 0;
     for (; i < count && sg_id_slot(ids[i]) < slot_count; i++) {
         const sage_node_state *node = &nodes[i];
-        sg_node_record *record = &records[sg_id_slot(ids[i])];
+        const size_t slot = sg_id_slot(ids[i]);
+        sg_node_record *record = &records[slot];
         sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node);
         sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node + sizeof *node / 2);
         sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
-        sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record + sizeof *record / 2);
+        // The record is this node's, since those of the nodes that went have been cleared.
         const uint32_t flags = record->flags;
-        if ((record->id ^ ids[i]) | node->parent | node->first_child || !(flags & SG_PLAIN) || record->step == step)
-            break;
+        if (!(flags & SG_PLAIN) || moving[slot / SG_WORD_BITS] >> slot % SG_WORD_BITS & 1) break;
+        const size_t place = record->place - 1;
+        sg_view_instance *instance = &instances[place];
+        sg_fetch_ahead(instance, SG_NODES_AHEAD * sizeof *instance);
         const sg_named_mesh *mesh = &meshes[record->mesh - 1];
-        if (sg_lanes_mask(same_appearance(node, record) & same_mesh(node, mesh)) != SG_ALL_LANES) break;
+        if (node->parent | node->first_child | node->outline | (node->tint ^ instance->tint) |
+                (word_at(&node->glow) ^ word_at(&instance->glow)) | (switches_of(node) ^ record->switches) ||
+            sg_lanes_mask(same_mesh(node, mesh)) != SG_ALL_LANES)
+            break;
         const bool turned = !same_basis(node, &record->to);
         const sg_lanes start = sg_lanes_load(&record->to), end = sg_lanes_load(node);
         if (!turned && sg_lanes_mask((sg_lane_bits)start == (sg_lane_bits)end) == SG_ALL_LANES) break;
 
-        record->from = record->to;
+        if (turned || !(flags & SG_BASIS_DRAWN)) {
+            sg_fetch_ahead(&bases[slot], SG_NODES_AHEAD * sizeof *bases);
+            bases[slot] = *sg_basis_of(&record->to);
+        }
+        record->from = record->to.position;
         memcpy(&record->to, node, sizeof record->to);
-        record->step = step;
-        record->flags = (flags & ~(uint32_t)(SG_TURNING | SG_BASIS_DRAWN)) | (turned ? SG_TURNING : SG_BASIS_DRAWN);
-        const size_t place = record->place - 1;
-        sg_view_instance *instance = &instances[place];
-        sg_fetch_ahead(instance, SG_NODES_AHEAD * sizeof *instance);
+        record->flags = SG_PLAIN | SG_DESCRIBED | (turned ? SG_TURNING : SG_BASIS_DRAWN);
         const sg_lanes position = start + (end - start) * blend;
         instance->position = (sage_vec3){position[0], position[1], position[2]};
-        gather(view, &slots, sg_id_slot(ids[i]), add_painted);
+        gather(view, &slots, slot, add_painted);
         gather(view, &places, place, add_changed);
         if (turned || !(flags & SG_BASIS_DRAWN))
-            sg_painter_add(painter, (sg_pending_blend){&record->from, &record->to, &mesh->span, instance});
+            sg_painter_add(painter, (sg_pending_blend){&bases[slot], sg_basis_of(&record->to), &mesh->span, instance});
     }
     add_painted(view, slots);
     add_changed(view, places);
     painter->painted += i;
     return i;
-}
-
-static void copy_one(look *job, sage_id id, const sage_node_state *node)
-{
-    sg_view *view = job->view;
-    sg_node_record *record = sg_record_of_node(view, id);
-    if (job->restored || job->options.snap_distance || !record || !is_unaltered(view, record, node))
-        copy_node(job, id, node);
-    else if (move(view, record, sg_id_slot(id), node))
-        sg_bit_set_add(&view->stale, sg_id_slot(id));
 }
 
 static void copy_run(void *user, const sage_id *ids, const void *states, size_t count)
@@ -237,7 +235,7 @@ static void copy_run(void *user, const sage_id *ids, const void *states, size_t 
     sg_painter *painter = job->restored ? NULL : job->options.painter;
     for (size_t i = 0; i < count; i++) {
         if (painter && !nodes[i].parent) i += move_and_paint(job->view, painter, ids + i, nodes + i, count - i);
-        if (i < count) copy_one(job, ids[i], &nodes[i]);
+        if (i < count) copy_node(job, ids[i], &nodes[i]);
     }
 }
 
@@ -246,7 +244,7 @@ static void forget_gone(void *user, uint32_t first_slot, const sage_id *ids, siz
     const look *job = user;
     sg_view *view = job->view;
     for (size_t i = 0; i < count && first_slot + i < view->slot_count; i++) {
-        const sage_id id = view->records.items[first_slot + i].id;
+        const sage_id id = view->details.items[first_slot + i].id;
         // After a restore an id can be given out again, to a class with no node.
         if (id &&
             (id != ids[i] || (job->restored && !SAGE_GET(sage_sim_entity(job->request->sim, id), sage_node))))
@@ -257,7 +255,6 @@ static void forget_gone(void *user, uint32_t first_slot, const sage_id *ids, siz
 // What moved in the latest step comes to rest, unless it is written again.
 static void end_motion(sg_view *view)
 {
-    view->step++;
     sg_bit_set_add_all(&view->stale, &view->moving);
     sg_bit_set_clear(&view->moving);
 }
@@ -300,9 +297,11 @@ static sage_transform drawn(const sg_view *view, sage_entity entity, float blend
     const sage_node_state *node = entity.sim ? SAGE_GET(entity, sage_node) : NULL;
     if (!node) return sage_transform_identity();
     sage_transform local = sg_node_local(node);
-    const sg_node_record *record = sg_record_of_node(view, entity.id);
-    if (record && view->restores == sage_sim_restore_count(entity.sim) && can_blend(record, node))
-        local = sg_blend(sg_record_from(view, record), &local, blend_by);
+    const sg_node_details *details = sg_details_of(view, entity.id);
+    if (details && view->restores == sage_sim_restore_count(entity.sim) && can_blend(details, node)) {
+        const sage_transform from = sg_previous(view, sg_id_slot(entity.id));
+        local = sg_blend(&from, &local, blend_by);
+    }
     local.rotation = sage_quat_normalize(local.rotation);
     const bool held = entity.id == view->held;
     if (!held && !node->parent) local = sg_view_corrected(view, entity.id, local);

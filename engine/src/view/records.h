@@ -26,33 +26,48 @@ _Static_assert(offsetof(sage_node_state, tint) == sizeof(sage_transform) &&
 
 enum {
     SG_HAS_CHILDREN = 1,
-    SG_PLAIN = 2,       // one plain part, with no relatives, in which only the transform can be out of date
-    SG_DESCRIBED = 4,   // its items and their instances' appearance are up to date
-    SG_TURNING = 8,     // `from` and `to` differ in rotation or scale
-    SG_BASIS_DRAWN = 16 // a plain node's instance has the rotation and scale of `to`
+    SG_PLAIN = 2, // one plain part, with no relatives or outline, of which only the transform can be out of date
+    SG_DESCRIBED = 4,    // its items and their instances' appearance are up to date
+    SG_TURNING = 8,      // if it is moving: its rotation or scale changed, and were as in the view's `bases`
+    SG_BASIS_DRAWN = 16, // a plain node's instance has the rotation and scale of `to`
+    SG_ALL_FLAGS = 31,
 };
+enum { SG_MOST_MESHES = (1 << 27) - 1 };
 
-// Keep this small: a frame reads it for every node that moves.
+// With its instance, all that a frame reads of a plain node that only changes position: one cache line.
 typedef struct sg_node_record {
-    sage_transform from; // before the latest step, if `step` is the view's; otherwise the node is at rest
-    sage_transform to;   // at the last look
-    sg_appearance appearance;
-    sage_id id, parent; // `id` is zero if the slot has no node
-    uint32_t step;
-    uint32_t mesh;  // an index in the mesh source, plus one; zero for none
-    uint32_t place; // of its first item, plus one; zero if it is not drawn
-    uint32_t flags;
+    sage_transform to; // at the last look
+    sage_vec3 from;    // its position before the latest step, if its slot is in the view's `moving`
+    uint32_t switches; // the last four bytes of its appearance
+    uint32_t place;    // of its first item, plus one; zero if it is not drawn
+    uint32_t flags : 5;
+    uint32_t mesh : 27; // an index in the mesh source, plus one; zero for none
 } sg_node_record;
 
-static inline sg_node_record *sg_record_of_node(const sg_view *view, sage_id id)
+// The rest of the copy.
+typedef struct sg_node_details {
+    sg_appearance appearance;
+    sage_id id, parent; // `id` is zero if the slot has no node
+} sg_node_details;
+
+static inline sg_node_details *sg_details_of(const sg_view *view, sage_id id)
 {
-    sg_node_record *record = sg_id_slot(id) < view->slot_count ? view->records.items + sg_id_slot(id) : NULL;
-    return id && record && record->id == id ? record : NULL;
+    sg_node_details *details = sg_id_slot(id) < view->slot_count ? view->details.items + sg_id_slot(id) : NULL;
+    return id && details && details->id == id ? details : NULL;
 }
 
-static inline const sage_transform *sg_record_from(const sg_view *view, const sg_node_record *record)
+static inline bool sg_is_turning(const sg_view *view, size_t slot)
 {
-    return record->step == view->step ? &record->from : &record->to;
+    return view->records.items[slot].flags & SG_TURNING && sg_bit_set_has(&view->moving, slot);
+}
+
+// The node's transform before the latest step.
+static inline sage_transform sg_previous(const sg_view *view, size_t slot)
+{
+    const sg_node_record *record = &view->records.items[slot];
+    const sg_basis *basis = sg_is_turning(view, slot) ? &view->bases.items[slot] : sg_basis_of(&record->to);
+    return (sage_transform){sg_bit_set_has(&view->moving, slot) ? record->from : record->to.position,
+                            basis->rotation, basis->scale};
 }
 
 // Interpolates linearly. The rotation is not normalized.
@@ -102,8 +117,7 @@ bool sg_view_look(sg_view *view, const sg_view_request *request, sg_look_options
 bool sg_view_reserve_slots(sg_view *view, size_t count, const sage_allocator *allocator);
 
 // A rollback has moved a node from its record's `to`.
-void sg_view_correct(sg_view *view, const sg_view_request *request, const sg_node_record *record,
-                     const sage_node_state *node, float snap_distance);
+void sg_view_correct(sg_view *view, const sg_view_request *request, size_t slot, const sage_node_state *node, float snap_distance);
 
 // Gives the record `count` places in a row. False if out of memory.
 bool sg_places_take(sg_view *view, sg_node_record *record, size_t count, const sage_allocator *allocator);

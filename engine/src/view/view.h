@@ -16,6 +16,17 @@ typedef struct sg_poses {
     SG_ARRAY(sage_mat4) worlds;
 } sg_poses;
 
+// A transform without its position.
+typedef struct sg_basis {
+    sage_quat rotation;
+    sage_vec3 scale;
+} sg_basis;
+
+static inline const sg_basis *sg_basis_of(const sage_transform *transform)
+{
+    return (const void *)((const char *)transform + offsetof(sage_transform, rotation));
+}
+
 typedef struct sg_view {
     sg_render_view shown;
     sage_look default_look;
@@ -31,9 +42,11 @@ typedef struct sg_view {
     bool awaits_meshes;                 // the world's, at the last look
     sg_table missing;                   // names of missing meshes that have been reported
 
-    // By id slot. The records and the sets have room for `slot_count`.
+    // By id slot. The first three and the sets have room for `slot_count`.
     size_t slot_count;
     SG_ARRAY(struct sg_node_record) records;
+    SG_ARRAY(struct sg_node_details) details;
+    SG_ARRAY(sg_basis) bases;
     SG_ARRAY(struct sg_world_matrix) world_matrices;
     SG_ARRAY(struct sg_correction) corrections;
     sg_bit_set stale;      // to be drawn again in the next build
@@ -41,7 +54,6 @@ typedef struct sg_view {
     sg_bit_set correcting; // with a correction that is still fading
 
     uint64_t epoch, restores; // the simulation's, at the last look
-    uint32_t step;            // counts the times that motion ended
     float blend;              // of the latest build
     sage_id unseen;           // likewise
 
@@ -91,7 +103,7 @@ static inline sg_view_instance *sg_view_instance_of(const sg_view *view, const s
 
 // An instance whose rotation and scale must be interpolated. These are collected and done four at a time.
 typedef struct sg_pending_blend {
-    const sage_transform *from, *to;
+    const sg_basis *from, *to;
     const sage_vec4 *span; // of its mesh
     sg_view_instance *instance;
 } sg_pending_blend;
