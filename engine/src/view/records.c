@@ -3,11 +3,20 @@
 #include <sage/bytes.h>
 #include <sage/core.h>
 
+// Nodes that were written here and there wait until there are this many, so that their memory is fetched
+// together.
+enum { MOST_WAITING = 32, LONGEST_SCATTERED_RUN = 3 };
+// How far ahead a longer run prefetches.
+enum { NODES_AHEAD = 24 };
+
 typedef struct look {
     sg_view *view;
     const sg_view_request *request;
     sg_look_options options;
     bool restored, failed;
+    size_t waiting;
+    sage_id ids[MOST_WAITING];
+    const sage_node_state *nodes[MOST_WAITING];
 } look;
 
 bool sg_view_reserve_slots(sg_view *view, size_t count, const sage_allocator *allocator)
@@ -182,7 +191,7 @@ static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *
     const sg_named_mesh *const meshes = view->meshes;
     sg_basis *const bases = view->bases.items;
     const uint64_t *const moving = view->moving.words;
-    const size_t slot_count = view->slot_count;
+    const size_t slot_count = view->slot_count, ahead = count > LONGEST_SCATTERED_RUN ? NODES_AHEAD : 0;
     const sg_lanes blend = sg_lanes_of(painter->blend);
     gathered slots = {0}, places = {0};
     size_t i = 0;
@@ -190,15 +199,15 @@ static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *
         const sage_node_state *node = &nodes[i];
         const size_t slot = sg_id_slot(ids[i]);
         sg_node_record *record = &records[slot];
-        sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node);
-        sg_fetch_ahead(node, SG_NODES_AHEAD * sizeof *node + sizeof *node / 2);
-        sg_fetch_ahead(record, SG_NODES_AHEAD * sizeof *record);
+        sg_fetch_ahead(node, ahead * sizeof *node);
+        sg_fetch_ahead(node, ahead * sizeof *node + sizeof *node / 2);
+        sg_fetch_ahead(record, ahead * sizeof *record);
         // The record is this node's, since those of the nodes that went have been cleared.
         const uint32_t flags = record->flags;
         if (!(flags & SG_PLAIN) || moving[slot / SG_WORD_BITS] >> slot % SG_WORD_BITS & 1) break;
         const size_t place = record->place - 1;
         sg_view_instance *instance = &instances[place];
-        sg_fetch_ahead(instance, SG_NODES_AHEAD * sizeof *instance);
+        sg_fetch_ahead(instance, ahead * sizeof *instance);
         const sg_named_mesh *mesh = &meshes[record->mesh - 1];
         if (node->parent | node->first_child | node->outline | (node->tint ^ instance->tint) |
                 (word_at(&node->glow) ^ word_at(&instance->glow)) | (switches_of(node) ^ record->switches) ||
@@ -209,7 +218,7 @@ static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *
         if (!turned && sg_lanes_mask((sg_lane_bits)start == (sg_lane_bits)end) == SG_ALL_LANES) break;
 
         if (turned || !(flags & SG_BASIS_DRAWN)) {
-            sg_fetch_ahead(&bases[slot], SG_NODES_AHEAD * sizeof *bases);
+            sg_fetch_ahead(&bases[slot], ahead * sizeof *bases);
             bases[slot] = *sg_basis_of(&record->to);
         }
         record->from = record->to.position;
@@ -228,14 +237,46 @@ static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *
     return i;
 }
 
-static void copy_run(void *user, const sage_id *ids, const void *states, size_t count)
+static void copy_nodes(look *job, const sage_id *ids, const sage_node_state *nodes, size_t count)
 {
-    look *job = user;
-    const sage_node_state *nodes = states;
     sg_painter *painter = job->restored ? NULL : job->options.painter;
     for (size_t i = 0; i < count; i++) {
         if (painter && !nodes[i].parent) i += move_and_paint(job->view, painter, ids + i, nodes + i, count - i);
         if (i < count) copy_node(job, ids[i], &nodes[i]);
+    }
+}
+
+static void copy_waiting(look *job)
+{
+    const sg_view *view = job->view;
+    for (size_t i = 0; i < job->waiting; i++) {
+        const size_t slot = sg_id_slot(job->ids[i]), place = slot < view->slot_count ? view->records.items[slot].place : 0;
+        if (!place) continue;
+        __builtin_prefetch(&view->instances.items[place - 1].tint);
+        __builtin_prefetch(&view->instances.items[place - 1].position);
+    }
+    for (size_t i = 0; i < job->waiting; i++) copy_nodes(job, &job->ids[i], job->nodes[i], 1);
+    job->waiting = 0;
+}
+
+static void copy_run(void *user, const sage_id *ids, const void *states, size_t count)
+{
+    look *job = user;
+    const sage_node_state *nodes = states;
+    if (count > LONGEST_SCATTERED_RUN) {
+        copy_nodes(job, ids, nodes, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const size_t record = sg_id_slot(ids[i]) * sizeof(sg_node_record);
+        sg_fetch_ahead(job->view->records.items, record);
+        sg_fetch_ahead(job->view->records.items, record + offsetof(sg_node_record, place));
+        __builtin_prefetch(&nodes[i]);
+        __builtin_prefetch(nodes[i].mesh);
+        __builtin_prefetch(&nodes[i].first_child);
+        job->ids[job->waiting] = ids[i];
+        job->nodes[job->waiting++] = &nodes[i];
+        if (job->waiting == MOST_WAITING) copy_waiting(job);
     }
 }
 
@@ -262,7 +303,7 @@ static void end_motion(sg_view *view)
 bool sg_view_look(sg_view *view, const sg_view_request *request, sg_look_options options)
 {
     sage_sim *sim = request->sim;
-    look job = {view, request, options, view->restores != sage_sim_restore_count(sim), false};
+    look job = {view, request, options, .restored = view->restores != sage_sim_restore_count(sim)};
     if (job.restored) end_motion(view);
     // A source only ever gains meshes. A name that it lacked may now be found, or be missing for good.
     view->source = sage_world_meshes(sim);
@@ -274,6 +315,7 @@ bool sg_view_look(sg_view *view, const sg_view_request *request, sg_look_options
     view->awaits_meshes = awaits;
     sg_sim_visit_changed_slots(sim, view->epoch, forget_gone, &job);
     sg_sim_visit_changed(sim, &sage_node, since, copy_run, &job);
+    copy_waiting(&job);
     if (job.failed) return false;
     view->epoch = next;
     view->restores = sage_sim_restore_count(sim);

@@ -101,9 +101,6 @@ static inline void sg_painter_add(sg_painter *painter, sg_pending_blend pending)
     if (painter->pending_count == SG_MAX_PENDING_BLENDS) sg_painter_flush(painter);
 }
 
-// How many nodes ahead to prefetch.
-enum { SG_NODES_AHEAD = 24 };
-
 // What a look does beside copying. Either may be NULL.
 typedef struct sg_look_options {
     sg_painter *painter;        // draws the plain nodes that moved, while they are in the cache

@@ -167,22 +167,46 @@ static void list_runs(sg_frame *frame, const sg_spatial_leaf *leaf, float depth)
     }
 }
 
+// Leaves wait here, so that their memory is fetched together.
+typedef struct found_leaves {
+    size_t count;
+    struct {
+        const sg_spatial_leaf *leaf;
+        uint32_t sight;
+        float depth;
+    } items[16];
+} found_leaves;
+
+static void list_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        const sg_spatial_leaf *leaf = found->items[i].leaf;
+        const group all = {leaf->places, leaf->kinds, leaf->count, found->items[i].sight, found->items[i].depth};
+        if (all.sight == SG_CAMERA_PASS)
+            list_runs(frame, leaf, all.depth);
+        else
+            list_each(frame, cull, &all);
+    }
+    found->count = 0;
+}
+
 // `sight` and `depth` are the parent's, and hold for the node too unless the parent is on an edge.
-static void add_indexed(sg_frame *frame, sg_culler *cull, uint32_t at, uint32_t sight, float depth)
+static void find_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found, uint32_t at, uint32_t sight, float depth)
 {
     const sg_spatial_node *node = &frame->index.nodes.items[at];
     if (sight >> SG_MAX_PASSES) sight = sg_cull_corners(cull, node->box, &depth);
     if (!sight) return;
     if (at & 1) {
-        add_indexed(frame, cull, node->children[0], sight, depth);
-        add_indexed(frame, cull, node->children[1], sight, depth);
+        __builtin_prefetch(frame->index.nodes.items[node->children[1]].children);
+        for (size_t i = 0; i < 2; i++) find_leaves(frame, cull, found, node->children[i], sight, depth);
         return;
     }
     const sg_spatial_leaf *leaf = &frame->index.leaves.items[at / 2];
-    if (sight == SG_CAMERA_PASS)
-        list_runs(frame, leaf, depth);
-    else
-        list_each(frame, cull, &(group){leaf->places, leaf->kinds, leaf->count, sight, depth});
+    for (size_t offset = 0; offset < offsetof(sg_spatial_leaf, keys); offset += 64) sg_fetch_ahead(leaf, offset);
+    found->items[found->count].leaf = leaf;
+    found->items[found->count].sight = sight;
+    found->items[found->count++].depth = depth;
+    if (found->count == SAGE_COUNT(found->items)) list_leaves(frame, cull, found);
 }
 
 static void begin(sg_frame *frame)
@@ -206,7 +230,9 @@ bool sg_frame_batch(sg_frame *frame)
     sg_culler cull;
     sg_culler_start(&cull, frame);
     if (!sg_frame_follow(frame, &cull)) return false;
-    if (frame->index.root) add_indexed(frame, &cull, frame->index.root, sg_all_edges(&cull), 0);
+    found_leaves found = {0};
+    if (frame->index.root) find_leaves(frame, &cull, &found, frame->index.root, sg_all_edges(&cull), 0);
+    list_leaves(frame, &cull, &found);
     // In order of place, so that what overlaps is drawn the same whether it moves or rests.
     SG_EACH_BIT (place, &frame->specials)
         if (!sg_frame_add_special(frame, &cull, (uint32_t)place)) return false;

@@ -7,7 +7,7 @@
 #include <sage/internal/lanes.h>
 #include <sage/internal/view.h>
 
-enum { SG_LEAF_SIZE = 64, SG_MAX_SPATIAL_DEPTH = 64 };
+enum { SG_LEAF_SIZE = 64 };
 
 // A box by its corners. The last lane is unused.
 typedef struct sg_corners {
