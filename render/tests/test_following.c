@@ -78,7 +78,8 @@ static void note_jumps(world *w)
 
 static sage_mat4 expected_matrix(const world *w, sage_entity entity, bool *hidden)
 {
-    const sage_node_state *node = SAGE_GET(entity, sage_node), *was = &w->previous.nodes[sg_id_slot(entity.id)];
+    const sage_node_state *node = SAGE_GET(entity, sage_node),
+                          *was = &w->previous.nodes[sg_id_slot(entity.id)];
     const sage_quat a = was->rotation, b = node->rotation;
     const float s = 1 - w->blend, u = copysignf(w->blend, a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w);
     const sage_quat turn = {a.x * s + b.x * u, a.y * s + b.y * u, a.z * s + b.z * u, a.w * s + b.w * u};
@@ -106,7 +107,8 @@ static size_t check_node(const world *w, const sg_render_view *view, sage_entity
         offset.m[13] = (float)part;
         const sage_mat4 expected = sage_mat4_mul(&whole, &offset), drawn = sg_view_instance_matrix(instance);
         for (size_t i = 0; i < 16; i++)
-            if (!(fabsf(drawn.m[i] - expected.m[i]) < 0.01F)) fail_msg("%f, not %f", drawn.m[i], expected.m[i]);
+            if (!(fabsf(drawn.m[i] - expected.m[i]) < 0.01F))
+                fail_msg("%f, not %f", drawn.m[i], expected.m[i]);
         assert_int_equal(item->entity, entity.id);
         assert_string_equal(item->model->path, cart ? "cone" : node->mesh);
         assert_int_equal(instance->tint, node->tint);
@@ -125,7 +127,8 @@ static void check_view(world *w, const sg_render_view *view)
         firsts[sg_id_slot(view->items[place].entity)] = place;
         filled++;
     }
-    SAGE_EACH (each, w->sim, .behavior = &sage_node) parts += check_node(w, view, each, firsts[sg_id_slot(each.id)]);
+    SAGE_EACH (each, w->sim, .behavior = &sage_node)
+        parts += check_node(w, view, each, firsts[sg_id_slot(each.id)]);
     assert_int_equal(filled, parts);
     assert_int_equal(view->node_count, parts);
 }
@@ -142,13 +145,15 @@ static size_t gather(const sg_frame *frame, uint8_t passes[MOST_PLACES])
                 const uint32_t place = batch->lists[pass * batch->capacity + at];
                 const sg_view_item *item = &frame->view->items[place];
                 assert_true(item->model && item->model->hash == batch->model->hash);
-                assert_int_equal(batch->mirrored, !!(frame->view->instances[place].style & SG_STYLE_MIRRORED));
+                assert_int_equal(batch->mirrored,
+                                 !!(frame->view->instances[place].style & SG_STYLE_MIRRORED));
                 assert_false(passes[place] >> pass & 1);
                 passes[place] |= (uint8_t)(1 << pass);
             }
         }
     }
-    for (size_t i = 0; i < frame->blended.count; i++) passes[frame->blended.items[i].place] |= 1 | 1 << SG_MAX_PASSES;
+    for (size_t i = 0; i < frame->blended.count; i++)
+        passes[frame->blended.items[i].place] |= 1 | 1 << SG_MAX_PASSES;
     return listed;
 }
 
@@ -181,9 +186,12 @@ static void check_by_brute_force(const sg_frame *frame, size_t place, uint32_t p
 {
     const sg_view_item *item = &frame->view->items[place];
     const sg_view_instance *instance = &frame->view->instances[place];
-    const bool too_far = item->lod_far > 0 && sage_vec3_distance(instance->position, frame->view->camera.position) >= item->lod_far;
+    const bool too_far =
+        item->lod_far > 0 &&
+        sage_vec3_distance(instance->position, frame->view->camera.position) >= item->lod_far;
     const sage_mat4 matrix = sg_view_instance_matrix(instance), identity = sage_mat4_identity();
-    const sage_bounds box = item->model->meshes[item->mesh].bounds, loose = sage_bounds_transform(box, &matrix);
+    const sage_bounds box = item->model->meshes[item->mesh].bounds,
+                      loose = sage_bounds_transform(box, &matrix);
     for (uint32_t pass = 0; pass < SG_MAX_PASSES; pass++) {
         const sage_mat4 *seen_by = &frame->pass_matrices[pass];
         if (too_far || (pass && item->no_shadow))
@@ -254,7 +262,8 @@ static void change(world *w, size_t count)
     const sage_entity node = sage_sim_entity(w->sim, w->ids[index]);
     const sage_entity other = sage_sim_entity(w->sim, w->ids[roll(w, (uint32_t)count)]);
     const sage_vec3 near = somewhere(w, 0.3F), far = somewhere(w, 120);
-    if (!sage_entity_is_alive(node) && sage_sim_find(w->sim, (sage_query){0}, NULL, 0) < count) spawn(w, index);
+    if (!sage_entity_is_alive(node) && sage_sim_find(w->sim, (sage_query){0}, NULL, 0) < count)
+        spawn(w, index);
     switch (roll(w, 14)) {
     case 0: sage_entity_despawn(node); break;
     case 1: sage_node_attach(node, other, SAGE_KEEP_LOCAL); break;
@@ -303,7 +312,9 @@ static void build_level(world *w)
         const float size = i % 20 ? 1 : (float)i + 1;
         const sage_transform at = {somewhere(w, 120), sage_quat_identity(), {size, 1, size}};
         assert_ok(sage_scene_add_instance(
-            scene, &(sage_instance){.model = model, .matrix = sage_transform_matrix(&at), .lod_far = i % 3 ? 0 : 70}, NULL));
+            scene,
+            &(sage_instance){.model = model, .matrix = sage_transform_matrix(&at), .lod_far = i % 3 ? 0 : 70},
+            NULL));
     }
     assert_ok(sage_engine_rebuild_simulation(w->engine, scene, meshes));
     sage_scene_release(scene);
@@ -328,7 +339,8 @@ static void play(size_t count, int rounds)
     w->seed = count;
     w->kept.allocator = w->fresh.allocator = &w->allocator;
     w->display = (sg_display){.user = w, .size = display_size, .draw = check_frame};
-    const sage_app app = {.game = &things, .step_rate = STEP_RATE, .rewind_seconds = 1, .logger.level = SAGE_LOG_NONE};
+    const sage_app app = {
+        .game = &things, .step_rate = STEP_RATE, .rewind_seconds = 1, .logger.level = SAGE_LOG_NONE};
     w->engine = sage_engine_create(&app, &(sage_platform){.display = &w->display}, NULL);
     build_level(w);
     sage_engine_on_step(w->engine, after_step, w);

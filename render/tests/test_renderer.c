@@ -95,8 +95,9 @@ static void what_rests_stays_on_the_gpu_and_only_changes_are_sent(void **state)
     const stage_mesh *quad = stage_unlit_quad(s, 1, 1, 1);
     for (int i = 0; i < COUNT; i++) {
         const div_t cell = div(i, SIDE);
-        stage_scale(stage_add(s, quad, ((float)cell.rem + 0.5F) / 16 - 2, ((float)cell.quot + 0.5F) / 16 - 2, 0),
-                    1.0F / 32, 1.0F / 32, 1);
+        stage_scale(
+            stage_add(s, quad, ((float)cell.rem + 0.5F) / 16 - 2, ((float)cell.quot + 0.5F) / 16 - 2, 0),
+            1.0F / 32, 1.0F / 32, 1);
     }
     sg_bit_set changed = {0};
     assert_true(sg_bit_set_reserve(&changed, NULL, COUNT));
@@ -131,7 +132,7 @@ static void what_rests_stays_on_the_gpu_and_only_changes_are_sent(void **state)
     stage_replace_context(s);
     stage_draw(s);
     assert_memory_equal(kept, s->pixels, sizeof kept);
-    sg_bit_set_free(&changed, NULL);
+    sage_free(NULL, changed.words);
 }
 
 static void an_item_at_nan_hides_no_other(void **state)

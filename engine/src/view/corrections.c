@@ -18,7 +18,8 @@ static bool is_visible(const correction *each)
     return sage_vec3_length(each->offset) > LEAST_OFFSET || sage_vec3_length(axis) > LEAST_OFFSET;
 }
 
-void sg_view_correct(sg_view *view, const sg_view_request *request, size_t slot, const sage_node_state *node, float snap_distance)
+void sg_view_correct(sg_view *view, const sg_view_request *request, size_t slot, const sage_node_state *node,
+                     float snap_distance)
 {
     const sg_node_record *record = &view->records.items[slot];
     const sg_node_details *details = &view->details.items[slot];

@@ -72,8 +72,9 @@ static bool place_parts(sg_view *view, const sg_view_request *request, size_t sl
     const bool plain = mesh->plain && !details->parent && !(record->flags & SG_HAS_CHILDREN) &&
                        !details->appearance.outline && !sg_bit_set_has(&view->correcting, slot) &&
                        details->id != view->held;
-    record->flags = ((record->flags & (SG_HAS_CHILDREN | SG_TURNING)) | SG_DESCRIBED | (plain ? SG_PLAIN : 0U) |
-                     (sg_is_turning(view, slot) ? 0U : SG_BASIS_DRAWN)) & SG_ALL_FLAGS;
+    record->flags = ((record->flags & (SG_HAS_CHILDREN | SG_TURNING)) | SG_DESCRIBED |
+                     (plain ? SG_PLAIN : 0U) | (sg_is_turning(view, slot) ? 0U : SG_BASIS_DRAWN)) &
+                    SG_ALL_FLAGS;
     return true;
 }
 
@@ -83,7 +84,8 @@ static bool show(sg_view *view, const sg_view_request *request, size_t slot)
     sg_node_record *record = &view->records.items[slot];
     const sg_node_details *details = &view->details.items[slot];
     const size_t parent_slot = sg_id_slot(details->parent);
-    const sg_node_record *parent = sg_details_of(view, details->parent) ? &view->records.items[parent_slot] : NULL;
+    const sg_node_record *parent =
+        sg_details_of(view, details->parent) ? &view->records.items[parent_slot] : NULL;
     if (parent && sg_bit_set_has(&view->stale, parent_slot) && !show(view, request, parent_slot))
         return false;
     const bool has_children = record->flags & SG_HAS_CHILDREN;
@@ -123,7 +125,8 @@ static void disturb_descendants(sg_view *view, sage_sim *sim, sage_id id)
          child = sage_node_next_sibling(child)) {
         if (!sg_details_of(view, child.id) || sg_bit_set_has(&view->stale, sg_id_slot(child.id))) continue;
         disturb(view, sg_id_slot(child.id));
-        if (view->records.items[sg_id_slot(child.id)].flags & SG_HAS_CHILDREN) disturb_descendants(view, sim, child.id);
+        if (view->records.items[sg_id_slot(child.id)].flags & SG_HAS_CHILDREN)
+            disturb_descendants(view, sim, child.id);
     }
 }
 
@@ -133,7 +136,8 @@ static inline void paint(sg_painter *painter, sg_view *view, size_t slot)
     const size_t place = record->place - 1;
     sg_view_instance *instance = &view->instances.items[place];
     const bool moving = sg_bit_set_has(&view->moving, slot), turning = moving && record->flags & SG_TURNING;
-    instance->position = moving ? sage_vec3_lerp(record->from, record->to.position, painter->blend) : record->to.position;
+    instance->position =
+        moving ? sage_vec3_lerp(record->from, record->to.position, painter->blend) : record->to.position;
     sg_bit_set_add(&view->changed, place);
     if (record->flags & SG_BASIS_DRAWN) return;
     if (!turning) record->flags |= SG_BASIS_DRAWN;
@@ -150,7 +154,8 @@ static void paint_stale(sg_view *view, sage_sim *sim, sg_painter *painter)
     for (size_t word = sg_bit_set_next_word(&view->stale, 0); word != SG_NO_WORD;) {
         uint32_t slots[2 * SG_WORD_BITS];
         size_t count = 0;
-        for (; count < SG_WORD_BITS && word != SG_NO_WORD; word = sg_bit_set_next_word(&view->stale, word + 1)) {
+        for (; count < SG_WORD_BITS && word != SG_NO_WORD;
+             word = sg_bit_set_next_word(&view->stale, word + 1)) {
             for (uint64_t bits = view->stale.words[word]; bits; count++) {
                 slots[count] = (uint32_t)sg_take_bit(word, &bits);
                 __builtin_prefetch(&records[slots[count]].to);

@@ -229,7 +229,8 @@ static size_t move_and_paint(sg_view *view, sg_painter *painter, const sage_id *
         gather(view, &slots, slot, add_painted);
         gather(view, &places, place, add_changed);
         if (turned || !(flags & SG_BASIS_DRAWN))
-            sg_painter_add(painter, (sg_pending_blend){&bases[slot], sg_basis_of(&record->to), &mesh->span, instance});
+            sg_painter_add(painter,
+                           (sg_pending_blend){&bases[slot], sg_basis_of(&record->to), &mesh->span, instance});
     }
     add_painted(view, slots);
     add_changed(view, places);
@@ -241,7 +242,8 @@ static void copy_nodes(look *job, const sage_id *ids, const sage_node_state *nod
 {
     sg_painter *painter = job->restored ? NULL : job->options.painter;
     for (size_t i = 0; i < count; i++) {
-        if (painter && !nodes[i].parent) i += move_and_paint(job->view, painter, ids + i, nodes + i, count - i);
+        if (painter && !nodes[i].parent)
+            i += move_and_paint(job->view, painter, ids + i, nodes + i, count - i);
         if (i < count) copy_node(job, ids[i], &nodes[i]);
     }
 }
@@ -250,7 +252,8 @@ static void copy_waiting(look *job)
 {
     const sg_view *view = job->view;
     for (size_t i = 0; i < job->waiting; i++) {
-        const size_t slot = sg_id_slot(job->ids[i]), place = slot < view->slot_count ? view->records.items[slot].place : 0;
+        const size_t slot = sg_id_slot(job->ids[i]),
+                     place = slot < view->slot_count ? view->records.items[slot].place : 0;
         if (!place) continue;
         __builtin_prefetch(&view->instances.items[place - 1].tint);
         __builtin_prefetch(&view->instances.items[place - 1].position);

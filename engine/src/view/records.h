@@ -26,7 +26,8 @@ _Static_assert(offsetof(sage_node_state, tint) == sizeof(sage_transform) &&
 
 enum {
     SG_HAS_CHILDREN = 1,
-    SG_PLAIN = 2, // one plain part, with no relatives or outline, of which only the transform can be out of date
+    SG_PLAIN =
+        2, // one plain part, with no relatives or outline, of which only the transform can be out of date
     SG_DESCRIBED = 4,    // its items and their instances' appearance are up to date
     SG_TURNING = 8,      // if it is moving: its rotation or scale changed, and were as in the view's `bases`
     SG_BASIS_DRAWN = 16, // a plain node's instance has the rotation and scale of `to`
@@ -52,7 +53,8 @@ typedef struct sg_node_details {
 
 static inline sg_node_details *sg_details_of(const sg_view *view, sage_id id)
 {
-    sg_node_details *details = sg_id_slot(id) < view->slot_count ? view->details.items + sg_id_slot(id) : NULL;
+    sg_node_details *details =
+        sg_id_slot(id) < view->slot_count ? view->details.items + sg_id_slot(id) : NULL;
     return id && details && details->id == id ? details : NULL;
 }
 
@@ -114,7 +116,8 @@ bool sg_view_look(sg_view *view, const sg_view_request *request, sg_look_options
 bool sg_view_reserve_slots(sg_view *view, size_t count, const sage_allocator *allocator);
 
 // A rollback has moved a node from its record's `to`.
-void sg_view_correct(sg_view *view, const sg_view_request *request, size_t slot, const sage_node_state *node, float snap_distance);
+void sg_view_correct(sg_view *view, const sg_view_request *request, size_t slot, const sage_node_state *node,
+                     float snap_distance);
 
 // Gives the record `count` places in a row. False if out of memory.
 bool sg_places_take(sg_view *view, sg_node_record *record, size_t count, const sage_allocator *allocator);

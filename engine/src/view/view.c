@@ -10,10 +10,11 @@ static atomic_size_t last_serial;
 
 void sg_view_destroy(sg_view *view, const sage_allocator *allocator)
 {
-    void *blocks[] = {view->items.items,   view->instances.items,      view->free_places.items,
-                      view->lights.items,  view->world_matrices.items, view->corrections.items,
-                      view->records.items, view->details.items, view->bases.items, view->changed.words,        view->stale.words,
-                      view->moving.words,  view->correcting.words};
+    void *blocks[] = {view->items.items,     view->instances.items,      view->free_places.items,
+                      view->lights.items,    view->world_matrices.items, view->corrections.items,
+                      view->records.items,   view->details.items,        view->bases.items,
+                      view->changed.words,   view->stale.words,          view->moving.words,
+                      view->correcting.words};
     for (size_t i = 0; i < SAGE_COUNT(blocks); i++) sage_free(allocator, blocks[i]);
     sg_table_free(&view->missing, allocator);
     sg_poses_free(&view->poses, allocator);

@@ -74,8 +74,8 @@ static sg_program find_program(const sg_draw_context *drawing, const sg_material
     return sg_gpu_program(drawing->gpu, SG_SHADER_MESH, features, NULL, 0);
 }
 
-static void set_material(mesh_pass *pass, const sg_program *program,
-                         const sg_material *material, const GLuint textures[SG_MAP_COUNT])
+static void set_material(mesh_pass *pass, const sg_program *program, const sg_material *material,
+                         const GLuint textures[SG_MAP_COUNT])
 {
     const sg_draw_context *drawing = pass->drawing;
     // A negative cutoff tells the shader that the material itself is blended, and a negative emission that it

@@ -15,8 +15,8 @@ typedef struct sg_draw_context {
     uint64_t shader_hashes[SAGE_MAX_EFFECTS]; // of the canvas's material shaders
 } sg_draw_context;
 
-// Puts GL in the state that every pass starts from and leaves, whatever a game or host has done to it: no tests,
-// blending or samplers, everything writable, and the frame's blocks and textures bound.
+// Puts GL in the state that every pass starts from and leaves, whatever a game or host has done to it: no
+// tests, blending or samplers, everything writable, and the frame's blocks and textures bound.
 void sg_reset_state(const sg_draw_context *drawing);
 // Uses one of our programs with four numbers as its parameters[0]. False if there is no such program.
 bool sg_use_program(const sg_draw_context *drawing, sg_shader_kind kind, uint32_t features,

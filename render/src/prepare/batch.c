@@ -37,7 +37,8 @@ static inline sg_batch *use_for_camera(sg_frame *frame, sg_batch *batches, uint3
     return batch;
 }
 
-static inline void list_for_camera(sg_frame *frame, sg_batch *batches, uint32_t kind, uint32_t place, float depth)
+static inline void list_for_camera(sg_frame *frame, sg_batch *batches, uint32_t kind, uint32_t place,
+                                   float depth)
 {
     if (kind & SG_KIND_SPECIAL) {
         sg_bit_set_add(&frame->specials, place);
@@ -93,8 +94,8 @@ static uint64_t list_each(sg_frame *frame, sg_culler *cull, const group *some)
 }
 
 // The sight of a box round the instances' spheres.
-static inline uint32_t sight_of(const sg_culler *cull, const sg_view_instance *instances, const uint32_t *places,
-                                size_t count, float *depth)
+static inline uint32_t sight_of(const sg_culler *cull, const sg_view_instance *instances,
+                                const uint32_t *places, size_t count, float *depth)
 {
     // The last lane is the reach.
     sg_corners centers = {sg_lanes_of(FLT_MAX), sg_lanes_of(-FLT_MAX)};
@@ -181,7 +182,8 @@ static void list_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found)
 {
     for (size_t i = 0; i < found->count; i++) {
         const sg_spatial_leaf *leaf = found->items[i].leaf;
-        const group all = {leaf->places, leaf->kinds, leaf->count, found->items[i].sight, found->items[i].depth};
+        const group all = {leaf->places, leaf->kinds, leaf->count, found->items[i].sight,
+                           found->items[i].depth};
         if (all.sight == SG_CAMERA_PASS)
             list_runs(frame, leaf, all.depth);
         else
@@ -191,7 +193,8 @@ static void list_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found)
 }
 
 // `sight` and `depth` are the parent's, and hold for the node too unless the parent is on an edge.
-static void find_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found, uint32_t at, uint32_t sight, float depth)
+static void find_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found, uint32_t at, uint32_t sight,
+                        float depth)
 {
     const sg_spatial_node *node = &frame->index.nodes.items[at];
     if (sight >> SG_MAX_PASSES) sight = sg_cull_corners(cull, node->box, &depth);
@@ -202,7 +205,8 @@ static void find_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found, u
         return;
     }
     const sg_spatial_leaf *leaf = &frame->index.leaves.items[at / 2];
-    for (size_t offset = 0; offset < offsetof(sg_spatial_leaf, keys); offset += 64) sg_fetch_ahead(leaf, offset);
+    for (size_t offset = 0; offset < offsetof(sg_spatial_leaf, keys); offset += 64)
+        sg_fetch_ahead(leaf, offset);
     found->items[found->count].leaf = leaf;
     found->items[found->count].sight = sight;
     found->items[found->count++].depth = depth;

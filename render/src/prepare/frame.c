@@ -102,8 +102,7 @@ sage_status sg_frame_prepare(sg_frame *frame, const sg_render_view *view, sg_bud
     const sage_look look = view->look ? *view->look : sage_look_default();
     sage_status status = check_camera(&view->camera, error);
     const bool new_look = memcmp(&look, &frame->look, sizeof look) != 0;
-    if (status == SAGE_OK && new_look)
-        status = sage_look_check(&look, error);
+    if (status == SAGE_OK && new_look) status = sage_look_check(&look, error);
     if (status != SAGE_OK) return status;
 
     frame->view = view;

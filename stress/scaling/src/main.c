@@ -15,8 +15,9 @@ extern const scaling_suite scaling_physics_suite;
 extern const scaling_suite scaling_level_suite;
 
 static const scaling_suite *const suites[] = {
-    &scaling_entity_suite, &scaling_event_suite, &scaling_snapshot_suite, &scaling_session_suite,
-    &scaling_input_suite,  &scaling_node_suite, &scaling_drawing_suite,  &scaling_physics_suite,  &scaling_level_suite,
+    &scaling_entity_suite,  &scaling_event_suite,   &scaling_snapshot_suite,
+    &scaling_session_suite, &scaling_input_suite,   &scaling_node_suite,
+    &scaling_drawing_suite, &scaling_physics_suite, &scaling_level_suite,
 };
 
 static const char usage[] =

@@ -8,7 +8,7 @@ enum { SG_WORD_BITS = 64, SG_GROUP_WORDS = 64, SG_GROUP_BITS = SG_WORD_BITS * SG
 #define SG_NO_BIT SIZE_MAX
 #define SG_NO_WORD (SG_NO_BIT / SG_WORD_BITS)
 
-// Start from all zero.
+// Start from all zero, and free `words`.
 typedef struct sg_bit_set {
     uint64_t *words;
     bool *used; // for each group of words; one that is not used is all zero
@@ -28,12 +28,6 @@ static inline bool sg_bit_set_reserve(sg_bit_set *set, const sage_allocator *all
     sage_free(allocator, set->words);
     *set = (sg_bit_set){words, used, groups};
     return true;
-}
-
-static inline void sg_bit_set_free(sg_bit_set *set, const sage_allocator *allocator)
-{
-    sage_free(allocator, set->words);
-    *set = (sg_bit_set){0};
 }
 
 // Adds the numbers from `word` * 64 on that have a bit in `bits`.
@@ -83,7 +77,7 @@ static inline size_t sg_bit_set_next_word(const sg_bit_set *set, size_t word)
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define SG_EACH_BIT(name, set) \
     for (size_t name = sg_bit_set_next(set, 0); name != SG_NO_BIT; name = sg_bit_set_next(set, name + 1))
-#define SG_EACH_WORD(name, set)                                                        \
+#define SG_EACH_WORD(name, set)                                          \
     for (size_t name = sg_bit_set_next_word(set, 0); name != SG_NO_WORD; \
          name = sg_bit_set_next_word(set, name + 1))
 // NOLINTEND(bugprone-macro-parentheses)

@@ -58,10 +58,12 @@ static void run_frames(scaling_watch *watch, size_t n, void (*change)(Field *fie
                    .renderer = sg_renderer_create(&(sg_renderer_desc){.dry_run = true}, NULL),
                    .nodes = calloc(n, sizeof *field.nodes),
                    .shuffled = scaling_shuffled(n)};
-    field.engine = sage_engine_create(&(sage_app){.game = &rocks}, &(sage_platform){.display = &field.display}, NULL);
+    field.engine =
+        sage_engine_create(&(sage_app){.game = &rocks}, &(sage_platform){.display = &field.display}, NULL);
     sage_scene *scene = sage_scene_create(NULL, NULL);
     sage_mesh_source *meshes = sage_mesh_source_create(NULL, NULL);
-    const sage_rig above = {.kind = SAGE_RIG_FIXED, .offset = {0, 9, 0}, .pitch = -1.57F, .lens.far_plane = 12};
+    const sage_rig above = {
+        .kind = SAGE_RIG_FIXED, .offset = {0, 9, 0}, .pitch = -1.57F, .lens.far_plane = 12};
     SCALING_REQUIRE(field.renderer && field.nodes && field.engine &&
                     !sage_engine_rebuild_simulation(field.engine, scene, meshes) &&
                     !sage_engine_set_rig(field.engine, &above) && !sage_engine_start(field.engine));
@@ -89,7 +91,8 @@ static void run_frames(scaling_watch *watch, size_t n, void (*change)(Field *fie
 
 static void lift(Field *field, size_t index)
 {
-    SCALING_REQUIRE(!sage_node_set_position(field->nodes[index], sage_vec3_add(place(index), (sage_vec3){0, 4, 0})));
+    SCALING_REQUIRE(
+        !sage_node_set_position(field->nodes[index], sage_vec3_add(place(index), (sage_vec3){0, 4, 0})));
 }
 
 static void replace(Field *field, size_t index)
