@@ -24,6 +24,7 @@ void sg_sim_visit_changed(sage_sim *sim, const sage_behavior *behavior, uint64_t
         const sg_column *column = store->rows[c].live ? sg_class_column(&store->classes[c], behavior) : NULL;
         for (uint32_t i = 0; column && i < store->rows[c].used; i++) {
             const sg_chunk *chunk = sg_chunk_in_order(&store->rows[c], i);
+            if (column->epochs && *sg_chunk_epoch(chunk->data) < since) continue;
             sg_span spans[SG_MAX_SPANS];
             const size_t count =
                 sg_chunk_changes(store, chunk, column, since, (sg_span){chunk->count, chunk->count}, spans);
@@ -43,10 +44,14 @@ void sg_sim_visit_changed_slots(sage_sim *sim, uint64_t since,
                                 void *user)
 {
     const sg_store *store = &sim->store;
-    for (uint32_t page = 0; page < store->pages.count; page++) {
-        const uint32_t first = page * SG_PAGE_SLOTS;
-        if (store->pages.items[page] < since || (!store->pages.items[page] && first >= store->slots.count))
-            continue;
+    const uint64_t *written = store->pages.items;
+    const size_t count = store->pages.count;
+    for (size_t page = 0; page < count; page++) {
+        while (page + 4 < count && written[page] < since && written[page + 1] < since &&
+               written[page + 2] < since && written[page + 3] < since)
+            page += 4;
+        const uint32_t first = (uint32_t)page * SG_PAGE_SLOTS;
+        if (written[page] < since || (!written[page] && first >= store->slots.count)) continue;
         sage_id ids[SG_PAGE_SLOTS] = {0};
         for (uint32_t slot = first; slot < first + SG_PAGE_SLOTS && slot < store->slots.count; slot++)
             if ((store->slots.items[slot].tag & SG_NO_CLASS) != SG_NO_CLASS)

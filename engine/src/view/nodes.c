@@ -84,14 +84,14 @@ static bool show(sg_view *view, const sg_view_request *request, size_t slot)
     sg_node_record *record = &view->records.items[slot];
     const sg_node_details *details = &view->details.items[slot];
     const size_t parent_slot = sg_id_slot(details->parent);
-    const sg_node_record *parent =
-        sg_details_of(view, details->parent) ? &view->records.items[parent_slot] : NULL;
-    if (parent && sg_bit_set_has(&view->stale, parent_slot) && !show(view, request, parent_slot))
+    const bool has_parent = sg_details_of(view, details->parent);
+    if (has_parent && sg_bit_set_has(&view->stale, parent_slot) && !show(view, request, parent_slot))
         return false;
     const bool has_children = record->flags & SG_HAS_CHILDREN;
     if (has_children && !SG_RESERVE_ZEROED(request->allocator, view->world_matrices, slot + 1)) return false;
-    const world_matrix *above =
-        parent && parent->flags & SG_HAS_CHILDREN ? &view->world_matrices.items[parent_slot] : NULL;
+    const world_matrix *above = has_parent && view->records.items[parent_slot].flags & SG_HAS_CHILDREN
+                                    ? &view->world_matrices.items[parent_slot]
+                                    : NULL;
 
     const bool held = details->id == view->held;
     world_matrix own = {.hidden = details->appearance.hidden || (above && above->hidden)};

@@ -63,6 +63,7 @@ static bool scatter(const sg_draw_context *drawing, size_t count)
 
 static void send_stretch(const sg_draw_context *drawing, size_t first, size_t end)
 {
+    if (first == end) return;
     write_stretch(first, drawing->frame->view->instances + first, end - first);
     drawing->stats->uploaded += (uint32_t)(end - first);
 }
