@@ -19,7 +19,7 @@ static inline sg_batch *use_batch(sg_frame *frame, uint32_t kind)
     return batch;
 }
 
-void sg_frame_list(sg_frame *frame, uint32_t kind, uint32_t passes, uint32_t place, float depth)
+static inline void list(sg_frame *frame, uint32_t kind, uint32_t passes, uint32_t place, float depth)
 {
     sg_batch *batch = use_batch(frame, kind);
     if (passes & SG_CAMERA_PASS && depth < batch->nearest) batch->nearest = depth;
@@ -27,6 +27,11 @@ void sg_frame_list(sg_frame *frame, uint32_t kind, uint32_t passes, uint32_t pla
         const size_t pass = (size_t)__builtin_ctz(passes);
         batch->lists[pass * batch->capacity + batch->counts[pass]++] = place;
     }
+}
+
+void sg_frame_list(sg_frame *frame, uint32_t kind, uint32_t passes, uint32_t place, float depth)
+{
+    list(frame, kind, passes, place, depth);
 }
 
 // A batch that is not in use has nothing nearer, so one test covers both.
@@ -49,8 +54,8 @@ static inline void list_for_camera(sg_frame *frame, sg_batch *batches, uint32_t 
 }
 
 // For an instance in a cascade or on an edge. True if a pass may see it.
-static __attribute__((noinline)) bool list_near_edge(sg_frame *frame, sg_culler *cull, uint32_t kind,
-                                                     uint32_t place, uint32_t sight, float depth)
+static inline bool list_near_edge(sg_frame *frame, sg_culler *cull, uint32_t kind, uint32_t place,
+                                  uint32_t sight, float depth)
 {
     if (kind & SG_KIND_SPECIAL) {
         sg_bit_set_add(&frame->specials, place);
@@ -67,7 +72,7 @@ static __attribute__((noinline)) bool list_near_edge(sg_frame *frame, sg_culler 
     } else if (passes & ~(uint32_t)SG_CAMERA_PASS) {
         sg_culler_add_caster(cull, instance);
     }
-    if (passes) sg_frame_list(frame, kind, passes, place, depth);
+    if (passes) list(frame, kind, passes, place, depth);
     return passes;
 }
 
@@ -159,10 +164,10 @@ static void list_runs(sg_frame *frame, const sg_spatial_leaf *leaf, float depth)
             for (size_t i = first; i < end; i++) sg_bit_set_add(&frame->specials, leaf->places[i]);
         } else {
             sg_batch *batch = use_for_camera(frame, frame->batches.items, kind, depth);
-            uint32_t *list = batch->lists + batch->counts[0];
+            uint32_t *tail = batch->lists + batch->counts[0];
             batch->counts[0] += (uint32_t)(end - first);
             for (size_t i = 0; i < end - first; i += SG_LIST_SLACK + 1)
-                memcpy(list + i, leaf->places + first + i, (SG_LIST_SLACK + 1) * sizeof *list);
+                memcpy(tail + i, leaf->places + first + i, (SG_LIST_SLACK + 1) * sizeof *tail);
         }
         first = end;
     }
@@ -180,8 +185,13 @@ typedef struct found_leaves {
 
 static void list_leaves(sg_frame *frame, sg_culler *cull, found_leaves *found)
 {
+    const sg_view_instance *instances = frame->view->instances;
     for (size_t i = 0; i < found->count; i++) {
         const sg_spatial_leaf *leaf = found->items[i].leaf;
+        if (i + 1 < found->count && found->items[i + 1].sight != SG_CAMERA_PASS) {
+            const sg_spatial_leaf *next = found->items[i + 1].leaf;
+            for (size_t j = 0; j < next->count; j++) __builtin_prefetch(&instances[next->places[j]].position);
+        }
         const group all = {leaf->places, leaf->kinds, leaf->count, found->items[i].sight,
                            found->items[i].depth};
         if (all.sight == SG_CAMERA_PASS)

@@ -135,14 +135,6 @@ uint32_t sg_cull_box(sg_culler *cull, sg_box world, bool casts, float *depth)
     return cascades | is_seen(cull, sides, along);
 }
 
-void sg_culler_add_caster(sg_culler *cull, const sg_view_instance *instance)
-{
-    const sage_vec3 at = instance->position;
-    const sg_plane *sun = &cull->sun[2];
-    cull->sunward =
-        sg_lanes_max(instance->reach - (sun->x * at.x + sun->y * at.y + sun->z * at.z), cull->sunward);
-}
-
 uint32_t sg_cull_corners(const sg_culler *cull, sg_corners box, float *depth)
 {
     const sg_box world = {(box.low + box.high) / 2, (box.high - box.low) / 2};

@@ -61,7 +61,14 @@ uint32_t sg_cull_corners(const sg_culler *cull, sg_corners box, float *depth);
 void sg_cull_spheres(const sg_culler *cull, const sg_view_instance *instances, const uint32_t *places,
                      size_t count, uint32_t around, uint32_t *restrict sights);
 // For an instance in a cascade that sg_cull_box has not been asked about.
-void sg_culler_add_caster(sg_culler *cull, const sg_view_instance *instance);
+static inline void sg_culler_add_caster(sg_culler *cull, const sg_view_instance *instance)
+{
+    const sage_vec3 at = instance->position;
+    const sg_plane *sun = &cull->sun[2];
+    cull->sunward =
+        sg_lanes_max(instance->reach - (sun->x * at.x + sun->y * at.y + sun->z * at.z), cull->sunward);
+}
+
 // The least z, in the sun's axes, of what casts a shadow.
 float sg_culler_first_caster(const sg_culler *cull);
 
