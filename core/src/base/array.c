@@ -11,6 +11,15 @@ void *sg_array_grow(const sage_allocator *allocator, void *items, size_t *capaci
     return grown;
 }
 
+void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
+                           size_t size)
+{
+    const size_t before = *capacity;
+    char *grown = sg_array_grow(allocator, items, capacity, wanted, size);
+    if (*capacity > before) memset(grown + before * size, 0, (*capacity - before) * size);
+    return grown;
+}
+
 static size_t end_of_run(const sg_pair *pairs, size_t start, size_t count)
 {
     if (start == count) return count;

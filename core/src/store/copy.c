@@ -28,10 +28,11 @@ static bool same_structure(const sg_store *a, const sg_store *b)
     return a->stamp && a->stamp == b->stamp && a->schema == b->schema;
 }
 
+// New room is zeroed, because a history compares what it overwrites.
 bool sg_store_reserve_copy(sg_store *to, const sg_store *from)
 {
     const sage_allocator *allocator = &to->allocator;
-    if (!SG_RESERVE(allocator, to->actions, from->actions.count)) return false;
+    if (!SG_RESERVE_ZEROED(allocator, to->actions, from->actions.count)) return false;
     if (same_structure(to, from)) return true;
     for (size_t c = 0; c < from->schema->classes.count; c++) {
         const sg_rows *rows = &from->rows[c];
@@ -40,12 +41,13 @@ bool sg_store_reserve_copy(sg_store *to, const sg_store *from)
             if (rows->order.items[i] >= chunks) chunks = (size_t)rows->order.items[i] + 1;
         if (!sg_rows_reserve_chunks(to, &to->classes[c], chunks)) return false;
     }
-    return sg_slots_reserve(to, from->slots.count) && SG_RESERVE(allocator, to->extras, from->extras.count) &&
-           SG_RESERVE(allocator, to->labels.nodes, from->labels.nodes.count) &&
-           SG_RESERVE(allocator, to->timers.nodes, from->timers.nodes.count) &&
-           SG_RESERVE(allocator, to->names.entries, from->names.entries.count) &&
-           SG_RESERVE(allocator, to->names.buckets, from->names.buckets.count) &&
-           SG_RESERVE(allocator, to->segments, from->segments.count);
+    return sg_slots_reserve(to, from->slots.count) &&
+           SG_RESERVE_ZEROED(allocator, to->extras, from->extras.count) &&
+           SG_RESERVE_ZEROED(allocator, to->labels.nodes, from->labels.nodes.count) &&
+           SG_RESERVE_ZEROED(allocator, to->timers.nodes, from->timers.nodes.count) &&
+           SG_RESERVE_ZEROED(allocator, to->names.entries, from->names.entries.count) &&
+           SG_RESERVE_ZEROED(allocator, to->names.buckets, from->names.buckets.count) &&
+           SG_RESERVE_ZEROED(allocator, to->segments, from->segments.count);
 }
 
 // Rows that lie apart each wait for memory, unless they are all asked for first.

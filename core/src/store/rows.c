@@ -25,14 +25,13 @@ bool sg_rows_reserve_chunks(sg_store *store, const sg_class *type, size_t count)
         const uint32_t capacity = chunk_capacity(type, rows->chunks.count);
         const size_t states = (size_t)capacity * type->row_size;
         const size_t epochs = (size_t)capacity * type->tracked_count * sizeof(uint16_t);
-        uint8_t *block = sage_reallocate(&store->allocator, NULL,
-                                         sizeof(sg_chunk_header) + SG_CACHE_LINE + states + epochs, 1);
+        uint8_t *block =
+            sage_allocate(&store->allocator, sizeof(sg_chunk_header) + SG_CACHE_LINE + states + epochs, 1);
         if (!block) return false;
         // Columns start on cache lines.
         uint8_t *data = block + sizeof(sg_chunk_header);
         data += -(uintptr_t)data % SG_CACHE_LINE;
-        *sg_chunk_header_of(data) = (sg_chunk_header){.block = block};
-        memset(data + states, 0, epochs);
+        sg_chunk_header_of(data)->block = block;
         SG_PUSH(rows->order) = (uint32_t)rows->chunks.count;
         SG_PUSH(rows->chunks) = (sg_chunk){.data = data, .capacity = (uint16_t)capacity};
     }

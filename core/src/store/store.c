@@ -61,7 +61,7 @@ uint64_t sg_store_stamp(sg_store *store)
 
 bool sg_slots_reserve(sg_store *store, size_t count)
 {
-    if (!SG_RESERVE(&store->allocator, store->slots, count)) return false;
+    if (!SG_RESERVE_ZEROED(&store->allocator, store->slots, count)) return false;
     const size_t pages = (store->slots.capacity + SG_PAGE_SLOTS - 1) / SG_PAGE_SLOTS;
     if (!SG_RESERVE(&store->allocator, store->pages, pages)) return false;
     while (store->pages.count < pages) SG_PUSH(store->pages) = 0;

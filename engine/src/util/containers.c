@@ -12,15 +12,6 @@ enum { SHARE_BLOCKS = false };
 enum { SHARE_BLOCKS = true };
 #endif
 
-void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
-                           size_t size)
-{
-    const size_t before = *capacity;
-    char *grown = sg_array_grow(allocator, items, capacity, wanted, size);
-    if (*capacity > before) memset(grown + before * size, 0, (*capacity - before) * size);
-    return grown;
-}
-
 typedef struct sg_arena_block {
     struct sg_arena_block *next;
     size_t used, capacity;

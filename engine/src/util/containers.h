@@ -15,16 +15,7 @@
     memmove((array).items + (index), (array).items + (index) + 1, \
             (--(array).count - (index)) * sizeof *(array).items)
 #define SG_FREE(allocator, array) (sage_free(allocator, (array).items), memset(&(array), 0, sizeof(array)))
-// As SG_RESERVE, with the new room zeroed.
-#define SG_RESERVE_ZEROED(allocator, array, wanted)                                                         \
-    ((wanted) <= (array).capacity ||                                                                        \
-     ((array).items =                                                                                       \
-          sg_array_grow_zeroed(allocator, (array).items, &(array).capacity, wanted, sizeof *(array).items), \
-      (wanted) <= (array).capacity))
 // NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression)
-
-void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
-                           size_t size);
 
 // An arena allocator. Its blocks never move, and are freed together. Running out of memory sets `failed`,
 // which stays set until the caller clears it.

@@ -21,6 +21,12 @@ SAGE_BEGIN_DECLS
      ((array).items =                                                                                \
           sg_array_grow(allocator, (array).items, &(array).capacity, wanted, sizeof *(array).items), \
       (wanted) <= (array).capacity))
+// As SG_RESERVE, with the new room zeroed.
+#define SG_RESERVE_ZEROED(allocator, array, wanted)                                                         \
+    ((wanted) <= (array).capacity ||                                                                        \
+     ((array).items =                                                                                       \
+          sg_array_grow_zeroed(allocator, (array).items, &(array).capacity, wanted, sizeof *(array).items), \
+      (wanted) <= (array).capacity))
 #define SG_RESERVE_MORE(allocator, array, more) SG_RESERVE(allocator, array, (array).count + (more))
 #define SG_PUSH(array) ((array).items[(array).count++])
 // `to` must have the room.
@@ -31,6 +37,8 @@ SAGE_BEGIN_DECLS
 // Returns the larger block, or the old one with `*capacity` unchanged.
 SG_SHARED void *sg_array_grow(const sage_allocator *allocator, void *items, size_t *capacity, size_t wanted,
                               size_t size);
+SG_SHARED void *sg_array_grow_zeroed(const sage_allocator *allocator, void *items, size_t *capacity,
+                                     size_t wanted, size_t size);
 
 // memcpy, for arrays that may be empty and so NULL.
 static inline void sg_copy(void *to, const void *from, size_t size)
