@@ -27,7 +27,7 @@ static const char usage[] =
     "usage: sage-bench [OPTION...] [ROW...]\n"
     "Measures SAGE beside its peers. ROW is a name or a pattern such as 'step_*'; the default is all.\n"
     "  --size N       only this size, from 10 to 1000000, instead of each row's own\n"
-    "  --seconds S    time to spend on a row at one size (default 0.5)\n"
+    "  --seconds S    time to spend on each three variants of a row (default 0.5)\n"
     "  --web          also the rows that run in Chromium, which `make bench` prepares\n"
     "  --variants     print every variant, not only the fastest\n"
     "  --output FILE  also write the results as JSON\n"

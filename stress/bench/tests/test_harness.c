@@ -105,6 +105,33 @@ static void json_holds_figures_per_item_and_null_for_a_missing_role(void **state
     remove("harness.json");
 }
 
+static void quartiles_pair_each_turn_with_the_fastest_peers(void **state)
+{
+    (void)state;
+    const bench_row row = {"turns", "ns/item",
+                           .variants = {COUNTER("ours", BENCH_SAGE, 1, .run = count),
+                                        COUNTER("slow", BENCH_PEER, 1, .run = count),
+                                        COUNTER("fast", BENCH_PEER, 1, .run = count)}};
+    bench_result result = {&row,
+                           10,
+                           3,
+                           {2, 9, 1},
+                           .turn_count = 5,
+                           .turns = {{10, 2, 8, 3, 8}, {9, 9, 9, 9, 9}, {2, 2, 4, 1, 2}}};
+    assert_true(bench_write_json(&result, 1, "quartiles.json"));
+    json_t *written = json_load_file("quartiles.json", 0, NULL);
+    double found[3];
+    assert_int_equal(
+        json_unpack(written, "{s:[{s:[fff]}]}", "rows", "quartiles", found, found + 1, found + 2), 0);
+    assert_memory_equal(found, ((double[]){2, 3, 4}), sizeof found);
+    json_decref(written);
+    remove("quartiles.json");
+
+    assert_int_equal(bench_measure(&row, 10, 0, &result, NULL), SAGE_OK);
+    assert_true(bench_quartiles(&result, found));
+    assert_true(found[0] > 0 && found[0] <= found[1] && found[1] <= found[2]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +139,7 @@ int main(void)
         cmocka_unit_test(unequal_work_fails_naming_both_variants),
         cmocka_unit_test(a_target_is_judged_against_the_fastest_peer_at_its_own_size),
         cmocka_unit_test(json_holds_figures_per_item_and_null_for_a_missing_role),
+        cmocka_unit_test(quartiles_pair_each_turn_with_the_fastest_peers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

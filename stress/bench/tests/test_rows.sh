@@ -6,7 +6,7 @@ bench=$SAGE_BIN/sage-bench
 measured=$("$bench" --size 100 --seconds 0 --json |
     python3 -c 'import json, sys; print("\n".join(row["name"] for row in json.load(sys.stdin)["rows"]))')
 diff <("$bench" --list) <(echo "$measured")
-diff <("$bench" --list 'snap*' churn) <(printf 'churn\nsnapshot_restore\nsnapshot_spawning\nsnapshot_pages\n')
+diff <("$bench" --list 'snap*' churn) <(printf 'churn\nsnapshot_restore\nsnapshot_spawning\n')
 
 for wrong in no_such_row --size=many --size=0 --unknown; do
     status=0

@@ -7,7 +7,8 @@
 
 SAGE_BEGIN_DECLS
 
-#define BENCH_MAX_VARIANTS 8
+#define BENCH_MAX_VARIANTS 12
+#define BENCH_MAX_TURNS 200
 #define BENCH_MAX_SIZES 4
 #define BENCH_EVERY_SIZE SIZE_MAX
 
@@ -64,11 +65,13 @@ typedef struct bench_result {
     const bench_row *row;
     size_t n;
     size_t variant_count;
-    double figures[BENCH_MAX_VARIANTS]; // by variant, in the row's unit
-    const struct bench_result *first;   // the same row at a smaller size, or NULL
+    double figures[BENCH_MAX_VARIANTS];                // by variant, in the row's unit
+    const struct bench_result *first;                  // the same row at a smaller size, or NULL
+    size_t turn_count;                                 // zero unless the variants were timed here
+    double turns[BENCH_MAX_VARIANTS][BENCH_MAX_TURNS]; // each turn's time for an item, in ns
 } bench_result;
 
-// Times all variants of a row in turns, for about `seconds`. Fails if their checksums differ.
+// Times all variants of a row in turns, about `seconds` for each three. Fails if their checksums differ.
 sage_status bench_measure(const bench_row *row, size_t n, double seconds, bench_result *result,
                           sage_error *error);
 
@@ -80,6 +83,9 @@ typedef enum bench_verdict { BENCH_UNJUDGED, BENCH_MET, BENCH_MISSED } bench_ver
 // SAGE's figure as the target states it (a ratio, or the figure itself), and how that compares.
 double bench_score(const bench_result *result);
 bench_verdict bench_judge(const bench_result *result);
+
+// The quartiles, over turns, of the row's ratio. False if it has no ratio or no turns.
+bool bench_quartiles(const bench_result *result, double quartiles[3]);
 
 void bench_print_header(void);
 void bench_print_result(const bench_result *result, bool every_variant);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200 };
+enum { MIN_TURNS = 3 };
 
 // A sample is long enough to hide the clock's cost, and short enough to fit between interruptions.
 static const double SHORTEST_SAMPLE_NS = 1e6, LONGEST_SAMPLE_NS = 20e6;
@@ -68,29 +68,33 @@ static double sample_ns(const Trial *trial, size_t index, size_t runs)
     return (total + now_ns(trial->clock) - start) / (double)runs;
 }
 
-static void time_variants(const Trial *trial, double seconds, double *best_ns)
+static void time_variants(const Trial *trial, double seconds, double items, bench_result *result)
 {
     double fastest = INFINITY, slowest = 1;
     for (size_t i = 0; i < trial->count; i++) {
-        best_ns[i] = INFINITY;
+        result->figures[i] = INFINITY;
         if (!trial->row->variants[i].run) continue;
         sample_ns(trial, i, 1); // the first run grows the buffers
-        double time = sample_ns(trial, i, 1);
-        fastest = fmin(fastest, fmax(time, 1));
-        slowest = fmax(slowest, time);
+        const double start = now_ns(trial->clock);
+        fastest = fmin(fastest, fmax(sample_ns(trial, i, 1), 1));
+        slowest = fmax(slowest, now_ns(trial->clock) - start); // with what prepares it
     }
     if (isinf(fastest)) return;
     size_t runs = (size_t)ceil(fmin(SHORTEST_SAMPLE_NS / fastest, LONGEST_SAMPLE_NS / slowest));
 
-    double deadline = now_ns(trial->clock) + seconds * 1e9;
-    for (int round = 0; round < MIN_ROUNDS || (round < MAX_ROUNDS && now_ns(trial->clock) < deadline);
-         round++) {
+    // A row of many variants needs as many turns as any other for its quartiles.
+    double deadline = now_ns(trial->clock) + seconds * 1e9 * fmax(1, (double)trial->count / 3);
+    size_t turn = 0;
+    for (; turn < MIN_TURNS || (turn < BENCH_MAX_TURNS && now_ns(trial->clock) < deadline); turn++) {
         for (size_t i = 0; i < trial->count; i++) {
             if (!trial->row->variants[i].run) continue;
             // Two samples in a row, since the first refills the caches that the other variants took.
-            for (int pass = 0; pass < 2; pass++) best_ns[i] = fmin(best_ns[i], sample_ns(trial, i, runs));
+            const double first = sample_ns(trial, i, runs), time = fmin(first, sample_ns(trial, i, runs));
+            result->turns[i][turn] = time / items;
+            result->figures[i] = fmin(result->figures[i], time);
         }
     }
+    result->turn_count = turn;
 }
 
 static sage_status compare_checksums(const Trial *trial, size_t n, sage_error *error)
@@ -129,12 +133,13 @@ sage_status bench_measure(const bench_row *row, size_t n, double seconds, bench_
     }
 
     *result = (bench_result){.row = row, .n = n, .variant_count = trial.count};
-    time_variants(&trial, seconds, result->figures);
+    const double items = row->items ? row->items(n) : (double)n;
+    time_variants(&trial, seconds, items, result);
     for (size_t i = 0; i < trial.count; i++) {
         const bench_variant *variant = &row->variants[i];
         double total = variant->measure ? variant->measure(trial.subjects[i])
                                         : result->figures[i] / ns_per_unit(row->unit);
-        result->figures[i] = total / (row->items ? row->items(n) : (double)n);
+        result->figures[i] = total / items;
     }
 
     if (row->measure_elsewhere) row->measure_elsewhere(row, n, result->figures);

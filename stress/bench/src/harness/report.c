@@ -3,6 +3,8 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { DEFAULT_TARGET_SIZE = 100000 };
 
@@ -46,10 +48,49 @@ bench_verdict bench_judge(const bench_result *result)
     return bench_score(result) <= row->target ? BENCH_MET : BENCH_MISSED;
 }
 
+static int compare_doubles(const void *a, const void *b)
+{
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+// Sorts the values, and interpolates between the two nearest.
+static double quantile(double *values, size_t count, double fraction)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    const double place = fraction * (double)(count - 1);
+    const size_t below = (size_t)place, above = (size_t)ceil(place);
+    return values[below] + (values[above] - values[below]) * (place - (double)below);
+}
+
+// The turns of the role's fastest variant, or NULL if it has none.
+static const double *turns_of(const bench_result *result, bench_role role)
+{
+    const int best = bench_best(result, role);
+    return best >= 0 && result->turn_count && result->row->variants[best].run ? result->turns[best] : NULL;
+}
+
+bool bench_quartiles(const bench_result *result, double quartiles[3])
+{
+    const bool linear = result->row->target_kind == BENCH_LINEAR && result->first;
+    const double *ours = turns_of(result, BENCH_SAGE);
+    const double *theirs =
+        linear ? turns_of(result->first, BENCH_SAGE) : turns_of(result, compared_with(result));
+    if (!ours || !theirs) return false;
+    double values[BENCH_MAX_TURNS], median = 0;
+    if (linear) { // the two sizes do not take turns with each other
+        memcpy(values, theirs, sizeof values);
+        median = quantile(values, result->first->turn_count, 0.5);
+    }
+    for (size_t i = 0; i < result->turn_count; i++) values[i] = ours[i] / (linear ? median : theirs[i]);
+    for (int i = 0; i < 3; i++) quartiles[i] = quantile(values, result->turn_count, (i + 1) / 4.0);
+    return true;
+}
+
 void bench_print_header(void)
 {
-    printf("%-20s %8s %-13s %9s %9s %9s  %-13s %-13s %s\n", "row", "n", "unit", "sage", "peer", "floor",
-           "ratio", "target", "fastest peer");
+    printf("%-20s %8s %-13s %9s %9s %9s  %-13s %-11s %-13s %s\n", "row", "n", "unit", "sage", "peer", "floor",
+           "ratio", "quartiles", "target", "fastest peer");
 }
 
 void bench_print_result(const bench_result *result, bool every_variant)
@@ -63,18 +104,21 @@ void bench_print_result(const bench_result *result, bool every_variant)
             printf(" %9.3f", figure(result, role));
     }
 
-    char ratio[32] = "", target[32] = "";
+    char ratio[32] = "", spread[32] = "", target[32] = "";
     bench_role other = compared_with(result);
     if (bench_best(result, other) >= 0)
         snprintf(ratio, sizeof ratio, "%.2f x %s", figure(result, BENCH_SAGE) / figure(result, other),
                  other == BENCH_PEER ? "peer" : "floor");
     if (row->target_kind == BENCH_LINEAR && result->first)
         snprintf(ratio, sizeof ratio, "%.2f x first", bench_score(result));
+    double quartiles[3];
+    if (bench_quartiles(result, quartiles))
+        snprintf(spread, sizeof spread, "%.2f-%.2f", quartiles[0], quartiles[2]);
     bench_verdict verdict = bench_judge(result);
     if (verdict != BENCH_UNJUDGED)
         snprintf(target, sizeof target, "%g %s", row->target, verdict == BENCH_MET ? "met" : "MISSED");
     int peer = bench_best(result, BENCH_PEER);
-    printf("  %-13s %-13s %s\n", ratio, target, peer < 0 ? "" : row->variants[peer].name);
+    printf("  %-13s %-11s %-13s %s\n", ratio, spread, target, peer < 0 ? "" : row->variants[peer].name);
 
     for (size_t i = 0; every_variant && i < result->variant_count; i++)
         printf("    %-39s %9.3f\n", row->variants[i].name, result->figures[i]);
@@ -95,6 +139,9 @@ static json_t *result_json(const bench_result *result)
         row->unit, "sage", json_real(figure(result, BENCH_SAGE)), "peer",
         json_real(figure(result, BENCH_PEER)), "peer_name", peer < 0 ? NULL : row->variants[peer].name,
         "floor", json_real(figure(result, BENCH_FLOOR)), "variants", variants);
+    double quartiles[3];
+    if (bench_quartiles(result, quartiles))
+        json_object_set_new(json, "quartiles", json_pack("[fff]", quartiles[0], quartiles[1], quartiles[2]));
     bench_verdict verdict = bench_judge(result);
     if (verdict != BENCH_UNJUDGED) {
         json_object_set_new(json, "target", json_real(row->target));

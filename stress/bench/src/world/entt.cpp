@@ -51,7 +51,14 @@ struct Reader {
     }
 };
 
+// A component whose pool deletes in place.
+template <typename State> struct Pinned : State {
+    static constexpr bool in_place_delete = true;
+};
+
 struct PageCopy {
+    std::vector<entity> ids, motion_ids, health_ids;
+    size_t alive;
     std::vector<Motion> motions;
     std::vector<Health> healths;
 };
@@ -61,6 +68,18 @@ template <typename Visit> void each_page(size_t size, Visit visit)
 {
     for (size_t first = 0; first < size; first += page_size)
         visit(first / page_size, std::min(page_size, size - first));
+}
+
+// Calls visit(index) wherever a set's ids differ from saved ones, among those that both have.
+template <typename Visit>
+void each_difference(const entt::sparse_set &set, std::span<const entity> saved, Visit visit)
+{
+    each_page(std::min(set.size(), saved.size()), [&](size_t page, size_t count) {
+        const size_t first = page * page_size;
+        if (std::memcmp(set.data() + first, &saved[first], count * sizeof(entity)) == 0) return;
+        for (size_t i = first; i < first + count; i++)
+            if (set.data()[i] != saved[i]) visit(i);
+    });
 }
 
 void hear_broadcast(Health &health, const Hit &hit)
@@ -73,19 +92,27 @@ template <int Type> void hear_signal(uint64_t &total, const Signal<Type> &signal
     note_signal(&total, &signal.hit);
 }
 
-class World
+template <typename MotionItem, typename HealthItem> class World
 {
   public:
     World(const Scenario &scenario, int style, std::span<entity> handles) : style(style), handles(handles)
     {
-        if (style == ENTT_GROUP || style == ENTT_FUSED) (void)registry.group<Motion, Health>();
+        if constexpr (packed) {
+            if (style & ENTT_GROUP) (void)registry.group<Motion, Health>();
+            if (style & ENTT_TAG_GROUP) (void)registry.group<Health, Marked>();
+        }
+        for (unsigned i = 0; scenario.classes > 1 && i < scenario.classes; i++)
+            classes.push_back(&registry.storage<ClassTag>(i));
         for (size_t i = 0; i < handles.size(); i++) add(scenario, i);
         if (scenario.targeted) {
             for (size_t i = 0; i < handles.size(); i++)
                 targets.push_back(handles[recruit(&scenario, i, handles.size()).target]);
-            dispatcher.sink<TargetedHit>().connect<&World::deliver>(*this);
+            dispatcher.sink<TargetedHit>().template connect<&World::deliver>(*this);
         }
-        if (scenario.broadcast) connect_every_entity();
+        if (scenario.broadcast && style & BATCH_HANDLERS)
+            dispatcher.sink<Hit>().template connect<&World::hit_everybody>(*this);
+        else if (scenario.broadcast)
+            connect_every_entity();
         if (scenario.signals) connect_listeners<0, 1, 2, 3>();
     }
 
@@ -97,22 +124,16 @@ class World
 
     void step()
     {
-        switch (style) {
-        case ENTT_VIEWS:
-            registry.view<Motion>().each([](Motion &motion) { integrate(&motion, STEP_SECONDS); });
-            registry.view<Health>().each([](Health &health) { regenerate(&health, STEP_SECONDS); });
-            break;
-        case ENTT_GROUP:
-            registry.group<Motion, Health>().each([](Motion &motion, Health &health) {
+        if (style & ENTT_SCRIPTS) return step_scripts();
+        if (style & WIDE_KERNELS) return step_pages_widely();
+        if (style & ENTT_STORAGE) return style & ENTT_GROUP ? step_pages_together() : step_pages();
+        if (style & ENTT_GROUP)
+            return registry.group<Motion, Health>().each([](Motion &motion, Health &health) {
                 integrate(&motion, STEP_SECONDS);
                 regenerate(&health, STEP_SECONDS);
             });
-            break;
-        case ENTT_STORAGE:
-        case ENTT_PAGE_COPIES: step_pages(); break;
-        case ENTT_FUSED: step_pages_together(); break;
-        default: step_scripts();
-        }
+        registry.view<Motion>().each([](Motion &motion) { integrate(&motion, STEP_SECONDS); });
+        registry.view<Health>().each([](Health &health) { regenerate(&health, STEP_SECONDS); });
     }
 
     void send_hits()
@@ -132,7 +153,7 @@ class World
     {
         static_assert(SIGNAL_TYPES == 4);
         for (size_t i = 0; i < handles.size(); i++) {
-            switch (i % SIGNAL_TYPES) {
+            switch (style & ENTT_ONE_QUEUE ? 0 : i % SIGNAL_TYPES) {
             case 0: dispatcher.enqueue(Signal<0>{hit_number(i)}); break;
             case 1: dispatcher.enqueue(Signal<1>{hit_number(i)}); break;
             case 2: dispatcher.enqueue(Signal<2>{hit_number(i)}); break;
@@ -147,31 +168,38 @@ class World
 
     void replace(std::span<const uint32_t> indices)
     {
-        const Motion motion = FRESH_MOTION;
-        const Health health = FRESH_HEALTH;
-        if (style == ENTT_VIEWS || style == ENTT_GROUP) {
+        const MotionItem motion{Motion FRESH_MOTION};
+        const HealthItem health{Health FRESH_HEALTH};
+        if (!(style & ENTT_STORAGE)) {
             for (uint32_t index : indices) registry.destroy(handles[index]);
             for (uint32_t index : indices) {
                 handles[index] = registry.create();
-                registry.emplace<Motion>(handles[index], motion);
-                registry.emplace<Health>(handles[index], health);
+                motions.emplace(handles[index], motion);
+                healths.emplace(handles[index], health);
             }
             return;
         }
         batch.resize(indices.size());
         for (size_t i = 0; i < indices.size(); i++) batch[i] = handles[indices[i]];
+        if (!marked.empty()) marked.remove(batch.begin(), batch.end());
+        for (entt::sparse_set *members : classes) members->remove(batch.begin(), batch.end());
         motions.erase(batch.begin(), batch.end());
         healths.erase(batch.begin(), batch.end());
         entities.erase(batch.begin(), batch.end());
         entities.generate(batch.begin(), batch.end());
-        motions.insert(batch.begin(), batch.end(), motion);
-        healths.insert(batch.begin(), batch.end(), health);
+        if constexpr (packed) {
+            motions.insert(batch.begin(), batch.end(), motion);
+            healths.insert(batch.begin(), batch.end(), health);
+        } else { // only emplace fills holes
+            for (entity fresh : batch) motions.emplace(fresh, motion);
+            for (entity fresh : batch) healths.emplace(fresh, health);
+        }
         for (size_t i = 0; i < indices.size(); i++) handles[indices[i]] = batch[i];
     }
 
     void snapshot(size_t slot)
     {
-        if (style == ENTT_PAGE_COPIES) return copy_pages_out(page_copies[slot]);
+        if (style & ENTT_PAGE_COPIES) return copy_pages_out(page_copies[slot]);
         constexpr size_t header = 4 * sizeof(entity);
         slots[slot].resize(header + entities.size() * (3 * sizeof(entity) + sizeof(Motion) + sizeof(Health)));
         Writer writer{slots[slot].data()};
@@ -180,7 +208,7 @@ class World
 
     void restore(size_t slot)
     {
-        if (style == ENTT_PAGE_COPIES) return copy_pages_in(page_copies[slot]);
+        if (style & ENTT_PAGE_COPIES) return copy_pages_in(page_copies[slot]);
         motions.clear();
         healths.clear();
         entities.clear();
@@ -188,14 +216,24 @@ class World
         entt::snapshot_loader{registry}.get<entity>(reader).get<Motion>(reader).get<Health>(reader);
     }
 
+    void set_tag(size_t index, bool present)
+    {
+        if (present)
+            marked.emplace(handles[index]);
+        else
+            marked.erase(handles[index]);
+    }
+
     uint64_t sum_tagged()
     {
         uint64_t total = 0;
-        if (style == ENTT_VIEWS)
-            registry.view<Marked, Health>().each([&](const Health &health) { note_tagged(&total, &health); });
+        auto note = [&](const Health &health) { note_tagged(&total, &health); };
+        if (style & ENTT_TAG_GROUP)
+            registry.group<Health, Marked>().each(note);
+        else if (style & ENTT_STORAGE)
+            for (entity found : std::span(marked.data(), marked.size())) note(healths.get(found));
         else
-            for (entity found : static_cast<const entt::sparse_set &>(registry.storage<Marked>()))
-                note_tagged(&total, &healths.get(found));
+            registry.view<Marked, Health>().each(note);
         return total;
     }
 
@@ -210,15 +248,17 @@ class World
     }
 
   private:
+    static constexpr bool packed = std::is_same_v<MotionItem, Motion>;
+
     void add(const Scenario &scenario, size_t index)
     {
         const Recruit made = recruit(&scenario, index, handles.size());
         const entity added = handles[index] = registry.create();
-        motions.emplace(added, made.motion);
-        healths.emplace(added, made.health);
-        if (scenario.classes > 1) registry.storage<ClassTag>(made.class_index).emplace(added);
-        if (style == ENTT_SCRIPTS) registry.emplace<const Script *>(added, script_of_class(made.class_index));
-        if (made.tagged) registry.emplace<Marked>(added);
+        motions.emplace(added, MotionItem{made.motion});
+        healths.emplace(added, HealthItem{made.health});
+        if (!classes.empty()) classes[made.class_index]->push(added);
+        if (style & ENTT_SCRIPTS) registry.emplace<const Script *>(added, script_of_class(made.class_index));
+        if (made.tagged) marked.emplace(added);
     }
 
     void step_pages()
@@ -231,9 +271,18 @@ class World
         });
     }
 
+    void step_pages_widely()
+    {
+        each_page(motions.size(), [this](size_t page, size_t count) {
+            integrate_widely(motions.raw()[page], count, STEP_SECONDS);
+            regenerate_widely(healths.raw()[page], count, STEP_SECONDS);
+        });
+    }
+
+    // The group holds every entity, so both pools are in its order.
     void step_pages_together()
     {
-        each_page(registry.group<Motion, Health>().size(), [this](size_t page, size_t count) {
+        each_page(motions.size(), [this](size_t page, size_t count) {
             Motion *__restrict motion = motions.raw()[page];
             Health *__restrict health = healths.raw()[page];
             for (size_t i = 0; i < count; i++) {
@@ -260,6 +309,12 @@ class World
 
     void copy_pages_out(PageCopy &copy) const
     {
+        if (style & ENTT_ID_COPIES) {
+            copy.ids.assign(entities.data(), entities.data() + entities.size());
+            copy.motion_ids.assign(motions.data(), motions.data() + motions.size());
+            copy.health_ids.assign(healths.data(), healths.data() + healths.size());
+            copy.alive = entities.free_list();
+        }
         copy.motions.resize(motions.size());
         copy.healths.resize(healths.size());
         each_page(motions.size(), [&](size_t page, size_t count) {
@@ -268,8 +323,32 @@ class World
         });
     }
 
+    // Gives a pool its saved members in their saved order, touching only those that differ.
+    void restore_members(entt::sparse_set &pool, std::span<const entity> saved)
+    {
+        batch.clear();
+        each_difference(pool, saved, [&](size_t i) { batch.push_back(pool.data()[i]); });
+        for (size_t i = saved.size(); i < pool.size(); i++) batch.push_back(pool.data()[i]);
+        pool.erase(batch.begin(), batch.end());
+        auto place = [&](size_t i) {
+            if (!pool.contains(saved[i])) pool.push(saved[i]);
+            pool.swap_elements(pool.data()[i], saved[i]);
+        };
+        each_difference(pool, saved, place);
+        while (pool.size() < saved.size()) pool.push(saved[pool.size()]);
+    }
+
     void copy_pages_in(const PageCopy &copy)
     {
+        if (style & ENTT_ID_COPIES) {
+            each_difference(entities, copy.ids, [&](size_t i) {
+                entities.bump(copy.ids[i]);
+                entities.swap_elements(entities.data()[i], copy.ids[i]);
+            });
+            entities.free_list(copy.alive);
+            restore_members(motions, copy.motion_ids);
+            restore_members(healths, copy.health_ids);
+        }
         each_page(motions.size(), [&](size_t page, size_t count) {
             std::copy_n(&copy.motions[page * page_size], count, motions.raw()[page]);
             std::copy_n(&copy.healths[page * page_size], count, healths.raw()[page]);
@@ -281,6 +360,13 @@ class World
         if (healths.contains(event.target)) take_hit(&healths.get(event.target), &event.hit);
     }
 
+    void hit_everybody(const Hit &hit)
+    {
+        each_page(healths.size(), [pages = healths.raw(), taken = hit](size_t page, size_t count) {
+            for (Health &health : std::span(pages[page], count)) take_hit(&health, &taken);
+        });
+    }
+
     // Connecting scans a signal's listeners, which would take minutes for a million. They are spread over
     // many signals, which costs nothing measurable on delivery.
     void connect_every_entity()
@@ -289,7 +375,7 @@ class World
         audiences.resize(handles.size() / listeners_each + 1);
         for (size_t i = 0; i < handles.size(); i++)
             entt::sink{audiences[i / listeners_each]}.connect<&hear_broadcast>(healths.get(handles[i]));
-        dispatcher.sink<Hit>().connect<&World::publish>(*this);
+        dispatcher.sink<Hit>().template connect<&World::publish>(*this);
     }
 
     void publish(const Hit &hit)
@@ -309,8 +395,10 @@ class World
     std::span<entity> handles;
     entt::registry registry;
     entt::registry::storage_for_type<entity> &entities = registry.storage<entity>();
-    entt::registry::storage_for_type<Motion> &motions = registry.storage<Motion>();
-    entt::registry::storage_for_type<Health> &healths = registry.storage<Health>();
+    entt::registry::storage_for_type<MotionItem> &motions = registry.storage<MotionItem>();
+    entt::registry::storage_for_type<HealthItem> &healths = registry.storage<HealthItem>();
+    entt::registry::storage_for_type<Marked> &marked = registry.storage<Marked>();
+    std::vector<entt::sparse_set *> classes;
     entt::dispatcher dispatcher;
     std::vector<entity> targets, batch;
     std::vector<entt::sigh<void(const Hit &)>> audiences;
@@ -319,40 +407,54 @@ class World
     std::array<uint64_t, SIGNAL_LISTENERS> heard{};
 };
 
-// A member function of World as a C callback.
-template <auto Member, typename... Arguments> auto call(void *world, Arguments... arguments)
+using PackedWorld = World<Motion, Health>;
+using InPlaceWorld = World<Pinned<Motion>, Pinned<Health>>;
+
+// A member function as a C callback.
+template <typename Kind, auto Member, typename... Arguments> auto call(void *world, Arguments... arguments)
 {
-    return (static_cast<World *>(world)->*Member)(arguments...);
+    return (static_cast<Kind *>(world)->*Member)(arguments...);
 }
 
-void *create(const Scenario *scenario, int style, size_t n, void *handles)
+template <typename Kind> void *create(const Scenario *scenario, int style, size_t n, void *handles)
 {
-    return new World(*scenario, style, {static_cast<entity *>(handles), n});
+    return new Kind(*scenario, style, {static_cast<entity *>(handles), n});
 }
 
-void destroy(void *world)
+template <typename Kind> void destroy(void *world)
 {
-    delete static_cast<World *>(world);
+    delete static_cast<Kind *>(world);
 }
 
-void replace(void *world, const uint32_t *indices, size_t count)
+template <typename Kind> void replace(void *world, const uint32_t *indices, size_t count)
 {
-    static_cast<World *>(world)->replace({indices, count});
+    static_cast<Kind *>(world)->replace({indices, count});
 }
 
 } // namespace
 
 const WorldKind entt_world = {
-    .create = create,
-    .destroy = destroy,
-    .read = call<&World::read, size_t, Motion *, Health *>,
-    .step = call<&World::step>,
-    .send_hits = call<&World::send_hits>,
-    .broadcast = call<&World::broadcast>,
-    .signal = call<&World::signal>,
-    .replace = replace,
-    .snapshot = call<&World::snapshot, size_t>,
-    .restore = call<&World::restore, size_t>,
-    .sum_tagged = call<&World::sum_tagged>,
-    .hash = call<&World::hash>,
+    .create = create<PackedWorld>,
+    .destroy = destroy<PackedWorld>,
+    .read = call<PackedWorld, &PackedWorld::read, size_t, Motion *, Health *>,
+    .step = call<PackedWorld, &PackedWorld::step>,
+    .send_hits = call<PackedWorld, &PackedWorld::send_hits>,
+    .broadcast = call<PackedWorld, &PackedWorld::broadcast>,
+    .signal = call<PackedWorld, &PackedWorld::signal>,
+    .replace = replace<PackedWorld>,
+    .snapshot = call<PackedWorld, &PackedWorld::snapshot, size_t>,
+    .restore = call<PackedWorld, &PackedWorld::restore, size_t>,
+    .set_tag = call<PackedWorld, &PackedWorld::set_tag, size_t, bool>,
+    .sum_tagged = call<PackedWorld, &PackedWorld::sum_tagged>,
+    .hash = call<PackedWorld, &PackedWorld::hash>,
 };
+
+constexpr WorldKind entt_in_place_world = [] {
+    WorldKind kind{};
+    kind.create = create<InPlaceWorld>;
+    kind.destroy = destroy<InPlaceWorld>;
+    kind.read = call<InPlaceWorld, &InPlaceWorld::read, size_t, Motion *, Health *>;
+    kind.step = call<InPlaceWorld, &InPlaceWorld::step>;
+    kind.replace = replace<InPlaceWorld>;
+    return kind;
+}();

@@ -13,6 +13,7 @@ typedef struct Message {
 
 typedef struct Arrays {
     size_t n, tagged_count;
+    int style;
     Motion *motion; // one block with `health`
     Health *health;
     uint32_t *targets, *tagged;
@@ -25,8 +26,9 @@ enum { STATE_SIZE = sizeof(Motion) + sizeof(Health) };
 
 static void *arrays_create(const Scenario *scenario, int style, size_t n, void *handles)
 {
-    (void)style, (void)handles;
+    (void)handles;
     Arrays *world = bench_allocate(1, sizeof *world);
+    world->style = style;
     world->n = n;
     world->motion = bench_allocate(n, STATE_SIZE);
     world->health = (Health *)(world->motion + n);
@@ -64,6 +66,11 @@ static void arrays_read(void *subject, size_t index, Motion *motion, Health *hea
 static void arrays_step(void *subject)
 {
     const Arrays *world = subject;
+    if (world->style & WIDE_KERNELS) {
+        integrate_widely(world->motion, world->n, STEP_SECONDS);
+        regenerate_widely(world->health, world->n, STEP_SECONDS);
+        return;
+    }
     for (size_t i = 0; i < world->n; i++) integrate(&world->motion[i], STEP_SECONDS);
     for (size_t i = 0; i < world->n; i++) regenerate(&world->health[i], STEP_SECONDS);
 }

@@ -33,13 +33,12 @@ static void heal_all(sage_batch *batch, Health *states, size_t count)
 
 static void move_all_widely(sage_batch *batch, Motion *states, size_t count)
 {
-    SAGE_ADD_SCALED(states, count, Motion, position, velocity, sage_batch_dt(batch));
+    integrate_widely(states, count, sage_batch_dt(batch));
 }
 
 static void heal_all_widely(sage_batch *batch, Health *states, size_t count)
 {
-    SAGE_ADD_SCALED_WITHIN(states, count, Health, hp, regeneration, sage_batch_dt(batch), -INFINITY,
-                           FULL_HEALTH);
+    regenerate_widely(states, count, sage_batch_dt(batch));
 }
 
 static void hit_all(sage_batch *batch, Health *states, size_t count, const sage_event *event)
@@ -69,11 +68,11 @@ static sage_reply hit_one(sage_entity self, Health *state, const sage_event *eve
     return SAGE_PASS;
 }
 
-SAGE_BEHAVIOR(loop_motion, Motion, SAGE_ON_UPDATE_BATCH(move_all));
-SAGE_BEHAVIOR(loop_health, Health, SAGE_ON_UPDATE_BATCH(heal_all));
-SAGE_BEHAVIOR(motion, Motion, SAGE_ON_UPDATE_BATCH(move_all_widely));
-SAGE_BEHAVIOR(health, Health, SAGE_ON_UPDATE_BATCH(heal_all_widely), SAGE_ON_EVENT(hit_one, "combat:hit"));
-SAGE_BEHAVIOR(batch_health, Health, SAGE_ON_UPDATE_BATCH(heal_all_widely),
+SAGE_BEHAVIOR(wide_motion, Motion, SAGE_ON_UPDATE_BATCH(move_all_widely));
+SAGE_BEHAVIOR(wide_health, Health, SAGE_ON_UPDATE_BATCH(heal_all_widely));
+SAGE_BEHAVIOR(motion, Motion, SAGE_ON_UPDATE_BATCH(move_all));
+SAGE_BEHAVIOR(health, Health, SAGE_ON_UPDATE_BATCH(heal_all), SAGE_ON_EVENT(hit_one, "combat:hit"));
+SAGE_BEHAVIOR(batch_health, Health, SAGE_ON_UPDATE_BATCH(heal_all),
               SAGE_ON_EVENT_BATCH(hit_all, "combat:hit"));
 SAGE_BEHAVIOR(ordinary_motion, Motion, SAGE_ON_UPDATE(move_one));
 SAGE_BEHAVIOR(ordinary_health, Health, SAGE_ON_UPDATE(heal_one));
@@ -93,6 +92,7 @@ typedef struct World {
     sage_thread_pool *pool;
     int style;
     size_t n;
+    unsigned class_mask; // a fresh entity's class is its index under this
     sage_id *ids, *targets, *found;
     sage_snapshot *slots[SNAPSHOT_SLOTS];
     uint64_t heard[SIGNAL_LISTENERS];
@@ -125,9 +125,9 @@ static void declare_classes(World *world, const Scenario *scenario)
 {
     static const Motion fresh_motion = FRESH_MOTION;
     static const Health fresh_health = FRESH_HEALTH;
-    const sage_behavior *healing = world->style == SAGE_BATCH_HANDLERS ? &batch_health : &health;
-    const sage_behavior *moving = world->style == SAGE_PLAIN_LOOPS ? &loop_motion : &motion;
-    if (world->style == SAGE_PLAIN_LOOPS) healing = &loop_health;
+    const sage_behavior *healing = world->style & BATCH_HANDLERS ? &batch_health : &health;
+    const sage_behavior *moving = world->style & WIDE_KERNELS ? &wide_motion : &motion;
+    if (world->style & WIDE_KERNELS) healing = &wide_health;
     const unsigned count = scenario->classes * (scenario->ordinary_every ? 2 : 1);
     world->classes = bench_allocate(count, sizeof *world->classes);
     world->table = bench_allocate(count + 1, sizeof *world->table);
@@ -176,10 +176,10 @@ static sage_workers start_workers(World *world)
 static void *create(const Scenario *scenario, int style, size_t n, void *handles)
 {
     World *world = bench_allocate(1, sizeof *world);
-    *world = (World){.style = style, .n = n, .ids = handles};
+    *world = (World){.style = style, .n = n, .class_mask = scenario->classes - 1, .ids = handles};
     declare_classes(world, scenario);
     sage_error error;
-    const sage_workers workers = style == SAGE_WORKERS ? start_workers(world) : (sage_workers){0};
+    const sage_workers workers = style & SAGE_WORKERS ? start_workers(world) : (sage_workers){0};
     world->sim = sage_sim_create(&(sage_sim_desc){.game = &world->game, .workers = workers}, &error);
     if (!world->sim) bench_fail("%s", error.message);
     populate(world, scenario);
@@ -260,7 +260,8 @@ static void replace(void *subject, const uint32_t *indices, size_t count)
     for (size_t i = 0; i < count; i++)
         check(world, !sage_entity_despawn(sage_sim_entity(world->sim, world->ids[indices[i]])));
     for (size_t i = 0; i < count; i++) {
-        world->ids[indices[i]] = sage_sim_spawn(world->sim, "Unit0", NULL, NULL).id;
+        const char *name = world->classes[indices[i] & world->class_mask].name;
+        world->ids[indices[i]] = sage_sim_spawn(world->sim, name, NULL, NULL).id;
         check(world, world->ids[indices[i]]);
     }
 }
@@ -278,11 +279,18 @@ static void restore(void *subject, size_t slot)
     check(world, !sage_sim_restore(world->sim, world->slots[slot]));
 }
 
+static void set_tag(void *subject, size_t index, bool present)
+{
+    const World *world = subject;
+    const sage_entity entity = sage_sim_entity(world->sim, world->ids[index]);
+    check(world, !(present ? sage_entity_add_tag : sage_entity_remove_tag)(entity, "marked"));
+}
+
 static uint64_t sum_tagged(void *subject)
 {
     const World *world = subject;
     uint64_t total = 0;
-    if (world->style == SAGE_FIND_IDS) {
+    if (world->style & SAGE_FIND_IDS) {
         size_t count = sage_sim_find(world->sim, (sage_query){.tag = "marked"}, world->found, world->n);
         for (size_t i = 0; i < count; i++)
             note_tagged(&total, SAGE_GET(sage_sim_entity(world->sim, world->found[i]), health));
@@ -309,6 +317,7 @@ const WorldKind sage_world = {
     .replace = replace,
     .snapshot = snapshot,
     .restore = restore,
+    .set_tag = set_tag,
     .sum_tagged = sum_tagged,
     .hash = hash,
 };

@@ -1,5 +1,17 @@
 #include "world/world.h"
 
+#include <sage/core.h>
+
+void integrate_widely(Motion *motions, size_t count, float dt)
+{
+    SAGE_ADD_SCALED(motions, count, Motion, position, velocity, dt);
+}
+
+void regenerate_widely(Health *healths, size_t count, float dt)
+{
+    SAGE_ADD_SCALED_WITHIN(healths, count, Health, hp, regeneration, dt, -INFINITY, FULL_HEALTH);
+}
+
 uint64_t scramble(uint64_t number)
 {
     // SplitMix64.

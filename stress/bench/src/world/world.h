@@ -42,6 +42,10 @@ static inline void regenerate(Health *health, float dt)
     health->hp = hp < FULL_HEALTH ? hp : FULL_HEALTH;
 }
 
+// The same two for an array, through SAGE_ADD_SCALED, which picks AVX2 at run time. Any side may call them.
+void integrate_widely(Motion *motions, size_t count, float dt);
+void regenerate_widely(Health *healths, size_t count, float dt);
+
 static inline void take_hit(Health *health, const Hit *hit)
 {
     health->hp -= hit->amount;
@@ -118,24 +122,32 @@ typedef struct WorldKind {
     void (*replace)(void *world, const uint32_t *indices, size_t count);
     void (*snapshot)(void *world, size_t slot);
     void (*restore)(void *world, size_t slot);
+    void (*set_tag)(void *world, size_t index, bool present);
     uint64_t (*sum_tagged)(void *world);
     uint64_t (*hash)(void *world);
 } WorldKind;
 
-// Ways to write the same thing with SAGE. Zero is the plainest.
-enum { SAGE_BATCH_HANDLERS = 1, SAGE_FIND_IDS, SAGE_PLAIN_LOOPS, SAGE_WORKERS };
-
-// The same for EnTT.
+// A style is a mask of ways to write the same thing. Zero is the plainest.
 enum {
-    ENTT_VIEWS,       // a view for each system; entities made and destroyed one by one through the registry
-    ENTT_GROUP,       // one loop over an owning group
-    ENTT_STORAGE,     // each system over its pool's raw pages; entities made and destroyed in bulk
-    ENTT_FUSED,       // as ENTT_STORAGE, with both systems in one loop over an owning group's pages
-    ENTT_SCRIPTS,     // insertion order, calling each behavior through a pointer
-    ENTT_PAGE_COPIES, // snapshots copy the pools' pages, and cannot undo a spawn or despawn
+    WIDE_KERNELS = 1 << 0,   // a step calls integrate_widely and regenerate_widely
+    BATCH_HANDLERS = 1 << 1, // one call takes a broadcast to many entities
+
+    SAGE_FIND_IDS = 1 << 2,
+    SAGE_WORKERS = 1 << 3,
+
+    // With none of these, each system has a view, and the registry makes and destroys entities one by one.
+    ENTT_GROUP = 1 << 8,        // both systems in one loop over an owning group
+    ENTT_STORAGE = 1 << 9,      // loops over raw pages; entities made and destroyed in bulk on the pools
+    ENTT_SCRIPTS = 1 << 10,     // insertion order, calling each behavior through a pointer
+    ENTT_PAGE_COPIES = 1 << 11, // snapshots copy the pools' pages, and cannot undo a spawn or despawn
+    ENTT_ID_COPIES = 1 << 12,   // they copy the pools' ids too, and so can
+    ENTT_ONE_QUEUE = 1 << 13,   // every signal has one C++ type
+    ENTT_TAG_GROUP = 1 << 14,   // the tag owns the pool of healths
 };
 
 extern const WorldKind sage_world, entt_world;
+// EnTT with pools that leave a hole for the next entity, and never move one. It only steps and replaces.
+extern const WorldKind entt_in_place_world;
 // Flat arrays with no ids, order or safety: what the work itself costs.
 extern const WorldKind array_world;
 // Insertion order with one indirect call for each behavior. It only steps.
