@@ -162,6 +162,37 @@ SAGE_API void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query q
 // The next entity. The id is zero at the end.
 SAGE_API sage_entity sage_cursor_next(sage_cursor *cursor);
 
+// The most matches in a run.
+#define SAGE_RUN_LENGTH 128
+
+// A query's answers, many at a time, each with its state of one behavior. Those that lack the behavior are
+// left out. As with a cursor, the loop may despawn, spawn and change tags, and must not restore. A run stays
+// as it was handed over, so after such a change ask sage_run_refresh before using the rest of it.
+// SAGE_EACH_GET and SAGE_EACH_MUT do all that.
+typedef struct sage_run {
+    size_t count;
+    sage_id ids[SAGE_RUN_LENGTH];
+    const void *states[SAGE_RUN_LENGTH];
+    // The rest is private, and the query's strings must outlast it.
+    sage_sim *sim;
+    sage_query query;
+    const sage_behavior *behavior;
+    const uint64_t *changes;
+    uint64_t seen, from, end;
+    uint32_t block, at;
+    bool writes;
+} sage_run;
+// Begins a walk, with an empty run. It holds nothing that needs freeing.
+SAGE_API void sage_run_start(sage_run *run, sage_sim *sim, sage_query query, const sage_behavior *behavior);
+// The same, with states that the running callback may write. Fails with REFUSED wherever sage_entity_mutate
+// does, or INVALID without a behavior, and the walk then finds nothing.
+SAGE_API sage_status sage_run_start_mutable(sage_run *run, sage_sim *sim, sage_query query,
+                                            const sage_behavior *behavior);
+// Fills it with the next matches. False at the end.
+SAGE_API bool sage_run_next(sage_run *run);
+// Whether one of its entities still matches. If so, its state is found anew.
+SAGE_API bool sage_run_refresh(sage_run *run, size_t index);
+
 SAGE_END_DECLS
 
 #endif

@@ -87,6 +87,27 @@ static inline void *sg_entity_mutate_inline(sage_entity entity, const sage_behav
     return sg_own_state(entity.sim, layout);
 }
 
+// How far a loop has got in a run. It is apart from the run so that it can stay in registers.
+typedef struct sg_run_place {
+    const uint64_t *changes;
+    uint64_t seen;
+    size_t next, count;
+} sg_run_place;
+
+// Moves past the next entity that still matches. False at the end.
+static inline bool sg_run_advance(sage_run *run, sg_run_place *place)
+{
+    for (;;) {
+        if (place->next == place->count) {
+            if (!sage_run_next(run)) return false;
+            const sg_run_place first = {run->changes, run->seen, 0, run->count};
+            *place = first;
+        }
+        const size_t index = place->next++;
+        if (*place->changes == place->seen || sage_run_refresh(run, index)) return true;
+    }
+}
+
 SAGE_END_DECLS
 
 #endif

@@ -66,8 +66,26 @@
              (sage_cursor_start(&entity##_cursor, simulation, (sage_query){__VA_ARGS__}), &entity##_cursor); \
          entity##_open; entity##_open = NULL) \
         for (sage_entity entity; (entity = sage_cursor_next(entity##_open)).id;)
+// SAGE_EACH_GET (enemy, life, sim, health, .tag = "enemy") { ... life->hp ... } loops over those matches that
+// have the behavior, with its state. It takes them in runs, and is several times as fast as SAGE_EACH with
+// SAGE_GET. The second form writes, wherever SAGE_MUT may.
+#define SAGE_EACH_GET(entity, state, simulation, behavior, ...) \
+    SAGE_EACH_IN_RUNS_(sage_run_start, const behavior##_state, entity, state, simulation, behavior, __VA_ARGS__)
+#define SAGE_EACH_MUT(entity, state, simulation, behavior, ...) \
+    SAGE_EACH_IN_RUNS_(sage_run_start_mutable, behavior##_mutable, entity, state, simulation, behavior, __VA_ARGS__)
 
 // ---- Private: what the macros are made of ----
+
+// Only the last loop repeats, so `break` leaves them all.
+#define SAGE_EACH_IN_RUNS_(start, State, entity, state, simulation, behavior, ...) \
+    for (sage_run entity##_run, *entity##_open = \
+             ((void)start(&entity##_run, simulation, (sage_query){__VA_ARGS__}, &behavior), &entity##_run); \
+         entity##_open; entity##_open = NULL) \
+        for (sg_run_place entity##_place = {0}; entity##_open; entity##_open = NULL) \
+            for (sage_entity entity = {entity##_run.sim, 0}; entity##_open; entity##_open = NULL) \
+                for (State *state; sg_run_advance(&entity##_run, &entity##_place) && \
+                     (entity.id = entity##_run.ids[entity##_place.next - 1], (void)entity, \
+                      state = (State *)entity##_run.states[entity##_place.next - 1], (void)state, true);)
 
 #define SAGE_SPAWN_(sim, class_name, ...) SAGE_SPAWN_AS_(sim, class_name, NULL, __VA_ARGS__)
 #define SAGE_SPAWN_AS_(sim, class_name, id, ...) \

@@ -2,12 +2,17 @@
 // fields takes them from the narrowest, and tests each against the rest.
 #include "sim/sim.h"
 
+enum { FEWEST_INDEXED = 64 }; // entities with a tag, to make walking them worth an index
+
 typedef struct answers {
     sg_merge classes;
     uint32_t label, node;    // a name's number, and the next node that may carry it
     const char *removed_tag; // set if some entity has removed this tag of its class
     sg_tag_index *index;
-    uint32_t class_tag, indexed; // the next node of the tag index, if that stands in for the classes
+    bool indexed;                // the tag index stands in for the classes and the label...
+    sg_tag_place place;          // ...from here
+    bool walks;                  // the caller means to take many
+    bool have_tag;               // every candidate has the query's tag
     size_t candidates;           // however many are taken
     const sage_query *filter;    // NULL if every candidate matches
     const sg_class *only_class;  // the one that the query names
@@ -19,13 +24,95 @@ static bool class_matches(const answers *found, const sage_query *query, const s
            (!query->behavior || sg_class_column(type, query->behavior));
 }
 
-// These are what a loop over a query may change.
-static bool labels_match(const sg_store *store, const sg_row *row, const sage_query *query)
+static bool other_labels_match(const sg_store *store, const sg_row *row, const sage_query *query)
 {
     return (!query->name || sg_label_find(store, row->id, SG_NAME, query->name)) &&
-           (!query->tag || sg_store_has_tag(store, row, query->tag)) &&
            (!query->without_tag || !sg_store_has_tag(store, row, query->without_tag)) &&
            (!query->id || sg_label_find(store, row->id, SG_CHOSEN_ID, query->id));
+}
+
+bool sg_query_labels_match(const sg_store *store, const sg_row *row, const sage_query *query)
+{
+    return other_labels_match(store, row, query) && (!query->tag || sg_store_has_tag(store, row, query->tag));
+}
+
+static size_t take_from_classes(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    size_t kept = 0;
+    for (size_t count;
+         kept < capacity && (count = sg_merge_take(&found->classes, end, keys + kept, capacity - kept));) {
+        if (!found->removed_tag) return count;
+        for (size_t i = kept, last = kept + count; i < last; i++)
+            if (!sg_label_find(found->classes.store, keys[i], SG_REMOVED_TAG, found->removed_tag))
+                keys[kept++] = keys[i];
+            else
+                found->index->skipped++;
+    }
+    return kept;
+}
+
+sg_query_keys sg_query_keys_at(const sg_tag_index *index, sg_tag_place place, uint64_t end, size_t most)
+{
+    if (!place.block) return (sg_query_keys){0};
+    const sg_tag_block *block = sg_tag_block_at(index, place.block);
+    const uint32_t stop = most < block->count - place.at ? place.at + (uint32_t)most : block->count;
+    uint32_t last = stop;
+    while (last > place.at && block->keys[last - 1] >= end) last--;
+    sg_tag_place next = {last < stop ? 0 : place.block, last};
+    if (last == block->count) next = (sg_tag_place){sg_tag_block_after(index, place.block), 0};
+    return (sg_query_keys){block->keys + place.at, last - place.at, next.block != 0, place, next};
+}
+
+static size_t take_from_index(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    size_t count = 0;
+    while (found->place.block && count < capacity) {
+        const sg_query_keys taken = sg_query_keys_at(found->index, found->place, end, capacity - count);
+        memcpy(keys + count, taken.keys, taken.count * sizeof *keys);
+        count += taken.count;
+        found->place = taken.next;
+    }
+    return count;
+}
+
+// A label outlives its entity only while despawn hooks run, and its row is then dead.
+static bool is_alive(const sg_store *store, const answers *found, uint64_t key)
+{
+    sg_row row;
+    return !sg_name_at(&store->names, found->label)->value || sg_store_find_key(store, key, &row);
+}
+
+static size_t take_from_label(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    const sg_store *store = found->classes.store;
+    uint32_t next = found->node;
+    size_t count = 0;
+    while (next && count < capacity) {
+        const sg_node *node = sg_node_at(&store->labels, next);
+        if (node->item.group != found->label || node->item.key >= end) break;
+        if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
+        next = node->successor;
+    }
+    found->node = next;
+    return count;
+}
+
+static size_t take_candidates(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
+{
+    const sg_store *store = found->classes.store;
+    if (found->indexed) return take_from_index(found, end, keys, capacity);
+    size_t count = 0;
+    while (count < capacity) {
+        const sg_node *node = found->node ? sg_node_at(&store->labels, found->node) : NULL;
+        const bool labelled = node && node->item.group == found->label && node->item.key < end;
+        const uint64_t before = labelled ? node->item.key : end;
+        if (!found->classes.count) return count + take_from_label(found, end, keys + count, capacity - count);
+        count += take_from_classes(found, before, keys + count, capacity - count);
+        if (!labelled || count == capacity) break;
+        if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
+        found->node = node->successor;
+    }
+    return count;
 }
 
 static size_t count_label(const sg_store *store, sg_label_kind kind, const char *text)
@@ -47,11 +134,11 @@ static void seek_class(answers *found, uint32_t class_index, uint64_t from)
     found->candidates += found->classes.store->rows[class_index].live;
 }
 
-// The classes that declare a tag. `*number` is the tag's in the schema's names, or zero.
-static const sg_group *classes_tagged(const sage_schema *schema, const char *tag, uint32_t *number)
+// The classes that declare a tag.
+static const sg_group *classes_tagged(const sage_schema *schema, const char *tag)
 {
-    *number = sg_names_find(&schema->names, SG_TAG_NAME, tag);
-    return &schema->groups.items[*number ? sg_name_at(&schema->names, *number)->value : 0];
+    const uint32_t number = sg_names_find(&schema->names, SG_TAG_NAME, tag);
+    return &schema->groups.items[number ? sg_name_at(&schema->names, number)->value : 0];
 }
 
 static size_t count_live(const sg_store *store, const sg_group *classes)
@@ -61,24 +148,48 @@ static size_t count_live(const sg_store *store, const sg_group *classes)
     return live;
 }
 
+static void seek_tag_unindexed(answers *found, const char *tag, const sg_group *classes, uint64_t from)
+{
+    seek_label(found, SG_ADDED_TAG, tag, from);
+    for (uint32_t i = 0; i < classes->count; i++) sg_merge_add(&found->classes, classes->classes[i], from);
+}
+
+// Adds what has spawned since the tag was last asked for. False if there is no memory for it.
+static bool refresh_index(answers fresh, sage_sim *sim, const char *tag, uint32_t number,
+                          const sg_group *classes)
+{
+    const uint64_t from = sg_tag_index_end(&sim->tag_index, number), end = sg_first_key(sim->store.next_serial);
+    if (from == end) return true;
+    seek_tag_unindexed(&fresh, tag, classes, from);
+    uint64_t keys[SG_TAG_BLOCK_KEYS];
+    for (;;) {
+        const size_t count = take_candidates(&fresh, end, keys, SAGE_COUNT(keys));
+        if (!sg_tag_index_extend(sim, number, keys, count, end)) return false;
+        if (count < SAGE_COUNT(keys)) return true;
+    }
+}
+
+// One class's rows are a list already. An index pays where a walk would merge classes or follow labels, or
+// would skip many that have removed the tag: the majority, or as many as building it takes.
 static void seek_tag(answers *found, sage_sim *sim, const char *tag, uint64_t from)
 {
     const sg_store *store = &sim->store;
-    seek_label(found, SG_ADDED_TAG, tag, from);
-    const sg_group *classes = classes_tagged(store->schema, tag, &found->class_tag);
-    const size_t live = count_live(store, classes);
+    const sg_group *classes = classes_tagged(store->schema, tag);
+    const size_t live = count_live(store, classes), added = count_label(store, SG_ADDED_TAG, tag);
     const uint32_t removed = classes->count ? sg_names_find(&store->names, SG_REMOVED_TAG, tag) : 0;
-    const uint32_t without = sg_label_count(store, removed);
-    found->candidates += live - without;
-    if (removed) {
-        found->removed_tag = tag;
-        if ((without > live / 2 || sim->tag_index.skipped > live) &&
-            sg_tag_index_refresh(sim, found->class_tag)) {
-            found->indexed = sg_tree_seek(&sim->tag_index.tree, found->class_tag, from);
-            return;
-        }
-    }
-    for (uint32_t i = 0; i < classes->count; i++) sg_merge_add(&found->classes, classes->classes[i], from);
+    const size_t without = sg_label_count(store, removed), total = live + added - without;
+    const uint32_t number = sg_tag_number(store, tag);
+    const bool wanted = sg_tag_index_end(&sim->tag_index, number) ||
+                        (removed && (without > live / 2 || sim->tag_index.skipped > live)) ||
+                        (found->walks && total >= FEWEST_INDEXED && (added || classes->count > 1));
+    if (removed) found->removed_tag = tag;
+    found->indexed = wanted && refresh_index(*found, sim, tag, number, classes);
+    if (found->indexed)
+        found->place = sg_tag_index_seek(&sim->tag_index, number, from);
+    else
+        seek_tag_unindexed(found, tag, classes, from);
+    found->candidates = total;
+    found->have_tag = true;
 }
 
 // Every class that the query allows, less those that could match only by a label, and then that label.
@@ -123,23 +234,22 @@ static void seek_narrowest(answers *found, sage_sim *sim, const sage_query *quer
         const size_t count = i && !plans[i].tag ? SIZE_MAX : follow_plan(found, query, plans[i], false, from);
         if (count < least) least = count, best = plans[i];
     }
-    uint32_t number;
-    const size_t tagged = query->tag ? count_live(store, classes_tagged(store->schema, query->tag, &number)) +
+    const size_t tagged = query->tag ? count_live(store, classes_tagged(store->schema, query->tag)) +
                                            count_label(store, SG_ADDED_TAG, query->tag) -
                                            count_label(store, SG_REMOVED_TAG, query->tag)
                                      : SIZE_MAX;
     const size_t named = query->name ? count_label(store, SG_NAME, query->name) : SIZE_MAX;
     if (named <= least && named <= tagged)
         seek_label(found, SG_NAME, query->name, from);
-    else if (tagged < least)
+    else if (tagged <= least)
         seek_tag(found, sim, query->tag, from);
     else
         (void)follow_plan(found, query, best, true, from);
 }
 
-static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
+static answers start(sage_sim *sim, const sage_query *query, uint64_t from, bool walks)
 {
-    answers found = {.classes = {&sim->store, sim->heap, 0}, .index = &sim->tag_index};
+    answers found = {.classes = {&sim->store, sim->heap, 0}, .index = &sim->tag_index, .walks = walks};
     if (query->class_name && !(found.only_class = sg_schema_class(sim->store.schema, query->class_name))) {
         sg_sim_raise(sim, SAGE_ERROR_NOT_FOUND,
                      "a query names \"%.80s\", and the game's table has no such class", query->class_name);
@@ -161,74 +271,6 @@ static answers start(sage_sim *sim, const sage_query *query, uint64_t from)
     return found;
 }
 
-static size_t take_from_classes(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
-{
-    size_t kept = 0;
-    for (size_t count;
-         kept < capacity && (count = sg_merge_take(&found->classes, end, keys + kept, capacity - kept));) {
-        if (!found->removed_tag) return count;
-        for (size_t i = kept, last = kept + count; i < last; i++)
-            if (!sg_label_find(found->classes.store, keys[i], SG_REMOVED_TAG, found->removed_tag))
-                keys[kept++] = keys[i];
-            else
-                found->index->skipped++;
-    }
-    return kept;
-}
-
-static size_t take_from_index(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
-{
-    size_t count = 0;
-    while (found->indexed && count < capacity) {
-        const sg_node *node = sg_node_at(&found->index->tree, found->indexed);
-        if (node->item.group != found->class_tag || node->item.key >= end) break;
-        keys[count++] = node->item.key;
-        found->indexed = node->successor;
-    }
-    return count;
-}
-
-// A label outlives its entity only while despawn hooks run, and its row is then dead.
-static bool is_alive(const sg_store *store, const answers *found, uint64_t key)
-{
-    sg_row row;
-    return !sg_name_at(&store->names, found->label)->value || sg_store_find_key(store, key, &row);
-}
-
-static size_t take_from_label(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
-{
-    const sg_store *store = found->classes.store;
-    uint32_t next = found->node;
-    size_t count = 0;
-    while (next && count < capacity) {
-        const sg_node *node = sg_node_at(&store->labels, next);
-        if (node->item.group != found->label || node->item.key >= end) break;
-        if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
-        next = node->successor;
-    }
-    found->node = next;
-    return count;
-}
-
-static size_t take_candidates(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
-{
-    const sg_store *store = found->classes.store;
-    size_t count = 0;
-    while (count < capacity) {
-        const sg_node *node = found->node ? sg_node_at(&store->labels, found->node) : NULL;
-        const bool labelled = node && node->item.group == found->label && node->item.key < end;
-        const uint64_t before = labelled ? node->item.key : end;
-        if (!found->classes.count && !found->indexed)
-            return count + take_from_label(found, end, keys + count, capacity - count);
-        if (found->classes.count) count += take_from_classes(found, before, keys + count, capacity - count);
-        if (found->indexed) count += take_from_index(found, before, keys + count, capacity - count);
-        if (!labelled || count == capacity) break;
-        if (is_alive(store, found, node->item.key)) keys[count++] = node->item.key;
-        found->node = node->successor;
-    }
-    return count;
-}
-
 static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity)
 {
     if (!found->filter) return take_candidates(found, end, keys, capacity);
@@ -239,10 +281,22 @@ static size_t take(answers *found, uint64_t end, uint64_t *keys, size_t capacity
         sg_row row;
         for (size_t i = kept, last = kept + count; i < last; i++)
             if (sg_store_find_key(store, keys[i], &row) && class_matches(found, found->filter, row.type) &&
-                labels_match(store, &row, found->filter))
+                (found->have_tag ? other_labels_match : sg_query_labels_match)(store, &row, found->filter))
                 keys[kept++] = keys[i];
     }
     return kept;
+}
+
+sg_query_keys sg_query_take(sage_sim *sim, const sage_query *query, const sage_behavior *unchecked,
+                            uint64_t from, uint64_t end, uint64_t *room, size_t capacity)
+{
+    answers found = start(sim, query, from, true);
+    if (found.have_tag && query->behavior == unchecked && !query->class_name && !query->name &&
+        !query->without_tag)
+        found.filter = NULL;
+    if (found.indexed && !found.filter) return sg_query_keys_at(found.index, found.place, end, capacity);
+    const size_t count = take(&found, end, room, capacity);
+    return (sg_query_keys){room, count, .more = count == capacity};
 }
 
 static void ids_of_keys(const sg_store *store, const uint64_t *keys, size_t count, sage_id *ids)
@@ -253,7 +307,7 @@ static void ids_of_keys(const sg_store *store, const uint64_t *keys, size_t coun
 size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capacity)
 {
     if (!sim) return 0;
-    answers found = start(sim, &query, 0);
+    answers found = start(sim, &query, 0, capacity >= FEWEST_INDEXED);
     uint64_t keys[256];
     size_t total = 0;
     for (size_t count = 1; total < capacity && count; total += count) {
@@ -269,7 +323,7 @@ size_t sage_sim_find(sage_sim *sim, sage_query query, sage_id *ids, size_t capac
 sage_entity sage_sim_first(sage_sim *sim, sage_query query)
 {
     if (!sim) return sage_sim_entity(NULL, 0);
-    answers found = start(sim, &query, 0);
+    answers found = start(sim, &query, 0, false);
     uint64_t key = 0;
     return sage_sim_entity(
         sim, take(&found, UINT64_MAX, &key, 1) ? sg_id_in_slot(&sim->store, sg_slot_of(key)) : 0);
@@ -291,7 +345,7 @@ void sage_cursor_start(sage_cursor *cursor, sage_sim *sim, sage_query query)
 static bool refill(sage_cursor *cursor)
 {
     if (cursor->from == cursor->end) return false;
-    answers found = start(cursor->sim, &cursor->query, cursor->from);
+    answers found = start(cursor->sim, &cursor->query, cursor->from, cursor->from != 0);
     cursor->label_changes = cursor->sim->store.label_changes;
     cursor->next = 0;
     uint64_t keys[SAGE_COUNT(cursor->found)];
@@ -309,7 +363,7 @@ static SG_NOINLINE sage_entity find_next_match(sage_cursor *cursor)
         sg_row row;
         // The loop may have changed an entity's tags or name since it was found.
         if (sg_store_find(store, cursor->found[cursor->next++], &row) && sg_row_alive(&row) &&
-            (cursor->label_changes == store->label_changes || labels_match(store, &row, &cursor->query)))
+            (cursor->label_changes == store->label_changes || sg_query_labels_match(store, &row, &cursor->query)))
             return sage_sim_entity(cursor->sim, row.id);
     }
     return sage_sim_entity(cursor->sim, 0);

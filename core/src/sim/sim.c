@@ -76,7 +76,8 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->orders = sage_allocate(allocator, schema->groups.count, sizeof *sim->orders);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
     sim->batches.positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batches.positions);
-    return sim->orders && sim->heap && sim->batches.positions && prewarm_pools(&sim->store) &&
+    sim->found_columns = sage_allocate(allocator, schema->classes.count, sizeof *sim->found_columns);
+    return sim->orders && sim->heap && sim->found_columns && sim->batches.positions && prewarm_pools(&sim->store) &&
            sg_update_list_prewarm(sim) && sg_worker_pool_init(sim, &desc->workers);
 }
 
@@ -121,7 +122,9 @@ void sage_sim_destroy(sage_sim *sim)
     sage_free(&allocator, sim->orders);
     sg_update_list_free(sim);
     sage_free(&allocator, sim->tag_index.tree.nodes.items);
+    sage_free(&allocator, sim->tag_index.blocks.items);
     sage_free(&allocator, sim->tag_index.ends.items);
+    sage_free(&allocator, sim->found_columns);
     sg_worker_pool_free(sim);
     sage_free(&allocator, sim->heap);
     sage_free(&allocator, sim->batches.positions);

@@ -33,12 +33,35 @@ typedef struct sg_update_list {
     uint64_t moves;                   // the store's ordinary_moves when the states were found
 } sg_update_list;
 
-// The entities that still have a tag of their class. Tags go by their numbers in the schema's names.
+#define SG_TAG_BLOCK_KEYS 128
+typedef struct sg_tag_block {
+    uint32_t count; // never zero
+    // What a run last looked up, when the store had made this many moves. NULL once the keys change.
+    uint32_t kinds;
+    const sage_behavior *behavior;
+    uint64_t moves;
+    uint64_t keys[SG_TAG_BLOCK_KEYS];
+    sage_id ids[SG_TAG_BLOCK_KEYS];
+    const void *states[SG_TAG_BLOCK_KEYS];
+} sg_tag_block;
+
+// The entities that have a tag, from their class or added. Tags go by sg_tag_number.
 typedef struct sg_tag_index {
-    sg_tree tree;            // grouped by tag
-    SG_ARRAY(uint64_t) ends; // by tag: the tree holds every such key below this
-    uint64_t skipped;        // entities that queries have passed over for having removed a tag
+    sg_tree tree;                  // grouped by tag
+    SG_ARRAY(sg_tag_block) blocks; // one for each node
+    SG_ARRAY(uint64_t) ends;       // by tag: the blocks hold every such key below this
+    uint64_t skipped;              // entities that queries have passed over for having removed a tag
 } sg_tag_index;
+
+typedef struct sg_tag_place {
+    uint32_t block, at; // the block is a node's number, or zero past the tag's last key
+} sg_tag_place;
+
+// The column that a query's run last asked of a class.
+typedef struct sg_found_column {
+    const sage_behavior *behavior;
+    const sg_column *column;
+} sg_found_column;
 
 // How far one phase of a broadcast has got among ordinary entities.
 typedef struct sg_broadcast {
@@ -111,6 +134,7 @@ struct sage_sim {
     sg_broadcast broadcast;
     sg_update_list updates;
     sg_tag_index tag_index;
+    sg_found_column *found_columns; // for each class
 
     sg_batches batches;
     sg_worker_pool pool;
@@ -217,13 +241,53 @@ SG_INLINE const sage_behavior *sg_running_behavior(const sage_sim *sim)
 
 // ---- tag_index.c ----
 
-// Brings a tag's index up to date. False if there is no memory for it.
-bool sg_tag_index_refresh(sage_sim *sim, uint32_t tag);
+// Zero if no class declares the tag and no entity has it.
+uint32_t sg_tag_number(const sg_store *store, const char *tag);
+// The tag's first key at or after this one.
+sg_tag_place sg_tag_index_seek(const sg_tag_index *index, uint32_t tag, uint64_t key);
+// Adds the tag's keys from its end up to a new one. False if there is no memory for them.
+bool sg_tag_index_extend(sage_sim *sim, uint32_t tag, const uint64_t *keys, size_t count, uint64_t end);
 // Call when a live entity gains or loses any tag.
-void sg_tag_index_note(sage_sim *sim, const sg_row *row, const char *text, bool present);
+void sg_tag_index_note(sage_sim *sim, uint32_t tag, uint64_t key, bool present);
 // Call before the row is marked dead.
 void sg_tag_index_forget(sage_sim *sim, const sg_row *row);
 void sg_tag_index_reset(sage_sim *sim);
+
+// Zero if the tag is not indexed.
+SG_INLINE uint64_t sg_tag_index_end(const sg_tag_index *index, uint32_t tag)
+{
+    return tag < index->ends.count ? index->ends.items[tag] : 0;
+}
+
+SG_INLINE sg_tag_block *sg_tag_block_at(const sg_tag_index *index, uint32_t node)
+{
+    return &index->blocks.items[node - 1];
+}
+
+// The same tag's next block, or zero.
+SG_INLINE uint32_t sg_tag_block_after(const sg_tag_index *index, uint32_t node)
+{
+    const sg_node *block = sg_node_at(&index->tree, node);
+    const uint32_t next = block->successor;
+    return next && sg_node_at(&index->tree, next)->item.group == block->item.group ? next : 0;
+}
+
+// ---- query.c ----
+
+typedef struct sg_query_keys {
+    const uint64_t *keys;
+    size_t count;
+    bool more;
+    sg_tag_place place, next; // where these and the rest are, if they are the tag index's keys
+} sg_query_keys;
+
+// The next of a query's keys from `from` to `end`, in `room` or in the tag index. Some may lack `unchecked`.
+sg_query_keys sg_query_take(sage_sim *sim, const sage_query *query, const sage_behavior *unchecked,
+                            uint64_t from, uint64_t end, uint64_t *room, size_t capacity);
+// One block's keys below `end`.
+sg_query_keys sg_query_keys_at(const sg_tag_index *index, sg_tag_place place, uint64_t end, size_t most);
+// Tests the fields that a loop over a query may change.
+bool sg_query_labels_match(const sg_store *store, const sg_row *row, const sage_query *query);
 
 // ---- batch.c ----
 

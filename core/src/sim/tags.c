@@ -9,8 +9,12 @@ static sage_status set_tag(sage_entity entity, const char *tag, bool present)
     if (sg_name_check(tag, "a tag", &sim->own.error)) return sg_bus_raised(&sim->own);
     char text[SAGE_NAME_SIZE]; // `tag` may come from sage_entity_tag_at, and this change can move it
     memcpy(text, tag, strlen(tag) + 1);
+    // A tag that no class declares has a number only while some entity has it.
+    const bool indexed = sim->tag_index.ends.count;
+    const uint32_t number = indexed ? sg_tag_number(&sim->store, text) : 0;
     if (sg_store_set_tag(&sim->store, &row, text, present, &sim->own.error)) return sg_bus_raised(&sim->own);
-    if (sim->tag_index.ends.count) sg_tag_index_note(sim, &row, text, present);
+    if (indexed)
+        sg_tag_index_note(sim, number ? number : sg_tag_number(&sim->store, text), *sg_row_key(&row), present);
     sg_journal *journal = sg_journal_of_change(sim);
     if (journal) journal->tag(journal, entity.id, text, present);
     SG_VALIDATE_SIM(sim);

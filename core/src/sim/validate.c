@@ -31,22 +31,34 @@ static const char *validate_update_list(sage_sim *sim)
     return NULL;
 }
 
-static const char *validate_tag_index(sage_sim *sim)
+static const char *validate_tag(sage_sim *sim, uint32_t tag)
 {
     const sg_tag_index *index = &sim->tag_index;
-    uint32_t node = sg_tree_seek(&index->tree, 0, 0);
-    for (uint32_t tag = 1; tag < index->ends.count; tag++) {
-        if (!index->ends.items[tag]) continue;
-        const sg_name *name = sg_name_at(&sim->store.schema->names, tag);
-        sg_merge merge = {&sim->store, sim->heap, 0};
-        sg_merge_add_group(&merge, name->value, 0);
-        for (sg_row row; sg_merge_next(&merge, &row) && *sg_row_key(&row) < index->ends.items[tag];) {
-            if (!sg_store_has_tag(&sim->store, &row, name->text)) continue;
-            SG_EXPECT(node && sg_node_at(&index->tree, node)->item.key == *sg_row_key(&row));
-            node = sg_node_at(&index->tree, node)->successor;
-        }
+    const sg_store *store = &sim->store;
+    const sg_name *name = sg_name_at(tag % 2 ? &store->names : &store->schema->names, tag / 2);
+    const bool in_use = name->uses && sg_tag_number(store, name->text) == tag;
+    sg_tag_place place = sg_tag_index_seek(index, tag, 0);
+    sg_merge merge = {store, sim->heap, 0};
+    if (in_use) sg_merge_add_group(&merge, store->schema->every_class, 0);
+    for (sg_row row; sg_merge_next(&merge, &row) && *sg_row_key(&row) < index->ends.items[tag];) {
+        if (!sg_store_has_tag(store, &row, name->text)) continue;
+        SG_EXPECT(place.block && sg_tag_block_at(index, place.block)->keys[place.at] == *sg_row_key(&row));
+        const sg_tag_place sought = sg_tag_index_seek(index, tag, *sg_row_key(&row));
+        SG_EXPECT(sought.block == place.block && sought.at == place.at);
+        const sg_tag_block *block = sg_tag_block_at(index, place.block);
+        const sg_column *column = block->behavior ? sg_class_column(row.type, block->behavior) : NULL;
+        if (column && !sg_store_moved_since(store, block->moves, (sg_key_range){*sg_row_key(&row), *sg_row_key(&row)}))
+            SG_EXPECT(block->ids[place.at] == row.id && block->states[place.at] == sg_row_state(&row, column));
+        if (++place.at == block->count) place = (sg_tag_place){sg_tag_block_after(index, place.block), 0};
     }
-    SG_EXPECT(!node);
+    SG_EXPECT(!place.block);
+    return NULL;
+}
+
+static const char *validate_tag_index(sage_sim *sim)
+{
+    for (uint32_t tag = 1; tag < sim->tag_index.ends.count; tag++)
+        if (sim->tag_index.ends.items[tag]) SG_EXPECT_VALID(validate_tag(sim, tag));
     return NULL;
 }
 

@@ -75,10 +75,10 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
         live += sg_slot_of(keys[row]) != 0;
     }
     uint32_t unmoved = 0;
-    if (handed)
-        append_rows(store, type, previous, chunk, picks, handed);
-    else
-        while (unmoved < live && picks[unmoved] == unmoved) unmoved++;
+    while (!handed && unmoved < live && picks[unmoved] == unmoved) unmoved++;
+    if (unmoved < live)
+        store->moves[store->move_count++ % SG_KEPT_MOVES] = (sg_key_range){keys[picks[unmoved]], keys[picks[live - 1]]};
+    if (handed) append_rows(store, type, previous, chunk, picks, handed);
     chunk->count = (uint16_t)unmoved;
     chunk->dead = chunk->front = 0;
     append_rows(store, type, index, chunk, picks + handed + unmoved, live - handed - unmoved);
@@ -120,6 +120,17 @@ void sg_store_compact(sg_store *store, bool fully)
         if (!rows->dead || (!batched && !fully && rows->dead * 7 < rows->live)) continue;
         store->dead -= rows->dead;
         store->ordinary_moves += ordinary;
+        store->changes++;
         compact_class(store, type);
     }
+}
+
+bool sg_store_moved_since(const sg_store *store, uint64_t move_count, sg_key_range keys)
+{
+    if (store->move_count - move_count > SG_KEPT_MOVES) return true;
+    for (; move_count < store->move_count; move_count++) {
+        const sg_key_range moved = store->moves[move_count % SG_KEPT_MOVES];
+        if (moved.first <= keys.last && keys.first <= moved.last) return true;
+    }
+    return false;
 }

@@ -38,6 +38,7 @@ void sg_label_add(sg_store *store, const sg_row *row, sg_label_kind kind, const 
     *link = node;
     store->extras_hash += sg_label_hash(store, row->id, node);
     store->label_changes++;
+    store->changes++;
 }
 
 void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
@@ -49,6 +50,7 @@ void sg_label_remove(sg_store *store, sage_id id, uint32_t node)
     sg_names_drop(&store->names, (uint32_t)sg_node_at(&store->labels, node)->item.group);
     sg_tree_remove(&store->labels, node);
     store->label_changes++;
+    store->changes++;
 }
 
 uint32_t sg_label_find(const sg_store *store, sage_id id, sg_label_kind kind, const char *text)

@@ -67,6 +67,7 @@ SG_INLINE void sg_rows_mark_dead(sg_store *store, const sg_row *row)
     rows->dead++;
     store->live--;
     store->dead++;
+    store->changes++;
     sg_key_clear_slot(sg_row_key(row));
     if (SG_UNLIKELY(row->index == chunk->front))
         while (chunk->front < chunk->count && !sg_slot_of(sg_chunk_keys(chunk)[chunk->front])) chunk->front++;

@@ -76,6 +76,11 @@ typedef struct sg_extras {
     uint64_t disabled;       // a mask of columns
 } sg_extras;
 
+#define SG_KEPT_MOVES 64
+typedef struct sg_key_range {
+    uint64_t first, last;
+} sg_key_range;
+
 typedef struct sg_store {
     SG_ARRAY(sg_slot) slots;
     sg_rows *rows; // for each class
@@ -96,10 +101,13 @@ typedef struct sg_store {
     SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
     uint64_t tick, random;
 
-    // A copy leaves these alone, so they never go back. The last two tell a simulation that a cache is stale.
+    // A copy leaves these alone, so they never go back. All but the first tell a simulation that a cache is stale.
     uint64_t next_serial;
     uint64_t ordinary_moves; // compactions of ordinary classes
     uint64_t label_changes;
+    uint64_t changes; // those, despawns, any compaction and the tag index's: see sage_run
+    uint64_t move_count;
+    sg_key_range moves[SG_KEPT_MOVES]; // a ring of the latest ones: see sg_store_moved_since
 
     uint64_t identity; // among stores of its schema
     uint64_t epoch;
@@ -300,6 +308,8 @@ void sg_extras_release(sg_store *store, const sg_row *row);
 
 // Unless `fully`, a class that runs no batches waits until an eighth of its rows are dead.
 void sg_store_compact(sg_store *store, bool fully);
+// Whether compaction may have moved a row in this range since `move_count` had that value.
+bool sg_store_moved_since(const sg_store *store, uint64_t move_count, sg_key_range keys);
 
 // ---- merge.c ----
 

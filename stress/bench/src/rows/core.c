@@ -236,6 +236,9 @@ static double tagged_entities(size_t n)
                 __VA_ARGS__)
 #define ONE_STYLE(label, style, ...) \
     SAGE("", style, __VA_ARGS__), ENTT(label, ENTT_STORAGE | (style), __VA_ARGS__), ARRAYS("", 0, __VA_ARGS__)
+#define SAGE_QUERIES(...) \
+    SAGE(" each with state", 0, __VA_ARGS__), SAGE(" runs", SAGE_RUNS, __VA_ARGS__), \
+        SAGE(" each", SAGE_EACH_ID, __VA_ARGS__), SAGE(" find", SAGE_FIND_IDS, __VA_ARGS__)
 // A pool has one owner, so only one tag of a game could have the group: it is a floor, and no peer.
 #define ENTT_QUERIES(...)                                                      \
     ENTT("views", 0, __VA_ARGS__), ENTT("storage", ENTT_STORAGE, __VA_ARGS__), \
@@ -263,7 +266,7 @@ static const bench_row rows[] = {
                   ENTT("one queue", ENTT_ONE_QUEUE, .run = send_signals)}},
     {"tag_query", "ns/match", .items = tagged_entities, .target_kind = BENCH_TIMES_PEER, .target = 1.2,
      .config = &some_tagged,
-     .variants = {SAGE("", 0, .run = query_tag), SAGE(" find", SAGE_FIND_IDS, .run = query_tag),
+     .variants = {SAGE_QUERIES(.run = query_tag),
                   ENTT_QUERIES(.run = query_tag), ARRAYS("", 0, .run = query_tag)}},
     {"churn", "ns/entity", .target_kind = BENCH_TIMES_PEER, .target = 0.6, .config = &one_class,
      .variants = {EVERY_REPLACE(.run = churn)}},
@@ -283,7 +286,7 @@ static const bench_row rows[] = {
     {"event_broadcast_each", "ns/delivery", .items = deliveries, .target_kind = BENCH_TIMES_PEER,
      .target = 1.5, .config = &listening, .variants = {ONE_STYLE("listeners", 0, .run = broadcast)}},
     {"tag_query_changing", "ns/match", .items = tagged_entities, .config = &some_tagged,
-     .variants = {SAGE("", 0, .prepare = change_and_retag, .run = query_tag),
+     .variants = {SAGE_QUERIES(.prepare = change_and_retag, .run = query_tag),
                   ENTT_QUERIES(.prepare = change_and_retag, .run = query_tag)}},
     {"snapshot_restore", "ns/entity", .config = &one_class,
      .variants = {ONE_STYLE("page copies", ENTT_PAGE_COPIES, .prepare = step, .run = snapshot_restore),

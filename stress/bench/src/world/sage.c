@@ -294,8 +294,15 @@ static uint64_t sum_tagged(void *subject)
         size_t count = sage_sim_find(world->sim, (sage_query){.tag = "marked"}, world->found, world->n);
         for (size_t i = 0; i < count; i++)
             note_tagged(&total, SAGE_GET(sage_sim_entity(world->sim, world->found[i]), health));
-    } else {
+    } else if (world->style & SAGE_EACH_ID) {
         SAGE_EACH (marked, world->sim, .tag = "marked") note_tagged(&total, SAGE_GET(marked, health));
+    } else if (world->style & SAGE_RUNS) {
+        sage_run run;
+        sage_run_start(&run, world->sim, (sage_query){.tag = "marked"}, &health);
+        while (sage_run_next(&run))
+            for (size_t i = 0; i < run.count; i++) note_tagged(&total, run.states[i]);
+    } else {
+        SAGE_EACH_GET (marked, state, world->sim, health, .tag = "marked") note_tagged(&total, state);
     }
     return total;
 }

@@ -133,7 +133,9 @@ enum {
     BATCH_HANDLERS = 1 << 1, // one call takes a broadcast to many entities
 
     SAGE_FIND_IDS = 1 << 2,
-    SAGE_WORKERS = 1 << 3,
+    SAGE_EACH_ID = 1 << 3, // SAGE_EACH and SAGE_GET
+    SAGE_RUNS = 1 << 4,    // sage_run_next, with no macro
+    SAGE_WORKERS = 1 << 5,
 
     // With none of these, each system has a view, and the registry makes and destroys entities one by one.
     ENTT_GROUP = 1 << 8,        // both systems in one loop over an owning group
