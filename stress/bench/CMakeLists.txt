@@ -16,6 +16,9 @@ foreach(part sage::engine sage::net sage::desktop)
 endforeach()
 sage_add_program(sage-bench ON ${parts} LINK EnTT::EnTT PkgConfig::jansson PkgConfig::xxhash)
 
+# A tiny callback that happens to straddle a cache line is much slower, whichever side it is on.
+target_compile_options(sage-bench_code PRIVATE -falign-functions=64)
+
 target_link_libraries(sage-bench_code PRIVATE $<LINK_ONLY:bench_pile_game>)
 
 # Only the floor that calls Jolt gets its flags.

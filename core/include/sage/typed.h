@@ -38,8 +38,8 @@
                      .high = most)
 
 // SAGE_EMIT(self, damage, (Damage){.amount = 3}), or SAGE_EMIT(self, opened) with no payload.
-#define SAGE_EMIT(self, ...) sage_entity_emit(self, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
-#define SAGE_SEND(self, target, ...) sage_entity_send(self, target, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
+#define SAGE_EMIT(self, ...) SAGE_EMIT_(self, 0, false, __VA_ARGS__)
+#define SAGE_SEND(self, target, ...) SAGE_EMIT_(self, target, true, __VA_ARGS__)
 #define SAGE_SEND_NAMED(self, target, ...) \
     sage_entity_send_named(self, target, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
 #define SAGE_BATCH_EMIT(batch, index, ...) sage_batch_emit(batch, index, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__))
@@ -100,6 +100,10 @@
          .to = offsetof(State, target), .from = offsetof(State, source), .size = sizeof (states)->target, \
          __VA_ARGS__}))
 
+#define SAGE_EMIT_(self, target, targeted, ...) \
+    sg_emit_inline(self, target, targeted, SAGE_TYPE_AND_PAYLOAD_(__VA_ARGS__), \
+        SAGE_PAYLOAD_SIZE_(SAGE_JOIN_(SAGE_FIRST_(__VA_ARGS__, ~), _payload)))
+#define SAGE_PAYLOAD_SIZE_(Payload) _Generic((Payload *)0, sage_none *: (size_t)0, default: sizeof(Payload))
 #define SAGE_TYPE_AND_PAYLOAD_(...) &SAGE_FIRST_(__VA_ARGS__, ~), SAGE_VALUE_(_payload, __VA_ARGS__)
 #define SAGE_VALUE_(suffix, ...) SAGE_JOIN_(SAGE_VALUE_, SAGE_ONE_OR_MORE_(__VA_ARGS__))(suffix, __VA_ARGS__)
 #define SAGE_VALUE_ONE_(suffix, owner) \

@@ -11,16 +11,18 @@
 
 #include <stdarg.h>
 
-// All that calling an outside subscriber takes. It has one of the two functions.
+// All that calling an outside subscriber takes.
 typedef struct sg_listener {
     void (*callback)(void *user, const sage_event *event);
-    sage_reply (*receive)(void *user, const sage_event *event);
     void *user;
     uint64_t token;
 } sg_listener;
 
 typedef struct sg_subscriber {
     sg_listener listener;
+    // If it has this kind of callback, its listener is one that calls it.
+    sage_reply (*receive)(void *user, const sage_event *event);
+    void *user;
     uint64_t sequence;   // its place among subscribers
     uint64_t entity_key; // its place among entities: it hears after those with smaller keys
     uint32_t name;       // zero once torn down
@@ -71,6 +73,7 @@ struct sage_bus {
     sg_names ids;            // the value is a subscriber's index
     uint32_t first_free;
     uint64_t next_sequence, teardowns, minted;
+    uint64_t comings_and_goings; // of its subscribers and the attached bus's
 
     // These outlast simulations, which is why they are here. See sim/outside.h.
     struct sg_journal *journal;

@@ -1,4 +1,4 @@
-// Waiting events, packed end to end.
+// Waiting events. Their layout is in sage/inline.h.
 #ifndef SAGE_BUS_QUEUE_H
 #define SAGE_BUS_QUEUE_H
 
@@ -15,19 +15,6 @@ enum {
     SG_NAMED_SENDER = 32,
     SG_LIVE = 64, // it came from outside a session or replay, and is no part of any step
 };
-
-// Followed by the payload, then the sender's name and the target's if there are any.
-typedef struct sg_record {
-    sage_id sender, target;
-    uint16_t type, flags;
-    uint32_t size; // of the whole, a multiple of eight
-} sg_record;
-
-typedef struct sg_queue {
-    SG_ARRAY(uint8_t) bytes;
-    size_t count;
-    size_t outside_only; // records without SG_FOR_ENTITIES
-} sg_queue;
 
 SG_INLINE size_t sg_record_size(size_t body)
 {

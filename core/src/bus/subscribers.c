@@ -70,9 +70,9 @@ static bool is_taken(const sage_bus *home, const char *id)
 }
 
 static sage_status check_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
-                                    const sg_listener *listener)
+                                    const sg_subscriber *subscriber)
 {
-    if (!listener->receive && !listener->callback)
+    if (!subscriber->listener.callback)
         return sg_bus_raise(home, SAGE_ERROR_INVALID, "a subscriber needs a callback");
     if (sg_name_check(id, "a subscriber's id", &home->error)) return sg_bus_raised(home);
     if (is_taken(home, id))
@@ -83,14 +83,14 @@ static sage_status check_subscriber(sage_bus *home, const char *id, const char *
 }
 
 static sage_token add_subscriber(sage_bus *home, const char *id, const char *const *subscriptions,
-                                 sg_listener listener)
+                                 sg_subscriber subscriber)
 {
-    if (check_subscriber(home, id, subscriptions, &listener)) return (sage_token){0};
+    if (check_subscriber(home, id, subscriptions, &subscriber)) return (sage_token){0};
+    home->active->comings_and_goings++; // even if it fails, lists may move
     if (!reserve_subscriber(home, subscriptions)) {
         sg_bus_raise(home, SAGE_ERROR_MEMORY, "out of memory while registering \"%s\"", id);
         return (sage_token){0};
     }
-    sg_subscriber subscriber = {.listener = listener};
     uint32_t index = home->first_free - 1;
     if (home->first_free) {
         home->first_free = home->subscribers.items[index].next_free;
@@ -112,10 +112,18 @@ static sage_token add_subscriber(sage_bus *home, const char *id, const char *con
     return (sage_token){home, subscriber.listener.token};
 }
 
+static void call_receiver(void *user, const sage_event *event)
+{
+    const sage_bus *home = user;
+    const sg_subscriber *subscriber = sg_subscriber_of(home, home->active->receiving.token);
+    subscriber->receive(subscriber->user, event);
+}
+
 sage_token sage_bus_register(sage_bus *bus, const sage_subscriber *subscriber)
 {
+    const sg_listener listener = {subscriber->receive ? call_receiver : NULL, bus, 0};
     return add_subscriber(bus, subscriber->id, subscriber->subscriptions,
-                          (sg_listener){.receive = subscriber->receive, .user = subscriber->user});
+                          (sg_subscriber){listener, subscriber->receive, .user = subscriber->user});
 }
 
 sage_token sage_bus_on(sage_bus *bus, const char *subscription,
@@ -129,7 +137,7 @@ sage_token sage_bus_on(sage_bus *bus, const char *subscription,
     } while (is_taken(bus, id));
     const char *const subscriptions[] = {subscription ? subscription : "", NULL};
     const sage_token token =
-        add_subscriber(bus, id, subscriptions, (sg_listener){.callback = callback, .user = user});
+        add_subscriber(bus, id, subscriptions, (sg_subscriber){.listener = {callback, user, 0}});
     if (token.bus) bus->minted = number;
     return token;
 }
@@ -144,6 +152,7 @@ void sage_token_teardown(sage_token token)
     sg_names_drop(&home->ids, subscriber->name);
     subscriber->name = 0;
     home->teardowns++;
+    home->active->comings_and_goings++;
     if (subscriber->generation == UINT32_MAX) return; // reusing it would revive old tokens
     subscriber->next_free = home->first_free;
     home->first_free = (uint32_t)token.number + 1;

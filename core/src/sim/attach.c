@@ -1,5 +1,5 @@
 // Joining a simulation to a shared bus, and taking it back.
-#include "sim/sim.h"
+#include "sim/emit.h"
 
 bool sage_sim_is_attached(const sage_sim *sim)
 {
@@ -62,6 +62,7 @@ sage_status sage_sim_attach(sage_sim *sim)
     sg_queue_add_all(&shared->waiting, &sim->own.waiting);
     sg_queue_clear(&sim->own.waiting);
     sim->bus = sim->own.active = shared;
+    sg_outlet_connect(sim);
     shared->sim = sim;
     shared->attached = &sim->own;
     shared->entities = sim->own.entities;
@@ -90,6 +91,7 @@ static void leave(sage_sim *sim, sg_queue *own)
     }
     sim->own.next_sequence = shared->next_sequence;
     sim->bus = sim->own.active = &sim->own;
+    sg_outlet_connect(sim);
     shared->sim = NULL;
     shared->attached = NULL;
     shared->entities = (sg_bus_entities){0};

@@ -16,10 +16,7 @@ static bool is_intercepted(const sage_bus *bus)
 SG_INLINE void invoke(sage_bus *bus, const sg_listener *listener, const sage_event *event)
 {
     bus->receiving.token = listener->token;
-    if (SG_UNLIKELY(!listener->callback))
-        listener->receive(listener->user, event);
-    else
-        listener->callback(listener->user, event);
+    listener->callback(listener->user, event);
 }
 
 // What subscribers do counts as coming from outside the simulation.
@@ -62,18 +59,31 @@ SG_INLINE uint64_t peek(audience *from)
     return UINT64_MAX;
 }
 
-// The usual case: one bus's listeners, none newer than the event, with no entities between them.
-SG_INLINE void call_list(sage_bus *bus, const sage_bus *home, const sg_listeners *list,
-                         const sage_event *event)
+// Once a listener has subscribed or torn down anybody, the list may move and some of it may be gone.
+static SG_NOINLINE void call_rest(sage_bus *bus, const sg_listeners *list, size_t next, size_t count,
+                                  const sage_event *event)
 {
-    const uint64_t teardowns = home->teardowns;
-    step_outside(bus, home);
-    for (size_t i = 0, count = list->members.count; i < count; i++) {
-        const sg_listener *listener = &list->members.items[i];
-        if (SG_UNLIKELY(home->teardowns != teardowns) && !sg_subscriber_of(home, listener->token)) continue;
-        invoke(bus, listener, event);
+    for (; next < count; next++)
+        if (sg_subscriber_of(bus->receiving.home, list->members.items[next].token))
+            invoke(bus, &list->members.items[next], event);
+}
+
+// The usual case: one bus's listeners, none newer than the event, with no entities between them. The caller
+// has stepped outside. False if subscribers came or went.
+SG_INLINE bool call_list(sage_bus *bus, const sg_listeners *list, const sage_event *event)
+{
+    const uint64_t before = bus->comings_and_goings;
+    const sg_listener *members = list->members.items;
+    const size_t count = list->members.count;
+    SG_UNROLL(4)
+    for (size_t i = 0; i < count; i++) {
+        invoke(bus, &members[i], event);
+        if (SG_UNLIKELY(bus->comings_and_goings != before)) {
+            call_rest(bus, list, i + 1, count, event);
+            return false;
+        }
     }
-    step_back_in(bus);
+    return true;
 }
 
 static SG_NOINLINE void call_oldest_first(sage_bus *bus, audience shared, audience own, uint64_t end_sequence,
@@ -90,17 +100,20 @@ static SG_NOINLINE void call_oldest_first(sage_bus *bus, audience shared, audien
     }
 }
 
-SG_INLINE void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
+static void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
                                  sage_sim *to_entities)
 {
     const sage_bus *attached = bus->attached;
     const audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
     const audience own = {attached, sg_listeners_of(attached, bus->delivering, phase), 0};
     if (!shared.list && !own.list) return;
-    if (SG_UNLIKELY(to_entities || (shared.list && own.list) || bus->next_sequence != end_sequence))
+    if (SG_UNLIKELY(to_entities || (shared.list && own.list) || bus->next_sequence != end_sequence)) {
         call_oldest_first(bus, shared, own, end_sequence, event, to_entities);
-    else
-        call_list(bus, shared.list ? bus : attached, shared.list ? shared.list : own.list, event);
+        return;
+    }
+    step_outside(bus, shared.list ? bus : attached);
+    (void)call_list(bus, shared.list ? shared.list : own.list, event);
+    step_back_in(bus);
 }
 
 static void broadcast(sage_bus *bus, sage_sim *sim, const sage_event *event, bool outside_hears)
@@ -243,23 +256,58 @@ static size_t deliver_block(sage_bus *bus, sage_sim *sim, size_t offset)
     return count * size;
 }
 
-// Delivers a run of broadcasts that no entity hears, and returns its bytes.
+// Who hears a type, if that is one list: one bus's, in one phase.
+typedef struct sole_list {
+    const sg_event_info *info;
+    const sage_bus *home;
+    const sg_listeners *list;
+} sole_list;
+
+static SG_NOINLINE bool find_sole_list(const sage_bus *bus, const sg_event_info *info, sole_list *found)
+{
+    static const sg_listeners nobody = {0};
+    const sage_bus *homes[] = {bus, bus->attached};
+    *found = (sole_list){info, bus, &nobody};
+    for (int phase = 0; phase < SG_PHASES; phase++) {
+        for (size_t i = 0; i < SAGE_COUNT(homes); i++) {
+            const sg_listeners *list = sg_listeners_of(homes[i], info, phase);
+            if (list && found->list != &nobody) return false;
+            if (list) *found = (sole_list){info, homes[i], list};
+        }
+    }
+    return true;
+}
+
+// Delivers a run of broadcasts that no entity hears, each to one list, and returns its bytes. Subscribers that
+// come during an event do not hear it, so nobody is left to hear the one in which the run stops.
 static SG_NOINLINE size_t deliver_to_outside(sage_bus *bus, size_t start)
 {
-    size_t offset = start;
-    while (offset < bus->pass.bytes.count) {
-        const sg_record *record = sg_record_at(&bus->pass, offset);
-        if ((record->flags & ~SG_OWN) != SG_FOR_OUTSIDE) break;
+    enum { KEPT = 8 };
+    uint64_t kinds[KEPT] = {0};
+    sole_list lists[KEPT];
+    const sg_record *first = sg_record_at(&bus->pass, start), *record = first;
+    const sg_record *end = sg_record_at(&bus->pass, bus->pass.bytes.count);
+    sage_event event = {0};
+    step_outside(bus, NULL);
+    for (bool unchanged = true; unchanged && record != end;) {
+        sole_list *found = &lists[record->type % KEPT];
+        if (SG_UNLIKELY(kinds[record->type % KEPT] != sg_record_kind(record))) {
+            if ((record->flags & ~SG_OWN) != SG_FOR_OUTSIDE ||
+                !find_sole_list(bus, &bus->schema->events.items[record->type], found))
+                break;
+            kinds[record->type % KEPT] = sg_record_kind(record);
+        }
         sg_prefetch_stream(record);
-        offset += record->size;
-        bus->delivering = &bus->schema->events.items[record->type];
-        const sage_event event = {bus->delivering->declared, record + 1, .sender = record->sender};
-        const uint64_t end_sequence = bus->next_sequence;
-        SG_UNROLL(2)
-        for (int phase = 0; phase < SG_PHASES; phase++)
-            broadcast_outside(bus, &event, phase, end_sequence, NULL);
+        bus->delivering = found->info;
+        bus->receiving.home = found->home;
+        event.type = found->info->declared;
+        event.payload = record + 1;
+        event.sender = record->sender;
+        record = sg_record_after(record, record->size);
+        unchanged = call_list(bus, found->list, &event);
     }
-    return offset - start;
+    step_back_in(bus);
+    return (size_t)((const char *)record - (const char *)first);
 }
 
 static void deliver_pass(sage_bus *bus)

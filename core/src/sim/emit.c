@@ -1,6 +1,32 @@
 // Emitting, on a bus or in an entity's name.
 #include "sim/emit.h"
 
+void sg_outlet_connect(sage_sim *sim)
+{
+    sg_outlet *outlet = &sim->head.outlet;
+    outlet->queue = &sim->bus->waiting;
+    outlet->inside = &sim->inside;
+    outlet->lagging_key = &sim->batches.next_key;
+    outlet->extras = &sim->store.extras;
+    outlet->max_events = sim->bus->max_events;
+    outlet->journal = &sim->bus->journal;
+    outlet->driver = &sim->bus->driver;
+}
+
+bool sg_outlet_learn(sage_sim *sim, const sage_event_type *type)
+{
+    const sg_event_info *info = sg_schema_event(sim->store.schema, type);
+    if (!info || info->needs_checking) return false;
+    sg_known_event *known = &sim->head.outlet.events[sg_known_event_index(type)];
+    *known = (sg_known_event){.type = type, .size = info->size, .unheard = !info->heard};
+    sg_record record = {.type = (uint16_t)info->index, .size = (uint32_t)sg_record_size(info->size)};
+    record.flags = SG_OWN | SG_FOR_OUTSIDE | (info->heard ? SG_FOR_ENTITIES : 0);
+    known->kinds[false] = sg_record_kind(&record);
+    record.flags = SG_OWN | SG_TO_ID | SG_FOR_ENTITIES;
+    known->kinds[true] = sg_record_kind(&record);
+    return true;
+}
+
 // An entity's id and its chosen id are two spellings of one sender.
 static void complete_sender(const sg_store *store, sage_event *event)
 {
@@ -72,25 +98,14 @@ sage_status sage_bus_emit(sage_bus *bus, const sage_event *event)
     return sg_bus_emit(bus, event, event->target || event->target_name);
 }
 
-static SG_NOINLINE sage_status emit_generally(sage_entity self, sage_id target, bool targeted,
-                                              const sage_event_type *type, const void *payload)
+static sage_status emit(sage_entity self, sage_id target, bool targeted, const sage_event_type *type,
+                        const void *payload)
 {
     if (!self.sim) return SAGE_ERROR_NOT_FOUND;
-    if (sg_may_change_unchecked(self.sim)) {
-        sg_flush_batches(self.sim);
-        if (sg_emit_quickly(self.sim, self.id, target, targeted, type, payload)) return SAGE_OK;
-    }
+    if (sg_may_change_unchecked(self.sim) && sg_emit_quickly(self.sim, self.id, target, targeted, type, payload))
+        return SAGE_OK;
     const sage_event event = {.type = type, .payload = payload, .sender = self.id, .target = target};
     return sg_bus_emit(&self.sim->own, &event, targeted);
-}
-
-SG_INLINE sage_status emit(sage_entity self, sage_id target, bool targeted, const sage_event_type *type,
-                           const void *payload)
-{
-    sage_sim *sim = self.sim;
-    if (sim && sg_may_change_unchecked(sim) && sg_emit_quickly(sim, self.id, target, targeted, type, payload))
-        return SAGE_OK;
-    return emit_generally(self, target, targeted, type, payload);
 }
 
 sage_status sage_entity_emit(sage_entity self, const sage_event_type *type, const void *payload)

@@ -8,38 +8,26 @@
 sage_status sg_bus_emit(sage_bus *caller, const sage_event *event, bool targeted);
 sage_status sg_bus_enqueue(sage_bus *caller, const sage_event *event, bool targeted);
 
-// The usual emit from an entity: no names, nothing to check, no batch to run first, and room to spare. False
-// if the general path must take it.
+// Points the outlet at the simulation's present bus.
+void sg_outlet_connect(sage_sim *sim);
+// Notes an event type in the outlet. False if emitting it needs checks.
+bool sg_outlet_learn(sage_sim *sim, const sage_event_type *type);
+
+// The usual emit from an entity: no names, nothing to check, and room to spare.
+// False if the general path must take it.
 SG_INLINE bool sg_emit_quickly(sage_sim *sim, sage_id sender, sage_id target, bool targeted,
                                const sage_event_type *type, const void *payload)
 {
-    if (SG_UNLIKELY(sg_batches_lag(sim))) return false;
-    sage_bus *bus = sim->bus;
-    sg_queue *queue = &bus->waiting;
-    const sg_event_info *info = sim->last_emitted;
-    if (SG_UNLIKELY(info->declared != type)) {
-        info = sg_schema_event(sim->store.schema, type);
-        if (!info) return false;
-        sim->last_emitted = info;
-    }
-    const size_t body = info->size;
-    const size_t offset = queue->bytes.count;
-    const size_t size = sg_record_size(body);
-    if (SG_UNLIKELY(info->needs_checking || (body && !payload) || offset + size > queue->bytes.capacity ||
-                    queue->count >= bus->max_events || sg_extras_of(&sim->store, sender).labels))
+    sg_flush_batches(sim); // their events come first
+    const sg_known_event *known = &sim->head.outlet.events[sg_known_event_index(type)];
+    if (SG_UNLIKELY(!type || (known->type != type && !sg_outlet_learn(sim, type)))) return false;
+    const size_t size = known->size;
+    const uint32_t label = sg_extras_of(&sim->store, sender).labels; // a chosen id comes first
+    if (SG_UNLIKELY((size && !payload) || (label && sg_label_name(&sim->store, label)->kind == SG_CHOSEN_ID)))
         return false;
-    uint16_t flags = SG_OWN | SG_TO_ID | SG_FOR_ENTITIES;
-    if (!targeted) {
-        flags = SG_OWN | SG_FOR_OUTSIDE | (info->heard ? SG_FOR_ENTITIES : 0);
-        queue->outside_only += !info->heard;
-    }
-    sg_record *record = sg_record_at(queue, offset);
-    queue->bytes.count = offset + size;
-    queue->count++;
-    *record = (sg_record){sender, target, (uint16_t)info->index, flags, (uint32_t)size};
-    sg_prefetch_stream(record);
-    sg_copy_fresh(record + 1, payload, body);
-    return true;
+    void *room = sg_outlet_append(&sim->head.outlet, known, sender, target, targeted, size);
+    if (room) sg_copy_fresh(room, payload, size);
+    return room;
 }
 
 #endif

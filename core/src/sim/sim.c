@@ -1,5 +1,5 @@
 // A simulation's life, and what can be asked of it.
-#include "sim/sim.h"
+#include "sim/emit.h"
 
 static sage_status check_desc(const sage_sim_desc *desc, sage_error *error)
 {
@@ -60,7 +60,6 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->own.sim = sim;
     sim->own.is_own = true;
     sim->own.entities = (sg_bus_entities){&sim->store, sim->name, before_failure};
-    sim->last_emitted = schema->events.items; // the core declares some
     sim->batches.next_key = SG_NOTHING_LAGS;
     sim->head.updating = &sg_nobody;
     sim->clock = (sg_clock){desc->step_rate ? desc->step_rate : SAGE_DEFAULT_STEP_RATE, desc->max_steps, 0};
@@ -72,6 +71,7 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     const sage_bus_desc bus = {schema, desc->pass_limit, desc->max_events, desc->allocator, desc->logger};
     if (!sg_bus_init(&sim->own, &bus) || !sg_store_init(&sim->store, schema, allocator)) return false;
     sg_store_track(&sim->store, &sim->writes);
+    sg_outlet_connect(sim);
     sim->store.random = sg_random_seed(desc->seed);
     sim->orders = sage_allocate(allocator, schema->groups.count, sizeof *sim->orders);
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);

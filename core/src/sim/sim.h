@@ -144,8 +144,7 @@ struct sage_sim {
     SG_ARRAY(uint8_t) reordered;
     sg_group_order *orders;       // for each group
     sg_source *heap;              // scratch for merges, which run no callbacks
-    const sg_class *last_spawned; // these two save a look-up when calls repeat
-    const sg_event_info *last_emitted;
+    const sg_class *last_spawned; // saves a look-up when calls repeat
     uint64_t hashed_stamp, structure_hash;
 
     SG_ARRAY(sg_system) systems;  // in the order that they run

@@ -22,8 +22,6 @@
 
 // An id is a generation above a slot. A row's key is a spawn serial above its slot, so comparing keys
 // compares insertion order; a dead row keeps its serial and has slot zero.
-#define SG_SLOT_BITS 24
-#define SG_SLOT_MASK ((1U << SG_SLOT_BITS) - 1)
 #define SG_MAX_SERIAL (((uint64_t)1 << (64 - SG_SLOT_BITS)) - 1)
 #define SG_CLASS_BITS 10
 #define SG_NO_CLASS ((1U << SG_CLASS_BITS) - 1)
@@ -70,12 +68,6 @@ typedef struct sg_rows {
     uint32_t disabled; // entities with a behavior switched off
 } sg_rows;
 
-// What only some entities have.
-typedef struct sg_extras {
-    uint32_t labels, timers; // the first of its nodes in each tree
-    uint64_t disabled;       // a mask of columns
-} sg_extras;
-
 #define SG_KEPT_MOVES 64
 typedef struct sg_key_range {
     uint64_t first, last;
@@ -85,7 +77,7 @@ typedef struct sg_store {
     SG_ARRAY(sg_slot) slots;
     sg_rows *rows; // for each class
     const sg_class *classes;
-    SG_ARRAY(sg_extras) extras; // by slot, only as far as the last one that has had any
+    sg_extras_array extras; // by slot, only as far as the last one that has had any
     uint32_t first_free, live, dead, disabled;
     // Identifies the structure: all but the columns, the actions, the tick and the generator. Between two
     // stores with one stamp a copy skips the structure. Zero from any change to it until the next

@@ -355,7 +355,7 @@ template <typename MotionItem, typename HealthItem> class World
         });
     }
 
-    void deliver(const TargetedHit &event)
+    [[gnu::flatten]] void deliver(const TargetedHit &event)
     {
         if (healths.contains(event.target)) take_hit(&healths.get(event.target), &event.hit);
     }
@@ -410,8 +410,8 @@ template <typename MotionItem, typename HealthItem> class World
 using PackedWorld = World<Motion, Health>;
 using InPlaceWorld = World<Pinned<Motion>, Pinned<Health>>;
 
-// A member function as a C callback.
-template <typename Kind, auto Member, typename... Arguments> auto call(void *world, Arguments... arguments)
+// A member function as a C callback. The compiler would stop inlining EnTT in a file of this size.
+template <typename Kind, auto Member, typename... Arguments> [[gnu::flatten]] auto call(void *world, Arguments... arguments)
 {
     return (static_cast<Kind *>(world)->*Member)(arguments...);
 }
@@ -426,7 +426,7 @@ template <typename Kind> void destroy(void *world)
     delete static_cast<Kind *>(world);
 }
 
-template <typename Kind> void replace(void *world, const uint32_t *indices, size_t count)
+template <typename Kind> [[gnu::flatten]] void replace(void *world, const uint32_t *indices, size_t count)
 {
     static_cast<Kind *>(world)->replace({indices, count});
 }

@@ -244,9 +244,13 @@ static uint64_t send_signals(void *subject)
 {
     const World *world = subject;
     for (size_t i = 0; i < world->n; i++) {
-        const Hit payload = hit_number(i);
-        check(world, !sage_entity_emit(sage_sim_entity(world->sim, world->ids[i]), events[i % SIGNAL_TYPES],
-                                       &payload));
+        const sage_entity sender = sage_sim_entity(world->sim, world->ids[i]);
+        switch (i % SIGNAL_TYPES) {
+        case 0: check(world, !SAGE_EMIT(sender, ship_docked, hit_number(i))); break;
+        case 1: check(world, !SAGE_EMIT(sender, ship_launched, hit_number(i))); break;
+        case 2: check(world, !SAGE_EMIT(sender, hull_breached, hit_number(i))); break;
+        default: check(world, !SAGE_EMIT(sender, hull_repaired, hit_number(i)));
+        }
     }
     check(world, !sage_bus_drain(sage_sim_bus(world->sim)));
     uint64_t total = 0;
