@@ -32,6 +32,8 @@ SAGE_API sage_entity sage_sim_spawn(sage_sim *sim, const char *class_name, const
 // Takes effect at once. Despawning what is already gone succeeds. From despawn hooks nested
 // SAGE_MAX_CALL_DEPTH deep, its own hooks run after the caller's return, and it can fail with MEMORY.
 SAGE_API sage_status sage_entity_despawn(sage_entity entity);
+// Despawns each in turn, more quickly than as many calls. It stops at the first that fails.
+SAGE_API sage_status sage_sim_despawn(sage_sim *sim, const sage_id *ids, size_t count);
 
 // False once it has despawned, and for an id of zero.
 SAGE_API bool sage_entity_is_alive(sage_entity entity);

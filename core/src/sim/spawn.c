@@ -93,7 +93,7 @@ static SG_NOINLINE sage_status despawn_generally(sage_entity entity)
     return SAGE_OK;
 }
 
-sage_status sage_entity_despawn(sage_entity entity)
+SG_INLINE sage_status despawn(sage_entity entity)
 {
     sage_sim *sim = entity.sim;
     sg_row row;
@@ -108,6 +108,23 @@ sage_status sage_entity_despawn(sage_entity entity)
     sg_store_release(&sim->store, row.id);
     bound_dead_rows(sim, row.type);
     SG_VALIDATE_SIM(sim);
+    return SAGE_OK;
+}
+
+sage_status sage_entity_despawn(sage_entity entity)
+{
+    return despawn(entity);
+}
+
+sage_status sage_sim_despawn(sage_sim *sim, const sage_id *ids, size_t count)
+{
+    enum { AHEAD = 16 };
+    for (size_t i = 0; sim && i < count; i++) {
+        const uint32_t later = i + AHEAD < count ? sg_slot_of(ids[i + AHEAD]) : 0;
+        if (later < sim->store.slots.count) SG_PREFETCH(&sim->store.slots.items[later]);
+        const sage_status status = despawn(sage_sim_entity(sim, ids[i]));
+        if (status) return status;
+    }
     return SAGE_OK;
 }
 
@@ -185,7 +202,7 @@ static SG_NOINLINE sage_status recycle_oldest(sage_sim *sim, const sg_class *typ
     if (type->spawn_hooks && sg_check_depth(sim, "spawning")) return sim->own.error.status;
     sg_row trial;
     if (!sg_rows_prepare(&sim->store, type, &trial)) return out_of_memory(sim, type);
-    if (sg_row_fill(trial, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
+    if (sg_row_fill(&trial, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
     return sage_entity_despawn(sage_sim_first(sim, (sage_query){.class_name = type->declared->name}));
 }
 
@@ -194,7 +211,7 @@ static sage_status spawn_row(sage_sim *sim, const sg_class *type, const char *id
 {
     sg_store *store = &sim->store;
     if (!sg_rows_prepare(store, type, row)) return out_of_memory(sim, type);
-    if (sg_row_fill(*row, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
+    if (sg_row_fill(row, overrides, &sim->own.error)) return sg_bus_raised(&sim->own);
     const uint32_t slot = store->first_free ? store->first_free : (uint32_t)store->slots.count;
     const bool labelled = id || type->named != SG_NONE;
     if ((!store->first_free && !sg_slots_reserve(store, (size_t)slot + 1)) ||

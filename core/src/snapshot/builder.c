@@ -133,7 +133,7 @@ static sage_status add_record(sg_builder *builder, const sg_entity_record *recor
                               record->class_name ? record->class_name : "");
     sg_row row;
     sage_status status = sg_builder_prepare(builder, type, record->id, &row, error);
-    if (!status) status = sg_row_fill(row, record->overrides, error);
+    if (!status) status = sg_row_fill(&row, record->overrides, error);
     if (!status) status = sg_builder_commit(builder, &row, record->chosen_id, error);
     for (size_t i = 0; !status && record->added_tags && record->added_tags[i]; i++)
         status = sg_store_set_tag(store, &row, record->added_tags[i], true, error);

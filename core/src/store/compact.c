@@ -2,13 +2,14 @@
 // world moves at most a chunk.
 #include "store/store.h"
 
-enum { LARGEST_SMALL_ITEM = 32 };
+enum { LARGEST_SMALL_ITEM = 32, AHEAD = 24 };
 
 SG_INLINE void gather_items(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint32_t count,
                             size_t size)
 {
     SG_UNROLL(4)
     for (uint32_t i = 0; i < count; i++) {
+        sg_prefetch_stream(from + picks[i] * size);
         uint8_t item[LARGEST_SMALL_ITEM]; // it may move onto itself
         memcpy(to + i * size, memcpy(item, from + picks[i] * size, size), size);
     }
@@ -33,6 +34,12 @@ static void gather(uint8_t *to, const uint8_t *from, const uint16_t *picks, uint
     }
 }
 
+// After this many despawns, marking all the pages of slots is quicker than marking each moved row's.
+static bool marks_every_page(const sg_store *store, const sg_class *type)
+{
+    return store->rows[type->index].dead >= store->pages.count;
+}
+
 // Moves the picked rows of `from` to the end of a chunk, which may be `from` itself.
 static void append_rows(sg_store *store, const sg_class *type, uint32_t to_index, const sg_chunk *from,
                         const uint16_t *picks, uint32_t count)
@@ -43,14 +50,15 @@ static void append_rows(sg_store *store, const sg_class *type, uint32_t to_index
     const uint64_t *old_keys = sg_chunk_keys(from);
     uint64_t *keys = sg_chunk_keys(to) + first;
     sg_slot *slots = store->slots.items;
-    uint64_t *pages = store->pages.items;
     const uint64_t epoch = store->epoch;
     SG_UNROLL(4)
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t key = keys[i] = old_keys[picks[i]];
+        SG_PREFETCH(&slots[sg_slot_of(old_keys[picks[i + AHEAD]])]);
         slots[sg_slot_of(key)].location = first_location + i;
-        pages[sg_slot_of(key) / SG_PAGE_SLOTS] = epoch;
     }
+    if (!marks_every_page(store, type))
+        for (uint32_t i = 0; i < count; i++) store->pages.items[sg_slot_of(keys[i]) / SG_PAGE_SLOTS] = epoch;
     for (uint32_t c = 0; c < type->column_count; c++) {
         const sg_column *column = &type->columns[c];
         gather(to->data + (size_t)column->offset * to->capacity + (size_t)column->size * first,
@@ -67,10 +75,11 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
 {
     sg_chunk *chunk = &store->rows[type->index].chunks.items[index];
     const uint64_t *keys = sg_chunk_keys(chunk);
-    uint16_t picks[SG_MAX_ROWS] = {0};
+    uint16_t picks[SG_MAX_ROWS + AHEAD] = {0};
     uint32_t live = 0;
     SG_UNROLL(4)
     for (uint32_t row = 0; row < chunk->count; row++) {
+        sg_prefetch_stream(&keys[row]);
         picks[live] = (uint16_t)row;
         live += sg_slot_of(keys[row]) != 0;
     }
@@ -89,6 +98,8 @@ static void compact_class(sg_store *store, const sg_class *type)
     sg_rows *rows = sg_store_edit_rows(store, type);
     uint32_t *order = rows->order.items;
     uint32_t kept = 0;
+    if (marks_every_page(store, type))
+        for (size_t page = 0; page * SG_PAGE_SLOTS < store->slots.count; page++) store->pages.items[page] = store->epoch;
     for (uint32_t position = 0; position < rows->used; position++) {
         const uint32_t index = order[position];
         const sg_chunk *chunk = &rows->chunks.items[index];

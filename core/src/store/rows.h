@@ -20,12 +20,18 @@ SG_INLINE bool sg_rows_prepare(sg_store *store, const sg_class *type, sg_row *ro
 }
 
 // Fills a prepared row with its class's starting state and the overrides.
-SG_INLINE sage_status sg_row_fill(sg_row row, const sage_override *overrides, sage_error *error)
+SG_INLINE sage_status sg_row_fill(const sg_row *prepared, const sage_override *overrides, sage_error *error)
 {
+    // Member by member: one load of several recent stores would wait for them and all before them.
+    const sg_row row = {prepared->type, prepared->data, prepared->capacity, prepared->index, 0};
     const sg_column *column = row.type->columns;
     for (uint32_t left = row.type->column_count; left; left--, column++)
-        sg_copy_small(sg_row_state(&row, column), column->start, column->size);
-    return sg_override_is_end(overrides) ? SAGE_OK : sg_row_override(row, overrides, error);
+    {
+        void *state = sg_row_state(&row, column);
+        SG_PREFETCH((char *)state + 4 * SG_CACHE_LINE);
+        sg_copy_small(state, column->start, column->size);
+    }
+    return sg_override_is_end(overrides) ? SAGE_OK : sg_row_override(*prepared, overrides, error);
 }
 
 // Makes the prepared row the entity `row->id`, whose slot is free and off the free list.
@@ -58,6 +64,7 @@ SG_INLINE void sg_key_clear_slot(uint64_t *key)
 SG_INLINE void sg_rows_mark_dead(sg_store *store, const sg_row *row)
 {
     assert(sg_row_alive(row));
+    SG_PREFETCH(sg_row_key(row)); // loads overlap their misses better than stores do
     sg_rows *rows = sg_store_edit_rows(store, row->type);
     sg_chunk *chunk =
         sg_store_edit_chunk(store, rows, store->slots.items[sg_slot_of(row->id)].location >> SG_ROW_BITS);

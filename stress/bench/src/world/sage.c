@@ -93,7 +93,7 @@ typedef struct World {
     int style;
     size_t n;
     unsigned class_mask; // a fresh entity's class is its index under this
-    sage_id *ids, *targets, *found;
+    sage_id *ids, *targets, *found, *batch;
     sage_snapshot *slots[SNAPSHOT_SLOTS];
     uint64_t heard[SIGNAL_LISTENERS];
     sage_game game;
@@ -202,6 +202,7 @@ static void destroy(void *subject)
     sage_thread_pool_destroy(world->pool);
     free(world->targets);
     free(world->found);
+    free(world->batch);
     free(world->classes);
     free(world->table);
     free(world);
@@ -260,14 +261,16 @@ static uint64_t send_signals(void *subject)
 
 static void replace(void *subject, const uint32_t *indices, size_t count)
 {
-    const World *world = subject;
-    for (size_t i = 0; i < count; i++)
-        check(world, !sage_entity_despawn(sage_sim_entity(world->sim, world->ids[indices[i]])));
+    World *world = subject;
+    if (!world->batch) world->batch = bench_allocate(world->n, sizeof *world->batch);
+    sage_id *batch = world->batch;
+    for (size_t i = 0; i < count; i++) batch[i] = world->ids[indices[i]];
+    check(world, !sage_sim_despawn(world->sim, batch, count));
     for (size_t i = 0; i < count; i++) {
-        const char *name = world->classes[indices[i] & world->class_mask].name;
-        world->ids[indices[i]] = sage_sim_spawn(world->sim, name, NULL, NULL).id;
-        check(world, world->ids[indices[i]]);
+        batch[i] = sage_sim_spawn(world->sim, world->classes[indices[i] & world->class_mask].name, NULL, NULL).id;
+        check(world, batch[i]);
     }
+    for (size_t i = 0; i < count; i++) world->ids[indices[i]] = batch[i];
 }
 
 static void snapshot(void *subject, size_t slot)
