@@ -445,6 +445,39 @@ PROBE_TEST(an_observer_sees_targeted_events_and_brackets_each_callback)
     assert_trace(&p->trace, "A.update");
 }
 
+// The first emit of a type takes the general path, and later ones are inlined.
+PROBE_TEST(an_inlined_emit_keeps_to_the_limit_and_follows_the_simulation_to_another_bus)
+{
+    probe_remake(p, (sage_sim_desc){.bus = p->shared, .max_events = 3});
+    const sage_entity a = probe_spawn(p, "Single", "A");
+    for (int32_t i = 0; i < 3; i++) assert_ok(SAGE_EMIT(a, probe_ping, i));
+    assert_fails(p->sim, SAGE_EMIT(a, probe_ping, 3), SAGE_ERROR_LIMIT, "3 events are waiting");
+    assert_ok(sage_sim_attach(p->sim));
+    assert_ok(SAGE_SEND(a, a.id, probe_ping, 4));
+    assert_ok(sage_bus_drain(p->shared));
+    assert_ok(sage_sim_detach(p->sim));
+    assert_ok(SAGE_EMIT(a, probe_ping, 5));
+    assert_int_equal(sage_bus_get_stats(p->shared).waiting, 0);
+    assert_ok(sage_bus_drain(sage_sim_bus(p->sim)));
+    assert_trace(&p->trace, "A.ping A.ping1 A.ping2 A.ping4 A.ping5");
+}
+
+static void note_sender(void *trace, const sage_event *event)
+{
+    test_trace_add(trace, "%s", event->sender_name ? event->sender_name : "nameless");
+}
+
+PROBE_TEST(an_inlined_emit_names_a_sender_that_has_a_chosen_id)
+{
+    const sage_entity tagged = probe_spawn(p, "Wide", "A"), boss = probe_try_spawn(p->sim, "Wide", "B", "boss");
+    assert_ok(sage_entity_add_tag(tagged, "a") | sage_entity_add_tag(boss, "a"));
+    assert_non_null(sage_bus_on(p->bus, "shipyard:built", note_sender, &p->trace).bus);
+    assert_ok(SAGE_EMIT(tagged, probe_built));
+    assert_ok(SAGE_EMIT(boss, probe_built));
+    assert_ok(sage_bus_drain(p->bus));
+    assert_trace(&p->trace, "nameless boss");
+}
+
 int main(void)
 {
     return suite_run();

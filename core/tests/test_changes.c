@@ -77,6 +77,10 @@ static void meddle(sage_entity self, sage_none *state)
     // The pointer outlives a look at the world.
     if (sage_random_u32(self.sim) % 16 == 0) (void)sage_sim_hash(self.sim);
     if (other) other->value += 3;
+    if (sage_random_u32(self.sim) % 16) return;
+    SAGE_EACH_MUT (tagged, theirs, self.sim, plain, .tag = "red") {
+        if (theirs->value++ % 64 == 0) SAGE_SEND(self, tagged.id, poke, 1);
+    }
 }
 SAGE_BEHAVIOR(meddler, sage_none, SAGE_ON_UPDATE(meddle));
 
@@ -229,7 +233,7 @@ static void change(play *p)
     switch (roll(p, 13)) {
     case 0: spawn_some(p, sim->store.live < p->population ? 2 * many : 1); break;
     case 1:
-        for (size_t i = 0; i < many; i++) sage_entity_despawn(anyone(sim));
+        for (size_t i = 0; i < many; i++) sage_sim_despawn(sim, (sage_id[]){anyone(sim).id, one.id}, 2);
         break;
     case 2:
         for (size_t i = 0; i < many; i++)

@@ -519,6 +519,17 @@ PROBE_TEST(a_players_index_can_change_only_to_one_that_exists)
     assert_int_equal(SAGE_GET(player, sage_player)->index, SAGE_MAX_PLAYERS - 1);
 }
 
+PROBE_TEST(despawning_many_is_despawning_each_in_turn)
+{
+    const sage_entity a = probe_spawn(p, "Single", "A"), b = probe_spawn(p, "Single", "B");
+    const sage_entity c = probe_spawn(p, "Single", "C");
+    p->traced = PROBE_DESPAWN;
+    const sage_id ids[40] = {c.id, a.id, c.id, [30] = UINT64_MAX};
+    assert_ok(sage_sim_despawn(p->sim, ids, SAGE_COUNT(ids)) | sage_sim_despawn(NULL, &b.id, 1));
+    assert_trace(&p->trace, "C.despawn A.despawn");
+    assert_true(sage_entity_is_alive(b));
+}
+
 int main(void)
 {
     return suite_run();

@@ -291,7 +291,8 @@ static sage_status core_spawn(script *run, script_spawn spawn)
 
 static void core_despawn(script *run, uint32_t label)
 {
-    assert_ok(sage_entity_despawn(entity_of(run, label)));
+    const sage_entity entity = entity_of(run, label);
+    assert_ok(label % 2 ? sage_entity_despawn(entity) : sage_sim_despawn(entity.sim, &entity.id, 1));
 }
 
 static sage_status core_tag(script *run, uint32_t label, uint32_t tag, bool on)
@@ -334,6 +335,8 @@ static void core_emit(script *run, script_event event)
                                                                          .target = target,
                                                                          .sender_name = "script",
                                                                          .target_name = event.target_name}));
+    else if (!event.target_name && event.payload.value % 4) // as SAGE_EMIT and SAGE_SEND do
+        assert_ok(sg_emit_inline(sender, target, target, type, &event.payload, sizeof event.payload));
     else if (target)
         assert_ok(sage_entity_send(sender, target, type, &event.payload));
     else if (event.target_name)
@@ -402,6 +405,24 @@ static void note_found(script *run, sage_entity entity)
     script_note(run, "found", state->label, 0, 0);
 }
 
+// A run's states must already be what asking each entity gives, which makes lagging batches catch up.
+static void check_runs(sage_sim *sim, sage_query query, const sage_id *found, size_t count)
+{
+    const sage_behavior *behavior = query.behavior ? query.behavior : B(count % SCRIPT_BEHAVIORS);
+    sage_run run;
+    sage_run_start(&run, sim, query, behavior);
+    size_t at = 0;
+    while (sage_run_next(&run)) {
+        for (size_t i = 0; i < run.count; i++, at++) {
+            const script_state state = *(const script_state *)run.states[i];
+            while (at < count && !sage_entity_get(sage_sim_entity(sim, found[at]), behavior)) at++;
+            assert_true(at < count && run.ids[i] == found[at]);
+            assert_memory_equal(&state, sage_entity_get(sage_sim_entity(sim, found[at]), behavior), sizeof state);
+        }
+    }
+    for (; at < count; at++) assert_null(sage_entity_get(sage_sim_entity(sim, found[at]), behavior));
+}
+
 static void core_find(script *run, script_query query)
 {
     core_world *world = world_of(run);
@@ -415,6 +436,7 @@ static void core_find(script *run, script_query query)
     assert_int_equal(sage_sim_first(world->sim, real).id, count ? world->found[0] : 0);
     assert_int_equal(sage_sim_find(world->sim, real, NULL, 0), count);
     if (real.id && count) assert_int_equal(sage_sim_find_id(world->sim, real.id).id, world->found[0]);
+    check_runs(world->sim, real, world->found, count);
     sage_cursor cursor;
     sage_cursor_start(&cursor, world->sim, real);
     for (size_t i = 0; i < count; i++) {

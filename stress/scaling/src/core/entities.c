@@ -180,6 +180,87 @@ static void query_counts(scaling_watch *watch, size_t n)
     crowd_destroy(&crowd);
 }
 
+static void despawn_many(scaling_watch *watch, size_t n)
+{
+    Crowd crowd = crowd_create(n, PLAN_REST);
+    sage_id *ids = sage_allocate(NULL, n, sizeof *ids);
+    SCALING_REQUIRE(ids && sage_sim_find(crowd.sim, (sage_query){.tag = "unit"}, ids, n) == n);
+    for (size_t i = 0; i < n; i++) ids[i] = crowd.members[crowd.shuffled[i]].id;
+    scaling_start(watch);
+    SCALING_REQUIRE(!sage_sim_despawn(crowd.sim, ids, n));
+    finish_empty(watch, &crowd);
+    sage_free(NULL, ids);
+}
+
+// Each of n queries has one answer, and one field that most entities meet.
+static void query_combined_fields(scaling_watch *watch, size_t n)
+{
+    Crowd crowd = crowd_with_extras(n);
+    const sage_entity citizen = SAGE_SPAWN(crowd.sim, "Citizen", SAGE_WITH_TEXT(sage_named, name, "bob"));
+    SCALING_REQUIRE(!sage_entity_add_tag(citizen, "unit"));
+    scaling_start(watch);
+    for (size_t i = 0; i < n; i++) {
+        const Name own = crowd_name(i);
+        const sage_query queries[] = {{.tag = own.text, .class_name = crowd_game.classes[i % 4]->name},
+                                      {.tag = own.text, .behavior = i % 2 ? &walk : &drift},
+                                      {.tag = "unit", .class_name = "Citizen"},
+                                      {.tag = "unit", .behavior = &sage_named},
+                                      {.tag = "unit", .name = "bob"}};
+        for (size_t q = 0; q < SAGE_COUNT(queries); q++) SCALING_REQUIRE(crowd_count(&crowd, queries[q]) == 1);
+    }
+    scaling_stop(watch);
+    crowd_destroy(&crowd);
+}
+
+static void query_without_class_tag(scaling_watch *watch, size_t n)
+{
+    Crowd crowd = crowd_create(n, PLAN_REST);
+    scaling_start(watch);
+    for (size_t i = 0; i < n; i++) {
+        const sage_entity shed = crowd.members[crowd.shuffled[i]];
+        SCALING_REQUIRE(!sage_entity_remove_tag(shed, "unit"));
+        SCALING_REQUIRE(crowd_count(&crowd, (sage_query){.without_tag = "unit"}) == 1);
+        SCALING_REQUIRE(!sage_entity_add_tag(shed, "unit"));
+    }
+    scaling_stop(watch);
+    crowd_destroy(&crowd);
+}
+
+// The loop gives each the excluded tag, and despawns it if it is the second of a pair.
+static void runs_while_changing(scaling_watch *watch, size_t n)
+{
+    Crowd crowd = crowd_create(n, PLAN_REST);
+    size_t visits = 0;
+    scaling_start(watch);
+    SAGE_EACH_GET (entity, unit, crowd.sim, walk, .tag = "unit", .without_tag = "done") {
+        SCALING_REQUIRE(!sage_entity_add_tag(entity, "done"));
+        if (visits++ % 2) sage_entity_despawn(entity);
+    }
+    scaling_stop(watch);
+    SCALING_REQUIRE(visits == n / 2);
+    crowd_destroy(&crowd);
+}
+
+// Each change to a tag is followed by a walk that stops at once.
+static void runs_between_changes(scaling_watch *watch, size_t n)
+{
+    Crowd crowd = crowd_create(n, PLAN_REST);
+    for (size_t i = 0; i < n; i += 2) sage_entity_add_tag(crowd.members[i], "marked");
+    size_t visits = 0;
+    scaling_start(watch);
+    for (size_t i = 0; i < n; i++) {
+        sage_entity_add_tag(crowd.members[crowd.shuffled[i]], "marked");
+        SAGE_SPAWN(crowd.sim, "Drifter");
+        SAGE_EACH_GET (entity, unit, crowd.sim, drift, .tag = "marked") {
+            visits++;
+            break;
+        }
+    }
+    scaling_stop(watch);
+    SCALING_REQUIRE(visits == n);
+    crowd_destroy(&crowd);
+}
+
 static void timers_start_and_stop(scaling_watch *watch, size_t n)
 {
     Crowd crowd = crowd_create(n, PLAN_REST);
@@ -242,6 +323,7 @@ static const scaling_check checks[] = {
     SCALING_CHECK(despawn_in_query),
     SCALING_CHECK(despawn_in_step),
     SCALING_CHECK(despawn_in_chain),
+    SCALING_CHECK(despawn_many),
     SCALING_CHECK(replace_one_at_a_time),
     SCALING_CHECK(chosen_ids),
     SCALING_CHECK(names),
@@ -250,6 +332,10 @@ static const scaling_check checks[] = {
     SCALING_CHECK(query_rare_tags),
     SCALING_CHECK(query_rare_class),
     SCALING_CHECK_AT(query_counts, 1000),
+    SCALING_CHECK(query_combined_fields),
+    SCALING_CHECK(query_without_class_tag),
+    SCALING_CHECK(runs_while_changing),
+    SCALING_CHECK_AT(runs_between_changes, 1000),
     SCALING_CHECK(timers_start_and_stop),
     SCALING_CHECK(timers_fire_together),
     SCALING_CHECK(step_emitting),
