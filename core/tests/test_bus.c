@@ -469,7 +469,8 @@ static void note_sender(void *trace, const sage_event *event)
 
 PROBE_TEST(an_inlined_emit_names_a_sender_that_has_a_chosen_id)
 {
-    const sage_entity tagged = probe_spawn(p, "Wide", "A"), boss = probe_try_spawn(p->sim, "Wide", "B", "boss");
+    const sage_entity tagged = probe_spawn(p, "Wide", "A"),
+                      boss = probe_try_spawn(p->sim, "Wide", "B", "boss");
     assert_ok(sage_entity_add_tag(tagged, "a") | sage_entity_add_tag(boss, "a"));
     assert_non_null(sage_bus_on(p->bus, "shipyard:built", note_sender, &p->trace).bus);
     assert_ok(SAGE_EMIT(tagged, probe_built));

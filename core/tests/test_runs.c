@@ -119,8 +119,8 @@ PROBE_REACTION(double_the_blue)
 {
     SAGE_EACH_MUT (entity, state, p->sim, probe_one, .tag = "blue") state->value *= 2;
     sage_run run;
-    assert_fails(p->sim, sage_run_start_mutable(&run, p->sim, (sage_query){0}, &sage_named), SAGE_ERROR_REFUSED,
-                 "sage_entity_set");
+    assert_fails(p->sim, sage_run_start_mutable(&run, p->sim, (sage_query){0}, &sage_named),
+                 SAGE_ERROR_REFUSED, "sage_entity_set");
     return SAGE_PASS;
 }
 
@@ -134,7 +134,8 @@ PROBE_TEST(only_a_behavior_may_write_through_runs)
     probe_spawn(p, "Single", "W");
     probe_when(p, "W.update", double_the_blue);
     assert_ok(sage_sim_step(p->sim));
-    for (size_t i = 0; i < SAGE_COUNT(crowd); i++) assert_int_equal(SAGE_GET(crowd[i], probe_one)->value, 2 * i);
+    for (size_t i = 0; i < SAGE_COUNT(crowd); i++)
+        assert_int_equal(SAGE_GET(crowd[i], probe_one)->value, 2 * i);
 }
 
 PROBE_TEST(runs_need_a_behavior_but_no_simulation)

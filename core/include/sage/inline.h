@@ -1,4 +1,5 @@
-// Private: how an update reaches its own state, emits and walks runs with no call. Any release may change all of it.
+// Private: how an update reaches its own state, emits and walks runs with no call. Any release may change all
+// of it.
 #ifndef SAGE_INLINE_H
 #define SAGE_INLINE_H
 

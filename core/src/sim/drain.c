@@ -101,7 +101,7 @@ static SG_NOINLINE void call_oldest_first(sage_bus *bus, audience shared, audien
 }
 
 static void broadcast_outside(sage_bus *bus, const sage_event *event, int phase, uint64_t end_sequence,
-                                 sage_sim *to_entities)
+                              sage_sim *to_entities)
 {
     const sage_bus *attached = bus->attached;
     const audience shared = {bus, sg_listeners_of(bus, bus->delivering, phase), 0};
@@ -278,8 +278,8 @@ static SG_NOINLINE bool find_sole_list(const sage_bus *bus, const sg_event_info 
     return true;
 }
 
-// Delivers a run of broadcasts that no entity hears, each to one list, and returns its bytes. Subscribers that
-// come during an event do not hear it, so nobody is left to hear the one in which the run stops.
+// Delivers a run of broadcasts that no entity hears, each to one list, and returns its bytes. Subscribers
+// that come during an event do not hear it, so nobody is left to hear the one in which the run stops.
 static SG_NOINLINE size_t deliver_to_outside(sage_bus *bus, size_t start)
 {
     enum { KEPT = 8 };

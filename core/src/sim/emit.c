@@ -102,7 +102,8 @@ static sage_status emit(sage_entity self, sage_id target, bool targeted, const s
                         const void *payload)
 {
     if (!self.sim) return SAGE_ERROR_NOT_FOUND;
-    if (sg_may_change_unchecked(self.sim) && sg_emit_quickly(self.sim, self.id, target, targeted, type, payload))
+    if (sg_may_change_unchecked(self.sim) &&
+        sg_emit_quickly(self.sim, self.id, target, targeted, type, payload))
         return SAGE_OK;
     const sage_event event = {.type = type, .payload = payload, .sender = self.id, .target = target};
     return sg_bus_emit(&self.sim->own, &event, targeted);

@@ -9,13 +9,13 @@ typedef struct answers {
     uint32_t label, node;    // a name's number, and the next node that may carry it
     const char *removed_tag; // set if some entity has removed this tag of its class
     sg_tag_index *index;
-    bool indexed;                // the tag index stands in for the classes and the label...
-    sg_tag_place place;          // ...from here
-    bool walks;                  // the caller means to take many
-    bool have_tag;               // every candidate has the query's tag
-    size_t candidates;           // however many are taken
-    const sage_query *filter;    // NULL if every candidate matches
-    const sg_class *only_class;  // the one that the query names
+    bool indexed;               // the tag index stands in for the classes and the label...
+    sg_tag_place place;         // ...from here
+    bool walks;                 // the caller means to take many
+    bool have_tag;              // every candidate has the query's tag
+    size_t candidates;          // however many are taken
+    const sage_query *filter;   // NULL if every candidate matches
+    const sg_class *only_class; // the one that the query names
 } answers;
 
 static bool class_matches(const answers *found, const sage_query *query, const sg_class *type)
@@ -158,7 +158,8 @@ static void seek_tag_unindexed(answers *found, const char *tag, const sg_group *
 static bool refresh_index(answers fresh, sage_sim *sim, const char *tag, uint32_t number,
                           const sg_group *classes)
 {
-    const uint64_t from = sg_tag_index_end(&sim->tag_index, number), end = sg_first_key(sim->store.next_serial);
+    const uint64_t from = sg_tag_index_end(&sim->tag_index, number),
+                   end = sg_first_key(sim->store.next_serial);
     if (from == end) return true;
     seek_tag_unindexed(&fresh, tag, classes, from);
     uint64_t keys[SG_TAG_BLOCK_KEYS];
@@ -363,7 +364,8 @@ static SG_NOINLINE sage_entity find_next_match(sage_cursor *cursor)
         sg_row row;
         // The loop may have changed an entity's tags or name since it was found.
         if (sg_store_find(store, cursor->found[cursor->next++], &row) && sg_row_alive(&row) &&
-            (cursor->label_changes == store->label_changes || sg_query_labels_match(store, &row, &cursor->query)))
+            (cursor->label_changes == store->label_changes ||
+             sg_query_labels_match(store, &row, &cursor->query)))
             return sage_sim_entity(cursor->sim, row.id);
     }
     return sage_sim_entity(cursor->sim, 0);

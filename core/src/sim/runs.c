@@ -71,7 +71,8 @@ static const sg_tag_block *look_up_block(const sage_run *run, uint32_t node)
     const sg_store *store = &run->sim->store;
     sg_tag_block *block = sg_tag_block_at(&run->sim->tag_index, node);
     if (block->behavior != run->behavior ||
-        sg_store_moved_since(store, block->moves, (sg_key_range){block->keys[0], block->keys[block->count - 1]}))
+        sg_store_moved_since(store, block->moves,
+                             (sg_key_range){block->keys[0], block->keys[block->count - 1]}))
         block->kinds = look_up(run, block->keys, block->count, block->ids, block->states, false);
     block->behavior = run->behavior;
     block->moves = store->move_count;

@@ -77,8 +77,9 @@ static bool init(sage_sim *sim, const sage_sim_desc *desc, sage_schema *schema)
     sim->heap = sage_allocate(allocator, schema->classes.count, sizeof *sim->heap);
     sim->batches.positions = sage_allocate(allocator, schema->classes.count, sizeof *sim->batches.positions);
     sim->found_columns = sage_allocate(allocator, schema->classes.count, sizeof *sim->found_columns);
-    return sim->orders && sim->heap && sim->found_columns && sim->batches.positions && prewarm_pools(&sim->store) &&
-           sg_update_list_prewarm(sim) && sg_worker_pool_init(sim, &desc->workers);
+    return sim->orders && sim->heap && sim->found_columns && sim->batches.positions &&
+           prewarm_pools(&sim->store) && sg_update_list_prewarm(sim) &&
+           sg_worker_pool_init(sim, &desc->workers);
 }
 
 sage_sim *sage_sim_create(const sage_sim_desc *desc, sage_error *error)

@@ -101,7 +101,8 @@ SG_INLINE sage_status despawn(sage_entity entity)
     // With no hooks, an entity that can be found is alive.
     const sg_extras extras = sg_extras_of(&sim->store, entity.id);
     if (row.type->despawn_hooks || extras.labels || extras.timers || extras.disabled ||
-        (sim->tag_index.tree.root && row.type->tag_count) || sg_batches_lag(sim) || !sg_may_change_unchecked(sim))
+        (sim->tag_index.tree.root && row.type->tag_count) || sg_batches_lag(sim) ||
+        !sg_may_change_unchecked(sim))
         return despawn_generally(entity);
     if (sg_class_is_ordinary(row.type)) sg_update_list_forget(sim, &row);
     sg_rows_mark_dead(&sim->store, &row);

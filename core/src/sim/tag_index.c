@@ -66,7 +66,7 @@ static void erase_keys(sg_tag_block *block, uint32_t at, uint32_t count)
 static void hand_back(sg_tag_index *index, uint32_t from, uint32_t to, uint32_t count)
 {
     sg_tag_block *source = sg_tag_block_at(index, from), *target = sg_tag_block_at(index, to);
-    sg_node_at(&index->tree, to)->item.key = source->keys[count - 1];
+    sg_node_edit(&index->tree, to)->item.key = source->keys[count - 1];
     insert_keys(target, target->count, source->keys, count);
     erase_keys(source, 0, count);
 }
@@ -88,7 +88,7 @@ static uint32_t make_room(sage_sim *sim, uint32_t tag, uint64_t key)
     const uint64_t *keys = sg_tag_block_at(index, node)->keys;
     const bool at_end = key > keys[SG_TAG_BLOCK_KEYS - 1] && !sg_tag_block_after(index, node);
     if (at_end) {
-        sg_node_at(&index->tree, node)->item.key = keys[SG_TAG_BLOCK_KEYS - 1];
+        sg_node_edit(&index->tree, node)->item.key = keys[SG_TAG_BLOCK_KEYS - 1];
         return add_block(index, tag, UINT64_MAX);
     }
     const uint64_t bound = keys[SG_TAG_BLOCK_KEYS / 2 - 1];
@@ -108,7 +108,7 @@ bool sg_tag_index_extend(sage_sim *sim, uint32_t tag, const uint64_t *keys, size
         sg_tag_block *block = sg_tag_block_at(index, node);
         const uint32_t room = SG_TAG_BLOCK_KEYS - block->count;
         const uint32_t taken = count - done < room ? (uint32_t)(count - done) : room;
-        sg_node_at(&index->tree, node)->item.key = UINT64_MAX; // it is the last
+        sg_node_edit(&index->tree, node)->item.key = UINT64_MAX; // it is the last
         insert_keys(block, block->count, keys + done, taken);
         done += taken;
     }
@@ -138,7 +138,8 @@ void sg_tag_index_note(sage_sim *sim, uint32_t tag, uint64_t key, bool present)
     const bool listed = place.block && sg_tag_block_at(index, place.block)->keys[place.at] == key;
     if (listed && !present) remove_key(index, place);
     const uint32_t node = present && !listed ? make_room(sim, tag, key) : 0;
-    if (node) insert_keys(sg_tag_block_at(index, node), keys_below(sg_tag_block_at(index, node), key), &key, 1);
+    if (node)
+        insert_keys(sg_tag_block_at(index, node), keys_below(sg_tag_block_at(index, node), key), &key, 1);
 }
 
 void sg_tag_index_forget(sage_sim *sim, const sg_row *row)
@@ -150,7 +151,8 @@ void sg_tag_index_forget(sage_sim *sim, const sg_row *row)
     for (uint32_t node = sg_extras_of(store, row->id).labels; node;
          node = sg_node_at(&store->labels, node)->sibling) {
         const sg_name *label = sg_label_name(store, node);
-        if (label->kind == SG_ADDED_TAG) sg_tag_index_note(sim, sg_tag_number(store, label->text), key, false);
+        if (label->kind == SG_ADDED_TAG)
+            sg_tag_index_note(sim, sg_tag_number(store, label->text), key, false);
     }
 }
 

@@ -14,7 +14,8 @@ static sage_status set_tag(sage_entity entity, const char *tag, bool present)
     const uint32_t number = indexed ? sg_tag_number(&sim->store, text) : 0;
     if (sg_store_set_tag(&sim->store, &row, text, present, &sim->own.error)) return sg_bus_raised(&sim->own);
     if (indexed)
-        sg_tag_index_note(sim, number ? number : sg_tag_number(&sim->store, text), *sg_row_key(&row), present);
+        sg_tag_index_note(sim, number ? number : sg_tag_number(&sim->store, text), *sg_row_key(&row),
+                          present);
     sg_journal *journal = sg_journal_of_change(sim);
     if (journal) journal->tag(journal, entity.id, text, present);
     SG_VALIDATE_SIM(sim);

@@ -47,8 +47,10 @@ static const char *validate_tag(sage_sim *sim, uint32_t tag)
         SG_EXPECT(sought.block == place.block && sought.at == place.at);
         const sg_tag_block *block = sg_tag_block_at(index, place.block);
         const sg_column *column = block->behavior ? sg_class_column(row.type, block->behavior) : NULL;
-        if (column && !sg_store_moved_since(store, block->moves, (sg_key_range){*sg_row_key(&row), *sg_row_key(&row)}))
-            SG_EXPECT(block->ids[place.at] == row.id && block->states[place.at] == sg_row_state(&row, column));
+        if (column &&
+            !sg_store_moved_since(store, block->moves, (sg_key_range){*sg_row_key(&row), *sg_row_key(&row)}))
+            SG_EXPECT(block->ids[place.at] == row.id &&
+                      block->states[place.at] == sg_row_state(&row, column));
         if (++place.at == block->count) place = (sg_tag_place){sg_tag_block_after(index, place.block), 0};
     }
     SG_EXPECT(!place.block);

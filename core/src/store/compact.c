@@ -86,7 +86,8 @@ static void compact_chunk(sg_store *store, const sg_class *type, uint32_t index,
     uint32_t unmoved = 0;
     while (!handed && unmoved < live && picks[unmoved] == unmoved) unmoved++;
     if (unmoved < live)
-        store->moves[store->move_count++ % SG_KEPT_MOVES] = (sg_key_range){keys[picks[unmoved]], keys[picks[live - 1]]};
+        store->moves[store->move_count++ % SG_KEPT_MOVES] =
+            (sg_key_range){keys[picks[unmoved]], keys[picks[live - 1]]};
     if (handed) append_rows(store, type, previous, chunk, picks, handed);
     chunk->count = (uint16_t)unmoved;
     chunk->dead = chunk->front = 0;
@@ -99,7 +100,8 @@ static void compact_class(sg_store *store, const sg_class *type)
     uint32_t *order = rows->order.items;
     uint32_t kept = 0;
     if (marks_every_page(store, type))
-        for (size_t page = 0; page * SG_PAGE_SLOTS < store->slots.count; page++) store->pages.items[page] = store->epoch;
+        for (size_t page = 0; page * SG_PAGE_SLOTS < store->slots.count; page++)
+            store->pages.items[page] = store->epoch;
     for (uint32_t position = 0; position < rows->used; position++) {
         const uint32_t index = order[position];
         const sg_chunk *chunk = &rows->chunks.items[index];

@@ -25,8 +25,7 @@ SG_INLINE sage_status sg_row_fill(const sg_row *prepared, const sage_override *o
     // Member by member: one load of several recent stores would wait for them and all before them.
     const sg_row row = {prepared->type, prepared->data, prepared->capacity, prepared->index, 0};
     const sg_column *column = row.type->columns;
-    for (uint32_t left = row.type->column_count; left; left--, column++)
-    {
+    for (uint32_t left = row.type->column_count; left; left--, column++) {
         void *state = sg_row_state(&row, column);
         SG_PREFETCH((char *)state + 4 * SG_CACHE_LINE);
         sg_copy_small(state, column->start, column->size);

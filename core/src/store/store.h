@@ -93,7 +93,8 @@ typedef struct sg_store {
     SG_ARRAY(sage_action_state) actions; // by player, then action, only as far as the last player heard
     uint64_t tick, random;
 
-    // A copy leaves these alone, so they never go back. All but the first tell a simulation that a cache is stale.
+    // A copy leaves these alone, so they never go back. All but the first tell a simulation that a cache is
+    // stale.
     uint64_t next_serial;
     uint64_t ordinary_moves; // compactions of ordinary classes
     uint64_t label_changes;

@@ -417,7 +417,8 @@ static void check_runs(sage_sim *sim, sage_query query, const sage_id *found, si
             const script_state state = *(const script_state *)run.states[i];
             while (at < count && !sage_entity_get(sage_sim_entity(sim, found[at]), behavior)) at++;
             assert_true(at < count && run.ids[i] == found[at]);
-            assert_memory_equal(&state, sage_entity_get(sage_sim_entity(sim, found[at]), behavior), sizeof state);
+            assert_memory_equal(&state, sage_entity_get(sage_sim_entity(sim, found[at]), behavior),
+                                sizeof state);
         }
     }
     for (; at < count; at++) assert_null(sage_entity_get(sage_sim_entity(sim, found[at]), behavior));

@@ -236,7 +236,7 @@ static double tagged_entities(size_t n)
                 __VA_ARGS__)
 #define ONE_STYLE(label, style, ...) \
     SAGE("", style, __VA_ARGS__), ENTT(label, ENTT_STORAGE | (style), __VA_ARGS__), ARRAYS("", 0, __VA_ARGS__)
-#define SAGE_QUERIES(...) \
+#define SAGE_QUERIES(...)                                                            \
     SAGE(" each with state", 0, __VA_ARGS__), SAGE(" runs", SAGE_RUNS, __VA_ARGS__), \
         SAGE(" each", SAGE_EACH_ID, __VA_ARGS__), SAGE(" find", SAGE_FIND_IDS, __VA_ARGS__)
 // A pool has one owner, so only one tag of a game could have the group: it is a floor, and no peer.
@@ -266,8 +266,8 @@ static const bench_row rows[] = {
                   ENTT("one queue", ENTT_ONE_QUEUE, .run = send_signals)}},
     {"tag_query", "ns/match", .items = tagged_entities, .target_kind = BENCH_TIMES_PEER, .target = 1.2,
      .config = &some_tagged,
-     .variants = {SAGE_QUERIES(.run = query_tag),
-                  ENTT_QUERIES(.run = query_tag), ARRAYS("", 0, .run = query_tag)}},
+     .variants = {SAGE_QUERIES(.run = query_tag), ENTT_QUERIES(.run = query_tag),
+                  ARRAYS("", 0, .run = query_tag)}},
     {"churn", "ns/entity", .target_kind = BENCH_TIMES_PEER, .target = 0.6, .config = &one_class,
      .variants = {EVERY_REPLACE(.run = churn)}},
     {"rollback_frame", "ns/entity", .target_kind = BENCH_TIMES_PEER, .target = 1.05, .config = &one_class,

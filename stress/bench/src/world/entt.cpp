@@ -411,7 +411,8 @@ using PackedWorld = World<Motion, Health>;
 using InPlaceWorld = World<Pinned<Motion>, Pinned<Health>>;
 
 // A member function as a C callback. The compiler would stop inlining EnTT in a file of this size.
-template <typename Kind, auto Member, typename... Arguments> [[gnu::flatten]] auto call(void *world, Arguments... arguments)
+template <typename Kind, auto Member, typename... Arguments>
+[[gnu::flatten]] auto call(void *world, Arguments... arguments)
 {
     return (static_cast<Kind *>(world)->*Member)(arguments...);
 }

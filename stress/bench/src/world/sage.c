@@ -267,7 +267,8 @@ static void replace(void *subject, const uint32_t *indices, size_t count)
     for (size_t i = 0; i < count; i++) batch[i] = world->ids[indices[i]];
     check(world, !sage_sim_despawn(world->sim, batch, count));
     for (size_t i = 0; i < count; i++) {
-        batch[i] = sage_sim_spawn(world->sim, world->classes[indices[i] & world->class_mask].name, NULL, NULL).id;
+        batch[i] =
+            sage_sim_spawn(world->sim, world->classes[indices[i] & world->class_mask].name, NULL, NULL).id;
         check(world, batch[i]);
     }
     for (size_t i = 0; i < count; i++) world->ids[indices[i]] = batch[i];

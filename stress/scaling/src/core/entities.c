@@ -206,7 +206,8 @@ static void query_combined_fields(scaling_watch *watch, size_t n)
                                       {.tag = "unit", .class_name = "Citizen"},
                                       {.tag = "unit", .behavior = &sage_named},
                                       {.tag = "unit", .name = "bob"}};
-        for (size_t q = 0; q < SAGE_COUNT(queries); q++) SCALING_REQUIRE(crowd_count(&crowd, queries[q]) == 1);
+        for (size_t q = 0; q < SAGE_COUNT(queries); q++)
+            SCALING_REQUIRE(crowd_count(&crowd, queries[q]) == 1);
     }
     scaling_stop(watch);
     crowd_destroy(&crowd);
