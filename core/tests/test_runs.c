@@ -115,8 +115,11 @@ PROBE_TEST(a_loop_follows_rows_that_a_step_moves)
     assert_int_equal(next, 30);
 }
 
+static sage_run kept;
+
 PROBE_REACTION(double_the_blue)
 {
+    assert_ok(sage_run_start_mutable(&kept, p->sim, (sage_query){0}, &probe_one));
     SAGE_EACH_MUT (entity, state, p->sim, probe_one, .tag = "blue") state->value *= 2;
     sage_run run;
     assert_fails(p->sim, sage_run_start_mutable(&run, p->sim, (sage_query){0}, &sage_named),
@@ -134,6 +137,7 @@ PROBE_TEST(only_a_behavior_may_write_through_runs)
     probe_spawn(p, "Single", "W");
     probe_when(p, "W.update", double_the_blue);
     assert_ok(sage_sim_step(p->sim));
+    assert_false(sage_run_next(&kept));
     for (size_t i = 0; i < SAGE_COUNT(crowd); i++)
         assert_int_equal(SAGE_GET(crowd[i], probe_one)->value, 2 * i);
 }

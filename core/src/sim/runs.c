@@ -1,6 +1,8 @@
 // Hands over a query's matches in runs, each with one behavior's state.
 #include "sim/sim.h"
 
+static const char ADVICE[] = "change state with sage_entity_set or an operation";
+
 void sage_run_start(sage_run *run, sage_sim *sim, sage_query query, const sage_behavior *behavior)
 {
     run->count = run->from = run->seen = run->block = 0;
@@ -23,13 +25,22 @@ sage_status sage_run_start_mutable(sage_run *run, sage_sim *sim, sage_query quer
         behavior->library
             ? sg_sim_raise(sim, SAGE_ERROR_REFUSED, "change \"%s\" with sage_entity_set or its own calls",
                            behavior->name)
-            : sg_admit_pointer(sim, "change state with sage_entity_set or an operation");
+            : sg_admit_pointer(sim, ADVICE);
     if (status) run->end = 0;
     run->writes = true;
     return status;
 }
 
-enum { SOME_LACK_IT = 1, SOME_ARE_TRACKED = 2 };
+// What is true of some among a number of matches.
+enum { SOME_LACK_IT = 1, SOME_ARE_TRACKED = 2, SOME_RUN_BATCHES = 4 };
+
+static SG_NOINLINE sg_found_column find_column(const sg_class *type, const sage_behavior *behavior)
+{
+    const sg_column *column = sg_class_column(type, behavior);
+    if (!column) return (sg_found_column){behavior, NULL, SOME_LACK_IT};
+    const unsigned batches = type->batch_updates | type->batch_handlers ? SOME_RUN_BATCHES : 0;
+    return (sg_found_column){behavior, column, batches | (column->epochs ? SOME_ARE_TRACKED : 0)};
+}
 
 // Finds each key's id and state, which is NULL if it lacks the behavior. No look-up waits for another, so
 // their cache misses overlap.
@@ -41,18 +52,18 @@ SG_INLINE unsigned look_up(const sage_run *run, const uint64_t *keys, size_t cou
     const sg_rows *rows = store->rows;
     const sage_behavior *behavior = run->behavior;
     sg_found_column *columns = run->sim->found_columns;
-    unsigned lacking = 0, epochs = 0;
+    unsigned kinds = 0;
     for (size_t i = 0; i < count; i++) SG_PREFETCH(&slots[sg_slot_of(keys[i])]);
     for (size_t i = 0; i < count; i++) {
         const sg_slot slot = slots[sg_slot_of(keys[i])];
         const size_t class_index = slot.tag & SG_NO_CLASS;
         sg_found_column *found = &columns[class_index];
         if (SG_UNLIKELY(found->behavior != behavior))
-            *found = (sg_found_column){behavior, sg_class_column(&store->classes[class_index], behavior)};
+            *found = find_column(&store->classes[class_index], behavior);
+        kinds |= found->kinds;
         const sg_column *column = found->column;
         if (SG_UNLIKELY(!column)) {
             states[i] = NULL;
-            lacking = SOME_LACK_IT;
             continue;
         }
         const sg_chunk *chunk = &rows[class_index].chunks.items[slot.location >> SG_ROW_BITS];
@@ -60,9 +71,8 @@ SG_INLINE unsigned look_up(const sage_run *run, const uint64_t *keys, size_t cou
         ids[i] = (sage_id)(slot.tag >> SG_CLASS_BITS) << SG_SLOT_BITS | sg_slot_of(keys[i]);
         states[i] = writes ? sg_row_edit(store, &row, column) : sg_row_state(&row, column);
         SG_PREFETCH(states[i]);
-        epochs |= column->epochs;
     }
-    return lacking | (epochs ? SOME_ARE_TRACKED : 0);
+    return kinds;
 }
 
 // A block keeps what was looked up for it until its own keys change or their rows move.
@@ -99,6 +109,7 @@ static void add_matches(sage_run *run, const sg_query_keys *found)
         states[kept++] = states[i];
     }
     run->count += kept;
+    if (kinds & SOME_RUN_BATCHES) sg_flush_batches(run->sim);
 }
 
 static void take_more(sage_run *run)
@@ -119,14 +130,9 @@ static void take_more(sage_run *run)
 
 bool sage_run_next(sage_run *run)
 {
+    if (run->writes && run->from < run->end && sg_admit_pointer(run->sim, ADVICE)) run->end = 0;
     // A loop can tell where runs end, so that must not depend on the blocks of an index, which is a cache.
     for (run->count = 0; run->count < SAGE_RUN_LENGTH && run->from < run->end;) take_more(run);
-    sg_row row;
-    for (size_t i = 0; i < run->count && sg_batches_lag(run->sim); i++) {
-        if (!sg_store_find(&run->sim->store, run->ids[i], &row) || !sg_row_lags(run->sim, &row)) continue;
-        sg_batches_catch_up(run->sim);
-        break;
-    }
     return run->count;
 }
 

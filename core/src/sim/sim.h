@@ -61,6 +61,7 @@ typedef struct sg_tag_place {
 typedef struct sg_found_column {
     const sage_behavior *behavior;
     const sg_column *column;
+    unsigned kinds; // see runs.c
 } sg_found_column;
 
 // How far one phase of a broadcast has got among ordinary entities.

@@ -68,6 +68,7 @@ export interface Functions {
     sage_hash_value: (hash: bigint, type: Pointer, value: Pointer) => bigint;
     sage_sim_spawn: (returned: Pointer, sim: Pointer, className: Pointer, id: Pointer, overrides: Pointer) => void;
     sage_entity_despawn: (entity: Pointer) => number;
+    sage_sim_despawn: (sim: Pointer, ids: Pointer, count: number) => number;
     sage_entity_is_alive: (entity: Pointer) => Flag;
     sage_entity_class: (entity: Pointer) => Pointer;
     sage_entity_chosen_id: (entity: Pointer) => Pointer;
@@ -103,6 +104,10 @@ export interface Functions {
     sage_sim_find_id: (returned: Pointer, sim: Pointer, chosenId: Pointer) => void;
     sage_cursor_start: (cursor: Pointer, sim: Pointer, query: Pointer) => void;
     sage_cursor_next: (returned: Pointer, cursor: Pointer) => void;
+    sage_run_start: (run: Pointer, sim: Pointer, query: Pointer, behavior: Pointer) => void;
+    sage_run_start_mutable: (run: Pointer, sim: Pointer, query: Pointer, behavior: Pointer) => number;
+    sage_run_next: (run: Pointer) => Flag;
+    sage_run_refresh: (run: Pointer, index: number) => Flag;
     sage_schema_create: (game: Pointer, allocator: Pointer, error: Pointer) => Pointer;
     sage_schema_destroy: (schema: Pointer) => void;
     sage_schema_fingerprint: (schema: Pointer) => bigint;
@@ -713,6 +718,21 @@ export interface Records {
         next: number;
         count: number;
         found: ReadonlyArray<number>;
+    };
+    sage_run: {
+        count: number;
+        ids: ReadonlyArray<number>;
+        states: ReadonlyArray<Pointer>;
+        sim: Pointer;
+        query: Records['sage_query'];
+        behavior: Pointer;
+        changes: Pointer;
+        seen: bigint;
+        from: bigint;
+        end: bigint;
+        block: number;
+        at: number;
+        writes: boolean;
     };
     sage_action: {
         name: string | null;
