@@ -21,7 +21,7 @@ CODE = {"c", "ts", "vue"}
 NOT_CODE = {"sh", "make", "cmake", "json", "yaml", "mermaid"}
 FILE_SCOPE = re.compile(
     r"(//.*\n)*(#|static |typedef |extern |int main\(|const sage_(app|level_class) "
-    r"|SAGE_(STRUCT|ENUM|EVENT|ACTION|BEHAVIOR|OPERATION|MACHINE|CLASS|GAME|DECLARE_\w+)\()"
+    r"|SAGE_(STRUCT|ENUM|EVENT|ACTION|BEHAVIOR|SYSTEM|OPERATION|MACHINE|CLASS|GAME|DECLARE_\w+)\()"
 )
 # Samples show part of a function, so they may leave things unused.
 FLAGS = "-std=c17 -fsyntax-only -Wall -Wextra -Wconversion -Werror -Wno-unused -Wno-unused-parameter"

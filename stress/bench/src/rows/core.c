@@ -239,10 +239,9 @@ static double tagged_entities(size_t n)
 #define SAGE_QUERIES(...)                                                            \
     SAGE(" each with state", 0, __VA_ARGS__), SAGE(" runs", SAGE_RUNS, __VA_ARGS__), \
         SAGE(" each", SAGE_EACH_ID, __VA_ARGS__), SAGE(" find", SAGE_FIND_IDS, __VA_ARGS__)
-// A pool has one owner, so only one tag of a game could have the group: it is a floor, and no peer.
 #define ENTT_QUERIES(...)                                                      \
     ENTT("views", 0, __VA_ARGS__), ENTT("storage", ENTT_STORAGE, __VA_ARGS__), \
-        VARIANT("EnTT owning group", BENCH_FLOOR, entt_world, ENTT_TAG_GROUP, __VA_ARGS__)
+        VARIANT("EnTT owning group", BENCH_PEER, entt_world, ENTT_TAG_GROUP, __VA_ARGS__)
 
 static const Scenario one_class = {.classes = 1};
 static const Scenario listening = {.classes = 1, .broadcast = true};
