@@ -39,7 +39,7 @@ PROBE_TEST(damage_to_the_store_or_a_cache_is_noticed)
     assert_noticed(store->names.entries.items[0].uses);
     assert_noticed(store->extras.items[sg_slot_of(a.id)].disabled);
     assert_noticed(store->timers.nodes.items[0].item.value); // valid, but the stamp says that it is unchanged
-    assert_noticed(p->sim->updates.calls.items[0].id);
+    assert_noticed(p->sim->updates.owners.items[0].id);
     assert_noticed(p->sim->updates.first_calls.items[sg_slot_of(a.id)]);
     assert_noticed(p->sim->tag_index.blocks.items[0].keys[0]);
 }

@@ -11,8 +11,6 @@
 #define SG_NOINLINE __attribute__((noinline))
 #define SG_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SG_PREFETCH(address) __builtin_prefetch(address)
-// Only as far as the second cache, which can wait for more lines at once.
-#define SG_PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2)
 #define SG_PRAGMA(text) _Pragma(#text)
 #define SG_UNROLL(times) SG_PRAGMA(GCC unroll times)
 #else
@@ -20,7 +18,6 @@
 #define SG_NOINLINE
 #define SG_UNLIKELY(condition) (condition)
 #define SG_PREFETCH(address) ((void)(address))
-#define SG_PREFETCH_FAR(address) ((void)(address))
 #define SG_UNROLL(times)
 #endif
 

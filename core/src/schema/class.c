@@ -145,8 +145,8 @@ static void lay_out_epochs(sg_class *compiled)
         if (column->size && !(compiled->updates >> c & 1))
             column->epochs = compiled->row_size + compiled->tracked_count++ * (uint32_t)sizeof(uint16_t);
         column->needed = is_needed_by_library(compiled, column->behavior);
-        compiled->layouts[c] =
-            (sg_column_layout){column->behavior, column->offset, column->size, column->epochs, column->needed};
+        compiled->layouts[c] = (sg_column_layout){column->behavior, column->offset, column->size,
+                                                  column->epochs, column->needed};
     }
 }
 
@@ -265,6 +265,7 @@ uint64_t sg_class_fingerprint(const sg_class *compiled, const sg_mappings *store
 sage_status sg_class_compile(sage_schema *schema, sg_class *compiled, sage_error *error)
 {
     const sage_class *declared = compiled->declared;
+    if (compiled->index) compiled->columns_before = compiled[-1].columns_before + compiled[-1].column_count;
     compiled->row_size = sizeof(uint64_t);
     compiled->named = compiled->player = SG_NONE;
     if (declared->pool.prewarm > (declared->pool.cap ? declared->pool.cap : SAGE_MAX_ENTITIES))

@@ -38,9 +38,10 @@ typedef struct sg_class {
     // The batch updates after the last ordinary one can wait to run in long batches. The rest are listed.
     uint64_t deferred_updates, listed_updates;
     uint32_t index, column_count;
-    uint32_t row_size;      // without the write epochs
-    uint32_t tracked_count; // columns that have them
-    uint32_t named, player; // columns, or SG_NONE
+    uint32_t columns_before; // in all earlier classes
+    uint32_t row_size;       // without the write epochs
+    uint32_t tracked_count;  // columns that have them
+    uint32_t named, player;  // columns, or SG_NONE
     uint32_t tag_count;
     const char **tags; // in byte order
     const sage_class *declared;

@@ -19,15 +19,17 @@ typedef struct sg_group_order {
 
 // One ordinary update, ready to call. What is not needed for the call is apart, to keep the list dense.
 typedef struct sg_update_call {
-    void (*update)(sage_entity self, void *state);
     void *state;
-    sage_id id;
+    uint64_t id_and_function; // an index in the list's `functions`, in the low bits
 } sg_update_call;
+#define SG_UPDATE_FUNCTION_BITS 16
+typedef void sg_update_function(sage_entity self, void *state);
 
 // Every ordinary update of a step, in order.
 typedef struct sg_update_list {
     SG_ARRAY(sg_update_call) calls;
     SG_ARRAY(sg_update_owner) owners; // for each call
+    sg_update_function **functions;   // a no-op, then one for each column of each class
     SG_ARRAY(uint32_t) first_calls;   // by slot
     uint64_t end;                     // it holds every live key below this
     uint64_t moves;                   // the store's ordinary_moves when the states were found

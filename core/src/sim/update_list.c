@@ -24,14 +24,17 @@ static void update_as_batch(sage_entity self, void *state)
     self.sim->behavior = NULL;
 }
 
+_Static_assert(SAGE_MAX_CLASSES *SAGE_MAX_BEHAVIORS < 1 << SG_UPDATE_FUNCTION_BITS,
+               "each column has an index");
+
 bool sg_update_is_muted(const sg_update_call *call)
 {
-    return call->update == skip;
+    return !(uint16_t)call->id_and_function;
 }
 
-static void set_update(sg_update_call *call, const sg_column *column, bool muted)
+static uint64_t call_of(const sg_row *row, uint32_t column, bool muted)
 {
-    call->update = muted ? skip : column->update ? column->update : update_as_batch;
+    return row->id << SG_UPDATE_FUNCTION_BITS | (muted ? 0 : 1 + row->type->columns_before + column);
 }
 
 static bool reserve(sage_sim *sim, size_t calls, size_t slots)
@@ -58,9 +61,9 @@ static void add_calls(sage_sim *sim, const sg_row *row)
     list->first_calls.items[sg_slot_of(row->id)] = (uint32_t)list->calls.count;
     for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1) {
         const sg_column *column = &row->type->columns[sg_lowest_bit(mask)];
-        sg_update_call *call = &SG_PUSH(list->calls);
-        *call = (sg_update_call){.state = sg_row_state(row, column), .id = row->id};
-        set_update(call, column, sg_column_is_disabled(&sim->store, row, column));
+        SG_PUSH(list->calls) = (sg_update_call){
+            sg_row_state(row, column),
+            call_of(row, sg_lowest_bit(mask), sg_column_is_disabled(&sim->store, row, column))};
         SG_PUSH(list->owners) = (sg_update_owner){
             row->id,
             row->data,
@@ -130,8 +133,8 @@ void sg_update_list_mute(sage_sim *sim, const sg_row *row, uint64_t muted)
     if (*sg_row_key(row) >= list->end) return;
     sg_update_call *call = &list->calls.items[list->first_calls.items[sg_slot_of(row->id)]];
     for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1, call++) {
-        assert(call->id == row->id);
-        set_update(call, &row->type->columns[sg_lowest_bit(mask)], muted >> sg_lowest_bit(mask) & 1);
+        assert(call->id_and_function >> SG_UPDATE_FUNCTION_BITS == row->id);
+        call->id_and_function = call_of(row, sg_lowest_bit(mask), muted >> sg_lowest_bit(mask) & 1);
     }
 }
 
@@ -141,8 +144,8 @@ void sg_update_list_forget(sage_sim *sim, const sg_row *row)
     if (*sg_row_key(row) >= list->end) return;
     size_t at = list->first_calls.items[sg_slot_of(row->id)];
     for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1, at++) {
-        assert(list->calls.items[at].id == row->id);
-        list->calls.items[at].update = skip;
+        assert(list->owners.items[at].id == row->id);
+        list->calls.items[at].id_and_function = 0;
         list->owners.items[at].id = sg_nobody.id;
         list->owners.items[at].layouts = no_layouts;
     }
@@ -150,9 +153,17 @@ void sg_update_list_forget(sage_sim *sim, const sg_row *row)
 
 bool sg_update_list_prewarm(sage_sim *sim)
 {
-    size_t calls = 0;
-    for (size_t c = 0; c < sim->store.schema->classes.count; c++) {
+    const sage_schema *schema = sim->store.schema;
+    size_t calls = 0, columns = 0;
+    for (size_t c = 0; c < schema->classes.count; c++) columns += sim->store.classes[c].column_count;
+    sg_update_function **function = sim->updates.functions =
+        sage_allocate(&sim->store.allocator, columns + 1, sizeof *function);
+    if (!function) return false;
+    *function++ = skip;
+    for (size_t c = 0; c < schema->classes.count; c++) {
         const sg_class *type = &sim->store.classes[c];
+        for (uint32_t i = 0; i < type->column_count; i++)
+            *function++ = type->columns[i].update ? type->columns[i].update : update_as_batch;
         if (sg_class_is_ordinary(type)) calls += 2 * updates_of(type) * type->declared->pool.prewarm;
     }
     return reserve(sim, calls, calls ? sim->store.slots.capacity : 0);
@@ -160,6 +171,7 @@ bool sg_update_list_prewarm(sage_sim *sim)
 
 void sg_update_list_free(sage_sim *sim)
 {
+    sage_free(&sim->own.allocator, sim->updates.functions);
     sage_free(&sim->own.allocator, sim->updates.calls.items);
     sage_free(&sim->own.allocator, sim->updates.owners.items);
     sage_free(&sim->own.allocator, sim->updates.first_calls.items);
@@ -169,12 +181,14 @@ static SG_NOINLINE void make_calls(sage_sim *sim, size_t first, size_t count)
 {
     const sg_update_call *call = sim->updates.calls.items + first, *end = call + count;
     const sg_update_owner *owner = sim->updates.owners.items + first;
+    sg_update_function *const *functions = sim->updates.functions;
     // A processor predicts a call best when it always goes to one place. With twelve, that holds among
     // entities with the same one, two, three, four or six updates.
     SG_UNROLL(12)
     for (; call != end; call++, owner++) {
         sim->head.updating = owner;
-        call->update(sage_sim_entity(sim, call->id), call->state);
+        const uint64_t packed = call->id_and_function;
+        functions[(uint16_t)packed](sage_sim_entity(sim, packed >> SG_UPDATE_FUNCTION_BITS), call->state);
     }
 }
 
@@ -185,7 +199,7 @@ static void make_observed_calls(sage_sim *sim)
         const sg_update_call *call = &list->calls.items[i];
         const sg_update_owner *owner = &list->owners.items[i];
         const sg_column *column = &sim->store.classes[owner->class_index].columns[owner->column];
-        const bool direct = call->update == column->update; // a batch announces itself
+        const bool direct = column->update && !sg_update_is_muted(call); // a batch announces itself
         if (direct) sg_observe(sim->bus, sim->bus->observer.enter, column);
         make_calls(sim, i, 1);
         if (direct) sg_observe(sim->bus, sim->bus->observer.leave, column);

@@ -23,7 +23,8 @@ static const char *validate_update_list(sage_sim *sim)
             const sg_update_owner *owner = &list->owners.items[at];
             SG_EXPECT(states_moved || (owner->data == row.data && owner->index == row.index));
             const sg_update_call *call = &list->calls.items[at];
-            SG_EXPECT(call->id == row.id && (states_moved || call->state == sg_row_state(&row, column)));
+            SG_EXPECT(call->id_and_function >> SG_UPDATE_FUNCTION_BITS == row.id &&
+                      (states_moved || call->state == sg_row_state(&row, column)));
             SG_EXPECT(sg_update_is_muted(call) == sg_column_is_disabled(&sim->store, &row, column));
         }
     }

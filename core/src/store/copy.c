@@ -50,17 +50,20 @@ bool sg_store_reserve_copy(sg_store *to, const sg_store *from)
            SG_RESERVE_ZEROED(allocator, to->segments, from->segments.count);
 }
 
-// Rows that lie apart each wait for memory, unless they are all asked for first.
+// Rows that lie apart each wait for memory, unless they are asked for early.
 static void copy_spans(uint8_t *to, const uint8_t *from, size_t size, const sg_span *spans, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const size_t first = spans[i].first * size, last = first + size - 1, middle = first + size / 2;
-        SG_PREFETCH_FAR(to + first), SG_PREFETCH_FAR(to + middle), SG_PREFETCH_FAR(to + last);
-        SG_PREFETCH_FAR(from + first), SG_PREFETCH_FAR(from + middle), SG_PREFETCH_FAR(from + last);
+    enum { AHEAD = 6 };
+    for (size_t i = 0; i < count + AHEAD; i++) {
+        if (i < count) {
+            const size_t first = spans[i].first * size, last = first + size - 1, middle = first + size / 2;
+            SG_PREFETCH(to + first), SG_PREFETCH(to + middle), SG_PREFETCH(to + last);
+            SG_PREFETCH(from + first), SG_PREFETCH(from + middle), SG_PREFETCH(from + last);
+        }
+        if (i < AHEAD) continue;
+        const sg_span span = spans[i - AHEAD];
+        memcpy(to + span.first * size, from + span.first * size, (size_t)(span.end - span.first) * size);
     }
-    for (size_t i = 0; i < count; i++)
-        memcpy(to + spans[i].first * size, from + spans[i].first * size,
-               (size_t)(spans[i].end - spans[i].first) * size);
 }
 
 static void copy_columns(const copying *job, const sg_class *type, uint32_t index, sg_span known)

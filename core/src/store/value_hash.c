@@ -8,7 +8,9 @@ enum { GATHERED_BYTES = 8192, LONGEST_GATHERED_SPAN = 16 };
 
 typedef struct gathered_row {
     uint64_t *cache; // the column's sum, and then each row's hash
-    uint32_t index, slot;
+    const uint8_t *state;
+    const uint64_t *key;
+    size_t index;
 } gathered_row;
 
 typedef struct column_job {
@@ -34,11 +36,14 @@ static uint64_t sum_terms(const uint64_t *hashes, const uint64_t *keys, size_t c
 
 static void flush(column_job *job)
 {
+    const size_t size = job->column->size;
+    for (size_t i = 0; i < job->count; i++) memcpy(job->states + i * size, job->rows[i].state, size);
     uint64_t hashes[SG_HASH_BLOCK];
     sg_hash_states(job->column->type, job->states, job->count, job->seed, hashes);
     for (size_t i = 0; i < job->count; i++) {
         const gathered_row row = job->rows[i];
-        const uint64_t change = term(hashes[i], row.slot) - term(row.cache[1 + row.index], row.slot);
+        const uint32_t slot = sg_slot_of(*row.key);
+        const uint64_t change = term(hashes[i], slot) - term(row.cache[1 + row.index], slot);
         row.cache[1 + row.index] = hashes[i];
         row.cache[0] += change;
         job->sum += change;
@@ -56,9 +61,10 @@ static void gather(column_job *job, const sg_chunk *chunk, uint64_t *cache, sg_s
     const size_t size = job->column->size;
     for (uint32_t index = span.first; index < span.end; index++) {
         if (job->count == job->capacity) flush(job);
-        SG_PREFETCH(cache + 1 + index);
-        memcpy(job->states + job->count * size, state_at(job, chunk, index), size);
-        job->rows[job->count++] = (gathered_row){cache, index, sg_slot_of(sg_chunk_keys(chunk)[index])};
+        const gathered_row row = {cache, state_at(job, chunk, index), sg_chunk_keys(chunk) + index, index};
+        SG_PREFETCH(cache + 1 + index), SG_PREFETCH(row.key);
+        SG_PREFETCH(row.state), SG_PREFETCH(row.state + size / 2), SG_PREFETCH(row.state + size - 1);
+        job->rows[job->count++] = row;
     }
 }
 
