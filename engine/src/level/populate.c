@@ -52,6 +52,7 @@ sage_status sg_world_place(sg_world *world, size_t index, sage_error *error)
         status = sage_entity_add_tag(entity, *tag);
     }
     world->placed[index] = entity.id;
+    sg_world_placed_changed(world);
     return status ? fail_at(world, placement, status, error) : SAGE_OK;
 }
 

@@ -44,6 +44,7 @@ sage_status sg_physics_save(void *user, void **saved, sage_error *error);
 sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error *error);
 sage_status sg_physics_restore(void *user, sage_sim *sim, const void *saved, sage_error *error);
 void sg_physics_release(void *saved);
+size_t sg_physics_size(const void *saved);
 sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error *error);
 sage_status sg_physics_read(void *user, sage_reader *reader, void **saved, sage_error *error);
 bool sg_physics_diff(const void *before, const void *after, sage_difference *difference);
@@ -59,9 +60,6 @@ uint64_t sg_physics_fingerprint(const sg_physics *physics);
 // The first invariant that does not hold among the physics tables, Jolt and the entities, or NULL. Call it
 // outside any hook.
 const char *sg_physics_validate(const sg_physics *physics, sage_sim *sim);
-
-// About how many bytes the latest sg_physics_save kept.
-size_t sg_physics_saved_size(const sg_physics *physics);
 
 // A character's size, and the height of its feet above its node.
 typedef struct sg_capsule {

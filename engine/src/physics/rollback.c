@@ -108,15 +108,16 @@ sage_status sg_physics_save(void *user, void **saved, sage_error *error)
     kept->untrusted = physics->damaged;
     kept->points = physics->most_points;
     kept->indices = physics->most_indices;
-    physics->saved_size = kept->jolt.size + to->proxies.count * sizeof *to->proxies.items +
-                          to->constraints.count * sizeof *to->constraints.items +
-                          (to->overlaps.count + to->touches.count) * sizeof(sg_id_pair);
     return SAGE_OK;
 }
 
-size_t sg_physics_saved_size(const sg_physics *physics)
+size_t sg_physics_size(const void *saved)
 {
-    return physics->saved_size;
+    const saved_physics *kept = saved;
+    const sg_registry *registry = &kept->registry;
+    return sizeof *kept + kept->jolt.capacity + registry->proxies.capacity * sizeof(sg_proxy) +
+           registry->constraints.capacity * sizeof(sg_constraint) +
+           (registry->overlaps.capacity + registry->touches.capacity) * sizeof(sg_id_pair);
 }
 
 // ---- Restoring ----

@@ -126,7 +126,6 @@ struct sg_physics {
     sg_index_pool shape_pool;
     sg_table shape_map;
     size_t most_points, most_indices; // that one shape has needed
-    size_t saved_size;
     size_t unvalidated_changes, unvalidated_steps;
     bool damaged; // an imported snapshot disagreed with its entities: bad input, which must not abort
 

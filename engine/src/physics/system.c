@@ -123,4 +123,5 @@ const sage_system sg_physics_system = {
     .write = sg_physics_write,
     .read = sg_physics_read,
     .diff = sg_physics_diff,
+    .size = sg_physics_size,
 };

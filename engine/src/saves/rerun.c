@@ -10,6 +10,7 @@ static void swap(sg_rerun *rerun, sg_world *world)
     world->start = other.start;
     world->placed = other.placed;
     world->remapped = other.remapped;
+    sg_world_placed_changed(world);
 }
 
 // Says which of the world's entities each of the scratch world's start stands for.

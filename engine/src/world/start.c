@@ -80,6 +80,7 @@ sage_id sg_start_current_id(const sg_world *world, size_t index)
 
 void sg_world_remap(sg_world *world, const sage_id *ids)
 {
+    sg_world_placed_changed(world);
     world->remapped = false;
     for (size_t i = 0; i < world->start.entities.count; i++) {
         world->placed[i] = ids[i];

@@ -5,51 +5,105 @@
 #include "util/json_value.h"
 #include "world/carried.h"
 
+#include <assert.h>
 #include <string.h>
+
+// A copy of `placed` that never changes, so that snapshots share it.
+typedef struct sg_placed_copy {
+    sage_allocator allocator;
+    atomic_size_t references;
+    size_t count;
+    sage_id ids[];
+} placed_copy;
 
 typedef struct saved_world {
     sage_allocator allocator;
     bool imported;
-    SG_ARRAY(sage_id) placed; // empty if any new world of the level has the same
-    sg_carried *carried;      // or NULL
+    placed_copy *placed; // NULL if any new world of the level has the same
+    sg_carried *carried; // or NULL
 } saved_world;
 
+static void assign_placed(placed_copy **holder, placed_copy *copy)
+{
+    placed_copy *old = *holder;
+    if (copy) atomic_fetch_add(&copy->references, 1);
+    *holder = copy;
+    if (!old || atomic_fetch_sub(&old->references, 1) != 1) return;
+    const sage_allocator allocator = old->allocator;
+    sage_free(&allocator, old);
+}
+
+// Puts a list of zeros in `*holder`. False if out of memory.
+static bool open_placed(placed_copy **holder, const sage_allocator *allocator, size_t count)
+{
+    placed_copy *copy = sage_allocate(allocator, sizeof *copy / sizeof(sage_id) + 1 + count, sizeof(sage_id));
+    if (!copy) return false;
+    copy->allocator = *allocator;
+    atomic_init(&copy->references, 0);
+    copy->count = count;
+    assign_placed(holder, copy);
+    return true;
+}
+
+void sg_world_placed_changed(sg_world *world)
+{
+    assign_placed(&world->placed_copy, NULL);
+}
+
 // NULL if out of memory.
-static saved_world *open_saved(const sg_world *world, void **saved, size_t count)
+static saved_world *open_saved(const sg_world *world, void **saved)
 {
     saved_world *kept = *saved;
     if (!kept) {
         *saved = kept = sage_allocate(&world->allocator, 1, sizeof *kept);
-        if (!kept) return NULL;
-        kept->allocator = world->allocator;
+        if (kept) kept->allocator = world->allocator;
     }
-    if (!SG_RESERVE(&kept->allocator, kept->placed, count)) return NULL;
-    kept->placed.count = count;
     return kept;
+}
+
+static sage_status no_memory(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
 }
 
 static sage_status save(void *user, void **saved, sage_error *error)
 {
-    const sg_world *world = user;
+    sg_world *world = user;
     const size_t count = world->remapped  ? world->start.entities.count
                          : world->shifted ? world->placed_count
                                           : 0;
-    saved_world *kept = open_saved(world, saved, count);
-    if (!kept) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
+    saved_world *kept = open_saved(world, saved);
+    if (!kept) return no_memory(error);
+    if (count && !world->placed_copy) {
+        if (!open_placed(&world->placed_copy, &world->allocator, count)) return no_memory(error);
+        memcpy(world->placed_copy->ids, world->placed, count * sizeof *world->placed);
+    }
+#ifdef SAGE_VALIDATE
+    assert(!count || (world->placed_copy->count == count &&
+                      !memcmp(world->placed_copy->ids, world->placed, count * sizeof *world->placed)));
+#endif
     kept->imported = false;
+    assign_placed(&kept->placed, world->placed_copy);
     sg_carried_assign(&kept->carried, world->carried);
-    sg_copy(kept->placed.items, world->placed, kept->placed.count * sizeof *world->placed);
     return SAGE_OK;
 }
 
-// Loading a save can change the placements' ids, and a restore may go back past it, so snapshots keep them.
-static void restore_placed(sg_world *world, const saved_world *kept)
+// The two lists are shared, and so cost a history nothing more.
+static size_t saved_size(const void *saved)
 {
-    if (!world->remapped && !kept->placed.count) return;
+    (void)saved;
+    return sizeof(saved_world);
+}
+
+// Loading a save can change the placements' ids, and a restore may go back past it, so snapshots keep them.
+static void restore_placed(sg_world *world, const placed_copy *kept)
+{
+    if (kept ? kept == world->placed_copy : !world->remapped) return;
+    sg_world_placed_changed(world);
     world->remapped = false;
     for (size_t i = 0; i < world->start.entities.count; i++) {
         const sage_id first = world->start.entities.items[i].first_id;
-        world->placed[i] = i < kept->placed.count ? kept->placed.items[i] : world->remapped ? 0 : first;
+        world->placed[i] = kept && i < kept->count ? kept->ids[i] : world->remapped ? 0 : first;
         world->remapped |= world->placed[i] != first;
     }
 }
@@ -64,7 +118,7 @@ static sage_status restore(void *user, sage_sim *sim, const void *saved, sage_er
 {
     sg_world *world = user;
     const saved_world *kept = saved;
-    if (kept) restore_placed(world, kept);
+    if (kept) restore_placed(world, kept->placed);
     if (kept || world->loading) restore_carried(world, kept ? kept->carried : *world->loading);
     return !kept || kept->imported ? sg_hierarchy_check(sim, error) : SAGE_OK;
 }
@@ -73,7 +127,7 @@ static void release(void *saved)
 {
     saved_world *kept = saved;
     const sage_allocator allocator = kept->allocator;
-    SG_FREE(&allocator, kept->placed);
+    assign_placed(&kept->placed, NULL);
     sg_carried_assign(&kept->carried, NULL);
     sage_free(&allocator, kept);
 }
@@ -103,8 +157,9 @@ static sage_status write_saved(const void *saved, sage_writer *writer, sage_erro
 {
     (void)error;
     const saved_world *kept = saved;
-    sage_write_varint(writer, kept->placed.count);
-    for (size_t i = 0; i < kept->placed.count; i++) sage_write_varint(writer, kept->placed.items[i]);
+    const size_t count = kept->placed ? kept->placed->count : 0;
+    sage_write_varint(writer, count);
+    for (size_t i = 0; i < count; i++) sage_write_varint(writer, kept->placed->ids[i]);
     sage_write_u8(writer, kept->carried != NULL);
     if (kept->carried) write_carried(kept, writer);
     return SAGE_OK;
@@ -112,10 +167,13 @@ static sage_status write_saved(const void *saved, sage_writer *writer, sage_erro
 
 static sage_status read_saved(void *user, sage_reader *reader, void **saved, sage_error *error)
 {
-    saved_world *kept = open_saved(user, saved, sage_read_count(reader));
-    if (!kept) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a snapshot");
+    saved_world *kept = open_saved(user, saved);
+    if (!kept) return no_memory(error);
+    const size_t count = sage_read_count(reader);
+    assign_placed(&kept->placed, NULL);
+    if (count && !open_placed(&kept->placed, &kept->allocator, count)) return no_memory(error);
     kept->imported = true;
-    for (size_t i = 0; i < kept->placed.count; i++) kept->placed.items[i] = sage_read_varint(reader);
+    for (size_t i = 0; i < count; i++) kept->placed->ids[i] = sage_read_varint(reader);
     sg_carried_assign(&kept->carried, NULL);
     return sage_read_u8(reader) ? read_carried(kept, reader, error) : SAGE_OK;
 }
@@ -127,6 +185,7 @@ static void destroy(void *user)
     sage_scene_release(world->scene);
     sage_mesh_source_release(world->meshes);
     sage_free(&allocator, world->placed);
+    sg_world_placed_changed(world);
     SG_FREE(&allocator, world->node_watchers);
     sg_start_free(&world->start, &allocator);
     sg_carried_assign(&world->carried, NULL);
@@ -164,6 +223,7 @@ const sage_system sg_world_system = {
     .release = release,
     .write = write_saved,
     .read = read_saved,
+    .size = saved_size,
 };
 
 sg_world *sg_world_of(const sage_sim *sim)

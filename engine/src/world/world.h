@@ -28,6 +28,7 @@ typedef struct sg_world {
     size_t placed_count; // of the placements
     bool remapped;       // a save gave `placed` other ids than the start's
     bool shifted;        // arrivals took ids first, so a replay's world starts with another `placed`
+    struct sg_placed_copy *placed_copy; // that snapshots share, or NULL
     sg_start start;
     struct sg_carried *carried;  // or NULL
     struct sg_carried **loading; // set while a save is restored: what it has for `carried`
@@ -39,6 +40,9 @@ typedef struct sg_world {
 extern const sage_system sg_world_system;
 // NULL if the simulation is not a world.
 sg_world *sg_world_of(const sage_sim *sim);
+
+// Call it with any change to `placed` or `remapped` once the world is made.
+void sg_world_placed_changed(sg_world *world);
 
 // The scene's, or one that was carried in. NULL if there is none.
 const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key);
