@@ -21,11 +21,6 @@ else()
     set(SAGE_CXX_LIBRARY ${SAGE_CXX_LIBRARY} PARENT_SCOPE)
 endif()
 
-# cgltf is one header, whose implementation is compiled here, without our warnings.
-file(CONFIGURE OUTPUT cgltf.c CONTENT "#define CGLTF_IMPLEMENTATION\n#include <cgltf.h>\n")
-target_sources(sage_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cgltf.c")
-set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/cgltf.c" PROPERTIES COMPILE_OPTIONS -w)
-
 include(../cmake/Embed.cmake)
 sage_embed(sage_engine sg_default_font "${SAGE_DEFAULT_FONT}")
 

@@ -21,7 +21,7 @@ SAGE_GAME(sg_assets_game, SAGE_EVENTS(&sage_asset_progress, &sage_asset_complete
 
 enum {
     BUCKETS = 1024,
-    // Loads in flight. It bounds open files, and the work in one update.
+    // Loads in flight. It bounds open files.
     MOST_ACTIVE = 16,
 };
 
@@ -242,7 +242,9 @@ static sage_status advance_model(sage_asset *asset)
     }
     if (!asset->loader) asset->loader = sg_gltf_create(source, asset->path, &asset->error);
     if (!asset->loader) return asset->error.status;
-    const sage_status status = sg_gltf_advance(asset->loader, &asset->model, &asset->error);
+    const size_t loading = asset->assets->loading_count;
+    const sage_status status = sg_gltf_advance(asset->loader, loading < MOST_ACTIVE ? loading : MOST_ACTIVE,
+                                               &asset->model, &asset->error);
     asset->progress = sg_gltf_progress(asset->loader);
     return status;
 }

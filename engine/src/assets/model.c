@@ -41,7 +41,7 @@ static uint32_t *name_slot(const sg_model *model, const char *name)
     }
 }
 
-bool sg_model_finish(sg_model *model)
+bool sg_model_begin_index(sg_model *model)
 {
     sage_model *view = &model->view;
     model->name_slot_count = 2;
@@ -52,15 +52,24 @@ bool sg_model_finish(sg_model *model)
     memset(model->name_slots, 0xFF, model->name_slot_count * sizeof(uint32_t));
 
     view->bounds = sage_bounds_empty();
-    for (uint32_t i = 0; i < view->node_count; i++) {
-        const sage_model_node *node = &view->nodes[i];
-        uint32_t *slot = name_slot(model, node->name);
-        if (*slot == SAGE_NO_INDEX) *slot = i;
-        if (!node->mesh || i >= view->scene_node_count) continue;
-        view->triangle_count += node->mesh->triangle_count;
-        view->bounds =
-            sage_bounds_union(view->bounds, sage_bounds_transform(node->mesh->bounds, &node->world));
-    }
+    return true;
+}
+
+void sg_model_index_node(sg_model *model, uint32_t index)
+{
+    sage_model *view = &model->view;
+    const sage_model_node *node = &view->nodes[index];
+    uint32_t *slot = name_slot(model, node->name);
+    if (*slot == SAGE_NO_INDEX) *slot = index;
+    if (!node->mesh || index >= view->scene_node_count) return;
+    view->triangle_count += node->mesh->triangle_count;
+    view->bounds = sage_bounds_union(view->bounds, sage_bounds_transform(node->mesh->bounds, &node->world));
+}
+
+bool sg_model_finish(sg_model *model)
+{
+    if (!sg_model_begin_index(model)) return false;
+    for (uint32_t i = 0; i < model->view.node_count; i++) sg_model_index_node(model, i);
     return true;
 }
 

@@ -23,6 +23,9 @@ sg_model *sg_model_create(const char *path, const sage_allocator *allocator);
 // Once the nodes are in place: fills in the bounds, the triangle count and the table of names. False if
 // memory ran out.
 bool sg_model_finish(sg_model *model);
+// The same in parts: the first, and then the second for each node in order.
+bool sg_model_begin_index(sg_model *model);
+void sg_model_index_node(sg_model *model, uint32_t index);
 
 // Pale grey, as Blender shows an object with no material. glTF's own default is bare metal.
 sg_material sg_material_default(void);

@@ -110,7 +110,7 @@ static bool run_steps(sage_engine *engine, double elapsed)
 
     bool drained = false;
     for (uint32_t i = 0; i < advance.steps && engine->running && (forced || !engine->paused); i++) {
-        if (sg_levels_await_meshes(engine)) break;
+        if (sg_levels_hold_steps(engine)) break;
         sg_engine_begin_step(engine, i + 1 == advance.steps);
         const sg_step_result outcome =
             engine->replay ? sg_engine_replay_step(engine) : live_step(engine, advance.steps - i);

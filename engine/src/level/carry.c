@@ -41,6 +41,7 @@ typedef struct carrying {
     const sg_world *from;
     sg_world *into;
     sg_mesh_carrier meshes;
+    sg_table leaving; // the carried entities, by id
     bool out_of_memory;
 } carrying;
 
@@ -78,11 +79,57 @@ static sage_status add(carrying *work, sg_builder *builder, sage_entity entity, 
     return status;
 }
 
+typedef void visitor(void *user, sage_entity entity);
+
+static void visit_tree(sage_entity entity, visitor *visit, void *user)
+{
+    visit(user, entity);
+    for (sage_entity child = sage_node_first_child(entity); child.id; child = sage_node_next_sibling(child))
+        visit_tree(child, visit, user);
+}
+
+static void visit_carried(sage_sim *sim, visitor *visit, void *user)
+{
+    SAGE_EACH (entity, sim, .tag = SAGE_PERSISTENT)
+        if (!sg_is_carried(sage_node_parent(entity))) visit_tree(entity, visit, user);
+}
+
+static void hash_entity(void *user, sage_entity entity)
+{
+    const sage_transform world = sage_node_transform(entity);
+    uint64_t hash = sage_hash_u64(sage_hash_u64(*(uint64_t *)user, entity.id), sg_entity_disabled(entity));
+    hash = sage_hash_value(hash, &sage_type_of_sage_transform, &world);
+    for (const sage_behavior *const *at = sage_entity_class(entity)->behaviors; at && *at; at++)
+        if (sg_has_state(*at)) hash = sage_hash_value(hash, (*at)->state, sage_entity_get(entity, *at));
+    const char *tag;
+    for (size_t i = 0; (tag = sage_entity_tag_at(entity, i)); i++) hash = sage_hash_string(hash, tag);
+    sage_timer timer;
+    for (size_t i = 0; (timer = sage_entity_timer_at(entity, i)).event; i++)
+        hash = sage_hash_u64(sage_hash_u64(sage_hash_string(hash, timer.event->name), timer.ticks),
+                             timer.interval);
+    *(uint64_t *)user = hash;
+}
+
+uint64_t sg_carried_entities_hash(sage_sim *sim)
+{
+    uint64_t hash = 0;
+    visit_carried(sim, hash_entity, &hash);
+    return hash;
+}
+
+static void note_leaving(void *user, sage_entity entity)
+{
+    carrying *work = user;
+    work->out_of_memory |= !sg_table_put(&work->leaving, &work->into->allocator, sg_id_key(entity.id), 0);
+}
+
 static bool prepare(carrying *work)
 {
     sg_world *into = work->into;
     into->carried = sg_carried_create(&into->allocator);
-    return into->carried && sg_mesh_carrier_begin(&work->meshes) && sg_world_note_origins(into, work->from);
+    visit_carried(work->from->sim, note_leaving, work);
+    return into->carried && !work->out_of_memory && sg_mesh_carrier_begin(&work->meshes) &&
+           sg_world_note_origins(into, work->from, &work->leaving);
 }
 
 sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_point *point, sage_error *error)
@@ -93,13 +140,15 @@ sage_status sg_world_carry(sage_sim *into, sage_sim *from, const sage_spawn_poin
     sage_snapshot *snapshot = sage_snapshot_create(into);
     sage_status status = builder && snapshot && prepare(&work) ? SAGE_OK : no_memory(&work);
     SAGE_EACH (entity, from, .tag = NULL) {
-        if (!status && sg_is_carried(entity)) status = add(&work, builder, entity, point);
+        if (!status && sg_table_get(&work.leaving, sg_id_key(entity.id), &(size_t){0}))
+            status = add(&work, builder, entity, point);
     }
     const sg_carried *carried = work.into->carried;
     if (carried && !carried->origins.count && !carried->meshes.count && !carried->geometry_keys.count)
         sg_carried_assign(&work.into->carried, NULL);
     if (!status) status = sg_builder_finish(builder, snapshot);
     if (!status) status = sage_sim_restore(into, snapshot);
+    sg_table_free(&work.leaving, &work.into->allocator);
     sg_mesh_carrier_end(&work.meshes);
     sage_snapshot_destroy(snapshot);
     sg_builder_destroy(builder);

@@ -8,8 +8,10 @@
 
 #include <string.h>
 
-// The share of a level's progress that its file takes, when its class loads too.
-#define FILE_SHARE 0.9F
+// The share of a level's progress that its file takes. What follows is often over in the same frame.
+#define FILE_SHARE 0.6F
+// The share of the rest that its shapes take, if they take more than a frame.
+#define SHAPES_SHARE 0.9F
 // The most progress that a level shows before it is loaded.
 #define ALMOST 0.999F
 
@@ -40,6 +42,7 @@ static void close_level(sage_level *level)
     while (levels->open.items[index] != level) index++;
     SG_REMOVE(levels->open, index);
     if (levels->next.level == level) levels->next.level = NULL;
+    sg_levels_check_staging(levels);
     sg_level_destroy(level);
 }
 
@@ -109,6 +112,26 @@ static sage_status choose_class(sage_level *level, sage_error *error)
     return SAGE_OK;
 }
 
+// Builds its shapes, and then its world if it is to be activated.
+static sage_status prepare(sage_level *level, float *progress, sage_error *error)
+{
+    sage_engine *engine = level->engine;
+    sg_levels *levels = engine->levels;
+    *progress = 0;
+    if (sg_physics_is_awaited(engine->schema, level->scene)) return SAGE_OK;
+    float shapes = 1, world = 1;
+    size_t own_work = 0, *work = level == levels->next.level ? &levels->next_work : &levels->other_work;
+    if (level->staged) work = &own_work; // a reload may run no frames
+    if (level != levels->origin &&
+        !sg_physics_build_shapes(level->scene, &engine->app.allocator, work, &shapes))
+        return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a shape of its colliders");
+    if (shapes < 1) level->shapes_took_long = true;
+    if (level == levels->next.level) world = shapes < 1 ? 0 : sg_levels_stage(engine, work);
+    const float share = level->shapes_took_long ? SHAPES_SHARE : 0;
+    *progress = shapes < 1 ? shapes * share : world < 1 ? sage_lerpf(share, 1, world) : 1;
+    return SAGE_OK;
+}
+
 sage_status sg_level_advance(sage_level *level, sage_error *error)
 {
     // Property handlers and the level's class may read the game's data.
@@ -124,10 +147,15 @@ sage_status sg_level_advance(sage_level *level, sage_error *error)
     if (!status && level->phase == SG_LEVEL_CLASS) {
         if (level->level_class->load) status = level->level_class->load(level, level->state, &done, error);
         progress = done >= 1 ? 1 : sage_lerpf(level->file ? FILE_SHARE : 0, 1, sage_clampf(done, 0, ALMOST));
-        if (done >= 1) level->phase = SG_LEVEL_PHYSICS;
+        if (done >= 1) {
+            level->phase = SG_LEVEL_PREPARING;
+            level->read = sage_maxf(level->progress, level->file ? FILE_SHARE : 0);
+        }
     }
-    if (!status && level->phase == SG_LEVEL_PHYSICS)
-        progress = sg_physics_is_awaited(level->engine->schema, level->scene) ? ALMOST : 1;
+    if (!status && level->phase == SG_LEVEL_PREPARING) {
+        status = prepare(level, &done, error);
+        progress = done >= 1 ? 1 : sage_minf(sage_lerpf(level->read, ALMOST, done), ALMOST);
+    }
     if (status || !(progress > level->progress)) return status;
     level->progress = progress;
     announce(level, &sage_level_progress);
@@ -147,12 +175,11 @@ static sage_status build_simulation(sage_engine *engine, const sg_activation *ac
     sg_levels *levels = engine->levels;
     sage_level *level = activation->level;
     levels->activating = level;
-    levels->arrival = (sg_arrival){.from = activation->carry ? engine->bound : NULL,
-                                   .spawn_point = *activation->spawn_point ? activation->spawn_point : NULL};
+    levels->arrival = sg_arrival_of(engine, activation);
     engine->sim = NULL; // so that the class cannot change the old one by mistake
     sage_status status = level->level_class->activate
                              ? level->level_class->activate(level, level->state, error)
-                             : sage_engine_rebuild_simulation(engine, level->scene, level->meshes);
+                             : sg_levels_take_staged(engine, activation, error);
     levels->activating = NULL;
     levels->arrival = (sg_arrival){0};
     if (!status && activation->restore) {
@@ -255,6 +282,8 @@ sage_status sg_levels_swap_in(sage_level *staged, sg_level_restore *restore, sag
 void sg_levels_update(sage_engine *engine)
 {
     sg_levels *levels = engine->levels;
+    levels->next_work = levels->other_work = 0;
+    sg_levels_check_staging(levels);
     unload_requested(levels);
     for (size_t i = 0, left = levels->open.count; left > 0; left--) {
         sage_level *level = levels->open.items[i];
@@ -269,7 +298,8 @@ void sg_levels_update(sage_engine *engine)
             i++;
         }
     }
-    if (levels->next.level && levels->next.level->phase == SG_LEVEL_LOADED) {
+    if (levels->next.level && levels->next.level->phase == SG_LEVEL_LOADED &&
+        sg_levels_stage(engine, &levels->next_work) >= 1) {
         activate(engine);
         unload_requested(levels);
     }
@@ -283,6 +313,7 @@ void sg_levels_destroy(sage_engine *engine)
     const sage_allocator *allocator = &engine->app.allocator;
     if (!levels) return;
     set_current(levels, NULL);
+    sg_levels_drop_staging(levels);
     sg_levels_drop_origin(levels);
     while (levels->open.count) close_level(levels->open.items[levels->open.count - 1]);
     SG_FREE(allocator, levels->open);

@@ -12,7 +12,7 @@ typedef enum sg_level_phase {
     SG_LEVEL_QUEUED,
     SG_LEVEL_FILE,
     SG_LEVEL_CLASS,
-    SG_LEVEL_PHYSICS,
+    SG_LEVEL_PREPARING,
     SG_LEVEL_LOADED
 } sg_level_phase;
 
@@ -27,6 +27,8 @@ struct sage_level {
     struct sg_level_file *file;
     sg_level_phase phase;
     float progress;
+    float read; // its progress when its file and class had finished
+    bool shapes_took_long;
     bool kept;      // it stays loaded although no activation waits for it
     bool unloading; // at the next update
     bool staged;    // it loads in the background, with no events, to replace the current level
@@ -45,6 +47,16 @@ typedef struct sg_activation {
     char spawn_point[SAGE_NAME_SIZE];
 } sg_activation;
 
+// The world that is being made for an activation.
+typedef struct sg_staging {
+    sg_activation activation; // its level is NULL if there is none
+    sg_population population;
+    float progress;
+    uint64_t carried_hash;
+    bool outdated; // what it carried has changed since
+    sage_error error;
+} sg_staging;
+
 typedef struct sg_levels {
     SG_ARRAY(sage_level_config) configs;
     SG_ARRAY(const sage_level_class *) classes;
@@ -52,8 +64,10 @@ typedef struct sg_levels {
     SG_ARRAY(sage_level *) open; // loading or loaded, oldest first
     sage_level *current;
     sg_activation next;
-    sage_level *origin; // loading for the meshes of carried entities, or NULL
-    bool resumed;       // "level:activated" waits, for a world that came from a save
+    sg_staging staging;
+    size_t next_work, other_work; // on shapes and worlds in this frame: for `next`, and in the background
+    sage_level *origin;           // loading for the meshes of carried entities, or NULL
+    bool resumed;                 // "level:activated" waits, for a world that came from a save
 
     // Set while a class's `activate` runs.
     sage_level *activating;
@@ -85,13 +99,31 @@ sage_status sg_levels_swap_in(sage_level *staged, sg_level_restore *restore, sag
 
 // ---- simulation.c ----
 
+sage_world_desc sg_engine_world_desc(const sage_engine *engine, const char *level, sage_scene *scene,
+                                     sage_mesh_source *meshes);
 // A world with the app's settings, which is not attached.
 sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
                                  sage_mesh_source *meshes, sg_arrival arrival, sage_error *error);
+// Makes a new world the engine's `sim`, which is yet to be bound.
+void sg_engine_use(sage_engine *engine, sage_sim *sim);
 // Puts `sim`, which may be NULL, in the place of `bound`. On failure it is destroyed instead.
 sage_status sg_engine_bind(sage_engine *engine, sage_error *error);
 // Destroys a `sim` that has not been bound.
 void sg_engine_discard(sage_engine *engine);
+
+// ---- staging.c ----
+
+sg_arrival sg_arrival_of(const sage_engine *engine, const sg_activation *activation);
+// Does a frame's share of making the world of `next`, whose level has been read, and gives its progress. At 1
+// it can be activated, which reports any failure.
+float sg_levels_stage(sage_engine *engine, size_t *work);
+// sage_engine_rebuild_simulation for an activation, with the staged world if there is a good one.
+sage_status sg_levels_take_staged(sage_engine *engine, const sg_activation *activation, sage_error *error);
+// Drops the staged world if it is no longer asked for.
+void sg_levels_check_staging(sg_levels *levels);
+void sg_levels_drop_staging(sg_levels *levels);
+// Whether no step may run: meshes are awaited, or persistent entities have been copied to the staged world.
+bool sg_levels_hold_steps(const sage_engine *engine);
 
 // ---- origins.c ----
 

@@ -29,8 +29,7 @@ static bool advance(sage_engine *engine, sg_world *world, const char *name)
     const sage_status status = sg_level_advance(level, &error);
     if (!status && level->phase != SG_LEVEL_LOADED) return true;
     const bool good =
-        status != SAGE_ERROR_MEMORY &&
-        sg_world_take_meshes(world, name, status ? NULL : level->scene, status ? NULL : level->meshes);
+        status != SAGE_ERROR_MEMORY && sg_world_take_meshes(world, name, status ? NULL : level->meshes);
     if (good && status)
         sage_log(&engine->app.logger, SAGE_LOG_WARNING, status, "level \"%s\": %s", name,
                  error.status ? error.message : sage_status_name(status));

@@ -126,6 +126,10 @@ bool sage_engine_is_loading(const sage_engine *engine, float *progress)
     if (!watched) watched = levels->origin;
     const bool other = sg_data_is_loading(engine) || sg_levels_await_meshes(engine);
     if (progress) *progress = watched ? watched->progress : (float)!other;
+    // A level that was loaded beforehand still has its world to make.
+    if (progress && watched && watched->phase == SG_LEVEL_LOADED &&
+        watched == levels->staging.activation.level)
+        *progress = levels->staging.progress;
     return watched || other;
 }
 

@@ -9,55 +9,98 @@
 #include <stdio.h>
 #include <string.h>
 
+// Some of a start's entities. Describing all of a large level's would take many frames' time.
+typedef struct selection {
+    SG_ARRAY(sg_identity) identities;
+    SG_ARRAY(size_t) indices; // in the start
+} selection;
+
+typedef bool selector(const sg_world *world, size_t index, const void *user);
+
 // Offspring have no path or place, so each gets its owner's, and its number among the owner's of its class.
-static bool describe_start(const sg_world *world, sg_identities *list, sg_arena *arena)
+static bool describe_offspring(const sg_world *world, size_t index, size_t number, sg_identity *item)
 {
-    if (!world->start.entities.count) return sg_identities_of_placements(world, list, arena);
+    const sg_start_entity *entity = &world->start.entities.items[index];
+    sg_identity owner = {0};
+    if (!sg_identity_of_placement(world, entity->owner - 1, &owner)) return false;
+    *item =
+        (sg_identity){.id = world->placed[index], .place = owner.place, .traits = owner.traits + number + 1};
+    sg_text_copy(item->class_name, sizeof item->class_name, entity->record.class_name);
+    sg_text_copy(item->chosen_id, sizeof item->chosen_id,
+                 entity->record.chosen_id ? entity->record.chosen_id : "");
+    char path[2 * SG_PLACEMENT_PATH_SIZE];
+    snprintf(path, sizeof path, "%s#%s#%zu", *owner.chosen_id ? owner.chosen_id : owner.path,
+             item->class_name, number);
+    sg_text_copy(item->path, sizeof item->path, path);
+    return true;
+}
+
+// From as much of the start as there is yet. Free the selection whatever the outcome.
+static bool select_from_start(const sg_world *world, selector *wanted, const void *user, selection *chosen)
+{
+    const sage_allocator *allocator = &world->allocator;
     sg_table counts = {0};
-    bool good = sg_identities_of(world, list, arena);
-    for (size_t i = world->placed_count; good && i < list->count; i++) {
-        sg_identity *item = &list->items[i];
-        const sg_identity *owner = &list->items[item->owner - 1];
-        const uint64_t key = sage_hash_string(item->owner, item->class_name);
-        size_t number;
-        if (!sg_table_get(&counts, key, &number)) number = 0;
-        good = sg_table_put(&counts, &world->allocator, key, number + 1);
-        char path[2 * SG_PLACEMENT_PATH_SIZE];
-        snprintf(path, sizeof path, "%s#%s#%zu", *owner->chosen_id ? owner->chosen_id : owner->path,
-                 item->class_name, number);
-        sg_text_copy(item->path, sizeof item->path, path);
-        item->place = owner->place;
-        item->traits = owner->traits + number + 1;
-        item->owner = 0;
+    bool good = true;
+    for (size_t i = 0; good && (i < world->placed_count || i < world->start.entities.count); i++) {
+        size_t number = 0;
+        if (i >= world->placed_count) {
+            const sg_start_entity *entity = &world->start.entities.items[i];
+            const uint64_t key = sage_hash_string(entity->owner, entity->record.class_name);
+            if (!sg_table_get(&counts, key, &number)) number = 0;
+            good = sg_table_put(&counts, allocator, key, number + 1);
+        }
+        if (!good || !wanted(world, i, user)) continue;
+        sg_identity item = {0};
+        good = (i < world->placed_count ? sg_identity_of_placement(world, i, &item)
+                                        : describe_offspring(world, i, number, &item)) &&
+               SG_APPEND(allocator, chosen->identities, item) && SG_APPEND(allocator, chosen->indices, i);
     }
-    sg_table_free(&counts, &world->allocator);
+    sg_table_free(&counts, allocator);
     return good;
 }
 
-// What is listed already stays, unless this level's start tells of it anew. A chosen id needs no listing.
-static bool list_origins(sg_carried *carried, const sg_world *from, sg_table *listed, sg_arena *arena)
+static void free_selection(selection *chosen, const sage_allocator *allocator)
 {
-    sg_identities start;
-    if (!describe_start(from, &start, arena)) return false;
-    for (size_t i = 0; i < start.count; i++) {
-        sg_origin origin = {.placement = start.items[i]};
-        const sage_id id = origin.placement.id;
-        if (*origin.placement.chosen_id || !sg_is_carried(sage_sim_entity(from->sim, id))) continue;
-        origin.placement.generator = 0;
+    SG_FREE(allocator, chosen->identities);
+    SG_FREE(allocator, chosen->indices);
+}
+
+static bool is_leaving(const sg_world *world, size_t index, const void *leaving)
+{
+    return sg_table_get(leaving, sg_id_key(world->placed[index]), &(size_t){0});
+}
+
+// What is listed already stays, unless this level's start tells of it anew. A chosen id needs no listing.
+static bool list_origins(sg_carried *carried, const sg_world *from, const sg_table *leaving, sg_table *listed)
+{
+    selection start = {0};
+    bool good = select_from_start(from, is_leaving, leaving, &start);
+    for (size_t i = 0; good && i < start.identities.count; i++) {
+        sg_origin origin = {.placement = start.identities.items[i]};
+        if (*origin.placement.chosen_id) continue;
         sg_text_copy(origin.level, sizeof origin.level, sage_sim_level(from->sim));
-        if (!SG_APPEND(&carried->allocator, carried->origins, origin) ||
-            !sg_table_put(listed, &carried->allocator, sg_id_key(id), i))
-            return false;
+        good = SG_APPEND(&carried->allocator, carried->origins, origin) &&
+               sg_table_put(listed, &carried->allocator, sg_id_key(origin.placement.id), i);
     }
+    free_selection(&start, &from->allocator);
+    if (!good) return false;
     for (size_t i = 0; from->carried && i < from->carried->origins.count; i++) {
         const sg_origin *origin = &from->carried->origins.items[i];
         const sage_id id = origin->placement.id;
         if (!sg_table_get(listed, sg_id_key(id), &(size_t){0}) &&
-            sg_is_carried(sage_sim_entity(from->sim, id)) &&
+            sg_table_get(leaving, sg_id_key(id), &(size_t){0}) &&
             !SG_APPEND(&carried->allocator, carried->origins, *origin))
             return false;
     }
     return true;
+}
+
+// Each rule below needs the same path or the same class, and an offspring's path holds its class.
+static bool may_pair(const sg_world *world, size_t index, const void *table)
+{
+    if (index < world->placed_count) return sg_placement_resembles(world, index, table);
+    return sg_table_get(table, sage_hash_string(0, world->start.entities.items[index].record.class_name),
+                        &(size_t){0});
 }
 
 // Pairs the carried entities that are from this level with as much of its start as there is yet. The level
@@ -77,18 +120,34 @@ static bool find_returned(const sg_world *world, sg_identities *returned, sg_are
         if (strcmp(carried->origins.items[i].level, sage_sim_level(world->sim)) == 0)
             returned->items[returned->count++] = carried->origins.items[i].placement;
     }
-    sg_identities start;
-    return !returned->count || (describe_start(world, &start, arena) &&
-                                sg_identities_pair_by(returned, &start, rules, &world->allocator));
+    if (!returned->count) return true;
+
+    sg_table table = {0};
+    selection chosen = {0};
+    bool good = true;
+    for (size_t i = 0; good && i < returned->count; i++)
+        good = sg_identity_put(&table, &world->allocator, &returned->items[i]);
+    good = good && select_from_start(world, may_pair, &table, &chosen);
+    sg_identities start = {
+        chosen.identities.items,
+        sg_arena_allocate(arena, &world->allocator, chosen.identities.count + 1, sizeof(size_t)),
+        chosen.identities.count};
+    good = good && start.partners && sg_identities_pair_by(returned, &start, rules, &world->allocator);
+    for (size_t i = 0; good && i < returned->count; i++)
+        if (returned->partners[i])
+            returned->partners[i] = chosen.indices.items[returned->partners[i] - 1] + 1;
+    free_selection(&chosen, &world->allocator);
+    sg_table_free(&table, &world->allocator);
+    return good;
 }
 
-bool sg_world_note_origins(sg_world *into, const sg_world *from)
+bool sg_world_note_origins(sg_world *into, const sg_world *from, const sg_table *leaving)
 {
     sg_arena arena = {0};
     sg_table listed = {0};
     sg_identities returned;
     const bool good =
-        list_origins(into->carried, from, &listed, &arena) && find_returned(into, &returned, &arena);
+        list_origins(into->carried, from, leaving, &listed) && find_returned(into, &returned, &arena);
     for (size_t i = 0; good && i < returned.count; i++) {
         if (returned.partners[i]) into->placed[returned.partners[i] - 1] = returned.items[i].id;
     }

@@ -29,6 +29,7 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
         sg_engine_discard(engine);
         return status;
     }
+    sg_levels_drop_staging(engine->levels); // it may carry from the old one
     sage_sim_destroy(engine->bound);
     engine->bound = engine->sim;
     sg_rewind_clear(&engine->rewind);
@@ -37,11 +38,11 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
     return SAGE_OK;
 }
 
-sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
-                                 sage_mesh_source *meshes, sg_arrival arrival, sage_error *error)
+sage_world_desc sg_engine_world_desc(const sage_engine *engine, const char *level, sage_scene *scene,
+                                     sage_mesh_source *meshes)
 {
     const sage_app *app = &engine->app;
-    const sage_world_desc desc = {
+    return (sage_world_desc){
         .sim = {.bus = engine->bus,
                 .seed = app->seed,
                 .data = app->data,
@@ -58,7 +59,21 @@ sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_sc
         .meshes = meshes,
         .physics_threads = app->physics_threads,
     };
+}
+
+sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
+                                 sage_mesh_source *meshes, sg_arrival arrival, sage_error *error)
+{
+    const sage_world_desc desc = sg_engine_world_desc(engine, level, scene, meshes);
     return sg_world_create(&desc, arrival, true, error);
+}
+
+void sg_engine_use(sage_engine *engine, sage_sim *sim)
+{
+    sage_sim_check_determinism(sim, engine->app.check_determinism);
+    sg_engine_discard(engine);
+    engine->sim = sim;
+    sg_presentations_notify(engine, SG_SIM_CREATED);
 }
 
 sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scene, sage_mesh_source *meshes)
@@ -74,9 +89,6 @@ sage_status sage_engine_rebuild_simulation(sage_engine *engine, sage_scene *scen
     const char *level = activating ? sage_level_get_config(activating)->name : sage_engine_level(engine);
     sage_sim *sim = sg_engine_create_world(engine, level, scene, meshes, engine->levels->arrival, &error);
     if (!sim) return sg_engine_adopt(engine, &error);
-    sage_sim_check_determinism(sim, engine->app.check_determinism);
-    sg_engine_discard(engine);
-    engine->sim = sim;
-    sg_presentations_notify(engine, SG_SIM_CREATED);
+    sg_engine_use(engine, sim);
     return !activating && sg_engine_bind(engine, &error) ? sg_engine_adopt(engine, &error) : SAGE_OK;
 }

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { WORK_AN_ENTITY = 3 };
+
 void sg_draft_begin(sg_level_file *file, const sage_class *entity_class)
 {
     file->draft_class = entity_class;
@@ -98,6 +100,7 @@ bool sg_draft_read(sg_level_file *file, const json_t *mapping, bool dotted_only)
 uint32_t sg_draft_finish(sg_level_file *file, const json_t *at, sage_placement placement)
 {
     if (!SG_LEVEL_APPEND(file, overrides, (sage_override){0})) return 0;
+    file->work += WORK_AN_ENTITY;
     placement.class_name = file->draft_class->name;
     placement.overrides = file->overrides.items;
     if (!sg_level_check(file, at, sage_scene_add_entity(file->desc.scene, &placement, &file->error)))

@@ -22,12 +22,14 @@ typedef enum entry_key {
 static const char *const key_names[KEY_COUNT + 1] = {"class", "id",       "name",     "tags",  "mesh",
                                                      "state", "position", "rotation", "scale", "tint"};
 
-typedef struct entry {
+typedef struct sg_entry {
     const json_t *json;
     const json_t *keys[KEY_COUNT];
     sg_object object;
     sg_object_contents contents;
     sage_transform pose;
+    size_t number; // among `entities`, from 1
+    char made_up_name[SAGE_NAME_SIZE];
 } entry;
 
 typedef struct sg_spawn_entry {
@@ -169,14 +171,23 @@ static bool build(sg_level_file *file, entry *item)
 
 bool sg_level_build_entry(sg_level_file *file, size_t index)
 {
-    char name[SAGE_NAME_SIZE];
-    snprintf(name, sizeof name, "entity %zu", index + 1);
-    entry item = {.json = json_array_get(file->sections[SG_ENTITIES], index),
-                  .object = sg_object_make(name),
-                  .pose = sage_transform_identity()};
-    if (!read_entry(file, &item)) return false;
-    if (item.object.name != name) item.contents.path = item.object.name;
-    return build(file, &item);
+    if (!file->entry)
+        file->entry = sg_arena_allocate(&file->scratch, &file->desc.allocator, 1, sizeof(entry));
+    entry *item = file->entry;
+    if (!item) return sg_level_out_of_memory(file);
+    if (item->number != index + 1) {
+        *item = (entry){.json = json_array_get(file->sections[SG_ENTITIES], index),
+                        .object = sg_object_make(item->made_up_name),
+                        .pose = sage_transform_identity(),
+                        .number = index + 1};
+        snprintf(item->made_up_name, sizeof item->made_up_name, "entity %zu", item->number);
+        if (!read_entry(file, item)) return false;
+        if (item->object.name != item->made_up_name) item->contents.path = item->object.name;
+    }
+    bool waits;
+    return sg_level_weld_ahead(file, &item->object, item->contents.parts, item->contents.part_count,
+                               &waits) &&
+           (waits || build(file, item));
 }
 
 static uint64_t hash_without_case(const char *name)

@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-// In nodes, entries or YAML values: a few milliseconds.
-enum { WORK_A_POLL = 4096 };
-
 typedef struct sg_file_request {
     sage_asset *asset;
     const json_t *at; // these two say who asked
@@ -55,11 +52,12 @@ static bool free_scratch(sg_level_file *file)
     SG_FREE(allocator, file->point_paths);
     SG_FREE(allocator, file->links);
     SG_FREE(allocator, file->geometry_keys);
+    sg_weld_free(&file->weld);
     SG_FREE(allocator, file->overrides);
     SG_FREE(allocator, file->parts);
     SG_FREE(allocator, file->shapes);
-    sg_table *const tables[] = {&file->requested, &file->unknown_classes, &file->ids, &file->spawn_entries,
-                                &file->fitted};
+    sg_table *const tables[] = {&file->requested,     &file->unknown_classes, &file->ids,
+                                &file->spawn_entries, &file->fitted,          &file->twins};
     for (size_t i = 0; i < SAGE_COUNT(tables); i++) sg_table_free(tables[i], allocator);
     return true;
 }
@@ -94,11 +92,10 @@ sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *
     return NULL;
 }
 
-// Ends this poll. The unfinished stage runs again in the next.
-static bool wait_for_next_poll(sg_level_file *file, float progress)
+bool sg_level_wait(sg_level_file *file, float progress)
 {
     file->cursor--;
-    file->work = WORK_A_POLL;
+    file->work = SG_WORK_A_POLL;
     file->waited = progress;
     return true;
 }
@@ -132,13 +129,14 @@ static bool parse_yaml(sg_level_file *file)
                              SG_MAX_YAML_SIZE >> 20);
     size_t size = 0;
     const void *bytes = sage_asset_bytes(file->text, &size);
-    if (!bytes) return wait_for_next_poll(file, 0);
+    if (!bytes) return sg_level_wait(file, 0);
     if (!file->yaml && !(file->yaml = sg_yaml_create(bytes, size, &file->desc.allocator)))
         return sg_level_out_of_memory(file);
     float progress = 0;
     sg_yaml_location location = {0};
-    const sage_status status = sg_yaml_advance(file->yaml, WORK_A_POLL, &progress, &location, &file->error);
-    if (status == SAGE_OK) return progress == 1 || wait_for_next_poll(file, progress);
+    const sage_status status =
+        sg_yaml_advance(file->yaml, SG_WORK_A_POLL, &progress, &location, &file->error);
+    if (status == SAGE_OK) return progress == 1 || sg_level_wait(file, progress);
     sage_error_set(&file->error, status, "%s:%u:%u: %s", file->path, location.line, location.column,
                    file->error.message);
     return false;
@@ -160,7 +158,7 @@ static bool wait_for_assets(sg_level_file *file)
         ready = ready && sage_asset_get_state(asset) == SAGE_ASSET_READY;
         progress += sage_asset_get_progress(asset) / (float)file->requests.count;
     }
-    return ready || wait_for_next_poll(file, sage_minf(progress, 1));
+    return ready || sg_level_wait(file, sage_minf(progress, 1));
 }
 
 static bool take_models(sg_level_file *file)
@@ -178,6 +176,7 @@ static bool take_models(sg_level_file *file)
     }
     if (!file->scene_asset) return true;
     file->model = sage_asset_model(file->scene_asset);
+    file->work += file->model->scene_node_count / 16;
     file->objects = sg_arena_allocate(&file->scratch, &file->desc.allocator, file->model->scene_node_count,
                                       sizeof *file->objects);
     return file->objects || sg_level_out_of_memory(file);
@@ -227,8 +226,8 @@ static float run_stages(sg_level_file *file)
         const stage now = stage_at(file, file->stage);
         if (!now.once && !now.each) return 1;
         while (file->cursor < now.count) {
-            if (file->work >= WORK_A_POLL) {
-                const float part = now.once ? file->waited : (float)file->cursor / (float)now.count;
+            if (file->work >= SG_WORK_A_POLL) {
+                const float part = ((float)file->cursor + file->waited) / (float)now.count;
                 return sage_lerpf(now.progress, stage_at(file, file->stage + 1).progress, part);
             }
             file->work++;

@@ -278,12 +278,16 @@ bool sg_level_build_node(sg_level_file *file, size_t index)
     const sg_object *object = &file->objects[index];
     file->node = node->name;
     file->parts.count = file->shapes.count = 0;
+    sage_instance part;
+    const size_t part_count = own_part(file, (uint32_t)index, &part);
+    bool waits;
+    if (!sg_level_weld_ahead(file, object, &part, part_count, &waits)) return false;
+    if (waits) return true;
     if ((object->has_overrides || object->has_handlers) && !parse_extras(file, node)) return false;
 
-    sage_instance part;
     char mesh[SAGE_MESH_KEY_SIZE];
     sg_object_contents contents = {.parts = &part,
-                                   .part_count = own_part(file, (uint32_t)index, &part),
+                                   .part_count = part_count,
                                    .node = node,
                                    .world = &node->world,
                                    .pose = &node->local,

@@ -27,6 +27,24 @@ static bool write_names(const sg_level_file *file, const sg_object_contents *con
     return named;
 }
 
+// If the placement just made has a mesh of its own, that is known by the path too, and its number among those
+// that share the path.
+static bool name_mesh(sg_level_file *file, const char *path)
+{
+    size_t count, twins;
+    const sage_placement *placements = sage_scene_entities(file->desc.scene, &count);
+    const char *label = placements[count - 1].label;
+    char key[SAGE_MESH_KEY_SIZE];
+    sg_placement_mesh_key(label, count - 1, key);
+    const sg_named_mesh *mesh = sg_mesh_source_find(file->desc.meshes, key);
+    if (!mesh) return true;
+    const uint64_t hash = sage_hash_string(0, path);
+    if (!sg_table_get(&file->twins, hash, &twins)) twins = 0;
+    return (sg_table_put(&file->twins, &file->desc.allocator, hash, twins + 1) &&
+            sg_mesh_source_name_object(file->desc.meshes, mesh, label, sage_hash_u64(hash, twins) | 1)) ||
+           sg_level_out_of_memory(file);
+}
+
 bool sg_level_name_placement(sg_level_file *file, const sg_object_contents *contents, bool first)
 {
     char names[NAMES_SIZE], mesh[SAGE_MESH_KEY_SIZE], path[SG_PLACEMENT_PATH_SIZE];
@@ -41,7 +59,8 @@ bool sg_level_name_placement(sg_level_file *file, const sg_object_contents *cont
     } else {
         sg_text_copy(path, sizeof path, names);
     }
-    return sg_level_check(file, NULL, sg_scene_set_path(file->desc.scene, path, &file->error));
+    return sg_level_check(file, NULL, sg_scene_set_path(file->desc.scene, path, &file->error)) &&
+           name_mesh(file, path);
 }
 
 bool sg_level_name_point(sg_level_file *file, const sg_object_contents *contents)

@@ -10,6 +10,9 @@
 
 #include <sage/internal/level_file.h>
 
+// In plain nodes, entries or YAML values: a few milliseconds.
+enum { SG_WORK_A_POLL = 4096 };
+
 typedef enum sg_property {
     SG_SPAWN,
     SG_ENTITY,
@@ -83,6 +86,18 @@ typedef enum sg_section {
     SG_SECTION_COUNT,
 } sg_section;
 
+// A collider's geometry while it is made.
+typedef struct sg_weld {
+    sage_allocator allocator; // the scene's, which takes the arrays
+    uint64_t key;             // of what it is made from
+    sage_vec3 *points;
+    uint32_t *indices;
+    uint32_t point_count, index_count, corner_count; // the last is what the second comes to
+    uint32_t *slots;                                 // a hash table of points, each its index plus one
+    size_t slot_count, cleared;
+    uint32_t part, surface, corner; // the next to add
+} sg_weld;
+
 struct sg_level_file {
     sg_level_file_desc desc;
     char path[SAGE_PATH_SIZE];
@@ -96,7 +111,7 @@ struct sg_level_file {
 
     // The rest is freed once the level has been read.
     size_t stage, cursor, work;
-    float waited; // how far the stage has come, while it waits
+    float waited; // how far the item has come, while it waits
     sg_arena scratch;
     sage_asset *text;
     sg_yaml *yaml;
@@ -108,12 +123,15 @@ struct sg_level_file {
     sg_object *objects; // one for each node of the default scene
     size_t warning_count;
     sg_table unknown_classes, ids;
+    sg_table twins;         // how many objects with a mesh have each path
     sg_table spawn_entries; // the YAML's spawns, by the hash of a folded name
     SG_ARRAY(struct sg_spawn_entry) spawn_list;
     SG_ARRAY(const char *) point_paths; // of the scene's spawn points; NULL for one with no name of its own
     SG_ARRAY(struct sg_pending_link) links;
     sg_table fitted; // indices in `geometry_keys`, for whole meshes
     SG_ARRAY(uint64_t) geometry_keys;
+    sg_weld weld;
+    struct sg_entry *entry; // the latest of `entities`, which may wait for the weld
 
     // The entity being read.
     const sage_class *draft_class;
@@ -154,6 +172,8 @@ bool sg_level_is_blank(const json_t *json);
 
 // ---- level_file.c ----
 
+// Ends this poll. The unfinished item runs again in the next. Always returns true.
+bool sg_level_wait(sg_level_file *file, float progress);
 // Starts to load a file that the file `from` names, and keeps it.
 sage_asset *sg_level_request(sg_level_file *file, const json_t *at, const char *from, const char *path,
                              sage_asset_kind kind);
@@ -194,6 +214,18 @@ bool sg_level_fit(sg_level_file *file, const json_t *at, sage_shape_kind kind, c
 // Splits a matrix into a pose and the shear that is left, which is exactly the identity if there is none.
 // `known` may be NULL, or a transform to prefer if it gives this matrix.
 sage_transform sg_level_split(const sage_mat4 *matrix, const sage_transform *known, sage_mat4 *shear);
+
+float sg_level_determinant(const sage_mat4 *matrix);
+
+// ---- weld.c ----
+
+// Before an object is built: gets on with its collider's geometry. If that `waits`, so must the object.
+bool sg_level_weld_ahead(sg_level_file *file, const sg_object *object, const sage_instance *parts,
+                         size_t count, bool *waits);
+// The key of the geometry that these meshes make under `matrix`, which is added to the scene if need be.
+bool sg_level_find_geometry(sg_level_file *file, const json_t *at, const sage_instance *parts, size_t count,
+                            const sage_mat4 *matrix, uint64_t *key);
+void sg_weld_free(sg_weld *weld);
 
 // ---- draft.c: one entity, field by field ----
 

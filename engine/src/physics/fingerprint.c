@@ -47,8 +47,10 @@ static bool build(sg_seam *seam)
     for (uint32_t i = 0; i < BODIES; i++) {
         sg_seam_part part = shapes[i];
         part.rotation = sage_quat_identity();
-        sage_vec3 center;
-        if (sg_seam_make_shape(seam, i, &part, 1, points, indices, &center)) return false;
+        sg_seam_shape *shape;
+        if (sg_seam_build_shape(&part, 1, points, indices, &shape)) return false;
+        sg_seam_set_shape(seam, i, shape, &(sage_vec3){0});
+        sg_seam_release_shape(shape);
         const bool tumbles = i >= CRATE && i <= ROCK;
         bodies[i] = (sg_seam_body){.id = i,
                                    .shape = i,

@@ -104,53 +104,6 @@ static sage_status open_seam(sg_physics *physics, sage_error *error)
     return physics->seam ? SAGE_OK : sg_physics_no_memory(error);
 }
 
-static sage_status describe_collider(sg_physics *physics, const sage_collider *collider, sg_seam_body *body,
-                                     sage_error *error)
-{
-    const sg_range ranges[] = {{"friction", collider->friction, 0, SG_BIG},
-                               {"restitution", collider->restitution, 0, 1}};
-    sg_solid solid = sg_solid_scaled(&collider->shape, (sage_vec3){1, 1, 1});
-    sage_status status = sg_check_ranges(ranges, SAGE_COUNT(ranges), error);
-    if (status == SAGE_OK) status = sg_check_layers("layers", collider->layers, error);
-    if (status == SAGE_OK) status = sg_solid_resolve(&solid, (sage_entity){0}, error);
-    for (const float *column = collider->matrix.m; column < collider->matrix.m + 16; column += 4)
-        if (status == SAGE_OK)
-            status = sg_check_vector("a column of its transform",
-                                     (sage_vec3){column[0], column[1], column[2]}, error);
-    if (status != SAGE_OK) return status;
-
-    const float friction = collider->friction > 0 ? collider->friction : 0.5F;
-    *body = (sg_seam_body){.motion = SG_SEAM_STATIC,
-                           .layers = collider->layers ? collider->layers : SAGE_DEFAULT_LAYER,
-                           .mask = SAGE_ALL_LAYERS,
-                           .friction = collider->frictionless ? 0 : friction,
-                           .restitution = collider->restitution};
-    sg_solid_place(&solid, collider->matrix.m, &body->position, &body->rotation);
-    return sg_shape_acquire(physics, &solid, &body->shape, error);
-}
-
-static sage_status add_level(sg_physics *physics, const sage_collider *colliders, sage_error *error)
-{
-    sg_seam_body *bodies = sage_allocate(&physics->allocator, physics->level_bodies, sizeof *bodies);
-    if (!bodies) return sg_physics_no_memory(error);
-    sage_status status = SAGE_OK;
-    for (uint32_t i = 0; i < physics->level_bodies && status == SAGE_OK; i++) {
-        sage_error cause;
-        status = describe_collider(physics, &colliders[i], &bodies[i], &cause);
-        bodies[i].id = i;
-        if (status != SAGE_OK)
-            sage_error_set(error, status, "collider %" PRIu32 ": %s", i, cause.message);
-        else if (bodies[i].shape == physics->level_shapes)
-            physics->level_shapes++;
-    }
-    if (status == SAGE_OK) {
-        sg_seam_add_bodies(physics->seam, bodies, physics->level_bodies);
-        if (!sg_seam_save(physics->seam, &physics->empty)) status = sg_physics_no_memory(error);
-    }
-    sage_free(&physics->allocator, bodies);
-    return status;
-}
-
 sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
 {
     sage_physics_settings settings = desc->settings;
@@ -172,12 +125,12 @@ sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error)
     }
     physics->allocator = desc->allocator;
     physics->settings = settings;
-    physics->find_geometry = desc->find_geometry;
-    physics->user = desc->user;
+    physics->maker = (sg_shape_maker){
+        .allocator = desc->allocator, .find_geometry = desc->find_geometry, .user = desc->user};
     physics->level_bodies = (uint32_t)desc->collider_count;
     sage_status status = open_seam(physics, error);
-    if (status == SAGE_OK && !allocate_tables(physics)) status = sg_physics_no_memory(error);
-    if (status == SAGE_OK) status = add_level(physics, desc->colliders, error);
+    if (status == SAGE_OK && !(allocate_tables(physics) && sg_seam_save(physics->seam, &physics->empty)))
+        status = sg_physics_no_memory(error);
     if (status == SAGE_OK) return physics;
     sg_physics_destroy(physics);
     return NULL;
@@ -231,6 +184,7 @@ void sg_physics_destroy(sg_physics *physics)
     const sage_allocator allocator = physics->allocator;
     if (physics->seam) sg_seam_destroy(physics->seam);
     sage_writer_free(&physics->empty);
+    sg_shape_maker_free(&physics->maker);
     sg_registry_free(&physics->registry, &allocator);
     void *const blocks[] = {
         physics->proxy_pool.taken,
@@ -243,8 +197,6 @@ void sg_physics_destroy(sg_physics *physics)
         physics->constraint_removals.items,
         physics->overlap_removals.items,
         physics->touch_removals.items,
-        physics->points.items,
-        physics->indices.items,
         physics->commands.items,
         physics->controllers.items,
         physics->pushers.items,

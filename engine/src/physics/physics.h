@@ -18,24 +18,35 @@ extern const sage_system sg_physics_system;
 // NULL if the simulation does not run it.
 sg_physics *sg_physics_of(const sage_sim *sim);
 
+// Whether it has a body, a character or a trigger.
+bool sg_physics_has(sage_entity entity);
+
 struct sage_scene;
 
 // Whether the scene uses physics, and has to wait for Jolt. In a browser this starts the download.
 bool sg_physics_is_awaited(const sage_schema *schema, const struct sage_scene *scene);
 
+// Builds the hulls and meshes of a scene's colliders, so that its worlds find them made. It adds to `work`,
+// and stops at SG_WORK_A_FRAME; call it until `progress` is 1. False if out of memory.
+bool sg_physics_build_shapes(struct sage_scene *scene, const sage_allocator *allocator, size_t *work,
+                             float *progress);
+
 typedef struct sg_physics_desc {
     sage_physics_settings settings;
-    const sage_collider *colliders; // read only during sg_physics_create
-    size_t collider_count;
+    size_t collider_count; // that sg_physics_add_colliders will add
     // The geometry that a shape's key names, or NULL. It must outlive the physics.
     const sage_geometry *(*find_geometry)(const void *user, uint64_t key);
     const void *user;
     sage_allocator allocator;
 } sg_physics_desc;
 
-// Fails with INVALID naming the setting or collider, LIMIT, MEMORY, or UNSUPPORTED if Jolt is not loaded.
+// Fails with INVALID naming the setting, LIMIT, MEMORY, or UNSUPPORTED if Jolt is not loaded.
 sg_physics *sg_physics_create(const sg_physics_desc *desc, sage_error *error);
 void sg_physics_destroy(sg_physics *physics);
+// Adds the next few of the scene's colliders, and counts them in `added` and `work`. All must be added before
+// anything else is done. Fails with INVALID naming the collider, LIMIT or MEMORY.
+sage_status sg_physics_add_colliders(sg_physics *physics, struct sage_scene *scene, size_t *added,
+                                     size_t *work, sage_error *error);
 
 // The system's callbacks of the same names.
 sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *error);

@@ -136,8 +136,8 @@ sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error
                        sg_joints_reserve(physics, registry->constraints.count) &&
                        sg_overlaps_reserve(physics, registry->overlaps.count) &&
                        sg_touches_reserve(physics, registry->touches.count) &&
-                       SG_PHYSICS_RESERVE(physics, points, kept->points) &&
-                       SG_PHYSICS_RESERVE(physics, indices, kept->indices);
+                       SG_PHYSICS_RESERVE(physics, maker.points, kept->points) &&
+                       SG_PHYSICS_RESERVE(physics, maker.indices, kept->indices);
     return ready ? SAGE_OK : sg_physics_no_memory(error);
 }
 

@@ -57,12 +57,21 @@ typedef struct sg_seam_part {
     uint32_t first_index, index_count; // indices count from the part's first point
 } sg_seam_part;
 
-// Makes shape number `shape`, which is free and at most max_bodies. One part with a zero position and the
-// identity rotation is that shape itself, any other one part a RotatedTranslatedShape, and several a
-// StaticCompoundShape. Gives its centre of mass, and fails with MEMORY, or INVALID if Jolt refuses the
-// geometry.
-sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
-                               const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center);
+// A reference to a shape, which never changes and which worlds may share.
+typedef struct sg_seam_shape sg_seam_shape;
+
+// One part with a zero position and the identity rotation is that shape itself, any other one part a
+// RotatedTranslatedShape, and several a StaticCompoundShape. Fails with MEMORY, or INVALID if Jolt refuses
+// the geometry.
+sage_status sg_seam_build_shape(const sg_seam_part *parts, uint32_t part_count, const sage_vec3 *points,
+                                const uint32_t *indices, sg_seam_shape **shape);
+// A StaticCompoundShape of meshes. NULL if Jolt refuses so many.
+sg_seam_shape *sg_seam_join_shapes(sg_seam_shape *const *pieces, uint32_t count);
+void sg_seam_release_shape(sg_seam_shape *shape);
+
+// Gives a world its shape number `number`, which is free and at most max_bodies, and gives its centre of
+// mass.
+void sg_seam_set_shape(sg_seam *seam, uint32_t number, const sg_seam_shape *shape, sage_vec3 *center);
 void sg_seam_free_shape(sg_seam *seam, uint32_t shape);
 
 // ---- Bodies ----

@@ -221,45 +221,44 @@ static uint32_t sample(const placed_shape *shape, sage_vec3 *points)
     return count;
 }
 
-static sage_status add_geometry(sg_physics *physics, const placed_shape *shape, const sage_geometry *geometry,
-                                sg_seam_part *part, sage_error *error)
+static sage_status add_geometry(sg_shape_maker *maker, const placed_shape *shape,
+                                const sage_geometry *geometry, sg_seam_part *part, sage_error *error)
 {
     part->convex_radius = shape->rounding;
-    part->first_point = (uint32_t)physics->points.count;
+    part->first_point = (uint32_t)maker->points.count;
     part->point_count = geometry->point_count;
-    part->first_index = (uint32_t)physics->indices.count;
+    part->first_index = (uint32_t)maker->indices.count;
     part->index_count = part->kind == SG_SEAM_MESH ? geometry->index_count / 3 * 3 : 0;
-    if (!SG_PHYSICS_RESERVE(physics, points, physics->points.count + part->point_count) ||
-        !SG_PHYSICS_RESERVE(physics, indices, physics->indices.count + part->index_count))
+    if (!SG_RESERVE(&maker->allocator, maker->points, maker->points.count + part->point_count) ||
+        !SG_RESERVE(&maker->allocator, maker->indices, maker->indices.count + part->index_count))
         return sg_physics_no_memory(error);
 
     for (uint32_t i = 0; i < part->point_count; i++) {
         const sage_vec3 point = sage_vec3_add(shape->center, map(shape->axes, geometry->points[i]));
         if (sg_check_vector("a point of the shape", point, error) != SAGE_OK) return SAGE_ERROR_INVALID;
-        physics->points.items[physics->points.count++] = point;
+        maker->points.items[maker->points.count++] = point;
     }
     // A mirror turns triangles inside out, and bodies meet only their fronts.
     const bool mirrored = sage_vec3_dot(sage_vec3_cross(shape->axes[0], shape->axes[1]), shape->axes[2]) < 0;
     for (uint32_t i = 0; i < part->index_count; i++)
-        physics->indices.items[physics->indices.count++] =
-            geometry->indices[mirrored ? i + 2 - i % 3 * 2 : i];
+        maker->indices.items[maker->indices.count++] = geometry->indices[mirrored ? i + 2 - i % 3 * 2 : i];
     return SAGE_OK;
 }
 
-static sage_status make_part(sg_physics *physics, const sg_solid *solid, const sage_shape *shape,
-                             sg_seam_part *part, sage_error *error)
+static sage_status make_part(sg_shape_maker *maker, const sg_solid *solid, const sage_shape *shape,
+                             const sage_geometry *geometry, sg_seam_part *part, sage_error *error)
 {
     const placed_shape placed = place_shape(solid, shape);
     *part = (sg_seam_part){.kind = SG_SEAM_HULL, .rotation = sage_quat_identity()};
     if (shape->kind == SAGE_SHAPE_HULL || shape->kind == SAGE_SHAPE_MESH) {
-        const sage_geometry *geometry = physics->find_geometry(physics->user, shape->geometry);
+        if (!geometry) geometry = maker->find_geometry(maker->user, shape->geometry);
         if (!geometry)
             return sage_error_set(error, SAGE_ERROR_NOT_FOUND,
                                   "shape.geometry is %" PRIu64
                                   ", which is not a key that this scene's sage_scene_add_geometry gave",
                                   shape->geometry);
         if (shape->kind == SAGE_SHAPE_MESH && !solid->convex) part->kind = SG_SEAM_MESH;
-        return add_geometry(physics, &placed, geometry, part, error);
+        return add_geometry(maker, &placed, geometry, part, error);
     }
     if (make_primitive(&placed, part)) {
         const sage_status status = sg_check_vector("the scaled shape's size", part->half, error);
@@ -268,48 +267,76 @@ static sage_status make_part(sg_physics *physics, const sg_solid *solid, const s
     }
     sage_vec3 points[MOST_SAMPLES];
     const sage_geometry surface = {.points = points, .point_count = sample(&placed, points)};
-    return add_geometry(physics, &placed, &surface, part, error);
+    return add_geometry(maker, &placed, &surface, part, error);
+}
+
+// ---- Building ----
+
+sage_status sg_shape_has_no_surface(sage_error *error)
+{
+    return sage_error_set(error, SAGE_ERROR_INVALID,
+                          "the shape has no surface: it is too small, or its points lie along one line");
+}
+
+sage_status sg_shape_build_piece(sg_shape_maker *maker, const sg_solid *solid, const sage_geometry *geometry,
+                                 sg_seam_shape **shape, sage_error *error)
+{
+    sg_seam_part parts[SAGE_MAX_SHAPE_PARTS];
+    maker->points.count = maker->indices.count = 0;
+    for (uint32_t i = 0; i < solid->count; i++) {
+        const sage_status status = make_part(maker, solid, &solid->parts[i], geometry, &parts[i], error);
+        if (status != SAGE_OK) return status;
+    }
+    if (sg_seam_build_shape(parts, solid->count, maker->points.items, maker->indices.items, shape) !=
+        SAGE_ERROR_MEMORY)
+        return SAGE_OK;
+    return sage_error_set(error, SAGE_ERROR_MEMORY,
+                          "out of memory for a shape of %zu points and %zu triangles", maker->points.count,
+                          maker->indices.count / 3);
+}
+
+sage_status sg_shape_build(sg_shape_maker *maker, const sg_solid *solid, const sage_geometry *geometry,
+                           sg_seam_shape **shape, sage_error *error)
+{
+    const sage_status status = sg_shape_build_piece(maker, solid, geometry, shape, error);
+    return status != SAGE_OK || *shape ? status : sg_shape_has_no_surface(error);
+}
+
+void sg_shape_maker_free(sg_shape_maker *maker)
+{
+    SG_FREE(&maker->allocator, maker->points);
+    SG_FREE(&maker->allocator, maker->indices);
 }
 
 // ---- The cache ----
 
-static sage_status make_shape(sg_physics *physics, const sg_solid *solid, uint32_t shape, sage_error *error)
+uint32_t sg_shape_add(sg_physics *physics, uint64_t key, const sg_seam_shape *shape)
 {
-    sg_seam_part parts[SAGE_MAX_SHAPE_PARTS];
-    physics->points.count = physics->indices.count = 0;
-    for (uint32_t i = 0; i < solid->count; i++) {
-        const sage_status status = make_part(physics, solid, &solid->parts[i], &parts[i], error);
-        if (status != SAGE_OK) return status;
-    }
-    if (physics->points.count > physics->most_points) physics->most_points = physics->points.count;
-    if (physics->indices.count > physics->most_indices) physics->most_indices = physics->indices.count;
-    sage_vec3 *center = &physics->shapes[shape].center;
-    const sage_status status = sg_seam_make_shape(physics->seam, shape, parts, solid->count,
-                                                  physics->points.items, physics->indices.items, center);
-    if (status == SAGE_OK) return SAGE_OK;
-    if (status == SAGE_ERROR_MEMORY)
-        return sage_error_set(error, status, "out of memory for a shape of %zu points and %zu triangles",
-                              physics->points.count, physics->indices.count / 3);
-    return sage_error_set(error, SAGE_ERROR_INVALID,
-                          "the shape has no surface: it is too small, or its points lie along one line");
+    const uint32_t index = sg_index_pool_lowest_free(&physics->shape_pool);
+    assert(index != SG_NO_INDEX); // the pool has one for each body, and one more
+    sg_seam_set_shape(physics->seam, index, shape, &physics->shapes[index].center);
+    physics->shapes[index].key = key;
+    sg_index_pool_mark(&physics->shape_pool, index, true);
+    sg_table_put_reserved(&physics->shape_map, key, index);
+    return index;
 }
 
 sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_t *shape, sage_error *error)
 {
     const uint64_t key = sg_solid_key(solid);
-    size_t found;
-    const bool known = sg_table_get(&physics->shape_map, key, &found);
-    const uint32_t index = known ? (uint32_t)found : sg_index_pool_lowest_free(&physics->shape_pool);
-    if (!known) {
-        assert(index != SG_NO_INDEX); // the pool has one for each body, and one more
-        const sage_status status = make_shape(physics, solid, index, error);
+    size_t index;
+    if (!sg_table_get(&physics->shape_map, key, &index)) {
+        sg_shape_maker *maker = &physics->maker;
+        sg_seam_shape *built = NULL;
+        const sage_status status = sg_shape_build(maker, solid, NULL, &built, error);
         if (status != SAGE_OK) return status;
-        physics->shapes[index].key = key;
-        sg_index_pool_mark(&physics->shape_pool, index, true);
-        sg_table_put_reserved(&physics->shape_map, key, index);
+        if (maker->points.count > physics->most_points) physics->most_points = maker->points.count;
+        if (maker->indices.count > physics->most_indices) physics->most_indices = maker->indices.count;
+        index = sg_shape_add(physics, key, built);
+        sg_seam_release_shape(built);
     }
     physics->shapes[index].users++;
-    *shape = index;
+    *shape = (uint32_t)index;
     return SAGE_OK;
 }
 

@@ -100,11 +100,19 @@ typedef struct sg_cached_shape {
     sage_vec3 center; // of mass
 } sg_cached_shape;
 
+// Where shapes find their geometry, and scratch for its points.
+typedef struct sg_shape_maker {
+    sage_allocator allocator;
+    const sage_geometry *(*find_geometry)(const void *user, uint64_t key);
+    const void *user;
+    SG_ARRAY(sage_vec3) points;
+    SG_ARRAY(uint32_t) indices;
+} sg_shape_maker;
+
 struct sg_physics {
     sage_allocator allocator;
     sage_physics_settings settings; // with the defaults filled in
-    const sage_geometry *(*find_geometry)(const void *user, uint64_t key);
-    const void *user;
+    sg_shape_maker maker;
 
     sg_seam *seam;
     sage_writer empty; // the level alone
@@ -133,8 +141,6 @@ struct sg_physics {
     sg_seam_motion *motions;
     bool *was_awake;                 // by proxy, in the step that is running
     const sg_seam_contact *contacts; // the seam's
-    SG_ARRAY(sage_vec3) points;
-    SG_ARRAY(uint32_t) indices;
     SG_ARRAY(sg_seam_command) commands;
     SG_ARRAY(sg_controller) controllers;
     SG_ARRAY(sg_pusher) pushers;
@@ -211,6 +217,16 @@ sage_status sg_check_shape(const sage_shape *shape, sage_error *error);
 // Splits a collider's transform into a pose and the solid's axes.
 void sg_solid_place(sg_solid *solid, const float *matrix, sage_vec3 *position, sage_quat *rotation);
 uint64_t sg_solid_key(const sg_solid *solid);
+// Sets `shape`, which is NULL before. `geometry`, unless it is NULL, takes the place of what the solid names.
+// Fails as sg_shape_acquire does. The second leaves a piece with no surface NULL, and does not fail for that.
+sage_status sg_shape_build(sg_shape_maker *maker, const sg_solid *solid, const sage_geometry *geometry,
+                           sg_seam_shape **shape, sage_error *error);
+sage_status sg_shape_build_piece(sg_shape_maker *maker, const sg_solid *solid, const sage_geometry *geometry,
+                                 sg_seam_shape **shape, sage_error *error);
+sage_status sg_shape_has_no_surface(sage_error *error);
+void sg_shape_maker_free(sg_shape_maker *maker);
+// Lists a shape under a new key, for sg_shape_acquire to find at once.
+uint32_t sg_shape_add(sg_physics *physics, uint64_t key, const sg_seam_shape *shape);
 // Equal solids share one shape. Fails with INVALID, NOT_FOUND for a geometry, or MEMORY.
 sage_status sg_shape_acquire(sg_physics *physics, const sg_solid *solid, uint32_t *shape, sage_error *error);
 void sg_shape_release(sg_physics *physics, uint32_t shape);

@@ -64,7 +64,7 @@ static const sage_geometry *find_geometry(const void *world, uint64_t key)
     return sg_world_find_geometry(world, key);
 }
 
-static bool is_physical(sage_entity entity)
+bool sg_physics_has(sage_entity entity)
 {
     return SAGE_GET(entity, sage_body) || SAGE_GET(entity, sage_character) || SAGE_GET(entity, sage_trigger);
 }
@@ -74,14 +74,14 @@ static sage_status create(void **user, sage_sim *sim, const sage_sim_desc *sim_d
     sg_world *world = sg_world_of(sim);
     if (!world || !is_used(sage_sim_schema(sim), world->scene)) return SAGE_OK;
     sg_physics_desc desc = {.find_geometry = find_geometry, .user = world, .allocator = world->allocator};
-    desc.colliders = sage_scene_colliders(world->scene, &desc.collider_count);
+    sage_scene_colliders(world->scene, &desc.collider_count);
     const sage_physics_settings *settings = sage_scene_physics(world->scene);
     if (settings) desc.settings = *settings;
     const uint32_t threads = ((const sage_world_desc *)sim_desc->host)->physics_threads;
     if (threads) desc.settings.threads = threads;
     sg_physics *physics = sg_physics_create(&desc, error);
     if (!physics) return error->status;
-    const sg_node_watcher watcher = {is_physical, sg_physics_node_changed, physics};
+    const sg_node_watcher watcher = {sg_physics_has, sg_physics_node_changed, physics};
     if (!sg_physics_fingerprint(physics) || !SG_APPEND(&world->allocator, world->node_watchers, watcher)) {
         sg_physics_destroy(physics);
         return sg_physics_no_memory(error);

@@ -24,8 +24,9 @@ static sg_arena_block *add_block(sg_arena *arena, const sage_allocator *allocato
     if (shared > LARGEST_SHARED_BLOCK) shared = LARGEST_SHARED_BLOCK;
     const bool alone = !SHARE_BLOCKS || bytes > shared / 4;
     const size_t capacity = alone ? bytes : shared;
-    sg_arena_block *block = sage_allocate(allocator, 1, sizeof *block + capacity);
+    sg_arena_block *block = sage_reallocate(allocator, NULL, 1, sizeof *block + capacity);
     if (!block) return NULL;
+    block->used = 0;
     block->capacity = capacity;
     // A block made for one large item goes second, so that the room left in the first is still used.
     sg_arena_block **link = alone && arena->blocks ? &arena->blocks->next : &arena->blocks;
@@ -34,7 +35,7 @@ static sg_arena_block *add_block(sg_arena *arena, const sage_allocator *allocato
     return block;
 }
 
-void *sg_arena_allocate(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size)
+void *sg_arena_reserve(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size)
 {
     const size_t align = SHARE_BLOCKS ? alignof(max_align_t) : 1;
     const bool too_large = size && count > (SIZE_MAX / 2) / size;
@@ -52,10 +53,17 @@ void *sg_arena_allocate(sg_arena *arena, const sage_allocator *allocator, size_t
     return memory;
 }
 
+void *sg_arena_allocate(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size)
+{
+    void *memory = sg_arena_reserve(arena, allocator, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
 void *sg_arena_copy(sg_arena *arena, const sage_allocator *allocator, const void *bytes, size_t size)
 {
-    void *copy = sg_arena_allocate(arena, allocator, size, 1);
-    return copy && bytes ? memcpy(copy, bytes, size) : copy;
+    if (!bytes) return sg_arena_allocate(arena, allocator, size, 1);
+    void *copy = sg_arena_reserve(arena, allocator, size, 1);
+    return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
 const char *sg_arena_text(sg_arena *arena, const sage_allocator *allocator, const char *text)

@@ -27,6 +27,8 @@ typedef struct sg_arena {
 
 // Zeroed, and aligned as malloc's blocks are. NULL if out of memory.
 void *sg_arena_allocate(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size);
+// The same but not zeroed, for a large block that is filled over several frames.
+void *sg_arena_reserve(sg_arena *arena, const sage_allocator *allocator, size_t count, size_t size);
 // `bytes` may be NULL for zeroed room. NULL if out of memory.
 void *sg_arena_copy(sg_arena *arena, const sage_allocator *allocator, const void *bytes, size_t size);
 // NULL stays NULL.

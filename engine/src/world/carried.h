@@ -49,19 +49,17 @@ sage_status sg_carried_from_json(const json_t *json, const sage_allocator *alloc
 
 // ---- carried_meshes.c ----
 
-// The glTF objects of a level that have a mesh of their own. Its key changes when objects are added or
-// reordered, so they go by a hash of their path.
+// The meshes of a level's glTF objects, by their `object`. It is filled when first needed.
 typedef struct sg_objects {
-    const sage_scene *scene;
-    uint64_t *hashes; // for each placement
-    sg_table by_hash, by_key;
+    sg_table by_hash;
+    bool listed;
 } sg_objects;
 
 // Copies meshes from one world to the next during a level change. Start from all zero but the two worlds.
 typedef struct sg_mesh_carrier {
     const sg_world *from;
     sg_world *into;
-    sg_objects source_objects, target_objects;
+    sg_objects target_objects;
     sg_table earlier, added; // places in the two worlds' lists, by key
 } sg_mesh_carrier;
 
@@ -73,8 +71,7 @@ void sg_mesh_carrier_end(sg_mesh_carrier *carrier);
 
 // After a restore: a level whose meshes the world lacks, or NULL.
 const char *sg_world_wanted_level(const sg_world *world);
-// Takes them from it. One that it no longer has draws nothing, with a warning, as do all if `scene` is NULL.
-bool sg_world_take_meshes(sg_world *world, const char *level, const sage_scene *scene,
-                          const sage_mesh_source *meshes);
+// Takes them from it. One that it no longer has draws nothing, with a warning, as do all if `meshes` is NULL.
+bool sg_world_take_meshes(sg_world *world, const char *level, const sage_mesh_source *meshes);
 
 #endif

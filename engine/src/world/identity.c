@@ -117,16 +117,15 @@ static void write_path(const sg_world *world, const sage_placement *placement, s
 
 typedef SG_ARRAY(char) scratch;
 
-static bool describe_placement(const sg_world *world, size_t index, sg_identity *all, scratch *state)
+static bool describe_placement(const sg_world *world, size_t index, const sg_identity *parent,
+                               sg_identity *identity, scratch *state)
 {
-    size_t count;
-    const sage_placement *placement = sage_scene_entities(world->scene, &count) + index;
+    const sage_placement *placement = sg_world_placement(world, index);
     const sage_class *type = sage_schema_find_class(sage_sim_schema(world->sim), placement->class_name);
-    sg_identity *identity = &all[index];
     sg_text_copy(identity->class_name, sizeof identity->class_name, placement->class_name);
     sg_text_copy(identity->chosen_id, sizeof identity->chosen_id, placement->id ? placement->id : "");
     write_path(world, placement, index, identity->path);
-    if (placement->parent) identity->place = sage_hash_u64(0, all[placement->parent - 1].place);
+    if (parent) identity->place = sage_hash_u64(0, parent->place);
     identity->traits = hash_tags(placement->tags);
     for (const sage_behavior *const *at = type ? type->behaviors : NULL; at && *at; at++) {
         if (!sg_has_state(*at) || *at == &sage_named) continue;
@@ -156,14 +155,49 @@ bool sg_identities_create(sg_identities *list, size_t count, sg_arena *arena, co
     return list->items && list->partners;
 }
 
-static bool describe_first(const sg_world *world, size_t count, sg_identities *list, sg_arena *arena)
+bool sg_identity_of_placement(const sg_world *world, size_t index, sg_identity *identity)
+{
+    // A deeper one cannot be spawned.
+    size_t line[SAGE_MAX_NODE_DEPTH + 1], count = 0;
+    for (size_t at = index + 1; at && count < SAGE_COUNT(line);
+         at = sg_world_placement(world, at - 1)->parent)
+        line[count++] = at - 1;
+    scratch state = {0};
+    bool good = true;
+    for (size_t i = count; good && i--;) {
+        const sg_identity parent = *identity;
+        *identity = (sg_identity){.id = world->placed[line[i]]};
+        good = describe_placement(world, line[i], i + 1 < count ? &parent : NULL, identity, &state);
+    }
+    SG_FREE(&world->allocator, state);
+    return good;
+}
+
+bool sg_identity_put(sg_table *table, const sage_allocator *allocator, const sg_identity *identity)
+{
+    return sg_table_put(table, allocator, sage_hash_string(0, identity->class_name), 0) &&
+           sg_table_put(table, allocator, sage_hash_string(1, identity->path), 0);
+}
+
+bool sg_placement_resembles(const sg_world *world, size_t index, const sg_table *table)
+{
+    const sage_placement *placement = sg_world_placement(world, index);
+    char path[SG_PLACEMENT_PATH_SIZE];
+    write_path(world, placement, index, path);
+    return sg_table_get(table, sage_hash_string(0, placement->class_name), &(size_t){0}) ||
+           sg_table_get(table, sage_hash_string(1, path), &(size_t){0});
+}
+
+static bool describe_all(const sg_world *world, sg_identities *list, sg_arena *arena)
 {
     scratch state = {0};
-    bool good = sg_identities_create(list, count, arena, &world->allocator);
+    bool good = sg_identities_create(list, world->start.entities.count, arena, &world->allocator);
     for (size_t i = 0; good && i < list->count; i++) {
         list->items[i].id = world->placed[i];
         if (i < world->placed_count) {
-            good = describe_placement(world, i, list->items, &state);
+            const uint32_t parent = sg_world_placement(world, i)->parent;
+            good = describe_placement(world, i, parent ? &list->items[parent - 1] : NULL, &list->items[i],
+                                      &state);
         } else {
             describe_offspring(&world->start.entities.items[i], &list->items[i]);
         }
@@ -172,14 +206,9 @@ static bool describe_first(const sg_world *world, size_t count, sg_identities *l
     return good;
 }
 
-bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_arena *arena)
-{
-    return describe_first(world, world->placed_count, list, arena);
-}
-
 bool sg_identities_of(const sg_world *world, sg_identities *list, sg_arena *arena)
 {
-    if (!describe_first(world, world->start.entities.count, list, arena)) return false;
+    if (!describe_all(world, list, arena)) return false;
     for (size_t i = 0; i < list->count; i++) {
         const sg_start_entity *entity = &world->start.entities.items[i];
         if (entity->drew) list->items[i].generator = entity->generator;

@@ -27,8 +27,11 @@ typedef struct sg_identities {
 bool sg_identities_create(sg_identities *list, size_t count, sg_arena *arena,
                           const sage_allocator *allocator);
 bool sg_identities_of(const sg_world *world, sg_identities *list, sg_arena *arena);
-// Without the offspring, so it needs no start.
-bool sg_identities_of_placements(const sg_world *world, sg_identities *list, sg_arena *arena);
+// It needs no start, and gives no `generator`.
+bool sg_identity_of_placement(const sg_world *world, size_t index, sg_identity *identity);
+// Whether a placement has the class or the path of an identity that has been put in `table`.
+bool sg_identity_put(sg_table *table, const sage_allocator *allocator, const sg_identity *identity);
+bool sg_placement_resembles(const sg_world *world, size_t index, const sg_table *table);
 
 // A hash of the entities' starting state, so it also changes when a class, hook or data file does.
 uint64_t sg_start_hash(const sg_start *start);

@@ -9,11 +9,15 @@
 #include <stdio.h>
 #include <string.h>
 
+// Room in a copy, so that adding to it seldom moves it all again.
+enum { SPARE_GROUPS = 64 };
+
 struct sage_mesh_source {
     sage_allocator allocator;
     atomic_size_t references;
     atomic_bool sealed;
     SG_ARRAY(sg_named_mesh) groups;
+    sage_mesh_source *base; // or NULL: it has the names and parts of the first groups
     sg_table names;
     sg_arena arena;
 };
@@ -106,9 +110,10 @@ void sage_mesh_source_release(sage_mesh_source *source)
     if (!source || atomic_fetch_sub(&source->references, 1) != 1) return;
     const sage_allocator allocator = source->allocator;
     const sg_named_mesh *groups = source->groups.items;
-    for (size_t i = 0; i < source->groups.count; i++) {
+    for (size_t i = source->base ? source->base->groups.count : 0; i < source->groups.count; i++) {
         for (size_t part = 0; part < groups[i].count; part++) sage_model_release(groups[i].parts[part].model);
     }
+    sage_mesh_source_release(source->base);
     SG_FREE(&allocator, source->groups);
     sg_table_free(&source->names, &allocator);
     sg_arena_free(&source->arena, &allocator);
@@ -156,8 +161,7 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
         copies[i].name = sg_arena_text(&source->arena, allocator, parts[i].name);
     }
     const size_t index = source->groups.count;
-    if (source->arena.failed || (count && !copies) ||
-        !SG_RESERVE_ZEROED(allocator, source->groups, index + 1) ||
+    if (source->arena.failed || (count && !copies) || !SG_RESERVE(allocator, source->groups, index + 1) ||
         !sg_table_put(&source->names, allocator, hash_name(name), index)) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);
     }
@@ -169,17 +173,31 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
 bool sg_mesh_source_unseal(sage_mesh_source **source, const sage_allocator *allocator)
 {
     if (!atomic_load(&(*source)->sealed)) return true;
-    sage_mesh_source *copy = sage_mesh_source_create(allocator, NULL);
-    if (!copy) return false;
-    for (size_t i = copy->groups.count; i < (*source)->groups.count; i++) {
-        const sg_named_mesh *mesh = &(*source)->groups.items[i];
-        if (!sage_mesh_source_add(copy, mesh->key, mesh->parts, mesh->count, NULL)) continue;
-        sage_mesh_source_release(copy);
+    sage_mesh_source *copy = sage_allocate(allocator, 1, sizeof *copy);
+    if (!copy || !SG_RESERVE(allocator, copy->groups, (*source)->groups.count + SPARE_GROUPS)) {
+        sage_free(allocator, copy);
         return false;
     }
-    sage_mesh_source_release(*source);
+    copy->allocator = *allocator;
+    atomic_init(&copy->references, 1);
+    SG_ASSIGN(copy->groups, (*source)->groups);
+    copy->base = *source;
     *source = copy;
     return true;
+}
+
+bool sg_mesh_source_name_object(sage_mesh_source *source, const sg_named_mesh *mesh, const char *label,
+                                uint64_t object)
+{
+    sg_named_mesh *own = &source->groups.items[mesh - source->groups.items];
+    own->label = sg_arena_text(&source->arena, &source->allocator, label);
+    own->object = own->label ? object : 0;
+    return own->label != NULL;
+}
+
+size_t sg_mesh_source_count(const sage_mesh_source *source)
+{
+    return source ? source->groups.count : 0;
 }
 
 const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source)
@@ -189,9 +207,11 @@ const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source)
 
 const sg_named_mesh *sg_mesh_source_find(const sage_mesh_source *source, const char *name)
 {
+    const uint64_t key = hash_name(name);
     size_t index;
-    if (!source || !sg_table_get(&source->names, hash_name(name), &index)) return NULL;
-    return source->groups.items + index;
+    for (const sage_mesh_source *owner = source; owner; owner = owner->base)
+        if (sg_table_get(&owner->names, key, &index)) return source->groups.items + index;
+    return NULL;
 }
 
 const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name, size_t *count)

@@ -24,9 +24,11 @@ struct sage_scene {
     SG_ARRAY(sage_scene_camera) cameras;
     SG_ARRAY(sage_scene_sound) sounds;
     SG_ARRAY(const char *) warnings;
+    SG_ARRAY(void *) taken; // the points and indices of some geometries
     sg_table geometry_keys;
     sg_arena arena;
     sg_mappings old_tables; // for `hash`
+    sg_scene_cache shapes;
 
     sage_look look;
     sage_rig rig;
@@ -57,12 +59,15 @@ void sage_scene_release(sage_scene *scene)
 {
     if (!scene || atomic_fetch_sub(&scene->references, 1) != 1) return;
     const sage_allocator allocator = scene->allocator;
+    if (scene->shapes.data) scene->shapes.destroy(scene->shapes.data);
     const sage_instance *instances = scene->instances.items;
     for (size_t i = 0; i < scene->instances.count; i++) sage_model_release(instances[i].model);
     SG_FREE(&allocator, scene->instances);
     SG_FREE(&allocator, scene->colliders);
     SG_FREE(&allocator, scene->collider_names);
     SG_FREE(&allocator, scene->geometries);
+    for (size_t i = 0; i < scene->taken.count; i++) sage_free(&allocator, scene->taken.items[i]);
+    SG_FREE(&allocator, scene->taken);
     SG_FREE(&allocator, scene->spawn_points);
     SG_FREE(&allocator, scene->placements);
     SG_FREE(&allocator, scene->paths);
@@ -76,6 +81,11 @@ void sage_scene_release(sage_scene *scene)
     sg_arena_free(&scene->arena, &allocator);
     sg_mappings_free(&scene->old_tables);
     sage_free(&allocator, scene);
+}
+
+sg_scene_cache *sg_scene_shapes(sage_scene *scene)
+{
+    return &scene->shapes;
 }
 
 void sg_scene_seal(sage_scene *scene)
@@ -171,8 +181,9 @@ static bool geometry_is_valid(const sage_geometry *geometry)
     return valid;
 }
 
-sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geometry, uint64_t *key,
-                                    sage_error *error)
+// Unless `*borrowed` is set, it copies the arrays. It clears that if it has no need of them.
+static sage_status add_geometry(sage_scene *scene, const sage_geometry *geometry, bool *borrowed,
+                                uint64_t *key, sage_error *error)
 {
     sage_status status =
         begin(scene, geometry_is_valid(geometry),
@@ -183,10 +194,14 @@ sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geom
     uint64_t hash = sage_hash_bytes(geometry->point_count, geometry->points, point_bytes);
     if (index_bytes) hash = sage_hash_bytes(hash, geometry->indices, index_bytes);
 
-    if (!sage_scene_find_geometry(scene, hash)) {
+    if (sage_scene_find_geometry(scene, hash)) {
+        *borrowed = false;
+    } else {
         sage_geometry copy = *geometry;
-        copy.points = keep(scene, geometry->points, point_bytes);
-        copy.indices = index_bytes ? keep(scene, geometry->indices, index_bytes) : NULL;
+        if (!*borrowed) {
+            copy.points = keep(scene, geometry->points, point_bytes);
+            copy.indices = index_bytes ? keep(scene, geometry->indices, index_bytes) : NULL;
+        }
         status = APPEND(scene, geometries, copy, error);
         if (status) return status;
         if (!sg_table_put(&scene->geometry_keys, &scene->allocator, hash, scene->geometries.count - 1)) {
@@ -197,6 +212,36 @@ sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geom
     }
     *key = hash;
     return SAGE_OK;
+}
+
+sage_status sage_scene_add_geometry(sage_scene *scene, const sage_geometry *geometry, uint64_t *key,
+                                    sage_error *error)
+{
+    return add_geometry(scene, geometry, &(bool){false}, key, error);
+}
+
+const sage_allocator *sg_scene_allocator(const sage_scene *scene)
+{
+    return &scene->allocator;
+}
+
+sage_status sg_scene_take_geometry(sage_scene *scene, sage_vec3 *points, uint32_t point_count,
+                                   uint32_t *indices, uint32_t index_count, uint64_t *key, sage_error *error)
+{
+    bool kept = true;
+    const sage_status status =
+        SG_RESERVE_MORE(&scene->allocator, scene->taken, 2)
+            ? add_geometry(scene, &(sage_geometry){points, indices, point_count, index_count}, &kept, key,
+                           error)
+            : out_of_memory(error);
+    void *const blocks[] = {points, indices};
+    for (size_t i = 0; i < SAGE_COUNT(blocks); i++) {
+        if (!status && kept)
+            SG_PUSH(scene->taken) = blocks[i];
+        else
+            sage_free(&scene->allocator, blocks[i]);
+    }
+    return status;
 }
 
 sage_status sage_scene_add_spawn_point(sage_scene *scene, const sage_spawn_point *point, sage_error *error)

@@ -2,30 +2,22 @@
 
 #include <sage/core.h>
 
-static bool copy_entities(sg_world *world, uint64_t first_serial)
+bool sg_start_capture(sg_world *world, sage_entity entity, size_t *owner)
 {
     sg_start *start = &world->start;
-    const size_t placements = world->placed_count;
-    size_t owner = 0;
-    SAGE_EACH (entity, world->sim, .tag = NULL) {
-        const uint64_t serial = sage_entity_ref(entity).serial;
-        if (serial < first_serial) continue;
-        while (owner + 1 < placements && serial >= start->entities.items[owner].serial_end) owner++;
-        sg_start_entity *placement = &start->entities.items[owner];
-        const sg_start_entity offspring = {
-            .record = sg_entity_copy(entity, &start->arena, &world->allocator),
-            .owner = (uint32_t)owner + 1,
-        };
-        if (entity.id == world->placed[owner]) {
-            placement->record = offspring.record;
-        } else if (!SG_APPEND(&world->allocator, start->entities, offspring)) {
-            return false;
-        }
-    }
-    return !start->arena.failed;
+    const uint64_t serial = sage_entity_ref(entity).serial;
+    while (*owner + 1 < world->placed_count && serial >= start->entities.items[*owner].serial_end) ++*owner;
+    const sg_start_entity offspring = {
+        .record = sg_entity_copy(entity, &start->arena, &world->allocator),
+        .owner = (uint32_t)*owner + 1,
+    };
+    if (start->arena.failed) return false;
+    if (entity.id != world->placed[*owner]) return SG_APPEND(&world->allocator, start->entities, offspring);
+    start->entities.items[*owner].record = offspring.record;
+    return true;
 }
 
-static bool copy_systems(sg_world *world)
+bool sg_start_capture_systems(sg_world *world)
 {
     sg_start *start = &world->start;
     const sage_system *system;
@@ -39,21 +31,19 @@ static bool copy_systems(sg_world *world)
     return true;
 }
 
-bool sg_start_capture(sg_world *world, uint64_t first_serial)
+bool sg_start_index(sg_world *world, size_t index)
 {
     sg_start *start = &world->start;
-    if (!copy_systems(world)) return false;
-    if (!start->entities.count) return true;
-    if (!copy_entities(world, first_serial)) return false;
-    sage_id *placed = sage_allocate(&world->allocator, start->entities.count, sizeof *placed);
-    if (!placed) return false;
-    sage_free(&world->allocator, world->placed);
-    world->placed = placed;
-    for (size_t i = 0; i < start->entities.count; i++) {
-        placed[i] = start->entities.items[i].first_id = start->entities.items[i].record.id;
-        const sage_id id = sg_start_current_id(world, i);
-        if (id && !sg_table_put(&start->by_id, &world->allocator, sg_id_key(id), i)) return false;
+    if (index == 0) {
+        sage_id *placed = sage_allocate(&world->allocator, start->entities.count, sizeof *placed);
+        if (!placed) return false;
+        sage_free(&world->allocator, world->placed);
+        world->placed = placed;
+        if (!sg_table_reserve(&start->by_id, &world->allocator, start->entities.count)) return false;
     }
+    world->placed[index] = start->entities.items[index].first_id = start->entities.items[index].record.id;
+    const sage_id id = sg_start_current_id(world, index);
+    if (id) sg_table_put_reserved(&start->by_id, sg_id_key(id), index);
     return true;
 }
 

@@ -34,9 +34,12 @@ typedef struct sg_start {
 
 struct sg_world;
 
-// Copies the entities of a world that has just been populated. Those below `first_serial` are arrivals. False
-// if out of memory.
-bool sg_start_capture(struct sg_world *world, uint64_t first_serial);
+// Once a world is populated, copies each of its entities but the arrivals, in order; `owner` starts at zero.
+// Then each of `entities` is indexed, in order. False if out of memory.
+bool sg_start_capture(struct sg_world *world, sage_entity entity, size_t *owner);
+bool sg_start_index(struct sg_world *world, size_t index);
+// Copies the described state of the game's systems. False if out of memory.
+bool sg_start_capture_systems(struct sg_world *world);
 void sg_start_free(sg_start *start, const sage_allocator *allocator);
 // Finds an id that the start's states hold.
 bool sg_start_find(const sg_start *start, sage_id id, size_t *index);

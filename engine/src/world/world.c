@@ -231,6 +231,12 @@ sg_world *sg_world_of(const sage_sim *sim)
     return sage_sim_extension(sim, &sg_world_system);
 }
 
+const sage_placement *sg_world_placement(const sg_world *world, size_t index)
+{
+    size_t count;
+    return sage_scene_entities(world->scene, &count) + index;
+}
+
 const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key)
 {
     return sg_find_geometry(world->scene, world->carried, key);

@@ -41,12 +41,29 @@ extern const sage_system sg_world_system;
 // NULL if the simulation is not a world.
 sg_world *sg_world_of(const sage_sim *sim);
 
+const sage_placement *sg_world_placement(const sg_world *world, size_t index);
 // Call it with any change to `placed` or `remapped` once the world is made.
 void sg_world_placed_changed(sg_world *world);
 
 // The scene's, or one that was carried in. NULL if there is none.
 const sage_geometry *sg_world_find_geometry(const sg_world *world, uint64_t key);
 
+// Loading counts its work in units of about a microsecond, and does this much in a frame.
+enum { SG_WORK_A_FRAME = 8192 };
+
+// What is built from a scene, and freed with it.
+typedef struct sg_scene_cache {
+    void *data; // or NULL
+    void (*destroy)(void *data);
+} sg_scene_cache;
+// For physics.
+sg_scene_cache *sg_scene_shapes(sage_scene *scene);
+
+const sage_allocator *sg_scene_allocator(const sage_scene *scene);
+// sage_scene_add_geometry without a copy. The arrays are from that allocator, and the scene's whatever the
+// outcome.
+sage_status sg_scene_take_geometry(sage_scene *scene, sage_vec3 *points, uint32_t point_count,
+                                   uint32_t *indices, uint32_t index_count, uint64_t *key, sage_error *error);
 // Makes the scene read-only.
 void sg_scene_seal(sage_scene *scene);
 // Names the latest placement by where it is in its level file. Fails with MEMORY.
@@ -75,10 +92,18 @@ typedef struct sg_named_mesh {
     uint32_t parts_before; // of all the meshes ahead of it
     sage_vec4 span;        // of the first part; w is unused
     bool plain;            // it has one part, with no transform, tint or shadow setting of its own
+    // If it is a glTF object's own: the object's name, and a hash of its path. The key changes when objects
+    // are added or reordered, and that does not.
+    const char *label;
+    uint64_t object;
 } sg_named_mesh;
 
 // In the order they were added. `source` may be NULL.
 const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source);
+size_t sg_mesh_source_count(const sage_mesh_source *source);
+// Sets those two of one of its meshes. False if out of memory.
+bool sg_mesh_source_name_object(sage_mesh_source *source, const sg_named_mesh *mesh, const char *label,
+                                uint64_t object);
 // NULL if there is none, or no source.
 const sg_named_mesh *sg_mesh_source_find(const sage_mesh_source *source, const char *name);
 // Copies an instance with its defaults filled in. Fails with INVALID.

@@ -10,6 +10,7 @@
 extern const bench_suite bench_core_suite;
 extern const bench_suite bench_nodes_suite;
 extern const bench_suite bench_level_suite;
+extern const bench_suite bench_level_frames_suite;
 extern const bench_suite bench_saves_suite;
 extern const bench_suite bench_render_suite;
 extern const bench_suite bench_physics_suite;
@@ -19,8 +20,9 @@ extern const bench_suite bench_rooms_suite;
 extern const bench_suite bench_web_suite;
 
 static const bench_suite *const suites[] = {
-    &bench_nodes_suite,   &bench_core_suite,    &bench_level_suite,   &bench_saves_suite, &bench_render_suite,
-    &bench_physics_suite, &bench_turning_suite, &bench_session_suite, &bench_rooms_suite, &bench_web_suite,
+    &bench_nodes_suite,   &bench_core_suite,   &bench_level_suite,   &bench_level_frames_suite,
+    &bench_saves_suite,   &bench_render_suite, &bench_physics_suite, &bench_turning_suite,
+    &bench_session_suite, &bench_rooms_suite,  &bench_web_suite,
 };
 
 static const char usage[] =

@@ -133,14 +133,28 @@ static bool unpack(unpacking *job, cgltf_type type, bool as_floats)
                      job->components * job->component_size);
         if (!bytes) return refuse(job, "is out of range: it runs past its bufferView");
     }
-    void *values = sg_gltf_keep(job->loader, accessor->count, job->components * sizeof(float));
+    sg_gltf *loader = job->loader;
+    if (!loader->unpacking) {
+        loader->unpacking = (bytes ? sg_gltf_keep_unset : sg_gltf_keep)(loader, accessor->count,
+                                                                        job->components * sizeof(float));
+        loader->unpacked_count = 0;
+    }
+    void *values = loader->unpacking;
     if (!values) return false;
     if (as_floats)
         job->floats = values;
     else
         job->integers = values;
-    for (size_t i = 0; bytes && i < accessor->count; i++)
-        unpack_element(job, i, bytes + i * accessor->stride);
+    size_t from = 0, to = accessor->count;
+    while (bytes && loader->unpacked_count < accessor->count) {
+        if (!loader->job)
+            loader->unpacked_count = to;
+        else if (!sg_gltf_next_range(loader, &loader->unpacked_count, accessor->count, &from, &to))
+            return false;
+        for (size_t i = from; i < to; i++) unpack_element(job, i, bytes + i * accessor->stride);
+        loader->work += 2 * (to - from) * (job->components - 1);
+    }
+    loader->unpacking = NULL;
     if (accessor->is_sparse && accessor->sparse.count && !unpack_sparse(job)) return false;
     return !as_floats || sg_gltf_all_finite(values, accessor->count * job->components) ||
            refuse(job, "holds a number that is NaN or infinite");

@@ -244,10 +244,11 @@ static bool names_an_index(const char *json, const char *end)
     return false;
 }
 
-// Whether a key that may be an index has anything but a few digits, a list or an object.
-static bool has_odd_index(const char *json, const char *end)
+// Whether a key that may be an index has anything but a few digits, a list or an object. It looks at the keys
+// whose colons are from `from` to `to`.
+static bool has_odd_index(const char *json, const char *end, const char *from, const char *to)
 {
-    for (const char *colon = json; (colon = memchr(colon, ':', (size_t)(end - colon))); colon++) {
+    for (const char *colon = from; (colon = memchr(colon, ':', (size_t)(to - colon))); colon++) {
         const char *quote = colon, *value = colon + 1;
         while (quote > json && (quote == colon || (unsigned char)*quote <= ' ')) quote--;
         while (value < end && (unsigned char)*value <= ' ') value++;
@@ -262,7 +263,12 @@ static bool has_odd_index(const char *json, const char *end)
 
 bool sg_gltf_check_indices(sg_gltf *loader)
 {
-    if (!has_odd_index(loader->json, loader->json + loader->json_size)) return true;
+    const char *json = loader->json;
+    bool odd = false;
+    for (size_t from, to;
+         !odd && sg_gltf_next_range(loader, &loader->checked, loader->json_size, &from, &to);)
+        odd = has_odd_index(json, json + loader->json_size, json + from, json + to);
+    if (!odd) return !loader->paused;
     json_t *root = json_loadb(loader->json, loader->json_size, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, NULL);
     const bool fine = root ? check_rules(loader, root) : sg_gltf_diagnose(loader);
     json_decref(root);

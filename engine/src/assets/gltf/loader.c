@@ -11,6 +11,7 @@
 enum {
     WORK_AN_ADVANCE = 1000000, // a few milliseconds
     WORK_AN_ITEM = 100,
+    RANGE = 3 * 8192,
     MOST_OPEN_LINKS = 8,
 };
 
@@ -24,6 +25,23 @@ bool sg_gltf_fail(sg_gltf *loader, sage_status status, const char *format, ...)
     return false;
 }
 
+bool sg_gltf_pause(sg_gltf *loader, float part)
+{
+    loader->paused = true;
+    loader->part = part;
+    return false;
+}
+
+bool sg_gltf_next_range(sg_gltf *loader, size_t *done, size_t count, size_t *from, size_t *to)
+{
+    if (*done == count) return false;
+    if (loader->work >= loader->allowance) return sg_gltf_pause(loader, (float)*done / (float)count);
+    *from = *done;
+    *done = *to = count - *from < RANGE ? count : *from + RANGE;
+    loader->work += 2 * (*to - *from);
+    return true;
+}
+
 static void *take(sg_gltf *loader, sg_arena *arena, const sage_allocator *allocator, size_t count,
                   size_t size)
 {
@@ -31,20 +49,32 @@ static void *take(sg_gltf *loader, sg_arena *arena, const sage_allocator *alloca
         sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it unpacks to more than the limit of 2 GiB");
         return NULL;
     }
-    void *memory = sg_arena_allocate(arena, allocator, count, size);
+    void *memory = sg_arena_reserve(arena, allocator, count, size);
     if (!memory) sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
     return memory;
 }
 
+void *sg_gltf_keep_unset(sg_gltf *loader, size_t count, size_t size)
+{
+    return take(loader, &loader->model->arena, &loader->model->allocator, count, size);
+}
+
+void *sg_gltf_scratch_unset(sg_gltf *loader, size_t count, size_t size)
+{
+    return take(loader, &loader->scratch, &loader->source->allocator, count, size);
+}
+
 void *sg_gltf_keep(sg_gltf *loader, size_t count, size_t size)
 {
+    void *memory = sg_gltf_keep_unset(loader, count, size);
     loader->work += count * size / sizeof(float);
-    return take(loader, &loader->model->arena, &loader->model->allocator, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
 }
 
 void *sg_gltf_scratch(sg_gltf *loader, size_t count, size_t size)
 {
-    return take(loader, &loader->scratch, &loader->source->allocator, count, size);
+    void *memory = sg_gltf_scratch_unset(loader, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
 }
 
 static const char *keep_text(sg_gltf *loader, const char *text)
@@ -154,11 +184,10 @@ static void add_to_hash(sg_gltf *loader, const sg_read *read)
 }
 
 // A stage that must wait for a file ends the advance, and runs again in the next.
-static bool wait_for_files(sg_gltf *loader)
+static bool wait_for_files(sg_gltf *loader, const sg_read *read)
 {
-    loader->cursor--;
-    loader->work = WORK_AN_ADVANCE;
-    return true;
+    loader->work = loader->allowance;
+    return sg_gltf_pause(loader, sg_read_progress(read));
 }
 
 static bool read_file(sg_gltf *loader)
@@ -166,7 +195,7 @@ static bool read_file(sg_gltf *loader)
     sage_error cause;
     const sage_status status = sg_read_poll(loader->source, loader->model->view.path, &loader->file, &cause);
     if (status != SAGE_OK) return sg_gltf_fail(loader, status, "%s", cause.message);
-    if (!loader->file.state.done) return wait_for_files(loader);
+    if (!loader->file.state.done) return wait_for_files(loader, &loader->file);
     add_to_hash(loader, &loader->file);
     return true;
 }
@@ -181,7 +210,7 @@ static bool read_link(sg_gltf *loader, size_t index)
             return sg_gltf_fail_link(loader, link, &cause);
     }
     sg_gltf_link *link = &loader->links[index];
-    if (!link->read.state.done) return wait_for_files(loader);
+    if (!link->read.state.done) return wait_for_files(loader, &link->read);
     add_to_hash(loader, &link->read);
     if (!sg_gltf_take_link(loader, link)) return false;
     if (link->image) sg_read_close(loader->source, &link->read);
@@ -215,9 +244,15 @@ static bool make_room(sg_gltf *loader)
     return true;
 }
 
-static bool finish(sg_gltf *loader)
+static bool begin_index(sg_gltf *loader)
 {
-    return sg_model_finish(loader->model) || sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
+    return sg_model_begin_index(loader->model) || sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
+}
+
+static bool index_node(sg_gltf *loader, size_t index)
+{
+    sg_model_index_node(loader->model, (uint32_t)index);
+    return true;
 }
 
 // A stage runs once, or for each of `count` items.
@@ -234,7 +269,14 @@ static stage stage_at(const sg_gltf *loader, size_t index)
     const cgltf_data *data = loader->data;
     const stage stages[] = {
         {0.00F, read_file, NULL, 1},
-        {0.35F, sg_gltf_parse, NULL, 1},
+        {0.30F, sg_gltf_find_json, NULL, 1},
+        {0.30F, sg_gltf_find_lists, NULL, 1},
+        {0.33F, sg_gltf_parse_root, NULL, 1},
+        {0.33F, NULL, sg_gltf_parse_run, loader->run_count},
+        {0.43F, sg_gltf_link_items, NULL, 1},
+        {0.43F, sg_gltf_check_asset, NULL, 1},
+        {0.43F, sg_gltf_check_indices, NULL, 1},
+        {0.45F, sg_gltf_check_extensions, NULL, 1},
         {0.45F, make_room, NULL, 1},
         {0.45F, sg_gltf_find_links, NULL, 1},
         {0.45F, NULL, read_link, loader->link_count},
@@ -245,29 +287,34 @@ static stage stage_at(const sg_gltf *loader, size_t index)
         {0.90F, sg_gltf_order_nodes, NULL, 1},
         {0.91F, NULL, sg_gltf_build_skin, model->skin_count},
         {0.92F, NULL, sg_gltf_build_node, model->node_count},
-        {0.97F, NULL, sg_gltf_build_clip, model->clip_count},
-        {0.99F, finish, NULL, 1},
+        {0.95F, NULL, sg_gltf_build_clip, model->clip_count},
+        {0.97F, begin_index, NULL, 1},
+        {0.97F, NULL, index_node, model->node_count},
         {1.00F, NULL, NULL, 0},
     };
     return stages[index];
 }
 
-sage_status sg_gltf_advance(sg_gltf *loader, const sage_model **model, sage_error *error)
+sage_status sg_gltf_advance(sg_gltf *loader, size_t sharers, const sage_model **model, sage_error *error)
 {
+    loader->allowance = WORK_AN_ADVANCE / sharers;
     for (loader->work = 0;; loader->stage++, loader->cursor = 0) {
         const stage now = stage_at(loader, loader->stage);
         if (!now.once && !now.each) break;
         while (loader->cursor < now.count) {
-            if (loader->work >= WORK_AN_ADVANCE) {
-                const float part = loader->stage == 0 ? sg_read_progress(&loader->file)
-                                                      : (float)loader->cursor / (float)now.count;
+            if (loader->work >= loader->allowance) {
+                const float part = ((float)loader->cursor + loader->part) / (float)now.count;
                 loader->progress =
-                    sage_lerpf(now.progress, stage_at(loader, loader->stage + 1).progress, part);
+                    sage_maxf(loader->progress,
+                              sage_lerpf(now.progress, stage_at(loader, loader->stage + 1).progress, part));
                 return SAGE_OK;
             }
             loader->work += WORK_AN_ITEM;
-            const size_t index = loader->cursor++;
-            if (!(now.once ? now.once(loader) : now.each(loader, index)))
+            loader->paused = false;
+            loader->part = 0;
+            if (now.once ? now.once(loader) : now.each(loader, loader->cursor))
+                loader->cursor++;
+            else if (loader->error.status != SAGE_OK)
                 return sage_error_set(error, loader->error.status, "%s", loader->error.message);
         }
     }
@@ -289,7 +336,7 @@ const sage_model *sg_model_load(const char *path, const sage_allocator *allocato
     sg_file_source disk = {.allocator = allocator ? *allocator : (sage_allocator){0}};
     sg_gltf *loader = sg_gltf_create(&disk, resolved, error);
     const sage_model *model = NULL;
-    while (loader && !model && sg_gltf_advance(loader, &model, error) == SAGE_OK) {
+    while (loader && !model && sg_gltf_advance(loader, 1, &model, error) == SAGE_OK) {
     }
     sg_gltf_destroy(loader);
     return model;

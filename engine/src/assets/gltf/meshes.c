@@ -3,20 +3,44 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct surface_job {
+// A surface is built in passes, any of which may pause.
+typedef struct sg_surface_job {
     sg_gltf *loader;
+    sg_surface *surfaces; // of the mesh
+    bool all_skinned;     // of those built
+    size_t primitive;
+
     const cgltf_primitive *source;
     const sage_mesh *mesh;
     sg_surface *surface;
+    size_t pass, done; // the second counts within the first
+    size_t from, to;   // the range to do now
+
     sg_morph *morphs;
-    uint32_t *indices;
+    sage_vec4 *colors, *weights;
+    uint16_t *joints;
     uint32_t joints_needed;
+    uint32_t *corners, *indices;
+    size_t corner_count;
+    struct stream *streams;
+    size_t stream_count;
+    sage_vec3 *normals;
 } surface_job;
 
+// Or paused.
 static bool failed(const surface_job *job)
 {
-    return job->loader->error.status != SAGE_OK;
+    return job->loader->error.status != SAGE_OK || job->loader->paused;
 }
+
+static bool next_range(surface_job *job, size_t count)
+{
+    return !failed(job) && sg_gltf_next_range(job->loader, &job->done, count, &job->from, &job->to);
+}
+
+// Allocates once, however often its pass pauses. The pass fills it all.
+#define KEEP_ONCE(job, member, count) \
+    ((job)->member || ((job)->member = sg_gltf_keep_unset((job)->loader, count, sizeof *(job)->member)))
 
 static const cgltf_accessor *find(const cgltf_attribute *attributes, size_t count, const char *name)
 {
@@ -49,16 +73,47 @@ static const void *read_attribute(surface_job *job, const char *name, cgltf_type
     return read_values(job, attribute(job->source, name), name, type);
 }
 
-static const sage_vec4 *read_colors(surface_job *job)
+static bool read_attributes(surface_job *job)
+{
+    sg_surface *surface = job->surface;
+    surface->positions = read_attribute(job, "POSITION", cgltf_type_vec3);
+    surface->normals = read_attribute(job, "NORMAL", cgltf_type_vec3);
+    surface->tangents = read_attribute(job, "TANGENT", cgltf_type_vec4);
+    surface->uvs[0] = read_attribute(job, "TEXCOORD_0", cgltf_type_vec2);
+    surface->uvs[1] = read_attribute(job, "TEXCOORD_1", cgltf_type_vec2);
+    return !failed(job);
+}
+
+static bool read_colors(surface_job *job)
 {
     const cgltf_accessor *accessor = attribute(job->source, "COLOR_0");
-    if (!accessor || accessor->type != cgltf_type_vec3)
-        return read_attribute(job, "COLOR_0", cgltf_type_vec4);
+    if (!accessor || accessor->type != cgltf_type_vec3) {
+        job->surface->colors = read_attribute(job, "COLOR_0", cgltf_type_vec4);
+        return !failed(job);
+    }
     const sage_vec3 *opaque = read_attribute(job, "COLOR_0", cgltf_type_vec3);
-    sage_vec4 *colors = opaque ? sg_gltf_keep(job->loader, accessor->count, sizeof *colors) : NULL;
-    for (size_t i = 0; colors && i < accessor->count; i++)
-        colors[i] = (sage_vec4){opaque[i].x, opaque[i].y, opaque[i].z, 1};
-    return colors;
+    if (!opaque || !KEEP_ONCE(job, colors, accessor->count)) return false;
+    while (next_range(job, accessor->count))
+        for (size_t i = job->from; i < job->to; i++)
+            job->colors[i] = (sage_vec4){opaque[i].x, opaque[i].y, opaque[i].z, 1};
+    job->surface->colors = job->colors;
+    return !failed(job);
+}
+
+static void weigh_vertex(surface_job *job, size_t v, const float *joints, const float *weights)
+{
+    float shares[4], total = 0;
+    for (size_t i = 0; i < 4; i++) {
+        shares[i] = sage_clampf(weights[4 * v + i], 0, 1e30F);
+        total += shares[i];
+        // Exporters leave any number in a joint that has no weight.
+        const uint16_t joint = (uint16_t)sage_clampf(joints[4 * v + i], 0, shares[i] > 0 ? UINT16_MAX : 0);
+        job->joints[4 * v + i] = joint;
+        if (joint >= job->joints_needed) job->joints_needed = joint + 1U;
+    }
+    job->weights[v] =
+        total > 0 ? (sage_vec4){shares[0] / total, shares[1] / total, shares[2] / total, shares[3] / total}
+                  : (sage_vec4){1, 0, 0, 0};
 }
 
 static bool read_skinning(surface_job *job)
@@ -67,27 +122,14 @@ static bool read_skinning(surface_job *job)
     const float *weights = read_attribute(job, "WEIGHTS_0", cgltf_type_vec4);
     if (!joints || !weights) return !failed(job);
     const size_t count = job->surface->vertex_count;
-    uint16_t *kept_joints = sg_gltf_keep(job->loader, count, 4 * sizeof *kept_joints);
-    sage_vec4 *kept_weights = sg_gltf_keep(job->loader, count, sizeof *kept_weights);
-    if (!kept_joints || !kept_weights) return false;
-    job->joints_needed = 1;
-    for (size_t v = 0; v < count; v++) {
-        float shares[4], total = 0;
-        for (size_t i = 0; i < 4; i++) {
-            shares[i] = sage_clampf(weights[4 * v + i], 0, 1e30F);
-            total += shares[i];
-            // Exporters leave any number in a joint that has no weight.
-            const uint16_t joint =
-                (uint16_t)sage_clampf(joints[4 * v + i], 0, shares[i] > 0 ? UINT16_MAX : 0);
-            kept_joints[4 * v + i] = joint;
-            if (joint >= job->joints_needed) job->joints_needed = joint + 1U;
-        }
-        kept_weights[v] = total > 0 ? (sage_vec4){shares[0] / total, shares[1] / total, shares[2] / total,
-                                                  shares[3] / total}
-                                    : (sage_vec4){1, 0, 0, 0};
+    if (!KEEP_ONCE(job, joints, 4 * count) || !KEEP_ONCE(job, weights, count)) return false;
+    while (next_range(job, count)) {
+        for (size_t v = job->from; v < job->to; v++) weigh_vertex(job, v, joints, weights);
+        job->loader->work += 6 * (job->to - job->from);
     }
-    job->surface->joints = kept_joints;
-    job->surface->weights = kept_weights;
+    if (failed(job)) return false;
+    job->surface->joints = job->joints;
+    job->surface->weights = job->weights;
     return !attribute(job->source, "JOINTS_1") ||
            sg_gltf_warn(job->loader, "mesh \"%s\" has more than four bones a vertex, and only four are used",
                         job->mesh->name);
@@ -100,80 +142,94 @@ static bool read_morphs(surface_job *job)
                             "the primitives of mesh \"%s\" have different numbers of morph targets",
                             job->mesh->name);
     if (!job->mesh->morph_count) return true;
-    job->surface->morphs = job->morphs =
-        sg_gltf_keep(job->loader, job->mesh->morph_count, sizeof *job->morphs);
-    for (size_t i = 0; job->morphs && i < job->mesh->morph_count; i++) {
-        const cgltf_attribute *list = job->source->targets[i].attributes;
-        const size_t count = job->source->targets[i].attributes_count;
-        sg_morph *morph = &job->morphs[i];
+    if (!KEEP_ONCE(job, morphs, job->mesh->morph_count)) return false;
+    job->surface->morphs = job->morphs;
+    for (; job->done < job->mesh->morph_count; job->done++) {
+        const cgltf_attribute *list = job->source->targets[job->done].attributes;
+        const size_t count = job->source->targets[job->done].attributes_count;
+        sg_morph *morph = &job->morphs[job->done];
         morph->positions =
             read_values(job, find(list, count, "POSITION"), "a morph's POSITION", cgltf_type_vec3);
         morph->normals = read_values(job, find(list, count, "NORMAL"), "a morph's NORMAL", cgltf_type_vec3);
         morph->tangents =
             read_values(job, find(list, count, "TANGENT"), "a morph's TANGENT", cgltf_type_vec3);
+        if (failed(job)) return false;
+    }
+    return true;
+}
+
+static bool read_corners(surface_job *job)
+{
+    const cgltf_accessor *accessor = job->source->indices;
+    const uint32_t vertex_count = job->surface->vertex_count;
+    job->corner_count = accessor ? accessor->count : vertex_count;
+    if (!job->corners) {
+        char use[160];
+        snprintf(use, sizeof use, "indices of mesh \"%s\"", job->mesh->name);
+        job->corners = accessor ? sg_gltf_integers(job->loader, accessor, use)
+                                : sg_gltf_keep_unset(job->loader, vertex_count, sizeof *job->corners);
+    }
+    uint32_t *corners = job->corners;
+    while (corners && next_range(job, job->corner_count)) {
+        for (size_t i = job->from; i < job->to; i++) {
+            if (!accessor) corners[i] = (uint32_t)i;
+            if (corners[i] < vertex_count) continue;
+            return sg_gltf_fail(job->loader, SAGE_ERROR_CORRUPT,
+                                "mesh \"%s\": index %zu is %u, which is out of range: there are %u vertices",
+                                job->mesh->name, i, corners[i], vertex_count);
+        }
     }
     return !failed(job);
 }
 
-static uint32_t *read_corners(surface_job *job, size_t *count)
+static bool make_triangles(surface_job *job)
 {
-    const cgltf_accessor *accessor = job->source->indices;
-    const uint32_t vertex_count = job->surface->vertex_count;
-    *count = accessor ? accessor->count : vertex_count;
-    char use[160];
-    snprintf(use, sizeof use, "indices of mesh \"%s\"", job->mesh->name);
-    uint32_t *corners = accessor ? sg_gltf_integers(job->loader, accessor, use)
-                                 : sg_gltf_keep(job->loader, vertex_count, sizeof *corners);
-    for (uint32_t i = 0; corners && i < *count; i++) {
-        if (!accessor) corners[i] = i;
-        if (corners[i] < vertex_count) continue;
-        sg_gltf_fail(job->loader, SAGE_ERROR_CORRUPT,
-                     "mesh \"%s\": index %u is %u, which is out of range: there are %u vertices",
-                     job->mesh->name, i, corners[i], vertex_count);
-        return NULL;
-    }
-    return corners;
-}
-
-static bool read_triangles(surface_job *job)
-{
-    size_t count = 0;
-    uint32_t *corners = read_corners(job, &count);
-    if (!corners) return false;
-    job->indices = corners;
-    job->surface->index_count = (uint32_t)(count - count % 3);
-    if (job->source->type != cgltf_primitive_type_triangles) {
-        const size_t triangles = count < 3 ? 0 : count - 2;
+    const size_t count = job->corner_count;
+    size_t triangles = count / 3;
+    if (job->source->type == cgltf_primitive_type_triangles) {
+        job->indices = job->corners;
+    } else {
+        triangles = count < 3 ? 0 : count - 2;
         const bool fan = job->source->type == cgltf_primitive_type_triangle_fan;
-        job->indices = sg_gltf_keep(job->loader, triangles, 3 * sizeof *corners);
-        if (!job->indices) return false;
-        for (size_t i = 0; i < triangles; i++) {
-            const size_t flip = fan ? 0 : i % 2;
-            job->indices[3 * i] = corners[fan ? 0 : i];
-            job->indices[3 * i + 1] = corners[i + 1 + flip];
-            job->indices[3 * i + 2] = corners[i + 2 - flip];
+        if (!KEEP_ONCE(job, indices, 3 * triangles)) return false;
+        while (next_range(job, triangles)) {
+            for (size_t i = job->from; i < job->to; i++) {
+                const size_t flip = fan ? 0 : i % 2;
+                job->indices[3 * i] = job->corners[fan ? 0 : i];
+                job->indices[3 * i + 1] = job->corners[i + 1 + flip];
+                job->indices[3 * i + 2] = job->corners[i + 2 - flip];
+            }
         }
-        job->surface->index_count = (uint32_t)(3 * triangles);
     }
+    job->surface->index_count = (uint32_t)(3 * triangles);
     job->surface->indices = job->indices;
-    return true;
+    return !failed(job);
 }
 
-// One value for each corner of each triangle.
+// An attribute on its way to having one value for each corner of each triangle.
+typedef struct stream {
+    const uint8_t *shared;
+    uint8_t *copies;
+    size_t size;
+} stream;
+
 static const void *unshare(surface_job *job, const void *values, size_t size)
 {
-    const size_t count = job->surface->index_count;
-    uint8_t *copies = values && !failed(job) ? sg_gltf_keep(job->loader, count, size) : NULL;
-    for (size_t i = 0; copies && i < count; i++)
-        memcpy(copies + i * size, (const uint8_t *)values + job->indices[i] * size, size);
+    uint8_t *copies =
+        values && !failed(job) ? sg_gltf_keep_unset(job->loader, job->surface->index_count, size) : NULL;
+    if (copies) job->streams[job->stream_count++] = (stream){values, copies, size};
     return copies;
 }
 
 // glTF asks for flat shading, and no tangents, where a file has no normals.
-static bool make_flat_normals(surface_job *job)
+static bool plan_flat_normals(surface_job *job)
 {
+    enum { ATTRIBUTES = 6 };
     sg_surface *surface = job->surface;
-    const sage_vec3 *positions = surface->positions = unshare(job, surface->positions, sizeof(sage_vec3));
+    if (surface->normals) return true;
+    job->streams = sg_gltf_scratch(job->loader, ATTRIBUTES + (size_t)job->mesh->morph_count, sizeof(stream));
+    if (!job->streams) return false;
+    surface->positions = unshare(job, surface->positions, sizeof(sage_vec3));
     for (size_t i = 0; i < 2; i++) surface->uvs[i] = unshare(job, surface->uvs[i], sizeof(sage_vec2));
     surface->colors = unshare(job, surface->colors, sizeof(sage_vec4));
     surface->joints = unshare(job, surface->joints, 4 * sizeof(uint16_t));
@@ -181,41 +237,62 @@ static bool make_flat_normals(surface_job *job)
     surface->tangents = NULL;
     for (size_t i = 0; i < job->mesh->morph_count; i++)
         job->morphs[i] = (sg_morph){.positions = unshare(job, job->morphs[i].positions, sizeof(sage_vec3))};
-    sage_vec3 *normals = sg_gltf_keep(job->loader, surface->index_count, sizeof *normals);
-    if (failed(job) || !positions || !normals) return false;
-    for (uint32_t i = 0; i < surface->index_count; i += 3) {
-        const sage_vec3 normal = sage_vec3_normalize(sage_vec3_cross(
-            sage_vec3_sub(positions[i + 1], positions[i]), sage_vec3_sub(positions[i + 2], positions[i])));
-        for (uint32_t corner = i; corner < i + 3; corner++) {
-            normals[corner] = sage_vec3_length(normal) > 0.5F ? normal : (sage_vec3){0, 1, 0};
-            job->indices[corner] = corner;
-        }
-    }
-    surface->normals = normals;
+    surface->normals = job->normals =
+        sg_gltf_keep_unset(job->loader, surface->index_count, sizeof *job->normals);
     surface->vertex_count = surface->index_count;
-    return true;
+    return !failed(job);
 }
 
-static bool build_surface(surface_job *job)
+static bool make_flat_normals(surface_job *job)
+{
+    const sage_vec3 *positions = job->surface->positions;
+    while (job->streams && next_range(job, job->surface->index_count)) {
+        for (const stream *at = job->streams; at < job->streams + job->stream_count; at++)
+            for (size_t i = job->from; i < job->to; i++)
+                memcpy(at->copies + i * at->size, at->shared + job->indices[i] * at->size, at->size);
+        for (size_t i = job->from; i < job->to; i += 3) {
+            const sage_vec3 normal =
+                sage_vec3_normalize(sage_vec3_cross(sage_vec3_sub(positions[i + 1], positions[i]),
+                                                    sage_vec3_sub(positions[i + 2], positions[i])));
+            for (size_t corner = i; corner < i + 3; corner++) {
+                job->normals[corner] = sage_vec3_length(normal) > 0.5F ? normal : (sage_vec3){0, 1, 0};
+                job->indices[corner] = (uint32_t)corner;
+            }
+        }
+        job->loader->work += 3 * (job->stream_count + 1) * (job->to - job->from);
+    }
+    return !failed(job);
+}
+
+static bool measure_surface(surface_job *job)
+{
+    sg_surface *surface = job->surface;
+    while (next_range(job, surface->index_count))
+        for (size_t i = job->from; i < job->to; i++)
+            surface->bounds = sage_bounds_add_point(surface->bounds, surface->positions[surface->indices[i]]);
+    return !failed(job);
+}
+
+static void begin_surface(surface_job *job)
 {
     const cgltf_data *data = job->loader->data;
     const cgltf_material *material = job->source->material;
-    sg_surface *surface = job->surface;
-    *surface = (sg_surface){
+    *job->surface = (sg_surface){
         .material =
             &job->loader->materials[material ? (size_t)(material - data->materials) : data->materials_count],
         .vertex_count = (uint32_t)attribute(job->source, "POSITION")->count,
         .bounds = sage_bounds_empty()};
-    surface->positions = read_attribute(job, "POSITION", cgltf_type_vec3);
-    surface->normals = read_attribute(job, "NORMAL", cgltf_type_vec3);
-    surface->tangents = read_attribute(job, "TANGENT", cgltf_type_vec4);
-    surface->uvs[0] = read_attribute(job, "TEXCOORD_0", cgltf_type_vec2);
-    surface->uvs[1] = read_attribute(job, "TEXCOORD_1", cgltf_type_vec2);
-    surface->colors = read_colors(job);
-    if (failed(job) || !read_skinning(job) || !read_morphs(job) || !read_triangles(job)) return false;
-    if (!surface->normals && !make_flat_normals(job)) return false;
-    for (uint32_t i = 0; i < surface->index_count; i++)
-        surface->bounds = sage_bounds_add_point(surface->bounds, surface->positions[surface->indices[i]]);
+}
+
+static bool (*const passes[])(surface_job *job) = {
+    read_attributes, read_colors,       read_skinning,     read_morphs,     read_corners,
+    make_triangles,  plan_flat_normals, make_flat_normals, measure_surface,
+};
+
+static bool build_surface(surface_job *job)
+{
+    for (; job->pass < SAGE_COUNT(passes); job->pass++, job->done = 0)
+        if (!passes[job->pass](job)) return false;
     return true;
 }
 
@@ -246,40 +323,60 @@ static bool has_faces(const cgltf_primitive *source)
                                              source->type == cgltf_primitive_type_triangle_fan);
 }
 
-bool sg_gltf_build_mesh(sg_gltf *loader, size_t index)
+static bool begin_mesh(sg_gltf *loader, const cgltf_mesh *source, sage_mesh *mesh, size_t index)
 {
-    const cgltf_mesh *source = &loader->data->meshes[index];
-    sage_mesh *mesh = &loader->meshes[index];
     sg_surface *surfaces = sg_gltf_keep(loader, source->primitives_count, sizeof *surfaces);
     mesh->name = sg_gltf_name(loader, source->name, "mesh", index);
     mesh->surfaces = surfaces;
     mesh->bounds = sage_bounds_empty();
     if (!surfaces || !mesh->name || !read_morph_defaults(loader, source, mesh) ||
-        !sg_gltf_read_extras(loader, source->extras, &mesh->extras))
+        !sg_gltf_read_extras(loader, source->extras, &mesh->extras) ||
+        !(loader->job = sg_gltf_scratch(loader, 1, sizeof *loader->job)))
         return false;
+    *loader->job = (surface_job){.surfaces = surfaces, .all_skinned = true};
+    return true;
+}
 
-    bool all_skinned = true;
-    for (size_t i = 0; i < source->primitives_count; i++) {
-        surface_job job = {.loader = loader,
-                           .source = &source->primitives[i],
-                           .mesh = mesh,
-                           .surface = &surfaces[mesh->surface_count]};
-        if (!has_faces(job.source)) {
-            if (sg_gltf_warn(loader,
-                             "mesh \"%s\" has points or lines, which are left out; only faces are drawn",
-                             mesh->name))
-                continue;
-            return false;
-        }
-        if (!build_surface(&job)) return false;
-        if (job.surface->index_count == 0) continue;
-        mesh->surface_count++;
-        mesh->triangle_count += job.surface->index_count / 3;
-        mesh->bounds = sage_bounds_union(mesh->bounds, job.surface->bounds);
-        all_skinned = all_skinned && job.joints_needed;
-        if (job.joints_needed > loader->joints_needed[index])
-            loader->joints_needed[index] = job.joints_needed;
+static bool build_primitive(sg_gltf *loader, const cgltf_primitive *source, size_t index)
+{
+    sage_mesh *mesh = &loader->meshes[index];
+    surface_job *job = loader->job;
+    if (!has_faces(source))
+        return sg_gltf_warn(
+            loader, "mesh \"%s\" has points or lines, which are left out; only faces are drawn", mesh->name);
+    if (job->source != source) {
+        *job = (surface_job){.loader = loader,
+                             .surfaces = job->surfaces,
+                             .all_skinned = job->all_skinned,
+                             .primitive = job->primitive,
+                             .source = source,
+                             .mesh = mesh,
+                             .surface = &job->surfaces[mesh->surface_count]};
+        begin_surface(job);
     }
-    if (!all_skinned) loader->joints_needed[index] = 0;
+    if (!build_surface(job)) return false;
+    if (job->surface->index_count == 0) return true;
+    mesh->surface_count++;
+    mesh->triangle_count += job->surface->index_count / 3;
+    mesh->bounds = sage_bounds_union(mesh->bounds, job->surface->bounds);
+    job->all_skinned = job->all_skinned && job->joints_needed;
+    if (job->joints_needed > loader->joints_needed[index]) loader->joints_needed[index] = job->joints_needed;
+    return true;
+}
+
+bool sg_gltf_build_mesh(sg_gltf *loader, size_t index)
+{
+    const cgltf_mesh *source = &loader->data->meshes[index];
+    if (!loader->job && !begin_mesh(loader, source, &loader->meshes[index], index)) return false;
+    surface_job *job = loader->job;
+    for (; job->primitive < source->primitives_count; job->primitive++) {
+        if (build_primitive(loader, &source->primitives[job->primitive], index)) continue;
+        const size_t pass_count = SAGE_COUNT(passes);
+        const float passed = ((float)job->pass + loader->part) / (float)pass_count;
+        loader->part = ((float)job->primitive + passed) / (float)source->primitives_count;
+        return false;
+    }
+    if (!job->all_skinned) loader->joints_needed[index] = 0;
+    loader->job = NULL;
     return true;
 }

@@ -1,7 +1,5 @@
-// From a file's bytes to cgltf's structs.
+// What comes before and after a file's JSON is parsed: its container, its version and its extensions.
 #include "assets/gltf/loader.h"
-
-#include "util/c_locale.h"
 
 #include <sage/bytes.h>
 
@@ -20,7 +18,7 @@ static bool starts_with(const sg_gltf *loader, const char *text)
 }
 
 // Done here because cgltf cannot say what is wrong with a container.
-static bool split_glb(sg_gltf *loader, const void **binary, size_t *binary_size)
+static bool split_glb(sg_gltf *loader)
 {
     sage_reader reader = {.data = (const uint8_t *)loader->json, .size = loader->json_size, .position = 4};
     const uint32_t version = sage_read_u32(&reader);
@@ -45,9 +43,9 @@ static bool split_glb(sg_gltf *loader, const void **binary, size_t *binary_size)
         if (kind == CHUNK_JSON && !loader->json) {
             loader->json = bytes;
             loader->json_size = size;
-        } else if (kind == CHUNK_BINARY && !*binary) {
-            *binary = bytes;
-            *binary_size = size;
+        } else if (kind == CHUNK_BINARY && !loader->binary) {
+            loader->binary = bytes;
+            loader->binary_size = size;
         }
     }
     return loader->json || sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "the GLB has no JSON chunk");
@@ -83,60 +81,6 @@ bool sg_gltf_check_version(sg_gltf *loader, const char *version)
            sg_gltf_fail(loader, SAGE_ERROR_UNSUPPORTED, "it is glTF %s, and only glTF 2 is read", version);
 }
 
-static cgltf_result run_cgltf(sg_gltf *loader)
-{
-    if (setjmp(loader->escape)) return cgltf_result_out_of_memory;
-    loader->parsing = true;
-    const cgltf_options options = sg_gltf_options(loader);
-    return cgltf_parse(&options, loader->json, loader->json_size, &loader->data);
-}
-
-// cgltf turns the two bytes "{}" into a struct of hundreds, so the file's lists are counted before it runs.
-static bool check_list_lengths(sg_gltf *loader)
-{
-    const char *json = loader->json;
-    const size_t size = loader->json_size;
-    if (size / 2 <= SAGE_MAX_MODEL_NODES) return true;
-    size_t depth = 0, commas = 0, key = 0, key_end = 0;
-    for (size_t at = 0; at < size; at++) {
-        const char letter = json[at];
-        if (letter == '"') {
-            const size_t start = ++at;
-            while (at < size && json[at] != '"') at += json[at] == '\\' ? 2 : 1;
-            if (depth == 1) key = start, key_end = at, commas = 0;
-        } else if (letter == '[' || letter == '{') {
-            depth++;
-        } else if (letter == ']' || letter == '}') {
-            depth--;
-        } else if (letter == ',' && depth == 2 && ++commas == SAGE_MAX_MODEL_NODES) {
-            const size_t length = key_end - key;
-            return sg_gltf_fail(loader, SAGE_ERROR_LIMIT, "it has more %.*s than the limit of %d",
-                                (int)(length < SAGE_NAME_SIZE ? length : SAGE_NAME_SIZE), json + key,
-                                SAGE_MAX_MODEL_NODES);
-        }
-    }
-    return true;
-}
-
-static bool parse_json(sg_gltf *loader)
-{
-    // cgltf reads numbers with atof, which follows the program's locale.
-    const locale_t before = sg_enter_c_locale();
-    const cgltf_result result = run_cgltf(loader);
-    loader->parsing = false;
-    sg_leave_c_locale(before);
-    loader->work += loader->json_size;
-
-    if (loader->error.status != SAGE_OK) return false;
-    if (result == cgltf_result_out_of_memory) return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
-    if (result != cgltf_result_success) return sg_gltf_diagnose(loader);
-    const char *version = loader->data->asset.version;
-    if (!version)
-        return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not glTF: there is no asset.version");
-    if (!sg_gltf_check_version(loader, version)) return false;
-    return sg_gltf_check_indices(loader);
-}
-
 static bool supported(const char *extension)
 {
     for (size_t i = 0; i < SAGE_COUNT(supported_extensions); i++)
@@ -144,7 +88,14 @@ static bool supported(const char *extension)
     return false;
 }
 
-static bool check_extensions(sg_gltf *loader)
+bool sg_gltf_check_asset(sg_gltf *loader)
+{
+    const char *version = loader->data->asset.version;
+    return version ? sg_gltf_check_version(loader, version)
+                   : sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is not glTF: there is no asset.version");
+}
+
+bool sg_gltf_check_extensions(sg_gltf *loader)
 {
     const cgltf_data *data = loader->data;
     for (size_t i = 0; i < data->extensions_required_count; i++)
@@ -161,7 +112,7 @@ static bool check_extensions(sg_gltf *loader)
     return true;
 }
 
-bool sg_gltf_parse(sg_gltf *loader)
+bool sg_gltf_find_json(sg_gltf *loader)
 {
     loader->warnings = sg_gltf_keep(loader, SG_GLTF_MOST_WARNINGS, sizeof *loader->warnings);
     if (!loader->warnings) return false;
@@ -177,15 +128,10 @@ bool sg_gltf_parse(sg_gltf *loader)
     if (starts_with(loader, "\xFF\xFE") || starts_with(loader, "\xFE\xFF"))
         return sg_gltf_fail(loader, SAGE_ERROR_CORRUPT, "it is saved as UTF-16; save it as UTF-8");
 
-    const void *binary = NULL;
-    size_t binary_size = 0;
-    if (starts_with(loader, "glTF") && !split_glb(loader, &binary, &binary_size)) return false;
+    if (starts_with(loader, "glTF") && !split_glb(loader)) return false;
     if (starts_with(loader, "\xEF\xBB\xBF")) {
         loader->json += 3;
         loader->json_size -= 3;
     }
-    if (!check_list_lengths(loader) || !hide_gpu_instancing(loader) || !parse_json(loader)) return false;
-    loader->data->bin = binary;
-    loader->data->bin_size = binary_size;
-    return check_extensions(loader);
+    return hide_gpu_instancing(loader);
 }

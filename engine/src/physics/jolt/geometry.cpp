@@ -83,9 +83,24 @@ static Ref<ShapeSettings> part_settings(const sg_seam_part &part, const sage_vec
     }
 }
 
-sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part *parts, uint32_t part_count,
-                               const sage_vec3 *points, const uint32_t *indices, sage_vec3 *center)
+static const Shape *jolt_shape(const sg_seam_shape *shape)
 {
+    return reinterpret_cast<const Shape *>(shape);
+}
+
+// Null if Jolt refuses.
+static sg_seam_shape *create(const ShapeSettings &settings)
+{
+    const Shape::ShapeResult result = settings.Create();
+    if (!result.IsValid()) return nullptr;
+    result.Get()->AddRef();
+    return reinterpret_cast<sg_seam_shape *>(result.Get().GetPtr());
+}
+
+sage_status sg_seam_build_shape(const sg_seam_part *parts, uint32_t part_count, const sage_vec3 *points,
+                                const uint32_t *indices, sg_seam_shape **shape)
+{
+    start_jolt();
     uint64_t corners = 0;
     for (uint32_t i = 0; i < part_count; i++) corners += parts[i].index_count;
     if (corners && !has_memory(corners * BYTES_PER_CORNER)) return SAGE_ERROR_MEMORY;
@@ -101,12 +116,28 @@ sage_status sg_seam_make_shape(sg_seam *seam, uint32_t shape, const sg_seam_part
         for (const sg_seam_part *part = parts; part < parts + part_count; part++)
             compound->AddShape(in(part->position), in(part->rotation), part_settings(*part, points, indices));
     }
-    const Shape::ShapeResult result = settings->Create();
-    if (!result.IsValid()) return SAGE_ERROR_INVALID;
-    while (seam->shapes.size() <= shape) seam->shapes.emplace_back();
-    seam->shapes[shape] = result.Get();
-    *center = out(result.Get()->GetCenterOfMass());
-    return SAGE_OK;
+    *shape = create(*settings);
+    return *shape ? SAGE_OK : SAGE_ERROR_INVALID;
+}
+
+sg_seam_shape *sg_seam_join_shapes(sg_seam_shape *const *pieces, uint32_t count)
+{
+    StaticCompoundShapeSettings compound;
+    for (uint32_t i = 0; i < count; i++)
+        compound.AddShape(Vec3::sZero(), Quat::sIdentity(), jolt_shape(pieces[i]));
+    return create(compound);
+}
+
+void sg_seam_release_shape(sg_seam_shape *shape)
+{
+    jolt_shape(shape)->Release();
+}
+
+void sg_seam_set_shape(sg_seam *seam, uint32_t number, const sg_seam_shape *shape, sage_vec3 *center)
+{
+    while (seam->shapes.size() <= number) seam->shapes.emplace_back();
+    seam->shapes[number] = jolt_shape(shape);
+    *center = out(jolt_shape(shape)->GetCenterOfMass());
 }
 
 void sg_seam_free_shape(sg_seam *seam, uint32_t shape)

@@ -53,7 +53,7 @@ static void register_types()
 }
 #endif
 
-bool sg_jolt::start_jolt()
+static bool start_once()
 {
     if (JPH::Factory::sInstance) return false;
     JPH::RegisterDefaultAllocator();
@@ -65,6 +65,11 @@ bool sg_jolt::start_jolt()
     };
     register_types();
     return true;
+}
+
+void sg_jolt::start_jolt()
+{
+    [[maybe_unused]] static const bool started = start_once();
 }
 
 bool sg_jolt::has_memory(uint64_t bytes)

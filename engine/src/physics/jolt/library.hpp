@@ -7,8 +7,8 @@
 namespace sg_jolt
 {
 
-// Call it once. Returns false if the host program had started Jolt already.
-bool start_jolt();
+// Does nothing if it, or the host program, has started Jolt already.
+void start_jolt();
 // Jolt cannot survive a failed allocation, so ask this before a large one.
 bool has_memory(uint64_t bytes);
 

@@ -24,7 +24,7 @@ static std::unique_ptr<JobSystem> make_jobs([[maybe_unused]] uint32_t threads)
 
 sg_seam *sg_seam_create(const sg_seam_desc *desc)
 {
-    [[maybe_unused]] static const bool started = start_jolt();
+    start_jolt();
     std::unique_ptr<sg_seam> seam(new sg_seam);
     seam->desc = *desc;
     if (!open_system(*seam)) return nullptr;

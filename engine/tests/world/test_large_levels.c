@@ -1,0 +1,214 @@
+// Levels that take several frames to read, and to make a world of.
+#include "fixture.h"
+#include "shelf.h"
+
+#include <sage/internal/model.h>
+
+enum { THINGS = 10000 };
+
+static sage_status load_crowd(sage_level *level, void *state, float *progress, sage_error *error)
+{
+    (void)state;
+    *progress = 1;
+    sage_status status = SAGE_OK;
+    for (int i = 0; i < THINGS && !status; i++)
+        status =
+            sage_scene_add_entity(sage_level_scene(level), &(sage_placement){.class_name = "Thing"}, error);
+    const char *last = sage_level_get_config(level)->data;
+    return status
+               ? status
+               : sage_scene_add_entity(sage_level_scene(level), &(sage_placement){.class_name = last}, error);
+}
+
+static sage_status rebuild_at_once(sage_level *level, void *state, sage_error *error)
+{
+    (void)state, (void)error;
+    return sage_engine_rebuild_simulation(sage_level_engine(level), sage_level_scene(level),
+                                          sage_level_meshes(level));
+}
+
+static const sage_level_class crowd_class = {"crowd", .load = load_crowd};
+static const sage_level_class sudden_class = {"sudden", .load = load_crowd, .activate = rebuild_at_once};
+
+static void begin_near_crowd(fixture *f, const sage_level_class *level_class, const char *last)
+{
+    begin_in_hall(f, (sage_app){0});
+    assert_ok(sage_engine_add_level_class(f->engine, level_class));
+    assert_ok(sage_engine_add_level(f->engine, &(sage_level_config){"crowd", NULL, level_class->name, last}));
+}
+
+static sage_entity persistent_hero(fixture *f)
+{
+    const sage_entity hero = sage_sim_find_id(f->sim, "hero");
+    assert_ok(sage_entity_add_tag(hero, SAGE_PERSISTENT));
+    return hero;
+}
+
+// Returns how many frames it took.
+static int wait_for_level(fixture *f, double steps)
+{
+    int frames = 0;
+    for (float before = 0, progress; sage_engine_is_loading(f->engine, &progress); frames++) {
+        assert_true(frames == 0 || (progress >= before && progress < 1));
+        before = frames ? progress : 0;
+        run(f, steps);
+    }
+    return frames;
+}
+
+static void a_world_made_over_frames_equals_one_made_at_once(void **state)
+{
+    (void)state;
+    uint64_t hashes[2];
+    for (int sudden = 0; sudden < 2; sudden++) {
+        fixture f = {0};
+        begin_near_crowd(&f, sudden ? &sudden_class : &crowd_class, "Mover");
+        persistent_hero(&f);
+        assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+        const int frames = wait_for_level(&f, 0);
+        assert_true(sudden ? frames == 1 : frames > 2);
+        assert_true(sage_world_placed(f.sim, THINGS).id);
+        hashes[sudden] = sage_sim_hash(f.sim);
+        end(&f);
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+}
+
+static void the_old_level_runs_on_unless_something_is_carried(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin_near_crowd(&f, &crowd_class, "Mover");
+    assert_ok(sage_engine_load_level(f.engine, "crowd"));
+    wait_for_level(&f, 0);
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    run(&f, 1);
+    assert_string_equal(sage_engine_level(f.engine), "hall");
+    assert_int_equal(sage_sim_tick(f.sim), 1);
+
+    // A new request starts afresh.
+    assert_ok(sage_engine_activate_level(f.engine, "hall"));
+    run(&f, 0);
+    persistent_hero(&f);
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    run(&f, 1);
+    assert_int_equal(sage_sim_tick(f.sim), 0);
+    assert_true(wait_for_level(&f, 1) > 1);
+    assert_vec3(sage_node_position(sage_sim_find_id(f.sim, "hero")), 1, 0, 0);
+    end(&f);
+}
+
+static void what_is_written_to_a_carried_entity_meanwhile_arrives(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin_near_crowd(&f, &crowd_class, "Mover");
+    const sage_entity hero = persistent_hero(&f);
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    run(&f, 0);
+    assert_ok(SAGE_SET(hero, motion, bells, 7));
+    assert_ok(sage_entity_add_tag(sage_sim_find_id(f.sim, "guard"), SAGE_PERSISTENT));
+    wait_for_level(&f, 0);
+    assert_int_equal(SAGE_GET(sage_sim_find_id(f.sim, "hero"), motion)->bells, 7);
+    assert_true(sage_sim_find_id(f.sim, "guard").id);
+    end(&f);
+}
+
+static void giving_up_or_failing_half_way_leaves_the_old_level_running(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin_near_crowd(&f, &crowd_class, "Nobody");
+    persistent_hero(&f);
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    run(&f, 1);
+    assert_ok(sage_engine_unload_level(f.engine, "crowd"));
+    run(&f, 1);
+    assert_int_equal(sage_sim_tick(f.sim), 1);
+
+    listen_to(&f, "level:loaded");
+    listen_to(&f, "level:failed");
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    assert_int_equal(settle(&f), SAGE_ERROR_NOT_FOUND);
+    assert_non_null(strstr(sage_engine_error(f.engine)->message, "Nobody"));
+    assert_trace(&f.trace, "level:loaded level:failed");
+    run(&f, 1);
+    assert_int_equal(sage_sim_tick(f.sim), 2);
+
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    run(&f, 1);
+    end(&f);
+}
+
+// A strip with no normals, so every pass over a mesh has work, and more nodes than are parsed in one run.
+static void a_large_file_is_read_whole(void **state)
+{
+    (void)state;
+    enum { POINTS = 60000, NODES = 4000, RUNG = 2 };
+    static sage_vec3 points[POINTS];
+    for (int i = 0; i < POINTS; i++) points[i] = V((float)(i - i % RUNG) / 100, 0, (float)(i % RUNG));
+    sage_writer nodes = {0};
+    for (int i = 0; i < NODES; i++) {
+        char node[64];
+        sage_write_bytes(&nodes, node, (size_t)snprintf(node, sizeof node, ",{\"name\":\"n%d],\\\"\"}", i));
+    }
+    const char *head =
+        "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"mesh\":0,\"extras\":{\"collider\":\"mesh\"}}";
+    const char *tail =
+        "],\"buffers\":[{\"uri\":\"strip.bin\",\"byteLength\":720000}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":720000}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":60000,\"type\":\"VEC3\"}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"mode\":5}]}]}";
+    sage_writer text = {0};
+    sage_write_bytes(&text, head, strlen(head));
+    sage_write_bytes(&text, nodes.data, nodes.size);
+    sage_write_bytes(&text, tail, strlen(tail));
+    test_shelf shelf = {0};
+    test_shelf_put(&shelf, "strip.gltf", text.data, text.size);
+    test_shelf_put(&shelf, "strip.bin", points, sizeof points);
+    test_shelf_text(&shelf, "strip.yaml", "entities: [{name: Road, mesh: strip.gltf, collider: mesh}]");
+    sage_writer_free(&nodes);
+    sage_writer_free(&text);
+
+    const sage_files files = test_shelf_files(&shelf);
+    fixture f = {0};
+    create_on(&f, (sage_app){0}, &(sage_platform){.files = &files});
+    assert_ok(sage_engine_start(f.engine));
+    const char *const levels[] = {"strip.gltf", "strip.yaml"};
+    for (size_t level = 0; level < SAGE_COUNT(levels); level++) {
+        assert_ok(sage_engine_change_level(f.engine, levels[level], NULL));
+        assert_true(wait_for_level(&f, 0) > 10);
+        size_t count;
+        const sage_scene *scene = sage_world_scene(f.sim);
+        const sage_model *model = sage_scene_instances(scene, &count)->model;
+        assert_int_equal(sage_model_find_node(model, "n3999],\""), NODES);
+        const sg_surface *surface = model->meshes->surfaces;
+        assert_int_equal(surface->vertex_count, 3 * (POINTS - 2));
+        for (uint32_t i = 0; i < surface->index_count; i++)
+            assert_true(surface->indices[i] == i && surface->normals[i].y > 0.99F);
+        assert_vec3(surface->bounds.max, points[POINTS - 1].x, 0, 1);
+        const sage_geometry *welded =
+            sage_scene_find_geometry(scene, sage_scene_colliders(scene, &count)->shape.geometry);
+        assert_int_equal(count, 1);
+        assert_int_equal(welded->point_count, POINTS);
+        for (uint32_t i = 0; i < surface->index_count; i++)
+            assert_memory_equal(&welded->points[welded->indices[i]], &surface->positions[i],
+                                sizeof(sage_vec3));
+        const sage_ray down = {{599.005F, 1, 0.3F}, {0, -1, 0}, 2};
+        assert_int_equal(sage_physics_cast_ray(f.sim, down, (sage_filter){0}, NULL, 0), 1);
+    }
+    end(&f);
+    test_shelf_free(&shelf);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_world_made_over_frames_equals_one_made_at_once),
+        cmocka_unit_test(the_old_level_runs_on_unless_something_is_carried),
+        cmocka_unit_test(what_is_written_to_a_carried_entity_meanwhile_arrives),
+        cmocka_unit_test(giving_up_or_failing_half_way_leaves_the_old_level_running),
+        cmocka_unit_test(a_large_file_is_read_whole),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
