@@ -184,14 +184,6 @@ void sg_proxy_place(sg_physics *physics, sage_entity entity, sg_proxy *proxy)
     sg_seam_run(physics->seam, &command, 1);
 }
 
-static uint16_t count_teleports(sage_sim *sim, const sage_node_state *node)
-{
-    uint16_t count = node->teleports;
-    while (node->parent && (node = sage_entity_get(sage_sim_entity(sim, node->parent), &sage_node)))
-        count = (uint16_t)(count + node->teleports);
-    return count;
-}
-
 static sage_status check_pose(const sage_transform *pose, sage_error *error)
 {
     const sage_status status = sg_check_vector("the node's position", pose->position, error);
@@ -208,7 +200,8 @@ sage_status sg_proxy_add(sg_physics *physics, sage_entity entity, bool trigger, 
                               "the level's physics settings",
                               physics->settings.max_bodies);
     const sage_node_state *node = sage_entity_get(entity, &sage_node);
-    const sage_transform pose = sg_node_world(entity.sim, node);
+    const sg_lineage lineage = sg_lineage_of(physics, entity.sim, node);
+    const sage_transform pose = sg_lineage_world(&lineage, entity.sim, node);
     sg_proxy_def def;
     uint32_t shape = 0;
     sage_status status = check_pose(&pose, error);
@@ -221,7 +214,7 @@ sage_status sg_proxy_add(sg_physics *physics, sage_entity entity, bool trigger, 
     if (index == physics->registry.proxies.count)
         physics->registry.proxies.items[physics->registry.proxies.count++] = (sg_proxy){0};
     proxy->pose = pose;
-    proxy->teleports = count_teleports(entity.sim, node);
+    proxy->teleports = (uint16_t)(lineage.teleports + node->teleports);
     create_proxy(physics, proxy, entity.id, &def, shape);
     SG_VALIDATE_PHYSICS_TABLES(physics);
     return SAGE_OK;
@@ -363,23 +356,24 @@ static bool jumps(sage_sim *sim, const sg_proxy *proxy, sage_vec3 to)
     return sage_vec3_distance(to, proxy->pose.position) > fastest * sage_sim_dt(sim);
 }
 
-// Marks the descendants of a teleported body as teleported too.
-static void teleport_subtree(sg_physics *physics, sage_entity entity, bool root)
+// Marks the descendants of a teleported body as teleported too. `teleports` is summed down to this node.
+static void teleport_subtree(sg_physics *physics, sage_entity entity, uint16_t teleports, bool root)
 {
     sg_proxy *trigger = sg_proxy_find(physics, entity.id, true),
              *body = sg_proxy_find(physics, entity.id, false);
     if (trigger) trigger->tested.done = false;
-    if (body && !root)
-        body->teleports = (uint16_t)(count_teleports(entity.sim, sage_entity_get(entity, &sage_node)) - 1);
+    if (body && !root) body->teleports = (uint16_t)(teleports - 1);
     for (sage_entity child = sage_node_first_child(entity); child.id; child = sage_node_next_sibling(child))
-        teleport_subtree(physics, child, false);
+        teleport_subtree(physics, child, (uint16_t)(teleports + SAGE_GET(child, sage_node)->teleports),
+                         false);
 }
 
 sage_status sg_proxy_follow(sg_physics *physics, sage_entity entity, sg_proxy *proxy,
                             const sage_node_state *node, bool teleported, sage_error *error)
 {
-    const sage_transform pose = sg_node_world(entity.sim, node);
-    const uint16_t teleports = count_teleports(entity.sim, node);
+    const sg_lineage lineage = sg_lineage_of(physics, entity.sim, node);
+    const sage_transform pose = sg_lineage_world(&lineage, entity.sim, node);
+    const uint16_t teleports = (uint16_t)(lineage.teleports + node->teleports);
     const bool moved = proxy->role == SG_CHARACTER ? !sg_same_vector(pose.position, proxy->pose.position)
                                                    : !sg_same_pose(&pose, &proxy->pose);
     const bool scaled = !same_scale(pose.scale, proxy->pose.scale);
@@ -395,9 +389,10 @@ sage_status sg_proxy_follow(sg_physics *physics, sage_entity entity, sg_proxy *p
     if (glides && proxy->role == SG_CHARACTER && node->parent) {
         if (sg_character_is_seated(physics, entity, node)) return SAGE_OK;
         proxy->flags |= SG_CARRIED;
-    } else if (proxy->role != SG_STATIC && proxy->role != SG_TRIGGER &&
+    } else if (proxy->role != SG_STATIC && proxy->role != SG_TRIGGER && !lineage.teleported &&
                !sg_same_vector(pose.position, proxy->pose.position)) {
-        teleport_subtree(physics, entity, true);
+        teleport_subtree(physics, entity, teleports, true);
+        if (node->first_child) sg_lineages_note_teleport(physics, entity.id);
     }
 
     if (sg_twist_body(physics, entity, proxy, &pose)) return SAGE_OK;

@@ -23,17 +23,9 @@ static const sage_character_state *character_of(sage_sim *sim, const sg_proxy *p
     return sage_entity_get(sage_sim_entity(sim, proxy->entity), &sage_character);
 }
 
-static bool is_leader(sage_sim *sim, const sg_proxy *proxy)
+bool sg_is_leader(sage_sim *sim, const sg_proxy *proxy)
 {
     return proxy->role == SG_DYNAMIC || (proxy->role == SG_CHARACTER && !character_of(sim, proxy)->seated);
-}
-
-const sg_proxy *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node)
-{
-    const sg_proxy *proxy = NULL;
-    while ((proxy = carrier_above(physics, sim, &node)) && !is_leader(sim, proxy)) {
-    }
-    return proxy;
 }
 
 static sage_vec3 center_of(const sg_physics *physics, const sg_proxy *proxy, const sg_seam_motion *motion)
@@ -238,14 +230,13 @@ static bool add_jointed(sg_physics *physics, uint32_t body, uint32_t carrier)
 static bool add_carriers(sg_physics *physics, sage_sim *sim, const sg_proxy *proxy)
 {
     const uint32_t body = sg_proxy_body(physics, proxy);
-    const sage_node_state *node = sage_entity_get(sage_sim_entity(sim, proxy->entity), &sage_node);
-    for (const sg_proxy *above = NULL; (above = carrier_above(physics, sim, &node));) {
-        if (above->role == SG_KINEMATIC) continue;
+    for (const sg_proxy *above = proxy;;) {
+        above = sg_lineage_of(physics, sim, SAGE_GET(sage_sim_entity(sim, above->entity), sage_node)).carrier;
+        if (!above) return true;
         const uint32_t carrier = sg_proxy_body(physics, above);
         if (!add_rider(physics, body, carrier)) return false;
-        if (above->role == SG_DYNAMIC) return is_leader(sim, proxy) || add_jointed(physics, body, carrier);
+        if (above->role == SG_DYNAMIC) return sg_is_leader(sim, proxy) || add_jointed(physics, body, carrier);
     }
-    return true;
 }
 
 bool sg_riders_update(sg_physics *physics, sage_sim *sim)

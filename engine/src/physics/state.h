@@ -94,6 +94,19 @@ static inline int sg_pusher_order(const void *a, const void *b)
     return SG_ORDER(((const sg_pusher *)a)->body, ((const sg_pusher *)b)->body);
 }
 
+// What the ancestors of a node add up to. All zero for one that has none.
+typedef struct sg_lineage {
+    sage_transform transform; // the parent's in the world, if it is not `sheared`
+    uint32_t depth;
+    uint16_t teleports;      // summed
+    bool uneven;             // one has an uneven scale
+    bool sheared;            // one above the parent has
+    bool kinematic;          // one has a kinematic body
+    bool teleported;         // in this step one has been, and has marked all under it
+    const sg_proxy *carrier; // the nearest dynamic body or character, or NULL
+    const sg_proxy *leader;  // the nearest that sg_is_leader, or NULL
+} sg_lineage;
+
 typedef struct sg_cached_shape {
     uint64_t key;
     uint32_t users;
@@ -148,6 +161,9 @@ struct sg_physics {
     SG_ARRAY(sg_seam_query) queries;
     SG_ARRAY(sage_id) query_triggers; // the trigger behind each query
     SG_ARRAY(uint64_t) nested;        // depth, then proxy
+    SG_ARRAY(sg_lineage) lineages;
+    sg_table lineage_map, teleported; // by the id of a parent
+    bool remembers_lineages;
     SG_ARRAY(sg_seam_hit) hits;
     SG_ARRAY(sage_hit) query_results;
     SG_ARRAY(sg_touch) found_touches;
@@ -289,6 +305,17 @@ void sg_run_command(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3
 void sg_wake(sg_physics *physics, uint32_t body);
 sg_seam_motion sg_proxy_motion(sg_physics *physics, const sg_proxy *proxy);
 
+// ---- lineage.c ----
+
+sg_lineage sg_lineage_of(sg_physics *physics, sage_sim *sim, const sage_node_state *node);
+// Forgets them. While they are remembered, no node may change once one under it has been asked about.
+void sg_lineages_reset(sg_physics *physics, bool remember);
+void sg_lineages_note_teleport(sg_physics *physics, sage_id id);
+// sg_node_world and sg_node_place, to the same bits.
+sage_transform sg_lineage_world(const sg_lineage *lineage, sage_sim *sim, const sage_node_state *node);
+bool sg_lineage_place(const sg_lineage *lineage, sage_sim *sim, sage_node_state *node, sage_vec3 position,
+                      sage_quat rotation);
+
 // ---- sync.c ----
 
 typedef struct sg_step_context {
@@ -343,9 +370,8 @@ void sg_characters_write_back(sg_physics *physics, sage_sim *sim);
 
 // ---- riders.c ----
 
-// A node's leader is its nearest ancestor that the step itself moves: a dynamic body, or a character that is
-// not seated. NULL if there is none.
-const sg_proxy *sg_leader_of(const sg_physics *physics, sage_sim *sim, const sage_node_state *node);
+// A leader is what the step itself moves: a dynamic body, or a character that is not seated.
+bool sg_is_leader(sage_sim *sim, const sg_proxy *proxy);
 // Where a leader will have taken `pose` by the end of the step, if it keeps its velocity.
 sage_transform sg_leader_predict(sg_physics *physics, sage_sim *sim, const sg_proxy *leader,
                                  sage_transform pose);

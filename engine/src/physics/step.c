@@ -38,6 +38,7 @@ sage_status sg_physics_step(sg_physics *physics, sage_sim *sim, sage_error *erro
     need_memory(&step, sg_joints_update(physics, sim));
     sg_twists_undo_jointed(physics, sim);
     need_memory(&step, sg_riders_update(physics, sim));
+    sg_lineages_reset(physics, false);
     sg_characters_prepare(physics, sim);
     SG_VALIDATE_PHYSICS_TABLES(physics);
     assert(!physics->constraint_removals.count); // Jolt must not step a constraint whose body is gone

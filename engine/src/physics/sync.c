@@ -23,10 +23,16 @@ static void command(sg_physics *physics, const sg_proxy *proxy, uint32_t kind, s
         kind, sg_proxy_body(physics, proxy), vector, second, sage_quat_normalize(proxy->pose.rotation)};
 }
 
+static sage_transform world_of(sg_step_context *step, const sage_node_state *node)
+{
+    const sg_lineage lineage = sg_lineage_of(step->physics, step->sim, node);
+    return sg_lineage_world(&lineage, step->sim, node);
+}
+
 // Where the node will be after the step, if its leader keeps its velocity.
 static sage_transform target_of(sg_step_context *step, const sage_node_state *node, const sg_proxy *leader)
 {
-    const sage_transform pose = sg_node_world(step->sim, node);
+    const sage_transform pose = world_of(step, node);
     return leader ? sg_leader_predict(step->physics, step->sim, leader, pose) : pose;
 }
 
@@ -97,7 +103,7 @@ static void prepare(sg_step_context *step, sg_proxy *proxy, const sage_node_stat
                          node->teleports == proxy->teleports;
     const bool followed = unmoved || follow(step, proxy, node);
     const bool rides = node->parent && followed && proxy->role != SG_DYNAMIC && proxy->role != SG_TRIGGER;
-    const sg_proxy *leader = rides ? sg_leader_of(physics, step->sim, node) : NULL;
+    const sg_proxy *leader = rides ? sg_lineage_of(physics, step->sim, node).leader : NULL;
 
     if (leader) proxy->flags |= SG_CARRIED;
     if (proxy->role == SG_DYNAMIC && proxy->flags & SG_TWISTED) sg_twist_measure(physics, proxy);
@@ -131,6 +137,7 @@ bool sg_nodes_to_bodies(sg_step_context *step)
         !SG_PHYSICS_RESERVE(physics, pushers, proxies) || !SG_PHYSICS_RESERVE(physics, nested, proxies))
         return false;
     physics->commands.count = physics->controllers.count = physics->pushers.count = physics->nested.count = 0;
+    sg_lineages_reset(physics, true);
 
     for (uint32_t i = 0; i < proxies; i++) {
         sg_proxy *proxy = &physics->registry.proxies.items[i];
@@ -138,10 +145,11 @@ bool sg_nodes_to_bodies(sg_step_context *step)
         const sage_node_state *node = node_of(step, proxy);
         if (node->parent)
             physics->nested.items[physics->nested.count++] =
-                (uint64_t)sg_hierarchy_depth(step->sim, node) << 32 | i;
+                (uint64_t)sg_lineage_of(physics, step->sim, node).depth << 32 | i;
         else
             prepare(step, proxy, node);
     }
+    sg_lineages_reset(physics, true); // the roots have been seen to since
     // Parents first, here and after the step.
     sg_sort(physics->nested.items, physics->nested.count, sizeof(uint64_t), nested_order);
     for (size_t i = 0; i < physics->nested.count; i++) {
@@ -160,11 +168,12 @@ static void place_node(sg_step_context *step, sg_proxy *proxy, sage_vec3 positio
     sage_node_state *node = sg_entity_mutate(sage_sim_entity(step->sim, proxy->entity), &sage_node);
     // A character's node turns as the game likes.
     const sage_quat local = node->rotation;
-    if (!sg_node_place(step->sim, node, position, rotation ? *rotation : local))
+    const sg_lineage lineage = sg_lineage_of(step->physics, step->sim, node);
+    if (!sg_lineage_place(&lineage, step->sim, node, position, rotation ? *rotation : local))
         fail_entity(step, proxy, SAGE_ERROR_INVALID, "physics gave a pose that is not finite");
     if (!rotation) node->rotation = local;
     if (node->parent) {
-        const sage_transform pose = sg_node_world(step->sim, node);
+        const sage_transform pose = sg_lineage_world(&lineage, step->sim, node);
         proxy->pose.position = pose.position;
         proxy->pose.rotation = pose.rotation;
     } else {
@@ -194,7 +203,7 @@ static void take_motion(sg_step_context *step, sg_proxy *proxy, const sg_seam_mo
 static void catch_up(sg_step_context *step, sg_proxy *proxy)
 {
     sg_physics *physics = step->physics;
-    const sage_transform pose = sg_node_world(step->sim, node_of(step, proxy));
+    const sage_transform pose = world_of(step, node_of(step, proxy));
     const sage_entity entity = sage_sim_entity(step->sim, proxy->entity);
     const bool moved =
         !sg_same_pose(&pose, &proxy->pose) && sg_check_vector("", pose.position, NULL) == SAGE_OK;
@@ -242,6 +251,7 @@ void sg_bodies_to_nodes(sg_step_context *step, uint32_t motion_count)
         proxy->flags &= (uint8_t)~SG_CARRIED;
         if (!(proxy->flags & SG_NESTED)) place_node(step, proxy, proxy->pose.position, NULL);
     }
+    sg_lineages_reset(physics, true);
     for (size_t i = 0; i < physics->nested.count; i++)
         place_nested(step, &physics->registry.proxies.items[(uint32_t)physics->nested.items[i]]);
     sg_joints_read(physics, step->sim);
@@ -249,4 +259,5 @@ void sg_bodies_to_nodes(sg_step_context *step, uint32_t motion_count)
         sg_proxy *proxy = &physics->registry.proxies.items[i];
         if (proxy->role == SG_TRIGGER) follow(step, proxy, node_of(step, proxy));
     }
+    sg_lineages_reset(physics, false);
 }

@@ -56,13 +56,11 @@ static void mark_tested(sg_proxy *proxy, sage_vec3 travel)
     proxy->tested.done = true;
 }
 
-static bool rides_kinematic_body(const sg_physics *physics, sage_entity entity)
+static bool rides_kinematic_body(sg_physics *physics, sage_entity entity)
 {
-    for (; entity.id; entity = sage_node_parent(entity)) {
-        const sg_proxy *proxy = sg_proxy_find(physics, entity.id, false);
-        if (proxy && proxy->role == SG_KINEMATIC) return true;
-    }
-    return false;
+    const sg_proxy *own = sg_proxy_find(physics, entity.id, false);
+    return (own && own->role == SG_KINEMATIC) ||
+           sg_lineage_of(physics, entity.sim, SAGE_GET(entity, sage_node)).kinematic;
 }
 
 // Whether its move is much like the last step's. Any other move counts as a teleport.

@@ -146,6 +146,37 @@ static void bodies_restored(scaling_watch *watch, size_t n)
     stage_destroy(stage);
 }
 
+// The chains get longer, and no more numerous. Their roots are driven, then teleported, then left to fall.
+static void bodies_in_deep_chains_stepped(scaling_watch *watch, size_t n)
+{
+    enum { CHAINS = 100 };
+    const size_t chains = n < CHAINS ? 1 : (n - 1) / ((size_t)CHAINS * SAGE_MAX_NODE_DEPTH) * CHAINS + CHAINS;
+    Stage *stage = stage_create_empty(n);
+    for (size_t i = 0; i < n; i++) {
+        const sage_vec3 place =
+            sage_vec3_add(i < chains ? stage_place(i) : (sage_vec3){0}, (sage_vec3){0, 3, 0});
+        stage->members[i] =
+            SAGE_SPAWN(stage->sim, "Crate", SAGE_WITH(sage_node, position, place),
+                       SAGE_WITH(sage_node, parent, i < chains ? 0 : stage->members[i - chains].id),
+                       SAGE_WITH(sage_body, motion, SAGE_MOTION_KINEMATIC));
+        SCALING_REQUIRE(stage->members[i].id);
+    }
+    stage_frame(stage);
+    scaling_start(watch);
+    for (int way = 0; way < 3; way++) {
+        for (size_t i = 0; i < chains; i++) {
+            const sage_entity root = stage->members[i];
+            const sage_vec3 to = sage_vec3_add(sage_node_position(root), (sage_vec3){0, 0.1F, 0});
+            SCALING_REQUIRE(!(way == 0   ? sage_node_set_position(root, to)
+                              : way == 1 ? sage_node_teleport(root, to, sage_quat_identity())
+                                         : SAGE_SET(root, sage_body, motion, SAGE_MOTION_DYNAMIC)));
+        }
+        SCALING_REQUIRE(!sage_sim_step(stage->sim));
+    }
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
 static const scaling_check checks[] = {
     SCALING_CHECK(bodies_made),
     SCALING_CHECK(bodies_hear_their_own_contacts_and_triggers),
@@ -158,6 +189,7 @@ static const scaling_check checks[] = {
     SCALING_CHECK(bodies_removed_from_triggers),
     SCALING_CHECK(triggers_removed_while_occupied),
     SCALING_CHECK_AT(bodies_teleported_and_resized, 1000),
+    SCALING_CHECK_AT(bodies_in_deep_chains_stepped, 1000),
     SCALING_CHECK(bodies_queried),
     SCALING_CHECK_AT(bodies_restored, 1000),
 };
