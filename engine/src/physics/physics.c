@@ -82,7 +82,8 @@ static bool allocate_tables(sg_physics *physics)
     physics->shapes = sage_allocate(allocator, shapes, sizeof *physics->shapes);
     physics->motions = sage_allocate(allocator, proxies, sizeof *physics->motions);
     physics->was_awake = sage_allocate(allocator, proxies, sizeof *physics->was_awake);
-    physics->empty.allocator = *allocator;
+    physics->empty.allocator = physics->jolt.allocator = *allocator;
+    physics->latest_proxies = physics->latest_jolt = sg_physics_pages(*allocator);
     return physics->registry.proxies.items && physics->shapes && physics->motions && physics->was_awake &&
            sg_index_pool_init(&physics->proxy_pool, allocator, proxies) &&
            sg_table_reserve(&physics->proxy_map, allocator, proxies) &&
@@ -184,6 +185,9 @@ void sg_physics_destroy(sg_physics *physics)
     const sage_allocator allocator = physics->allocator;
     if (physics->seam) sg_seam_destroy(physics->seam);
     sage_writer_free(&physics->empty);
+    sage_writer_free(&physics->jolt);
+    sg_pages_free(&physics->latest_proxies);
+    sg_pages_free(&physics->latest_jolt);
     sg_shape_maker_free(&physics->maker);
     sg_registry_free(&physics->registry, &allocator);
     void *const blocks[] = {

@@ -11,11 +11,21 @@
 
 typedef struct saved_physics {
     sage_allocator allocator;
-    sg_registry registry;
-    sage_writer jolt;
+    sg_registry registry; // but for its proxies
+    sg_pages proxies, jolt;
     size_t points, indices; // scratch enough to make any of its shapes again
     bool untrusted;         // imported, or saved from damaged physics
 } saved_physics;
+
+static size_t count_proxies(const saved_physics *saved)
+{
+    return saved->proxies.size / sizeof(sg_proxy);
+}
+
+static const sg_proxy *proxy_at(const saved_physics *saved, size_t index)
+{
+    return sg_pages_at(&saved->proxies, index * sizeof(sg_proxy));
+}
 
 // ---- Hashing and comparing ----
 
@@ -72,7 +82,8 @@ static saved_physics *open_saved(const sg_physics *physics, void **object)
     if (!saved) {
         *object = saved = sage_allocate(&physics->allocator, 1, sizeof *saved);
         if (!saved) return NULL;
-        saved->allocator = saved->jolt.allocator = physics->allocator;
+        saved->allocator = physics->allocator;
+        saved->proxies = saved->jolt = sg_physics_pages(physics->allocator);
     }
     return saved;
 }
@@ -81,7 +92,8 @@ void sg_physics_release(void *saved)
 {
     saved_physics *kept = saved;
     const sage_allocator allocator = kept->allocator;
-    sage_writer_free(&kept->jolt);
+    sg_pages_free(&kept->proxies);
+    sg_pages_free(&kept->jolt);
     sg_registry_free(&kept->registry, &allocator);
     sage_free(&allocator, kept);
 }
@@ -94,13 +106,14 @@ sage_status sg_physics_save(void *user, void **saved, sage_error *error)
     sg_physics_flush_removals(physics);
     const sg_registry *from = &physics->registry;
     sg_registry *to = &kept->registry;
-    if (!SG_RESERVE_ZEROED(&kept->allocator, to->proxies, from->proxies.count) ||
-        !SG_RESERVE_ZEROED(&kept->allocator, to->constraints, from->constraints.count) ||
+    if (!SG_RESERVE_ZEROED(&kept->allocator, to->constraints, from->constraints.count) ||
         !SG_RESERVE_ZEROED(&kept->allocator, to->overlaps, from->overlaps.count) ||
         !SG_RESERVE_ZEROED(&kept->allocator, to->touches, from->touches.count) ||
-        !sg_seam_save(physics->seam, &kept->jolt))
+        !sg_seam_save(physics->seam, &physics->jolt) ||
+        !sg_pages_store(&kept->jolt, &physics->latest_jolt, physics->jolt.data, physics->jolt.size) ||
+        !sg_pages_store(&kept->proxies, &physics->latest_proxies, from->proxies.items,
+                        from->proxies.count * sizeof(sg_proxy)))
         return sg_physics_no_memory(error);
-    SG_ASSIGN(to->proxies, from->proxies);
     SG_ASSIGN(to->constraints, from->constraints);
     SG_ASSIGN(to->overlaps, from->overlaps);
     SG_ASSIGN(to->touches, from->touches);
@@ -115,12 +128,27 @@ size_t sg_physics_size(const void *saved)
 {
     const saved_physics *kept = saved;
     const sg_registry *registry = &kept->registry;
-    return sizeof *kept + kept->jolt.capacity + registry->proxies.capacity * sizeof(sg_proxy) +
+    return sizeof *kept + sg_pages_memory(&kept->jolt) + sg_pages_memory(&kept->proxies) +
            registry->constraints.capacity * sizeof(sg_constraint) +
            (registry->overlaps.capacity + registry->touches.capacity) * sizeof(sg_id_pair);
 }
 
 // ---- Restoring ----
+
+// Jolt reads its state in one piece.
+static bool reserve_jolt(sg_physics *physics, size_t size)
+{
+    sage_writer *jolt = &physics->jolt;
+    if (size > jolt->capacity) {
+        uint8_t *data = sage_reallocate(&jolt->allocator, jolt->data, size, 1);
+        if (!data) return false;
+        jolt->data = data;
+        jolt->capacity = size;
+    }
+    jolt->size = size;
+    jolt->failed = false;
+    return true;
+}
 
 sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error *error)
 {
@@ -128,11 +156,12 @@ sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error
     const saved_physics *kept = saved;
     if (!kept) return SAGE_OK;
     const sg_registry *registry = &kept->registry;
-    if (registry->proxies.count > physics->settings.max_bodies)
+    if (count_proxies(kept) > physics->settings.max_bodies)
         return sage_error_set(error, SAGE_ERROR_LIMIT,
                               "the snapshot needs max_bodies of %zu, and here it is %" PRIu32,
-                              registry->proxies.count, physics->settings.max_bodies);
-    const bool ready = sg_seam_reserve(physics->seam, &kept->jolt) &&
+                              count_proxies(kept), physics->settings.max_bodies);
+    const bool ready = reserve_jolt(physics, kept->jolt.size) &&
+                       sg_seam_reserve(physics->seam, kept->jolt.size) &&
                        sg_joints_reserve(physics, registry->constraints.count) &&
                        sg_overlaps_reserve(physics, registry->overlaps.count) &&
                        sg_touches_reserve(physics, registry->touches.count) &&
@@ -149,16 +178,15 @@ static bool same_body(const sg_proxy *a, const sg_proxy *b)
 
 // Frees each proxy that the snapshot does not have as it is. The last goes first, because Jolt searches its
 // free ids from the latest freed, and proxies are filled again from the first.
-static void clear_proxies(sg_physics *physics, const sg_registry *saved)
+static void clear_proxies(sg_physics *physics, const saved_physics *saved)
 {
     sg_proxy *proxies = physics->registry.proxies.items;
+    const size_t count = count_proxies(saved);
     for (size_t i = physics->registry.proxies.count; i--;)
-        if (proxies[i].entity &&
-            (i >= saved->proxies.count || !same_body(&proxies[i], &saved->proxies.items[i])))
+        if (proxies[i].entity && (i >= count || !same_body(&proxies[i], proxy_at(saved, i))))
             sg_proxy_clear(physics, &proxies[i]);
-    for (size_t i = physics->registry.proxies.count; i < saved->proxies.count; i++)
-        proxies[i] = (sg_proxy){0};
-    physics->registry.proxies.count = saved->proxies.count;
+    for (size_t i = physics->registry.proxies.count; i < count; i++) proxies[i] = (sg_proxy){0};
+    physics->registry.proxies.count = count;
 }
 
 static sage_status mismatched(sage_error *error)
@@ -178,11 +206,11 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
 {
     const sg_registry *from = &saved->registry;
     sg_registry *to = &physics->registry;
-    clear_proxies(physics, from);
-    for (size_t i = 0; i < from->proxies.count; i++) {
+    clear_proxies(physics, saved);
+    for (size_t i = 0; i < to->proxies.count; i++) {
         sg_proxy *proxy = &to->proxies.items[i];
-        const sg_proxy *wanted = &from->proxies.items[i];
-        if (wanted->entity && !has_owner(sim, wanted)) return mismatched(error);
+        const sg_proxy *wanted = proxy_at(saved, i);
+        if (saved->untrusted && wanted->entity && !has_owner(sim, wanted)) return mismatched(error);
         if (wanted->entity && !proxy->entity) {
             const sage_status status = sg_proxy_restore(physics, sim, proxy, wanted, error);
             if (status != SAGE_OK) return status;
@@ -198,7 +226,9 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
     sg_overlaps_assign(physics, &from->overlaps);
     sg_touches_assign(physics, &from->touches);
     to->loaded = from->loaded;
-    return sg_seam_restore(physics->seam, &saved->jolt) ? SAGE_OK : mismatched(error);
+    if (!reserve_jolt(physics, saved->jolt.size)) return sg_physics_no_memory(error);
+    sg_pages_copy(&saved->jolt, physics->jolt.data);
+    return sg_seam_restore(physics->seam, &physics->jolt) ? SAGE_OK : mismatched(error);
 }
 
 static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behavior *behavior,
@@ -221,7 +251,7 @@ static sage_status restore_loaded(sg_physics *physics, sage_sim *sim, sage_error
 {
     const sg_registry empty = {.loaded = true};
     sg_joints_assign(physics, &empty.constraints);
-    clear_proxies(physics, &empty);
+    clear_proxies(physics, &(saved_physics){0});
     sg_overlaps_assign(physics, &empty.overlaps);
     sg_touches_assign(physics, &empty.touches);
     physics->registry.loaded = true;
@@ -364,8 +394,8 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
     const sg_registry *registry = &kept->registry;
     sage_write_u8(writer, FORMAT);
     sage_write_u8(writer, registry->loaded);
-    sage_write_varint(writer, registry->proxies.count);
-    for (size_t i = 0; i < registry->proxies.count; i++) write_proxy(writer, &registry->proxies.items[i]);
+    sage_write_varint(writer, count_proxies(kept));
+    for (size_t i = 0; i < count_proxies(kept); i++) write_proxy(writer, proxy_at(kept, i));
     sage_write_varint(writer, registry->constraints.count);
     for (size_t i = 0; i < registry->constraints.count; i++) {
         sage_write_varint(writer, registry->constraints.items[i].entity);
@@ -374,7 +404,10 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
     write_pairs(writer, &registry->overlaps);
     write_pairs(writer, &registry->touches);
     sage_write_u32(writer, (uint32_t)kept->jolt.size);
-    sage_write_bytes(writer, kept->jolt.data, kept->jolt.size);
+    const sg_pages *jolt = &kept->jolt;
+    for (size_t at = 0; at < jolt->size; at += jolt->page_size)
+        sage_write_bytes(writer, sg_pages_at(jolt, at),
+                         jolt->size - at < jolt->page_size ? jolt->size - at : jolt->page_size);
     return writer->failed ? sg_physics_no_memory(error) : SAGE_OK;
 }
 
@@ -394,8 +427,9 @@ sage_status sg_physics_read(void *user, sage_reader *reader, void **saved, sage_
     if (reader->failed || !sg_jolt_state_is_valid(physics, &kept->registry, bytes, size))
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the snapshot's physics is damaged");
     kept->untrusted = true;
-    kept->jolt.size = 0;
-    kept->jolt.failed = false;
-    sage_write_bytes(&kept->jolt, bytes, size);
-    return kept->jolt.failed ? sg_physics_no_memory(error) : SAGE_OK;
+    const bool stored = sg_pages_store(&kept->jolt, NULL, bytes, size) &&
+                        sg_pages_store(&kept->proxies, NULL, kept->registry.proxies.items,
+                                       kept->registry.proxies.count * sizeof(sg_proxy));
+    SG_FREE(&kept->allocator, kept->registry.proxies);
+    return stored ? SAGE_OK : sg_physics_no_memory(error);
 }

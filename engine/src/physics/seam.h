@@ -318,8 +318,8 @@ const sg_seam_crossing *sg_seam_find_crossings(sg_seam *seam, const sg_seam_quer
 
 // Replaces what `state` holds. False if there is no memory.
 bool sg_seam_save(sg_seam *seam, sage_writer *state);
-// Makes room to restore a state, and changes nothing else. False if there is no memory.
-bool sg_seam_reserve(sg_seam *seam, const sage_writer *state);
+// Makes room to restore a state of this size, and changes nothing else. False if there is no memory.
+bool sg_seam_reserve(sg_seam *seam, size_t size);
 // The same bodies and joints must exist as when it was saved. False if the state does not fit them.
 bool sg_seam_restore(sg_seam *seam, const sage_writer *state);
 

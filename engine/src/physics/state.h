@@ -7,6 +7,7 @@
 #define SG_PHYSICS_STATE_H
 
 #include "physics/controller.h"
+#include "physics/pages.h"
 #include "physics/physics.h"
 #include "physics/removal_index.h"
 #include "physics/seam.h"
@@ -51,6 +52,11 @@ typedef struct sg_proxy {
         bool swept; // in the running step it travels there, and is not teleported
     } tested;       // a trigger's latest overlap query
 } sg_proxy;
+
+static inline sg_pages sg_physics_pages(sage_allocator allocator)
+{
+    return (sg_pages){.allocator = allocator, .page_size = 32 * sizeof(sg_proxy)};
+}
 
 // An overlap (a trigger's id, then its occupant's), or a touch (two ids in contact, the lower first).
 typedef struct sg_id_pair {
@@ -128,7 +134,9 @@ struct sg_physics {
     sg_shape_maker maker;
 
     sg_seam *seam;
-    sage_writer empty; // the level alone
+    sage_writer empty;                    // the level alone
+    sage_writer jolt;                     // its state on the way to or from a snapshot
+    sg_pages latest_proxies, latest_jolt; // of the latest snapshot, for the next to share
     uint32_t level_bodies, level_shapes;
     uint32_t added; // bodies since the broad phase was last rebuilt
     // Bodies added or teleported since that rebuild or the latest step, which slow each search of the broad

@@ -1,4 +1,5 @@
 // Snapshots, exports, threads and loaded saves, with physics.
+#include "physics/physics.h"
 #include "stage.h"
 
 #include <sage/internal/hosting.h>
@@ -565,6 +566,40 @@ static void each_failed_allocation_is_an_error_that_leaks_nothing(void **state)
     }
 }
 
+static void snapshots_share_what_has_not_moved(void **state)
+{
+    enum { SLEEPERS = 900, SNAPSHOTS = 12 };
+    stage *s = *state;
+    for (int i = 0; i < SLEEPERS; i++) {
+        const int row = i / 30;
+        STAGE_SPAWN(s, "Body", NULL, AT(2 * (float)(i % 30), 0.5F, 2 * (float)row), BODY(asleep, true));
+    }
+    STAGE_SPAWN(s, "Body", NULL, AT(-2, 0.6F, 0), BODY(velocity, {20, 0, 0}), BODY(mass, 100));
+    void *physics = sg_physics_of(s->sim), *saved[SNAPSHOTS] = {0};
+    sage_writer bytes[SNAPSHOTS] = {0};
+    // The second round reuses the objects, out of order.
+    for (size_t round = 0; round < 2; round++) {
+        for (size_t i = 0; i < SNAPSHOTS; i++) {
+            const size_t at = round ? i * 5 % SNAPSHOTS : i;
+            stage_run(s->sim, 1);
+            assert_ok(sg_physics_save(physics, &saved[at], NULL));
+            bytes[at].size = 0;
+            assert_ok(sg_physics_write(saved[at], &bytes[at], NULL));
+            if (at) assert_true(sg_physics_size(saved[at]) < bytes[at].size / 4);
+        }
+    }
+    for (size_t i = 0; i < SNAPSHOTS; i++) {
+        sage_writer again = {0};
+        assert_ok(sg_physics_write(saved[i], &again, NULL));
+        assert_int_equal(again.size, bytes[i].size);
+        assert_memory_equal(again.data, bytes[i].data, again.size);
+        sage_writer_free(&again);
+        sage_writer_free(&bytes[i]);
+        sg_physics_release(saved[i]);
+    }
+    stage_check_rollback(s, 10);
+}
+
 static void steady_steps_snapshots_and_restores_allocate_nothing(void **state)
 {
     stage *s = *state;
@@ -600,6 +635,7 @@ int main(void)
         STAGE_TEST(a_loaded_save_leaves_out_what_is_switched_off),
         STAGE_TEST(a_save_with_a_senseless_body_is_refused_with_the_world_intact),
         STAGE_TEST(each_failed_allocation_is_an_error_that_leaks_nothing),
+        STAGE_TEST(snapshots_share_what_has_not_moved),
         STAGE_TEST(steady_steps_snapshots_and_restores_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

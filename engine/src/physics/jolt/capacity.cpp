@@ -169,7 +169,7 @@ bool sg_jolt::grow_and_restore(World &world, const sage_writer &state)
            resize(world, min(uint64_t{world.capacity} * 2, uint64_t{world.desc.max_contacts}), state);
 }
 
-bool sg_seam_reserve(sg_seam *seam, const sage_writer *state)
+bool sg_seam_reserve(sg_seam *seam, size_t size)
 {
-    return reserve(*seam, state->size / SAVED_BYTES_PER_CONTACT);
+    return reserve(*seam, size / SAVED_BYTES_PER_CONTACT);
 }
