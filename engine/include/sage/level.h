@@ -56,7 +56,8 @@ SAGE_API sage_status sage_engine_add_level_class(sage_engine *engine, const sage
 // Any request fails with INVALID or LIMIT for the name, or with MEMORY. Of several activations and changes
 // the last wins. During a replay those two fail with REFUSED: the recording says where to go.
 
-// Loads without activating, so that a later activation is immediate. Fails as any request does.
+// Loads without activating, so that a later activation is immediate, or for thousands of entities takes a few
+// frames. Fails as any request does.
 SAGE_API sage_status sage_engine_load_level(sage_engine *engine, const char *name);
 // Loads if need be, then starts the level afresh. The old one stays loaded, and nothing is carried. Fails as
 // any request does.

@@ -126,7 +126,11 @@ static sage_status prepare(sage_level *level, float *progress, sage_error *error
         !sg_physics_build_shapes(level->scene, &engine->app.allocator, work, &shapes))
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a shape of its colliders");
     if (shapes < 1) level->shapes_took_long = true;
-    if (level == levels->next.level) world = shapes < 1 ? 0 : sg_levels_stage(engine, work);
+    if (level == levels->next.level) {
+        // After a long wait, making the world and activating it can have a frame each.
+        if (level->shapes_took_long && !levels->staging.population.begun) *work += SG_WORK_A_FRAME;
+        world = shapes < 1 ? 0 : sg_levels_stage(engine, work);
+    }
     const float share = level->shapes_took_long ? SHAPES_SHARE : 0;
     *progress = shapes < 1 ? shapes * share : world < 1 ? sage_lerpf(share, 1, world) : 1;
     return SAGE_OK;

@@ -231,6 +231,9 @@ static void list_stages(const sg_population *population, stage *stages)
 sage_status sg_population_advance(sg_population *population, size_t *work, size_t limit, sage_error *error)
 {
     const slice now = {population, sg_world_of(population->sim), work, error};
+    // For making the simulation, which is slow the first time.
+    if (!population->begun) *work += work_of_scan(now.world);
+    population->begun = true;
     for (; population->stage < STAGES; population->stage++, population->cursor = 0) {
         stage stages[STAGES];
         list_stages(population, stages);

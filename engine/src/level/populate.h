@@ -22,7 +22,7 @@ typedef struct sg_population {
     sg_arrival arrival;
     bool keep_start;
     bool carried; // the persistent entities have been copied, if there were any
-    bool done;
+    bool begun, done;
     size_t stage, cursor, owner;
     uint64_t first_serial; // after the arrivals
     sage_cursor entities;

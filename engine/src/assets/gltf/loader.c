@@ -12,6 +12,7 @@ enum {
     WORK_AN_ADVANCE = 1000000, // a few milliseconds
     WORK_AN_ITEM = 100,
     RANGE = 3 * 8192,
+    HASHED_AT_ONCE = 1 << 18,
     MOST_OPEN_LINKS = 8,
 };
 
@@ -171,16 +172,29 @@ void sg_gltf_destroy(sg_gltf *loader)
     if (!loader) return;
     for (size_t i = 0; i < loader->link_count; i++) sg_read_close(loader->source, &loader->links[i].read);
     sg_read_close(loader->source, &loader->file);
+    XXH3_freeState(loader->hasher);
     if (loader->model) sage_model_release(&loader->model->view);
     sg_arena_free(&loader->scratch, &loader->source->allocator);
     sage_free(&loader->source->allocator, loader);
 }
 
-static void add_to_hash(sg_gltf *loader, const sg_read *read)
+static bool add_to_hash(sg_gltf *loader, const sg_read *read)
 {
     uint64_t *hash = &loader->model->view.hash;
-    *hash = XXH3_64bits_withSeed(read->state.bytes, read->state.size, *hash);
-    loader->work += read->state.size / 16;
+    if (!loader->hasher && !(loader->hasher = XXH3_createState()))
+        return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
+    if (!loader->hashed) XXH3_64bits_reset_withSeed(loader->hasher, *hash);
+    while (loader->hashed < read->state.size) {
+        if (loader->work >= loader->allowance) return sg_gltf_pause(loader, 1);
+        const size_t left = read->state.size - loader->hashed,
+                     size = left < HASHED_AT_ONCE ? left : HASHED_AT_ONCE;
+        XXH3_64bits_update(loader->hasher, (const char *)read->state.bytes + loader->hashed, size);
+        loader->hashed += size;
+        loader->work += size / 4;
+    }
+    loader->hashed = 0;
+    *hash = XXH3_64bits_digest(loader->hasher);
+    return true;
 }
 
 // A stage that must wait for a file ends the advance, and runs again in the next.
@@ -196,8 +210,7 @@ static bool read_file(sg_gltf *loader)
     const sage_status status = sg_read_poll(loader->source, loader->model->view.path, &loader->file, &cause);
     if (status != SAGE_OK) return sg_gltf_fail(loader, status, "%s", cause.message);
     if (!loader->file.state.done) return wait_for_files(loader, &loader->file);
-    add_to_hash(loader, &loader->file);
-    return true;
+    return add_to_hash(loader, &loader->file);
 }
 
 // Later links are read alongside, but taken in order, so that the hash does not depend on timing.
@@ -211,8 +224,7 @@ static bool read_link(sg_gltf *loader, size_t index)
     }
     sg_gltf_link *link = &loader->links[index];
     if (!link->read.state.done) return wait_for_files(loader, &link->read);
-    add_to_hash(loader, &link->read);
-    if (!sg_gltf_take_link(loader, link)) return false;
+    if (!add_to_hash(loader, &link->read) || !sg_gltf_take_link(loader, link)) return false;
     if (link->image) sg_read_close(loader->source, &link->read);
     return true;
 }
@@ -270,6 +282,7 @@ static stage stage_at(const sg_gltf *loader, size_t index)
     const stage stages[] = {
         {0.00F, read_file, NULL, 1},
         {0.30F, sg_gltf_find_json, NULL, 1},
+        {0.30F, sg_gltf_hide_gpu_instancing, NULL, 1},
         {0.30F, sg_gltf_find_lists, NULL, 1},
         {0.33F, sg_gltf_parse_root, NULL, 1},
         {0.33F, NULL, sg_gltf_parse_run, loader->run_count},

@@ -35,12 +35,16 @@ struct sg_gltf {
     float progress;
 
     sg_read file;
+    struct XXH3_state_s *hasher;
+    size_t hashed; // of the file being hashed
     const char *json;
+    char *own_json; // the same, if it has had to be copied
     size_t json_size;
     const void *binary; // a GLB's
     size_t binary_size;
     sg_gltf_json *slices;
-    size_t run_count, checked;
+    size_t run_count;
+    size_t searched, checked; // bytes of it
     cgltf_data *data;
     bool parsing;
     jmp_buf escape; // out of cgltf, while it is
@@ -96,6 +100,7 @@ bool sg_gltf_link_items(sg_gltf *loader);
 
 // parse.c
 bool sg_gltf_find_json(sg_gltf *loader);
+bool sg_gltf_hide_gpu_instancing(sg_gltf *loader);
 bool sg_gltf_check_asset(sg_gltf *loader);
 bool sg_gltf_check_extensions(sg_gltf *loader);
 bool sg_gltf_check_version(sg_gltf *loader, const char *version);

@@ -53,26 +53,32 @@ static bool split_glb(sg_gltf *loader)
 
 // cgltf 1.12 refuses every real use of this extension, which we leave out anyway, so the key is spoiled
 // in a copy of the text. Its mentions in the lists of extensions stay.
-static bool hide_gpu_instancing(sg_gltf *loader)
+static bool hide_keys(sg_gltf *loader, size_t from, size_t to)
 {
     static const char key[] = "\"EXT_mesh_gpu_instancing\"";
     const size_t length = sizeof key - 1, size = loader->json_size;
-    char *copy = NULL;
-    for (size_t at = 0; at + length < size; at++) {
-        const char *letter = memchr(loader->json + at + 1, 'E', size - length - at);
-        if (!letter) break;
-        at = (size_t)(letter - loader->json) - 1;
-        if (memcmp(loader->json + at, key, length) != 0) continue;
-        size_t next = at + length;
+    for (size_t letter = from; letter < to; letter++) {
+        const char *found = memchr(loader->json + letter, 'E', to - letter);
+        if (!found) break;
+        letter = (size_t)(found - loader->json);
+        size_t next = letter - 1 + length;
+        if (!letter || next >= size || memcmp(found - 1, key, length) != 0) continue;
         while (next + 1 < size && (unsigned char)loader->json[next] <= ' ') next++;
         if (loader->json[next] != ':') continue;
-        if (!copy &&
-            !(copy = sg_arena_copy(&loader->scratch, &loader->source->allocator, loader->json, size)))
+        if (!loader->own_json && !(loader->own_json = sg_arena_copy(
+                                       &loader->scratch, &loader->source->allocator, loader->json, size)))
             return sg_gltf_fail(loader, SAGE_ERROR_MEMORY, "out of memory");
-        copy[at + 1] = '_';
+        loader->json = loader->own_json;
+        loader->own_json[letter] = '_';
     }
-    if (copy) loader->json = copy;
     return true;
+}
+
+bool sg_gltf_hide_gpu_instancing(sg_gltf *loader)
+{
+    for (size_t from, to; sg_gltf_next_range(loader, &loader->searched, loader->json_size, &from, &to);)
+        if (!hide_keys(loader, from, to)) return false;
+    return !loader->paused;
 }
 
 bool sg_gltf_check_version(sg_gltf *loader, const char *version)
@@ -133,5 +139,5 @@ bool sg_gltf_find_json(sg_gltf *loader)
         loader->json += 3;
         loader->json_size -= 3;
     }
-    return hide_gpu_instancing(loader);
+    return true;
 }

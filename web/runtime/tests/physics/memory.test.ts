@@ -59,8 +59,11 @@ test('a world that there is no memory for is an error, and the game goes on', as
     const spare = game._malloc(1 << 26);
     while (game._malloc(1 << 22));
     expect(await failureOf(() => enter(engine, 'open'))).toMatch(/out of memory/);
-    // Enough for a world, but not for this one's ground.
+    // Enough to begin on this one's ground, but not to finish it.
     game._free(spare);
+    engine.levels.load('very fine ground').catch(() => undefined);
+    engine.frame(0);
+    while (game._malloc(1 << 20));
     expect(await failureOf(() => enter(engine, 'very fine ground'))).toMatch(/out of memory for a shape/);
     expect(engine.fault).toBeNull();
     expect(new Set(hashesOfSteps(engine, 10)).size).toBe(10);
