@@ -1,6 +1,7 @@
 // The levels and classes that an engine knows, and what a game asks of them.
 #include "data/data.h"
 #include "level/manager.h"
+#include "physics/loading.h"
 #include "util/text.h"
 
 #include <stdio.h>
@@ -265,6 +266,7 @@ sage_status sg_levels_create(sage_engine *engine)
     const sage_app *app = &engine->app;
     engine->levels = sage_allocate(&app->allocator, 1, sizeof *engine->levels);
     if (!engine->levels) return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for the levels");
+    sg_physics_warm_up(engine->schema);
     sage_status status = SAGE_OK;
     for (size_t i = 0; !status && app->level_classes && app->level_classes[i]; i++) {
         status = sage_engine_add_level_class(engine, app->level_classes[i]);

@@ -1,4 +1,5 @@
 // Tells builds of Jolt apart by what they compute. Version numbers cannot, since compiler flags matter too.
+#include "physics/loading.h"
 #include "physics/physics.h"
 #include "physics/seam.h"
 
@@ -147,12 +148,12 @@ static uint64_t run(sg_seam *seam)
     return hash ? hash : 1;
 }
 
-uint64_t sg_physics_fingerprint(const sg_physics *physics)
+static uint64_t find_fingerprint(void)
 {
     // Threads that race here store the same number.
     static _Atomic uint64_t known;
-    uint64_t fingerprint = physics ? atomic_load(&known) : 0;
-    if (fingerprint || !physics) return fingerprint;
+    uint64_t fingerprint = atomic_load(&known);
+    if (fingerprint) return fingerprint;
     const sg_seam_desc desc = {.gravity = {.y = -10},
                                .max_bodies = BODIES,
                                .max_contacts = MAX_CONTACTS,
@@ -163,4 +164,14 @@ uint64_t sg_physics_fingerprint(const sg_physics *physics)
     if (build(seam)) atomic_store(&known, fingerprint = run(seam));
     sg_seam_destroy(seam);
     return fingerprint;
+}
+
+uint64_t sg_physics_fingerprint(const sg_physics *physics)
+{
+    return physics ? find_fingerprint() : 0;
+}
+
+void sg_physics_warm_up(const sage_schema *schema)
+{
+    if (sg_physics_has_classes(schema) && sg_load_jolt(false) == SG_JOLT_READY) find_fingerprint();
 }

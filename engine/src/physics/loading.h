@@ -9,6 +9,9 @@ enum { SG_JOLT_FAILED = -1, SG_JOLT_LOADING, SG_JOLT_READY };
 // Whether the game has a class that uses physics, so that a page loads Jolt before it makes an engine.
 bool sg_physics_has_classes(const sage_schema *schema);
 
+// For such a game, runs Jolt for the first time, which is slow in a browser, so that no frame has to.
+void sg_physics_warm_up(const sage_schema *schema);
+
 // Starts the download if need be. With `needed_now` a failure is told for the last time, and the next call
 // downloads again.
 int sg_js_physics_load(bool needed_now);
