@@ -133,7 +133,7 @@ static bool find_returned(const sg_world *world, sg_identities *returned, sg_are
         sg_arena_allocate(arena, &world->allocator, chosen.identities.count + 1, sizeof(size_t)),
         chosen.identities.count};
     good = good && start.partners && sg_identities_pair_by(returned, &start, rules, &world->allocator);
-    for (size_t i = 0; good && i < returned->count; i++)
+    for (size_t i = 0; good && chosen.indices.items && i < returned->count; i++)
         if (returned->partners[i])
             returned->partners[i] = chosen.indices.items[returned->partners[i] - 1] + 1;
     free_selection(&chosen, &world->allocator);

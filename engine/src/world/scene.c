@@ -194,7 +194,7 @@ static sage_status add_geometry(sage_scene *scene, const sage_geometry *geometry
     uint64_t hash = sage_hash_bytes(geometry->point_count, geometry->points, point_bytes);
     if (index_bytes) hash = sage_hash_bytes(hash, geometry->indices, index_bytes);
 
-    if (sage_scene_find_geometry(scene, hash)) {
+    if (sg_table_get(&scene->geometry_keys, hash, &(size_t){0})) {
         *borrowed = false;
     } else {
         sage_geometry copy = *geometry;

@@ -70,7 +70,8 @@ static void shapes_built_ahead_give_the_same_steps_and_roll_back(void **state)
     drop_crates(stage_open(s));
     stage_run(s->sim, 20);
     int frames = 0;
-    for (float progress = 0, before = 0; progress < 1; before = progress, frames++) {
+    for (float progress = 0; progress < 1; frames++) {
+        const float before = progress;
         assert_true(sg_physics_build_shapes(s->scene, &(sage_allocator){0}, &(size_t){0}, &progress));
         assert_true(progress >= before);
     }
