@@ -548,6 +548,7 @@ export interface Functions {
     sg_web_record_numbers: () => Pointer;
     sg_web_declarations: () => Pointer;
     sg_physics_has_classes: (schema: Pointer) => Flag;
+    sg_physics_warm_up: (schema: Pointer) => void;
 }
 
 /** What C calls. None may throw, since that would unwind through C. */
@@ -1843,6 +1844,7 @@ export interface Records {
         instances: number;
         culled: number;
         lights: number;
+        uploaded: number;
         triangles: bigint;
     };
     sg_web_options: {
