@@ -71,9 +71,9 @@ static sg_segment join(sg_segment first, sg_segment second)
 // Needs room for one more.
 static void keep(sg_store *store, sg_segment segment)
 {
-    sg_segment *last = store->segments.count ? &store->segments.items[store->segments.count - 1] : NULL;
-    if (last && last->count + segment.count <= SEGMENT_ENTITIES)
-        *last = join(*last, segment);
+    const size_t count = store->segments.count;
+    if (count && store->segments.items[count - 1].count + segment.count <= SEGMENT_ENTITIES)
+        store->segments.items[count - 1] = join(store->segments.items[count - 1], segment);
     else
         SG_PUSH(store->segments) = segment;
 }

@@ -72,7 +72,7 @@ SG_INLINE uint64_t hash_text(uint64_t hash, const uint8_t *text, size_t size)
 {
     for (;; text += 8, size -= 8) {
         uint64_t word = size >= 8 ? sg_load_u64(text) : sg_load_bits(text, size);
-        if (size <= 8) word &= ((uint64_t)1 << 8 * (size - 1)) - 1;
+        if (size <= 8) word &= ((uint64_t)1 << 8 * ((size - 1) % 8)) - 1;
         const uint64_t zeros = (word - 0x0101010101010101U) & ~word & 0x8080808080808080U;
         if (zeros) return sg_mix64(hash, word & (((zeros & -zeros) >> 7) - 1));
         hash = sg_mix64(hash, word);

@@ -56,6 +56,15 @@ static page *take_page(sg_pages *pages)
     return taken;
 }
 
+static void trim_spares(sg_pages *pages, size_t most)
+{
+    while (pages->spare_count > most) {
+        page *spare = take_page(pages);
+        const sage_allocator allocator = spare->allocator;
+        sage_free(&allocator, spare);
+    }
+}
+
 static bool store_page(sg_pages *pages, sg_pages *latest, size_t index, const uint8_t *bytes, size_t size)
 {
     page *none = NULL, **own = &pages->list.items[index],
@@ -95,6 +104,8 @@ bool sg_pages_store(sg_pages *pages, sg_pages *latest, const void *bytes, size_t
                             bytes_in(pages, size, i));
     if (!stored) truncate_list(pages, 0, pages);
     if (!stored && latest) truncate_list(latest, 0, pages);
+    // It also inherits pages that short-lived snapshots made, which would pile up.
+    trim_spares(pages, count);
     pages->size = stored ? size : 0;
     if (latest) latest->size = pages->size;
     return stored;
@@ -121,10 +132,6 @@ size_t sg_pages_memory(const sg_pages *pages)
 void sg_pages_free(sg_pages *pages)
 {
     truncate_list(pages, 0, pages);
-    while (pages->spare) {
-        page *spare = take_page(pages);
-        const sage_allocator allocator = spare->allocator;
-        sage_free(&allocator, spare);
-    }
+    trim_spares(pages, 0);
     SG_FREE(&pages->allocator, pages->list);
 }

@@ -566,6 +566,25 @@ static void each_failed_allocation_is_an_error_that_leaks_nothing(void **state)
     }
 }
 
+static void a_reused_snapshot_does_not_collect_the_pages_of_short_lived_ones(void **state)
+{
+    stage *s = *state;
+    STAGE_SPAWN(s, "Body", NULL, AT(0, 500, 0));
+    void *physics = sg_physics_of(s->sim), *kept = NULL;
+    size_t settled = 0;
+    for (int round = 0; round < 20; round++) {
+        void *brief = NULL;
+        stage_run(s->sim, 1);
+        assert_ok(sg_physics_save(physics, &brief, NULL));
+        sg_physics_release(brief);
+        stage_run(s->sim, 1);
+        assert_ok(sg_physics_save(physics, &kept, NULL));
+        if (round == 3) settled = sg_physics_size(kept);
+    }
+    assert_int_equal(sg_physics_size(kept), settled);
+    sg_physics_release(kept);
+}
+
 static void snapshots_share_what_has_not_moved(void **state)
 {
     enum { SLEEPERS = 900, SNAPSHOTS = 12 };
@@ -635,6 +654,7 @@ int main(void)
         STAGE_TEST(a_loaded_save_leaves_out_what_is_switched_off),
         STAGE_TEST(a_save_with_a_senseless_body_is_refused_with_the_world_intact),
         STAGE_TEST(each_failed_allocation_is_an_error_that_leaks_nothing),
+        STAGE_TEST(a_reused_snapshot_does_not_collect_the_pages_of_short_lived_ones),
         STAGE_TEST(snapshots_share_what_has_not_moved),
         STAGE_TEST(steady_steps_snapshots_and_restores_allocate_nothing),
     };
