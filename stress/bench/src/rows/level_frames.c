@@ -1,6 +1,8 @@
-// The longest frame from the request for a large level to its first steps.
+// The longest frame from the request for a large level to its first steps, with the CPU's share of drawing.
 #include "harness/bench.h"
 
+#include <sage/internal/engine.h>
+#include <sage/internal/render.h>
 #include <sage/sage.h>
 
 #include <stdarg.h>
@@ -149,14 +151,27 @@ static double timed_frame(sage_engine *engine)
     return (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6;
 }
 
+static sage_display_size display_size(void *user)
+{
+    (void)user;
+    return (sage_display_size){1280, 720, 1};
+}
+
+static sage_status draw(void *renderer, const sg_render_view *view, sage_error *error)
+{
+    return sg_renderer_draw(renderer, view, (sg_render_target){.width = 1280, .height = 720}, error);
+}
+
 // The later changes carry the player there and back, and free a level as large.
 static double longest_frame(Level *level)
 {
     const sage_files files = {open_glb, poll_glb, close_glb, &level->glb};
     sage_error error;
-    sage_engine *engine =
-        sage_engine_create(&(sage_app){.game = &game}, &(sage_platform){.files = &files}, &error);
-    if (!engine || sage_engine_start(engine)) bench_fail("the engine did not start");
+    sg_renderer *renderer = sg_renderer_create(&(sg_renderer_desc){.dry_run = true}, &error);
+    const sg_display display = {.user = renderer, .size = display_size, .draw = draw};
+    sage_engine *engine = sage_engine_create(&(sage_app){.game = &game},
+                                             &(sage_platform){.files = &files, .display = &display}, &error);
+    if (!renderer || !engine || sage_engine_start(engine)) bench_fail("the engine did not start");
     static const char *const names[] = {"first.glb", "second.glb", "first.glb"};
     double longest = 0;
     for (size_t i = 0; i < SAGE_COUNT(names); i++) {
@@ -166,6 +181,7 @@ static double longest_frame(Level *level)
         if (strcmp(sage_engine_level(engine), names[i]) != 0) bench_fail("the level did not change");
     }
     sage_engine_destroy(engine);
+    sg_renderer_destroy(renderer);
     return longest;
 }
 
