@@ -104,7 +104,9 @@ static bool run_steps(sage_engine *engine, double elapsed)
     sage_advance advance = {.steps = forced, .fraction = engine->clock.fraction};
     // Bounded, so that a huge scale is dropped time and not an overflow.
     const double paid = sage_min(elapsed * engine->time_scale, 1e12);
-    if (!engine->paused) sg_clock_advance(&engine->clock, paid, &advance, NULL);
+    // With no step to pay for, a running fraction would draw the latest one's motion over and over.
+    const bool waiting = engine->paused || sg_levels_hold_steps(engine);
+    if (!waiting) sg_clock_advance(&engine->clock, paid, &advance, NULL);
     engine->frame.fraction = advance.fraction;
     engine->frame.dropped_seconds = advance.dropped_seconds;
 

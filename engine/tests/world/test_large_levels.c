@@ -98,6 +98,22 @@ static void the_old_level_runs_on_unless_something_is_carried(void **state)
     end(&f);
 }
 
+static void the_picture_stands_still_while_steps_are_held(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin_near_crowd(&f, &crowd_class, "Mover");
+    const sage_entity hero = persistent_hero(&f);
+    run(&f, 1.5);
+    assert_vec3(sage_engine_drawn_transform(f.engine, hero).position, 0.5F, 0, 0);
+    assert_ok(sage_engine_change_level(f.engine, "crowd", NULL));
+    run(&f, 0.75);
+    assert_string_equal(sage_engine_level(f.engine), "hall");
+    assert_int_equal(sage_sim_tick(f.sim), 1);
+    assert_vec3(sage_engine_drawn_transform(f.engine, hero).position, 0.5F, 0, 0);
+    end(&f);
+}
+
 static void what_is_written_to_a_carried_entity_meanwhile_arrives(void **state)
 {
     (void)state;
@@ -206,6 +222,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_world_made_over_frames_equals_one_made_at_once),
         cmocka_unit_test(the_old_level_runs_on_unless_something_is_carried),
+        cmocka_unit_test(the_picture_stands_still_while_steps_are_held),
         cmocka_unit_test(what_is_written_to_a_carried_entity_meanwhile_arrives),
         cmocka_unit_test(giving_up_or_failing_half_way_leaves_the_old_level_running),
         cmocka_unit_test(a_large_file_is_read_whole),
