@@ -154,7 +154,11 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
     sg_assets_update(engine->assets);
     sg_data_update(engine);
     sg_levels_update(engine);
-    sg_input_route(engine->input, engine->replay || engine->match.client);
+    // An action would reach entities that have been copied already, so it waits for the new world.
+    if (sg_levels_are_carrying(engine->levels))
+        sg_input_wait(engine->input);
+    else
+        sg_input_route(engine->input, engine->replay || engine->match.client);
     if (engine->match.client) {
         sg_match_frame(engine, elapsed_seconds);
     } else if (!run_steps(engine, elapsed_seconds) || engine->replay) {

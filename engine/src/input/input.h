@@ -24,6 +24,8 @@ void sg_input_destroy(sage_input *input);
 // Once a frame, before the steps: broadcasts what the events fed since the last call come to. It notices
 // restores by itself. While `replaying`, the simulation's actions are left to the recording.
 void sg_input_route(sage_input *input, bool replaying);
+// In its place, for a frame whose events must wait for a later one. What is held stays held.
+void sg_input_wait(sage_input *input);
 // Before each live step: gives it an equal share of the motion that no step has had. `client` is NULL
 // offline.
 void sg_input_before_step(sage_input *input, uint32_t steps_left, sage_client *client);

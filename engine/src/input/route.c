@@ -264,11 +264,15 @@ static uint32_t travel_device(size_t which)
     return which == SG_TRAVEL_DRAG ? SG_TOUCH : SG_KEYBOARD;
 }
 
-static void begin_frame(sage_input *input)
+static void take_waiting(sage_input *input)
 {
     const sg_event_list done = input->current;
     input->current = input->waiting;
     input->waiting = (sg_event_list){.items = done.items, .capacity = done.capacity};
+}
+
+static void begin_frame(sage_input *input)
+{
     for (size_t i = 0; i < input->action_count; i++) {
         for (size_t player = 0; player < SAGE_MAX_PLAYERS; player++) {
             sage_action_state *state = &input->actions[i].players[player].state;
@@ -287,8 +291,6 @@ static void begin_frame(sage_input *input)
 
 static void end_frame(sage_input *input)
 {
-    if (input->overflowed) release_everything(input);
-    input->overflowed = false;
     if (sg_length2(input->travel[SG_TRAVEL_MOUSE].sum) >= DELIBERATE_PIXELS) note_use(input, SG_KEYBOARD);
     for (size_t i = 0; i < SG_TRAVEL_COUNT; i++) {
         const sg_travel *travel = &input->travel[i];
@@ -310,7 +312,17 @@ void sg_input_route(sage_input *input, bool replaying)
         input->restore_count = sage_sim_restore_count(sim);
         sg_input_reconcile(input);
     }
+    take_waiting(input);
     begin_frame(input);
     for (size_t i = 0; i < input->current.count; i++) route_event(input, &input->current.items[i]);
+    if (input->overflowed) release_everything(input);
+    input->overflowed = false;
+    end_frame(input);
+}
+
+void sg_input_wait(sage_input *input)
+{
+    input->current.count = 0;
+    begin_frame(input);
     end_frame(input);
 }

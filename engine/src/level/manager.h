@@ -52,8 +52,9 @@ typedef struct sg_staging {
     sg_activation activation; // its level is NULL if there is none
     sg_population population;
     float progress;
-    uint64_t carried_hash;
-    bool outdated; // what it carried has changed since
+    uint64_t carried_hash;     // of the old world's persistent entities, once they have been copied
+    uint32_t unsettled_frames; // since one of them first changed after that, or zero
+    bool outdated;             // they kept changing, so the world must be made at once
     sage_error error;
 } sg_staging;
 
@@ -122,7 +123,9 @@ sage_status sg_levels_take_staged(sage_engine *engine, const sg_activation *acti
 // Drops the staged world if it is no longer asked for.
 void sg_levels_check_staging(sg_levels *levels);
 void sg_levels_drop_staging(sg_levels *levels);
-// Whether no step may run: meshes are awaited, or persistent entities have been copied to the staged world.
+// Whether persistent entities must stay as they are, because the staged world has or awaits copies of them.
+bool sg_levels_are_carrying(const sg_levels *levels);
+// Whether no step may run: for that reason, or because meshes are awaited.
 bool sg_levels_hold_steps(const sage_engine *engine);
 
 // ---- origins.c ----

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// How long a game may go on changing carried entities, and still have its world made in slices.
+enum { MOST_UNSETTLED_FRAMES = 60 };
+
 void sg_levels_drop_staging(sg_levels *levels)
 {
     sage_sim_destroy(levels->staging.population.sim);
@@ -29,6 +32,30 @@ sg_arrival sg_arrival_of(const sage_engine *engine, const sg_activation *activat
                         .spawn_point = *activation->spawn_point ? activation->spawn_point : NULL};
 }
 
+static bool has_copies(const sage_engine *engine)
+{
+    const sg_staging *staging = &engine->levels->staging;
+    return staging->activation.carry && engine->bound && staging->population.carried;
+}
+
+// The old world stands still, but a game may write to it from outside. The new one is then dropped, and begun
+// again after a frame with no change.
+static bool drop_if_changed(sage_engine *engine)
+{
+    sg_staging *staging = &engine->levels->staging;
+    const bool dropped = staging->unsettled_frames && !staging->population.sim;
+    if (staging->unsettled_frames) staging->unsettled_frames++;
+    if (!dropped && !has_copies(engine)) return false;
+    const uint64_t hash = sg_carried_entities_hash(engine->bound);
+    if (hash == staging->carried_hash) return false;
+    staging->carried_hash = hash;
+    sage_sim_destroy(staging->population.sim);
+    staging->population = (sg_population){0};
+    if (!staging->unsettled_frames) staging->unsettled_frames = 1;
+    staging->outdated = staging->unsettled_frames > MOST_UNSETTLED_FRAMES;
+    return true;
+}
+
 float sg_levels_stage(sage_engine *engine, size_t *work)
 {
     sg_levels *levels = engine->levels;
@@ -38,7 +65,8 @@ float sg_levels_stage(sage_engine *engine, size_t *work)
     // Such a class may change the scene, or what spawn hooks read, before it rebuilds.
     if (level->level_class->activate) return 1;
     sg_levels_check_staging(levels);
-    if (population->done || staging->error.status) return 1;
+    if (population->done || staging->error.status || staging->outdated) return 1;
+    if (drop_if_changed(engine)) return staging->outdated ? 1 : staging->progress;
 
     engine->sim = NULL; // so that a hook cannot change the old one by mistake
     if (!population->sim) {
@@ -53,22 +81,24 @@ float sg_levels_stage(sage_engine *engine, size_t *work)
     if (population->sim) sg_population_advance(population, work, SG_WORK_A_FRAME, &staging->error);
     engine->sim = engine->bound;
 
-    // The old world stands still meanwhile, but a game may still write to it from outside.
     const bool finished = population->done || staging->error.status;
-    if (staging->activation.carry && engine->bound && population->carried) {
-        if (!had_carried && !finished) staging->carried_hash = sg_carried_entities_hash(engine->bound);
-        if (had_carried && finished)
-            staging->outdated = staging->carried_hash != sg_carried_entities_hash(engine->bound);
-    }
-    staging->progress = finished ? 1 : sage_minf(sg_population_progress(population), 0.999F);
+    if (!had_carried && !finished && has_copies(engine))
+        staging->carried_hash = sg_carried_entities_hash(engine->bound);
+    staging->progress =
+        finished ? 1 : sage_clampf(sg_population_progress(population), staging->progress, 0.999F);
     return staging->progress;
+}
+
+bool sg_levels_are_carrying(const sg_levels *levels)
+{
+    const sg_staging *staging = &levels->staging;
+    const bool copied = staging->population.carried && staging->population.arrival.from;
+    return (copied || staging->unsettled_frames) && is_for(staging, &levels->next);
 }
 
 bool sg_levels_hold_steps(const sage_engine *engine)
 {
-    const sg_staging *staging = &engine->levels->staging;
-    const bool carrying = staging->population.carried && staging->population.arrival.from;
-    return sg_levels_await_meshes(engine) || (carrying && is_for(staging, &engine->levels->next));
+    return sg_levels_await_meshes(engine) || sg_levels_are_carrying(engine->levels);
 }
 
 sage_status sg_levels_take_staged(sage_engine *engine, const sg_activation *activation, sage_error *error)

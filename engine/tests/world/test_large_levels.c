@@ -6,6 +6,8 @@
 
 enum { THINGS = 10000 };
 
+static const sage_binding bindings[] = {{.action = &push, .control = "Space"}, {0}};
+
 static sage_status load_crowd(sage_level *level, void *state, float *progress, sage_error *error)
 {
     (void)state;
@@ -32,7 +34,7 @@ static const sage_level_class sudden_class = {"sudden", .load = load_crowd, .act
 
 static void begin_near_crowd(fixture *f, const sage_level_class *level_class, const char *last)
 {
-    begin_in_hall(f, (sage_app){0});
+    begin_in_hall(f, (sage_app){.controls.bindings = bindings});
     assert_ok(sage_engine_add_level_class(f->engine, level_class));
     assert_ok(sage_engine_add_level(f->engine, &(sage_level_config){"crowd", NULL, level_class->name, last}));
 }
@@ -130,6 +132,120 @@ static void what_is_written_to_a_carried_entity_meanwhile_arrives(void **state)
     end(&f);
 }
 
+// Changes level with a persistent hero, and calls `meddle` before each frame but the first. Returns how many
+// frames it took.
+static int change_while(fixture *f, void (*meddle)(fixture *f, int frame))
+{
+    begin_near_crowd(f, &crowd_class, "Mover");
+    persistent_hero(f);
+    assert_ok(sage_engine_load_level(f->engine, "crowd"));
+    wait_for_level(f, 0);
+    assert_ok(sage_engine_record(f->engine));
+    listen_to(f, "action:push");
+    sage_input_feed_control(sage_engine_input(f->engine), "Space", 1);
+    run(f, 1);
+    assert_ok(sage_engine_change_level(f->engine, "crowd", NULL));
+    run(f, 1);
+    int frames = 1;
+    for (float before = 0, progress; sage_engine_is_loading(f->engine, &progress); frames++) {
+        assert_true(progress >= before && progress < 1 && frames < 100);
+        assert_int_equal(sage_sim_tick(f->sim), 1);
+        before = progress;
+        if (meddle) meddle(f, frames);
+        run(f, 1);
+    }
+    return frames;
+}
+
+static int undisturbed_frames(void)
+{
+    fixture f = {0};
+    const int frames = change_while(&f, NULL);
+    end(&f);
+    return frames;
+}
+
+static const Motion *hero_of(const fixture *f)
+{
+    return SAGE_GET(sage_sim_find_id(f->sim, "hero"), motion);
+}
+
+static void check_replay_and_end(fixture *f)
+{
+    run(f, 1);
+    const uint64_t hash = sage_sim_hash(f->sim);
+    sage_writer tape = {0};
+    assert_ok(sage_engine_export_recording(f->engine, &tape));
+    assert_ok(sage_engine_stop_tape(f->engine));
+    assert_ok(sage_engine_replay(f->engine, tape.data, tape.size));
+    while (sage_engine_tape(f->engine).mode == SAGE_TAPE_REPLAYING) run(f, 1);
+    assert_int_equal(sage_engine_tape(f->engine).mode, SAGE_TAPE_FINISHED);
+    assert_int_equal(sage_sim_hash(f->sim), hash);
+    sage_writer_free(&tape);
+    end(f);
+}
+
+static void let_go(fixture *f, int frame)
+{
+    if (frame == 1) sage_input_feed_control(sage_engine_input(f->engine), "Space", 0);
+}
+
+static void press_again(fixture *f, int frame)
+{
+    (void)frame;
+    assert_int_equal(hero_of(f)->pushes, 1);
+    assert_false(sage_input_action(sage_engine_input(f->engine), 0, &push).pressed);
+    sage_input_feed_control(sage_engine_input(f->engine), "Space", 0);
+    sage_input_feed_control(sage_engine_input(f->engine), "Space", 1);
+}
+
+static void input_waits_for_the_new_level(void **state)
+{
+    (void)state;
+    const int frames = undisturbed_frames();
+    fixture f = {0};
+    assert_int_equal(change_while(&f, press_again), frames);
+    assert_int_equal(hero_of(&f)->pushes, frames);
+    assert_true(sage_sim_action(f.sim, 0, &push).down);
+    check_replay_and_end(&f);
+
+    f = (fixture){0};
+    assert_int_equal(change_while(&f, let_go), frames);
+    assert_int_equal(hero_of(&f)->pushes, 1);
+    assert_false(sage_sim_action(f.sim, 0, &push).down);
+    assert_trace(&f.trace, "action:push action:push");
+    check_replay_and_end(&f);
+}
+
+static void ring(fixture *f, int frame)
+{
+    assert_ok(SAGE_SET(sage_sim_find_id(f->sim, "hero"), motion, bells, frame));
+}
+
+static void ring_five_times(fixture *f, int frame)
+{
+    if (frame <= 5) ring(f, frame);
+}
+
+static void a_world_whose_carried_entity_changes_is_begun_again_in_slices(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    assert_int_equal(change_while(&f, ring_five_times), 1 + 5 + undisturbed_frames());
+    assert_int_equal(hero_of(&f)->bells, 5);
+    check_replay_and_end(&f);
+}
+
+static void a_level_arrives_although_a_carried_entity_never_rests(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    const int frames = change_while(&f, ring);
+    assert_string_equal(sage_engine_level(f.engine), "crowd");
+    assert_int_equal(hero_of(&f)->bells, frames - 1);
+    end(&f);
+}
+
 static void giving_up_or_failing_half_way_leaves_the_old_level_running(void **state)
 {
     (void)state;
@@ -224,6 +340,9 @@ int main(void)
         cmocka_unit_test(the_old_level_runs_on_unless_something_is_carried),
         cmocka_unit_test(the_picture_stands_still_while_steps_are_held),
         cmocka_unit_test(what_is_written_to_a_carried_entity_meanwhile_arrives),
+        cmocka_unit_test(input_waits_for_the_new_level),
+        cmocka_unit_test(a_world_whose_carried_entity_changes_is_begun_again_in_slices),
+        cmocka_unit_test(a_level_arrives_although_a_carried_entity_never_rests),
         cmocka_unit_test(giving_up_or_failing_half_way_leaves_the_old_level_running),
         cmocka_unit_test(a_large_file_is_read_whole),
     };
