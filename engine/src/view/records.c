@@ -14,7 +14,7 @@ typedef struct look {
     const sg_view_request *request;
     sg_look_options options;
     bool restored, failed;
-    size_t waiting;
+    size_t mesh_cursor, waiting;
     sage_id ids[MOST_WAITING];
     const sage_node_state *nodes[MOST_WAITING];
 } look;
@@ -50,13 +50,13 @@ static inline sg_lane_bits same_mesh(const sage_node_state *node, const sg_named
            sg_lanes_same(node->mesh + sizeof(sg_lanes), mesh->key + sizeof(sg_lanes));
 }
 
-static uint32_t find_mesh(const look *job, const sg_node_record *record, const sage_node_state *node)
+static uint32_t find_mesh(look *job, const sg_node_record *record, const sage_node_state *node)
 {
     const sg_view *view = job->view;
     if (!*node->mesh || !view->source) return 0;
     if (record->mesh && sg_lanes_mask(same_mesh(node, &view->meshes[record->mesh - 1])) == SG_ALL_LANES)
         return record->mesh;
-    const sg_named_mesh *mesh = sg_mesh_source_find(view->source, node->mesh);
+    const sg_named_mesh *mesh = sg_mesh_source_find_next(view->source, node->mesh, &job->mesh_cursor);
     if (!mesh && !node->hidden) report_missing(job, node->mesh);
     return mesh ? (uint32_t)(mesh - view->meshes) + 1 : 0;
 }

@@ -3,6 +3,7 @@
 #include "world/world.h"
 
 #include <sage/core.h>
+#include <sage/internal/lanes.h>
 
 #include <string.h>
 
@@ -39,30 +40,45 @@ static sage_entity find_target(sage_sim *sim, const char *name)
     return found;
 }
 
-static sage_bounds add_instances(sage_bounds bounds, const sage_instance *instances, size_t count,
-                                 const sage_mat4 *outer)
+// Bounds as vectors. The last lane is unused.
+typedef struct extent {
+    sg_lanes low, high;
+} extent;
+
+// Takes each axis at its two ends, which comes to the same as the box's eight corners.
+static void add_instance(extent *all, const sage_instance *instance, const sage_mat4 *matrix)
 {
-    for (size_t i = 0; i < count; i++) {
-        const sage_mat4 matrix = sage_mat4_mul(outer, &instances[i].matrix);
-        const sage_mesh *mesh = &instances[i].model->meshes[instances[i].mesh];
-        bounds = sage_bounds_union(bounds, sage_bounds_transform(mesh->bounds, &matrix));
+    const sage_bounds box = instance->model->meshes[instance->mesh].bounds;
+    if (sage_bounds_is_empty(box)) return;
+    const float from[] = {box.min.x, box.min.y, box.min.z}, to[] = {box.max.x, box.max.y, box.max.z};
+    sg_lanes low = {0}, high = {0};
+    for (size_t i = 0; i < 3; i++) {
+        const sg_lanes axis = sg_lanes_load(&matrix->m[4 * i]);
+        low += sg_lanes_min(axis * from[i], axis * to[i]);
+        high += sg_lanes_max(axis * from[i], axis * to[i]);
     }
-    return bounds;
+    const sg_lanes origin = sg_lanes_load(&matrix->m[12]);
+    *all = (extent){sg_lanes_min(low + origin, all->low), sg_lanes_max(high + origin, all->high)};
 }
 
 static sage_bounds measure(sage_sim *sim)
 {
-    size_t count;
+    size_t count, cursor = 0;
     const sage_instance *instances = sage_scene_instances(sage_world_scene(sim), &count);
-    sage_mat4 matrix = sage_mat4_identity();
-    sage_bounds bounds = add_instances(sage_bounds_empty(), instances, count, &matrix);
-    SAGE_EACH (entity, sim, .behavior = &sage_node) {
-        const sage_transform transform = sage_node_transform(entity);
-        matrix = sage_transform_matrix(&transform);
-        instances = sage_mesh_source_find(sage_world_meshes(sim), SAGE_GET(entity, sage_node)->mesh, &count);
-        bounds = add_instances(bounds, instances, count, &matrix);
+    extent all = {sg_lanes_of(INFINITY), sg_lanes_of(-INFINITY)};
+    for (size_t i = 0; i < count; i++) add_instance(&all, &instances[i], &instances[i].matrix);
+    const sage_mesh_source *source = sage_world_meshes(sim);
+    SAGE_EACH_GET (entity, node, sim, sage_node, .behavior = &sage_node) {
+        const sg_named_mesh *mesh = sg_mesh_source_find_next(source, node->mesh, &cursor);
+        if (!mesh) continue;
+        const sage_transform transform = node->parent ? sage_node_transform(entity) : sg_node_local(node);
+        const sage_mat4 whole = sage_transform_matrix(&transform);
+        for (size_t i = 0; i < mesh->count; i++) {
+            const sage_mat4 matrix = mesh->plain ? whole : sage_mat4_mul(&whole, &mesh->parts[i].matrix);
+            add_instance(&all, &mesh->parts[i], &matrix);
+        }
     }
-    return bounds;
+    return (sage_bounds){{all.low[0], all.low[1], all.low[2]}, {all.high[0], all.high[1], all.high[2]}};
 }
 
 // The fallback camera, which looks down on everything that the level began with.

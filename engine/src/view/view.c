@@ -1,4 +1,4 @@
-#include "view/view.h"
+#include "view/records.h"
 
 #include <sage/core.h>
 #include <sage/world.h>
@@ -34,15 +34,17 @@ void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator
     sg_view_destroy(view, allocator);
     if (!sim) return;
 
-    // Room for the pools, so that spawning from one allocates nothing here either. If there is none, the
-    // frame that needs it says so.
+    // Room for what is there, so that a large level is not copied as the arrays grow, and for the pools, so that
+    // spawning from one allocates nothing here either. If there is none, the frame that needs it says so.
     size_t pooled = 0;
     const sage_class *each;
     for (size_t i = 0; (each = sage_schema_class_at(sage_sim_schema(sim), i)); i++)
         pooled += each->pool.prewarm;
-    if (!pooled) return;
     const size_t expected = pooled + sage_sim_find(sim, (sage_query){0}, NULL, 0) + 1;
-    sg_view_reserve_nodes(view, expected, allocator);
+    if (pooled)
+        sg_view_reserve_nodes(view, expected, allocator);
+    else
+        (void)sg_view_reserve_slots(view, expected, allocator);
     (void)sg_places_reserve(view, count_statics(sim) + expected, allocator);
 }
 

@@ -161,11 +161,14 @@ sage_status sage_mesh_source_add(sage_mesh_source *source, const char *name, con
         copies[i].name = sg_arena_text(&source->arena, allocator, parts[i].name);
     }
     const size_t index = source->groups.count;
+    const sg_named_mesh *namesake = sg_mesh_source_find(source, name);
+    const size_t replaced = namesake ? (size_t)(namesake - source->groups.items) : index;
     if (source->arena.failed || (count && !copies) || !SG_RESERVE(allocator, source->groups, index + 1) ||
         !sg_table_put(&source->names, allocator, hash_name(name), index)) {
         return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the mesh \"%s\"", name);
     }
     append_mesh(source, name, copies, count);
+    if (replaced < index) source->groups.items[replaced].replaced = true;
     for (size_t i = 0; i < count; i++) sage_model_retain(parts[i].model);
     return SAGE_OK;
 }
@@ -212,6 +215,19 @@ const sg_named_mesh *sg_mesh_source_find(const sage_mesh_source *source, const c
     for (const sage_mesh_source *owner = source; owner; owner = owner->base)
         if (sg_table_get(&owner->names, key, &index)) return source->groups.items + index;
     return NULL;
+}
+
+const sg_named_mesh *sg_mesh_source_find_next(const sage_mesh_source *source,
+                                              const char key[SAGE_MESH_KEY_SIZE], size_t *cursor)
+{
+    enum { TRIED = 8 };
+    if (!source || !*key) return NULL;
+    const sg_named_mesh *meshes = source->groups.items, *found = NULL;
+    for (size_t i = *cursor; !found && i < *cursor + TRIED && i < source->groups.count; i++)
+        if (memcmp(meshes[i].key, key, SAGE_MESH_KEY_SIZE) == 0 && !meshes[i].replaced) found = &meshes[i];
+    if (!found) found = sg_mesh_source_find(source, key);
+    if (found) *cursor = (size_t)(found - meshes);
+    return found;
 }
 
 const sage_instance *sage_mesh_source_find(const sage_mesh_source *source, const char *name, size_t *count)

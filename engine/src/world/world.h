@@ -92,12 +92,17 @@ typedef struct sg_named_mesh {
     uint32_t parts_before; // of all the meshes ahead of it
     sage_vec4 span;        // of the first part; w is unused
     bool plain;            // it has one part, with no transform, tint or shadow setting of its own
+    bool replaced;         // a later mesh has its name
     // If it is a glTF object's own: the object's name, and a hash of its path. The key changes when objects
     // are added or reordered, and that does not.
     const char *label;
     uint64_t object;
 } sg_named_mesh;
 
+// sg_mesh_source_find for a node's `mesh`, in a pass over many nodes. A level's objects come in the order of
+// their meshes, so it tries those from `*cursor` before the table, which is seldom in the cache. Start at zero.
+const sg_named_mesh *sg_mesh_source_find_next(const sage_mesh_source *source,
+                                              const char key[SAGE_MESH_KEY_SIZE], size_t *cursor);
 // In the order they were added. `source` may be NULL.
 const sg_named_mesh *sg_mesh_source_all(const sage_mesh_source *source);
 size_t sg_mesh_source_count(const sage_mesh_source *source);
