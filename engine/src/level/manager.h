@@ -69,6 +69,7 @@ typedef struct sg_levels {
     size_t next_work, other_work; // on shapes and worlds in this frame: for `next`, and in the background
     sage_level *origin;           // loading for the meshes of carried entities, or NULL
     bool resumed;                 // "level:activated" waits, for a world that came from a save
+    bool parsing_save;            // a large one, over several frames
 
     // Set while a class's `activate` runs.
     sage_level *activating;
@@ -125,7 +126,7 @@ void sg_levels_check_staging(sg_levels *levels);
 void sg_levels_drop_staging(sg_levels *levels);
 // Whether persistent entities must stay as they are, because the staged world has or awaits copies of them.
 bool sg_levels_are_carrying(const sg_levels *levels);
-// Whether no step may run: for that reason, or because meshes are awaited.
+// Whether no step may run: for that reason, or because meshes or a save are awaited.
 bool sg_levels_hold_steps(const sage_engine *engine);
 
 // ---- origins.c ----

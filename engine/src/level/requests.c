@@ -125,7 +125,7 @@ bool sage_engine_is_loading(const sage_engine *engine, float *progress)
         if (levels->open.items[i]->phase != SG_LEVEL_LOADED) watched = levels->open.items[i];
     }
     if (!watched) watched = levels->origin;
-    const bool other = sg_data_is_loading(engine) || sg_levels_await_meshes(engine);
+    const bool other = sg_data_is_loading(engine) || sg_levels_await_meshes(engine) || levels->parsing_save;
     if (progress) *progress = watched ? watched->progress : (float)!other;
     // A level that was loaded beforehand still has its world to make.
     if (progress && watched && watched->phase == SG_LEVEL_LOADED &&

@@ -98,7 +98,8 @@ bool sg_levels_are_carrying(const sg_levels *levels)
 
 bool sg_levels_hold_steps(const sage_engine *engine)
 {
-    return sg_levels_await_meshes(engine) || sg_levels_are_carrying(engine->levels);
+    return sg_levels_await_meshes(engine) || engine->levels->parsing_save ||
+           sg_levels_are_carrying(engine->levels);
 }
 
 sage_status sg_levels_take_staged(sage_engine *engine, const sg_activation *activation, sage_error *error)

@@ -200,9 +200,14 @@ static sage_status check_layout(const json_t *root, sage_error *error)
 sage_status sg_save_open(sage_engine *engine, sg_save *save, const void *bytes, size_t size,
                          sage_error *error)
 {
-    save->root = sg_save_parse_json(bytes, size, 0, error);
-    if (!save->root ||
-        sg_save_read_heading(&engine->app, json_object_get(save->root, "heading"), &save->heading, error) ||
+    json_t *root = sg_save_parse_json(bytes, size, 0, error);
+    return root ? sg_save_open_parsed(engine, save, root, error) : error->status;
+}
+
+sage_status sg_save_open_parsed(sage_engine *engine, sg_save *save, json_t *root, sage_error *error)
+{
+    save->root = root;
+    if (sg_save_read_heading(&engine->app, json_object_get(save->root, "heading"), &save->heading, error) ||
         check_layout(save->root, error))
         return error->status;
     return sg_save_migrate(engine, save, error);

@@ -68,6 +68,8 @@ sage_status sg_save_write(sage_engine *engine, const sage_save_desc *desc, sage_
 // Parses, and brings the save up to the game's version. Close it whatever the outcome.
 sage_status sg_save_open(sage_engine *engine, sg_save *save, const void *bytes, size_t size,
                          sage_error *error);
+// The same from JSON, which it takes over.
+sage_status sg_save_open_parsed(sage_engine *engine, sg_save *save, json_t *root, sage_error *error);
 sage_status sg_save_migrate(sage_engine *engine, sg_save *save, sage_error *error);
 // Takes out the entities that have SG_SAVE_GONE, with their descendants. False if out of memory.
 #define SG_SAVE_GONE "(gone)"

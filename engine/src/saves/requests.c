@@ -20,7 +20,7 @@ typedef struct sg_save_request {
     request_kind kind;
     char slot[SAGE_SLOT_NAME_SIZE];
     char title[SAGE_SAVE_TITLE_SIZE], summary[SAGE_SAVE_SUMMARY_SIZE];
-    sage_writer bytes; // of an import
+    sage_writer bytes; // of a load
 } request;
 
 static sage_status check_hook(const sage_save_hook *first, const sage_save_hook *hook, sage_error *error)
@@ -214,25 +214,37 @@ static void level_settled(sage_engine *engine, const sage_error *error)
     }
 }
 
-static sage_status open_save(sage_engine *engine, const request *asked, sage_error *error)
+// If that takes more frames, the parser keeps its root.
+static sage_status open_save(sage_engine *engine, sage_error *error)
 {
-    sg_save *save = &engine->saves->save;
-    if (asked->kind == IMPORT) return sg_save_open(engine, save, asked->bytes.data, asked->bytes.size, error);
-    sage_writer bytes = {.allocator = engine->app.allocator};
-    const char *suffix = asked->kind == LOAD ? SG_SAVE_SUFFIX : SG_PREVIOUS_SUFFIX;
-    sage_status status =
-        sg_save_slot_read(engine, asked->slot, suffix, (size_t)SAGE_MAX_SAVE_SIZE + 1, &bytes, error);
-    if (!status) status = sg_save_open(engine, save, bytes.data, bytes.size, error);
-    sage_writer_free(&bytes);
-    return status;
+    sg_saves *saves = engine->saves;
+    sg_save_parser *parser = &saves->parser;
+    request *asked = saves->requests.items;
+    if (asked->kind != IMPORT && !parser->root) {
+        asked->bytes.allocator = engine->app.allocator;
+        const char *suffix = asked->kind == LOAD ? SG_SAVE_SUFFIX : SG_PREVIOUS_SUFFIX;
+        const sage_status status = sg_save_slot_read(engine, asked->slot, suffix,
+                                                     (size_t)SAGE_MAX_SAVE_SIZE + 1, &asked->bytes, error);
+        if (status) return status;
+    }
+    const sage_writer bytes = asked->bytes;
+    if (bytes.size > SG_SAVE_BYTES_A_FRAME && bytes.size <= SAGE_MAX_SAVE_SIZE && !parser->done) {
+        sg_save_parser_advance(parser, bytes.data, bytes.size);
+        if (parser->root) return SAGE_OK; // restoring gets a frame of its own
+    }
+    json_t *root = parser->root;
+    *parser = (sg_save_parser){0};
+    return root ? sg_save_open_parsed(engine, &saves->save, root, error)
+                : sg_save_open(engine, &saves->save, bytes.data, bytes.size, error);
 }
 
-static sage_status start_load(sage_engine *engine, const request *asked, sage_error *error)
+static sage_status start_load(sage_engine *engine, sage_error *error)
 {
     sg_saves *saves = engine->saves;
     if (engine->match.client)
         return sage_error_set(error, SAGE_ERROR_REFUSED, "a save cannot be loaded during a match");
-    if (open_save(engine, asked, error)) return error->status;
+    if (open_save(engine, error)) return error->status;
+    if (saves->parser.root) return SAGE_OK;
     const char *level = saves->save.heading.level;
     if (engine->sim && strcmp(level, sage_sim_level(engine->sim)) == 0) {
         if (sg_save_restore(engine, &saves->save, error)) return error->status;
@@ -255,7 +267,7 @@ static void start(sage_engine *engine)
 {
     const request asked = first_request(engine->saves);
     sage_error error;
-    if (refuse_in_replay(engine, &error) || (asked.kind >= LOAD && start_load(engine, &asked, &error))) {
+    if (refuse_in_replay(engine, &error) || (asked.kind >= LOAD && start_load(engine, &error))) {
         finish(engine, &error);
     } else if (asked.kind < LOAD) {
         start_change(engine, &asked);
@@ -276,6 +288,12 @@ static void drop_first(sage_engine *engine)
     sg_saves *saves = engine->saves;
     sage_writer_free(&saves->requests.items->bytes);
     SG_REMOVE(saves->requests, 0);
+    json_decref(saves->parser.root);
+    saves->parser = (sg_save_parser){0};
+    if (saves->save.root) {
+        json_decref(saves->spent);
+        saves->spent = json_incref(saves->save.root);
+    }
     sg_save_close(&saves->save, &engine->app.allocator);
     saves->phase = SG_SAVE_QUEUED;
 }
@@ -308,7 +326,10 @@ static bool advance(sage_engine *engine)
 
 void sg_saves_update(sage_engine *engine)
 {
-    for (size_t left = engine->saves->requests.count; left && advance(engine);) left--;
+    sg_saves *saves = engine->saves;
+    if (saves->spent) sg_save_free_slice(&saves->spent);
+    for (size_t left = saves->requests.count; left && advance(engine);) left--;
+    engine->levels->parsing_save = saves->parser.root != NULL;
     sg_settings_update(engine);
 }
 
@@ -333,6 +354,7 @@ void sg_saves_destroy(sage_engine *engine)
 {
     if (!engine->saves) return;
     while (engine->saves->requests.count) drop_first(engine);
+    json_decref(engine->saves->spent);
     SG_FREE(&engine->app.allocator, engine->saves->requests);
     sg_settings_destroy(engine);
     sage_free(&engine->app.allocator, engine->saves);

@@ -4,6 +4,7 @@
 
 #include "level/manager.h"
 #include "saves/document.h"
+#include "saves/slices.h"
 
 #define SG_SAVE_SUFFIX ".save.json"
 #define SG_PREVIOUS_SUFFIX ".previous.json"
@@ -18,11 +19,14 @@ typedef enum sg_save_phase {
 
 typedef struct sg_saves {
     SG_ARRAY(struct sg_save_request) requests;
-    // These four are about the first request.
+    // These five are about the first request.
     sg_save_phase phase;
     uint32_t ticket;
+    sg_save_parser parser; // of a large save, which stays queued meanwhile
     sg_save save;
     sage_error outcome;
+
+    json_t *spent; // what is left to free of an earlier load, or NULL
 
     SG_ARRAY(struct sg_setting) settings;
 } sg_saves;

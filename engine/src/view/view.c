@@ -34,8 +34,9 @@ void sg_view_reset(sg_view *view, sage_sim *sim, const sage_allocator *allocator
     sg_view_destroy(view, allocator);
     if (!sim) return;
 
-    // Room for what is there, so that a large level is not copied as the arrays grow, and for the pools, so that
-    // spawning from one allocates nothing here either. If there is none, the frame that needs it says so.
+    // Room for what is there, so that a large level is not copied as the arrays grow, and for the pools, so
+    // that spawning from one allocates nothing here either. If there is none, the frame that needs it says
+    // so.
     size_t pooled = 0;
     const sage_class *each;
     for (size_t i = 0; (each = sage_schema_class_at(sage_sim_schema(sim), i)); i++)

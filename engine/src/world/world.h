@@ -100,7 +100,8 @@ typedef struct sg_named_mesh {
 } sg_named_mesh;
 
 // sg_mesh_source_find for a node's `mesh`, in a pass over many nodes. A level's objects come in the order of
-// their meshes, so it tries those from `*cursor` before the table, which is seldom in the cache. Start at zero.
+// their meshes, so it tries those from `*cursor` before the table, which is seldom in the cache. Start at
+// zero.
 const sg_named_mesh *sg_mesh_source_find_next(const sage_mesh_source *source,
                                               const char key[SAGE_MESH_KEY_SIZE], size_t *cursor);
 // In the order they were added. `source` may be NULL.

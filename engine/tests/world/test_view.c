@@ -505,6 +505,24 @@ static void picking_finds_the_nearest_triangle_under_a_point(void **state)
     end(&f);
 }
 
+static void a_mesh_that_is_defined_again_is_drawn_as_the_later_one(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    begin(&f, (sage_app){0});
+    const sage_instance cone = {.model = sg_model_create_primitive("cone", NULL, NULL)};
+    sage_mesh_source *meshes = sage_mesh_source_create(NULL, NULL);
+    assert_ok(sage_mesh_source_add(meshes, "box", &cone, 1, NULL));
+    sage_scene *scene = sage_scene_create(NULL, NULL);
+    assert_ok(sage_engine_rebuild_simulation(f.engine, scene, meshes));
+    SAGE_SPAWN(sage_engine_sim(f.engine), "Thing");
+    assert_ptr_equal(sg_engine_view(f.engine)->items[0].model, cone.model);
+    sage_model_release(cone.model);
+    sage_mesh_source_release(meshes);
+    sage_scene_release(scene);
+    end(&f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -521,6 +539,7 @@ int main(void)
         cmocka_unit_test(what_the_camera_holds_turns_with_it_between_steps),
         cmocka_unit_test(a_rig_that_names_nothing_is_warned_of_once),
         cmocka_unit_test(the_scene_gives_the_camera_or_else_all_of_it_is_in_view),
+        cmocka_unit_test(a_mesh_that_is_defined_again_is_drawn_as_the_later_one),
         cmocka_unit_test(picking_finds_the_nearest_triangle_under_a_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
