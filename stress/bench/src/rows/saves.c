@@ -38,7 +38,7 @@ static void load_save(void *subject)
 {
     Saving *saving = subject;
     require(saving, sage_engine_import_save(saving->engine, saving->text.data, saving->text.size));
-    require(saving, sage_engine_frame(saving->engine, 0));
+    while (sage_engine_is_storage_busy(saving->engine)) require(saving, sage_engine_frame(saving->engine, 0));
     sage_sim *sim = sage_engine_sim(saving->engine);
     if (sage_sim_restore_count(sim) != ++saving->loads || sage_sim_hash(sim) != saving->hash)
         bench_fail("the save did not bring the world back");

@@ -111,7 +111,7 @@ static void save_of_jointed_bodies(scaling_watch *watch, size_t n)
     scaling_start(watch);
     SCALING_REQUIRE(!sage_engine_export_save(stage->engine, NULL, &save));
     SCALING_REQUIRE(!sage_engine_import_save(stage->engine, save.data, save.size));
-    stage_frame(stage);
+    while (sage_engine_is_storage_busy(stage->engine)) stage_frame(stage);
     scaling_stop(watch);
     SCALING_REQUIRE(sage_sim_restore_count(sage_engine_sim(stage->engine)) == 1);
     sage_writer_free(&save);
