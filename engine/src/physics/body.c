@@ -164,6 +164,7 @@ static sg_proxy *begin_push(sage_entity self, sage_body_state *state, const char
     if (!sg_hook_check(self, sg_check_vector(what, push->amount, &error), &error) ||
         !sg_hook_check(self, sg_check_vector("the point", push->point, &error), &error))
         return NULL;
+    sg_proxy_touch(physics, proxy);
     sg_wake(physics, sg_proxy_body(physics, proxy));
     state->asleep = false;
     return proxy;

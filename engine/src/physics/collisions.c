@@ -115,7 +115,7 @@ bool sg_collisions_update(sg_physics *physics, sage_sim *sim, uint32_t contact_c
     const sg_id_pairs *touches = &physics->registry.touches;
     const bool silent = physics->registry.loaded;
     physics->registry.loaded = false;
-    if (!contact_count && !touches->count) return true;
+    if (!contact_count && (!touches->count || !physics->awake)) return true;
     if (!SG_PHYSICS_RESERVE(physics, found_touches, 2 * (size_t)contact_count)) return false;
     gather(physics, contact_count);
     if (contact_count) split_by_audience(physics, sim);

@@ -82,10 +82,11 @@ static bool allocate_tables(sg_physics *physics)
     physics->shapes = sage_allocate(allocator, shapes, sizeof *physics->shapes);
     physics->motions = sage_allocate(allocator, proxies, sizeof *physics->motions);
     physics->was_awake = sage_allocate(allocator, proxies, sizeof *physics->was_awake);
+    physics->due = sage_allocate(allocator, proxies / 64 + 1, sizeof *physics->due);
     physics->empty.allocator = physics->jolt.allocator = *allocator;
     physics->latest_proxies = physics->latest_jolt = sg_physics_pages(*allocator);
     return physics->registry.proxies.items && physics->shapes && physics->motions && physics->was_awake &&
-           sg_index_pool_init(&physics->proxy_pool, allocator, proxies) &&
+           physics->due && sg_index_pool_init(&physics->proxy_pool, allocator, proxies) &&
            sg_table_reserve(&physics->proxy_map, allocator, proxies) &&
            sg_index_pool_init(&physics->shape_pool, allocator, shapes) &&
            sg_table_reserve(&physics->shape_map, allocator, shapes) &&
@@ -198,6 +199,7 @@ void sg_physics_destroy(sg_physics *physics)
         physics->shape_map.cells,
         physics->motions,
         physics->was_awake,
+        physics->due,
         physics->constraint_removals.items,
         physics->overlap_removals.items,
         physics->touch_removals.items,

@@ -128,8 +128,9 @@ static uint64_t settings_of(const sg_proxy_def *def)
 static void create_proxy(sg_physics *physics, sg_proxy *proxy, sage_id entity, const sg_proxy_def *def,
                          uint32_t shape)
 {
-    const uint32_t index = (uint32_t)(proxy - physics->registry.proxies.items);
+    const uint32_t index = sg_proxy_index(physics, proxy);
     assert(entity && !sg_proxy_find(physics, entity, def->role == SG_TRIGGER));
+    sg_proxy_touch(physics, proxy);
     proxy->entity = entity;
     proxy->settings = settings_of(def);
     proxy->shape = shape;
@@ -159,7 +160,8 @@ void sg_proxy_clear(sg_physics *physics, sg_proxy *proxy)
         sg_seam_remove_bodies(physics->seam, &body, 1);
     }
     sg_shape_release(physics, proxy->shape);
-    sg_index_pool_mark(&physics->proxy_pool, (uint32_t)(proxy - physics->registry.proxies.items), false);
+    sg_index_pool_mark(&physics->proxy_pool, sg_proxy_index(physics, proxy), false);
+    sg_proxy_touch(physics, proxy);
     sg_table_remove(&physics->proxy_map, map_key(proxy->entity, proxy->role == SG_TRIGGER));
     *proxy = (sg_proxy){.sequence = (uint8_t)(proxy->sequence + 1)};
 }
@@ -247,6 +249,7 @@ sage_status sg_proxy_refresh(sg_physics *physics, sage_entity entity, sg_proxy *
     sage_status status = make_def(entity, proxy->role == SG_TRIGGER, scale, &def, error);
     if (status != SAGE_OK) return status;
     if (settings_of(&def) == proxy->settings) {
+        sg_proxy_touch(physics, proxy);
         proxy->pose.scale = scale;
         if (def.pushed) proxy->flags |= SG_PUSHED;
         return SAGE_OK;
@@ -342,8 +345,7 @@ bool sg_same_pose(const sage_transform *a, const sage_transform *b)
            a->rotation.y == b->rotation.y && a->rotation.z == b->rotation.z && a->rotation.w == b->rotation.w;
 }
 
-// Reparenting leaves noise in a scale, which is not worth a new shape.
-static bool same_scale(sage_vec3 a, sage_vec3 b)
+bool sg_same_scale(sage_vec3 a, sage_vec3 b)
 {
     return fabsf(a.x - b.x) <= 1e-4F * fabsf(b.x) && fabsf(a.y - b.y) <= 1e-4F * fabsf(b.y) &&
            fabsf(a.z - b.z) <= 1e-4F * fabsf(b.z);
@@ -361,8 +363,14 @@ static void teleport_subtree(sg_physics *physics, sage_entity entity, uint16_t t
 {
     sg_proxy *trigger = sg_proxy_find(physics, entity.id, true),
              *body = sg_proxy_find(physics, entity.id, false);
-    if (trigger) trigger->tested.done = false;
-    if (body && !root) body->teleports = (uint16_t)(teleports - 1);
+    if (trigger) {
+        sg_proxy_touch(physics, trigger);
+        trigger->tested.done = false;
+    }
+    if (body && !root) {
+        sg_proxy_touch(physics, body);
+        body->teleports = (uint16_t)(teleports - 1);
+    }
     for (sage_entity child = sage_node_first_child(entity); child.id; child = sage_node_next_sibling(child))
         teleport_subtree(physics, child, (uint16_t)(teleports + SAGE_GET(child, sage_node)->teleports),
                          false);
@@ -376,13 +384,14 @@ sage_status sg_proxy_follow(sg_physics *physics, sage_entity entity, sg_proxy *p
     const uint16_t teleports = (uint16_t)(lineage.teleports + node->teleports);
     const bool moved = proxy->role == SG_CHARACTER ? !sg_same_vector(pose.position, proxy->pose.position)
                                                    : !sg_same_pose(&pose, &proxy->pose);
-    const bool scaled = !same_scale(pose.scale, proxy->pose.scale);
+    const bool scaled = !sg_same_scale(pose.scale, proxy->pose.scale);
     if (moved || scaled) {
         sage_status status = check_pose(&pose, error);
         if (status == SAGE_OK && scaled) status = sg_proxy_refresh(physics, entity, proxy, pose.scale, error);
         if (status != SAGE_OK) return status;
     }
     const bool glides = !teleported && teleports == proxy->teleports;
+    sg_proxy_touch(physics, proxy);
     proxy->teleports = teleports;
     if (!moved || (glides && proxy->role == SG_KINEMATIC && !jumps(entity.sim, proxy, pose.position)))
         return SAGE_OK;

@@ -217,6 +217,7 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
             continue;
         }
         const uint32_t shape = proxy->shape;
+        sg_proxy_touch(physics, proxy);
         *proxy = *wanted;
         proxy->shape = shape;
     }

@@ -18,6 +18,7 @@
 #include <sage/internal/validate.h>
 
 #include <assert.h>
+#include <string.h>
 
 // The first four are the seam's motions.
 typedef enum sg_role { SG_STATIC, SG_KINEMATIC, SG_DYNAMIC, SG_CHARACTER, SG_TRIGGER } sg_role;
@@ -151,16 +152,22 @@ struct sg_physics {
     sg_index_pool proxy_pool;
     sg_table proxy_map;
 
+    // For resting.c. No snapshot holds these, and no result depends on them.
+    uint64_t *due;       // a bit for each proxy
+    uint64_t epoch;      // of the latest look at the nodes
+    uint32_t scans_left; // steps in which every proxy will be due
+    bool nested_rest;    // a nested proxy may not be due
+
     sg_cached_shape *shapes;
     sg_index_pool shape_pool;
     sg_table shape_map;
     size_t most_points, most_indices; // that one shape has needed
-    size_t unvalidated_changes, unvalidated_steps;
+    size_t unvalidated_changes, unvalidated_steps, unvalidated_searches;
     bool damaged; // an imported snapshot disagreed with its entities: bad input, which must not abort
 
     // Scratch. The first two hold what the limits allow.
     sg_seam_motion *motions;
-    bool *was_awake;                 // by proxy, in the step that is running
+    bool *was_awake;                 // by proxy, while a step reports collisions
     const sg_seam_contact *contacts; // the seam's
     SG_ARRAY(sg_seam_command) commands;
     SG_ARRAY(sg_controller) controllers;
@@ -269,9 +276,13 @@ typedef struct sg_proxy_def {
     bool pushed;
 } sg_proxy_def;
 
+static inline uint32_t sg_proxy_index(const sg_physics *physics, const sg_proxy *proxy)
+{
+    return (uint32_t)(proxy - physics->registry.proxies.items);
+}
 static inline uint32_t sg_proxy_body(const sg_physics *physics, const sg_proxy *proxy)
 {
-    const uint32_t index = physics->level_bodies + (uint32_t)(proxy - physics->registry.proxies.items);
+    const uint32_t index = physics->level_bodies + sg_proxy_index(physics, proxy);
     return (uint32_t)proxy->sequence << SG_SEAM_INDEX_BITS | index;
 }
 // NULL for one of the level's, for SG_SEAM_NONE, and for a body that is gone.
@@ -306,12 +317,65 @@ sage_status sg_proxy_refresh(sg_physics *physics, sage_entity entity, sg_proxy *
 // Puts its body at its pose.
 void sg_proxy_place(sg_physics *physics, sage_entity entity, sg_proxy *proxy);
 bool sg_same_pose(const sage_transform *a, const sage_transform *b);
+// Reparenting leaves noise in a scale, which is not worth a new shape.
+bool sg_same_scale(sage_vec3 a, sage_vec3 b);
 // Call it before this many searches of the broad phase. It rebuilds the broad phase once displaced bodies
 // have slowed the searches by more than a rebuild costs.
 void sg_expect_searches(sg_physics *physics, size_t count);
 void sg_run_command(sg_physics *physics, uint32_t kind, uint32_t body, sage_vec3 vector, sage_vec3 second);
 void sg_wake(sg_physics *physics, uint32_t body);
 sg_seam_motion sg_proxy_motion(sg_physics *physics, const sg_proxy *proxy);
+
+// ---- resting.c ----
+
+// Makes due each proxy whose node, or an ancestor's, may have been written since the last call.
+void sg_find_due(sg_physics *physics, sage_sim *sim);
+// Whether a step has nothing to do for it but take its motion, if Jolt reports one. Never so for a character
+// or a trigger.
+bool sg_proxy_is_at_rest(sg_physics *physics, sage_sim *sim, const sg_proxy *proxy,
+                         const sage_node_state *node);
+// Checks, after sg_find_due, that each proxy is due or at rest.
+const char *sg_physics_validate_due(sg_physics *physics, sage_sim *sim);
+
+_Static_assert(offsetof(sage_node_state, scale) - offsetof(sage_node_state, position) ==
+                   offsetof(sage_transform, scale),
+               "a node's transform is compared as a sage_transform");
+
+// For a node that has no parent.
+static inline bool sg_proxy_equals_root(const sg_proxy *proxy, const sage_node_state *node)
+{
+    return !memcmp(&node->position, &proxy->pose, sizeof proxy->pose) && node->teleports == proxy->teleports;
+}
+
+static inline void sg_mark_due(sg_physics *physics, uint32_t index)
+{
+    physics->due[index / 64] |= UINT64_C(1) << index % 64;
+}
+static inline void sg_clear_due(sg_physics *physics, uint32_t index)
+{
+    physics->due[index / 64] &= ~(UINT64_C(1) << index % 64);
+}
+// Whatever changes a proxy that may not be due calls this.
+static inline void sg_proxy_touch(sg_physics *physics, const sg_proxy *proxy)
+{
+    sg_mark_due(physics, sg_proxy_index(physics, proxy));
+}
+
+// The first due proxy from an index on, or NULL. It may be free.
+static inline sg_proxy *sg_next_due(const sg_physics *physics, size_t index)
+{
+    const size_t count = physics->registry.proxies.count;
+    for (; index < count; index = (index | 63) + 1) {
+        const uint64_t bits = physics->due[index / 64] >> index % 64;
+        if (!bits) continue;
+        index += (size_t)__builtin_ctzll(bits);
+        break;
+    }
+    return index < count ? &physics->registry.proxies.items[index] : NULL;
+}
+#define SG_EACH_DUE(proxy, physics)                           \
+    for (sg_proxy * (proxy) = sg_next_due(physics, 0); proxy; \
+         (proxy) = sg_next_due(physics, sg_proxy_index(physics, proxy) + 1))
 
 // ---- lineage.c ----
 

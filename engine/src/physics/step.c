@@ -2,25 +2,28 @@
 #include "physics/state.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void need_memory(sg_step_context *step, bool had_it)
 {
     if (!had_it && step->status == SAGE_OK) step->status = sg_physics_no_memory(step->error);
 }
 
+static void mark_awake(sg_physics *physics, const sg_seam_report *report, bool mark)
+{
+    for (const sg_seam_motion *motion = physics->motions; motion < physics->motions + report->motion_count;
+         motion++)
+        physics->was_awake[(motion->body & SG_SEAM_INDEX_MASK) - physics->level_bodies] =
+            mark && motion->flags & SG_SEAM_WAS_AWAKE;
+}
+
 static void report_collisions(sg_step_context *step, const sg_seam_report *report)
 {
     sg_physics *physics = step->physics;
-    if (physics->registry.touches.count) {
-        memset(physics->was_awake, 0, physics->registry.proxies.count * sizeof *physics->was_awake);
-        for (const sg_seam_motion *motion = physics->motions;
-             motion < physics->motions + report->motion_count; motion++)
-            physics->was_awake[(motion->body & SG_SEAM_INDEX_MASK) - physics->level_bodies] =
-                motion->flags & SG_SEAM_WAS_AWAKE;
-    }
+    const bool touching = physics->registry.touches.count;
+    if (touching) mark_awake(physics, report, true);
     physics->contacts = report->contacts;
     need_memory(step, sg_collisions_update(physics, step->sim, report->contact_count));
+    if (touching) mark_awake(physics, report, false);
     if (step->status == SAGE_OK && report->errors)
         step->status =
             sage_error_set(step->error, SAGE_ERROR_LIMIT,

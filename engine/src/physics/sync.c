@@ -3,8 +3,6 @@
 
 #include <sage/internal/hosting.h>
 
-#include <string.h>
-
 static void fail_entity(sg_step_context *step, const sg_proxy *proxy, sage_status status, const char *cause)
 {
     if (step->status != SAGE_OK) return;
@@ -97,10 +95,15 @@ static void prepare_character(sg_step_context *step, sg_proxy *proxy, const sage
 static void prepare(sg_step_context *step, sg_proxy *proxy, const sage_node_state *node)
 {
     sg_physics *physics = step->physics;
+    if (sg_proxy_is_at_rest(physics, step->sim, proxy, node)) {
+        sg_clear_due(physics, sg_proxy_index(physics, proxy));
+        physics->nested_rest |= node->parent != 0;
+        return;
+    }
+    sg_proxy_touch(physics, proxy);
     if (proxy->role == SG_CHARACTER)
         sg_character_update_seat(physics, sage_sim_entity(step->sim, proxy->entity), proxy, node);
-    const bool unmoved = !node->parent && !memcmp(&node->position, &proxy->pose, sizeof proxy->pose) &&
-                         node->teleports == proxy->teleports;
+    const bool unmoved = !node->parent && sg_proxy_equals_root(proxy, node);
     const bool followed = unmoved || follow(step, proxy, node);
     const bool rides = node->parent && followed && proxy->role != SG_DYNAMIC && proxy->role != SG_TRIGGER;
     const sg_proxy *leader = rides ? sg_lineage_of(physics, step->sim, node).leader : NULL;
@@ -124,10 +127,6 @@ static int nested_order(const void *a, const void *b)
     return SG_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-_Static_assert(offsetof(sage_node_state, scale) - offsetof(sage_node_state, position) ==
-                   offsetof(sage_transform, scale),
-               "a node's transform is compared as a sage_transform");
-
 bool sg_nodes_to_bodies(sg_step_context *step)
 {
     sg_physics *physics = step->physics;
@@ -137,11 +136,17 @@ bool sg_nodes_to_bodies(sg_step_context *step)
         !SG_PHYSICS_RESERVE(physics, pushers, proxies) || !SG_PHYSICS_RESERVE(physics, nested, proxies))
         return false;
     physics->commands.count = physics->controllers.count = physics->pushers.count = physics->nested.count = 0;
+    sg_find_due(physics, step->sim);
+    SG_VALIDATE(&physics->unvalidated_searches, proxies,
+                physics->damaged ? NULL : sg_physics_validate_due(physics, step->sim));
     sg_lineages_reset(physics, true);
 
-    for (uint32_t i = 0; i < proxies; i++) {
-        sg_proxy *proxy = &physics->registry.proxies.items[i];
-        if (!proxy->entity) continue;
+    SG_EACH_DUE (proxy, physics) {
+        const uint32_t i = sg_proxy_index(physics, proxy);
+        if (!proxy->entity) {
+            sg_clear_due(physics, i);
+            continue;
+        }
         const sage_node_state *node = node_of(step, proxy);
         if (node->parent)
             physics->nested.items[physics->nested.count++] =
@@ -255,9 +260,7 @@ void sg_bodies_to_nodes(sg_step_context *step, uint32_t motion_count)
     for (size_t i = 0; i < physics->nested.count; i++)
         place_nested(step, &physics->registry.proxies.items[(uint32_t)physics->nested.items[i]]);
     sg_joints_read(physics, step->sim);
-    for (size_t i = 0; i < physics->registry.proxies.count; i++) {
-        sg_proxy *proxy = &physics->registry.proxies.items[i];
+    SG_EACH_DUE (proxy, physics)
         if (proxy->role == SG_TRIGGER) follow(step, proxy, node_of(step, proxy));
-    }
     sg_lineages_reset(physics, false);
 }

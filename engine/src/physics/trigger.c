@@ -78,8 +78,7 @@ void sg_triggers_prepare(sg_physics *physics, sage_sim *sim)
         if (sg_is_switched_off(trigger, true))
             ((sage_trigger_state *)sg_entity_mutate(trigger, &sage_trigger))->count = 0;
     }
-    for (size_t i = 0; i < physics->registry.proxies.count; i++) {
-        sg_proxy *proxy = &physics->registry.proxies.items[i];
+    SG_EACH_DUE (proxy, physics) {
         if (proxy->role != SG_TRIGGER) continue;
         if (!proxy->tested.done || proxy->tested.teleports != proxy->teleports)
             mark_tested(proxy, (sage_vec3){0});
@@ -121,9 +120,8 @@ static void sort_without_repeats(sg_id_pairs *pairs)
 // Leaves what is in each trigger in `found_pairs`, sorted.
 static bool find_overlaps(sg_physics *physics, sage_sim *sim, bool stepped)
 {
-    sg_proxy *proxies = physics->registry.proxies.items;
     physics->queries.count = physics->found_pairs.count = 0;
-    for (sg_proxy *proxy = proxies; proxy < proxies + physics->registry.proxies.count; proxy++) {
+    SG_EACH_DUE (proxy, physics) {
         if (proxy->role != SG_TRIGGER) continue;
         const size_t at = physics->queries.count;
         if (!SG_PHYSICS_RESERVE(physics, queries, at + 1) ||

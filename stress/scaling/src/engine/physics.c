@@ -177,6 +177,37 @@ static void bodies_in_deep_chains_stepped(scaling_watch *watch, size_t n)
     stage_destroy(stage);
 }
 
+// A few bodies are awake. The rest are asleep, static, or static under a parent.
+static Stage *create_mostly_resting(size_t n)
+{
+    enum { AWAKE = 4 };
+    Stage *stage = stage_create_empty(n);
+    const sage_id parent = SAGE_SPAWN(stage->sim, "Prop").id;
+    for (size_t i = 0; i < n; i++) {
+        const bool moves = i < AWAKE || i % 3 == 0;
+        SCALING_REQUIRE(
+            SAGE_SPAWN(stage->sim, "Crate", SAGE_WITH(sage_node, position, stage_place(i)),
+                       SAGE_WITH(sage_node, parent, !moves && i % 3 == 1 ? parent : 0),
+                       SAGE_WITH(sage_body, motion, moves ? SAGE_MOTION_DYNAMIC : SAGE_MOTION_STATIC),
+                       SAGE_WITH(sage_body, report_collisions, false),
+                       SAGE_WITH(sage_body, asleep, moves && i >= AWAKE),
+                       SAGE_WITH(sage_body, never_sleeps, i < AWAKE))
+                .id);
+    }
+    for (int i = 0; i < 40; i++) stage_frame(stage);
+    return stage;
+}
+
+// The number of steps grows with n, so each must cost the same among any number.
+static void few_bodies_stepped_among_many(scaling_watch *watch, size_t n)
+{
+    Stage *stage = create_mostly_resting(n);
+    scaling_start(watch);
+    for (size_t i = 0; i <= n / 50; i++) SCALING_REQUIRE(!sage_sim_step(stage->sim));
+    scaling_stop(watch);
+    stage_destroy(stage);
+}
+
 static const scaling_check checks[] = {
     SCALING_CHECK(bodies_made),
     SCALING_CHECK(bodies_hear_their_own_contacts_and_triggers),
@@ -190,6 +221,7 @@ static const scaling_check checks[] = {
     SCALING_CHECK(triggers_removed_while_occupied),
     SCALING_CHECK_AT(bodies_teleported_and_resized, 1000),
     SCALING_CHECK_AT(bodies_in_deep_chains_stepped, 1000),
+    SCALING_CHECK(few_bodies_stepped_among_many),
     SCALING_CHECK(bodies_queried),
     SCALING_CHECK_AT(bodies_restored, 1000),
 };
