@@ -65,11 +65,14 @@ static void trim_spares(sg_pages *pages, size_t most)
     }
 }
 
-static bool store_page(sg_pages *pages, sg_pages *latest, size_t index, const uint8_t *bytes, size_t size)
+static bool store_page(sg_pages *pages, sg_page_tracker *tracker, size_t index, const uint8_t *bytes,
+                       size_t size)
 {
+    sg_pages *latest = tracker ? &tracker->latest : NULL;
     page *none = NULL, **own = &pages->list.items[index],
          **other = latest ? &latest->list.items[index] : &none;
-    if (*other && bytes_in(latest, latest->size, index) >= size && !memcmp((*other)->bytes, bytes, size)) {
+    if (*other && bytes_in(latest, latest->size, index) >= size &&
+        (sg_page_is_unchanged(tracker, index) || !memcmp((*other)->bytes, bytes, size))) {
         pages->own_count += *own == *other && atomic_load(&(*own)->holders) == 2;
         hold(own, *other, pages);
         return true;
@@ -94,20 +97,26 @@ static bool resize_list(sg_pages *pages, size_t count, sg_pages *heir)
     return true;
 }
 
-bool sg_pages_store(sg_pages *pages, sg_pages *latest, const void *bytes, size_t size)
+bool sg_pages_store(sg_pages *pages, sg_page_tracker *tracker, const void *bytes, size_t size)
 {
+    sg_pages *latest = tracker ? &tracker->latest : NULL;
     const size_t count = (size + pages->page_size - 1) / pages->page_size;
-    bool stored = resize_list(pages, count, pages) && (!latest || resize_list(latest, count, pages));
+    bool stored = resize_list(pages, count, pages) &&
+                  (!latest || (resize_list(latest, count, pages) &&
+                               SG_RESERVE_ZEROED(&latest->allocator, tracker->unchanged, count)));
     pages->own_count = 0;
     for (size_t i = 0; stored && i < count; i++)
-        stored = store_page(pages, latest, i, (const uint8_t *)bytes + i * pages->page_size,
+        stored = store_page(pages, tracker, i, (const uint8_t *)bytes + i * pages->page_size,
                             bytes_in(pages, size, i));
     if (!stored) truncate_list(pages, 0, pages);
     if (!stored && latest) truncate_list(latest, 0, pages);
     // It also inherits pages that short-lived snapshots made, which would pile up.
     trim_spares(pages, count);
     pages->size = stored ? size : 0;
-    if (latest) latest->size = pages->size;
+    if (!latest) return stored;
+    latest->size = pages->size;
+    tracker->unchanged.count = latest->list.count;
+    if (latest->list.count) memset(tracker->unchanged.items, true, latest->list.count);
     return stored;
 }
 
@@ -116,11 +125,9 @@ const void *sg_pages_at(const sg_pages *pages, size_t offset)
     return pages->list.items[offset / pages->page_size]->bytes + offset % pages->page_size;
 }
 
-void sg_pages_copy(const sg_pages *pages, void *bytes)
+size_t sg_page_length(const sg_pages *pages, size_t index)
 {
-    for (size_t i = 0; i < pages->list.count; i++)
-        memcpy((uint8_t *)bytes + i * pages->page_size, pages->list.items[i]->bytes,
-               bytes_in(pages, pages->size, i));
+    return bytes_in(pages, pages->size, index);
 }
 
 size_t sg_pages_memory(const sg_pages *pages)
@@ -134,4 +141,32 @@ void sg_pages_free(sg_pages *pages)
     truncate_list(pages, 0, pages);
     trim_spares(pages, 0);
     SG_FREE(&pages->allocator, pages->list);
+}
+
+void sg_tracker_compare(sg_page_tracker *tracker, size_t size, const sg_pages *wanted)
+{
+    // Those who share a last page may use different lengths of it.
+    const size_t whole = (size < wanted->size ? size : wanted->size) / tracker->latest.page_size;
+    if (tracker->unchanged.count > whole) tracker->unchanged.count = whole;
+    for (size_t i = 0; i < tracker->unchanged.count; i++)
+        if (tracker->latest.list.items[i] != wanted->list.items[i]) tracker->unchanged.items[i] = false;
+}
+
+bool sg_tracker_check(const sg_page_tracker *tracker, const void *bytes, size_t size)
+{
+    const sg_pages *latest = &tracker->latest;
+    for (size_t i = 0; i * latest->page_size < size; i++) {
+        if (!sg_page_is_unchanged(tracker, i)) continue;
+        const size_t length = bytes_in(latest, size, i);
+        if (length > sg_page_length(latest, i) ||
+            memcmp(latest->list.items[i]->bytes, (const uint8_t *)bytes + i * latest->page_size, length) != 0)
+            return false;
+    }
+    return true;
+}
+
+void sg_tracker_free(sg_page_tracker *tracker)
+{
+    SG_FREE(&tracker->latest.allocator, tracker->unchanged);
+    sg_pages_free(&tracker->latest);
 }

@@ -16,12 +16,32 @@ typedef struct sg_pages {
     size_t own_count; // of `list`, that it did not get from another
 } sg_pages;
 
-// Replaces what `pages` holds. `latest` may be NULL; otherwise it shares with that, which then holds the
-// same. False if out of memory, which leaves `pages` empty.
-bool sg_pages_store(sg_pages *pages, sg_pages *latest, const void *bytes, size_t size);
+// Follows the live bytes that snapshots are taken of.
+typedef struct sg_page_tracker {
+    sg_pages latest;          // the latest snapshot's, for the next to share
+    SG_ARRAY(bool) unchanged; // by page: whether the live bytes are known to equal those
+} sg_page_tracker;
+
+static inline bool sg_page_is_unchanged(const sg_page_tracker *tracker, size_t index)
+{
+    return index < tracker->unchanged.count && tracker->unchanged.items[index];
+}
+static inline void sg_page_note_change(sg_page_tracker *tracker, size_t index)
+{
+    if (index < tracker->unchanged.count) tracker->unchanged.items[index] = false;
+}
+// Before a restore: leaves unchanged only the pages in which the `size` live bytes equal `wanted` already.
+void sg_tracker_compare(sg_page_tracker *tracker, size_t size, const sg_pages *wanted);
+// Whether the pages that count as unchanged are.
+bool sg_tracker_check(const sg_page_tracker *tracker, const void *bytes, size_t size);
+void sg_tracker_free(sg_page_tracker *tracker);
+
+// Replaces what `pages` holds. `tracker` may be NULL; otherwise it shares with its `latest`, which then holds
+// the same. False if out of memory, which leaves `pages` empty.
+bool sg_pages_store(sg_pages *pages, sg_page_tracker *tracker, const void *bytes, size_t size);
 // What follows is in one piece up to the end of its page.
 const void *sg_pages_at(const sg_pages *pages, size_t offset);
-void sg_pages_copy(const sg_pages *pages, void *bytes);
+size_t sg_page_length(const sg_pages *pages, size_t index);
 // Without the pages that it got from another.
 size_t sg_pages_memory(const sg_pages *pages);
 void sg_pages_free(sg_pages *pages);

@@ -84,7 +84,7 @@ static bool allocate_tables(sg_physics *physics)
     physics->was_awake = sage_allocate(allocator, proxies, sizeof *physics->was_awake);
     physics->due = sage_allocate(allocator, proxies / 64 + 1, sizeof *physics->due);
     physics->empty.allocator = physics->jolt.allocator = *allocator;
-    physics->latest_proxies = physics->latest_jolt = sg_physics_pages(*allocator);
+    physics->proxy_pages.latest = physics->jolt_pages.latest = sg_physics_pages(*allocator);
     return physics->registry.proxies.items && physics->shapes && physics->motions && physics->was_awake &&
            physics->due && sg_index_pool_init(&physics->proxy_pool, allocator, proxies) &&
            sg_table_reserve(&physics->proxy_map, allocator, proxies) &&
@@ -187,8 +187,8 @@ void sg_physics_destroy(sg_physics *physics)
     if (physics->seam) sg_seam_destroy(physics->seam);
     sage_writer_free(&physics->empty);
     sage_writer_free(&physics->jolt);
-    sg_pages_free(&physics->latest_proxies);
-    sg_pages_free(&physics->latest_jolt);
+    sg_tracker_free(&physics->proxy_pages);
+    sg_tracker_free(&physics->jolt_pages);
     sg_shape_maker_free(&physics->maker);
     sg_registry_free(&physics->registry, &allocator);
     void *const blocks[] = {

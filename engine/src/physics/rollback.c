@@ -98,6 +98,20 @@ void sg_physics_release(void *saved)
     sage_free(&allocator, kept);
 }
 
+static bool save_jolt(sg_physics *physics, sg_pages *pages)
+{
+    uint32_t count = 0;
+    const sg_seam_span *spans = sg_seam_save_kept(physics->seam, &physics->jolt, &count);
+    if (!spans) {
+        physics->jolt_pages.unchanged.count = 0;
+        return false;
+    }
+    for (const sg_seam_span *span = spans; span < spans + count; span++)
+        for (size_t page = span->start / pages->page_size; page * pages->page_size < span->end; page++)
+            sg_page_note_change(&physics->jolt_pages, page);
+    return sg_pages_store(pages, &physics->jolt_pages, physics->jolt.data, physics->jolt.size);
+}
+
 sage_status sg_physics_save(void *user, void **saved, sage_error *error)
 {
     sg_physics *physics = user;
@@ -109,9 +123,8 @@ sage_status sg_physics_save(void *user, void **saved, sage_error *error)
     if (!SG_RESERVE_ZEROED(&kept->allocator, to->constraints, from->constraints.count) ||
         !SG_RESERVE_ZEROED(&kept->allocator, to->overlaps, from->overlaps.count) ||
         !SG_RESERVE_ZEROED(&kept->allocator, to->touches, from->touches.count) ||
-        !sg_seam_save(physics->seam, &physics->jolt) ||
-        !sg_pages_store(&kept->jolt, &physics->latest_jolt, physics->jolt.data, physics->jolt.size) ||
-        !sg_pages_store(&kept->proxies, &physics->latest_proxies, from->proxies.items,
+        !save_jolt(physics, &kept->jolt) ||
+        !sg_pages_store(&kept->proxies, &physics->proxy_pages, from->proxies.items,
                         from->proxies.count * sizeof(sg_proxy)))
         return sg_physics_no_memory(error);
     SG_ASSIGN(to->constraints, from->constraints);
@@ -145,9 +158,20 @@ static bool reserve_jolt(sg_physics *physics, size_t size)
         jolt->data = data;
         jolt->capacity = size;
     }
-    jolt->size = size;
-    jolt->failed = false;
     return true;
+}
+
+// In reserved room.
+static bool restore_jolt(sg_physics *physics, const sg_pages *pages)
+{
+    sage_writer *jolt = &physics->jolt;
+    sg_tracker_compare(&physics->jolt_pages, jolt->size, pages);
+    for (size_t i = 0, at = 0; i < pages->list.count; i++, at += pages->page_size)
+        if (!sg_page_is_unchanged(&physics->jolt_pages, i))
+            sg_seam_edit_kept(physics->seam, jolt, at, sg_pages_at(pages, at), sg_page_length(pages, i));
+    jolt->size = pages->size;
+    jolt->failed = false;
+    return sg_seam_restore_kept(physics->seam, jolt);
 }
 
 sage_status sg_physics_prepare_restore(void *user, const void *saved, sage_error *error)
@@ -176,15 +200,25 @@ static bool same_body(const sg_proxy *a, const sg_proxy *b)
            a->role == b->role;
 }
 
+static bool is_in_unchanged_page(const sg_physics *physics, size_t index)
+{
+    return sg_page_is_unchanged(&physics->proxy_pages, index / SG_PAGE_PROXIES);
+}
+
 // Frees each proxy that the snapshot does not have as it is. The last goes first, because Jolt searches its
 // free ids from the latest freed, and proxies are filled again from the first.
 static void clear_proxies(sg_physics *physics, const saved_physics *saved)
 {
     sg_proxy *proxies = physics->registry.proxies.items;
     const size_t count = count_proxies(saved);
-    for (size_t i = physics->registry.proxies.count; i--;)
-        if (proxies[i].entity && (i >= count || !same_body(&proxies[i], proxy_at(saved, i))))
+    sg_tracker_compare(&physics->proxy_pages, physics->registry.proxies.count * sizeof(sg_proxy),
+                       &saved->proxies);
+    for (size_t i = physics->registry.proxies.count; i--;) {
+        if (is_in_unchanged_page(physics, i))
+            i -= i % SG_PAGE_PROXIES;
+        else if (proxies[i].entity && (i >= count || !same_body(&proxies[i], proxy_at(saved, i))))
             sg_proxy_clear(physics, &proxies[i]);
+    }
     for (size_t i = physics->registry.proxies.count; i < count; i++) proxies[i] = (sg_proxy){0};
     physics->registry.proxies.count = count;
 }
@@ -206,8 +240,13 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
 {
     const sg_registry *from = &saved->registry;
     sg_registry *to = &physics->registry;
+    if (saved->untrusted) physics->proxy_pages.unchanged.count = 0; // so that each is checked
     clear_proxies(physics, saved);
     for (size_t i = 0; i < to->proxies.count; i++) {
+        if (is_in_unchanged_page(physics, i)) {
+            i += SG_PAGE_PROXIES - 1;
+            continue;
+        }
         sg_proxy *proxy = &to->proxies.items[i];
         const sg_proxy *wanted = proxy_at(saved, i);
         if (saved->untrusted && wanted->entity && !has_owner(sim, wanted)) return mismatched(error);
@@ -228,8 +267,7 @@ static sage_status restore_saved(sg_physics *physics, sage_sim *sim, const saved
     sg_touches_assign(physics, &from->touches);
     to->loaded = from->loaded;
     if (!reserve_jolt(physics, saved->jolt.size)) return sg_physics_no_memory(error);
-    sg_pages_copy(&saved->jolt, physics->jolt.data);
-    return sg_seam_restore(physics->seam, &physics->jolt) ? SAGE_OK : mismatched(error);
+    return restore_jolt(physics, &saved->jolt) ? SAGE_OK : mismatched(error);
 }
 
 static sage_status load_all(sg_physics *physics, sage_sim *sim, const sage_behavior *behavior,
@@ -406,9 +444,8 @@ sage_status sg_physics_write(const void *saved, sage_writer *writer, sage_error 
     write_pairs(writer, &registry->touches);
     sage_write_u32(writer, (uint32_t)kept->jolt.size);
     const sg_pages *jolt = &kept->jolt;
-    for (size_t at = 0; at < jolt->size; at += jolt->page_size)
-        sage_write_bytes(writer, sg_pages_at(jolt, at),
-                         jolt->size - at < jolt->page_size ? jolt->size - at : jolt->page_size);
+    for (size_t i = 0; i < jolt->list.count; i++)
+        sage_write_bytes(writer, sg_pages_at(jolt, i * jolt->page_size), sg_page_length(jolt, i));
     return writer->failed ? sg_physics_no_memory(error) : SAGE_OK;
 }
 

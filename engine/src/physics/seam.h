@@ -323,6 +323,21 @@ bool sg_seam_reserve(sg_seam *seam, size_t size);
 // The same bodies and joints must exist as when it was saved. False if the state does not fit them.
 bool sg_seam_restore(sg_seam *seam, const sage_writer *state);
 
+// The same at the cost of the bodies that differ. Every call gets the same `kept`, whose bytes nothing else
+// changes.
+
+typedef struct sg_seam_span {
+    size_t start, end;
+} sg_seam_span;
+
+// Returns the spans that it wrote, which last until the next call. NULL if there is no memory.
+const sg_seam_span *sg_seam_save_kept(sg_seam *seam, sage_writer *kept, uint32_t *count);
+// Overwrites part of it, within its capacity. sg_seam_restore_kept must follow the last edit at once.
+void sg_seam_edit_kept(sg_seam *seam, sage_writer *kept, size_t offset, const uint8_t *bytes, size_t size);
+bool sg_seam_restore_kept(sg_seam *seam, sage_writer *kept);
+// Whether each body that those would pass over is as `kept` has it.
+bool sg_seam_check_kept(sg_seam *seam, const sage_writer *kept);
+
 SAGE_END_DECLS
 
 #endif

@@ -54,9 +54,11 @@ typedef struct sg_proxy {
     } tested;       // a trigger's latest overlap query
 } sg_proxy;
 
+enum { SG_PAGE_PROXIES = 32 };
+
 static inline sg_pages sg_physics_pages(sage_allocator allocator)
 {
-    return (sg_pages){.allocator = allocator, .page_size = 32 * sizeof(sg_proxy)};
+    return (sg_pages){.allocator = allocator, .page_size = SG_PAGE_PROXIES * sizeof(sg_proxy)};
 }
 
 // An overlap (a trigger's id, then its occupant's), or a touch (two ids in contact, the lower first).
@@ -135,9 +137,9 @@ struct sg_physics {
     sg_shape_maker maker;
 
     sg_seam *seam;
-    sage_writer empty;                    // the level alone
-    sage_writer jolt;                     // its state on the way to or from a snapshot
-    sg_pages latest_proxies, latest_jolt; // of the latest snapshot, for the next to share
+    sage_writer empty; // the level alone
+    sage_writer jolt;  // its state at the latest snapshot or restore
+    sg_page_tracker proxy_pages, jolt_pages;
     uint32_t level_bodies, level_shapes;
     uint32_t added; // bodies since the broad phase was last rebuilt
     // Bodies added or teleported since that rebuild or the latest step, which slow each search of the broad
@@ -355,10 +357,12 @@ static inline void sg_clear_due(sg_physics *physics, uint32_t index)
 {
     physics->due[index / 64] &= ~(UINT64_C(1) << index % 64);
 }
-// Whatever changes a proxy that may not be due calls this.
+// Whatever changes a proxy calls this, unless the running step has done so already.
 static inline void sg_proxy_touch(sg_physics *physics, const sg_proxy *proxy)
 {
-    sg_mark_due(physics, sg_proxy_index(physics, proxy));
+    const uint32_t index = sg_proxy_index(physics, proxy);
+    sg_mark_due(physics, index);
+    sg_page_note_change(&physics->proxy_pages, index / SG_PAGE_PROXIES);
 }
 
 // The first due proxy from an index on, or NULL. It may be free.

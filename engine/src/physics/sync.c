@@ -177,6 +177,7 @@ static void place_node(sg_step_context *step, sg_proxy *proxy, sage_vec3 positio
     if (!sg_lineage_place(&lineage, step->sim, node, position, rotation ? *rotation : local))
         fail_entity(step, proxy, SAGE_ERROR_INVALID, "physics gave a pose that is not finite");
     if (!rotation) node->rotation = local;
+    sg_proxy_touch(step->physics, proxy);
     if (node->parent) {
         const sage_transform pose = sg_lineage_world(&lineage, step->sim, node);
         proxy->pose.position = pose.position;

@@ -169,6 +169,17 @@ static void validate_owners(void *user, const sage_id *ids, const void *states, 
         check->flaw = validate_owner(check, sage_sim_entity(check->sim, ids[i]));
 }
 
+// What the next snapshot or restore would pass over.
+static const char *validate_unchanged(const sg_physics *physics)
+{
+    const sg_registry *registry = &physics->registry;
+    SG_EXPECT(sg_tracker_check(&physics->proxy_pages, registry->proxies.items,
+                               registry->proxies.count * sizeof(sg_proxy)));
+    SG_EXPECT(sg_tracker_check(&physics->jolt_pages, physics->jolt.data, physics->jolt.size));
+    SG_EXPECT(sg_seam_check_kept(physics->seam, &physics->jolt));
+    return NULL;
+}
+
 const char *sg_physics_validate(const sg_physics *physics, sage_sim *sim)
 {
     SG_EXPECT_VALID(sg_physics_validate_tables(physics));
@@ -181,5 +192,6 @@ const char *sg_physics_validate(const sg_physics *physics, sage_sim *sim)
     }
     SG_EXPECT_VALID(check.flaw);
     SG_EXPECT(check.proxies == physics->proxy_map.count);
-    return validate_pair_sides(physics);
+    SG_EXPECT_VALID(validate_pair_sides(physics));
+    return validate_unchanged(physics);
 }

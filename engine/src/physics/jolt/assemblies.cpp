@@ -292,6 +292,7 @@ void Assemblies::add_constraints(World &world)
             constraint.SetNumPositionStepsOverride(group.iterations / 4);
         }
         if (!group.direct) continue;
+        for (const BodyID id : group.assembly.bodies) world.saved.note(id); // Jolt may have some asleep
         group.constraint = group.solver->make_constraint();
         group.constraint->SetNumVelocityStepsOverride(group.iterations);
         group.constraint->SetNumPositionStepsOverride(DIRECT_POSITION_ITERATIONS);

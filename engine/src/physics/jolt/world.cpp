@@ -121,6 +121,7 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
 {
     BodyInterface &jolt = seam->bodies();
     BodyIDVector still;
+    seam->saved.known = false;
     for (const sg_seam_body *body = bodies; body < bodies + count; body++) {
         const BodyID id(body->id);
         if (body->motion == SG_SEAM_CHARACTER)
@@ -145,6 +146,7 @@ void sg_seam_add_bodies(sg_seam *seam, const sg_seam_body *bodies, uint32_t coun
 
 void sg_seam_remove_bodies(sg_seam *seam, const uint32_t *ids, uint32_t count)
 {
+    seam->saved.known = false;
     for (uint32_t i = 0; i < count; i++) {
         seam->moving_bodies -= !seam->body(BodyID(ids[i])).IsStatic();
         if (seam->characters.erase(ids[i] & SG_SEAM_INDEX_MASK) != 0) continue;
@@ -182,6 +184,7 @@ void sg_seam_run(sg_seam *seam, const sg_seam_command *commands, uint32_t count)
         const BodyID id(command.body);
         const Vec3 vector = in(command.vector);
         const Vec3 second = in(command.second);
+        seam->saved.note(id);
         switch (command.kind) {
         case SG_SEAM_PLACE: place(seam, command); break;
         case SG_SEAM_MOVE_KINEMATIC:

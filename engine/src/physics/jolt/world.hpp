@@ -6,6 +6,7 @@
 
 #include "physics/jolt/assemblies.hpp"
 #include "physics/jolt/paths.hpp"
+#include "physics/jolt/saved_bodies.hpp"
 #include "physics/jolt/stacks.hpp"
 #include "physics/seam.h"
 
@@ -164,16 +165,20 @@ struct Listener final : ContactListener {
     std::atomic<uint32_t> manifolds;
 };
 
-// Where the bodies that a substep wakes begin it. Jolt holds a lock while it calls.
+// Where the bodies that a substep wakes begin it, and which fall asleep. Jolt holds a lock while it calls.
 struct WakeListener final : BodyActivationListener {
-    explicit WakeListener(const PhysicsSystem &system) : system(system) {}
+    WakeListener(const PhysicsSystem &system, SavedBodies &saved) : system(system), saved(saved) {}
     void OnBodyActivated(const BodyID &id, uint64) override
     {
         if (listening) woken.push_back(still_path(*system.GetBodyLockInterfaceNoLock().TryGetBody(id)));
     }
-    void OnBodyDeactivated(const BodyID &, uint64) override {}
+    void OnBodyDeactivated(const BodyID &id, uint64) override
+    {
+        saved.note(id);
+    }
 
     const PhysicsSystem &system;
+    SavedBodies &saved;
     bool listening = false;
     Array<Path> woken;
 };
@@ -187,8 +192,9 @@ struct World {
     Ref<PairFilter> pair_filter = new PairFilter;
     TempAllocatorImplWithMallocFallback temp{1};
     std::unique_ptr<JobSystem> jobs;
+    SavedBodies saved;
     PhysicsSystem system;
-    WakeListener waking{system};
+    WakeListener waking{system, saved};
     Array<RefConst<Shape>> shapes;
     std::map<uint32_t, Ref<CharacterVirtual>> characters; // by body index
     Array<Ref<TwoBodyConstraint>> joints;
@@ -201,6 +207,7 @@ struct World {
     SweptTree pushers; // its kinematic bodies, if there are characters
     BodyIDVector found_pushers;
     Array<sg_seam_crossing> crossings;
+    Array<sg_seam_span> spans;
 
     // For capacity.cpp.
     uint32_t capacity = 0, contacts_in_use = 0, moving_bodies = 0;
