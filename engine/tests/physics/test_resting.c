@@ -1,4 +1,4 @@
-// Steps pass over bodies at rest, and that changes no result.
+// Steps, snapshots and restores pass over bodies at rest, and that changes no result.
 #include "physics/state.h"
 #include "stage.h"
 
@@ -171,9 +171,56 @@ static void results_are_those_of_a_full_scan(void **state)
     sage_sim_destroy(plain);
 }
 
+// The step is saved first, from the latest snapshot and what has changed since, and runs again with more
+// room.
+static void a_step_that_overflows_after_a_snapshot_is_the_same(void **state)
+{
+    enum { BODIES = 450 };
+    stage *s = *state;
+    sage_sim *const sims[] = {open_stage(s), stage_twin(s, 1)};
+    sage_snapshot *snapshot = sage_snapshot_create(sims[0]);
+    for (size_t which = 0; which < SAGE_COUNT(sims); which++) {
+        sage_entity balls[BODIES];
+        for (int i = 0; i < BODIES; i++)
+            balls[i] =
+                SAGE_SPAWN(sims[which], "NudgedBody", AT((float)(i % 30) * 2, 9, (float)(i - i % 30) / 15),
+                           BODY(shape, SAGE_SPHERE(0.5F)), BODY(asleep, true),
+                           BODY(motion, i % 3 == 1 ? SAGE_MOTION_DYNAMIC : SAGE_MOTION_STATIC));
+        stage_run(sims[which], 1);
+        if (!which) assert_ok(sage_sim_snapshot(sims[0], snapshot));
+        for (int i = 1; i < BODIES; i += 3)
+            assert_ok(sage_node_teleport(balls[i], V((float)i / 1000, 5, 0), sage_quat_identity()));
+        stage_run(sims[which], 2);
+        stage_validate(sims[which]);
+    }
+    assert_int_equal(sage_sim_hash(sims[0]), sage_sim_hash(sims[1]));
+    sage_snapshot_destroy(snapshot);
+    sage_sim_destroy(sims[1]);
+}
+
+static void a_change_that_a_snapshot_would_miss_is_a_flaw(void **state)
+{
+    sage_sim *sim = open_stage(*state);
+    sage_id ids[THINGS];
+    populate(sim, ids);
+    sage_snapshot *snapshot = sage_snapshot_create(sim);
+    assert_ok(sage_sim_snapshot(sim, snapshot));
+    stage_validate(sim);
+    sg_physics *physics = sg_physics_of(sim);
+    physics->jolt.data[100] ^= 1;
+    assert_contains(sg_physics_validate(physics, sim), "jolt_pages");
+    physics->jolt_pages.unchanged.count = 0;
+    assert_contains(sg_physics_validate(physics, sim), "sg_seam_check_kept");
+    physics->registry.proxies.items->teleports++;
+    assert_contains(sg_physics_validate(physics, sim), "proxy_pages");
+    sage_snapshot_destroy(snapshot);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {STAGE_TEST(only_what_was_touched_is_due),
-                                       STAGE_TEST(results_are_those_of_a_full_scan)};
+                                       STAGE_TEST(results_are_those_of_a_full_scan),
+                                       STAGE_TEST(a_step_that_overflows_after_a_snapshot_is_the_same),
+                                       STAGE_TEST(a_change_that_a_snapshot_would_miss_is_a_flaw)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

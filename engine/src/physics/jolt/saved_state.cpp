@@ -9,7 +9,7 @@ namespace
 using Record = SavedBodies::Record;
 
 // Sizes in Jolt's layout, which jolt_state.c spells out. A body's record starts with its id.
-constexpr uint32_t HEAD_SIZE = 21, ID_SIZE = 4, STATIC_SIZE = 33, MOVING_SIZE = 134;
+constexpr uint32_t GLOBALS_END = 17, HEAD_SIZE = 21, ID_SIZE = 4, STATIC_SIZE = 33, MOVING_SIZE = 134;
 constexpr EStateRecorderState TAIL = EStateRecorderState::Contacts | EStateRecorderState::Constraints;
 
 void save_own(const World &world, Stream &stream)
@@ -89,17 +89,18 @@ bool restore_parts(World &world, Stream &stream, size_t offset, EStateRecorderSt
     return restored;
 }
 
+// Writes each part at its place in a whole state, and lists those places.
 bool save_changed(World &world, sage_writer &state)
 {
     note_moving(world);
     Stream stream(state);
     save_parts(world, stream, 1, EStateRecorderState::Global);
-    world.spans.push_back({0, HEAD_SIZE});
+    world.spans.push_back({1, GLOBALS_END});
     for (const uint32_t at : world.saved.changed) {
         const Record &record = world.saved.records[at];
         stream.bytes.size = record.start + ID_SIZE;
         world.system.SaveBodyState(world.body(record.id), stream);
-        world.spans.push_back({record.start, record.end});
+        world.spans.push_back({record.start + ID_SIZE, record.end});
     }
     save_parts(world, stream, world.saved.end, TAIL);
     save_own(world, stream);
@@ -142,6 +143,29 @@ bool sg_jolt::restore(World &world, const sage_writer &state)
     return world.system.RestoreState(stream) && restore_own(world, stream);
 }
 
+bool sg_jolt::save_before_update(World &world)
+{
+    sage_writer &state = world.before_update;
+    world.spans.clear();
+    if (is_mostly_changed(world)) return save(world, state);
+    state.size = 0;
+    state.failed = false;
+    if (state.capacity < world.kept->size) sage_write_bytes(&state, world.kept->data, world.kept->size);
+    return !state.failed && save_changed(world, state);
+}
+
+const sage_writer &sg_jolt::state_before_update(World &world)
+{
+    QuickSort(world.spans.begin(), world.spans.end(),
+              [](const sg_seam_span &a, const sg_seam_span &b) { return a.start < b.start; });
+    size_t at = 0;
+    for (const sg_seam_span &span : world.spans) {
+        memcpy(world.before_update.data + at, world.kept->data + at, span.start - at);
+        at = span.end;
+    }
+    return world.before_update;
+}
+
 bool sg_seam_save(sg_seam *seam, sage_writer *state)
 {
     return save(*seam, *state);
@@ -157,6 +181,7 @@ bool sg_seam_restore(sg_seam *seam, const sage_writer *state)
 
 const sg_seam_span *sg_seam_save_kept(sg_seam *seam, sage_writer *kept, uint32_t *count)
 {
+    seam->kept = kept;
     seam->spans.clear();
     const bool whole = is_mostly_changed(*seam);
     const bool saved = whole ? save(*seam, *kept) : save_changed(*seam, *kept);
@@ -184,6 +209,7 @@ void sg_seam_edit_kept(sg_seam *seam, sage_writer *kept, size_t offset, const ui
 
 bool sg_seam_restore_kept(sg_seam *seam, sage_writer *kept)
 {
+    seam->kept = kept;
     seam->restored = true;
     return finish(*seam, is_mostly_changed(*seam) ? restore(*seam, *kept) : restore_changed(*seam, *kept));
 }

@@ -54,11 +54,11 @@ uint32_t try_update(World &world, float dt)
 uint32_t update(World &world, float dt)
 {
     reserve_for_step(world);
-    const bool can_retry = may_run_out(world) && save(world, world.before_update);
+    const bool can_retry = may_run_out(world) && save_before_update(world);
     const Array<float> joint_loads = can_retry ? world.joint_loads : Array<float>();
     const size_t listed = world.listener.contacts.size();
     uint32_t errors = try_update(world, dt);
-    while (errors && can_retry && grow_and_restore(world, world.before_update)) {
+    while (errors && can_retry && grow_and_restore(world, state_before_update(world))) {
         world.joint_loads = joint_loads;
         world.listener.contacts.resize(listed);
         for (uint32_t index = 0; index < world.desc.max_bodies; index++) world.listener.forget(index);

@@ -42,6 +42,10 @@ struct Stream final : StateRecorder {
 // Replaces what `state` holds. False if there is no memory.
 bool save(World &world, sage_writer &state);
 bool restore(World &world, const sage_writer &state);
+// The first saves little more than what has changed, and the second, which is seldom needed, fills in the
+// rest.
+bool save_before_update(World &world);
+const sage_writer &state_before_update(World &world);
 
 } // namespace sg_jolt
 

@@ -207,6 +207,7 @@ struct World {
     SweptTree pushers; // its kinematic bodies, if there are characters
     BodyIDVector found_pushers;
     Array<sg_seam_crossing> crossings;
+    const sage_writer *kept = nullptr; // the state that `saved` describes
     Array<sg_seam_span> spans;
 
     // For capacity.cpp.

@@ -208,6 +208,22 @@ static void few_bodies_stepped_among_many(scaling_watch *watch, size_t n)
     stage_destroy(stage);
 }
 
+static void few_bodies_rolled_back_among_many(scaling_watch *watch, size_t n)
+{
+    Stage *stage = create_mostly_resting(n);
+    sage_snapshot *before = sage_snapshot_create(stage->sim), *after = sage_snapshot_create(stage->sim);
+    SCALING_REQUIRE(!sage_sim_snapshot(stage->sim, before));
+    for (size_t i = 0; i <= n / 50 + 1; i++) {
+        if (i) scaling_start(watch); // the first fills its buffers
+        SCALING_REQUIRE(!sage_sim_restore(stage->sim, before) && !sage_sim_step(stage->sim) &&
+                        !sage_sim_snapshot(stage->sim, after));
+        if (i) scaling_stop(watch);
+    }
+    sage_snapshot_destroy(before);
+    sage_snapshot_destroy(after);
+    stage_destroy(stage);
+}
+
 static const scaling_check checks[] = {
     SCALING_CHECK(bodies_made),
     SCALING_CHECK(bodies_hear_their_own_contacts_and_triggers),
@@ -222,6 +238,7 @@ static const scaling_check checks[] = {
     SCALING_CHECK_AT(bodies_teleported_and_resized, 1000),
     SCALING_CHECK_AT(bodies_in_deep_chains_stepped, 1000),
     SCALING_CHECK(few_bodies_stepped_among_many),
+    SCALING_CHECK_AT(few_bodies_rolled_back_among_many, 1000),
     SCALING_CHECK(bodies_queried),
     SCALING_CHECK_AT(bodies_restored, 1000),
 };
