@@ -28,6 +28,7 @@ sage_status sg_sim_run_unchecked_step(sage_sim *sim)
     sg_journal *journal = sg_journal_of(bus);
     if (journal) journal->begin_run(journal, true);
 
+    store->epoch++; // so that a system can tell this step's writes from older ones
     bus->running = true;
     sim->inside++;
     store->tick++;

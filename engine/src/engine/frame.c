@@ -7,7 +7,6 @@
 #include <sage/internal/assets.h>
 #include <sage/internal/draw_list.h>
 #include <sage/internal/failures.h>
-#include <sage/internal/hosting.h>
 
 typedef struct sg_engine_callback {
     uint64_t handle;
@@ -91,7 +90,6 @@ static sg_step_result live_step(sage_engine *engine, uint32_t steps_left)
     }
     sg_input_before_step(engine->input, steps_left, NULL);
     if (sg_rewind_begin(rewind, sim, logger)) sg_engine_note(engine, sage_sim_error(sim));
-    sg_sim_next_epoch(sim); // so that physics can tell this step's writes from older ones
     const sage_status status = sage_sim_step(sim);
     if (status) sg_engine_note_outcome(engine, status, sage_sim_error(sim));
     if (sg_rewind_keep(rewind, sim, logger)) sg_engine_note(engine, sage_sim_error(sim));

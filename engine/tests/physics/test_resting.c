@@ -42,14 +42,6 @@ static size_t count_due(sage_sim *sim)
     return count;
 }
 
-static void run_in_epochs(sage_sim *sim, int steps)
-{
-    for (int i = 0; i < steps; i++) {
-        sg_sim_next_epoch(sim);
-        stage_run(sim, 1);
-    }
-}
-
 // Groups of five: a plain node with a kinematic body under it and a static one under that, and two roots.
 static void populate(sage_sim *sim, sage_id *ids)
 {
@@ -65,7 +57,7 @@ static void populate(sage_sim *sim, sage_id *ids)
                      .id;
         assert_true(ids[i]);
     }
-    run_in_epochs(sim, 60);
+    stage_run(sim, 60);
 }
 
 static void only_what_was_touched_is_due(void **state)
@@ -84,7 +76,7 @@ static void only_what_was_touched_is_due(void **state)
     untracked->position.x--;
 
     assert_ok(SAGE_SET(parent, nudge, by, 0.1F));
-    run_in_epochs(sim, 1);
+    stage_run(sim, 1);
     assert_int_equal(count_due(sim), 2);
     assert_null(sg_physics_validate_due(physics, sim));
 }
@@ -146,7 +138,7 @@ static void results_are_those_of_a_full_scan(void **state)
             const int from = goes_back ? step - 1 - (int)((dice[step] >> 8) % (RING - 1)) : step;
             for (uint64_t other = ~dice[step], i = 0; goes_back && i < 4; i++) {
                 play(sim, ids, &other);
-                if (other >> 50 & 1) run_in_epochs(sim, 1);
+                if (other >> 50 & 1) stage_run(sim, 1);
             }
             if (goes_back) assert_ok(sage_sim_restore(sim, ring[from % RING]));
             for (int again = from; again <= step; again++) {

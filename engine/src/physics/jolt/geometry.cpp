@@ -94,6 +94,7 @@ static sg_seam_shape *create(const ShapeSettings &settings)
     const Shape::ShapeResult result = settings.Create();
     if (!result.IsValid()) return nullptr;
     result.Get()->AddRef();
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDelete): it does not count the reference just added
     return reinterpret_cast<sg_seam_shape *>(result.Get().GetPtr());
 }
 
