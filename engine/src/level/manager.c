@@ -53,13 +53,20 @@ static void set_current(sg_levels *levels, sage_level *level)
     if (old && old != level && old->level_class->deactivate) old->level_class->deactivate(old, old->state);
 }
 
+sage_status sg_level_explain(const sage_level *level, sage_status status, sage_error *error)
+{
+    const sage_engine *engine = level->engine;
+    // A level class may return the status of an engine call without filling in `error`.
+    const char *cause = engine->error.status == status ? engine->error.message : sage_status_name(status);
+    return sage_error_set(error, status, "level \"%s\": %s", level->name,
+                          error->status ? error->message : cause);
+}
+
 // `awaited` is the request that was to make it the current level, or NULL.
 static void fail(sage_level *level, sage_status status, sage_error *error, const sg_activation *awaited)
 {
     sage_engine *engine = level->engine;
-    // A level class may return the status of an engine call without filling in `error`.
-    const char *cause = engine->error.status == status ? engine->error.message : sage_status_name(status);
-    sage_error_set(error, status, "level \"%s\": %s", level->name, error->status ? error->message : cause);
+    sg_level_explain(level, status, error);
     sage_log(&engine->app.logger, SAGE_LOG_ERROR, status, "%s", error->message);
 
     sage_level_failure failure;
@@ -194,6 +201,30 @@ static sage_status build_simulation(sage_engine *engine, const sg_activation *ac
     if (!status) return sg_engine_bind(engine, error);
     sg_engine_discard(engine);
     return status;
+}
+
+sage_sim *sg_level_build(sage_level *level, sage_bus *bus, sg_arrival arrival, sage_error *error)
+{
+    sage_engine *engine = level->engine;
+    sg_levels *levels = engine->levels;
+    levels->activating = level;
+    levels->arrival = arrival;
+    levels->room_bus = bus;
+    *error = (sage_error){0};
+    const sage_status status = level->level_class->activate
+                                   ? level->level_class->activate(level, level->state, error)
+                                   : sage_engine_rebuild_simulation(engine, level->scene, level->meshes);
+    levels->activating = NULL;
+    levels->arrival = (sg_arrival){0};
+    levels->room_bus = NULL;
+    if (status) sg_engine_discard(engine);
+    if (status && !error->status)
+        sage_error_set(error, status, "%s",
+                       engine->error.status == status ? engine->error.message : sage_status_name(status));
+    if (!status && !engine->sim) sage_error_set(error, SAGE_ERROR_INVALID, "it makes no simulation");
+    sage_sim *sim = engine->sim;
+    engine->sim = NULL;
+    return sim;
 }
 
 static void activate(sage_engine *engine)

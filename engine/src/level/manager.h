@@ -74,6 +74,7 @@ typedef struct sg_levels {
     // Set while a class's `activate` runs.
     sage_level *activating;
     sg_arrival arrival;
+    sage_bus *room_bus; // that the world is for, or NULL for the engine's
 } sg_levels;
 
 // Registers the app's levels and classes. The engine has the cause of a failure.
@@ -95,14 +96,19 @@ sage_level *sg_level_create(sage_engine *engine, const char *name);
 sage_status sg_level_advance(sage_level *level, sage_error *error);
 // For a level that is not listed.
 void sg_level_destroy(sage_level *level);
+// Puts the level's name before the cause of its failure, and returns `status`.
+sage_status sg_level_explain(const sage_level *level, sage_status status, sage_error *error);
+// Activates a loaded level for a server's room, and gives the world away. The engine must have no simulation.
+// `bus` may be NULL for a world that is never attached.
+sage_sim *sg_level_build(sage_level *level, sage_bus *bus, sg_arrival arrival, sage_error *error);
 // Makes a loaded, staged level the current one, and frees the old one. `restore` may be NULL. After a failure
 // nothing has changed.
 sage_status sg_levels_swap_in(sage_level *staged, sg_level_restore *restore, sage_error *error);
 
 // ---- simulation.c ----
 
-sage_world_desc sg_engine_world_desc(const sage_engine *engine, const char *level, sage_scene *scene,
-                                     sage_mesh_source *meshes);
+sage_world_desc sg_app_world_desc(const sage_app *app, sage_bus *bus, const char *level, sage_scene *scene,
+                                  sage_mesh_source *meshes);
 // A world with the app's settings, which is not attached.
 sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
                                  sage_mesh_source *meshes, sg_arrival arrival, sage_error *error);

@@ -38,12 +38,11 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
     return SAGE_OK;
 }
 
-sage_world_desc sg_engine_world_desc(const sage_engine *engine, const char *level, sage_scene *scene,
-                                     sage_mesh_source *meshes)
+sage_world_desc sg_app_world_desc(const sage_app *app, sage_bus *bus, const char *level, sage_scene *scene,
+                                  sage_mesh_source *meshes)
 {
-    const sage_app *app = &engine->app;
     return (sage_world_desc){
-        .sim = {.bus = engine->bus,
+        .sim = {.bus = bus,
                 .seed = app->seed,
                 .data = app->data,
                 .step_rate = app->step_rate,
@@ -64,7 +63,8 @@ sage_world_desc sg_engine_world_desc(const sage_engine *engine, const char *leve
 sage_sim *sg_engine_create_world(sage_engine *engine, const char *level, sage_scene *scene,
                                  sage_mesh_source *meshes, sg_arrival arrival, sage_error *error)
 {
-    const sage_world_desc desc = sg_engine_world_desc(engine, level, scene, meshes);
+    sage_bus *bus = engine->levels->room_bus ? engine->levels->room_bus : engine->bus;
+    const sage_world_desc desc = sg_app_world_desc(&engine->app, bus, level, scene, meshes);
     return sg_world_create(&desc, arrival, true, error);
 }
 

@@ -72,7 +72,7 @@ float sg_levels_stage(sage_engine *engine, size_t *work)
     if (!population->sim) {
         staging->activation = levels->next;
         const sage_world_desc desc =
-            sg_engine_world_desc(engine, level->config.name, level->scene, level->meshes);
+            sg_app_world_desc(&engine->app, engine->bus, level->config.name, level->scene, level->meshes);
         if (!sg_data_require(engine, &staging->error))
             sg_population_begin(population, &desc, sg_arrival_of(engine, &staging->activation), true,
                                 &staging->error);

@@ -7,10 +7,9 @@
 #ifndef SAGE_ROOMS_H
 #define SAGE_ROOMS_H
 
-#include <sage/engine.h>
 #include <sage/flag.h>
 #include <sage/net.h>
-#include <sage/session.h>
+#include <sage/room.h>
 
 SAGE_BEGIN_DECLS
 
@@ -23,14 +22,6 @@ SAGE_BEGIN_DECLS
 #define SAGE_MAX_ROOM_THREADS 256
 // For a port: do not listen.
 #define SAGE_NO_PORT (-1)
-
-// One match. The first client to name it opens it, and it closes when it has no client and holds no seat.
-typedef struct sage_room {
-    const char *name;    // UTF-8 with no control character; "" if the client named none
-    sage_sim *sim;       // destroyed with the room
-    sage_server *server; // NULL during `open`
-    void *user;          // yours
-} sage_room;
 
 // Zero lets the system pick one.
 typedef struct sage_ports {

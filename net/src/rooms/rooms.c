@@ -1,11 +1,7 @@
 // Starting and stopping the server, and sending each connection to its room.
 #include "rooms/rooms.h"
 
-#include <sage/level.h>
-#include <sage/snapshot.h>
-
 #include <arpa/inet.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,19 +18,14 @@ void sg_net_sleep(double seconds)
 
 // ---- Routing ----
 
-// A room's name is a label in the metrics, and Prometheus drops a whole page for one that is not UTF-8.
-// A hello has no control character.
-static bool is_utf8(const char *name)
-{
-    json_t *utf8 = json_string(name);
-    json_decref(utf8);
-    return utf8 != NULL;
-}
-
 static sg_room *add_room(sage_rooms *rooms, const sg_net_connection *opener)
 {
     sg_room *room = sage_allocate(&rooms->desc.allocator, 1, sizeof *room);
-    if (!room) return NULL;
+    if (room) room->match = sg_match_room_create(rooms->server, opener->hello.room);
+    if (!room || !room->match) {
+        sage_free(&rooms->desc.allocator, room);
+        return NULL;
+    }
     snprintf(room->name, sizeof room->name, "%s", opener->hello.room);
     room->opener_address = opener->address;
     room->worker = rooms->workers;
@@ -70,14 +61,10 @@ static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_net_connection *conn
 
 void sg_rooms_route(sage_rooms *rooms, sg_net_connection *connection)
 {
-    if (!is_utf8(connection->hello.room)) {
-        sg_net_connection_refuse(connection, SAGE_DROP_MALFORMED, "a room's name must be UTF-8");
-        return;
-    }
-    // The session would refuse it too, but only once a world had been built for it.
-    if (rooms->loader && connection->hello.fingerprint != rooms->fingerprint) {
-        sg_net_connection_refuse(connection, SAGE_DROP_VERSION,
-                                 "the server runs another version of the game");
+    sage_error error;
+    const sage_drop_reason refusal = sg_match_server_screen(rooms->server, &connection->hello, &error);
+    if (refusal) {
+        sg_net_connection_refuse(connection, refusal, error.message);
         return;
     }
     pthread_mutex_lock(&rooms->lock);
@@ -142,46 +129,36 @@ static sage_status check(const sage_rooms_desc *desc, sage_error *error)
     }
     if (desc->ports.status > 0 && desc->ports.status == desc->ports.websocket)
         return sage_error_set(error, SAGE_ERROR_INVALID, "the status port must differ from the players'");
-    if (desc->app ? desc->app->first_level != NULL : desc->open != NULL) return SAGE_OK;
-    return sage_error_set(error, SAGE_ERROR_INVALID, "a server needs an app with a first level, or `open`");
+    return SAGE_OK;
 }
 
-// Exports the level's starting state as bytes, which several workers can read at once.
-static sage_status export_start(sage_rooms *rooms, sage_sim *sim, sage_error *error)
+static void set_locked(void *mutex, bool locked)
 {
-    rooms->start.allocator = rooms->desc.allocator;
-    sage_snapshot *snapshot = sage_snapshot_create(sim);
-    const bool taken = snapshot && sage_sim_snapshot(sim, snapshot) == SAGE_OK;
-    if (!taken) *error = *sage_sim_error(sim);
-    const sage_status status = taken ? sage_snapshot_export(snapshot, &rooms->start, error) : error->status;
-    sage_snapshot_destroy(snapshot);
-    return status;
+    (locked ? pthread_mutex_lock : pthread_mutex_unlock)(mutex);
 }
 
-// An engine loads the level, so that level classes and properties do just what they do on a client.
 static sage_status load_level(sage_rooms *rooms, sage_error *error)
 {
-    if (!rooms->desc.app) return SAGE_OK;
-    sage_app app = *rooms->desc.app;
-    app.setup = NULL;
-    app.frame = NULL;
-    app.teardown = NULL;
-    app.rewind_seconds = 0;
-    app.physics_threads = 1;
-    app.allocator = rooms->desc.allocator;
-    app.logger = rooms->desc.logger;
-    sage_engine *engine = rooms->loader = sage_engine_create(&app, NULL, error);
-    if (!engine) return error->status;
-    sage_status status = sage_engine_start(engine);
-    while (!status && sage_engine_is_loading(engine, NULL)) status = sage_engine_frame(engine, 0);
-    if (status) {
-        *error = *sage_engine_error(engine);
-        return status;
-    }
-    if (!sage_engine_sim(engine))
-        return sage_error_set(error, SAGE_ERROR_INVALID, "level \"%s\" makes no simulation", app.first_level);
-    rooms->fingerprint = sage_schema_fingerprint(sage_sim_schema(sage_engine_sim(engine)));
-    return export_start(rooms, sage_engine_sim(engine), error);
+    const sage_rooms_desc *desc = &rooms->desc;
+    const sg_match_server_desc server = {.app = desc->app,
+                                         .admit = desc->admit,
+                                         .open = desc->open,
+                                         .tick = desc->tick,
+                                         .close = desc->close,
+                                         .user = desc->user,
+                                         .tick_rate = desc->tick_rate,
+                                         .max_players = desc->max_players,
+                                         .timeout_seconds = desc->timeout_seconds,
+                                         .seat_hold_seconds = desc->seat_hold_seconds,
+                                         .lock = set_locked,
+                                         .mutex = &rooms->server_lock,
+                                         .allocator = desc->allocator,
+                                         .logger = desc->logger};
+    rooms->server = sg_match_server_create(&server, error);
+    sage_status status = rooms->server ? SAGE_OK : error->status;
+    for (bool ready = false; !status && !ready;)
+        status = sg_match_server_prepare(rooms->server, &ready, error);
+    return status;
 }
 
 static sage_status make_tables(sage_rooms *rooms, sage_error *error)
@@ -224,6 +201,7 @@ sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error)
     }
     rooms->desc = filled;
     pthread_mutex_init(&rooms->lock, NULL);
+    pthread_mutex_init(&rooms->server_lock, NULL);
     if (load_level(rooms, error) || make_tables(rooms, error) || sg_udp_listener_open(rooms, error) ||
         sg_http_listener_open(rooms, error) || start_workers(rooms, error)) {
         sage_rooms_destroy(rooms);
@@ -266,10 +244,11 @@ void sage_rooms_destroy(sage_rooms *rooms)
             next = connection->next;
             sg_net_connection_refuse(connection, SAGE_DROP_SHUTDOWN, "the server could not start");
         }
+        sg_match_room_destroy(rooms->list[i]->match);
         sage_free(&allocator, rooms->list[i]);
     }
-    sage_engine_destroy(rooms->loader);
-    sage_writer_free(&rooms->start);
+    sg_match_server_destroy(rooms->server);
+    pthread_mutex_destroy(&rooms->server_lock);
     pthread_mutex_destroy(&rooms->lock);
     sage_free(&allocator, rooms->workers);
     sage_free(&allocator, rooms->addresses);

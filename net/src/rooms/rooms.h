@@ -6,6 +6,7 @@
 #include "sockets/queue.h"
 
 #include <sage/internal/command_line.h>
+#include <sage/internal/match_server.h>
 #include <sage/rooms.h>
 
 #include <pthread.h>
@@ -48,7 +49,7 @@ typedef struct sg_net_connection {
 } sg_net_connection;
 
 typedef struct sg_room {
-    sage_room open;
+    sg_match_room *match; // only its worker uses it
     char name[SAGE_ROOM_NAME_SIZE];
     struct sg_worker *worker;
     uint32_t opener_address;
@@ -58,10 +59,6 @@ typedef struct sg_room {
     bool listed;                // in the metrics
     sage_server_stats stats;
     uint64_t tick;
-
-    // The hello that opened the room, before and after `admit`. It is kept until the session reads it.
-    bool has_opener;
-    sage_hello opener, admitted_opener;
 } sg_room;
 
 typedef struct sg_worker {
@@ -75,18 +72,10 @@ typedef struct sg_worker {
     double last_pass;
 } sg_worker;
 
-// Counts that outlive rooms.
-typedef struct sg_totals {
-    sage_server_stats sessions;
-    uint64_t rooms_opened, ticks, skipped_ticks, failed_ticks;
-    double busy_seconds;
-} sg_totals;
-
 struct sage_rooms {
     sage_rooms_desc desc; // with defaults filled in, and the ports in use
-    sage_engine *loader;  // holds the app's level
-    uint64_t fingerprint; // of its schema
-    sage_writer start;    // its simulation once the level was activated, exported
+    sg_match_server *server;
+    pthread_mutex_t server_lock;
     struct sg_udp_listener *udp;
     struct sg_http_listener *http;
     sg_worker *workers;

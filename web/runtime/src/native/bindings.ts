@@ -1698,6 +1698,13 @@ export interface Records {
         type: Pointer;
         handle: Pointer;
     };
+    sage_room: {
+        name: string | null;
+        sim: Pointer;
+        server: Pointer;
+        user: Pointer;
+        bus: Pointer;
+    };
     sage_save_hook: {
         name: string | null;
         type: Pointer;
