@@ -78,7 +78,8 @@ tsan:
 	@scripts/setup test
 	@cmake --preset threads --log-level=WARNING >/dev/null
 	@cmake --build build/threads --target core_test_threads host_test_thread_pool \
-	    net_test_rooms net_test_serving arena arena-server
+	    net_test_rooms net_test_serving net_test_dtls net_test_encryption net_test_upgrades net_test_haproxy \
+	    net_test_program arena arena-server
 	@ctest --test-dir build/threads --output-on-failure -j 4 -R '^(core.threads|host.thread_pool|net\..*|arena.programs)$$'
 
 test:

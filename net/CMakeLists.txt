@@ -1,1 +1,1 @@
-sage_add_part(net ON sage::engine LINK PkgConfig::enet PkgConfig::websockets PkgConfig::jansson Threads::Threads)
+sage_add_part(net ON sage::engine LINK PkgConfig::openssl PkgConfig::websockets PkgConfig::jansson Threads::Threads)

@@ -65,13 +65,14 @@ int main(int argc, char **argv)
     sage_app app = arena_app;
     app.setup = join;
     app.user = &client;
-    const sage_flag flags[] = SAGE_LIST(
-        {"server", "host, host:port or ws://host:port", .value = &client.server, .value_name = "ADDRESS"},
-        {"room", "the match to join", .value = &client.room, .value_name = "NAME"},
-        {"name", "shown over your player", .value = &client.name, .value_name = "NAME"},
-        {"token", "if the server asks for one", .value = &client.token, .value_name = "TEXT"},
-        {"bot", "let a bot play; add --headless for no window", .given = &client.bot},
-        {"once", "quit at the final whistle", .given = &client.once});
+    const sage_flag flags[] =
+        SAGE_LIST({"server", "host:port, ws://host:port or wss://host", .value = &client.server,
+                   .value_name = "ADDRESS"},
+                  {"room", "the match to join", .value = &client.room, .value_name = "NAME"},
+                  {"name", "shown over your player", .value = &client.name, .value_name = "NAME"},
+                  {"token", "if the server asks for one", .value = &client.token, .value_name = "TEXT"},
+                  {"bot", "let a bot play; add --headless for no window", .given = &client.bot},
+                  {"once", "quit at the final whistle", .given = &client.once});
     const sage_program program = {
         .app = &app, .summary = "Push the ball into the other goal.", .flags = flags, .real_time = true};
     const int code = sage_desktop_main(&program, argc, argv);

@@ -7,7 +7,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-TEST(an_enet_client_and_a_late_websocket_client_confirm_the_servers_hashes)
+TEST(a_udp_client_and_a_late_websocket_client_confirm_the_servers_hashes)
 {
     lan *net = lan_start((sage_rooms_desc){0});
     lan_client *first = lan_play(net, UDP, (sage_client_desc){0});
@@ -256,7 +256,9 @@ TEST(an_apps_server_reads_its_data_files_and_a_client_without_them_is_refused)
 // As a socket's thread does for a connection that ends at once.
 static bool is_let_in(lan *net, uint32_t address)
 {
-    sg_net_connection *connection = sg_net_connection_open(net->rooms, SG_LISTENER_ENET, htonl(address));
+    sg_ip ip = {{[10] = 0xFF, 0xFF}};
+    memcpy(ip.bytes + 12, &(uint32_t){htonl(address)}, 4);
+    sg_net_connection *connection = sg_net_connection_open(net->rooms, SG_LISTENER_UDP, &ip);
     const bool counted = connection->counted;
     sg_net_connection_socket_closed(connection);
     return counted;
@@ -392,6 +394,8 @@ TEST(a_connection_that_does_not_greet_is_ended)
     assert_true(lan_has_metric(net, "sage_drops_total{reason=\"malformed\"} 2"));
     const int mute = lan_open_socket(net->ports.websocket);
     sage_transport silent[] = {lan_dial(net, UDP), lan_dial(net, WEBSOCKET)};
+    // A WebSocket is dialed by its first message, which comes too early to be sent.
+    silent[WEBSOCKET].send(silent[WEBSOCKET].user, "", 1);
     LAN_UNTIL(net, is_ended(silent[UDP], NULL) + is_ended(silent[WEBSOCKET], NULL) == 2);
     for (lan_way way = UDP; way <= WEBSOCKET; way++) silent[way].close(silent[way].user);
     assert_true(lan_has_metric(net, "sage_drops_total{reason=\"timed_out\"} 2"));

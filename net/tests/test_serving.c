@@ -34,25 +34,13 @@ static void send_altered(void *user, const void *bytes, size_t size)
     inner->send(inner->user, copy, size);
 }
 
-static sage_receipt receive_inner(void *user, const void **bytes, size_t *size)
-{
-    const sage_transport *inner = user;
-    return inner->receive(inner->user, bytes, size);
-}
-
-static void close_inner(void *user)
-{
-    const sage_transport *inner = user;
-    inner->close(inner->user);
-}
-
 TEST(a_rooms_name_cannot_hold_a_newline_or_broken_utf8)
 {
     lan *net = lan_start((sage_rooms_desc){0});
     for (int i = 0; i < 2; i++) {
         sage_transport inner = lan_dial(net, UDP);
         const sage_client_desc desc = {.room = i ? "room#" : "room@",
-                                       .transport = {send_altered, receive_inner, close_inner, &inner}};
+                                       .transport = lan_wrap(&inner, send_altered)};
         lan_client *client = lan_join(net, UDP, desc);
         lan_expect_drop(net, client, SAGE_DROP_MALFORMED, "");
         lan_leave(client);
@@ -139,7 +127,9 @@ TEST(a_server_that_cannot_start_says_why)
     expect_failure((sage_rooms_desc){.ports.status = net->ports.status}, SAGE_ERROR_IO, "TCP 127.0.0.1:");
     lan_stop(net);
     expect_failure((sage_rooms_desc){.address = "everywhere"}, SAGE_ERROR_INVALID,
-                   "\"everywhere\" is no IPv4");
+                   "\"everywhere\" is no IP address");
+    expect_failure((sage_rooms_desc){.origins = "example.com/game"}, SAGE_ERROR_INVALID, "is no origin");
+    expect_failure((sage_rooms_desc){.trusted_proxies = "proxy"}, SAGE_ERROR_INVALID, "trusted proxy");
     expect_failure((sage_rooms_desc){.ports.enet = 70000}, SAGE_ERROR_INVALID, "ports.enet is 70000");
     expect_failure((sage_rooms_desc){.max_connections = 4001}, SAGE_ERROR_INVALID, "max_connections");
     expect_failure((sage_rooms_desc){.timeout_seconds = NAN}, SAGE_ERROR_INVALID, "timeout_seconds");
@@ -187,9 +177,14 @@ TEST(a_wrong_address_is_refused_with_its_cause)
         {"localhost:", "port"},
         {"localhost:65536", "port"},
         {"localhost:12x", "port"},
-        {"wss://localhost", "must start with"},
+        {"https://localhost", "must start with"},
         {"localhost/room", "has a path"},
-        {"[::1]:7243", "IPv4"},
+        {"[::1:7243", "IPv6 address as ["},
+        {"[::1]7243", "port"},
+        {"[localhost]", "IPv6 address as ["},
+        {"localhost:1:2", "IPv6 address as ["},
+        {"localhost#abc", "64 hex digits"},
+        {"ws://localhost#unverified", "use wss://"},
         {"ws://localhost/a\r\nHost: b", "no spaces"},
     };
     for (size_t i = 0; i < SAGE_COUNT(cases); i++) {

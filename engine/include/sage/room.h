@@ -14,6 +14,7 @@ typedef struct sage_room {
     sage_server *server; // NULL during `open` and `close`
     void *user;          // yours
     sage_bus *bus;       // for listeners that outlast a change of level; NULL with no app
+    bool draining;       // the server is waiting to stop, so have `tick` close the room when its match ends
 } sage_room;
 
 SAGE_END_DECLS

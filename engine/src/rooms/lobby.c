@@ -132,6 +132,7 @@ sage_status sg_lobby_advance(sg_lobby *lobby, double elapsed_seconds, sage_error
 
     for (size_t i = 0; advance.steps && i < lobby->rooms.count;) {
         sg_match_room *room = lobby->rooms.items[i];
+        room->open.draining = lobby->draining;
         const sg_room_state state = sg_match_room_advance(room, advance.steps);
         sg_match_room_collect(room, &lobby->totals);
         if (state == SG_ROOM_CLOSED) {

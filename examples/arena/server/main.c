@@ -33,6 +33,10 @@ static bool print_result(void *user, sage_room *room)
 {
     (void)user;
     const Referee *match = find_referee(room->sim);
+    // A draining server plays no further match, once the result has been up for a moment.
+    const bool shown =
+        match->phase == FINISHED && sage_sim_tick(room->sim) > match->ended_at + TICKS_A_SECOND;
+    if (room->draining && shown) return false;
     if (match->ended_at != sage_sim_tick(room->sim)) return true;
     printf("result %d:%d at tick %" PRIu32 " with hash %016" PRIx64 " in room %s\n", match->red, match->blue,
            match->ended_at, sage_sim_hash(room->sim), room->name);

@@ -4,6 +4,7 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'jobs -p | xargs -r kill 2>/dev/null; rm -rf "$work"' EXIT
 cd "$work"
+export XDG_DATA_HOME=$work
 
 # until_true COMMAND...
 until_true() {
@@ -28,7 +29,7 @@ server=$SAGE_BIN/arena-server
 exits 0 --seconds "$server" --help
 exits 2 '--port takes a whole number from 0 to 65535, not "x"' "$server" --port x
 exits 2 'Try "arena-server --help"' "$server" --colour
-exits 2 'no IPv4 address' "$server" --address nowhere
+exits 2 'no IP address' "$server" --address nowhere
 
 "$server" --port 0 --status-port 0 --threads 2 --seconds 3 --timeout 60 --token key >server.txt 2>log.txt &
 server_id=$!

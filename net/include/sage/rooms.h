@@ -1,4 +1,4 @@
-// A dedicated server: many matches in one process, across threads, for ENet and WebSocket clients at once.
+// A dedicated server: many matches in one process, across threads, for UDP and WebSocket clients at once.
 //
 //     int main(int argc, char **argv)
 //     {
@@ -27,7 +27,7 @@ SAGE_BEGIN_DECLS
 typedef struct sage_ports {
     int enet;      // UDP
     int websocket; // TCP
-    int status;    // TCP, for /healthz and /metrics
+    int status;    // TCP, for /healthz, /readyz and /metrics
 } sage_ports;
 
 // What sage_rooms_create takes.
@@ -49,14 +49,14 @@ typedef struct sage_rooms_desc {
     void (*close)(void *user, sage_room *room);
     void *user;
 
-    const char *address;        // IPv4, for players; "127.0.0.1" by default, and "0.0.0.0" for all
+    const char *address;        // for players; "127.0.0.1" by default, "0.0.0.0" for all, "::" with IPv6
     const char *status_address; // the same, for the status port
     sage_ports ports;
 
     uint32_t threads;   // that run rooms; one for each processor by default
     uint32_t tick_rate; // the simulations' step rate; the app's by default
     uint32_t max_rooms, max_connections;
-    uint32_t max_per_address; // connections, and rooms opened; behind a proxy, make it max_connections
+    uint32_t max_per_address; // connections, and rooms opened; an IPv6 /64 is one address
 
     // For each room: see sage_server_desc.
     uint32_t max_players;
@@ -65,17 +65,31 @@ typedef struct sage_rooms_desc {
     // Several threads call these at once. They replace the app's.
     sage_allocator allocator;
     sage_logger logger;
+
+    // PEM files. With a certificate and its chain, WebSockets take wss:// only; the key may be in the same
+    // file. With none, UDP is encrypted with a key of the server's own, which `private_key` keeps: that file
+    // is made if it is missing. With neither, the key lasts as long as the server.
+    const char *certificate, *private_key;
+    // Lists with commas. Pages from the server's own host and from loopback may always connect.
+    const char *origins;         // "https://example.com, https://*.example.net", or "*" for any page
+    const char *trusted_proxies; // "127.0.0.1, 10.0.0.0/8"; their X-Forwarded-For names the client
 } sage_rooms_desc;
 
 // A running server.
 typedef struct sage_rooms sage_rooms;
 
-// Listens, and starts the threads. Fails with INVALID, IO naming the port, MEMORY, or as the level does.
+// Listens, and starts the threads. Fails with INVALID, IO naming the port, MEMORY, as the level does, or
+// for a key or certificate with NOT_FOUND, IO, CORRUPT or MISMATCH.
 SAGE_API sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error);
 // Closes every room, tells its clients, and waits up to a second for that to go out. Not from a hook.
 SAGE_API void sage_rooms_destroy(sage_rooms *rooms);
-// The ports in use. Any thread may call this and the next two.
+// The ports in use. Any thread may call this and the next four.
 SAGE_API sage_ports sage_rooms_ports(const sage_rooms *rooms);
+// SHA-256 of the server's public key, in hex, for clients to end its address with: see sage_net_connect.
+SAGE_API const char *sage_rooms_fingerprint(const sage_rooms *rooms);
+// From now on no room opens, and /readyz fails. Open rooms go on, and can be joined. Gives how many there
+// are, so call it again until that is zero.
+SAGE_API uint32_t sage_rooms_drain(sage_rooms *rooms);
 // False while a thread has been stuck for longer than the time-out.
 SAGE_API bool sage_rooms_is_healthy(sage_rooms *rooms);
 // Appends what /metrics serves, in Prometheus's text format, with no terminator. Fails with MEMORY.
@@ -88,8 +102,9 @@ typedef struct sage_rooms_program {
     const sage_flag *flags; // the game's own, ended by an all-zero item; or NULL
 } sage_rooms_program;
 
-// The whole of main: reads the flags, prints the ports as a line of JSON, and serves until SIGTERM or SIGINT.
-// Call it before starting any thread. Returns a sage_exit_code.
+// The whole of main: reads the flags, prints the ports and the fingerprint as a line of JSON, and serves.
+// SIGTERM drains the server, and SIGINT or a second signal stops it. Call it before starting any thread.
+// Returns a sage_exit_code.
 SAGE_API int sage_rooms_main(const sage_rooms_program *program, int argc, char **argv);
 
 SAGE_END_DECLS

@@ -3,7 +3,6 @@
 
 #include <sage/internal/lobby.h>
 
-#include <arpa/inet.h>
 #include <math.h>
 
 // An address may connect max_per_address times at once, and as often again in this many seconds.
@@ -51,16 +50,21 @@ sage_transport sg_net_connection_transport(sg_net_connection *connection)
     return (sage_transport){transport_send, transport_receive, transport_close, connection};
 }
 
-void sg_net_connection_refuse(sg_net_connection *connection, sage_drop_reason reason, const char *message)
+void sg_rooms_note_refusal(sage_rooms *rooms, const sg_ip *client, sage_drop_reason reason,
+                           const char *message)
 {
-    sage_rooms *rooms = connection->rooms;
     pthread_mutex_lock(&rooms->lock);
     rooms->totals.sessions.drops[reason]++;
     pthread_mutex_unlock(&rooms->lock);
-    char address[INET_ADDRSTRLEN];
-    inet_ntop(AF_INET, &connection->address, address, sizeof address);
+    char address[SG_IP_TEXT_SIZE];
+    sg_ip_format(client, address);
     sage_log(&rooms->desc.logger, SAGE_LOG_INFO, SAGE_OK, "refused %s (%s): %s", address,
              sage_drop_reason_name(reason), message);
+}
+
+void sg_net_connection_refuse(sg_net_connection *connection, sage_drop_reason reason, const char *message)
+{
+    sg_rooms_note_refusal(connection->rooms, &connection->client, reason, message);
     sg_transport_refuse(sg_net_connection_transport(connection), reason, message);
 }
 
@@ -71,7 +75,7 @@ static void hand_over(sg_net_connection *connection)
     atomic_fetch_add(&connection->owners, 1);
 }
 
-static bool connects_too_often(sage_rooms *rooms, uint32_t address)
+static bool connects_too_often(sage_rooms *rooms, uint64_t address)
 {
     // A new address replaces the one whose bucket is emptiest.
     sg_rate_limiter *limiter = rooms->rate_limiters;
@@ -109,20 +113,21 @@ static void remove_from_counts(sage_rooms *rooms, const sg_net_connection *conne
     rooms->connections_by_listener[connection->listener]--;
 }
 
-sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, uint32_t address)
+sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, const sg_ip *client)
 {
     sg_net_connection *connection = sage_allocate(&rooms->desc.allocator, 1, sizeof *connection);
     if (!connection) return NULL;
     connection->rooms = rooms;
     connection->listener = listener;
-    connection->address = address;
+    connection->client = *client;
+    connection->address = sg_ip_limit_key(client);
     connection->deadline = sg_steady_seconds() + rooms->desc.timeout_seconds;
     connection->inbox = connection->outbox = sg_message_queue_make(rooms->desc.allocator);
     atomic_init(&connection->owners, 1);
     pthread_mutex_init(&connection->lock, NULL);
 
     pthread_mutex_lock(&rooms->lock);
-    const bool rate_limited = connects_too_often(rooms, address);
+    const bool rate_limited = connects_too_often(rooms, connection->address);
     const char *refusal = rate_limited ? "this address connects too often" : add_to_counts(rooms, connection);
     pthread_mutex_unlock(&rooms->lock);
     if (refusal) {
@@ -143,7 +148,9 @@ void sg_net_connection_deliver(sg_net_connection *connection, const void *bytes,
 
     hand_over(connection);
     sage_error error;
-    const sage_status status = sg_hello_read(bytes, size, &connection->hello, &error);
+    sage_status status = sg_hello_read(bytes, size, &connection->hello, &error);
+    if (!status && connection->upgrade)
+        status = sg_upgrade_check_room(connection->upgrade, connection->hello.room, &error);
     if (status == SAGE_OK)
         sg_rooms_route(connection->rooms, connection);
     else

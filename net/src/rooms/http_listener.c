@@ -1,5 +1,7 @@
 // The thread that serves WebSocket clients on one port, and health and metrics on another.
-#include "rooms/rooms.h"
+#include "rooms/upgrade.h"
+#include "sockets/datagram.h"
+#include "sockets/trust.h"
 #include "sockets/websocket.h"
 
 #include <errno.h>
@@ -17,9 +19,10 @@
 typedef struct http_socket {
     LIST_ENTRY(http_socket) link;
     struct lws *socket;
-    uint32_t address;
+    sg_ip peer;
     bool for_status;
 
+    sg_upgrade upgrade;
     sg_net_connection *connection;
     sg_assembly assembly;
     bool ending;
@@ -32,7 +35,7 @@ typedef struct sg_http_listener {
     sage_rooms *rooms;
     struct lws_context *context;
     LIST_HEAD(, http_socket) sockets;
-    uint32_t accepted; // the address of the socket that the library is setting up
+    sg_ip accepted; // the address of the socket that the library is setting up
     pthread_t thread;
     bool started;
     atomic_bool closing;
@@ -47,16 +50,19 @@ static bool is_within_limits(sg_http_listener *listener, bool for_status,
                              const struct lws_filter_network_conn_args *peer)
 {
     const sage_rooms_desc *desc = &listener->rooms->desc;
-    listener->accepted = ((const struct sockaddr_in *)&peer->cli_addr)->sin_addr.s_addr;
+    listener->accepted = sg_endpoint_from((const struct sockaddr *)&peer->cli_addr).ip;
+    const uint64_t key = sg_ip_limit_key(&listener->accepted);
     uint32_t all = 0;
     uint32_t same_address = 0;
     for (const http_socket *each = LIST_FIRST(&listener->sockets); each; each = LIST_NEXT(each, link)) {
         all += each->for_status == for_status;
-        same_address += each->for_status == for_status && each->address == listener->accepted;
+        same_address += each->for_status == for_status && sg_ip_limit_key(&each->peer) == key;
     }
     if (for_status) return all < MAX_STATUS_SOCKETS;
+    // Who is behind a proxy shows only in the request.
     return all < desc->max_connections + SG_SPARE_SOCKETS &&
-           same_address < desc->max_per_address + SG_SPARE_SOCKETS / 4;
+           (same_address < desc->max_per_address + SG_SPARE_SOCKETS / 4 ||
+            sg_access_trusts(&listener->rooms->access, &listener->accepted));
 }
 
 // What both ports do alike.
@@ -69,7 +75,7 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
         http_socket *self = sage_allocate(&listener->rooms->desc.allocator, 1, sizeof *self);
         if (!self) return -1;
         self->socket = socket;
-        self->address = listener->accepted;
+        self->peer = listener->accepted;
         self->for_status = for_status;
         self->body.allocator = listener->rooms->desc.allocator;
         LIST_INSERT_HEAD(&listener->sockets, self, link);
@@ -134,8 +140,15 @@ static int answer_status(http_socket *self, const char *path)
                    ? answer_text(self, HTTP_STATUS_OK, "ok\n")
                    : answer_text(self, HTTP_STATUS_SERVICE_UNAVAILABLE, "unhealthy\n");
     }
+    if (strcmp(path, "/readyz") == 0) {
+        const char *fault = atomic_load(&rooms->draining)  ? "draining\n"
+                            : sage_rooms_is_healthy(rooms) ? NULL
+                                                           : "unhealthy\n";
+        return answer_text(self, fault ? HTTP_STATUS_SERVICE_UNAVAILABLE : HTTP_STATUS_OK,
+                           fault ? fault : "ok\n");
+    }
     if (strcmp(path, "/metrics") != 0)
-        return answer_text(self, HTTP_STATUS_NOT_FOUND, "there are /healthz and /metrics\n");
+        return answer_text(self, HTTP_STATUS_NOT_FOUND, "there are /healthz, /readyz and /metrics\n");
     sage_rooms_export_metrics(rooms, &self->body, NULL);
     return answer(self, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8");
 }
@@ -153,12 +166,25 @@ static int on_status(struct lws *socket, enum lws_callback_reasons reason, void 
 
 // ---- Players ----
 
+// The library hangs up as soon as this fails, so a refusal is written at once.
+static int confirm_upgrade(http_socket *self, const char *protocol)
+{
+    if (strcasecmp(protocol, "websocket") != 0) return -1;
+    sage_error refusal;
+    const unsigned status = sg_rooms_screen_upgrade(listener_of(self->socket)->rooms, self->socket,
+                                                    &self->peer, &self->upgrade, &refusal);
+    if (!status) return 0;
+    if (answer_text(self, status, refusal.message) == 0) write_body(self);
+    return -1;
+}
+
 static int open_connection(http_socket *self)
 {
     const int size = SEND_BUFFER_SIZE;
     setsockopt(lws_get_socket_fd(self->socket), SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-    self->connection =
-        sg_net_connection_open(listener_of(self->socket)->rooms, SG_LISTENER_WEBSOCKET, self->address);
+    self->connection = sg_net_connection_open(listener_of(self->socket)->rooms, SG_LISTENER_WEBSOCKET,
+                                              &self->upgrade.client);
+    if (self->connection) self->connection->upgrade = &self->upgrade;
     return self->connection ? 0 : -1;
 }
 
@@ -202,7 +228,10 @@ static int on_player(struct lws *socket, enum lws_callback_reasons reason, void 
     http_socket *self = NULL;
     switch (reason) {
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED: poll_connections(listener_of(socket)); return 0;
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return strcasecmp(in, "websocket") == 0 ? 0 : -1;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return confirm_upgrade(lws_get_opaque_user_data(socket), in);
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
+        return !sg_tls_configure(user, false) ||
+               !sg_credentials_apply(&listener_of(socket)->rooms->credentials, user);
     case LWS_CALLBACK_ESTABLISHED: return open_connection(lws_get_opaque_user_data(socket));
     case LWS_CALLBACK_SERVER_WRITEABLE:
         self = lws_get_opaque_user_data(socket);
@@ -229,19 +258,25 @@ static const struct lws_protocols player_protocols[] = {
 static const struct lws_protocols status_protocols[] = {{.name = "status", .callback = on_status}, {0}};
 
 static sage_status listen_on(sg_http_listener *listener, const char *address, int *port,
-                             const struct lws_protocols *protocols, sage_error *error)
+                             const struct lws_protocols *protocols, bool secure, sage_error *error)
 {
     if (*port == SAGE_NO_PORT) return SAGE_OK;
-    const struct lws_context_creation_info info = {
+    sg_ip ip;
+    char plain[SG_IP_TEXT_SIZE];
+    sg_ip_parse(address, strlen(address), &ip);
+    sg_ip_format(&ip, plain);
+    struct lws_context_creation_info info = {
         .vhost_name = protocols->name,
-        .iface = address,
+        .iface = plain,
         .port = *port,
         .protocols = protocols,
-        .http_proxy_address = "",
         .timeout_secs_ah_idle = (unsigned)ceil(listener->rooms->desc.timeout_seconds),
-        .options = LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_FAIL_UPON_UNABLE_TO_BIND,
+        .options = LWS_SERVER_OPTION_FAIL_UPON_UNABLE_TO_BIND,
     };
-    struct lws_vhost *host = lws_create_vhost(listener->context, &info);
+    // With the second, "::" takes IPv4 too, whatever the system's default.
+    info.options |= sg_ip_is_v4(&ip) ? LWS_SERVER_OPTION_DISABLE_IPV6 : LWS_SERVER_OPTION_IPV6_V6ONLY_MODIFY;
+    if (secure) info.options |= LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX | LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
+    struct lws_vhost *host = sg_websocket_create_host(listener->context, &info);
     if (!host) {
         return sage_error_set(error, SAGE_ERROR_IO,
                               "cannot listen on TCP %s:%d: it is in use, forbidden or not this machine's",
@@ -266,15 +301,14 @@ sage_status sg_http_listener_open(sage_rooms *rooms, sage_error *error)
     if (!listener) return sage_error_set(error, SAGE_ERROR_MEMORY, "no memory for the server");
     listener->rooms = rooms;
     listener->context = sg_websocket_create_context(&(struct lws_context_creation_info){
-        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
         .timeout_secs = (unsigned)ceil(desc->timeout_seconds),
-        // Browsers send every cookie that the host has set, whatever the port.
-        .max_http_header_data = 32 * 1024 - 1,
+        .max_http_header_data = SG_MAX_HEADERS_SIZE - 1,
         .user = listener,
     });
     if (!listener->context) return sage_error_set(error, SAGE_ERROR_IO, "cannot start libwebsockets");
-    if (listen_on(listener, desc->address, &desc->ports.websocket, player_protocols, error) ||
-        listen_on(listener, desc->status_address, &desc->ports.status, status_protocols, error))
+    if (listen_on(listener, desc->address, &desc->ports.websocket, player_protocols,
+                  desc->certificate != NULL, error) ||
+        listen_on(listener, desc->status_address, &desc->ports.status, status_protocols, false, error))
         return SAGE_ERROR_IO;
     listener->started = pthread_create(&listener->thread, NULL, run, listener) == 0;
     return listener->started ? SAGE_OK : sage_error_set(error, SAGE_ERROR_IO, "cannot start a thread");

@@ -1,7 +1,6 @@
 // Starting and stopping the server, and sending each connection to its room.
 #include "rooms/rooms.h"
 
-#include <arpa/inet.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,20 +35,34 @@ static sg_room *add_room(sage_rooms *rooms, const sg_net_connection *opener)
 }
 
 // A held seat keeps its room open with no connection, so rooms are counted against their opener too.
-static bool may_open_room(const sage_rooms *rooms, uint32_t address)
+static bool may_open_room(const sage_rooms *rooms, uint64_t address)
 {
     uint32_t opened = 0;
     for (uint32_t i = 0; i < rooms->room_count; i++) opened += rooms->list[i]->opener_address == address;
     return rooms->room_count < rooms->desc.max_rooms && opened < rooms->desc.max_per_address;
 }
 
+static sg_room *find_room(const sage_rooms *rooms, const char *name)
+{
+    for (uint32_t i = 0; i < rooms->room_count; i++)
+        if (strcmp(rooms->list[i]->name, name) == 0) return rooms->list[i];
+    return NULL;
+}
+
+bool sg_rooms_would_host(sage_rooms *rooms, const char *room)
+{
+    pthread_mutex_lock(&rooms->lock);
+    const bool would = !atomic_load(&rooms->draining) || find_room(rooms, room);
+    pthread_mutex_unlock(&rooms->lock);
+    return would && !atomic_load(&rooms->stopping);
+}
+
 static sage_drop_reason queue_at_room(sage_rooms *rooms, sg_net_connection *connection)
 {
     // Read under the lock, so that a worker's last pass sees every connection that got past it.
     if (atomic_load(&rooms->stopping)) return SAGE_DROP_SHUTDOWN;
-    sg_room *room = NULL;
-    for (uint32_t i = 0; !room && i < rooms->room_count; i++)
-        if (strcmp(rooms->list[i]->name, connection->hello.room) == 0) room = rooms->list[i];
+    sg_room *room = find_room(rooms, connection->hello.room);
+    if (!room && atomic_load(&rooms->draining)) return SAGE_DROP_SHUTDOWN;
     if (!room && !may_open_room(rooms, connection->address)) return SAGE_DROP_FULL;
     if (!room) room = add_room(rooms, connection);
     if (!room) return SAGE_DROP_FAILED;
@@ -70,7 +83,7 @@ void sg_rooms_route(sage_rooms *rooms, sg_net_connection *connection)
     pthread_mutex_lock(&rooms->lock);
     const sage_drop_reason reason = queue_at_room(rooms, connection);
     pthread_mutex_unlock(&rooms->lock);
-    if (reason == SAGE_DROP_SHUTDOWN) sg_net_connection_refuse(connection, reason, "the server is stopping");
+    if (reason == SAGE_DROP_SHUTDOWN) sg_net_connection_refuse(connection, reason, SG_DRAINING_MESSAGE);
     if (reason == SAGE_DROP_FULL)
         sg_net_connection_refuse(connection, reason, "the server has no place for another room");
     if (reason == SAGE_DROP_FAILED)
@@ -123,9 +136,9 @@ static sage_status check(const sage_rooms_desc *desc, sage_error *error)
     }
     const char *const addresses[] = {desc->address, desc->status_address};
     for (size_t i = 0; i < SAGE_COUNT(addresses); i++) {
-        if (inet_pton(AF_INET, addresses[i], &(struct in_addr){0}) == 1) continue;
+        if (sg_ip_parse(addresses[i], strlen(addresses[i]), &(sg_ip){0})) continue;
         return sage_error_set(error, SAGE_ERROR_INVALID,
-                              "\"%s\" is no IPv4 address, such as 127.0.0.1 or 0.0.0.0", addresses[i]);
+                              "\"%s\" is no IP address, such as 127.0.0.1, 0.0.0.0 or ::", addresses[i]);
     }
     if (desc->ports.status > 0 && desc->ports.status == desc->ports.websocket)
         return sage_error_set(error, SAGE_ERROR_INVALID, "the status port must differ from the players'");
@@ -202,8 +215,9 @@ sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error)
     rooms->desc = filled;
     pthread_mutex_init(&rooms->lock, NULL);
     pthread_mutex_init(&rooms->server_lock, NULL);
-    if (load_level(rooms, error) || make_tables(rooms, error) || sg_udp_listener_open(rooms, error) ||
-        sg_http_listener_open(rooms, error) || start_workers(rooms, error)) {
+    if (sg_rooms_security_load(rooms, error) || load_level(rooms, error) || make_tables(rooms, error) ||
+        sg_udp_listener_open(rooms, error) || sg_http_listener_open(rooms, error) ||
+        start_workers(rooms, error)) {
         sage_rooms_destroy(rooms);
         return NULL;
     }
@@ -211,6 +225,15 @@ sage_rooms *sage_rooms_create(const sage_rooms_desc *desc, sage_error *error)
 }
 
 // ---- Stopping ----
+
+uint32_t sage_rooms_drain(sage_rooms *rooms)
+{
+    pthread_mutex_lock(&rooms->lock);
+    atomic_store(&rooms->draining, true);
+    const uint32_t count = rooms->room_count;
+    pthread_mutex_unlock(&rooms->lock);
+    return count;
+}
 
 static void wait_for_goodbyes(sage_rooms *rooms)
 {
@@ -250,6 +273,7 @@ void sage_rooms_destroy(sage_rooms *rooms)
     sg_match_server_destroy(rooms->server);
     pthread_mutex_destroy(&rooms->server_lock);
     pthread_mutex_destroy(&rooms->lock);
+    sg_rooms_security_free(rooms);
     sage_free(&allocator, rooms->workers);
     sage_free(&allocator, rooms->addresses);
     sage_free(&allocator, rooms->list);

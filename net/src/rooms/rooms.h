@@ -1,8 +1,9 @@
-// The server's threads. Two listeners own the sockets: one for ENet, and one for WebSockets and HTTP. Workers
+// The server's threads. Two listeners own the sockets: one for UDP, and one for WebSockets and HTTP. Workers
 // own the rooms. A connection is the only thing that a listener and a worker both touch.
 #ifndef SG_NET_ROOMS_H
 #define SG_NET_ROOMS_H
 
+#include "sockets/credentials.h"
 #include "sockets/queue.h"
 
 #include <sage/internal/command_line.h>
@@ -17,17 +18,19 @@
 // Sockets beyond max_connections, so that a client can be told that the server is full.
 #define SG_SPARE_SOCKETS 64
 
+#define SG_DRAINING_MESSAGE "the server is about to stop, and opens no more rooms"
+
 // How many addresses have a rate limiter at once.
 #define SG_RATE_LIMITED_ADDRESSES 1024
 
 // A leaky bucket that limits how often one address connects. Each connection delays `drained_at`, and the
 // address is refused while that is too far ahead.
 typedef struct sg_rate_limiter {
-    uint32_t address;
+    uint64_t address; // here and below, its sg_ip_limit_key
     double drained_at;
 } sg_rate_limiter;
 
-typedef enum sg_listener_kind { SG_LISTENER_ENET, SG_LISTENER_WEBSOCKET, SG_LISTENER_COUNT } sg_listener_kind;
+typedef enum sg_listener_kind { SG_LISTENER_UDP, SG_LISTENER_WEBSOCKET, SG_LISTENER_COUNT } sg_listener_kind;
 
 typedef struct sg_net_connection {
     sage_rooms *rooms;
@@ -40,7 +43,9 @@ typedef struct sg_net_connection {
 
     // Only its listener uses these.
     sg_listener_kind listener;
-    uint32_t address;
+    sg_ip client;
+    uint64_t address;
+    const sg_upgrade *upgrade; // a WebSocket's
     bool counted, handed_over, lingering;
     double deadline; // for its hello, or to stop lingering
 
@@ -52,7 +57,7 @@ typedef struct sg_room {
     sg_match_room *match; // only its worker uses it
     char name[SAGE_ROOM_NAME_SIZE];
     struct sg_worker *worker;
-    uint32_t opener_address;
+    uint64_t opener_address;
 
     // Under the lock of sage_rooms.
     sg_net_connection *pending; // routed here, and not yet accepted by the worker
@@ -79,12 +84,14 @@ struct sage_rooms {
     struct sg_udp_listener *udp;
     struct sg_http_listener *http;
     sg_worker *workers;
-    atomic_bool stopping;
+    atomic_bool stopping, draining;
+    sg_credentials credentials;
+    sg_access access; // its lists are copies
 
     pthread_mutex_t lock; // over the rest; never held during a hook or a log line
     sg_room **list;
     uint32_t room_count;
-    uint32_t *addresses; // of the counted connections
+    uint64_t *addresses; // of the counted connections
     uint32_t connection_count, connections_by_listener[SG_LISTENER_COUNT];
     sg_rate_limiter rate_limiters[SG_RATE_LIMITED_ADDRESSES];
     sg_totals totals;
@@ -94,8 +101,14 @@ void sg_net_sleep(double seconds);
 
 // ---- For a listener ----
 
+// Counts it and logs it.
+void sg_rooms_note_refusal(sage_rooms *rooms, const sg_ip *client, sage_drop_reason reason,
+                           const char *message);
+// False if it is stopping, or is draining and has no such room.
+bool sg_rooms_would_host(sage_rooms *rooms, const char *room);
+
 // A connection over a limit is returned already refused. NULL if out of memory.
-sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, uint32_t address);
+sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, const sg_ip *client);
 void sg_net_connection_deliver(sg_net_connection *connection, const void *bytes, size_t size);
 
 typedef enum sg_socket_action {
@@ -119,6 +132,10 @@ void sg_rooms_route(sage_rooms *rooms, sg_net_connection *connection);
 void *sg_worker_run(void *user); // takes an sg_worker
 // Wakes the listeners, to poll their connections.
 void sg_rooms_wake_listeners(sage_rooms *rooms);
+
+// Takes the descriptor's key, certificate and lists. Free them even after a failure.
+sage_status sg_rooms_security_load(sage_rooms *rooms, sage_error *error);
+void sg_rooms_security_free(sage_rooms *rooms);
 
 // Each listens, starts its thread, and writes the ports it got into the descriptor. Closing accepts NULL.
 sage_status sg_udp_listener_open(sage_rooms *rooms, sage_error *error);

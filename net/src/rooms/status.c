@@ -62,6 +62,7 @@ static void write_totals(const sage_rooms *rooms, sage_writer *writer)
         uint64_t value;
     } rows[] = {
         {"threads", "gauge", "Threads that run rooms.", rooms->desc.threads},
+        {"draining", "gauge", "1 once the server opens no more rooms.", atomic_load(&rooms->draining)},
         {"rooms", "gauge", "Open rooms.", open},
         {"players", "gauge", "Players in all rooms.", players},
         {"rooms_opened_total", "counter", "Rooms opened.", totals->rooms_opened},
@@ -93,7 +94,7 @@ sage_status sage_rooms_export_metrics(sage_rooms *rooms, sage_writer *writer, sa
     pthread_mutex_lock(&rooms->lock);
     write_totals(rooms, writer);
     describe(writer, "connections", "gauge", "Open connections.");
-    sample(writer, "connections", "transport", "enet", rooms->connections_by_listener[SG_LISTENER_ENET]);
+    sample(writer, "connections", "transport", "enet", rooms->connections_by_listener[SG_LISTENER_UDP]);
     sample(writer, "connections", "transport", "websocket",
            rooms->connections_by_listener[SG_LISTENER_WEBSOCKET]);
     describe(writer, "drops_total", "counter", "Connections that ended or were refused.");

@@ -64,6 +64,8 @@ static void run_pass(sg_worker *worker, uint32_t due, bool stopping)
         sg_room *room = worker->pass_rooms[i];
         accept_pending(room, stopping);
         if (stopping) sg_match_room_close(room->match);
+        sage_room *open = sg_match_room_get(room->match);
+        if (open) open->draining = atomic_load(&rooms->draining);
         const sg_room_state state = sg_match_room_advance(room->match, due);
         publish(room);
         if (state == SG_ROOM_CLOSED) retire(room);

@@ -1,77 +1,55 @@
-// Reads an address as people type it, and picks the transport.
-#include "sockets/udp.h"
-#include "sockets/websocket.h"
+// From an address as typed to the endpoints to try.
+#include "sockets/dial.h"
 
 #include <sage/net.h>
 
-#include <arpa/inet.h>
-#include <ctype.h>
 #include <netdb.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#define ADDRESS_SIZE 512
-
-static sage_status resolve(const char *name, char dotted[INET_ADDRSTRLEN], sage_error *error)
+static const struct addrinfo *next_of(const struct addrinfo *from, int family, bool same)
 {
-    struct addrinfo *found = NULL;
-    const int failure = getaddrinfo(name, NULL, &(struct addrinfo){.ai_family = AF_INET}, &found);
-    if (failure)
-        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "cannot find %s: %s", name, gai_strerror(failure));
-    inet_ntop(AF_INET, &((struct sockaddr_in *)found->ai_addr)->sin_addr, dotted, INET_ADDRSTRLEN);
-    freeaddrinfo(found);
-    return SAGE_OK;
+    while (from && (from->ai_family == family) != same) from = from->ai_next;
+    return from;
 }
 
-static bool skip_scheme(char **text, const char *scheme)
+// IPv6 and IPv4 take turns, from the one that the system prefers, since either may be broken.
+static size_t list_endpoints(const struct addrinfo *found, uint16_t port, sg_endpoint *endpoints)
 {
-    if (strncasecmp(*text, scheme, strlen(scheme)) != 0) return false;
-    *text += strlen(scheme);
-    return true;
+    const struct addrinfo *next[] = {found, next_of(found, found->ai_family, false)};
+    size_t count = 0;
+    for (size_t turn = 0; count < SG_MAX_ATTEMPTS && (next[0] || next[1]); turn = !turn) {
+        if (!next[turn]) continue;
+        endpoints[count] = sg_endpoint_from(next[turn]->ai_addr);
+        endpoints[count++].port = port;
+        next[turn] = next_of(next[turn]->ai_next, found->ai_family, turn == 0);
+    }
+    return count;
 }
 
-static sage_status refuse(const char *address, const char *cause, sage_error *error)
+// Nobody can stand between two programs on one machine. The name counts too, since DNS can lie.
+static bool stays_on_this_machine(const char *host, const sg_endpoint *endpoints, size_t count)
 {
-    return sage_error_set(error, SAGE_ERROR_INVALID, "the address \"%.200s\" %s", address, cause);
+    for (size_t i = 0; i < count; i++)
+        if (!sg_ip_is_loopback(&endpoints[i].ip)) return false;
+    return sg_host_is_loopback(host, strlen(host));
 }
 
 sage_status sage_net_connect(const char *address, const sage_allocator *allocator, sage_transport *transport,
                              sage_error *error)
 {
-    char text[ADDRESS_SIZE];
-    if (!address) address = "";
-    while (isspace((unsigned char)*address)) address++;
-    size_t length = strlen(address);
-    while (length && isspace((unsigned char)address[length - 1])) length--;
-    if (length >= sizeof text) return refuse(address, "is too long", error);
-    snprintf(text, sizeof text, "%.*s", (int)length, address);
-    for (const char *at = text; *at; at++)
-        if (!isgraph((unsigned char)*at)) return refuse(address, "must be ASCII with no spaces", error);
-
-    char *rest = text;
-    const bool websocket = skip_scheme(&rest, "ws://");
-    if (!websocket) skip_scheme(&rest, "enet://");
-    if (strstr(rest, "://")) return refuse(address, "must start with enet://, ws:// or a host", error);
-    const char *path = strchr(rest, '/') ? strchr(rest, '/') : "/";
-    if (!websocket && path[1]) return refuse(address, "has a path, which only ws:// takes", error);
-
-    char authority[ADDRESS_SIZE];
-    char name[ADDRESS_SIZE];
-    snprintf(authority, sizeof authority, "%.*s", (int)strcspn(rest, "/"), rest);
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(rest, ":/"), rest);
-    const char *colon = strchr(authority, ':');
-    if (colon != strrchr(authority, ':')) return refuse(address, "must be IPv4 or a name", error);
-    if (!*name) return refuse(address, "names no host", error);
-    char *end = "";
-    const long port = colon ? strtol(colon + 1, &end, 10) : SAGE_DEFAULT_PORT;
-    if (*end || port < 1 || port > UINT16_MAX) return refuse(address, "needs a port from 1 to 65535", error);
-
-    char host[INET_ADDRSTRLEN];
-    if (resolve(name, host, error)) return SAGE_ERROR_NOT_FOUND;
-    const sage_allocator memory = allocator ? *allocator : (sage_allocator){0};
-    if (websocket)
-        return sg_websocket_connect(host, (uint16_t)port, authority, path, memory, transport, error);
-    return sg_udp_connect(host, (uint16_t)port, memory, transport, error);
+    sg_url url;
+    if (sg_url_parse(address, &url, error)) return SAGE_ERROR_INVALID;
+    struct addrinfo *found = NULL;
+    const int failure = getaddrinfo(url.host, NULL, &(struct addrinfo){.ai_socktype = SOCK_DGRAM}, &found);
+    if (failure)
+        return sage_error_set(error, SAGE_ERROR_NOT_FOUND, "cannot find %s: %s", url.host,
+                              gai_strerror(failure));
+    sg_endpoint endpoints[SG_MAX_ATTEMPTS];
+    const size_t count = list_endpoints(found, url.port, endpoints);
+    freeaddrinfo(found);
+    if (url.scheme == SG_SCHEME_UDP && url.proof == SG_PROOF_AUTHORITY &&
+        stays_on_this_machine(url.host, endpoints, count))
+        url.proof = SG_PROOF_NONE;
+    return sg_dial_start(&url, endpoints, count, allocator ? *allocator : (sage_allocator){0}, transport,
+                         error);
 }

@@ -7,6 +7,7 @@
 #include <libwebsockets.h>
 
 #define SG_WEBSOCKET_PROTOCOL "sage"
+#define SG_WEBSOCKET_ALPN "http/1.1"
 
 // A message being put together from the pieces that the library hands over.
 typedef struct sg_assembly {
@@ -19,11 +20,9 @@ typedef struct sg_assembly {
 bool sg_assembly_add(sg_assembly *assembly, struct lws *socket, const void *bytes, size_t size);
 
 struct lws_context *sg_websocket_create_context(struct lws_context_creation_info *info);
+struct lws_vhost *sg_websocket_create_host(struct lws_context *context,
+                                           struct lws_context_creation_info *info);
 // From a "writeable" callback. False if the connection has failed.
 bool sg_websocket_write(struct lws *socket, const void *bytes, size_t size);
-
-// `host` is a dotted IPv4 address, and `authority` the Host header.
-sage_status sg_websocket_connect(const char *host, uint16_t port, const char *authority, const char *path,
-                                 sage_allocator allocator, sage_transport *transport, sage_error *error);
 
 #endif

@@ -61,6 +61,7 @@ static bool tick_room(void *user, sage_room *room)
     lan *self = user;
     if (!*room->name)
         self->hashes[sage_sim_tick(room->sim) % LAN_REMEMBERED_TICKS] = sage_sim_hash(room->sim);
+    if (room->draining) self->heard_of_draining = true;
     while (self->stall && strcmp(room->name, "stalling") == 0) nap();
     return !self->end_rooms;
 }
@@ -109,14 +110,39 @@ void lan_stop(lan *self)
     free(self);
 }
 
-sage_transport lan_dial(const lan *self, lan_way way)
+sage_transport lan_dial_address(const char *format, ...)
 {
-    char address[64];
-    snprintf(address, sizeof address, way == UDP ? "127.0.0.1:%d" : "ws://127.0.0.1:%d/",
-             way == UDP ? self->ports.enet : self->ports.websocket);
+    char address[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(address, sizeof address, format, arguments);
+    va_end(arguments);
     sage_transport transport;
     assert_ok(sage_net_connect(address, NULL, &transport, NULL));
     return transport;
+}
+
+sage_transport lan_dial(const lan *self, lan_way way)
+{
+    return way == UDP ? lan_dial_address("127.0.0.1:%d", self->ports.enet)
+                      : lan_dial_address("ws://127.0.0.1:%d/", self->ports.websocket);
+}
+
+static sage_receipt receive_inner(void *user, const void **bytes, size_t *size)
+{
+    const sage_transport *inner = user;
+    return inner->receive(inner->user, bytes, size);
+}
+
+static void close_inner(void *user)
+{
+    const sage_transport *inner = user;
+    inner->close(inner->user);
+}
+
+sage_transport lan_wrap(sage_transport *inner, void (*send)(void *inner, const void *bytes, size_t size))
+{
+    return (sage_transport){send, receive_inner, close_inner, inner};
 }
 
 static void remember(void *user, uint64_t tick, uint64_t hash)
@@ -221,6 +247,31 @@ int lan_open_socket(int port)
     const struct timeval patience = {.tv_sec = LAN_PATIENCE};
     setsockopt(handle, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     assert_int_equal(connect(handle, (const struct sockaddr *)&address, sizeof address), 0);
+    return handle;
+}
+
+int lan_listen(int *port)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof address;
+    const int handle = socket(AF_INET, SOCK_STREAM, 0);
+    assert_int_equal(bind(handle, (struct sockaddr *)&address, size), 0);
+    assert_int_equal(listen(handle, 64), 0);
+    assert_int_equal(getsockname(handle, (struct sockaddr *)&address, &size), 0);
+    *port = ntohs(address.sin_port);
+    return handle;
+}
+
+int lan_upgrade(int port, const char *path, const char *headers, int *status)
+{
+    const int handle = lan_open_socket(port);
+    dprintf(handle,
+            "GET %s HTTP/1.1\r\nHost: play.example\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n%s\r\n",
+            path, headers);
+    char start[sizeof "HTTP/1.1 200"] = "";
+    assert_int_equal(recv(handle, start, sizeof start - 1, MSG_WAITALL), sizeof start - 1);
+    *status = (int)strtol(start + strlen("HTTP/1.1 "), NULL, 10);
     return handle;
 }
 

@@ -10,7 +10,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define LAN_MAX_CLIENTS 12
+#define LAN_MAX_CLIENTS 32
 #define LAN_REMEMBERED_TICKS 8192
 // Seconds. Only a failing test waits this long.
 #define LAN_PATIENCE 60
@@ -41,7 +41,7 @@ typedef struct lan {
     double last;
     uint32_t step_rate;
     atomic_int opened, closed, admissions;
-    atomic_bool end_rooms, stall;
+    atomic_bool end_rooms, stall, heard_of_draining;
     _Atomic uint64_t hashes[LAN_REMEMBERED_TICKS]; // of the room "", by tick
     char text[65536];                              // the latest answer or metrics
 } lan;
@@ -52,6 +52,9 @@ lan *lan_start(sage_rooms_desc desc);
 void lan_stop(lan *self);
 
 sage_transport lan_dial(const lan *self, lan_way way);
+SAGE_PRINTF(1) sage_transport lan_dial_address(const char *format, ...);
+// `inner` with another `send`, which is handed `inner`.
+sage_transport lan_wrap(sage_transport *inner, void (*send)(void *inner, const void *bytes, size_t size));
 // Makes `desc.sim` unless it is given.
 lan_client *lan_join(lan *self, lan_way way, sage_client_desc desc);
 // Joins, and waits until the client has confirmed a tick.
@@ -75,6 +78,11 @@ bool lan_has_metric(lan *self, const char *line);
 
 // A TCP connection to one of this server's ports.
 int lan_open_socket(int port);
+// A TCP socket that listens on a free loopback port, and that a child process inherits.
+int lan_listen(int *port);
+// Asks for a WebSocket at the host play.example, with more headers. Gives the socket, and the answer's
+// status.
+int lan_upgrade(int port, const char *path, const char *headers, int *status);
 // Sends the request, and gives all that comes back.
 const char *lan_http(lan *self, int port, const char *request);
 

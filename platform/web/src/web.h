@@ -7,6 +7,7 @@
 #include <sage/audio.h>
 #include <sage/debug.h>
 #include <sage/engine.h>
+#include <sage/internal/access.h>
 #include <sage/internal/engine.h>
 #include <sage/internal/input.h>
 #include <sage/internal/reload.h>

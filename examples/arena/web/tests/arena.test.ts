@@ -19,7 +19,7 @@ let site: PreviewServer;
 
 function start(program: string, flags: string[], env = {}) {
     const child = spawn(program, flags, {
-        env: { ...process.env, ...env },
+        env: { ...process.env, XDG_DATA_HOME: `${root}build/web/arena-data`, ...env },
         stdio: ['ignore', 'pipe', 'inherit'],
     });
     children.push(child);
@@ -99,7 +99,7 @@ test("a desktop client and a late Chromium client finish a match with the server
     desktop.child.kill();
     await page.screenshot({ path: `${shots}/arena-browser.png` });
     expect(await desktop.exit).toBe(0);
-    server.child.kill('SIGTERM');
+    server.child.kill('SIGINT');
     expect(await server.exit).toBe(0);
     await page.getByRole('alert').getByText('the server has stopped').waitFor();
     expect(crashes).toEqual([]);
@@ -109,7 +109,7 @@ test("a desktop client and a late Chromium client finish a match with the server
 test('a page hears confirmed events, keeps up with no frames, and takes its seat back', async () => {
     const server = start(
         `${bin}/arena-server`,
-        '--port 0 --status-port 0 --timeout 60 --log warning'.split(' '),
+        '--port 0 --status-port 0 --timeout 60 --drain 0 --log warning'.split(' '),
     );
     const { websocket } = JSON.parse(await server.firstLine()) as { websocket: number };
     const bare = await serveBundled(fileURLToPath(new URL('page', import.meta.url)));

@@ -1,5 +1,5 @@
 // How many Arena rooms of eight players one core can serve at 60 ticks a second. Bots play on a real server
-// over loopback, half by ENet and half by WebSocket, and the CPU time of the server's threads is counted.
+// over loopback, half by UDP and half by WebSocket, and the CPU time of the server's threads is counted.
 #include "harness/bench.h"
 
 #include "arena.h"

@@ -13,6 +13,7 @@ export class EngineMultiplayer extends Handle implements Multiplayer {
     readonly #sockets: Sockets;
     readonly #tickListeners = new Set<(tick: number, hash: string) => void>();
     #url = '';
+    #room: string | undefined;
     #connects = 0;
 
     /** `onMessage` runs whenever the server sends something. */
@@ -58,15 +59,16 @@ export class EngineMultiplayer extends Handle implements Multiplayer {
         const identity = options.identity ?? crypto.getRandomValues(new BigUint64Array(1))[0];
         this.#core.check(() => {
             const join = native.make('sg_web_join', { ...options, identity });
-            return native.c.sg_web_connect(engine, join, this.#sockets.open(String(url)));
+            return native.c.sg_web_connect(engine, join, this.#sockets.open(String(url), options.room));
         });
         this.#url = String(url);
+        this.#room = options.room;
         this.#connects++;
     }
 
     reconnect(): void {
         const client = this.#requireClient();
-        if (this.#core.native.c.sg_web_reconnect(client, this.#sockets.open(this.#url)))
+        if (this.#core.native.c.sg_web_reconnect(client, this.#sockets.open(this.#url, this.#room)))
             throw this.#error(client);
     }
 

@@ -510,6 +510,17 @@ export interface Functions {
     sage_world_scene: (sim: Pointer) => Pointer;
     sage_world_meshes: (sim: Pointer) => Pointer;
     sage_world_placed: (returned: Pointer, sim: Pointer, index: number) => void;
+    sg_ip_parse: (text: Pointer, length: number, ip: Pointer) => Flag;
+    sg_ip_format: (ip: Pointer, text: Pointer) => void;
+    sg_ip_is_v4: (ip: Pointer) => Flag;
+    sg_ip_is_loopback: (ip: Pointer) => Flag;
+    sg_ip_limit_key: (ip: Pointer) => bigint;
+    sg_host_is_loopback: (host: Pointer, length: number) => Flag;
+    sg_room_path: (room: Pointer, path: Pointer) => void;
+    sg_access_check: (access: Pointer, error: Pointer) => number;
+    sg_access_trusts: (access: Pointer, peer: Pointer) => Flag;
+    sg_upgrade_read: (access: Pointer, request: Pointer, upgrade: Pointer, error: Pointer) => number;
+    sg_upgrade_check_room: (upgrade: Pointer, room: Pointer, error: Pointer) => number;
     sg_engine_view: (engine: Pointer) => Pointer;
     sg_app_name: (app: Pointer) => Pointer;
     sg_debug_report: (debug: Pointer, writer: Pointer) => number;
@@ -1704,6 +1715,7 @@ export interface Records {
         server: Pointer;
         user: Pointer;
         bus: Pointer;
+        draining: boolean;
     };
     sage_save_hook: {
         name: string | null;
@@ -1822,6 +1834,26 @@ export interface Records {
         scene: Pointer;
         meshes: Pointer;
         physicsThreads: number;
+    };
+    sg_ip: {
+        bytes: ReadonlyArray<number>;
+    };
+    sg_access: {
+        origins: string | null;
+        trustedProxies: string | null;
+    };
+    sg_upgrade_request: {
+        peer: Records['sg_ip'];
+        path: string | null;
+        host: string | null;
+        origin: string | null;
+        forwardedFor: string | null;
+    };
+    sg_upgrade: {
+        client: Records['sg_ip'];
+        proxied: boolean;
+        hasRoom: boolean;
+        room: string;
     };
     sg_display: {
         user: Pointer;

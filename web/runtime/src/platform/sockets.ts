@@ -33,12 +33,12 @@ export class Sockets {
         ended.addEventListener('abort', () => this.#channels.forEach(({ socket }) => socket.close()));
     }
 
-    open(url: string): Pointer {
+    open(url: string, room: string | undefined): Pointer {
         if (typeof WebSocket === 'undefined')
             throw new SageError('unsupported', 'this JavaScript engine has no WebSocket');
         const at = this.native.memory.allocate(MAX_MESSAGE_SIZE + 1);
         try {
-            const socket = new WebSocket(url, 'sage');
+            const socket = new WebSocket(this.#withRoom(url, room, at), 'sage');
             const inbox: Uint8Array[] = [];
             socket.binaryType = 'arraybuffer';
             socket.onmessage = ({ data }: MessageEvent<unknown>) => {
@@ -58,6 +58,15 @@ export class Sockets {
     close(at: Pointer): void {
         this.#channels.get(at)?.socket.close();
         if (this.#channels.delete(at)) this.native.c.free(at);
+    }
+
+    /** Ends the path with the room, which a proxy routes by. C spells it in a channel's buffer. */
+    #withRoom(url: string, room: string | undefined, buffer: Pointer): URL {
+        const { native } = this;
+        const target = new URL(url, typeof location === 'undefined' ? undefined : location.href);
+        native.scope(() => native.c.sg_room_path(native.text(room), buffer));
+        target.pathname = target.pathname.replace(/\/+$/, '') + native.memory.string(buffer);
+        return target;
     }
 
     #send(at: Pointer, bytes: Pointer, size: number): void {
