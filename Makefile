@@ -18,6 +18,13 @@ web:
 	@npm run --silent --workspace vault-web bundle -- --logLevel warn
 	@npm run --silent --workspace vault-web serve -- $(ARGS)
 
+# The WebAssembly that the npm packages carry.
+.PHONY: prebuilt
+prebuilt:
+	@scripts/setup web
+	@$(CONFIGURE_WEB)
+	@cmake --build --preset wasm --target sage-prebuilt
+
 .PHONY: sandbox
 sandbox:
 	@scripts/setup play

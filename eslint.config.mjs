@@ -4,7 +4,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-    { ignores: ['build/', '.deps/', '**/dist/'] },
+    { ignores: ['build/', '.deps/', '**/dist/', 'web/*/wasm/'] },
     js.configs.recommended,
     typescript.configs.recommendedTypeChecked,
     {

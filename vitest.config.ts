@@ -1,13 +1,30 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { sage } from './web/core/src/build/vite.js';
 import { alias } from './web/testing/resolve.js';
 
-export default defineConfig({
+/** Each is a game in TypeScript, whose events the build step reads. */
+const GAMES = ['web/core/tests/game', 'web/runtime/tests/script'];
+
+const project = (name: string, test: ViteUserConfig['test']): ViteUserConfig => ({
     resolve: { alias },
     test: {
-        include: ['web/*/tests/**/*.test.ts', 'examples/*/web/tests/**/*.test.ts'],
-        server: { deps: { external: [/\/build\/wasm\//] } },
+        name,
+        server: { deps: { external: [/\/build\/wasm\//, /\/web\/\w+\/wasm\//] } },
         // Chromium draws in software here.
         testTimeout: 120_000,
         hookTimeout: 120_000,
+        ...test,
+    },
+});
+
+export default defineConfig({
+    test: {
+        projects: [
+            project('web', {
+                include: ['web/*/tests/**/*.test.ts', 'examples/*/web/tests/**/*.test.ts'],
+                exclude: ['**/node_modules/**', ...GAMES.map((folder) => `${folder}/**`)],
+            }),
+            ...GAMES.map((root) => ({ ...project(root.split('/')[1]!, {}), root, plugins: [sage()] })),
+        ],
     },
 });

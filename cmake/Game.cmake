@@ -313,6 +313,10 @@ const sage_app *const sg_web_app = &@arg_APP@;
     set(module "${CMAKE_BINARY_DIR}/games/${name}")
     sg_add_web_module(${name}_wasm "${module}" ${SAGE_DEBUG_TOOLS})
     add_custom_target(${name}-web ALL DEPENDS "${module}/index.js")
+    if(TARGET sage-prebuilt)
+        # In SAGE's own tree a page uses the packages' source, which imports these.
+        add_dependencies(${name}-web sage-prebuilt)
+    endif()
     if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/web/package.json")
         return()
     endif()

@@ -125,11 +125,15 @@ endif()
 
 if(EMSCRIPTEN AND TARGET sage_web)
     string(APPEND contents "set(sage_emscripten_version ${EMSCRIPTEN_VERSION})\n")
-    file(GLOB_RECURSE npm_sources CONFIGURE_DEPENDS web/runtime/src/* web/vue/src/*)
+    file(GLOB_RECURSE npm_sources CONFIGURE_DEPENDS web/core/src/* web/runtime/src/* web/vue/src/*)
     file(GLOB npm_settings web/*.json web/*/*.json)
-    set(tarballs "${PROJECT_BINARY_DIR}/npm/sage-c-runtime.tgz" "${PROJECT_BINARY_DIR}/npm/sage-c-vue.tgz")
+    set(tarballs core runtime vue)
+    list(TRANSFORM tarballs REPLACE ".+" "${PROJECT_BINARY_DIR}/npm/sage-c-\\0.tgz")
+    set(prebuilt web/core/wasm/core.js web/core/wasm/math.js web/runtime/wasm/index.js)
+    list(TRANSFORM prebuilt PREPEND "${PROJECT_SOURCE_DIR}/")
     add_custom_command(OUTPUT ${tarballs} COMMAND "${PROJECT_SOURCE_DIR}/scripts/pack-npm" "${PROJECT_BINARY_DIR}/npm"
-        DEPENDS ${npm_sources} ${npm_settings} scripts/pack-npm COMMENT "Packing the npm packages" VERBATIM)
+        DEPENDS ${npm_sources} ${npm_settings} ${prebuilt} sage-prebuilt scripts/pack-npm scripts/prepare-npm
+        COMMENT "Packing the npm packages" VERBATIM)
     add_custom_target(sage_npm ALL DEPENDS ${tarballs})
     add_dependencies(sage-package sage_npm)
     install(FILES ${tarballs} DESTINATION "${CMAKE_INSTALL_DATADIR}/sage/npm")

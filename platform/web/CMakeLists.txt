@@ -21,16 +21,16 @@ list(TRANSFORM imports REPLACE ".+" "  \\0: function() { return Module['host']['
 string(JOIN "" imports ${imports})
 file(CONFIGURE OUTPUT "${support}/imports.js" CONTENT "mergeInto(LibraryManager.library, {\n${imports}})\n")
 
-# The exports and struct layouts that the runtime's source names, from the headers.
+# The exports and struct layouts that the packages' source names, from the headers.
 find_program(SAGE_PYTHON python3 REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-file(GLOB_RECURSE inputs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/runtime/src/*.ts"
+file(GLOB_RECURSE inputs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/core/src/*.ts" "${PROJECT_SOURCE_DIR}/web/runtime/src/*.ts"
     "${PROJECT_SOURCE_DIR}/scripts/api/*.py" *.mjs)
 file(GLOB bound_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/*/include/sage/*.h"
     "${PROJECT_SOURCE_DIR}/*/internal/sage/internal/*.h")
 set(generated "${CMAKE_CURRENT_BINARY_DIR}")
 add_custom_command(
-    OUTPUT "${generated}/records.c" "${generated}/exports.txt" "${support}/debug-options.txt"
-           "${support}/reload-options.txt"
+    OUTPUT "${generated}/records.c" "${generated}/exports.txt" "${generated}/core-records.c"
+           "${generated}/core-exports.txt" "${support}/debug-options.txt" "${support}/reload-options.txt"
     COMMAND "${SAGE_PYTHON}" -B "${PROJECT_SOURCE_DIR}/scripts/api/bindings.py" build "${generated}" "${support}"
     DEPENDS ${inputs} ${headers} ${bound_headers} COMMENT "Binding the headers" VERBATIM)
 target_sources(sage_web PRIVATE "${generated}/records.c")
@@ -49,5 +49,9 @@ add_dependencies(sage_web sage_web_exports)
 # -O2, because -O3 would rename the exports. Node runs the "web" build too, since the runtime does the loading.
 target_link_options(sage_web INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O2> --no-entry
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 -sWASM_BIGINT -sDYNAMIC_EXECUTION=0
-    -sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1MB -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2
+    -sALLOW_MEMORY_GROWTH -sALLOW_TABLE_GROWTH -sTOTAL_STACK=1MB -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2
     -sEXPORTED_RUNTIME_METHODS=GL -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr)
+
+if(SAGE_INSTALL OR PROJECT_IS_TOP_LEVEL)
+    include(Prebuilt.cmake)
+endif()

@@ -1,47 +1,42 @@
 """usage: bindings.py types | build FOLDER SUPPORT | check
 
-Binds the C headers to @sage-c/runtime.
+Binds the C headers to @sage-c/core and @sage-c/runtime.
 
-  types  writes the TypeScript types of every function, struct and enum
-  build  writes what a game's WebAssembly holds: the exports and layouts that the runtime's source names
+  types  writes the TypeScript types of every function, struct and enum, and what behaviors.py makes
+  build  writes what a game's WebAssembly holds: the exports and layouts that the packages' source names
   check  fails if those types are stale, or if Emscripten disagrees with a signature or a layout
 """
 
 import json
-import os
 import re
 import subprocess
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from c_types import Api, Function, Unreadable, Variable, read_api
+import behaviors
+from c_types import (
+    SCALARS,
+    Api,
+    Function,
+    Unreadable,
+    Variable,
+    camel_case,
+    enum_words,
+    is_string,
+    is_text,
+    read_api,
+    resolve,
+)
 from headers import PRIVATE_INSTALLED, ROOT
 
 WEB = ROOT / "platform/web"
 RUNTIME = ROOT / "web/runtime/src"
-TYPES = RUNTIME / "native/bindings.ts"
+CORE = ROOT / "web/core/src"
+TYPES = CORE / "native/bindings.ts"
 # With these go the public headers, and the internal ones that these include.
 PRIVATE_HEADERS = [*sorted(WEB.glob("src/*.h")), ROOT / "engine/src/physics/loading.h"]
 IMPORT_PREFIX = "sg_js_"
-
-# For each C type on wasm32: its sage_kind, its TypeScript as a member, and its WebAssembly.
-SCALARS = {
-    "bool": ("bool", "boolean", "i32"),
-    "char": ("i8", "number", "i32"),
-    "int": ("i32", "number", "i32"),
-    "unsigned": ("u32", "number", "i32"),
-    "size_t": ("u32", "number", "i32"),
-    "va_list": ("u32", "Pointer", "i32"),
-    "float": ("f32", "number", "f32"),
-    "double": ("f64", "number", "f64"),
-    "int64_t": ("i64", "bigint", "i64"),
-    "uint64_t": ("u64", "bigint", "i64"),
-    **{f"int{bits}_t": (f"i{bits}", "number", "i32") for bits in (8, 16, 32)},
-    **{f"uint{bits}_t": (f"u{bits}", "number", "i32") for bits in (8, 16, 32)},
-    "sage_id": ("id", "number", "i64"),
-    "sage_status": ("u32", "number", "i32"),
-}
 
 
 def find_headers() -> list[Path]:
@@ -50,36 +45,6 @@ def find_headers() -> list[Path]:
     names = sorted(set(re.findall(r"<(sage/internal/\w+\.h)>", included)))
     internal = [path for name in names for path in ROOT.glob(f"*/internal/{name}")]
     return [path for path in public if path.name not in PRIVATE_INSTALLED] + internal + PRIVATE_HEADERS
-
-
-def camel_case(name: str) -> str:
-    return re.sub(r"_(.)", lambda found: found[1].upper(), name)
-
-
-def resolve(api: Api, variable: Variable) -> Variable:
-    """The same with no alias."""
-    while variable.base not in SCALARS and (alias := api.aliases.get(variable.base)):
-        stars, length = variable.stars + alias.stars, variable.length or alias.length
-        variable = replace(variable, base=alias.base, stars=stars, length=length)
-    if variable.stars or any(variable.base in known for known in (SCALARS, api.structs, api.enums, ["void"])):
-        return variable
-    raise Unreadable(f"{variable.name} has the type {variable.base}, which no bound header defines")
-
-
-def enum_words(enumerators: list[str]) -> dict[str, str]:
-    """From each enumerator to its word: what follows the start that all share, in lower case."""
-    names = [item.split()[0] for item in enumerators if not item.endswith("_COUNT")]
-    shared = os.path.commonprefix(names).rfind("_") + 1
-    # SAGE_OK alone lacks it.
-    return {name: name.replace("SAGE_ERROR_", "SAGE_")[shared:].lower() for name in names}
-
-
-def is_text(member: Variable) -> bool:
-    return member.base == "char" and member.stars == 1 and member.constant
-
-
-def is_string(member: Variable) -> bool:
-    return member.base == "char" and not member.stars and member.length is not None
 
 
 # ---- The calling convention ----
@@ -249,21 +214,37 @@ def write_if_changed(path: Path, text: str) -> None:
 
 
 def build(api: Api, folder: Path, support: Path) -> None:
-    paths = [path for path in [*RUNTIME.rglob("*.ts"), *WEB.glob("*.mjs")] if path != TYPES]
+    paths = [
+        path for path in [*CORE.rglob("*.ts"), *RUNTIME.rglob("*.ts"), *WEB.glob("*.mjs")] if path != TYPES
+    ]
     code = {path: read_code(path) for path in paths}
     exportable = {name for name in api.functions if not name.startswith(IMPORT_PREFIX)} | {"malloc", "free"}
 
-    def named(files: set[Path]) -> set[str]:
-        return {word for path in files for word in re.findall(r"\w+", code[path])} & exportable
+    def quoted(files: set[Path]) -> set[str]:
+        return {word for path in files for word in re.findall(r"'(\w+)'", code[path])}
 
+    def named(files: set[Path]) -> set[str]:
+        words = {word for path in files for word in re.findall(r"\w+", code[path])}
+        return words & exportable | quoted(files) & api.data
+
+    def write_module(prefix: str, exports: set[str], files: set[Path]) -> None:
+        write_if_changed(folder / f"{prefix}exports.txt", "".join(f"{name}\n" for name in sorted(exports)))
+        structs = [name for name in api.structs if name in quoted(files)]
+        write_if_changed(folder / f"{prefix}records.c", records(api, structs))
+
+    core = {path for path in code if CORE in path.parents}
+    write_module("core-", named(core), core)
+    standalone = set(CORE.glob("standalone/*.ts"))
     optional = {"debug": {RUNTIME / "engine/debug.ts"}, "reload": set(RUNTIME.glob("dev/*.ts"))}
-    always = named(set(code).difference(*optional.values()))
-    write_if_changed(folder / "exports.txt", "".join(f"{name}\n" for name in sorted(always)))
+    always = named(set(code).difference(standalone, *optional.values()))
+    write_module("", always, set(code) - standalone)
     for group, files in optional.items():
         options = "".join(f"-Wl,--export={name}\n" for name in sorted(named(files) - always))
         write_if_changed(support / f"{group}-options.txt", options)
-    quoted = set(re.findall(r"'(\w+)'", "".join(code.values())))
-    write_if_changed(folder / "records.c", records(api, [name for name in api.structs if name in quoted]))
+
+
+def generated(api: Api) -> dict[Path, str]:
+    return {TYPES: typescript(api), **behaviors.files(api)}
 
 
 def check(api: Api) -> list[str]:
@@ -273,8 +254,8 @@ def check(api: Api) -> list[str]:
     command = ["emcc", "-xc", "-", "-std=c17", "-Werror", "-S", "-o", "-", *folders]
     assembly = subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
     compiled = dict(re.findall(r"\.functype\s+(\w+) (.*)", assembly))
-    stale = TYPES.read_text(encoding="utf-8") != typescript(api)
-    complaints = [f"{TYPES.relative_to(ROOT)} is out of date. Run: make bindings"] * stale
+    stale = [path for path, text in generated(api).items() if path.read_text(encoding="utf-8") != text]
+    complaints = [f"{path.relative_to(ROOT)} is out of date. Run: make bindings" for path in stale]
     for name, declared in api.functions.items():
         function = lower(api, declared)
         ours = f"({', '.join(map(wasm_type, function.parameters))}) -> ({wasm_type(function.result)})"
@@ -287,7 +268,8 @@ def main(arguments: list[str]) -> str | None:
     api = read_api(find_headers())
     match arguments:
         case ["types"]:
-            TYPES.write_text(typescript(api), encoding="utf-8")
+            for path, text in generated(api).items():
+                write_if_changed(path, text)
         case ["build", folder, support]:
             build(api, Path(folder), Path(support))
         case ["check"]:

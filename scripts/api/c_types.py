@@ -1,7 +1,8 @@
 """The functions, structs and enums in the declarations that headers.py reads, with their types."""
 
+import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from headers import read_entries
@@ -9,8 +10,26 @@ from headers import read_entries
 VARIABLE = re.compile(r"(?P<base>[\w ]*?\w)(?P<stars>[ *]+)(?P<name>\w+)(?:\[(?P<length>[^][]+)\])?")
 FUNCTION = re.compile(r"(?:SAGE_API |SG_SHARED )?([^(]+)\((.*?)\)(?: SAGE_PRINTF\(\d+\))?;")
 BODY = re.compile(r"(?:typedef )?(struct|enum) (\w+) \{(.*)\} ?\w*;")
-# Macros, inline functions, data, opaque structs, function types and loose constants: no module exports them.
+# Macros, inline functions, data, opaque structs, function types and loose constants: none needs a type.
 SKIPPED = re.compile(r"#|static |(\w+ )?extern |typedef struct (\w+) \2;|typedef [^{]*\(|enum \{")
+
+# For each C type on wasm32: its sage_kind, its TypeScript as a member, and its WebAssembly.
+SCALARS = {
+    "bool": ("bool", "boolean", "i32"),
+    "char": ("i8", "number", "i32"),
+    "int": ("i32", "number", "i32"),
+    "unsigned": ("u32", "number", "i32"),
+    "size_t": ("u32", "number", "i32"),
+    "va_list": ("u32", "Pointer", "i32"),
+    "float": ("f32", "number", "f32"),
+    "double": ("f64", "number", "f64"),
+    "int64_t": ("i64", "bigint", "i64"),
+    "uint64_t": ("u64", "bigint", "i64"),
+    **{f"int{bits}_t": (f"i{bits}", "number", "i32") for bits in (8, 16, 32)},
+    **{f"uint{bits}_t": (f"u{bits}", "number", "i32") for bits in (8, 16, 32)},
+    "sage_id": ("id", "number", "i64"),
+    "sage_status": ("u32", "number", "i32"),
+}
 
 
 class Unreadable(Exception):
@@ -40,6 +59,7 @@ class Api:
     structs: dict[str, list[Variable]] = field(default_factory=dict)
     enums: dict[str, list[str]] = field(default_factory=dict)  # enumerators, each with its "= value", if any
     aliases: dict[str, Variable] = field(default_factory=dict)
+    data: set[str] = field(default_factory=set)
 
 
 def split(text: str, separator: str) -> list[str]:
@@ -80,6 +100,8 @@ def read_parameter(text: str) -> Variable:
 
 
 def add_declaration(api: Api, text: str) -> None:
+    if data := re.fullmatch(r"SAGE_API extern const \w+ ([\w, ]+);", text):
+        api.data.update(split(data[1], ","))
     if SKIPPED.match(text):
         return
     if body := BODY.fullmatch(text):
@@ -107,3 +129,33 @@ def read_api(paths: list[Path]) -> Api:
                 except Unreadable as cause:
                     raise Unreadable(f"{path}:{entry.line}: {cause}") from None
     return api
+
+
+def camel_case(name: str) -> str:
+    return re.sub(r"_(.)", lambda found: found[1].upper(), name)
+
+
+def resolve(api: Api, variable: Variable) -> Variable:
+    """The same with no alias."""
+    while variable.base not in SCALARS and (alias := api.aliases.get(variable.base)):
+        stars, length = variable.stars + alias.stars, variable.length or alias.length
+        variable = replace(variable, base=alias.base, stars=stars, length=length)
+    if variable.stars or any(variable.base in known for known in (SCALARS, api.structs, api.enums, ["void"])):
+        return variable
+    raise Unreadable(f"{variable.name} has the type {variable.base}, which no bound header defines")
+
+
+def enum_words(enumerators: list[str]) -> dict[str, str]:
+    """From each enumerator to its word: what follows the start that all share, in lower case."""
+    names = [item.split()[0] for item in enumerators if not item.endswith("_COUNT")]
+    shared = os.path.commonprefix(names).rfind("_") + 1
+    # SAGE_OK alone lacks it.
+    return {name: name.replace("SAGE_ERROR_", "SAGE_")[shared:].lower() for name in names}
+
+
+def is_text(member: Variable) -> bool:
+    return member.base == "char" and member.stars == 1 and member.constant
+
+
+def is_string(member: Variable) -> bool:
+    return member.base == "char" and not member.stars and member.length is not None

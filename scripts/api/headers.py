@@ -140,6 +140,7 @@ def main(folder: Path) -> int:
             (folder / f"{path.stem}.md").write_text("\n".join(page))
             summary = re.split(r"\. |\.$", prose(entries[0].comment).replace("\n", " "))[0]
             index.append(f"| [{path.name}]({path.stem}.md) | `sage::{Path(part).name}` | {summary} |")
+    index.append("| [core](core-ts.md) | `@sage-c/core` | Classes and simulations in TypeScript |")
     index.append("| [runtime](runtime.md) | `@sage-c/runtime` | A game in a browser or under Node |")
     index.append("| [vue](vue.md) | `@sage-c/vue` | Components and composables |\n")
     (folder / "README.md").write_text("\n".join(index))

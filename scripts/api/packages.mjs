@@ -7,7 +7,7 @@ import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
-const PACKAGES = ['runtime', 'vue'];
+const PACKAGES = ['core', 'runtime', 'vue'];
 const WEB = resolve(dirname(fileURLToPath(import.meta.url)), '../../web');
 const [pages = '.', lists = '.'] = process.argv.slice(2);
 
@@ -20,6 +20,7 @@ const program = ts.createProgram(
         noEmit: false,
         noCheck: true,
         declaration: true,
+        stripInternal: true,
     },
 );
 const checker = program.getTypeChecker();
@@ -72,13 +73,20 @@ function render(statement) {
     return `## \`${nameOf(statement)}\`\n\n\`\`\`ts\n${code}\n\`\`\`\n\n${commentOf(statement)}\n`;
 }
 
+/** What a lower package has listed, and a higher one exports again. */
+const listed = new Set();
+
 for (const name of PACKAGES) {
     const index = program.getSourceFile(join(WEB, name, 'src/index.ts'));
     const module = index && checker.getSymbolAtLocation(index);
     if (!module) throw new Error(`web/${name} has no src/index.ts`);
-    const symbols = checker
+    const all = checker
         .getExportsOfModule(module)
         .map((each) => (each.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(each) : each));
+    const again = all.filter((each) => listed.has(each)).map((each) => each.name);
+    const symbols = all.filter((each) => !listed.has(each));
+    for (const each of symbols) listed.add(each);
+    const reexport = again.length ? [`export { ${again.sort().join(', ')} } from '@sage-c/core';`] : [];
     const names = new Set(symbols.map((each) => each.name));
     const sources = new Set(
         symbols.flatMap((each) => each.declarations ?? []).map((each) => each.getSourceFile()),
@@ -89,9 +97,18 @@ for (const name of PACKAGES) {
     const exported = statements.filter(isExported);
     exported.forEach(checkComments);
 
-    writeFileSync(join(pages, `${name}.md`), [`# \`@sage-c/${name}\`\n`, ...exported.map(render)].join('\n'));
+    // core.md is the page of core.h.
+    const page = name === 'core' ? 'core-ts.md' : `${name}.md`;
+    writeFileSync(
+        join(pages, page),
+        [
+            `# \`@sage-c/${name}\`\n`,
+            ...reexport.map((line) => `\`\`\`ts\n${line}\n\`\`\`\n`),
+            ...exported.map(render),
+        ].join('\n'),
+    );
     const bare = statements.map((each) =>
         printer.printNode(ts.EmitHint.Unspecified, each, each.getSourceFile()),
     );
-    writeFileSync(join(lists, `${name}.d.ts.txt`), bare.join('\n') + '\n');
+    writeFileSync(join(lists, `${name}.d.ts.txt`), [...reexport, ...bare].join('\n') + '\n');
 }

@@ -1,6 +1,8 @@
 // Making and freeing a bus.
 #include "bus/bus.h"
 
+#include <sage/internal/hosting.h>
+
 enum { FIRST_QUEUE_BYTES = 1024 };
 
 bool sg_bus_init(sage_bus *bus, const sage_bus_desc *desc)
@@ -72,4 +74,14 @@ sage_bus_stats sage_bus_get_stats(const sage_bus *bus)
     sage_bus_stats stats = bus->active->stats;
     stats.waiting = bus->active->waiting.count;
     return stats;
+}
+
+uint32_t sg_bus_pass_limit(const sage_bus *bus)
+{
+    return bus->active->pass_limit;
+}
+
+void sg_bus_set_pass_limit(sage_bus *bus, uint32_t limit)
+{
+    bus->active->pass_limit = limit;
 }

@@ -14,10 +14,10 @@ sage_status sg_machine_check(const sage_behavior *behavior, sage_error *error)
 {
     const sage_machine *machine = behavior->machine;
     const sage_type *type = behavior->state;
-    if (!type || type->size != sizeof(sage_machine_state) || !type->fields ||
+    if (!type || type->size < sizeof(sage_machine_state) || !type->fields ||
         enum_of(behavior)->kind != SAGE_KIND_ENUM)
         return sage_error_set(error, SAGE_ERROR_INVALID,
-                              "a machine's state is a sage_machine_state over an enum");
+                              "a machine's state starts as a sage_machine_state over an enum");
     for (size_t i = 0; i < machine->mode_count; i++) {
         const int32_t state = machine->modes[i].state;
         if (!sg_machine_state_name(behavior, state))

@@ -48,6 +48,17 @@ void sage_entity_describe(sage_entity entity, char *text, size_t size)
     sg_store_describe(entity.sim ? &entity.sim->store : NULL, entity.id, text, size);
 }
 
+uint64_t sg_entity_serial(sage_entity entity)
+{
+    sg_row row;
+    return find(entity, &row) ? *sg_row_key(&row) >> SG_SLOT_BITS : 0;
+}
+
+uint64_t sg_sim_number(const sage_sim *sim)
+{
+    return sim->store.identity;
+}
+
 // Two schemas count their simulations separately.
 static uint64_t identity_of(const sage_sim *sim)
 {

@@ -192,7 +192,7 @@ typedef struct sage_trigger_state {
 } sage_trigger_state;
 SAGE_API extern const sage_behavior sage_trigger;
 
-// Writes up to `capacity` of the entities inside as of the latest step, in id order, and returns how many
+// Finds the entities inside as of the latest step, in id order. Writes up to `capacity`, and returns how many
 // there are.
 SAGE_API size_t sage_trigger_occupants(sage_entity trigger, sage_id *ids, size_t capacity);
 
@@ -321,7 +321,7 @@ typedef struct sage_hit {
     sage_vec3 normal; // out of what was hit
 } sage_hit;
 
-// Casts write the nearest `capacity` hits, nearest first, and return how many there are in all. So
+// Finds what a ray hits, nearest first. Casts write `capacity` hits, and return how many there are in all. So
 // `if (sage_physics_cast_ray(sim, ray, filter, &hit, 1))` asks for the nearest.
 SAGE_API size_t sage_physics_cast_ray(sage_sim *sim, sage_ray ray, sage_filter filter, sage_hit *hits,
                                       size_t capacity);

@@ -1,4 +1,4 @@
-// Writes a game's field tables as TypeScript. web/runtime/src/native/values.ts gives the values to match.
+// Writes a game's field tables as TypeScript. web/core/src/native/values.ts gives the values to match.
 #include "web.h"
 
 #include <stdarg.h>

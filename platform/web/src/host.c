@@ -33,9 +33,18 @@ static uint32_t draw_calls(void *user)
     return sg_renderer_stats(((const sg_web_host *)user)->renderer).draw_calls;
 }
 
+sage_app *sg_web_own_app(void)
+{
+    static sage_app app;
+    static bool copied;
+    if (!copied) app = *sg_web_app;
+    copied = true;
+    return &app;
+}
+
 sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
 {
-    sage_app app = *sg_web_app;
+    sage_app app = *sg_web_own_app();
     app.root = NULL; // the runtime knows where the assets are
     if (options->has_seed) app.seed = options->seed;
     if (options->check_determinism) app.check_determinism = true;
@@ -75,12 +84,12 @@ void sg_web_destroy(sg_web_host *host)
 
 sage_schema *sg_web_create_schema(sage_error *error)
 {
-    return sage_world_schema_create(sg_web_app->game, &sg_web_app->allocator, error);
+    return sage_world_schema_create(sg_web_own_app()->game, &sg_web_app->allocator, error);
 }
 
 const char *sg_web_name(void)
 {
-    const sage_app *app = sg_web_app;
+    const sage_app *app = sg_web_own_app();
     return app->name ? app->name : app->game ? app->game->name : NULL;
 }
 
@@ -97,21 +106,6 @@ size_t sg_web_memory_in_use(void)
 {
     // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): Emscripten has no mallinfo2
     return (size_t)mallinfo().uordblks;
-}
-
-// A page never learns a listener's id, and its callback is typed for the subscription. So an event that is
-// addressed to that id is not for it.
-static void hear(void *callback, const sage_event *event)
-{
-    if (!event->target_name) sg_js_event(callback, event);
-}
-
-sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *subscriptions, void *callback)
-{
-    if (!id) return sage_bus_on(bus, subscriptions[0], hear, callback);
-    const sage_subscriber subscriber = {
-        .id = id, .receive = sg_js_event, .user = callback, .subscriptions = subscriptions};
-    return sage_bus_register(bus, &subscriber);
 }
 
 uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback)

@@ -4,6 +4,8 @@
 #ifndef SG_WEB_H
 #define SG_WEB_H
 
+#include "script.h"
+
 #include <sage/audio.h>
 #include <sage/debug.h>
 #include <sage/engine.h>
@@ -43,6 +45,8 @@ typedef struct sg_web_join {
 
 // ---- Called from TypeScript ----
 
+// This instance's copy of sg_web_app, to which TypeScript may add before the engine is made.
+sage_app *sg_web_own_app(void);
 // With a display, its GL context must be current.
 sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error);
 void sg_web_destroy(sg_web_host *host);
@@ -55,9 +59,7 @@ const char *sg_web_data_path(uint32_t index);
 size_t sg_web_memory_in_use(void);
 sage_debug *sg_web_create_debug(sage_engine *engine, sage_error *error);
 
-// `callback` is the runtime's number for a function. Without an `id`, the one subscription is for
-// sage_bus_on.
-sage_token sg_web_subscribe(sage_bus *bus, const char *id, const char *const *subscriptions, void *callback);
+// `callback` is the runtime's number for a function.
 uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback);
 typedef void sg_web_visitor(void *context, const char *name);
 void sg_web_visit(sg_web_visitor *visit, void *context, const char *name);
@@ -66,19 +68,12 @@ void sg_web_visit(sg_web_visitor *visit, void *context, const char *name);
 sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *socket);
 sage_status sg_web_reconnect(sage_client *client, void *socket);
 
-// The build generates these two, for the structs that the runtime names. The names are JSON: for an enum
-// its words, and for a struct each member's sage_kind, "text" for a `const char *`, or an earlier entry.
-const char *sg_web_record_names(void);
-// In the same order: each word's value; or each member's offset, size and count, and then the struct's size.
-const int32_t *sg_web_record_numbers(void);
 // The game's TypeScript declarations, or else why its table is not valid. NULL if memory ran out.
 char *sg_web_declarations(void);
 
-// ---- Written in TypeScript: the build imports every sg_js_ name in this folder's headers ----
+// ---- Written in TypeScript ----
 
-void sg_js_log(void *user, sage_log_level level, sage_status status, const char *message);
 double sg_js_seconds(void *user);
-sage_reply sg_js_event(void *callback, const sage_event *event);
 void sg_js_frame(sage_engine *engine, void *callback, const sage_frame *frame);
 
 void *sg_js_file_open(void *user, const char *path);

@@ -1,9 +1,10 @@
-import type { EngineOptions, Game, GameEngine, LogLevel } from './api/engine.js';
-import { Callbacks, Core } from './engine/core.js';
+import { Callbacks, DECLARED_EVENTS, refuseExtra, SageError } from '@sage-c/core/internal';
+import type { ClassTable, GameSimulationManager, Native, Pointer } from '@sage-c/core/internal';
+import type { EngineOptions, Game, GameEngine } from './api/engine.js';
+import type { GameOptions } from './api/game.js';
+import { Core } from './engine/core.js';
 import { Engine } from './engine/engine.js';
-import type { Pointer } from './native/bindings.js';
-import { instantiate } from './native/instantiate.js';
-import type { Native } from './native/native.js';
+import { instantiate } from './platform/instantiate.js';
 import { Devices } from './platform/devices.js';
 import { CanvasDisplay } from './platform/display.js';
 import { provideFiles } from './platform/files.js';
@@ -12,33 +13,18 @@ import { PhysicsLoader } from './platform/physics.js';
 import { PointerLock } from './platform/pointer.js';
 import { Speaker } from './platform/speaker.js';
 import { provideStorage } from './platform/storage.js';
+import type { ScriptGame } from './script/game.js';
 
 /** What the dev server adds to a game. It is called before the engine is handed out. */
 export interface Instrumented {
     instrument?(engine: GameEngine, core: Core, options: EngineOptions): Promise<void>;
 }
 
-function logToConsole(level: LogLevel, message: string): void {
-    console[level === 'error' ? 'error' : level === 'warning' ? 'warn' : 'info']('sage: %s', message);
-}
-
-function provideLog(native: Native, callbacks: Callbacks, write = logToConsole): void {
-    native.provide({
-        sg_js_log: (_user: Pointer, level: number, _status: number, message: Pointer) =>
-            callbacks.guard(() =>
-                write(
-                    native.enumName('sg_web_options', 'logLevel', level) as LogLevel,
-                    native.memory.string(message),
-                ),
-            ),
-    });
-}
-
 function createHost(native: Native, display: boolean, options: EngineOptions): Pointer {
     const { seed, checkDeterminism, logLevel, quality, resolutionScale } = options;
     const settings = {
         display,
-        seed,
+        seed: seed as bigint,
         hasSeed: seed !== undefined,
         checkDeterminism,
         logLevel,
@@ -63,14 +49,66 @@ function pauseWhileHidden(engine: GameEngine, signal: AbortSignal): void {
     document.addEventListener('visibilitychange', follow, { signal });
 }
 
+function isCompiled(game: Game | ClassTable): game is Game {
+    return typeof game.create === 'function' && game.wasm instanceof URL;
+}
+
+// prettier-ignore
+const DECLARING = [
+    'name', 'classes', 'events', 'bindings', 'contexts', 'gamepadPerPlayer', 'firstLevel', 'data', 'stepRate', 'maxSteps',
+    'maxEntities', 'drainPassLimit', 'rewindSeconds',
+] as const satisfies Exclude<keyof GameOptions, keyof EngineOptions>[];
+
+/** The code for it is downloaded only if the game declares something in TypeScript. */
+async function declare(
+    native: Native,
+    classes: ClassTable | undefined,
+    options: GameOptions,
+): Promise<ScriptGame | undefined> {
+    const events = (globalThis as { [DECLARED_EVENTS]?: object })[DECLARED_EVENTS] ?? {};
+    if (!classes && !Object.keys(events).length && DECLARING.every((key) => options[key] === undefined))
+        return undefined;
+    const { ScriptGame } = await import('./script/game.js');
+    return new ScriptGame(native, classes, options);
+}
+
 /**
- * Makes an engine for a game, drawing into a canvas, or with null headless. Call `start` on it.
+ * Makes an engine for a compiled game, drawing into a canvas, or with null headless. Call `start` on it.
  * Rejects with a `SageError` if the game's code or Jolt cannot be loaded, or there is no WebGL2.
  */
-export async function createGameEngine(
+export function createGameEngine(
     canvas: HTMLCanvasElement | null,
     game: Game,
-    options: EngineOptions = {},
+    options?: GameOptions,
+): Promise<GameEngine>;
+/** The same for a game in TypeScript, from its entity classes by name. It also rejects for a mistake in one. */
+export function createGameEngine<const Classes extends ClassTable>(
+    canvas: HTMLCanvasElement | null,
+    entityClasses: Classes,
+    options?: GameOptions,
+): Promise<GameEngine<GameSimulationManager<Classes>>>;
+export async function createGameEngine(
+    canvas: HTMLCanvasElement | null,
+    game: Game | ClassTable,
+    options: GameOptions = {},
+    ...extra: unknown[]
+): Promise<GameEngine<unknown>> {
+    refuseExtra('createGameEngine', 3, [canvas, game, options, ...extra]);
+    if (typeof game !== 'object' || !game)
+        throw new SageError(
+            'invalid',
+            'createGameEngine takes a canvas or null, and then a compiled game or the entity classes',
+        );
+    if (isCompiled(game)) return create(canvas, game, undefined, options);
+    const { prebuilt, defaultAssets } = await import('./script/prebuilt.js');
+    return create(canvas, prebuilt, game, { ...options, assets: options.assets ?? defaultAssets() });
+}
+
+async function create(
+    canvas: HTMLCanvasElement | null,
+    game: Game,
+    classes: ClassTable | undefined,
+    options: GameOptions,
 ): Promise<GameEngine> {
     const native = await instantiate(game, options);
     const life = new AbortController();
@@ -88,6 +126,7 @@ export async function createGameEngine(
     try {
         options.signal?.throwIfAborted();
         const callbacks = new Callbacks(native);
+        const script = await declare(native, classes, options);
         const name = native.memory.optionalString(native.c.sg_web_name()) ?? game.name;
         const storage = await provideStorage(native, options.database ?? `sage:${name}`, ended);
         await Promise.all([
@@ -96,7 +135,7 @@ export async function createGameEngine(
         ]);
         options.signal?.throwIfAborted();
 
-        provideLog(native, callbacks, options.onLog);
+        callbacks.log(options.onLog);
         const page = canvas && {
             display: new CanvasDisplay(canvas, native, ended, options.maxPixelRatio),
             speaker: new Speaker(native, ended),
@@ -107,11 +146,14 @@ export async function createGameEngine(
         host = createHost(native, page !== null, options);
         const made = native.read('sg_web_host', host);
         const core = new Core(native, callbacks, made.engine, ended);
+        if (classes) core.noTarget = undefined;
+        script?.connect(core);
         const engine = new Engine(
             core,
             { display: page?.display ?? null, speaker: page?.speaker, storage, release },
             options,
         );
+        if (classes) script?.buildEmptyWorld(core);
         await (game as Instrumented).instrument?.(engine, core, options);
         if (page) {
             page.display.renderer = made.renderer;

@@ -21,7 +21,7 @@ export function useSageState(source: EntitySource, behavior?: string): Live<unkn
         const given = toValue(source);
         const isID = typeof given === 'string' || typeof given === 'number';
         const entity = isID ? simulation.getEntity(given) : given;
-        return behavior === undefined ? entity?.state : entity?.get(behavior as BehaviorName);
+        return behavior === undefined ? entity?.get() : entity?.get(behavior as BehaviorName);
     });
 }
 

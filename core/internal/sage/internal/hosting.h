@@ -24,6 +24,10 @@ SG_SHARED bool sg_sim_is_inside(const sage_sim *sim);
 // True inside any callback, where stepping, draining, snapshots and attaching are refused.
 SG_SHARED bool sg_bus_is_busy(const sage_bus *bus);
 
+// These read and change the pass limit of the bus that delivers for this one. It must not be zero.
+SG_SHARED uint32_t sg_bus_pass_limit(const sage_bus *bus);
+SG_SHARED void sg_bus_set_pass_limit(sage_bus *bus, uint32_t limit);
+
 // The low bits of an id: small, dense, and unique among live entities, so good for indexing side tables.
 static inline uint32_t sg_id_slot(sage_id id)
 {
@@ -36,6 +40,11 @@ SG_SHARED void *sg_entity_mutate(sage_entity entity, const sage_behavior *behavi
 // The same if that is all that a write takes: a behavior or system is running, and no other library behavior
 // of the class needs this one. Otherwise NULL, with no failure.
 SG_SHARED void *sg_entity_mutate_alone(sage_entity entity, const sage_behavior *behavior);
+
+// A sage_ref's serial, which this also gives while the entity's despawn hooks run. Zero if it is gone.
+SG_SHARED uint64_t sg_entity_serial(sage_entity entity);
+// Tells apart the simulations of one schema, and is small.
+SG_SHARED uint64_t sg_sim_number(const sage_sim *sim);
 
 // A bit for each behavior that is switched off, in attachment order. The entity must be alive.
 SG_SHARED uint64_t sg_entity_disabled(sage_entity entity);

@@ -1,9 +1,15 @@
+import type {
+    EngineEventMap,
+    EventsMatching,
+    EventSubscription,
+    EventType,
+    GameEvent,
+    LogLevel,
+} from '@sage-c/core/internal';
+import type { Entity, EventBus, Schema, Simulation, Teardown, Vec2, Vec3 } from '@sage-c/core/internal';
 import type { Debug } from './debug.js';
-import type { Entity, Simulation } from './entities.js';
-import type { EventBus } from './events.js';
 import type { Multiplayer } from './multiplayer.js';
 import type { Display, Input, Levels, Mixer, Quality, Recording, Saves, Settings } from './services.js';
-import type { Schema, Teardown, Vec2, Vec3 } from './values.js';
 
 /** The default export of the folder that `sage_add_game` builds. */
 export interface Game {
@@ -18,9 +24,6 @@ export interface Game {
     /** Emscripten's factory. */
     readonly create: (settings: object) => Promise<unknown>;
 }
-
-/** How severe a log line is. */
-export type LogLevel = 'debug' | 'info' | 'warning' | 'error' | 'none';
 
 /** What `createGameEngine` takes. Every option may be left out. */
 export interface EngineOptions {
@@ -45,7 +48,7 @@ export interface EngineOptions {
     /** The IndexedDB database for saves; "sage:" and the game's name by default. */
     database?: string;
 
-    seed?: bigint;
+    seed?: bigint | number;
     checkDeterminism?: boolean;
     /** "warning" by default. */
     logLevel?: LogLevel;
@@ -73,10 +76,22 @@ export interface PickResult {
     readonly distance: number;
 }
 
+/** A view of the bus that hears only the engine's own events, such as those of levels, assets, triggers and pausing. */
+export interface EngineEventBus {
+    /** As `EventBus.on`. Throws for a subscription that matches none of them. */
+    subscribe<S extends EventSubscription>(
+        subscription: S,
+        callback: (event: EventsMatching<S> & GameEvent<keyof EngineEventMap & EventType>) => void,
+    ): Teardown;
+}
+
 /** A running game. A refused call throws a `SageError`. Reactive frameworks leave it unproxied. */
-export interface GameEngine {
+export interface GameEngine<Sim = Simulation> {
     readonly bus: EventBus;
-    readonly simulation: Simulation;
+    readonly eventBus: EngineEventBus;
+    /** Where the original SAGE has `registerFrameCallback`. */
+    readonly gameManager: Pick<GameEngine, 'registerFrameCallback'>;
+    readonly simulation: Sim;
     readonly levels: Levels;
     readonly input: Input;
     readonly audio: Mixer;

@@ -1,5 +1,4 @@
-import type { EventsMatching, EventSubscription } from './events.js';
-import type { Teardown } from './values.js';
+import type { EventsMatching, EventSubscription, Teardown } from '@sage-c/core/internal';
 
 /** Times are in seconds, delays in ticks. The defaults are those of `sage_connect_desc`. */
 export interface JoinOptions {

@@ -1,11 +1,4 @@
-import type { ErrorCode } from '../errors.js';
-import type { Vec2, Vec3 } from './values.js';
-
-/** Each action's name and kind. A game's generated declarations fill it. */
-// eslint-disable-next-line @typescript-eslint/no-empty-object-type
-export interface ActionMap {}
-/** The name of one of the game's actions. */
-export type ActionName = Extract<keyof ActionMap, string>;
+import type { ActionName, ActionState, ErrorCode, Vec3 } from '@sage-c/core/internal';
 
 /**
  * The engine carries these requests out over frames, so it must be started. Each promise is rejected if the
@@ -31,14 +24,6 @@ export interface Levels {
 
 /** What a player is holding. The mouse counts as the keyboard. */
 export type DeviceKind = 'keyboard' | 'gamepad' | 'touch';
-
-/** An action as the devices hold it. */
-export interface ActionState extends Vec2 {
-    readonly down: boolean;
-    /** In this frame. */
-    readonly pressed: boolean;
-    readonly released: boolean;
-}
 
 /** One control's tie to an action. */
 export interface Binding {

@@ -1,8 +1,8 @@
 // The page's side of `make dev-web`. Only the dev server imports this, so no site holds it.
-import type { EngineOptions, Game, GameEngine, LogLevel } from '../api/engine.js';
+import type { LogLevel } from '@sage-c/core/internal';
+import type { EngineOptions, Game, GameEngine } from '../api/engine.js';
 import type { createGameEngine, Instrumented } from '../create.js';
 import type { Core } from '../engine/core.js';
-import type { Pointer } from '../native/bindings.js';
 import { Messages } from './messages.js';
 import { paceDrawing } from './pacing.js';
 import { Reloader } from './reloader.js';
@@ -223,7 +223,7 @@ export class HotReload {
     }
 
     /** A bad sound, texture or shader is only logged. */
-    #showLog({ native, callbacks }: Core, { onLog }: EngineOptions): void {
+    #showLog({ callbacks }: Core, { onLog }: EngineOptions): void {
         const write = (level: LogLevel, message: string): void => {
             if (level === 'error') this.#messages.show('log', message, NOTICE_MS);
             if (onLog) onLog(level, message);
@@ -233,14 +233,6 @@ export class HotReload {
                     message,
                 );
         };
-        native.provide({
-            sg_js_log: (_user: Pointer, level: number, _status: number, message: Pointer) =>
-                callbacks.guard(() =>
-                    write(
-                        native.enumName('sg_web_options', 'logLevel', level) as LogLevel,
-                        native.memory.string(message),
-                    ),
-                ),
-        });
+        callbacks.log(write);
     }
 }

@@ -1,6 +1,11 @@
+import {
+    SG_RELOAD_STATE,
+    type Enums,
+    type Functions,
+    type Native,
+    type Pointer,
+} from '@sage-c/core/internal';
 import type { Core } from '../engine/core.js';
-import { SG_RELOAD_STATE, type Enums, type Functions, type Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
 
 type State = Enums['sg_reload_state'];
 

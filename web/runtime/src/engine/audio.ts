@@ -1,8 +1,6 @@
+import { collect, Handle, type Native, type Pointer } from '@sage-c/core/internal';
 import type { Mixer, SoundOptions, Voice } from '../api/services.js';
-import type { Pointer } from '../native/bindings.js';
-import { collect } from '../native/memory.js';
-import type { Native } from '../native/native.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 
 // In a descriptor zero means the default, and a negative volume silence.
 const SILENT = -1;

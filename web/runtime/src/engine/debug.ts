@@ -1,7 +1,7 @@
 // A game without the debug tools does not export the functions that only this file names.
+import { Handle, type Functions, type Pointer } from '@sage-c/core/internal';
 import type { Debug, DebugReport } from '../api/debug.js';
-import type { Functions, Pointer } from '../native/bindings.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 
 export class EngineDebug extends Handle implements Debug {
     readonly #core: Core;

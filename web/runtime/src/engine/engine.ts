@@ -1,19 +1,27 @@
+import {
+    type Bus,
+    type Simulation,
+    Handle,
+    SageError,
+    type Pointer,
+    type Schema,
+    type Teardown,
+    type Vec2,
+    type Vec3,
+} from '@sage-c/core/internal';
 import type { EngineOptions, Frame, GameEngine, PickResult } from '../api/engine.js';
 import type { Display } from '../api/services.js';
-import type { Schema, Teardown, Vec2, Vec3 } from '../api/values.js';
-import { SageError } from '../errors.js';
-import type { Pointer } from '../native/bindings.js';
 import { Loop } from '../platform/loop.js';
 import { EngineAudio } from './audio.js';
-import { Bus } from './bus.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 import { EngineDebug } from './debug.js';
 import { EngineInput } from './input.js';
 import { EngineLevels } from './levels.js';
 import { EngineMultiplayer } from './multiplayer.js';
+import { OwnEvents } from './own-events.js';
 import { EngineRecording } from './recording.js';
 import { EngineSaves, EngineSettings } from './saves.js';
-import { BoundSimulation } from './simulation.js';
+import { EngineSimulation } from './simulation.js';
 
 export interface Parts {
     readonly display: (Display & { skipping: boolean }) | null;
@@ -25,7 +33,9 @@ export interface Parts {
 
 export class Engine extends Handle implements GameEngine {
     readonly bus: Bus;
-    readonly simulation: BoundSimulation;
+    readonly eventBus: OwnEvents;
+    readonly gameManager = { registerFrameCallback: this.registerFrameCallback.bind(this) };
+    readonly simulation: Simulation;
     readonly levels: EngineLevels;
     readonly input: EngineInput;
     readonly audio: EngineAudio;
@@ -47,8 +57,11 @@ export class Engine extends Handle implements GameEngine {
         super();
         this.#core = core;
         this.#parts = parts;
-        this.bus = new Bus(core);
-        this.simulation = new BoundSimulation(core);
+        const simulation = new EngineSimulation(core);
+        this.bus = simulation.bus;
+        this.eventBus = new OwnEvents(core, this.bus);
+        // The game's declarations type what goes in and out of it.
+        this.simulation = simulation as unknown as Simulation;
         this.levels = new EngineLevels(core, this.bus);
         this.input = new EngineInput(core, this.bus);
         this.audio = new EngineAudio(core, parts.speaker);
@@ -139,14 +152,13 @@ export class Engine extends Handle implements GameEngine {
             if (!native.crash) this.debug?.destroy();
             this.#parts.release(native.crash !== undefined);
         };
-        if (callbacks.depth) queueMicrotask(release);
+        if (this.#core.busy) queueMicrotask(release);
         else release();
     }
 
     frame(elapsedSeconds: number): void {
         const core = this.#core;
-        if (core.callbacks.depth)
-            throw new SageError('refused', 'a frame cannot start from inside a callback');
+        if (core.busy) throw new SageError('refused', 'a frame cannot start from inside a callback');
         core.callbacks.gather(() => {
             for (const prepare of core.beforeFrame) prepare();
             core.frames++;
@@ -238,7 +250,7 @@ export class Engine extends Handle implements GameEngine {
         const { native, engine, callbacks } = this.#core;
         const connect = (handle: number): Teardown => {
             const added = native.c.sg_web_add_callback(engine, eachStep, handle);
-            if (!added) throw native.error(native.c.sage_engine_error(engine));
+            if (!added) throw this.#core.engineError();
             return () => native.c.sage_engine_remove_callback(engine, added);
         };
         return callbacks.add((at: Pointer) => {

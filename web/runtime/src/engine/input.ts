@@ -1,10 +1,15 @@
-import type { EventBus } from '../api/events.js';
-import type { ActionState, Binding, DeviceKind, Input, NewBinding } from '../api/services.js';
-import type { ActionInfo } from '../api/values.js';
-import type { Pointer, Records } from '../native/bindings.js';
-import { collect } from '../native/memory.js';
-import type { Native } from '../native/native.js';
-import { Handle, type Core } from './core.js';
+import {
+    collect,
+    Handle,
+    type ActionInfo,
+    type EventBus,
+    type Native,
+    type Pointer,
+    type Records,
+} from '@sage-c/core/internal';
+import type { ActionState } from '@sage-c/core/internal';
+import type { Binding, DeviceKind, Input, NewBinding } from '../api/services.js';
+import type { Core } from './core.js';
 
 export type DeviceEvent = Partial<Records['sage_device_event']>;
 

@@ -1,8 +1,6 @@
-import type { EventBus } from '../api/events.js';
+import { Handle, SageError, type EventBus, type Pointer } from '@sage-c/core/internal';
 import type { Levels } from '../api/services.js';
-import { SageError } from '../errors.js';
-import type { Pointer } from '../native/bindings.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 
 interface Request {
     readonly name: string;

@@ -1,10 +1,7 @@
+import { Bus, Handle, SAGE_CERTAINTY, SageError, type Pointer, type Teardown } from '@sage-c/core/internal';
 import type { Connection, JoinOptions, Multiplayer } from '../api/multiplayer.js';
-import type { Teardown } from '../api/values.js';
-import { SageError } from '../errors.js';
-import { SAGE_CERTAINTY, type Pointer } from '../native/bindings.js';
 import { Sockets } from '../platform/sockets.js';
-import { Bus } from './bus.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 
 const CONFIRMED = SAGE_CERTAINTY.indexOf('confirmed');
 

@@ -1,6 +1,6 @@
+import { Handle, type Records } from '@sage-c/core/internal';
 import type { Recording } from '../api/services.js';
-import type { Records } from '../native/bindings.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 
 export class EngineRecording extends Handle implements Recording {
     readonly #core: Core;

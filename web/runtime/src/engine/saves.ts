@@ -1,9 +1,13 @@
-import type { EventBus } from '../api/events.js';
+import {
+    fromStatus,
+    Handle,
+    SageError,
+    type EventBus,
+    type Native,
+    type Pointer,
+} from '@sage-c/core/internal';
 import type { SaveInfo, SaveOptions, Saves, Settings } from '../api/services.js';
-import { fromStatus, SageError } from '../errors.js';
-import type { Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
-import { Handle, type Core } from './core.js';
+import type { Core } from './core.js';
 
 interface News {
     slot: string;

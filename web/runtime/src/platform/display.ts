@@ -1,8 +1,5 @@
+import { Handle, SageError, type Native, type Pointer } from '@sage-c/core/internal';
 import type { Display, Quality, RenderStats } from '../api/services.js';
-import { Handle } from '../engine/core.js';
-import { SageError } from '../errors.js';
-import type { Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
 
 const DEFAULT_MAX_PIXEL_RATIO = 2;
 // The renderer has its own depth and sample buffers.

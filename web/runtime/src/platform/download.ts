@@ -1,4 +1,4 @@
-import { messageOf, SageError } from '../errors.js';
+import { messageOf, SageError } from '@sage-c/core/internal';
 
 export type Progress = (size: number, expected: number) => void;
 

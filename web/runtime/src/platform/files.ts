@@ -1,7 +1,5 @@
+import { SageError, type Native, type Pointer } from '@sage-c/core/internal';
 import type { EngineOptions, Game } from '../api/engine.js';
-import { SageError } from '../errors.js';
-import type { Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
 import { download, type Progress } from './download.js';
 
 interface Request {
@@ -13,7 +11,8 @@ interface Request {
 }
 
 function inFolder(folder: string | URL, path: string): URL {
-    const base = new URL(folder, globalThis.document?.baseURI ?? globalThis.location?.href);
+    const page = globalThis.document?.baseURI ?? globalThis.location?.href;
+    const base = new URL(folder, page ?? process.getBuiltinModule('node:url').pathToFileURL('./'));
     if (!base.pathname.endsWith('/')) base.pathname += '/';
     // A level's paths are names of files: none is an address, and none leaves the folder's site.
     return new URL(`./${path.split('/').filter(Boolean).map(encodeURIComponent).join('/')}`, base);

@@ -1,5 +1,4 @@
-import type { Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
+import type { Native, Pointer } from '@sage-c/core/internal';
 import type { Devices } from './devices.js';
 
 // What a focused button, link, slider or the like needs for itself.

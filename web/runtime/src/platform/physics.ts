@@ -1,8 +1,6 @@
+import { messageOf, SageError, type Callbacks, type Native } from '@sage-c/core/internal';
 import type { EngineOptions, Game } from '../api/engine.js';
-import type { Callbacks } from '../engine/core.js';
-import { messageOf, SageError } from '../errors.js';
-import type { Native } from '../native/native.js';
-import { linkSideModule } from '../native/side-module.js';
+import { linkSideModule } from './side-module.js';
 import { download } from './download.js';
 
 // What sg_js_physics_load answers.

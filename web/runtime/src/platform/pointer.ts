@@ -1,5 +1,4 @@
-import type { Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
+import type { Native, Pointer } from '@sage-c/core/internal';
 import type { Devices } from './devices.js';
 import { Wheel } from './wheel.js';
 

@@ -1,6 +1,4 @@
-import { messageOf, SageError } from '../errors.js';
-import type { Pointer } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
+import { messageOf, SageError, type Native, type Pointer } from '@sage-c/core/internal';
 
 // As sage/transport.h has them.
 const MAX_MESSAGE_SIZE = 1200;

@@ -1,6 +1,4 @@
-import { SageError } from '../errors.js';
-import type { Pointer, Records } from '../native/bindings.js';
-import type { Native } from '../native/native.js';
+import { SageError, type Native, type Pointer, type Records } from '@sage-c/core/internal';
 
 type Mix = Records['sage_voice_mix'];
 

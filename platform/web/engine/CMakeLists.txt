@@ -1,0 +1,1 @@
+sage_add_game(engine APP sg_empty_app)

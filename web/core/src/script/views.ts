@@ -1,0 +1,342 @@
+// Live state: properties that read and write a behavior's bytes in the engine's memory.
+import type { FieldInfo } from '../api/values.js';
+import { SageError } from '../errors.js';
+import type { Pointer } from '../native/bindings.js';
+import type { Bytes } from '../native/memory.js';
+import type { Behavior } from '../native/schema.js';
+import { codecOf, elementOf, FORMS, readID, sizeOfField, writeValue } from '../native/values.js';
+import type { Spawn } from '../sim/spawns.js';
+
+/** Where some state is. */
+export interface Storage {
+    /** Its address while its behavior's own callback runs, and otherwise zero. */
+    $at: Pointer;
+    readonly $memory: Bytes;
+    readonly $spawn: Spawn;
+    readonly $behavior: Behavior;
+}
+
+/** Keeps the views of its members, so that each is one object. */
+export interface Parent {
+    $children: (Place | undefined)[] | undefined;
+}
+
+/** A struct or array inside some state. */
+interface Place extends Parent {
+    storage: Storage;
+    offset: number;
+    readonly size: number;
+    readonly path: string;
+    view: object;
+}
+
+/** Reads and writes one member, which is `offset` bytes into the storage and its parent's `index`th. */
+interface Access {
+    get(storage: Storage, offset: number, parent: Parent, index: number, path: string): unknown;
+    set(storage: Storage, offset: number, parent: Parent, index: number, path: string, value: unknown): void;
+}
+
+const PLACE = Symbol('place');
+const INSPECT = Symbol.for('nodejs.util.inspect.custom');
+/** Not zero, which would mean that the address must be looked up. */
+const COPY_START = 8;
+
+function locate(storage: Storage): Pointer {
+    return storage.$at || storage.$spawn.state(storage.$behavior);
+}
+
+function move(place: Place, storage: Storage, by: number): void {
+    place.storage = storage;
+    place.offset += by;
+    place.$children?.forEach((child) => child && move(child, storage, by));
+}
+
+/** Gives a view bytes of its own. So whoever holds it keeps the old value, as with a plain object. */
+function detach(parent: Parent, index: number): void {
+    const place = parent.$children?.[index];
+    if (!place) return;
+    parent.$children![index] = undefined;
+    const { storage, offset, size } = place;
+    const at = locate(storage) + offset;
+    const bytes = new Uint8Array(COPY_START + size);
+    bytes.set(storage.$memory.bytes.subarray(at, at + size), COPY_START);
+    const $memory = { bytes, view: new DataView(bytes.buffer) };
+    move(place, { $at: COPY_START, $memory, $spawn: storage.$spawn, $behavior: storage.$behavior }, -offset);
+}
+
+/** `from` is in the engine's memory. */
+function store(storage: Storage, offset: number, from: Pointer, size: number): void {
+    const { $spawn: spawn, $behavior: behavior } = storage;
+    const { native, running } = spawn.host;
+    const at = storage.$at || (running && !behavior.library && spawn.mutableState(behavior));
+    if (at) return storage.$memory.bytes.set(native.memory.bytes.subarray(from, from + size), at + offset);
+    // This way the engine's behaviors hear of it, and a recording holds it.
+    const override = { value: from, size, offset, behavior: behavior.at };
+    spawn.change((self) => native.c.sage_entity_set(self, native.makeList('sage_override', [override])));
+}
+
+function setter(field: FieldInfo): Access['set'] {
+    const codec = codecOf(field);
+    const size = sizeOfField(field);
+    return (storage, offset, parent, index, path, value) => {
+        if (value !== undefined && value === parent.$children?.[index]?.view) return;
+        const { memory } = storage.$spawn.host.native;
+        memory.scope(() => {
+            const from = memory.temporary(size);
+            writeValue(memory, codec, from, value, path);
+            detach(parent, index);
+            store(storage, offset, from, size);
+        });
+    };
+}
+
+function nested(field: FieldInfo, create: (place: Place) => object): Access['get'] {
+    const size = sizeOfField(field);
+    return (storage, offset, parent, index, path) => {
+        const children = (parent.$children ??= []);
+        let place = children[index];
+        if (!place) {
+            place = children[index] = { storage, offset, size, path, $children: undefined, view: children };
+            place.view = create(place);
+        }
+        return place.view;
+    };
+}
+
+/** Its properties are its own, so that spreading and comparing work as on a plain object. */
+function structView(fields: readonly FieldInfo[]): (place: Place) => object {
+    const properties = fields.map((field, index): [string, PropertyDescriptor] => {
+        const access = accessOf(field);
+        const { name, offset } = field;
+        const descriptor = {
+            enumerable: true,
+            get(this: { [PLACE]: Place }): unknown {
+                const place = this[PLACE];
+                const path = field.type.fields.length || field.count ? `${place.path}.${name}` : name;
+                return access.get(place.storage, place.offset + offset, place, index, path);
+            },
+            set(this: { [PLACE]: Place }, value: unknown): void {
+                const place = this[PLACE];
+                if (writeNumber(place.storage, place.offset + offset, field, value)) return;
+                access.set(
+                    place.storage,
+                    place.offset + offset,
+                    place,
+                    index,
+                    `${place.path}.${name}`,
+                    value,
+                );
+            },
+        };
+        return [name, descriptor];
+    });
+    function plain(this: object): object {
+        return { ...this };
+    }
+    return (place) => {
+        const view = Object.defineProperty({}, PLACE, { value: place });
+        for (const [name, descriptor] of properties) Object.defineProperty(view, name, descriptor);
+        return Object.preventExtensions(Object.defineProperty(view, INSPECT, { value: plain }));
+    };
+}
+
+interface Items {
+    readonly capacity: number;
+    /** Whether a count at its start says how many are in use. */
+    readonly grows: boolean;
+    field(index: number): FieldInfo;
+    offset(index: number): number;
+}
+
+function indexOf(key: string | symbol): number {
+    const index = typeof key === 'string' && key ? Number(key) : NaN;
+    return Number.isInteger(index) && index >= 0 ? index : -1;
+}
+
+/** A proxy, so that every method of an array works on it. */
+function arrayView(items: Items): (place: Place) => object {
+    const { capacity, grows } = items;
+    const lengthOf = ({ storage, offset }: Place): number => {
+        if (!grows) return capacity;
+        const at = locate(storage) + offset;
+        return Math.min(storage.$memory.view.getUint32(at, true), capacity);
+    };
+    const read = (place: Place, i: number): unknown =>
+        accessOf(items.field(i)).get(
+            place.storage,
+            place.offset + items.offset(i),
+            place,
+            i,
+            `${place.path}[${i}]`,
+        );
+    const checkLength = (place: Place, length: number): void => {
+        if (grows ? Number.isInteger(length) && length >= 0 && length <= capacity : length === capacity)
+            return;
+        const advice = grows ? '' : ': one that grows is a field.list(item, most)';
+        throw new SageError(
+            'limit',
+            `${place.path} holds ${grows ? 'at most' : 'exactly'} ${capacity} items${advice}`,
+        );
+    };
+    const resize = (place: Place, length: number): void => {
+        checkLength(place, length);
+        const was = lengthOf(place);
+        if (length === was) return;
+        for (let i = length; i < was; i++) detach(place, i);
+        const { memory } = place.storage.$spawn.host.native;
+        memory.scope(() => {
+            const count = memory.temporary(4);
+            memory.view.setUint32(count, length, true);
+            store(place.storage, place.offset, count, 4);
+            const freed = items.offset(was) - items.offset(length);
+            if (freed > 0)
+                store(place.storage, place.offset + items.offset(length), memory.temporary(freed), freed);
+        });
+    };
+    return (place) => {
+        const has = (key: string | symbol): boolean => indexOf(key) >= 0 && indexOf(key) < lengthOf(place);
+        const target = Object.defineProperty([], INSPECT, { configurable: true, value: () => [...view] });
+        const view: unknown[] = new Proxy<unknown[]>(target, {
+            get(_, key): unknown {
+                if (key === 'length') return lengthOf(place);
+                return has(key) ? read(place, indexOf(key)) : Reflect.get(target, key);
+            },
+            set(_, key, value): boolean {
+                const i = indexOf(key);
+                if (key === 'length') resize(place, value as number);
+                if (i < 0) return key === 'length';
+                if (i >= capacity) checkLength(place, i + 1);
+                const { storage, offset, path } = place;
+                accessOf(items.field(i)).set(
+                    storage,
+                    offset + items.offset(i),
+                    place,
+                    i,
+                    `${path}[${i}]`,
+                    value,
+                );
+                if (i >= lengthOf(place)) resize(place, i + 1);
+                return true;
+            },
+            has: (_, key) => has(key) || Reflect.has(target, key),
+            // `pop` and its kin delete an item, and then set the length.
+            deleteProperty(_, key): boolean {
+                if (!grows) checkLength(place, capacity - 1);
+                return indexOf(key) >= 0;
+            },
+            ownKeys: () => [...Array.from({ length: lengthOf(place) }, (_, i) => String(i)), 'length'],
+            getOwnPropertyDescriptor(_, key): PropertyDescriptor | undefined {
+                if (key === 'length') return { value: lengthOf(place), writable: true };
+                if (!has(key)) return undefined;
+                return {
+                    value: read(place, indexOf(key)),
+                    writable: true,
+                    enumerable: true,
+                    configurable: true,
+                };
+            },
+        });
+        return view;
+    };
+}
+
+function elements(field: FieldInfo, start: number, grows: boolean): Items {
+    return {
+        capacity: field.count,
+        grows,
+        field: () => elementOf(field),
+        offset: (i) => start + i * field.size,
+    };
+}
+
+function getter(field: FieldInfo): Access['get'] {
+    const { name, fields } = field.type;
+    if (field.count) return nested(field, arrayView(elements(field, 0, false)));
+    switch (name) {
+        case FORMS.box:
+            return getter(fields[0]!);
+        case FORMS.list:
+            return nested(field, arrayView(elements(fields[1]!, fields[1]!.offset, true)));
+        case FORMS.tuple: {
+            const offset = (i: number): number => fields[i]!.offset;
+            return nested(
+                field,
+                arrayView({ capacity: fields.length, grows: false, field: (i) => fields[i]!, offset }),
+            );
+        }
+        case FORMS.optional:
+        case FORMS.nullable: {
+            const inner = getter(fields[1]!);
+            return (storage, offset, parent, index, path) => {
+                const at = locate(storage) + offset;
+                if (!storage.$memory.view.getUint8(at)) return name === FORMS.nullable ? null : undefined;
+                return inner(storage, offset + fields[1]!.offset, parent, index, path);
+            };
+        }
+        case FORMS.entity:
+            return (storage, offset) => {
+                const at = locate(storage) + offset;
+                return storage.$spawn.host.spawns.entity(readID(storage.$memory.view, at));
+            };
+    }
+    if (fields.length) return nested(field, structView(fields));
+    const codec = codecOf(field);
+    return (storage, offset) => {
+        const at = locate(storage) + offset;
+        return codec.read(storage.$memory, at);
+    };
+}
+
+const accesses = new WeakMap<FieldInfo, Access>();
+
+function accessOf(field: FieldInfo): Access {
+    let access = accesses.get(field);
+    if (!access) accesses.set(field, (access = { get: getter(field), set: setter(field) }));
+    return access;
+}
+
+/** The usual write, which is a behavior's to its own number. False if this is some other. */
+function writeNumber(storage: Storage, offset: number, { type, count }: FieldInfo, value: unknown): boolean {
+    const at = storage.$at;
+    if (!at || count) return false;
+    const { kind } = type;
+    const { view } = storage.$memory;
+    if (kind === 'f64' && typeof value === 'number') view.setFloat64(at + offset, value, true);
+    else if (kind === 'f32' && typeof value === 'number') view.setFloat32(at + offset, value, true);
+    else if (kind === 'i32' && typeof value === 'number' && value === (value | 0))
+        view.setInt32(at + offset, value, true);
+    else if (kind === 'bool' && typeof value === 'boolean') view.setUint8(at + offset, Number(value));
+    else return false;
+    return true;
+}
+
+/** The property for one field of a behavior's own object. */
+export function rootProperty(field: FieldInfo, index: number, path: string): PropertyDescriptor {
+    type Root = Storage & Parent;
+    const access = accessOf(field);
+    const { offset } = field;
+    // Apart from the rest, so that the compiler makes a few loads of each.
+    if (field.type.kind === 'f64' && !field.count) {
+        return {
+            enumerable: true,
+            get(this: Root): number {
+                const at = this.$at || locate(this);
+                return this.$memory.view.getFloat64(at + offset, true);
+            },
+            set(this: Root, value: unknown): void {
+                const at = this.$at;
+                if (at && typeof value === 'number') this.$memory.view.setFloat64(at + offset, value, true);
+                else access.set(this, offset, this, index, path, value);
+            },
+        };
+    }
+    return {
+        enumerable: true,
+        get(this: Root): unknown {
+            return access.get(this, offset, this, index, path);
+        },
+        set(this: Root, value: unknown): void {
+            if (!writeNumber(this, offset, field, value)) access.set(this, offset, this, index, path, value);
+        },
+    };
+}
