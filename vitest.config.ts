@@ -3,7 +3,7 @@ import { sage } from './web/core/src/build/vite.js';
 import { alias } from './web/testing/resolve.js';
 
 /** Each is a game in TypeScript, whose events the build step reads. */
-const GAMES = ['web/core/tests/game', 'web/runtime/tests/script'];
+const GAMES = ['web/core/tests/game', 'web/runtime/tests/script', 'web/runtime/tests/server'];
 
 const project = (name: string, test: ViteUserConfig['test']): ViteUserConfig => ({
     resolve: { alias },
@@ -24,7 +24,11 @@ export default defineConfig({
                 include: ['web/*/tests/**/*.test.ts', 'examples/*/web/tests/**/*.test.ts'],
                 exclude: ['**/node_modules/**', ...GAMES.map((folder) => `${folder}/**`)],
             }),
-            ...GAMES.map((root) => ({ ...project(root.split('/')[1]!, {}), root, plugins: [sage()] })),
+            ...GAMES.map((root) => ({
+                ...project(root.endsWith('server') ? 'server' : root.split('/')[1]!, {}),
+                root,
+                plugins: [sage()],
+            })),
         ],
     },
 });

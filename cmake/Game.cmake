@@ -317,6 +317,12 @@ const sage_app *const sg_web_app = &@arg_APP@;
         # In SAGE's own tree a page uses the packages' source, which imports these.
         add_dependencies(${name}-web sage-prebuilt)
     endif()
+
+    # The game for @sage-c/runtime/server, with the rooms that no page should download.
+    sg_add_web_module(${name}_wasm_server "${module}-server" OFF)
+    target_link_options(${name}_wasm_server PRIVATE "@${support}/server-options.txt")
+    set_property(TARGET ${name}_wasm_server APPEND PROPERTY LINK_DEPENDS "${support}/server-options.txt")
+    add_custom_target(${name}-node DEPENDS "${module}-server/index.js")
     if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/web/package.json")
         return()
     endif()

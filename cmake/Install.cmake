@@ -129,7 +129,7 @@ if(EMSCRIPTEN AND TARGET sage_web)
     file(GLOB npm_settings web/*.json web/*/*.json)
     set(tarballs core runtime vue)
     list(TRANSFORM tarballs REPLACE ".+" "${PROJECT_BINARY_DIR}/npm/sage-c-\\0.tgz")
-    set(prebuilt web/core/wasm/core.js web/core/wasm/math.js web/runtime/wasm/index.js)
+    set(prebuilt web/core/wasm/core.js web/core/wasm/math.js web/runtime/wasm/index.js web/runtime/wasm/server/index.js)
     list(TRANSFORM prebuilt PREPEND "${PROJECT_SOURCE_DIR}/")
     add_custom_command(OUTPUT ${tarballs} COMMAND "${PROJECT_SOURCE_DIR}/scripts/pack-npm" "${PROJECT_BINARY_DIR}/npm"
         DEPENDS ${npm_sources} ${npm_settings} ${prebuilt} sage-prebuilt scripts/pack-npm scripts/prepare-npm

@@ -31,9 +31,10 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}")
 add_custom_command(
     OUTPUT "${generated}/records.c" "${generated}/exports.txt" "${generated}/core-records.c"
            "${generated}/core-exports.txt" "${support}/debug-options.txt" "${support}/reload-options.txt"
+           "${generated}/server-records.c" "${support}/server-options.txt"
     COMMAND "${SAGE_PYTHON}" -B "${PROJECT_SOURCE_DIR}/scripts/api/bindings.py" build "${generated}" "${support}"
     DEPENDS ${inputs} ${headers} ${bound_headers} COMMENT "Binding the headers" VERBATIM)
-target_sources(sage_web PRIVATE "${generated}/records.c")
+target_sources(sage_web PRIVATE "${generated}/records.c" "${generated}/server-records.c")
 
 # What TypeScript and the side modules may call in C.
 find_program(SAGE_NODE node REQUIRED NO_CMAKE_FIND_ROOT_PATH)

@@ -48,4 +48,11 @@ add_custom_command(OUTPUT "${runtime_folder}/index.js"
     COMMAND "${CMAKE_COMMAND}" -E copy_directory "${support}/licenses" "${runtime_folder}/licenses"
     DEPENDS engine-web "${engine_folder}/index.js" VERBATIM)
 
-add_custom_target(sage-prebuilt ALL DEPENDS "${core_folder}/core.js" "${core_folder}/math.js" "${runtime_folder}/index.js")
+# The match server's, which shares that Jolt.
+add_custom_command(OUTPUT "${runtime_folder}/server/index.js"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${runtime_folder}/server"
+    COMMAND "${CMAKE_COMMAND}" -E copy index.js game.js game.wasm "${runtime_folder}/server"
+    WORKING_DIRECTORY "${engine_folder}-server" DEPENDS engine-node "${engine_folder}-server/index.js" VERBATIM)
+
+add_custom_target(sage-prebuilt ALL DEPENDS "${core_folder}/core.js" "${core_folder}/math.js" "${runtime_folder}/index.js"
+    "${runtime_folder}/server/index.js")

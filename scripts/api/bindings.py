@@ -183,7 +183,7 @@ def add_layout(api: Api, name: str, layouts: Layouts) -> None:
     layouts.numbers += [*numbers, f"sizeof({name})"]
 
 
-def records(api: Api, names: list[str]) -> str:
+def records(api: Api, names: list[str], getter: str = "sg_web_record") -> str:
     layouts = Layouts()
     for name in names:
         add_layout(api, name, layouts)
@@ -193,8 +193,8 @@ def records(api: Api, names: list[str]) -> str:
         "static const int32_t numbers[] = {",
         *(f"    {item}," for item in layouts.numbers),
         "};",
-        "const int32_t *sg_web_record_numbers(void) { return numbers; }",
-        "const char *sg_web_record_names(void)",
+        f"const int32_t *{getter}_numbers(void) {{ return numbers; }}",
+        f"const char *{getter}_names(void)",
         f"{{ return {json.dumps(json.dumps(layouts.names, separators=(',', ':')))}; }}\n",
     ]
     return "\n".join(lines)
@@ -235,9 +235,18 @@ def build(api: Api, folder: Path, support: Path) -> None:
     core = {path for path in code if CORE in path.parents}
     write_module("core-", named(core), core)
     standalone = set(CORE.glob("standalone/*.ts"))
-    optional = {"debug": {RUNTIME / "engine/debug.ts"}, "reload": set(RUNTIME.glob("dev/*.ts"))}
+    server = set(RUNTIME.glob("server/*.ts"))
+    optional = {
+        "debug": {RUNTIME / "engine/debug.ts"},
+        "reload": set(RUNTIME.glob("dev/*.ts")),
+        "server": server,
+    }
     always = named(set(code).difference(standalone, *optional.values()))
-    write_module("", always, set(code) - standalone)
+    page = set(code) - standalone - server
+    write_module("", always, page)
+    # A page links neither the server's calls nor these layouts.
+    served = [name for name in api.structs if name in quoted(server) - quoted(page)]
+    write_if_changed(folder / "server-records.c", records(api, served, "sg_web_server_record"))
     for group, files in optional.items():
         options = "".join(f"-Wl,--export={name}\n" for name in sorted(named(files) - always))
         write_if_changed(support / f"{group}-options.txt", options)

@@ -142,6 +142,7 @@ def main(folder: Path) -> int:
             index.append(f"| [{path.name}]({path.stem}.md) | `sage::{Path(part).name}` | {summary} |")
     index.append("| [core](core-ts.md) | `@sage-c/core` | Classes and simulations in TypeScript |")
     index.append("| [runtime](runtime.md) | `@sage-c/runtime` | A game in a browser or under Node |")
+    index.append("| [server](server.md) | `@sage-c/runtime/server` | A match server under Node |")
     index.append("| [vue](vue.md) | `@sage-c/vue` | Components and composables |\n")
     (folder / "README.md").write_text("\n".join(index))
     for text in complaints:

@@ -7,22 +7,21 @@ import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
-const PACKAGES = ['core', 'runtime', 'vue'];
+const PACKAGES = ['core', 'runtime', 'server', 'vue'];
 const WEB = resolve(dirname(fileURLToPath(import.meta.url)), '../../web');
+/** @param {string} name */
+const entryOf = (name) => join(WEB, name === 'server' ? 'runtime/src/server' : `${name}/src`, 'index.ts');
 const [pages = '.', lists = '.'] = process.argv.slice(2);
 
 const config = ts.readConfigFile(join(WEB, 'tsconfig.base.json'), (path) => ts.sys.readFile(path));
-const program = ts.createProgram(
-    PACKAGES.map((name) => join(WEB, name, 'src/index.ts')),
-    {
-        ...ts.parseJsonConfigFileContent(config.config, ts.sys, WEB).options,
-        types: [],
-        noEmit: false,
-        noCheck: true,
-        declaration: true,
-        stripInternal: true,
-    },
-);
+const program = ts.createProgram(PACKAGES.map(entryOf), {
+    ...ts.parseJsonConfigFileContent(config.config, ts.sys, WEB).options,
+    types: [],
+    noEmit: false,
+    noCheck: true,
+    declaration: true,
+    stripInternal: true,
+});
 const checker = program.getTypeChecker();
 const printer = ts.createPrinter({ removeComments: true });
 
@@ -77,7 +76,7 @@ function render(statement) {
 const listed = new Set();
 
 for (const name of PACKAGES) {
-    const index = program.getSourceFile(join(WEB, name, 'src/index.ts'));
+    const index = program.getSourceFile(entryOf(name));
     const module = index && checker.getSymbolAtLocation(index);
     if (!module) throw new Error(`web/${name} has no src/index.ts`);
     const all = checker
@@ -102,7 +101,7 @@ for (const name of PACKAGES) {
     writeFileSync(
         join(pages, page),
         [
-            `# \`@sage-c/${name}\`\n`,
+            `# \`@sage-c/${name === 'server' ? 'runtime/server' : name}\`\n`,
             ...reexport.map((line) => `\`\`\`ts\n${line}\n\`\`\`\n`),
             ...exported.map(render),
         ].join('\n'),

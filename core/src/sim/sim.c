@@ -228,6 +228,11 @@ sage_bus *sage_sim_bus(sage_sim *sim)
     return &sim->own;
 }
 
+sage_bus *sg_sim_shared_bus(const sage_sim *sim)
+{
+    return sim->shared;
+}
+
 bool sg_sim_is_inside(const sage_sim *sim)
 {
     return sim->inside;

@@ -30,6 +30,7 @@ static bool add_level(sg_match_server *server, const char *name)
     if (shared && level && SG_APPEND(allocator, server->levels, shared)) {
         *shared = (sg_shared_level){.level = level, .start.allocator = *allocator};
         level->staged = true;
+        if (!*name) level->config.path = NULL; // the empty world of a game with no level
         return true;
     }
     sage_free(allocator, shared);

@@ -33,6 +33,7 @@ struct sg_match_room {
     sage_room open; // first, so that a call on it finds the rest
     sg_match_server *server;
     char name[SAGE_ROOM_NAME_SIZE];
+    uint64_t opener_address; // its sg_ip_limit_key, for a lobby
     sg_room_state state;
     SG_ARRAY(sg_waiting_client) waiting;
 

@@ -68,6 +68,16 @@ sage_status sg_match_server_prepare(sg_match_server *server, bool *ready, sage_e
     return status;
 }
 
+uint32_t sg_match_server_tick_rate(const sg_match_server *server)
+{
+    return server->desc.tick_rate;
+}
+
+sage_engine *sg_match_server_loader(const sg_match_server *server)
+{
+    return server->loader;
+}
+
 sage_drop_reason sg_match_server_screen(const sg_match_server *server, const sage_hello *hello,
                                         sage_error *error)
 {

@@ -42,7 +42,7 @@ sage_app *sg_web_own_app(void)
     return &app;
 }
 
-sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
+sage_app sg_web_configure_app(const sg_web_options *options)
 {
     sage_app app = *sg_web_own_app();
     app.root = NULL; // the runtime knows where the assets are
@@ -50,7 +50,12 @@ sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
     if (options->check_determinism) app.check_determinism = true;
     if (!app.logger.write) app.logger.write = sg_js_log;
     if (options->log_level) app.logger.level = options->log_level;
+    return app;
+}
 
+sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
+{
+    const sage_app app = sg_web_configure_app(options);
     sg_web_host *host = sage_allocate(&app.allocator, 1, sizeof *host);
     if (!host) {
         sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for the engine");

@@ -1,14 +1,14 @@
 // Joins a match over a WebSocket that the runtime holds.
 #include "web.h"
 
-static sage_transport transport_of(void *socket)
+sage_transport sg_web_transport(void *socket)
 {
     return (sage_transport){sg_js_socket_send, sg_js_socket_receive, sg_js_socket_close, socket};
 }
 
 sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *socket)
 {
-    const sage_connect_desc desc = {.client = {.transport = transport_of(socket),
+    const sage_connect_desc desc = {.client = {.transport = sg_web_transport(socket),
                                                .room = join->room,
                                                .token = join->token,
                                                .name = join->name,
@@ -24,5 +24,5 @@ sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *s
 
 sage_status sg_web_reconnect(sage_client *client, void *socket)
 {
-    return sage_client_reconnect(client, transport_of(socket));
+    return sage_client_reconnect(client, sg_web_transport(socket));
 }

@@ -47,6 +47,8 @@ typedef struct sg_web_join {
 
 // This instance's copy of sg_web_app, to which TypeScript may add before the engine is made.
 sage_app *sg_web_own_app(void);
+// A copy of that with the options applied.
+sage_app sg_web_configure_app(const sg_web_options *options);
 // With a display, its GL context must be current.
 sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error);
 void sg_web_destroy(sg_web_host *host);
@@ -64,7 +66,9 @@ uint64_t sg_web_add_callback(sage_engine *engine, bool each_step, void *callback
 typedef void sg_web_visitor(void *context, const char *name);
 void sg_web_visit(sg_web_visitor *visit, void *context, const char *name);
 
-// `socket` is the runtime's number for one. Each closes it on failure.
+// `socket` is the runtime's number for one.
+sage_transport sg_web_transport(void *socket);
+// Each closes it on failure.
 sage_status sg_web_connect(sage_engine *engine, const sg_web_join *join, void *socket);
 sage_status sg_web_reconnect(sage_client *client, void *socket);
 

@@ -1,5 +1,6 @@
-import type { GameEngine } from '@sage-c/runtime';
+import type { ClassTable, GameEngine, GameOptions } from '@sage-c/runtime';
 import { useSageValue } from '@sage-c/vue';
 
 export { useSageValue };
-export declare const engine: GameEngine, token: string;
+export declare const engine: GameEngine, token: string, classes: ClassTable, options: GameOptions;
+export declare function isSignedFor(token: string, room: string): boolean;

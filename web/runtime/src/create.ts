@@ -49,7 +49,7 @@ function pauseWhileHidden(engine: GameEngine, signal: AbortSignal): void {
     document.addEventListener('visibilitychange', follow, { signal });
 }
 
-function isCompiled(game: Game | ClassTable): game is Game {
+export function isCompiled(game: Game | ClassTable): game is Game {
     return typeof game.create === 'function' && game.wasm instanceof URL;
 }
 
@@ -60,7 +60,7 @@ const DECLARING = [
 ] as const satisfies Exclude<keyof GameOptions, keyof EngineOptions>[];
 
 /** The code for it is downloaded only if the game declares something in TypeScript. */
-async function declare(
+export async function declare(
     native: Native,
     classes: ClassTable | undefined,
     options: GameOptions,

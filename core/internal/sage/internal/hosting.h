@@ -45,6 +45,8 @@ SG_SHARED void *sg_entity_mutate_alone(sage_entity entity, const sage_behavior *
 SG_SHARED uint64_t sg_entity_serial(sage_entity entity);
 // Tells apart the simulations of one schema, and is small.
 SG_SHARED uint64_t sg_sim_number(const sage_sim *sim);
+// The bus that it was made with, attached or not. NULL if none.
+SG_SHARED sage_bus *sg_sim_shared_bus(const sage_sim *sim);
 
 // A bit for each behavior that is switched off, in attachment order. The entity must be alive.
 SG_SHARED uint64_t sg_entity_disabled(sage_entity entity);

@@ -1,5 +1,5 @@
 // What a server decides about a connection before its first message: whose it is, whether its page may
-// connect, and which room it is for. Nothing here has a socket or allocates, so any server can use it.
+// connect, and which room it is for. Nothing here has a socket or a clock, so any server can use it.
 #ifndef SG_INTERNAL_ACCESS_H
 #define SG_INTERNAL_ACCESS_H
 
@@ -67,6 +67,28 @@ SG_SHARED sage_status sg_upgrade_read(const sg_access *access, const sg_upgrade_
 // A proxy routes by the path, so a hello for another room could open that room on a second server. Fails
 // with INVALID for such a hello.
 SG_SHARED sage_status sg_upgrade_check_room(const sg_upgrade *upgrade, const char *room, sage_error *error);
+
+// ---- Limits on connections ----
+
+// How many addresses' rates are remembered at once.
+#define SG_RATE_LIMITED_ADDRESSES 1024
+
+// It has no lock. `now` is in seconds, from any steady clock.
+typedef struct sg_limiter sg_limiter;
+
+// NULL if out of memory.
+SG_SHARED sg_limiter *sg_limiter_create(const sage_allocator *allocator, uint32_t max_connections,
+                                        uint32_t max_per_address);
+SG_SHARED void sg_limiter_destroy(sg_limiter *limiter);
+// Each handshake costs a signature, even one that ends in a refusal. Past a rate, none should be begun.
+SG_SHARED bool sg_limiter_allow_handshake(sg_limiter *limiter, const sg_ip *peer, double now);
+// Counts a connection, or gives the reason and a message to refuse it with.
+SG_SHARED sage_drop_reason sg_limiter_add(sg_limiter *limiter, const sg_ip *client, double now,
+                                          const char **message);
+// For one that was counted, once its socket has closed.
+SG_SHARED void sg_limiter_remove(sg_limiter *limiter, const sg_ip *client);
+SG_SHARED uint32_t sg_limiter_count(const sg_limiter *limiter);
+SG_SHARED uint32_t sg_limiter_max_per_address(const sg_limiter *limiter);
 
 SAGE_END_DECLS
 

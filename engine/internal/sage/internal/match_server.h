@@ -8,7 +8,7 @@
 #ifndef SG_INTERNAL_MATCH_SERVER_H
 #define SG_INTERNAL_MATCH_SERVER_H
 
-#include <sage/internal/base.h>
+#include <sage/internal/access.h>
 #include <sage/room.h>
 
 SAGE_BEGIN_DECLS
@@ -18,7 +18,7 @@ SAGE_BEGIN_DECLS
 
 // The hooks and settings are those of a sage_rooms_desc.
 typedef struct sg_match_server_desc {
-    const sage_app *app;     // borrowed; with NULL, `open` makes each simulation
+    const sage_app *app;     // borrowed; with NULL, `open` makes each simulation. The level "" is empty
     const sage_files *files; // borrowed; NULL reads the machine's own
 
     sage_status (*admit)(void *user, sage_hello *hello, sage_error *error);
@@ -51,6 +51,9 @@ SG_SHARED sage_status sg_match_server_prepare(sg_match_server *server, bool *rea
 // Why a hello is not worth making a room for, or NONE. Any thread may call it.
 SG_SHARED sage_drop_reason sg_match_server_screen(const sg_match_server *server, const sage_hello *hello,
                                                   sage_error *error);
+SG_SHARED uint32_t sg_match_server_tick_rate(const sg_match_server *server);
+// The engine that loads the app's levels, or NULL with no app.
+SG_SHARED sage_engine *sg_match_server_loader(const sg_match_server *server);
 
 // Counts that outlive rooms. Of `sessions`, only the members that count since the start are kept.
 typedef struct sg_totals {
@@ -58,6 +61,26 @@ typedef struct sg_totals {
     uint64_t rooms_opened, ticks, skipped_ticks, failed_ticks;
     double busy_seconds; // for the program to add, since it has the clock
 } sg_totals;
+
+typedef struct sg_room_metrics {
+    const char *name; // NULL for one that is not open
+    uint32_t players; // a bit for each
+    uint64_t tick;
+} sg_room_metrics;
+
+typedef struct sg_metrics {
+    sg_totals totals;
+    uint32_t threads, udp_connections, websocket_connections;
+    bool draining;
+    size_t room_count;
+    sg_room_metrics (*room)(const void *user, size_t index);
+    const void *user;
+} sg_metrics;
+
+// Appends them in Prometheus's text format.
+SG_SHARED void sg_metrics_write(const sg_metrics *metrics, sage_writer *writer);
+
+#define SG_DRAINING_MESSAGE "the server is about to stop, and opens no more rooms"
 
 // ---- A room ----
 
@@ -94,6 +117,13 @@ SG_SHARED sg_lobby *sg_lobby_create(sg_match_server *server, uint32_t max_rooms)
 SG_SHARED void sg_lobby_destroy(sg_lobby *lobby);
 // Takes a new connection, which has until the time-out to send its hello.
 SG_SHARED void sg_lobby_accept(sg_lobby *lobby, sage_transport transport);
+// Reads a request for a WebSocket. Gives zero, or the HTTP status to refuse it with.
+SG_SHARED unsigned sg_lobby_screen_upgrade(sg_lobby *lobby, const sg_access *access,
+                                           const sg_upgrade_request *request, sg_upgrade *upgrade,
+                                           sage_error *refusal);
+// sg_lobby_accept for that WebSocket. False if a limit refused it, and otherwise `limiter` has counted it.
+SG_SHARED bool sg_lobby_accept_upgrade(sg_lobby *lobby, sage_transport transport, const sg_upgrade *upgrade,
+                                       sg_limiter *limiter);
 // Reads hellos, and advances each room by the ticks that the time pays for. Fails with INVALID for the time.
 SG_SHARED sage_status sg_lobby_advance(sg_lobby *lobby, double elapsed_seconds, sage_error *error);
 // From now on a hello that would open a room is refused.
@@ -101,6 +131,9 @@ SG_SHARED void sg_lobby_drain(sg_lobby *lobby);
 // The rooms that are open or opening. NULL past the end.
 SG_SHARED sg_match_room *sg_lobby_room_at(const sg_lobby *lobby, size_t index);
 SG_SHARED const sg_totals *sg_lobby_totals(const sg_lobby *lobby);
+// sg_metrics_write, given what only the program knows.
+SG_SHARED void sg_lobby_write_metrics(const sg_lobby *lobby, uint32_t websockets, double busy_seconds,
+                                      sage_writer *writer);
 
 SAGE_END_DECLS
 

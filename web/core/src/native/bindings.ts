@@ -521,6 +521,13 @@ export interface Functions {
     sg_access_trusts: (access: Pointer, peer: Pointer) => Flag;
     sg_upgrade_read: (access: Pointer, request: Pointer, upgrade: Pointer, error: Pointer) => number;
     sg_upgrade_check_room: (upgrade: Pointer, room: Pointer, error: Pointer) => number;
+    sg_limiter_create: (allocator: Pointer, maxConnections: number, maxPerAddress: number) => Pointer;
+    sg_limiter_destroy: (limiter: Pointer) => void;
+    sg_limiter_allow_handshake: (limiter: Pointer, peer: Pointer, now: number) => Flag;
+    sg_limiter_add: (limiter: Pointer, client: Pointer, now: number, message: Pointer) => number;
+    sg_limiter_remove: (limiter: Pointer, client: Pointer) => void;
+    sg_limiter_count: (limiter: Pointer) => number;
+    sg_limiter_max_per_address: (limiter: Pointer) => number;
     sg_engine_view: (engine: Pointer) => Pointer;
     sg_app_name: (app: Pointer) => Pointer;
     sg_debug_report: (debug: Pointer, writer: Pointer) => number;
@@ -534,6 +541,7 @@ export interface Functions {
     sg_entity_mutate_alone: (entity: Pointer, behavior: Pointer) => Pointer;
     sg_entity_serial: (entity: Pointer) => bigint;
     sg_sim_number: (sim: Pointer) => bigint;
+    sg_sim_shared_bus: (sim: Pointer) => Pointer;
     sg_entity_disabled: (entity: Pointer) => bigint;
     sg_entity_hears: (entity: Pointer, type: Pointer) => Flag;
     sg_batch_column_of: (returned: Pointer, batch: Pointer, behavior: Pointer) => void;
@@ -558,6 +566,30 @@ export interface Functions {
     sg_builder_finish: (builder: Pointer, snapshot: Pointer) => number;
     sg_input_lend_pointer: (input: Pointer, lent: boolean) => void;
     sg_input_note_pointer: (input: Pointer, isFinger: boolean) => void;
+    sg_match_server_create: (desc: Pointer, error: Pointer) => Pointer;
+    sg_match_server_destroy: (server: Pointer) => void;
+    sg_match_server_prepare: (server: Pointer, ready: Pointer, error: Pointer) => number;
+    sg_match_server_screen: (server: Pointer, hello: Pointer, error: Pointer) => number;
+    sg_match_server_tick_rate: (server: Pointer) => number;
+    sg_match_server_loader: (server: Pointer) => Pointer;
+    sg_metrics_write: (metrics: Pointer, writer: Pointer) => void;
+    sg_match_room_create: (server: Pointer, name: Pointer) => Pointer;
+    sg_match_room_destroy: (room: Pointer) => void;
+    sg_match_room_accept: (room: Pointer, transport: Pointer, hello: Pointer) => void;
+    sg_match_room_advance: (room: Pointer, ticks: number) => number;
+    sg_match_room_close: (room: Pointer) => void;
+    sg_match_room_get: (room: Pointer) => Pointer;
+    sg_match_room_collect: (room: Pointer, totals: Pointer) => void;
+    sg_lobby_create: (server: Pointer, maxRooms: number) => Pointer;
+    sg_lobby_destroy: (lobby: Pointer) => void;
+    sg_lobby_accept: (lobby: Pointer, transport: Pointer) => void;
+    sg_lobby_screen_upgrade: (lobby: Pointer, access: Pointer, request: Pointer, upgrade: Pointer, refusal: Pointer) => number;
+    sg_lobby_accept_upgrade: (lobby: Pointer, transport: Pointer, upgrade: Pointer, limiter: Pointer) => Flag;
+    sg_lobby_advance: (lobby: Pointer, elapsedSeconds: number, error: Pointer) => number;
+    sg_lobby_drain: (lobby: Pointer) => void;
+    sg_lobby_room_at: (lobby: Pointer, index: number) => Pointer;
+    sg_lobby_totals: (lobby: Pointer) => Pointer;
+    sg_lobby_write_metrics: (lobby: Pointer, websockets: number, busySeconds: number, writer: Pointer) => void;
     sg_reload_create: (engine: Pointer) => Pointer;
     sg_reload_destroy: (reload: Pointer) => void;
     sg_reload_file: (reload: Pointer, path: Pointer) => void;
@@ -584,7 +616,11 @@ export interface Functions {
     sg_web_run_machine: (part: number, machine: Pointer, self: Pointer, state: Pointer, argument: Pointer) => void;
     sg_web_record_names: () => Pointer;
     sg_web_record_numbers: () => Pointer;
+    sg_web_create_server: (options: Pointer, settings: Pointer, error: Pointer) => Pointer;
+    sg_web_server_record_names: () => Pointer;
+    sg_web_server_record_numbers: () => Pointer;
     sg_web_own_app: () => Pointer;
+    sg_web_configure_app: (returned: Pointer, options: Pointer) => void;
     sg_web_create: (options: Pointer, error: Pointer) => Pointer;
     sg_web_destroy: (host: Pointer) => void;
     sg_web_create_schema: (error: Pointer) => Pointer;
@@ -594,6 +630,7 @@ export interface Functions {
     sg_web_create_debug: (engine: Pointer, error: Pointer) => Pointer;
     sg_web_add_callback: (engine: Pointer, eachStep: boolean, callback: Pointer) => bigint;
     sg_web_visit: (visit: Pointer, context: Pointer, name: Pointer) => void;
+    sg_web_transport: (returned: Pointer, socket: Pointer) => void;
     sg_web_connect: (engine: Pointer, join: Pointer, socket: Pointer) => number;
     sg_web_reconnect: (client: Pointer, socket: Pointer) => number;
     sg_web_declarations: () => Pointer;
@@ -1921,6 +1958,46 @@ export interface Records {
         timers: Pointer;
         disabled: bigint;
     };
+    sg_match_server_desc: {
+        app: Pointer;
+        files: Pointer;
+        admit: Pointer;
+        open: Pointer;
+        tick: Pointer;
+        close: Pointer;
+        user: Pointer;
+        tickRate: number;
+        maxPlayers: number;
+        timeoutSeconds: number;
+        seatHoldSeconds: number;
+        lock: Pointer;
+        mutex: Pointer;
+        allocator: Records['sage_allocator'];
+        logger: Records['sage_logger'];
+    };
+    sg_totals: {
+        sessions: Records['sage_server_stats'];
+        roomsOpened: bigint;
+        ticks: bigint;
+        skippedTicks: bigint;
+        failedTicks: bigint;
+        busySeconds: number;
+    };
+    sg_room_metrics: {
+        name: string | null;
+        players: number;
+        tick: bigint;
+    };
+    sg_metrics: {
+        totals: Records['sg_totals'];
+        threads: number;
+        udpConnections: number;
+        websocketConnections: number;
+        draining: boolean;
+        roomCount: number;
+        room: Pointer;
+        user: Pointer;
+    };
     sg_renderer_desc: {
         allocator: Records['sage_allocator'];
         logger: Records['sage_logger'];
@@ -2007,6 +2084,7 @@ export interface Enums {
     sage_motion: 'dynamic' | 'kinematic' | 'static';
     sage_joint_kind: 'fixed' | 'hinge' | 'slider' | 'distance';
     sage_motor: 'off' | 'velocity' | 'position';
+    sg_room_state: 'closed' | 'opening' | 'open';
     sg_reload_state: 'idle' | 'loading' | 'done' | 'failed' | 'restart';
     sg_quality: 'auto' | 'low' | 'medium' | 'high';
     sg_web_machine_part: 'spawn' | 'update' | 'event' | 'write';
@@ -2046,6 +2124,7 @@ export const SAGE_SHAPE_KIND = ['box', 'sphere', 'capsule', 'cylinder', 'hull', 
 export const SAGE_MOTION = ['dynamic', 'kinematic', 'static'] as const;
 export const SAGE_JOINT_KIND = ['fixed', 'hinge', 'slider', 'distance'] as const;
 export const SAGE_MOTOR = ['off', 'velocity', 'position'] as const;
+export const SG_ROOM_STATE = ['closed', 'opening', 'open'] as const;
 export const SG_RELOAD_STATE = ['idle', 'loading', 'done', 'failed', 'restart'] as const;
 export const SG_QUALITY = ['auto', 'low', 'medium', 'high'] as const;
 export const SG_WEB_MACHINE_PART = ['spawn', 'update', 'event', 'write'] as const;

@@ -52,7 +52,13 @@ export class Native {
         const memory = new Memory(exports.memory as WebAssembly.Memory, c);
         this.#live = { c, exports, library: { ...imports.env, ...exports }, memory, module };
         this.scratch = memory.allocate(SCRATCH_SIZE);
-        for (const [name, type] of readRecords(memory, c)) this.#records.set(name, whole(type));
+        this.addRecords(c.sg_web_record_names(), c.sg_web_record_numbers());
+    }
+
+    /** Learns the layouts of structs, from what the build generates. */
+    addRecords(names: Pointer, numbers: Pointer): void {
+        for (const [name, type] of readRecords(this.memory, names, numbers))
+            this.#records.set(name, whole(type));
     }
 
     #watch(call: Export): Export {

@@ -1,17 +1,14 @@
 import type { FieldInfo, Kind, TypeInfo } from '../api/values.js';
-import type { Functions, Pointer, Records } from './bindings.js';
+import type { Pointer, Records } from './bindings.js';
 import type { Memory } from './memory.js';
 import type { Native } from './native.js';
 
 const NONE: TypeInfo = { name: 'none', kind: 'struct', size: 0, fields: [], enumerators: new Map() };
 
 /** The engine's structs and their enums, as the game's compiler laid them out: see platform/web/src/script.h. */
-export function readRecords(memory: Memory, c: Functions): Map<string, TypeInfo> {
-    const names = JSON.parse(memory.string(c.sg_web_record_names())) as Record<
-        string,
-        Record<string, string> | string[]
-    >;
-    const numbers = new Int32Array(memory.bytes.buffer, c.sg_web_record_numbers());
+export function readRecords(memory: Memory, namesAt: Pointer, numbersAt: Pointer): Map<string, TypeInfo> {
+    const names = JSON.parse(memory.string(namesAt)) as Record<string, Record<string, string> | string[]>;
+    const numbers = new Int32Array(memory.bytes.buffer, numbersAt);
     let used = 0;
     const next = (): number => numbers[used++]!;
     const types = new Map<string, TypeInfo>();

@@ -37,6 +37,8 @@ export class Program {
     readonly game: Pointer;
     /** Whose each simulation is. One that is not listed is the `fallback`'s. */
     readonly hosts = new Map<Pointer, Host>();
+    /** For a server, whose rooms run behaviors in a simulation before C hands it over. */
+    findHost: ((sim: Pointer) => Host | undefined) | undefined;
     fallback: Host | undefined;
     readonly #native: Native;
     readonly #base: NativeSchema;
@@ -176,7 +178,8 @@ export class Program {
         const { memory } = native;
         const { type, state, events, operations } = declaration;
         const at = native.make('sage_behavior');
-        const hostOf = (sim: Pointer): Host => (this.hosts.get(sim) ?? this.fallback)!;
+        const hostOf = (sim: Pointer): Host =>
+            (this.hosts.get(sim) ?? this.findHost?.(sim) ?? this.fallback)!;
         const dispatch = new Dispatch(native, hostOf, declaration, at);
         const stateAt = writeType(native, stateShape(state.layout, name));
         const table = readType(native, stateAt);

@@ -1,8 +1,9 @@
 import { messageOf, SageError, type Native, type Pointer } from '@sage-c/core/internal';
+import { loadWs } from './ws.js';
 
 // As sage/transport.h has them.
-const MAX_MESSAGE_SIZE = 1200;
-const RECEIVED = { nothing: 0, message: 1, end: 2 };
+export const MAX_MESSAGE_SIZE = 1200;
+export const RECEIVED = { nothing: 0, message: 1, end: 2 };
 // Past these, messages are dropped, and the session sends again what matters.
 const MAX_WAITING_MESSAGES = 4096;
 const MAX_UNSENT_BYTES = 64 * 1024;
@@ -32,13 +33,14 @@ export class Sockets {
     }
 
     open(url: string, room: string | undefined): Pointer {
-        if (typeof WebSocket === 'undefined')
-            throw new SageError('unsupported', 'this JavaScript engine has no WebSocket');
+        const Socket = globalThis.WebSocket ?? loadWs().WebSocket;
         const at = this.native.memory.allocate(MAX_MESSAGE_SIZE + 1);
         try {
-            const socket = new WebSocket(this.#withRoom(url, room, at), 'sage');
+            const socket = new Socket(this.#withRoom(url, room, at), 'sage');
             const inbox: Uint8Array[] = [];
             socket.binaryType = 'arraybuffer';
+            // Its closing tells the session. `ws` would throw with no listener.
+            socket.onerror = () => undefined;
             socket.onmessage = ({ data }: MessageEvent<unknown>) => {
                 // One byte too many is enough for the session to refuse it.
                 if (data instanceof ArrayBuffer && inbox.length < MAX_WAITING_MESSAGES)
@@ -69,14 +71,14 @@ export class Sockets {
 
     #send(at: Pointer, bytes: Pointer, size: number): void {
         const socket = this.#channels.get(at)?.socket;
-        if (socket?.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES)
+        if (socket && socket.readyState === socket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES)
             socket.send(this.native.memory.copy(bytes, size));
     }
 
     #receive(at: Pointer, bytes: Pointer, size: Pointer): number {
         const { socket, inbox } = this.#channels.get(at) as Channel;
         const message = inbox.shift();
-        if (!message) return socket.readyState === WebSocket.CLOSED ? RECEIVED.end : RECEIVED.nothing;
+        if (!message) return socket.readyState === socket.CLOSED ? RECEIVED.end : RECEIVED.nothing;
         const { memory } = this.native;
         memory.bytes.set(message, at);
         memory.view.setUint32(bytes, at, true);

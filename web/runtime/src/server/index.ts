@@ -1,0 +1,2 @@
+export type * from './api.js';
+export { serveMatches } from './serve.js';
