@@ -98,6 +98,7 @@ firefox:
 	@scripts/setup firefox
 	@$(CONFIGURE_WEB)
 	@cmake --build --preset wasm --target vault-web
+	@SAGE_FIREFOX=1 npx vitest run --project core browsers
 	@npx vitest run --root examples/vault/web/tests/firefox $(ARGS)
 
 bench:
@@ -105,7 +106,7 @@ bench:
 	@$(CONFIGURE_NATIVE) -DSAGE_BUILD_BENCH=ON
 	@cmake --build --preset native --target sage-bench
 	@$(CONFIGURE_WEB) -DSAGE_BUILD_BENCH=ON
-	@cmake --build --preset wasm --target bench_drift-web bench_pile-web
+	@cmake --build --preset wasm --target sage-prebuilt bench_drift-web bench_pile-web
 	@npx tsc -p stress/bench/web
 	@$(BIN)/sage-bench --web --output build/bench.json $(ARGS)
 

@@ -136,7 +136,8 @@ SAGE_API const sage_event_type *sage_schema_find_event(const sage_schema *schema
 SAGE_API const void *sage_schema_starting_state(const sage_schema *schema, const sage_class *entity_class,
                                                 const sage_behavior *behavior);
 
-// Resolves "behavior" or "behavior.field...". Fails with NOT_FOUND, listing what is there.
+// Resolves "behavior" or "behavior.field...". A behavior that has its class's name may be left out of the
+// path. Fails with NOT_FOUND, listing what is there.
 SAGE_API sage_status sage_class_find_field(const sage_class *entity_class, const char *path,
                                            const sage_behavior **behavior, sage_field *field,
                                            sage_error *error);

@@ -75,7 +75,17 @@ sage_status sage_class_find_field(const sage_class *entity_class, const char *pa
         return status;
     }
     sg_choices known = {.typed = path};
-    for (size_t i = 0; listed && listed[i]; i++) sg_choices_add(&known, listed[i]->name);
+    for (size_t i = 0; listed && listed[i]; i++) {
+        const bool own = strcmp(listed[i]->name, entity_class->name) == 0 && listed[i]->state;
+        if (own && *path && !sage_type_find(listed[i]->state, path, field, NULL)) {
+            *behavior = listed[i];
+            return SAGE_OK;
+        }
+        if (!own) sg_choices_add(&known, listed[i]->name);
+        for (const sage_field *member = own ? listed[i]->state->fields : NULL; member && member->name;
+             member++)
+            sg_choices_add(&known, member->name);
+    }
     sage_error_set(error, SAGE_ERROR_NOT_FOUND, "class \"%s\" has no behavior \"%.*s\"; it has %s",
                    entity_class->name, (int)length, path, sg_choices_text(&known));
     return SAGE_ERROR_NOT_FOUND;

@@ -5,6 +5,7 @@
 
 #include <sage/behaviors.h>
 #include <sage/internal/hosting.h>
+#include <sage/internal/updates.h>
 #include <sage/internal/validate.h>
 
 // The group orders, the update list and the tag index are caches. They are rebuilt after a restore, so they
@@ -17,14 +18,6 @@ typedef struct sg_group_order {
     uint64_t end; // it holds every live key below this
 } sg_group_order;
 
-// One ordinary update, ready to call. What is not needed for the call is apart, to keep the list dense.
-typedef struct sg_update_call {
-    void *state;
-    uint64_t id_and_function; // an index in the list's `functions`, in the low bits
-} sg_update_call;
-#define SG_UPDATE_FUNCTION_BITS 16
-typedef void sg_update_function(sage_entity self, void *state);
-
 // Every ordinary update of a step, in order.
 typedef struct sg_update_list {
     SG_ARRAY(sg_update_call) calls;
@@ -33,6 +26,8 @@ typedef struct sg_update_list {
     SG_ARRAY(uint32_t) first_calls;   // by slot
     uint64_t end;                     // it holds every live key below this
     uint64_t moves;                   // the store's ordinary_moves when the states were found
+    uint32_t version;                 // as in sg_update_calls
+    sg_update_runner *runner;         // or NULL
 } sg_update_list;
 
 #define SG_TAG_BLOCK_KEYS 128

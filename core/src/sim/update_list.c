@@ -58,6 +58,8 @@ static size_t updates_of(const sg_class *type)
 static void add_calls(sage_sim *sim, const sg_row *row)
 {
     sg_update_list *list = &sim->updates;
+    // Calls are only ever added, or else the list is begun again.
+    if (!list->calls.count) list->version++;
     list->first_calls.items[sg_slot_of(row->id)] = (uint32_t)list->calls.count;
     for (uint64_t mask = row->type->listed_updates; mask; mask &= mask - 1) {
         const sg_column *column = &row->type->columns[sg_lowest_bit(mask)];
@@ -206,6 +208,22 @@ static void make_observed_calls(sage_sim *sim)
     }
 }
 
+void sg_sim_set_update_runner(sage_sim *sim, sg_update_runner *runner)
+{
+    sim->updates.runner = runner;
+}
+
+static void offer_calls(sage_sim *sim)
+{
+    const sg_update_list *list = &sim->updates;
+    const sg_update_calls offered = {list->calls.items,   list->owners.items, list->functions,
+                                     &sim->head.updating, list->calls.count,  list->version};
+    for (size_t i = 0; i < offered.count;) {
+        i = list->runner(sim, &offered, i);
+        if (i < offered.count) make_calls(sim, i++, 1);
+    }
+}
+
 void sg_update_list_run(sage_sim *sim, uint64_t end)
 {
     sg_update_list *list = &sim->updates;
@@ -215,6 +233,8 @@ void sg_update_list_run(sage_sim *sim, uint64_t end)
         sim->head.epoch = sim->store.epoch;
         if (sg_is_profiled(sim->bus))
             make_observed_calls(sim);
+        else if (list->runner)
+            offer_calls(sim);
         else
             make_calls(sim, 0, list->calls.count);
         sim->head.updating = &sg_nobody;

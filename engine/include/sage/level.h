@@ -24,6 +24,8 @@ typedef struct sage_level_config {
     const char *path;       // the file that fills the scene; NULL if the class does it all
     const char *class_name; // NULL for the one the file names, or else the stock class
     const void *data;       // borrowed, for the class
+    // A level's YAML or JSON, in place of a file or read ahead of it. Its paths start at the app's root.
+    const char *text;
 } sage_level_config;
 
 // A game's own kind of level. Every callback is optional. `state` is `state_size` zeroed bytes.

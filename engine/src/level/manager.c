@@ -2,6 +2,7 @@
 #include "level/manager.h"
 
 #include "data/data.h"
+#include "physics/loading.h"
 #include "physics/physics.h"
 
 #include <sage/internal/level_file.h>
@@ -28,7 +29,8 @@ void sg_level_destroy(sage_level *level)
 {
     sage_engine *engine = level->engine;
     if (level->level_class && level->level_class->unload) level->level_class->unload(level, level->state);
-    if (level->file) sg_level_file_destroy(level->file);
+    sg_level_file_destroy(level->text);
+    sg_level_file_destroy(level->file);
     sage_scene_release(level->scene);
     sage_mesh_source_release(level->meshes);
     sage_free(&engine->app.allocator, level->state);
@@ -87,9 +89,8 @@ static sage_status start_loading(sage_level *level, sage_error *error)
     level->scene = sage_scene_create(&app->allocator, error);
     level->meshes = sage_mesh_source_create(&app->allocator, error);
     if (!level->scene || !level->meshes) return error->status;
-    if (!level->config.path) return SAGE_OK;
 
-    const sg_level_file_desc desc = {
+    sg_level_file_desc desc = {
         .path = level->config.path,
         .assets = engine->assets,
         .schema = engine->schema,
@@ -100,8 +101,14 @@ static sage_status start_loading(sage_level *level, sage_error *error)
         .without_game = !app->game,
         .allocator = app->allocator,
     };
-    level->file = sg_level_file_create(&desc, error);
-    return level->file ? SAGE_OK : error->status;
+    if (desc.path && !(level->file = sg_level_file_create(&desc, error))) return error->status;
+    desc.text = level->config.text;
+    if (desc.text && !(level->text = sg_level_file_create(&desc, error))) return error->status;
+    if (!level->file) {
+        level->file = level->text;
+        level->text = NULL;
+    }
+    return SAGE_OK;
 }
 
 static sage_status choose_class(sage_level *level, sage_error *error)
@@ -151,7 +158,11 @@ sage_status sg_level_advance(sage_level *level, sage_error *error)
     sage_status status = level->phase == SG_LEVEL_QUEUED ? start_loading(level, error) : SAGE_OK;
     float done = 1;
     if (!status && level->phase == SG_LEVEL_FILE) {
-        if (level->file) status = sg_level_file_poll(level->file, &done, error);
+        if (level->text) status = sg_level_file_poll(level->text, &done, error);
+        if (status || done < 1)
+            done = 0;
+        else if (level->file)
+            status = sg_level_file_poll(level->file, &done, error);
         if (!status && done >= 1) status = choose_class(level, error);
     }
     float progress = done * FILE_SHARE;

@@ -24,7 +24,7 @@ struct sage_level {
     void *state;
     sage_scene *scene;
     sage_mesh_source *meshes;
-    struct sg_level_file *file;
+    struct sg_level_file *text, *file; // its config's text, and then the file
     sg_level_phase phase;
     float progress;
     float read; // its progress when its file and class had finished

@@ -83,8 +83,8 @@ sage_status sage_engine_add_level(sage_engine *engine, const sage_level_config *
     const sage_allocator *allocator = &engine->app.allocator;
     const sage_status status = require_name(engine, "level", config->name, SAGE_LEVEL_NAME_SIZE);
     if (status) return status;
-    if (!config->path && !config->class_name) {
-        return sg_engine_raise(engine, SAGE_ERROR_INVALID, "level \"%s\" needs a path or a class",
+    if (!config->path && !config->class_name && !config->text) {
+        return sg_engine_raise(engine, SAGE_ERROR_INVALID, "level \"%s\" needs a path or a class, or text",
                                config->name);
     }
     if (find_config(levels, config->name)) {
@@ -94,6 +94,7 @@ sage_status sage_engine_add_level(sage_engine *engine, const sage_level_config *
     levels->names.failed = false;
     copy.name = sg_arena_text(&levels->names, allocator, config->name);
     copy.path = sg_arena_text(&levels->names, allocator, config->path);
+    copy.text = sg_arena_text(&levels->names, allocator, config->text);
     copy.class_name = sg_arena_text(&levels->names, allocator, config->class_name);
     if (!levels->names.failed && SG_APPEND(allocator, levels->configs, copy)) return SAGE_OK;
     return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for level \"%s\"", config->name);

@@ -31,7 +31,10 @@ sg_level_file *sg_level_file_create(const sg_level_file_desc *desc, sage_error *
         return NULL;
     }
     file->desc = *desc;
-    if (sg_path_resolve(NULL, desc->path, file->path, error) == SAGE_OK) return file;
+    if (desc->text && !(file->desc.text = sg_arena_text(&file->scratch, &desc->allocator, desc->text)))
+        sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for a level");
+    else if (sg_path_resolve(NULL, desc->text ? "its text" : desc->path, file->path, error) == SAGE_OK)
+        return file;
     sg_level_file_destroy(file);
     return NULL;
 }
@@ -108,6 +111,7 @@ static bool fail_as(sg_level_file *file, const sage_asset *asset)
 
 static bool start(sg_level_file *file)
 {
+    if (file->desc.text) return true;
     if (is_model(file->path))
         return (file->scene_asset = sg_level_request(file, NULL, NULL, file->path, SAGE_ASSET_MODEL)) != NULL;
     if (sg_path_has_suffix(file->path, ".blend"))
@@ -122,13 +126,15 @@ static bool start(sg_level_file *file)
 
 static bool parse_yaml(sg_level_file *file)
 {
-    if (!file->text) return true;
-    if (sage_asset_get_state(file->text) == SAGE_ASSET_FAILED) return fail_as(file, file->text);
-    if (sg_asset_known_size(file->text) > SG_MAX_YAML_SIZE)
+    const char *given = file->desc.text;
+    if (!file->text && !given) return true;
+    if (!given && sage_asset_get_state(file->text) == SAGE_ASSET_FAILED) return fail_as(file, file->text);
+    if (!file->yaml) file->text_size = given ? strlen(given) : sg_asset_known_size(file->text);
+    if (file->text_size > SG_MAX_YAML_SIZE)
         return sg_level_fail(file, NULL, SAGE_ERROR_LIMIT, "the file is larger than the limit of %d MiB",
                              SG_MAX_YAML_SIZE >> 20);
-    size_t size = 0;
-    const void *bytes = sage_asset_bytes(file->text, &size);
+    size_t size = file->text_size;
+    const void *bytes = given ? given : sage_asset_bytes(file->text, &size);
     if (!bytes) return sg_level_wait(file, 0);
     if (!file->yaml && !(file->yaml = sg_yaml_create(bytes, size, &file->desc.allocator)))
         return sg_level_out_of_memory(file);
@@ -158,6 +164,7 @@ static bool wait_for_assets(sg_level_file *file)
         ready = ready && sage_asset_get_state(asset) == SAGE_ASSET_READY;
         progress += sage_asset_get_progress(asset) / (float)file->requests.count;
     }
+    file->awaits_assets = !ready;
     return ready || sg_level_wait(file, sage_minf(progress, 1));
 }
 
@@ -243,6 +250,11 @@ sage_status sg_level_file_poll(sg_level_file *file, float *progress, sage_error 
     *progress = file->error.status == SAGE_OK ? run_stages(file) : 0;
     if (file->error.status != SAGE_OK && error) *error = file->error;
     return file->error.status;
+}
+
+bool sg_level_file_is_waiting(const sg_level_file *file)
+{
+    return file->awaits_assets;
 }
 
 sage_status sg_level_file_finish(sg_level_file *file, sage_error *error)

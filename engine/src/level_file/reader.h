@@ -111,9 +111,11 @@ struct sg_level_file {
 
     // The rest is freed once the level has been read.
     size_t stage, cursor, work;
+    bool awaits_assets;
     float waited; // how far the item has come, while it waits
     sg_arena scratch;
     sage_asset *text;
+    size_t text_size;
     sg_yaml *yaml;
     json_t *sections[SG_SECTION_COUNT];
     bool no_physics;

@@ -2,7 +2,7 @@
 #ifndef SG_PHYSICS_LOADING_H
 #define SG_PHYSICS_LOADING_H
 
-#include <sage/game.h>
+#include <sage/scene.h>
 
 enum { SG_JOLT_FAILED = -1, SG_JOLT_LOADING, SG_JOLT_READY };
 
@@ -11,6 +11,9 @@ bool sg_physics_has_classes(const sage_schema *schema);
 
 // For such a game, runs Jolt for the first time, which is slow in a browser, so that no frame has to.
 void sg_physics_warm_up(const sage_schema *schema);
+
+// Whether the scene uses physics, and has to wait for Jolt. In a browser this starts the download.
+bool sg_physics_is_awaited(const sage_schema *schema, const sage_scene *scene);
 
 // Starts the download if need be. With `needed_now` a failure is told for the last time, and the next call
 // downloads again.

@@ -23,9 +23,6 @@ bool sg_physics_has(sage_entity entity);
 
 struct sage_scene;
 
-// Whether the scene uses physics, and has to wait for Jolt. In a browser this starts the download.
-bool sg_physics_is_awaited(const sage_schema *schema, const struct sage_scene *scene);
-
 // Builds the hulls and meshes of a scene's colliders, so that its worlds find them made. It adds to `work`,
 // and stops at SG_WORK_A_FRAME; call it until `progress` is 1. False if out of memory.
 bool sg_physics_build_shapes(struct sage_scene *scene, const sage_allocator *allocator, size_t *work,

@@ -401,12 +401,54 @@ static bool read_vector(const spot *at, const sage_type *type, void *value)
     return read_items(at, &numbers, count, value);
 }
 
+static bool read_members_in_order(const spot *at, const sage_field *fields, void *value)
+{
+    size_t count = 0;
+    while (fields[count].name) count++;
+    if (json_array_size(at->json) != count) return must_be(at, "a list of %zu", count);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *json = json_array_get(at->json, i);
+        if (!read_field(&(spot){at->reading, at, NULL, i, json, json}, &fields[i], value)) return false;
+    }
+    return true;
+}
+
+static bool is_point(const sage_field *fields)
+{
+    size_t count = 0;
+    for (; fields && fields[count].name; count++)
+        if (count == 4 || fields[count].name[0] != "xyzw"[count] || fields[count].name[1]) return false;
+    return count >= 2;
+}
+
+// The structs that stand for TypeScript's arrays and optional values are typed as those are: see FORMS in
+// web/core/src/native/values.ts. A save has their members.
+static bool read_struct(const spot *at, const sage_type *type, void *value)
+{
+    const sage_field *fields = type->fields;
+    const char *form = type->name && strncmp(type->name, "ts:", 3) == 0 ? type->name + 3 : "";
+    if (!*form || json_object_get(at->json, fields[0].name))
+        return json_is_array(at->json) && is_point(fields) ? read_members_in_order(at, fields, value)
+                                                           : read_members(at, fields, value);
+    if (strcmp(form, "tuple") == 0) return read_members_in_order(at, fields, value);
+    if (strcmp(form, "box") == 0) return read_field(at, &fields[0], value);
+    const bool blank = json_is_null(at->json) || (json_is_string(at->json) && !json_string_length(at->json));
+    memset(value, 0, type->size);
+    if (strcmp(form, "list") == 0) {
+        if (!blank && !json_is_array(at->json)) return must_be(at, "a list");
+        *(uint32_t *)value = (uint32_t)json_array_size(at->json);
+    } else {
+        *(bool *)value = !blank;
+    }
+    return blank || read_field(at, &fields[1], value);
+}
+
 static bool read_field(const spot *at, const sage_field *field, void *base)
 {
     void *value = (char *)base + field->offset;
     if (field->count) return read_items(at, field, 0, value);
     switch (field->type->kind) {
-    case SAGE_KIND_STRUCT: return read_members(at, field->type->fields, value);
+    case SAGE_KIND_STRUCT: return read_struct(at, field->type, value);
     case SAGE_KIND_BOOL: return read_flag(at, value);
     case SAGE_KIND_I8:
     case SAGE_KIND_I16:

@@ -36,7 +36,8 @@ static void begin_near_crowd(fixture *f, const sage_level_class *level_class, co
 {
     begin_in_hall(f, (sage_app){.controls.bindings = bindings});
     assert_ok(sage_engine_add_level_class(f->engine, level_class));
-    assert_ok(sage_engine_add_level(f->engine, &(sage_level_config){"crowd", NULL, level_class->name, last}));
+    assert_ok(
+        sage_engine_add_level(f->engine, &(sage_level_config){"crowd", NULL, level_class->name, last, NULL}));
 }
 
 static sage_entity persistent_hero(fixture *f)

@@ -185,7 +185,7 @@ static void a_custom_class_builds_its_own_simulation(void **state)
     assert_ok(sage_engine_add_level_class(f.engine, &cave));
     assert_status(sage_engine_add_level_class(f.engine, &cave), SAGE_ERROR_EXISTS);
     assert_status(sage_engine_add_level(f.engine, &rooms[0]), SAGE_ERROR_EXISTS);
-    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"den", NULL, "Cave", ""}));
+    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"den", NULL, "Cave", "", NULL}));
     assert_ok(sage_engine_change_level(f.engine, "den", NULL));
     assert_ok(settle(&f));
     assert_trace(&f.trace, "load activate");
@@ -205,9 +205,9 @@ static void a_failed_level_leaves_the_current_one_running(void **state)
     fixture f = {0};
     begin_in_hall(&f, (sage_app){.user = &f.trace});
     assert_ok(sage_engine_add_level_class(f.engine, &cave));
-    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"early", NULL, "cave", "load"}));
-    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"late", NULL, "cave", "activate"}));
-    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"odd", NULL, "castle", NULL}));
+    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"early", NULL, "cave", "load", NULL}));
+    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"late", NULL, "cave", "activate", NULL}));
+    assert_ok(sage_engine_add_level(f.engine, &(sage_level_config){"odd", NULL, "castle", NULL, NULL}));
     sage_level_failure heard;
     sage_bus_on(sage_engine_bus(f.engine), "level:failed", keep_failure, &heard);
     const struct {
@@ -291,6 +291,34 @@ static void a_file_arrives_through_the_platform_and_names_its_class(void **state
     end(&f);
 }
 
+static void a_level_is_read_from_its_text_alone_or_ahead_of_its_file(void **state)
+{
+    (void)state;
+    fixture f = {0};
+    int polls = 0;
+    const sage_files files = {slow_open, slow_poll, slow_close, &polls};
+    const char *const text = "entities: [{id: bench, mesh: box, position: [4, 0, 0]}]";
+    const sage_level_config levels[] = {{.name = "bare", .text = text},
+                                        {.name = "both", .path = "garden.yaml", .text = text},
+                                        {.name = "bad", .path = "garden.yaml", .text = "entites: []"},
+                                        {0}};
+    create_on(&f, (sage_app){.level_classes = room_classes, .levels = levels, .first_level = "bare"},
+              &(sage_platform){.files = &files});
+    assert_ok(sage_engine_start(f.engine));
+    assert_ok(settle(&f));
+    assert_vec3(sage_node_position(sage_sim_find_id(f.sim, "bench")), 4, 0, 0);
+    assert_false(sage_sim_find_id(f.sim, "statue").id);
+
+    assert_ok(sage_engine_change_level(f.engine, "both", NULL));
+    assert_ok(settle(&f));
+    assert_true(sage_sim_find_id(f.sim, "bench").id && sage_sim_find_id(f.sim, "statue").id);
+
+    assert_ok(sage_engine_change_level(f.engine, "bad", NULL));
+    assert_status(settle(&f), SAGE_ERROR_INVALID);
+    assert_string_equal(sage_engine_level(f.engine), "both");
+    end(&f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +332,7 @@ int main(void)
         cmocka_unit_test(a_failed_level_leaves_the_current_one_running),
         cmocka_unit_test(a_first_level_that_fails_is_a_fault),
         cmocka_unit_test(a_file_arrives_through_the_platform_and_names_its_class),
+        cmocka_unit_test(a_level_is_read_from_its_text_alone_or_ahead_of_its_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

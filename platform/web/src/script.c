@@ -1,5 +1,7 @@
 #include "script.h"
 
+#include <sage/internal/updates.h>
+
 // A page never learns a listener's id, and its callback is typed for the subscription. So an event that is
 // addressed to that id is not for it.
 static void hear(void *callback, const sage_event *event)
@@ -38,6 +40,27 @@ bool sg_web_is_spawn(const sage_entity *entity, double serial, double sim_number
 void sg_web_fail(sage_entity self, const char *message)
 {
     sage_entity_fail(self, "%s", message);
+}
+
+_Static_assert(sizeof(sg_update_call) == 16 && offsetof(sg_update_call, id_and_function) == 8 &&
+                   SG_UPDATE_FUNCTION_BITS == 16 && offsetof(sg_update_owner, id) == 0,
+               "as update-loop.ts reads them");
+
+// TypeScript's functions are added to the end of the table.
+static size_t first_script_function;
+
+static size_t run_updates(sage_sim *sim, const sg_update_calls *list, size_t first)
+{
+    if ((uintptr_t)list->functions[(uint16_t)list->calls[first].id_and_function] < first_script_function)
+        return first;
+    return sg_js_updates(sim, list->calls, list->owners, sizeof *list->owners, list->functions,
+                         list->updating, list->count, list->version, first);
+}
+
+void sg_web_offer_updates(sage_sim *sim, size_t first_function)
+{
+    first_script_function = first_function;
+    sg_sim_set_update_runner(sim, run_updates);
 }
 
 void sg_web_run_machine(sg_web_machine_part part, const sage_behavior *machine, sage_entity self, void *state,

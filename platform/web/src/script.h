@@ -22,6 +22,9 @@ bool sg_web_is_spawn(const sage_entity *entity, double serial, double sim_number
 // sage_entity_fail, for a message that is no format.
 void sg_web_fail(sage_entity self, const char *message);
 
+// Has sg_js_updates offered the simulation's updates whose function pointer is at least this one.
+void sg_web_offer_updates(sage_sim *sim, size_t first_function);
+
 typedef enum sg_web_machine_part {
     SG_WEB_MACHINE_SPAWN,
     SG_WEB_MACHINE_UPDATE,
@@ -42,5 +45,8 @@ const int32_t *sg_web_record_numbers(void);
 
 void sg_js_log(void *user, sage_log_level level, sage_status status, const char *message);
 sage_reply sg_js_event(void *callback, const sage_event *event);
+// An sg_update_runner, with the list's members as arguments.
+size_t sg_js_updates(sage_sim *sim, const void *calls, const void *owners, size_t owner_size,
+                     const void *functions, void *updating, size_t count, uint32_t version, size_t first);
 
 #endif

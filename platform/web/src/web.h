@@ -10,10 +10,13 @@
 #include <sage/debug.h>
 #include <sage/engine.h>
 #include <sage/internal/access.h>
+#include <sage/internal/assets.h>
 #include <sage/internal/engine.h>
 #include <sage/internal/input.h>
+#include <sage/internal/level_file.h>
 #include <sage/internal/reload.h>
 #include <sage/internal/render.h>
+#include <sage/level.h>
 #include <sage/multiplayer.h>
 #include <sage/save.h>
 

@@ -14,6 +14,7 @@ import { PointerLock } from './platform/pointer.js';
 import { Speaker } from './platform/speaker.js';
 import { provideStorage } from './platform/storage.js';
 import type { ScriptGame } from './script/game.js';
+import { GAME_OPTIONS } from './script/options.js';
 
 /** What the dev server adds to a game. It is called before the engine is handed out. */
 export interface Instrumented {
@@ -53,12 +54,6 @@ export function isCompiled(game: Game | ClassTable): game is Game {
     return typeof game.create === 'function' && game.wasm instanceof URL;
 }
 
-// prettier-ignore
-const DECLARING = [
-    'name', 'classes', 'events', 'bindings', 'contexts', 'gamepadPerPlayer', 'firstLevel', 'data', 'stepRate', 'maxSteps',
-    'maxEntities', 'drainPassLimit', 'rewindSeconds',
-] as const satisfies Exclude<keyof GameOptions, keyof EngineOptions>[];
-
 /** The code for it is downloaded only if the game declares something in TypeScript. */
 export async function declare(
     native: Native,
@@ -66,7 +61,7 @@ export async function declare(
     options: GameOptions,
 ): Promise<ScriptGame | undefined> {
     const events = (globalThis as { [DECLARED_EVENTS]?: object })[DECLARED_EVENTS] ?? {};
-    if (!classes && !Object.keys(events).length && DECLARING.every((key) => options[key] === undefined))
+    if (!classes && !Object.keys(events).length && GAME_OPTIONS.every((key) => options[key] === undefined))
         return undefined;
     const { ScriptGame } = await import('./script/game.js');
     return new ScriptGame(native, classes, options);
@@ -153,7 +148,7 @@ async function create(
             { display: page?.display ?? null, speaker: page?.speaker, storage, release },
             options,
         );
-        if (classes) script?.buildEmptyWorld(core);
+        script?.start(core, engine, classes !== undefined);
         await (game as Instrumented).instrument?.(engine, core, options);
         if (page) {
             page.display.renderer = made.renderer;

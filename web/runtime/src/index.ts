@@ -76,6 +76,8 @@ export type * from './api/debug.js';
 export type * from './api/engine.js';
 export type * from './api/game.js';
 export type * from './api/multiplayer.js';
+export type * from './api/scene.js';
 export type * from './api/services.js';
 export { createGameEngine } from './create.js';
 export * from './script/behaviors.js';
+export { GameLevel, Level, type LevelClass, type LevelConfig, type LevelSetting } from './script/level.js';

@@ -16,6 +16,7 @@ SAGE_BEGIN_DECLS
 
 typedef struct sg_level_file_desc {
     const char *path;
+    const char *text; // YAML to read in place of a file, and then `path` is not used
     sage_assets *assets;
     const sage_schema *schema; // from sage_world_schema_create
     sage_scene *scene;         // these two are added to; after a failure, release them
@@ -28,13 +29,15 @@ typedef struct sg_level_file_desc {
 
 typedef struct sg_level_file sg_level_file;
 
-// Borrows all that `desc` points to but the path. Fails with INVALID, LIMIT or MEMORY.
+// Borrows all that `desc` points to but the path and the text. Fails with INVALID, LIMIT or MEMORY.
 SG_SHARED sg_level_file *sg_level_file_create(const sg_level_file_desc *desc, sage_error *error);
 // The scene and mesh source keep the models. Until this call the cache keeps them too, and the sounds.
 SG_SHARED void sg_level_file_destroy(sg_level_file *file);
 // Does a few milliseconds of work; call sg_assets_update between polls. `progress` gets 0 to 1, and 1 only
 // once the level is whole. A failure names the file, the place and the cause, and is final.
 SG_SHARED sage_status sg_level_file_poll(sg_level_file *file, float *progress, sage_error *error);
+// Whether the latest poll stopped for a file that has yet to come.
+SG_SHARED bool sg_level_file_is_waiting(const sg_level_file *file);
 // Polls until the level is whole, so it suits files on disk and not a browser.
 SG_SHARED sage_status sg_level_file_finish(sg_level_file *file, sage_error *error);
 

@@ -1,4 +1,5 @@
-// The rows beside Babylon.js. Chromium runs their variants, through web/run.mjs.
+// The rows whose variants are JavaScript. Those beside Babylon.js run in Chromium, through web/run.mjs, and those
+// of TypeScript classes under Node, through script/run.mjs.
 #include "physics/pile.h"
 
 #include <sage/physics.h>
@@ -14,12 +15,12 @@ static const double STEP = 1.0 / SAGE_DEFAULT_STEP_RATE;
 
 extern const sage_app bench_pile_app;
 
-static void measure_in_chromium(const bench_row *row, size_t n, double *figures)
+static void measure_with(const char *script, const bench_row *row, size_t n, double *figures)
 {
     // The path goes through the environment, so that the shell never reads it.
     char command[128];
     snprintf(command, sizeof command, "node \"$SAGE_BENCH_SCRIPT\" %s %zu", row->name, n);
-    if (setenv("SAGE_BENCH_SCRIPT", SAGE_PROGRAM_DIR "/web/run.mjs", 1)) bench_fail("out of memory");
+    if (setenv("SAGE_BENCH_SCRIPT", script, 1)) bench_fail("out of memory");
     FILE *output = popen(command, "r"); // NOLINT(cert-env33-c)
     if (!output) bench_fail("cannot start node");
     json_t *json = json_loadf(output, 0, NULL);
@@ -34,6 +35,16 @@ static void measure_in_chromium(const bench_row *row, size_t n, double *figures)
         figures[i] = json_number_value(figure);
     }
     json_decref(json);
+}
+
+static void measure_in_chromium(const bench_row *row, size_t n, double *figures)
+{
+    measure_with(SAGE_PROGRAM_DIR "/web/run.mjs", row, n, figures);
+}
+
+static void measure_under_node(const bench_row *row, size_t n, double *figures)
+{
+    measure_with(SAGE_PROGRAM_DIR "/script/run.mjs", row, n, figures);
 }
 
 static void run_frame(void *engine)
@@ -70,6 +81,26 @@ static void destroy_pile(void *engine)
 }
 
 static const bench_row rows[] = {
+    {
+        .name = "script_step",
+        .unit = "ns/entity",
+        .sizes = {10000, 100000},
+        .target_kind = BENCH_TIMES_PEER,
+        .target = 1.5,
+        .target_size = 10000,
+        .variants = {{.name = "sage", .role = BENCH_SAGE}, {.name = "plain objects", .role = BENCH_PEER}, {.name = "plain objects, one list", .role = BENCH_PEER}},
+        .measure_elsewhere = measure_under_node,
+    },
+    {
+        .name = "script_rollback",
+        .unit = "ns/entity",
+        .sizes = {10000, 100000},
+        .target_kind = BENCH_TIMES_PEER,
+        .target = 0.1,
+        .target_size = 10000,
+        .variants = {{.name = "sage", .role = BENCH_SAGE}, {.name = "structuredClone", .role = BENCH_PEER}},
+        .measure_elsewhere = measure_under_node,
+    },
     {
         .name = "web_frame",
         .unit = "ns/entity",

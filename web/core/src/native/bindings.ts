@@ -528,6 +528,10 @@ export interface Functions {
     sg_limiter_remove: (limiter: Pointer, client: Pointer) => void;
     sg_limiter_count: (limiter: Pointer) => number;
     sg_limiter_max_per_address: (limiter: Pointer) => number;
+    sg_assets_create: (desc: Pointer, error: Pointer) => Pointer;
+    sg_assets_destroy: (assets: Pointer) => void;
+    sg_assets_update: (assets: Pointer) => number;
+    sg_path_resolve: (from: Pointer, path: Pointer, resolved: Pointer, error: Pointer) => number;
     sg_engine_view: (engine: Pointer) => Pointer;
     sg_app_name: (app: Pointer) => Pointer;
     sg_debug_report: (debug: Pointer, writer: Pointer) => number;
@@ -566,6 +570,14 @@ export interface Functions {
     sg_builder_finish: (builder: Pointer, snapshot: Pointer) => number;
     sg_input_lend_pointer: (input: Pointer, lent: boolean) => void;
     sg_input_note_pointer: (input: Pointer, isFinger: boolean) => void;
+    sg_level_file_create: (desc: Pointer, error: Pointer) => Pointer;
+    sg_level_file_destroy: (file: Pointer) => void;
+    sg_level_file_poll: (file: Pointer, progress: Pointer, error: Pointer) => number;
+    sg_level_file_is_waiting: (file: Pointer) => Flag;
+    sg_level_file_finish: (file: Pointer, error: Pointer) => number;
+    sg_level_file_name: (file: Pointer) => Pointer;
+    sg_level_file_class: (file: Pointer) => Pointer;
+    sg_level_file_model: (file: Pointer) => Pointer;
     sg_match_server_create: (desc: Pointer, error: Pointer) => Pointer;
     sg_match_server_destroy: (server: Pointer) => void;
     sg_match_server_prepare: (server: Pointer, ready: Pointer, error: Pointer) => number;
@@ -613,6 +625,7 @@ export interface Functions {
     sg_web_sim_number: (sim: Pointer) => number;
     sg_web_is_spawn: (entity: Pointer, serial: number, simNumber: number) => Flag;
     sg_web_fail: (self: Pointer, message: Pointer) => void;
+    sg_web_offer_updates: (sim: Pointer, firstFunction: number) => void;
     sg_web_run_machine: (part: number, machine: Pointer, self: Pointer, state: Pointer, argument: Pointer) => void;
     sg_web_record_names: () => Pointer;
     sg_web_record_numbers: () => Pointer;
@@ -636,12 +649,14 @@ export interface Functions {
     sg_web_declarations: () => Pointer;
     sg_physics_has_classes: (schema: Pointer) => Flag;
     sg_physics_warm_up: (schema: Pointer) => void;
+    sg_physics_is_awaited: (schema: Pointer, scene: Pointer) => Flag;
 }
 
 /** What C calls. None may throw, since that would unwind through C. */
 export interface Imports {
     sg_js_log: (user: Pointer, level: number, status: number, message: Pointer) => void;
     sg_js_event: (callback: Pointer, event: Pointer) => number;
+    sg_js_updates: (sim: Pointer, calls: Pointer, owners: Pointer, ownerSize: number, functions: Pointer, updating: Pointer, count: number, version: number, first: number) => number;
     sg_js_seconds: (user: Pointer) => number;
     sg_js_frame: (engine: Pointer, callback: Pointer, frame: Pointer) => void;
     sg_js_file_open: (user: Pointer, path: Pointer) => Pointer;
@@ -1407,6 +1422,7 @@ export interface Records {
         path: string | null;
         className: string | null;
         data: Pointer;
+        text: string | null;
     };
     sage_level_class: {
         name: string | null;
@@ -1931,6 +1947,13 @@ export interface Records {
         hasRoom: boolean;
         room: string;
     };
+    sg_assets_desc: {
+        root: string | null;
+        files: Records['sage_files'];
+        bus: Pointer;
+        allocator: Records['sage_allocator'];
+        logger: Records['sage_logger'];
+    };
     sg_display: {
         user: Pointer;
         size: Pointer;
@@ -1957,6 +1980,18 @@ export interface Records {
         removedTags: Pointer;
         timers: Pointer;
         disabled: bigint;
+    };
+    sg_level_file_desc: {
+        path: string | null;
+        text: string | null;
+        assets: Pointer;
+        schema: Pointer;
+        scene: Pointer;
+        meshes: Pointer;
+        properties: Pointer;
+        user: Pointer;
+        withoutGame: boolean;
+        allocator: Records['sage_allocator'];
     };
     sg_match_server_desc: {
         app: Pointer;

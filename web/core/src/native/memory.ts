@@ -1,4 +1,5 @@
 import { SageError } from '../errors.js';
+import { scope } from '../sim/scope.js';
 import type { Functions, Pointer } from './bindings.js';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -35,8 +36,8 @@ export interface Bytes {
 
 /** A game's memory. Any call into C may grow it, so never keep `bytes` or `view` across one. */
 export class Memory implements Bytes {
-    #bytes = new Uint8Array();
-    #view = new DataView(this.#bytes.buffer);
+    bytes: Uint8Array;
+    view: DataView;
     /** Temporaries come from an arena, and those that do not fit from `malloc`. */
     readonly #arenaEnd: Pointer;
     #arenaTop: Pointer;
@@ -47,25 +48,18 @@ export class Memory implements Bytes {
         readonly raw: WebAssembly.Memory,
         private readonly c: Pick<Functions, 'malloc' | 'free'>,
     ) {
+        this.bytes = new Uint8Array(raw.buffer);
+        this.view = new DataView(raw.buffer);
         this.#arenaTop = this.allocate(ARENA_SIZE);
         this.#arenaEnd = this.#arenaTop + ARENA_SIZE;
     }
 
-    get bytes(): Uint8Array {
-        this.#follow();
-        return this.#bytes;
-    }
-
-    get view(): DataView {
-        this.#follow();
-        return this.#view;
-    }
-
-    // Growing detaches the old buffer, whose views become empty.
-    #follow(): void {
-        if (this.#bytes.length) return;
-        this.#bytes = new Uint8Array(this.raw.buffer);
-        this.#view = new DataView(this.raw.buffer);
+    /** Call it when the memory has grown, which detaches the old buffer. */
+    renew(): void {
+        const old = this.view;
+        this.bytes = new Uint8Array(this.raw.buffer);
+        this.view = new DataView(this.raw.buffer);
+        if (scope.view === old) scope.view = this.view;
     }
 
     word(at: Pointer): number {
@@ -94,6 +88,8 @@ export class Memory implements Bytes {
     allocate(size: number): Pointer {
         const at = size < 2 ** 31 ? this.c.malloc(size || 1) : 0;
         if (!at) throw new SageError('memory', `out of memory for ${size} bytes`);
+        // This may be the constructor's own call, before anything can tell of growth.
+        if (!this.bytes.length) this.renew();
         this.bytes.fill(0, at, at + size);
         return at;
     }

@@ -101,10 +101,14 @@ export class Native {
     }
 
     /** A C function pointer, for as long as the instance lives. Its parameters and result are 32-bit. */
-    functionPointer(callback: (...values: never[]) => unknown, returns = false): Pointer {
+    functionPointer(
+        callback: (...values: never[]) => unknown,
+        returns = false,
+        parameters = callback.length,
+    ): Pointer {
         const table = this.#open.exports.__indirect_function_table as WebAssembly.Table;
         const index = table.grow(1);
-        table.set(index, wrapFunction(callback, returns));
+        table.set(index, wrapFunction(callback, parameters, returns));
         return index;
     }
 

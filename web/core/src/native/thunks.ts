@@ -18,10 +18,13 @@ function compile(parameters: number, returns: boolean): WebAssembly.Module {
     );
 }
 
-/** The callback must list every parameter that C passes. */
-export function wrapFunction(callback: (...values: never[]) => unknown, returns: boolean): unknown {
-    const signature = `${callback.length} ${returns}`;
+export function wrapFunction(
+    callback: (...values: never[]) => unknown,
+    parameters: number,
+    returns: boolean,
+): unknown {
+    const signature = `${parameters} ${returns}`;
     let module = modules.get(signature);
-    if (!module) modules.set(signature, (module = compile(callback.length, returns)));
+    if (!module) modules.set(signature, (module = compile(parameters, returns)));
     return new WebAssembly.Instance(module, { f: { f: callback } }).exports.f;
 }

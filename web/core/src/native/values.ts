@@ -5,7 +5,7 @@ import type { Pointer } from './bindings.js';
 import { decode, encode, type Bytes, type Memory } from './memory.js';
 import { enumName } from './types.js';
 
-/** The names of the types that stand for TypeScript's own forms of value. */
+/** The names of the types that stand for TypeScript's own forms of value. The level reader knows them too. */
 export const FORMS = {
     /** `{ value }`, for a string or array where C needs a struct. */
     box: 'ts:box',

@@ -1,38 +1,29 @@
 // The functions that C calls for one behavior. Each finds the entity's object, points it at its state, and keeps
 // whatever the game's code throws from unwinding through C.
-import { messageOf, SageError } from '../errors.js';
 import { SG_WEB_MACHINE_PART, type Pointer, type Records } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
 import { whole } from '../native/types.js';
 import { codecOf, readID, writeValue } from '../native/values.js';
 import { readEvent } from '../sim/events.js';
 import type { Host } from '../sim/host.js';
-import { scope } from '../sim/scope.js';
-import { ENTITY_ID_OFFSET, SLOT_MASK } from '../sim/spawns.js';
+import { restoreScope, scope } from '../sim/scope.js';
+import { ENTITY_ID_OFFSET, SLOT_MASK, type Spawn } from '../sim/spawns.js';
 import type { Declaration, Method } from './declarations.js';
+import { fail, refusePromise } from './failures.js';
 import { holderOf, type Holder } from './holders.js';
 
 type Body = (this: Holder, argument: never) => unknown;
 
-/** How V8, SpiderMonkey and JavaScriptCore say that a property is not one of the declared fields. */
-const STRAY_STATE = /not extensible|private (field|member|method)|Receiver must be an instance/;
-
-function explain(thrown: unknown): unknown {
-    if (!(thrown instanceof TypeError) || !STRAY_STATE.test(thrown.message)) return thrown;
-    const advice =
-        'State must be a field with a starting value, and `private` in place of #, or it could not roll back';
-    const error = new SageError('refused', `${thrown.message}. ${advice}`, { cause: thrown });
-    error.stack = thrown.stack?.replace(String(thrown), String(error));
-    return error;
-}
-
 export class Dispatch {
+    /** The update, unless it is a state machine's. */
+    readonly update: Method | undefined;
     readonly #native: Native;
     readonly #hostOf: (sim: Pointer) => Host;
     readonly #declaration: Declaration;
     readonly #at: Pointer;
-    /** Calls a method of the entity at `self`. `state` is zero if C gave none. */
-    readonly #run: (self: Pointer, state: Pointer, body: Body, argument?: unknown) => unknown;
+    /** By slot: the spawn that had it at the last call, and its object. */
+    readonly #spawns: (Spawn | undefined)[] = [];
+    readonly #holders: Holder[] = [];
 
     /** `at` is the `sage_behavior`. */
     constructor(native: Native, hostOf: (sim: Pointer) => Host, declaration: Declaration, at: Pointer) {
@@ -40,59 +31,68 @@ export class Dispatch {
         this.#hostOf = hostOf;
         this.#declaration = declaration;
         this.#at = at;
-        const { memory } = native;
-        const isSpawn = native.unwatched.sg_web_is_spawn;
-        const bySlot: (Holder | undefined)[] = [];
-        this.#run = (self, state, body, argument) => {
-            const { view } = memory;
-            const slot = view.getInt32(self + ENTITY_ID_OFFSET, true) & SLOT_MASK;
-            const sim = view.getInt32(self, true);
-            let holder = bySlot[slot];
-            if (holder === undefined || !isSpawn(self, holder.$serial, holder.$simNumber))
-                holder = bySlot[slot] = this.#find(self, sim);
-            const { $host: host, $at: outerState } = holder;
-            const outerSim = host.running;
-            const outerHost = scope.host;
-            holder.$at = state;
-            host.running = sim;
-            scope.host = host;
-            try {
-                const result = body.call(holder, (argument === undefined ? host.dt : argument) as never);
-                if (typeof result === 'object' && result instanceof Promise)
-                    this.#refusePromise(body, result);
-                return result;
-            } catch (thrown) {
-                return this.#fail(holder, thrown);
-            } finally {
-                holder.$at = outerState;
-                host.running = outerSim;
-                scope.host = outerHost;
-            }
-        };
+        this.update = declaration.states ? undefined : declaration.hooks.update;
     }
 
-    /** The callbacks of the `sage_behavior`. */
-    callbacks(): Partial<Records['sage_behavior']> {
+    /** The object of an entity of the simulation that the host is running. */
+    holderOf(host: Host, id: number): Holder {
+        const slot = id & SLOT_MASK;
+        const spawn = host.spawns.find(id)!;
+        if (this.#spawns[slot] !== spawn) {
+            this.#spawns[slot] = spawn;
+            this.#holders[slot] = holderOf(
+                spawn,
+                spawn.owner.behaviors.findIndex((each) => each.at === this.#at),
+            );
+        }
+        return this.#holders[slot]!;
+    }
+
+    /** Calls a method of the entity at `self`, by default with the step's length. `state` is zero if it may not be written. */
+    readonly #run = (self: Pointer, state: Pointer, body: Body, argument?: unknown): unknown => {
+        const { memory, unwatched } = this.#native;
+        const sim = memory.word(self);
+        const id = readID(memory.view, self + ENTITY_ID_OFFSET);
+        const last = this.#spawns[id & SLOT_MASK];
+        const host = this.#hostOf(sim);
+        const known =
+            last?.host === host && unwatched.sg_web_is_spawn(self, last.serial, last.simNumber) !== 0;
+        const { host: outerHost, holder: outerHolder, at: outerState } = scope;
+        const outerSim = host.running;
+        host.running = sim;
+        const holder = known ? this.#holders[id & SLOT_MASK]! : this.holderOf(host, id);
+        restoreScope(host, state ? holder : undefined, state);
+        try {
+            const result = body.call(
+                holder,
+                (argument === undefined ? (host.dt ??= host.simulation.dt) : argument) as never,
+            );
+            refusePromise(holder, body, result);
+            return result;
+        } catch (thrown) {
+            return fail(holder, thrown);
+        } finally {
+            host.running = outerSim;
+            restoreScope(outerHost, outerHolder, outerState);
+        }
+    };
+
+    /** The callbacks of the `sage_behavior`. `onUpdate` hears of each update that C makes by itself. */
+    callbacks(onUpdate: (sim: Pointer) => void): Partial<Records['sage_behavior']> {
         const { hooks, states } = this.#declaration;
         const { update, onEvent, onSpawn, onDespawn, onRestore, onWrite, onSwitch } = hooks;
         const native = this.#native;
         const run = this.#run;
         const hear =
-            onEvent && this.#with(onEvent, (holder, event: Pointer) => readEvent(holder.$host, event));
+            onEvent && this.#with(onEvent, (holder, event: Pointer) => readEvent(holder.$spawn.host, event));
         const write =
             onWrite &&
-            this.#with(onWrite, ({ $behavior, $host }, before: Pointer) =>
-                codecOf(whole($behavior.state)).read($host.withEntities, before),
+            this.#with(onWrite, ({ $behavior, $spawn }, before: Pointer) =>
+                codecOf(whole($behavior.state)).read($spawn.host.withEntities, before),
             );
         const spawn = onSpawn && this.#with(onSpawn);
         const despawn = onDespawn && this.#with(onDespawn);
-        const restore =
-            onRestore &&
-            function (this: Holder): unknown {
-                // Without its address, a write goes through C, which refuses it here.
-                this.$at = 0;
-                return onRestore.call(this);
-            };
+        const restore = onRestore && this.#with(onRestore);
         const machine = (
             part: (typeof SG_WEB_MACHINE_PART)[number],
             self: Pointer,
@@ -112,10 +112,15 @@ export class Dispatch {
             });
         const isAlive = (self: Pointer): boolean => native.c.sage_entity_is_alive(self) !== 0;
         const made = {
-            update: update && ((self: Pointer, state: Pointer) => void run(self, state, update)),
+            update:
+                update &&
+                ((self: Pointer, state: Pointer): undefined => {
+                    onUpdate(native.memory.word(self));
+                    run(self, state, update);
+                }),
             onSpawn: spawn && ((self: Pointer, state: Pointer) => void run(self, state, spawn)),
             onDespawn: despawn && ((self: Pointer, state: Pointer) => void run(self, state, despawn)),
-            onRestore: restore && ((self: Pointer, state: Pointer) => void run(self, state, restore)),
+            onRestore: restore && ((self: Pointer) => void run(self, 0, restore)),
             onEvent:
                 hear &&
                 ((self: Pointer, state: Pointer, event: Pointer) =>
@@ -146,7 +151,8 @@ export class Dispatch {
         return Object.fromEntries(
             Object.entries(made).map(([name, callback]) => [
                 name,
-                callback && native.functionPointer(callback, name === 'onEvent'),
+                callback &&
+                    native.functionPointer(callback, name === 'onEvent', Math.max(callback.length, 2)),
             ]),
         );
     }
@@ -163,15 +169,14 @@ export class Dispatch {
     /** The function of a `sage_operation`. */
     operation(index: number, method: Method): Pointer {
         const run = this.#run;
-        const refusePromise = this.#refusePromise.bind(this);
         function body(this: Holder, [argument, result]: [Pointer, Pointer]): void {
-            const { native, withEntities } = this.$host;
+            const { native, withEntities } = this.$spawn.host;
             const operation = this.$behavior.operations[index]!;
             const answer = method.call(
                 this,
                 codecOf(whole(operation.arguments)).read(withEntities, argument),
             );
-            if (answer instanceof Promise) refusePromise(method, answer);
+            refusePromise(this, method, answer);
             const path = `the result of ${operation.name}`;
             native.scope(() =>
                 writeValue(native.memory, codecOf(whole(operation.result)), result, answer, path),
@@ -189,41 +194,5 @@ export class Dispatch {
             return read ? method.call(this, read(this, at)) : method.call(this);
         }
         return Object.defineProperty(body, 'name', { value: method.name });
-    }
-
-    #find(self: Pointer, sim: Pointer): Holder {
-        const host = this.#hostOf(sim);
-        const outer = host.running;
-        host.running = sim;
-        try {
-            host.dt ??= host.simulation.dt;
-            const spawn = host.spawns.find(readID(this.#native.memory.view, self + ENTITY_ID_OFFSET))!;
-            return holderOf(
-                spawn,
-                spawn.owner.behaviors.findIndex((each) => each.at === this.#at),
-            );
-        } finally {
-            host.running = outer;
-        }
-    }
-
-    #refusePromise(method: { name: string }, promise: Promise<unknown>): never {
-        promise.catch(() => undefined);
-        const name = `${this.#declaration.type.name}.${method.name}`;
-        throw new SageError(
-            'refused',
-            `${name} returned a promise, and a step cannot wait: use a timer or a state machine`,
-        );
-    }
-
-    #fail({ $spawn: spawn, $host: host }: Holder, thrown: unknown): undefined {
-        const native = this.#native;
-        // The C that called this must not go on after a crash in a call from it.
-        if (native.crash) throw native.crash;
-        const error = explain(thrown);
-        host.remember(error);
-        const message = native.fit('sage_error', 'message', messageOf(error));
-        native.scope(() => native.c.sg_web_fail(spawn.self(), native.text(message)));
-        return undefined;
     }
 }

@@ -3,19 +3,13 @@
 import { refuseExtra } from '../arguments.js';
 import { SageError } from '../errors.js';
 import type { Behavior, Class } from '../native/schema.js';
-import type { Host } from '../sim/host.js';
 import type { Spawn } from '../sim/spawns.js';
 import { rootProperty, type Parent, type Storage } from './views.js';
 
 export type AnyClass = abstract new () => object;
 type Method = (this: Holder, argument: unknown) => unknown;
 
-export interface Holder extends Storage, Parent {
-    readonly $host: Host;
-    /** The spawn's, for the check before each callback. */
-    readonly $serial: number;
-    readonly $simNumber: number;
-}
+export type Holder = Storage & Parent;
 type HolderClass = new (spawn: Spawn, behavior: Behavior | undefined) => Holder;
 
 /** What a state machine's behavior starts with. Only a transition changes them. */
@@ -30,9 +24,6 @@ function makeClass(base: object, properties: PropertyDescriptorMap): HolderClass
     ): void {
         this.$at = 0;
         this.$memory = spawn.host.native.memory;
-        this.$host = spawn.host;
-        this.$serial = spawn.serial;
-        this.$simNumber = spawn.simNumber;
         this.$spawn = spawn;
         this.$behavior = behavior;
         this.$children = undefined;
@@ -58,7 +49,9 @@ function makeClass(base: object, properties: PropertyDescriptorMap): HolderClass
 function operationProperty(name: string, method: Method): PropertyDescriptor {
     function call(this: Holder, ...given: unknown[]): unknown {
         refuseExtra(name, 1, given);
-        return this.$host.running ? method.call(this, given[0]) : this.$spawn.entity.call(name, given[0]);
+        return this.$spawn.host.running
+            ? method.call(this, given[0])
+            : this.$spawn.entity.call(name, given[0]);
     }
     return { value: call };
 }

@@ -16,6 +16,7 @@ import { declaredEvents, plainAction, writeEvent } from './events.js';
 import { entityMaker, type AnyClass } from './holders.js';
 import type { EventDeclaration } from './layout.js';
 import { payloadShape, stateShape, writeType } from './tables.js';
+import { UpdateLoop } from './update-loop.js';
 
 /** SAGE_ANY_STATE. */
 const ANY_STATE = -(2 ** 31);
@@ -41,6 +42,9 @@ export class Program {
     findHost: ((sim: Pointer) => Host | undefined) | undefined;
     fallback: Host | undefined;
     readonly #native: Native;
+    /** By the function pointer of their update, from the lowest up. */
+    readonly #updates = new Map<Pointer, Dispatch>();
+    readonly #loops = new WeakMap<Host, UpdateLoop>();
     readonly #base: NativeSchema;
     readonly #events = new Map<string, { at: Pointer; declaration: EventDeclaration }>();
     readonly #behaviors: (Column & { type: AnyClass })[] = [];
@@ -51,6 +55,7 @@ export class Program {
         if (Object.keys(classes).length) makeMathDeterministic();
         this.#native = native;
         this.#base = baseSchema;
+        native.provide({ sg_js_updates: (sim, ...list) => this.#loopOf(sim).run(sim, ...list) });
         const { memory } = native;
         this.game = memory.keep(() => {
             for (const [type, declaration] of declaredEvents(events)) {
@@ -93,6 +98,17 @@ export class Program {
             if ('action' in declaration && declaration.action.plain)
                 event.codec = plainAction(name, declaration.action, event.codec);
         }
+    }
+
+    #hostOf(sim: Pointer): Host {
+        return (this.hosts.get(sim) ?? this.findHost?.(sim) ?? this.fallback)!;
+    }
+
+    #loopOf(sim: Pointer): UpdateLoop {
+        const host = this.#hostOf(sim);
+        let loop = this.#loops.get(host);
+        if (!loop) this.#loops.set(host, (loop = new UpdateLoop(host, this.#updates)));
+        return loop;
     }
 
     #class(name: string, type: AnyClass): Pointer {
@@ -178,9 +194,11 @@ export class Program {
         const { memory } = native;
         const { type, state, events, operations } = declaration;
         const at = native.make('sage_behavior');
-        const hostOf = (sim: Pointer): Host =>
-            (this.hosts.get(sim) ?? this.findHost?.(sim) ?? this.fallback)!;
-        const dispatch = new Dispatch(native, hostOf, declaration, at);
+        const dispatch = new Dispatch(native, (sim) => this.#hostOf(sim), declaration, at);
+        const callbacks = dispatch.callbacks((sim) =>
+            native.unwatched.sg_web_offer_updates(sim, this.#updates.keys().next().value!),
+        );
+        if (dispatch.update) this.#updates.set(callbacks.update!, dispatch);
         const stateAt = writeType(native, stateShape(state.layout, name));
         const table = readType(native, stateAt);
         const defaults = memory.temporary(table.size);
@@ -204,7 +222,7 @@ export class Program {
             }),
         );
         native.write('sage_behavior', at, {
-            ...dispatch.callbacks(),
+            ...callbacks,
             name,
             state: stateAt,
             defaults,

@@ -5,12 +5,13 @@ import type { Pointer } from '../native/bindings.js';
 import type { Bytes } from '../native/memory.js';
 import type { Behavior } from '../native/schema.js';
 import { codecOf, elementOf, FORMS, readID, sizeOfField, writeValue } from '../native/values.js';
+import { scope as sharedScope } from '../sim/scope.js';
 import type { Spawn } from '../sim/spawns.js';
 
 /** Where some state is. */
 export interface Storage {
-    /** Its address while its behavior's own callback runs, and otherwise zero. */
-    $at: Pointer;
+    /** The address of a copy, or zero for state in the engine's memory. */
+    readonly $at: Pointer;
     readonly $memory: Bytes;
     readonly $spawn: Spawn;
     readonly $behavior: Behavior;
@@ -36,13 +37,20 @@ interface Access {
     set(storage: Storage, offset: number, parent: Parent, index: number, path: string, value: unknown): void;
 }
 
+// An import would be looked up at each use.
+const scope = sharedScope;
 const PLACE = Symbol('place');
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 /** Not zero, which would mean that the address must be looked up. */
 const COPY_START = 8;
 
+/** Zero unless it can be written through its address, as it can while its own callback runs. */
+function direct(storage: Storage): Pointer {
+    return storage === scope.holder ? scope.at : storage.$at;
+}
+
 function locate(storage: Storage): Pointer {
-    return storage.$at || storage.$spawn.state(storage.$behavior);
+    return direct(storage) || storage.$spawn.state(storage.$behavior);
 }
 
 function move(place: Place, storage: Storage, by: number): void {
@@ -68,7 +76,7 @@ function detach(parent: Parent, index: number): void {
 function store(storage: Storage, offset: number, from: Pointer, size: number): void {
     const { $spawn: spawn, $behavior: behavior } = storage;
     const { native, running } = spawn.host;
-    const at = storage.$at || (running && !behavior.library && spawn.mutableState(behavior));
+    const at = direct(storage) || (running && !behavior.library && spawn.mutableState(behavior));
     if (at) return storage.$memory.bytes.set(native.memory.bytes.subarray(from, from + size), at + offset);
     // This way the engine's behaviors hear of it, and a recording holds it.
     const override = { value: from, size, offset, behavior: behavior.at };
@@ -297,10 +305,9 @@ function accessOf(field: FieldInfo): Access {
 
 /** The usual write, which is a behavior's to its own number. False if this is some other. */
 function writeNumber(storage: Storage, offset: number, { type, count }: FieldInfo, value: unknown): boolean {
-    const at = storage.$at;
-    if (!at || count) return false;
+    if (storage !== scope.holder || count) return false;
     const { kind } = type;
-    const { view } = storage.$memory;
+    const { view, at } = scope;
     if (kind === 'f64' && typeof value === 'number') view.setFloat64(at + offset, value, true);
     else if (kind === 'f32' && typeof value === 'number') view.setFloat32(at + offset, value, true);
     else if (kind === 'i32' && typeof value === 'number' && value === (value | 0))
@@ -315,28 +322,31 @@ export function rootProperty(field: FieldInfo, index: number, path: string): Pro
     type Root = Storage & Parent;
     const access = accessOf(field);
     const { offset } = field;
+    const get = (root: Root): unknown => access.get(root, offset, root, index, path);
+    const set = (root: Root, value: unknown): void => access.set(root, offset, root, index, path, value);
     // Apart from the rest, so that the compiler makes a few loads of each.
     if (field.type.kind === 'f64' && !field.count) {
         return {
             enumerable: true,
             get(this: Root): number {
-                const at = this.$at || locate(this);
-                return this.$memory.view.getFloat64(at + offset, true);
+                return this === scope.holder
+                    ? scope.view.getFloat64(scope.at + offset, true)
+                    : (get(this) as number);
             },
             set(this: Root, value: unknown): void {
-                const at = this.$at;
-                if (at && typeof value === 'number') this.$memory.view.setFloat64(at + offset, value, true);
-                else access.set(this, offset, this, index, path, value);
+                if (this === scope.holder && typeof value === 'number')
+                    scope.view.setFloat64(scope.at + offset, value, true);
+                else set(this, value);
             },
         };
     }
     return {
         enumerable: true,
         get(this: Root): unknown {
-            return access.get(this, offset, this, index, path);
+            return get(this);
         },
         set(this: Root, value: unknown): void {
-            if (!writeNumber(this, offset, field, value)) access.set(this, offset, this, index, path, value);
+            if (!writeNumber(this, offset, field, value)) set(this, value);
         },
     };
 }

@@ -2,7 +2,7 @@ import type { LogLevel, Teardown } from '../api/values.js';
 import { messageOf, type SageError } from '../errors.js';
 import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
-import { scope } from './scope.js';
+import { restoreScope, scope } from './scope.js';
 
 function logToConsole(level: LogLevel, message: string): void {
     console[level === 'error' ? 'error' : level === 'warning' ? 'warn' : 'info']('sage: %s', message);
@@ -57,8 +57,8 @@ export class Callbacks {
     guard<T>(run: () => T): T | undefined {
         let result: T | undefined;
         // A logger is outside the simulation, even while a behavior's call has it write.
-        const { host } = scope;
-        scope.host = undefined;
+        const { host, holder, at } = scope;
+        restoreScope(undefined, undefined, 0);
         this.depth++;
         try {
             result = run();
@@ -67,7 +67,7 @@ export class Callbacks {
             else if (error !== this.native.crash) queueMicrotask(() => this.report(error));
         } finally {
             this.depth--;
-            scope.host = host;
+            if (!this.native.closed) restoreScope(host, holder, at);
         }
         // The C that called this must not go on after a crash in a call from it.
         if (this.native.crash) throw this.native.crash;

@@ -14,10 +14,11 @@ let compiled: WebAssembly.Module | undefined;
 function instantiate(): Native {
     const module = (compiled ??= compileEmbedded(coreWasm));
     const host: Partial<Imports> = {};
+    let native: Native | undefined = undefined;
     const imports: Record<string, Record<string, (...values: never[]) => unknown>> = {};
     for (const { module: from, name } of WebAssembly.Module.imports(module)) {
         (imports[from] ??= {})[name] = (...values) => {
-            if (name === 'emscripten_notify_memory_growth') return undefined;
+            if (name === 'emscripten_notify_memory_growth') return native?.memory.renew();
             // The rest of what the C library imports is for printing and exiting, which only an abort does.
             const provided = host[name as keyof Imports] as ((...given: never[]) => unknown) | undefined;
             if (!provided) throw new Error(`the core called ${name}`);
@@ -26,7 +27,7 @@ function instantiate(): Native {
     }
     const { exports } = new WebAssembly.Instance(module, imports);
     (exports._initialize as () => void)();
-    return new Native(exports, imports, { host });
+    return (native = new Native(exports, imports, { host }));
 }
 
 /** A table of classes and events, ready for simulations and buses. */

@@ -95,6 +95,81 @@ test('an event visits behaviors in order until one consumes it, and hooks run in
     expect(() => knight.emit('door:use')).toThrow('knight no longer exists');
 });
 
+test('updates follow insertion order through spawns, despawns, switches and restores, as a plain list would', () => {
+    let act = (self: GameEntity): unknown => self;
+    class Walk extends Behavior {
+        label = 0;
+        override update() {
+            log.push(`${this.label} walk`);
+            act(this.entity);
+        }
+    }
+    class Mood extends StateMachineBehavior<'calm', Walker> {
+        static override states = ['calm'];
+        override update() {
+            log.push(`${this.entity.walk.label} mood`);
+        }
+    }
+    class Walker extends GameEntity {
+        walk = behavior(Walk);
+    }
+    class Thinker extends Walker {
+        mood = behavior(Mood);
+    }
+    let seed = 1;
+    const draw = (count: number) => (seed = (seed * 48271) % 0x7fffffff) % count;
+    const sim = simulate({ Walker, Thinker });
+    let model: { entity: Walker; label: number; on: boolean; gone?: boolean }[] = [];
+    let labels = 0;
+    const spawn = () => {
+        const label = ++labels;
+        model.push({
+            entity: sim.spawn(draw(3) ? Walker : Thinker, null, { walk: { label } }),
+            label,
+            on: true,
+        });
+    };
+    const change = () => {
+        const item = model[draw(model.length)]!;
+        if (draw(2)) spawn();
+        else if (item.gone) return;
+        else if (draw(3)) item.gone = (item.entity.despawn(), true);
+        else item.entity.setEnabled(Walk, (item.on = !item.on));
+    };
+    for (let i = 0; i < 30; i++) spawn();
+    let kept = { snapshot: sim.snapshot(), model: model.map((item) => ({ ...item })) };
+    for (let step = 0; step < 200; step++) {
+        const expected: string[] = [];
+        const waiting = model.slice();
+        // Follows the plain list up to its next walk, so that each change is seen when the engine sees it.
+        let thinker: (typeof model)[number] | undefined;
+        const follow = () => {
+            for (;;) {
+                if (thinker && !thinker.gone && thinker.entity instanceof Thinker)
+                    expected.push(`${thinker.label} mood`);
+                if (!(thinker = waiting.shift())) return;
+                if (!thinker.gone && thinker.on) return void expected.push(`${thinker.label} walk`);
+            }
+        };
+        act = (self) => {
+            expect(self).toBe(thinker?.entity);
+            if (!draw(8)) change();
+            follow();
+        };
+        log.length = 0;
+        follow();
+        sim.step();
+        expect(log).toEqual(expected);
+        model = model.filter((item) => !item.gone);
+        if (model.length < 10) spawn();
+        if (!draw(10)) kept = { snapshot: sim.snapshot(), model: model.map((item) => ({ ...item })) };
+        if (draw(10)) continue;
+        sim.restore(kept.snapshot);
+        model = kept.model.map((item) => ({ ...item }));
+    }
+    expect(labels).toBeGreaterThan(100);
+});
+
 test('a behavior that is switched off hears nothing', () => {
     const sim = simulate({ Knight });
     const knight = sim.spawn('Knight');

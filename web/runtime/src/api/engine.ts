@@ -8,6 +8,8 @@ import type {
 } from '@sage-c/core/internal';
 import type { Entity, EventBus, Schema, Simulation, Teardown, Vec2, Vec3 } from '@sage-c/core/internal';
 import type { Debug } from './debug.js';
+import type { Patch } from '@sage-c/core/internal';
+import type { Camera, MeshSource, Scene } from './scene.js';
 import type { Multiplayer } from './multiplayer.js';
 import type { Display, Input, Levels, Mixer, Quality, Recording, Saves, Settings } from './services.js';
 
@@ -141,6 +143,15 @@ export interface GameEngine<Sim = Simulation> {
     registerStepCallback(callback: (frame: Frame) => void): Teardown;
     /** Hears what the loop's frames throw, and failures in the background. With none they go to the console. */
     onError(callback: (error: Error) => void): Teardown;
+
+    /** How the camera is placed now. */
+    readonly camera: Camera;
+    /** Changes the given parts of it. That never changes the simulation. */
+    setCamera(camera: Patch<Camera>): void;
+    /** An empty one, for `rebuildSimulation`. */
+    createScene(): Scene;
+    /** Replaces the simulation with a new world of this scene, by default with the scene's own meshes. On failure the old one stays. */
+    rebuildSimulation(scene: Scene, meshSource?: MeshSource): void;
 
     /** What is drawn at a point of the canvas, in CSS pixels. */
     pick(point: Vec2): PickResult | undefined;

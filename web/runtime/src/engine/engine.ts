@@ -11,6 +11,9 @@ import {
 } from '@sage-c/core/internal';
 import type { EngineOptions, Frame, GameEngine, PickResult } from '../api/engine.js';
 import type { Display } from '../api/services.js';
+import type { Patch } from '@sage-c/core/internal';
+import type { Camera, MeshSource, Scene } from '../api/scene.js';
+import { SceneHandle } from '../script/scene.js';
 import { Loop } from '../platform/loop.js';
 import { EngineAudio } from './audio.js';
 import type { Core } from './core.js';
@@ -106,6 +109,28 @@ export class Engine extends Handle implements GameEngine {
 
     get memoryInUse(): number {
         return this.#core.native.closed ? 0 : this.#core.native.c.sg_web_memory_in_use();
+    }
+
+    get camera(): Camera {
+        const { native, engine } = this.#core;
+        return native.result('sage_rig', (at) => native.c.sage_engine_rig(at, engine));
+    }
+
+    setCamera(camera: Patch<Camera>): void {
+        const { native, engine } = this.#core;
+        this.#core.check(() => {
+            const rig = native.make('sage_rig', this.camera);
+            native.write('sage_rig', rig, camera as Camera);
+            return native.c.sage_engine_set_rig(engine, rig);
+        });
+    }
+
+    createScene(): Scene {
+        return SceneHandle.create(this.#core);
+    }
+
+    rebuildSimulation(scene: Scene, meshSource?: MeshSource): void {
+        SceneHandle.rebuild(this.#core, scene, meshSource);
     }
 
     start(): void {

@@ -20,6 +20,7 @@ async function compile(game: Game, { wasm, signal, onProgress }: EngineOptions):
 
 async function start(game: Game, module: WebAssembly.Module): Promise<Native> {
     let exports: WebAssembly.Exports = {};
+    let native: Native | undefined = undefined;
     let given: WebAssembly.Imports = {};
     const made = await new Promise((resolve, reject) => {
         const instantiateWasm = (
@@ -27,6 +28,12 @@ async function start(game: Game, module: WebAssembly.Module): Promise<Native> {
             receive: (made: WebAssembly.Instance) => void,
         ): object => {
             given = imports;
+            const resize = imports.env!.emscripten_resize_heap as (size: number) => unknown;
+            imports.env!.emscripten_resize_heap = (size: number): unknown => {
+                const grown = resize(size);
+                if (native && !native.closed) native.memory.renew();
+                return grown;
+            };
             WebAssembly.instantiate(module, imports)
                 .then((instance) => {
                     exports = instance.exports;
@@ -37,7 +44,7 @@ async function start(game: Game, module: WebAssembly.Module): Promise<Native> {
         };
         game.create({ host: {}, instantiateWasm }).then(resolve, reject);
     });
-    return new Native(exports, given, made as EmscriptenModule);
+    return (native = new Native(exports, given, made as EmscriptenModule));
 }
 
 /** Downloads a game's code if need be, and makes a new instance of it. */

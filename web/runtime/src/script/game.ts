@@ -1,23 +1,19 @@
 // Adds what a game declares in TypeScript to an instance's app. A compiled game that declares nothing never loads this.
 import { checkKeys, frozenCopy, NativeSchema, Program, SageError } from '@sage-c/core/internal';
 import type { Native, Pointer, Records } from '@sage-c/core/internal';
+import type { GameEngine } from '../api/engine.js';
 import type { GameOptions } from '../api/game.js';
 import type { Core } from '../engine/core.js';
-
-// prettier-ignore
-const OPTIONS = [
-    'wasm', 'joltWasm', 'assets', 'signal', 'onProgress', 'manual', 'pauseWhenHidden', 'quality', 'resolutionScale',
-    'maxPixelRatio', 'database', 'seed', 'checkDeterminism', 'logLevel', 'onLog', 'name', 'classes', 'events', 'bindings',
-    'contexts', 'gamepadPerPlayer', 'firstLevel', 'data', 'stepRate', 'maxSteps', 'maxEntities', 'drainPassLimit',
-    'rewindSeconds',
-] satisfies (keyof GameOptions)[];
+import { EngineSimulation } from '../engine/simulation.js';
+import { LevelTable, type Loader } from './level-classes.js';
+import { migrationsOf } from './migrations.js';
+import { ENGINE_OPTIONS, GAME_OPTIONS } from './options.js';
+import { SceneHandle } from './scene.js';
 
 /** The items of one of the app's lists, which ends with one whose first member is NULL. */
-function readList<Name extends 'sage_binding' | 'sage_input_context'>(
-    native: Native,
-    record: Name,
-    at: Pointer,
-): Records[Name][] {
+function readList<
+    Name extends 'sage_binding' | 'sage_input_context' | 'sage_level_config' | 'sage_save_migration',
+>(native: Native, record: Name, at: Pointer): Records[Name][] {
     const items: Records[Name][] = [];
     for (; at && native.memory.word(at); at += native.sizeOf(record)) items.push(native.read(record, at));
     return items;
@@ -28,10 +24,13 @@ export class ScriptGame {
     readonly #native: Native;
     readonly #data: unknown;
     readonly #hasFirstLevel: boolean;
+    readonly #camera: GameOptions['camera'];
+    /** What level classes work with. */
+    #loader!: Loader;
 
     /** `classes` is the table of a game that is only TypeScript. */
     constructor(native: Native, classes: unknown, options: GameOptions) {
-        checkKeys(options, OPTIONS, "the engine's options");
+        checkKeys(options, [...ENGINE_OPTIONS, ...GAME_OPTIONS], "the engine's options");
         if (classes && options.classes)
             throw new SageError(
                 'invalid',
@@ -42,6 +41,7 @@ export class ScriptGame {
         const compiledName = app.game ? native.read('sage_game', app.game).name : null;
         this.#native = native;
         this.#data = frozenCopy(options.data);
+        this.#camera = options.camera;
         this.#hasFirstLevel = Boolean(options.firstLevel ?? app.firstLevel);
         this.program = new Program(native, {
             name: compiledName ?? options.name ?? 'game',
@@ -65,6 +65,8 @@ export class ScriptGame {
                 ...settings,
                 game: this.program.game,
                 controls: this.#controls(app.controls, options),
+                ...this.#levels(app, options),
+                saves: this.#saves(app.saves, options),
             }),
         );
         native.c.sage_schema_destroy(this.#createSchema());
@@ -75,20 +77,59 @@ export class ScriptGame {
         this.program.complete(core.schema);
         this.program.fallback = core;
         core.data = this.#data;
+        // A match server's engine only loads levels, and has no more than this.
+        const simulation = new EngineSimulation(core);
+        const engine: Loader['engine'] = {
+            bus: simulation.bus,
+            simulation: simulation as never,
+            createScene: () => SceneHandle.create(core),
+            rebuildSimulation: (scene, meshSource) => SceneHandle.rebuild(core, scene, meshSource),
+        };
+        this.#loader = { core, engine };
     }
 
-    /** A game with no level can spawn at once. */
-    buildEmptyWorld(core: Core): void {
-        if (this.#hasFirstLevel) return;
-        const { c } = this.#native;
-        const scene = c.sage_scene_create(0, 0);
-        const meshes = c.sage_mesh_source_create(0, 0);
+    /** `isWhole` is false if this only adds to a compiled game. */
+    start(core: Core, engine: GameEngine, isWhole: boolean): void {
+        this.#loader = { core, engine: engine as never };
+        if (this.#camera) engine.setCamera(this.#camera);
+        if (!isWhole || this.#hasFirstLevel) return;
+        // A game with no level can spawn at once.
+        const scene = SceneHandle.create(core);
         try {
-            core.check(() => c.sage_engine_rebuild_simulation(core.engine, scene, meshes));
+            engine.rebuildSimulation(scene);
         } finally {
-            c.sage_scene_release(scene);
-            c.sage_mesh_source_release(meshes);
+            scene.release();
         }
+    }
+
+    #levels(own: Records['sage_app'], options: GameOptions): Partial<Records['sage_app']> {
+        const native = this.#native;
+        const table = new LevelTable(native, () => this.#loader, options.levelClasses);
+        const configs = (options.levels ?? []).map((config) => table.config(config));
+        return {
+            levels: native.makeList('sage_level_config', [
+                ...readList(native, 'sage_level_config', own.levels),
+                ...configs,
+            ]),
+            levelClasses: native.memory.temporaryPointers([
+                ...native.memory.pointers(own.levelClasses),
+                ...table.classes,
+            ]),
+        };
+    }
+
+    #saves(own: Records['sage_save_rules'], { saves }: GameOptions): Records['sage_save_rules'] {
+        const native = this.#native;
+        if (!saves) return own;
+        const all = [
+            ...readList(native, 'sage_save_migration', own.migrations),
+            ...migrationsOf(native, saves),
+        ];
+        return {
+            ...own,
+            version: saves.version ?? own.version,
+            migrations: native.makeList('sage_save_migration', all),
+        };
     }
 
     #createSchema(): Pointer {

@@ -10,6 +10,6 @@ export const ENGINE_OPTIONS = [
 /** Those that declare a part of the game. */
 // prettier-ignore
 export const GAME_OPTIONS = [
-    'name', 'classes', 'events', 'bindings', 'contexts', 'gamepadPerPlayer',
+    'name', 'classes', 'events', 'bindings', 'contexts', 'gamepadPerPlayer', 'levels', 'levelClasses', 'camera', 'saves',
     'firstLevel', 'data', 'stepRate', 'maxSteps', 'maxEntities', 'drainPassLimit', 'rewindSeconds',
 ] as const satisfies Exclude<keyof GameOptions, keyof EngineOptions>[];

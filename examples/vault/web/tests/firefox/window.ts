@@ -9,23 +9,9 @@ import { json } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import type { Plugin } from 'vite';
 import { expect, onTestFinished } from 'vitest';
+import { QUIET_FIREFOX } from '../../../../../web/testing/firefox.js';
 import { PATIENT, serveSite } from '../site.js';
 import { install } from '../tab.js';
-
-// No first-run screens, no connection but to the test's server, and WebGL in software.
-const PREFERENCES = {
-    'browser.aboutwelcome.enabled': false,
-    'browser.preonboarding.enabled': false,
-    'browser.shell.checkDefaultBrowser': false,
-    'browser.startup.homepage_override.mstone': 'ignore',
-    'datareporting.policy.dataSubmissionEnabled': false,
-    'termsofuse.bypassNotification': true,
-    'network.captive-portal-service.enabled': false,
-    'network.connectivity-service.enabled': false,
-    'network.dns.disabled': true,
-    'network.proxy.type': 0,
-    'webgl.force-enabled': true,
-};
 
 /** X's numbers. */
 export const BUTTON = { left: '1', wheelDown: '5', back: '8', forward: '9' };
@@ -87,7 +73,7 @@ export class FirefoxWindow {
             await server.close();
             await rm(profile, { recursive: true, maxRetries: 10 });
         });
-        const lines = Object.entries(PREFERENCES).map(
+        const lines = Object.entries(QUIET_FIREFOX).map(
             ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`,
         );
         await writeFile(join(profile, 'user.js'), lines);

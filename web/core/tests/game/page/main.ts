@@ -1,0 +1,3 @@
+import { hashOfArithmetic } from './arithmetic.js';
+
+void fetch('/report', { method: 'POST', body: hashOfArithmetic() });
