@@ -17,7 +17,7 @@ typedef struct fuzz_target {
 
 // Each is ended by an all-zero item.
 extern const fuzz_target fuzz_core_targets[], fuzz_engine_targets[], fuzz_format_targets[],
-    fuzz_network_targets[];
+    fuzz_network_targets[], fuzz_socket_targets[];
 
 // Takes the writer's bytes.
 void fuzz_seed(sage_writer *bytes);

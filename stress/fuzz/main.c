@@ -74,7 +74,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
     (void)count;
     const fuzz_target *const lists[] = {fuzz_core_targets, fuzz_engine_targets, fuzz_format_targets,
-                                        fuzz_network_targets};
+                                        fuzz_network_targets, fuzz_socket_targets};
     const char *name = option(*arguments, "--target="), *listing = option(*arguments, "--targets");
     for (size_t i = 0; i < SAGE_COUNT(lists); i++) {
         for (const fuzz_target *each = lists[i]; each->name; each++) {

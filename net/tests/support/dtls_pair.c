@@ -7,23 +7,6 @@ static void enqueue(void *queue, const void *bytes, size_t size)
     sg_message_queue_push(queue, bytes, size);
 }
 
-static void stop(dtls_pair *self)
-{
-    sg_dtls_close(&self->client);
-    sg_dtls_close(&self->server);
-    sg_message_queue_free(&self->to_client);
-    sg_message_queue_free(&self->to_server);
-    self->to_client = self->to_server = sg_message_queue_make((sage_allocator){0});
-}
-
-void dtls_pair_restart(dtls_pair *self)
-{
-    stop(self);
-    assert_true(
-        sg_dtls_connect(&self->client, self->trust.context, (sg_dtls_output){enqueue, &self->to_server}));
-    dtls_pair_give(self, &self->client, NULL, 0);
-}
-
 dtls_pair *dtls_pair_create(void)
 {
     dtls_pair *self = sage_allocate(NULL, 1, sizeof *self);
@@ -35,13 +18,18 @@ dtls_pair *dtls_pair_create(void)
     assert_ok(sg_trust_init(&self->trust, &self->url, &error));
     assert_ok(sg_dtls_acceptor_init(&self->acceptor, &self->credentials,
                                     (sg_dtls_output){enqueue, &self->to_client}, &error));
-    dtls_pair_restart(self);
+    assert_true(
+        sg_dtls_connect(&self->client, self->trust.context, (sg_dtls_output){enqueue, &self->to_server}));
+    dtls_pair_give(self, &self->client, NULL, 0);
     return self;
 }
 
 void dtls_pair_destroy(dtls_pair *self)
 {
-    stop(self);
+    sg_dtls_close(&self->client);
+    sg_dtls_close(&self->server);
+    sg_message_queue_free(&self->to_client);
+    sg_message_queue_free(&self->to_server);
     sg_dtls_acceptor_free(&self->acceptor);
     sg_trust_free(&self->trust);
     sg_credentials_free(&self->credentials);

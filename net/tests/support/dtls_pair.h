@@ -20,8 +20,6 @@ typedef struct dtls_pair {
 // The client's first hello is on its way.
 dtls_pair *dtls_pair_create(void);
 void dtls_pair_destroy(dtls_pair *self);
-// Drops both ends and their datagrams, and starts over.
-void dtls_pair_restart(dtls_pair *self);
 // Copies the next datagram. Gives its size, or zero if there is none.
 size_t dtls_pair_take(sg_message_queue *queue, uint8_t datagram[SG_DTLS_BUFFER_SIZE]);
 // Hands one end a datagram, as a listener or a client would. Gives how many messages came of it.
