@@ -32,3 +32,6 @@ set_source_files_properties(src/physics/jolt.cpp PROPERTIES
 sage_find_sources(arena_sources "${PROJECT_SOURCE_DIR}/examples/arena/src")
 target_sources(sage-bench_code PRIVATE ${arena_sources})
 set_source_files_properties(src/rows/rooms.c PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/examples/arena/src")
+# Its floor has no encryption: see src/rows/encryption.c.
+target_link_libraries(sage-bench_code PRIVATE PkgConfig::openssl)
+target_link_options(sage-bench_code INTERFACE LINKER:--wrap=SSL_read_ex,--wrap=SSL_write_ex)

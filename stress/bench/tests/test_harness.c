@@ -87,6 +87,21 @@ static void a_target_is_judged_against_the_fastest_peer_at_its_own_size(void **s
     assert_int_equal(bench_judge(&result), BENCH_UNJUDGED);
 }
 
+static void a_share_of_the_floor_is_a_least_figure(void **state)
+{
+    (void)state;
+    bench_row row = two_peers;
+    row.target_kind = BENCH_SHARE_OF_FLOOR;
+    row.variants[1].role = BENCH_FLOOR;
+    row.variants[2].name = NULL;
+    bench_result result;
+    assert_int_equal(bench_measure(&row, 10, 0, &result, NULL), SAGE_OK);
+    row.target = 0.4;
+    assert_int_equal(bench_judge(&result), BENCH_MET);
+    row.target = 0.6;
+    assert_int_equal(bench_judge(&result), BENCH_MISSED);
+}
+
 static void json_holds_figures_per_item_and_null_for_a_missing_role(void **state)
 {
     (void)state;
@@ -138,6 +153,7 @@ int main(void)
         cmocka_unit_test(variants_run_equally_often),
         cmocka_unit_test(unequal_work_fails_naming_both_variants),
         cmocka_unit_test(a_target_is_judged_against_the_fastest_peer_at_its_own_size),
+        cmocka_unit_test(a_share_of_the_floor_is_a_least_figure),
         cmocka_unit_test(json_holds_figures_per_item_and_null_for_a_missing_role),
         cmocka_unit_test(quartiles_pair_each_turn_with_the_fastest_peers),
     };

@@ -37,8 +37,9 @@ typedef enum bench_target_kind {
     BENCH_NO_TARGET,
     BENCH_TIMES_PEER,
     BENCH_TIMES_FLOOR,
-    BENCH_AT_MOST, // in the row's unit
-    BENCH_LINEAR,  // times SAGE's own figure at the row's first size
+    BENCH_AT_MOST,        // in the row's unit
+    BENCH_LINEAR,         // times SAGE's own figure at the row's first size
+    BENCH_SHARE_OF_FLOOR, // at least, for a figure where more is better
 } bench_target_kind;
 
 struct bench_row {

@@ -45,6 +45,8 @@ bench_verdict bench_judge(const bench_result *result)
     if (size == BENCH_EVERY_SIZE) size = result->n;
     if (row->target_kind == BENCH_NO_TARGET || result->n != size) return BENCH_UNJUDGED;
     if (row->target_kind == BENCH_LINEAR && !result->first) return BENCH_UNJUDGED;
+    if (row->target_kind == BENCH_SHARE_OF_FLOOR)
+        return bench_score(result) >= row->target ? BENCH_MET : BENCH_MISSED;
     return bench_score(result) <= row->target ? BENCH_MET : BENCH_MISSED;
 }
 

@@ -1,6 +1,8 @@
 // How many Arena rooms of eight players one core can serve at 60 ticks a second. Bots play on a real server
 // over loopback, half by UDP and half by WebSocket, and the CPU time of the server's threads is counted.
+// The floor is the same with no encryption.
 #include "harness/bench.h"
+#include "rows/encryption.h"
 
 #include "arena.h"
 
@@ -15,6 +17,7 @@
 #define ROOMS 3
 #define CLIENTS (ROOMS * MAX_PLAYERS)
 #define TICKS (ROOMS * 3 * TICKS_A_SECOND)
+#define TURNS 8
 #define PATIENCE 60
 
 typedef struct {
@@ -43,12 +46,16 @@ static bool count_tick(void *user, sage_room *room)
     return true;
 }
 
-static sage_engine *add_bot(sage_ports ports, int index)
+static sage_engine *add_bot(const sage_rooms *rooms, bool encrypted, int index)
 {
-    char address[64];
+    const sage_ports ports = sage_rooms_ports(rooms);
+    char address[128];
     char room[16];
-    snprintf(address, sizeof address, "%s://127.0.0.1:%d", index % 2 ? "ws" : "enet",
-             index % 2 ? ports.websocket : ports.enet);
+    if (index % 2 && !encrypted)
+        snprintf(address, sizeof address, "ws://127.0.0.1:%d", ports.websocket);
+    else
+        snprintf(address, sizeof address, "%s://127.0.0.1:%d#%s", index % 2 ? "wss" : "udp",
+                 index % 2 ? ports.websocket : ports.enet, sage_rooms_fingerprint(rooms));
     snprintf(room, sizeof room, "%d", index / MAX_PLAYERS);
     sage_error error;
     sage_connect_desc desc = {.client = {.room = room, .input_delay = 4, .timeout_seconds = PATIENCE}};
@@ -60,18 +67,23 @@ static sage_engine *add_bot(sage_ports ports, int index)
     return engine;
 }
 
-static void *create(const bench_row *row, const bench_variant *variant, size_t n)
+static Venue *open_venue(bool encrypted)
 {
-    (void)row;
-    (void)variant;
-    (void)n;
     Venue *venue = bench_allocate(1, sizeof *venue);
+    char certificate[] = "/tmp/sage-bench-XXXXXX";
+    bench_write_certificate(certificate);
+    bench_encrypt_udp(encrypted);
     sage_error error;
-    const sage_rooms_desc desc = {
-        .app = &arena_app, .tick = count_tick, .user = venue, .threads = 1, .timeout_seconds = PATIENCE};
+    const sage_rooms_desc desc = {.app = &arena_app,
+                                  .tick = count_tick,
+                                  .user = venue,
+                                  .threads = 1,
+                                  .timeout_seconds = PATIENCE,
+                                  .certificate = encrypted ? certificate : NULL};
     venue->rooms = sage_rooms_create(&desc, &error);
+    remove(certificate);
     if (!venue->rooms) bench_fail("%s", error.message);
-    for (int i = 0; i < CLIENTS; i++) venue->bots[i] = add_bot(sage_rooms_ports(venue->rooms), i);
+    for (int i = 0; i < CLIENTS; i++) venue->bots[i] = add_bot(venue->rooms, encrypted, i);
     return venue;
 }
 
@@ -96,23 +108,39 @@ static int play(Venue *venue, double *last)
     return playing;
 }
 
-static double measure(void *subject)
+static double rooms_a_core(bool encrypted)
 {
-    Venue *venue = subject;
+    Venue *venue = open_venue(encrypted);
     double last = seconds_on(CLOCK_MONOTONIC);
     while (play(venue, &last) < CLIENTS) continue;
     const unsigned first_tick = venue->ticks;
     const double begun = server_seconds();
     while (venue->ticks - first_tick < TICKS) play(venue, &last);
-    return (double)(venue->ticks - first_tick) / TICKS_A_SECOND / (server_seconds() - begun);
-}
-
-static void destroy(void *subject)
-{
-    Venue *venue = subject;
+    const double figure = (double)(venue->ticks - first_tick) / TICKS_A_SECOND / (server_seconds() - begun);
     for (int i = 0; i < CLIENTS; i++) sage_engine_destroy(venue->bots[i]);
     sage_rooms_destroy(venue->rooms);
     free(venue);
+    return figure;
+}
+
+// By role. The two take turns, so that a change in the machine's speed reaches both.
+static double means[BENCH_ROLE_COUNT];
+
+static void *create(const bench_row *row, const bench_variant *variant, size_t n)
+{
+    if (variant != row->variants) return &means[variant->role];
+    const int turns = n == row->target_size ? TURNS : 1; // no other size is judged
+    means[BENCH_SAGE] = means[BENCH_FLOOR] = 0;
+    for (int i = 0; i < 2 * turns; i++) {
+        const bool encrypted = i % 4 == 1 || i % 4 == 2;
+        means[encrypted ? BENCH_SAGE : BENCH_FLOOR] += rooms_a_core(encrypted) / turns;
+    }
+    return &means[variant->role];
+}
+
+static double measure(void *mean)
+{
+    return *(const double *)mean;
 }
 
 static double whole(size_t n)
@@ -126,8 +154,11 @@ static const bench_row rows[] = {{
     .unit = "rooms/core",
     .sizes = {MAX_PLAYERS},
     .items = whole,
-    .variants =
-        {{.name = "sage", .role = BENCH_SAGE, .create = create, .measure = measure, .destroy = destroy}},
+    .target_kind = BENCH_SHARE_OF_FLOOR,
+    .target = 0.85,
+    .target_size = MAX_PLAYERS,
+    .variants = {{.name = "sage", .role = BENCH_SAGE, .create = create, .measure = measure},
+                 {.name = "unencrypted", .role = BENCH_FLOOR, .create = create, .measure = measure}},
 }};
 
 const bench_suite bench_rooms_suite = {rows, SAGE_COUNT(rows)};
