@@ -1,6 +1,7 @@
 // What crosses the network, and how a client knows its server, over real loopback sockets.
 #include "certificates.h"
 #include "lan.h"
+#include "rooms/rooms.h"
 #include "sockets/dial.h"
 #include "sockets/dtls.h"
 
@@ -127,6 +128,50 @@ TEST(hellos_whose_sender_never_hears_the_cookie_take_no_place)
     }
     assert_true(lan_has_metric(net, "sage_connections{transport=\"enet\"} 0"));
     lan_play(net, UDP, (sage_client_desc){0});
+    lan_stop(net);
+}
+
+// Whether the server sends this client its certificate, which is when it signs.
+static bool is_answered_over_udp(lan *net)
+{
+    relay via = open_relay(net);
+    const sage_transport client = lan_dial_address("127.0.0.1:%u", via.address.port);
+    const void *bytes = NULL;
+    size_t size = 0;
+    // A hello, a cookie, the hello again, and then an answer or a repetition.
+    LAN_UNTIL(net, client.receive(client.user, &bytes, &size) == SAGE_RECEIVED_END ||
+                       (pass_on(&via) && via.count > 3));
+    const bool answered = holds(&via.seen, "SAGE");
+    client.close(client.user);
+    close_relay(&via);
+    return answered;
+}
+
+static bool is_answered_over_tcp(const lan *net)
+{
+    const int handle = lan_open_socket(net->ports.websocket);
+    dprintf(handle, "GET / HTTP/1.1\r\n\r\n");
+    const bool answered = read(handle, &(char){0}, 1) == 1;
+    close(handle);
+    return answered;
+}
+
+TEST(one_address_can_ask_for_only_so_many_handshakes)
+{
+    lan *net = lan_start((sage_rooms_desc){0});
+    assert_true(is_answered_over_udp(net) && is_answered_over_tcp(net));
+    // Overdrawn, the allowance stays empty for the rest of the test.
+    const sg_ip loopback = endpoint_at("127.0.0.1", 0).ip;
+    pthread_mutex_lock(&net->rooms->lock);
+    sg_rate_limiter_take(&net->rooms->handshakes, sg_ip_limit_key(&loopback), 1, lan_now() + LAN_PATIENCE);
+    pthread_mutex_unlock(&net->rooms->lock);
+    assert_false(is_answered_over_udp(net) || is_answered_over_tcp(net));
+
+    const sg_ip other = endpoint_at("192.0.2.1", 0).ip;
+    const double start = lan_now();
+    size_t count = 0;
+    while (count < 10000 && sg_rooms_allow_handshake(net->rooms, &other)) count++;
+    assert_in_range(count, 128, 130 + (size_t)(32 * (lan_now() - start)));
     lan_stop(net);
 }
 

@@ -95,6 +95,7 @@ TEST(a_draining_lobby_opens_no_room_and_lets_players_into_the_others)
     sg_lobby_drain(r.lobby);
     assert_int_equal(join(&r, "b").reason, SAGE_DROP_SHUTDOWN);
     assert_int_equal(join(&r, "a").players, 3);
+    assert_true(sg_match_room_get(sg_lobby_room_at(r.lobby, 0))->draining);
     rig_close(&r);
 }
 

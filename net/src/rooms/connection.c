@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-// An address may connect max_per_address times at once, and as often again in this many seconds.
-#define BURST_SECONDS 4.0
-
 static void release(sg_net_connection *connection)
 {
     if (atomic_fetch_sub(&connection->owners, 1) > 1) return;
@@ -75,20 +72,19 @@ static void hand_over(sg_net_connection *connection)
     atomic_fetch_add(&connection->owners, 1);
 }
 
-static bool connects_too_often(sage_rooms *rooms, uint64_t address)
+static double connects_at_once(const sage_rooms *rooms)
 {
-    // A new address replaces the one whose bucket is emptiest.
-    sg_rate_limiter *limiter = rooms->rate_limiters;
-    for (size_t i = 0; i < SG_RATE_LIMITED_ADDRESSES && limiter->address != address; i++)
-        if (rooms->rate_limiters[i].address == address ||
-            rooms->rate_limiters[i].drained_at < limiter->drained_at)
-            limiter = &rooms->rate_limiters[i];
-    const double now = sg_steady_seconds();
-    const double from = limiter->address == address ? fmax(limiter->drained_at, now) : now;
-    if (from - now >= BURST_SECONDS) return true;
-    *limiter = (sg_rate_limiter){
-        address, from + BURST_SECONDS / fmax(rooms->desc.max_per_address, SAGE_DEFAULT_MAX_PER_ADDRESS)};
-    return false;
+    return fmax(rooms->desc.max_per_address, SAGE_DEFAULT_MAX_PER_ADDRESS);
+}
+
+bool sg_rooms_allow_handshake(sage_rooms *rooms, const sg_ip *peer)
+{
+    // Twice the connections, so that a client that is somewhat too eager is told so.
+    pthread_mutex_lock(&rooms->lock);
+    const bool allowed = sg_rate_limiter_take(&rooms->handshakes, sg_ip_limit_key(peer),
+                                              2 * connects_at_once(rooms), sg_steady_seconds());
+    pthread_mutex_unlock(&rooms->lock);
+    return allowed;
 }
 
 // Returns why the connection is over a limit, or NULL.
@@ -127,7 +123,8 @@ sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind li
     pthread_mutex_init(&connection->lock, NULL);
 
     pthread_mutex_lock(&rooms->lock);
-    const bool rate_limited = connects_too_often(rooms, connection->address);
+    const bool rate_limited = !sg_rate_limiter_take(&rooms->connects, connection->address,
+                                                    connects_at_once(rooms), sg_steady_seconds());
     const char *refusal = rate_limited ? "this address connects too often" : add_to_counts(rooms, connection);
     pthread_mutex_unlock(&rooms->lock);
     if (refusal) {

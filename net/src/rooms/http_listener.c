@@ -59,10 +59,11 @@ static bool is_within_limits(sg_http_listener *listener, bool for_status,
         same_address += each->for_status == for_status && sg_ip_limit_key(&each->peer) == key;
     }
     if (for_status) return all < MAX_STATUS_SOCKETS;
+    if (all >= desc->max_connections + SG_SPARE_SOCKETS) return false;
     // Who is behind a proxy shows only in the request.
-    return all < desc->max_connections + SG_SPARE_SOCKETS &&
-           (same_address < desc->max_per_address + SG_SPARE_SOCKETS / 4 ||
-            sg_access_trusts(&listener->rooms->access, &listener->accepted));
+    if (sg_access_trusts(&listener->rooms->access, &listener->accepted)) return true;
+    return same_address < desc->max_per_address + SG_SPARE_SOCKETS / 4 &&
+           sg_rooms_allow_handshake(listener->rooms, &listener->accepted);
 }
 
 // What both ports do alike.
@@ -180,6 +181,9 @@ static int confirm_upgrade(http_socket *self, const char *protocol)
 
 static int open_connection(http_socket *self)
 {
+    // The library would have OpenSSL allocate a buffer for each message.
+    SSL *ssl = lws_get_ssl(self->socket);
+    if (ssl) SSL_clear_mode(ssl, SSL_MODE_RELEASE_BUFFERS);
     const int size = SEND_BUFFER_SIZE;
     setsockopt(lws_get_socket_fd(self->socket), SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
     self->connection = sg_net_connection_open(listener_of(self->socket)->rooms, SG_LISTENER_WEBSOCKET,

@@ -3,6 +3,7 @@
 #ifndef SG_NET_ROOMS_H
 #define SG_NET_ROOMS_H
 
+#include "rooms/rate_limiter.h"
 #include "sockets/credentials.h"
 #include "sockets/queue.h"
 
@@ -20,16 +21,6 @@
 
 #define SG_DRAINING_MESSAGE "the server is about to stop, and opens no more rooms"
 
-// How many addresses have a rate limiter at once.
-#define SG_RATE_LIMITED_ADDRESSES 1024
-
-// A leaky bucket that limits how often one address connects. Each connection delays `drained_at`, and the
-// address is refused while that is too far ahead.
-typedef struct sg_rate_limiter {
-    uint64_t address; // here and below, its sg_ip_limit_key
-    double drained_at;
-} sg_rate_limiter;
-
 typedef enum sg_listener_kind { SG_LISTENER_UDP, SG_LISTENER_WEBSOCKET, SG_LISTENER_COUNT } sg_listener_kind;
 
 typedef struct sg_net_connection {
@@ -44,7 +35,7 @@ typedef struct sg_net_connection {
     // Only its listener uses these.
     sg_listener_kind listener;
     sg_ip client;
-    uint64_t address;
+    uint64_t address;          // the client's sg_ip_limit_key
     const sg_upgrade *upgrade; // a WebSocket's
     bool counted, handed_over, lingering;
     double deadline; // for its hello, or to stop lingering
@@ -93,7 +84,7 @@ struct sage_rooms {
     uint32_t room_count;
     uint64_t *addresses; // of the counted connections
     uint32_t connection_count, connections_by_listener[SG_LISTENER_COUNT];
-    sg_rate_limiter rate_limiters[SG_RATE_LIMITED_ADDRESSES];
+    sg_rate_limiter connects, handshakes;
     sg_totals totals;
 };
 
@@ -107,6 +98,8 @@ void sg_rooms_note_refusal(sage_rooms *rooms, const sg_ip *client, sage_drop_rea
 // False if it is stopping, or is draining and has no such room.
 bool sg_rooms_would_host(sage_rooms *rooms, const char *room);
 
+// Each handshake costs a signature, even one that ends in a refusal. Past a rate, none is begun.
+bool sg_rooms_allow_handshake(sage_rooms *rooms, const sg_ip *peer);
 // A connection over a limit is returned already refused. NULL if out of memory.
 sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, const sg_ip *client);
 void sg_net_connection_deliver(sg_net_connection *connection, const void *bytes, size_t size);

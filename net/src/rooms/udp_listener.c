@@ -81,13 +81,13 @@ static bool has_place_for(const sg_udp_listener *listener, const sg_ip *address)
     return same_address < listener->rooms->desc.max_per_address + SG_SPARE_SOCKETS / 4;
 }
 
-static udp_peer *add_peer(sg_udp_listener *listener, double now)
+static udp_peer *add_peer(sg_udp_listener *listener)
 {
     const sg_endpoint *remote = &listener->route.remote;
     if (!has_place_for(listener, &remote->ip)) return NULL;
     udp_peer *peer = sage_allocate(&listener->rooms->desc.allocator, 1, sizeof *peer);
     if (!peer) return NULL;
-    *peer = (udp_peer){.socket = &listener->socket, .route = listener->route, .accepted_at = now};
+    *peer = (udp_peer){.socket = &listener->socket, .route = listener->route};
     sg_table_put_reserved(&listener->index, key_of(listener, remote), listener->peer_count);
     return listener->peers[listener->peer_count++] = peer;
 }
@@ -114,9 +114,10 @@ static void take_hello(sg_udp_listener *listener, udp_peer *former, size_t size)
 {
     const sg_endpoint *remote = &listener->route.remote;
     const double now = sg_steady_seconds();
-    if (former && now < former->accepted_at + SG_LINGER_SECONDS) return;
-    if (!sg_dtls_listen(&listener->acceptor, remote, now, listener->datagram, size)) return;
-    udp_peer *peer = former ? former : add_peer(listener, now);
+    if (!sg_dtls_listen(&listener->acceptor, remote, now, listener->datagram, size) ||
+        !sg_rooms_allow_handshake(listener->rooms, &remote->ip))
+        return;
+    udp_peer *peer = former ? former : add_peer(listener);
     if (!peer) return;
     end_peer(peer);
     peer->route = listener->route;
@@ -179,8 +180,7 @@ static void send_waiting(sg_udp_listener *listener)
     for (size_t i = listener->peer_count; i--;) {
         udp_peer *peer = listener->peers[i];
         if (peer->connection) serve_peer(listener, peer, now);
-        // Each keeps its place for a while, which bounds the signatures that one address can ask for.
-        if (!peer->connection && now > peer->accepted_at + SG_LINGER_SECONDS) remove_peer(listener, i);
+        if (!peer->connection) remove_peer(listener, i);
     }
 }
 

@@ -129,12 +129,11 @@ sage_receipt sg_dtls_read(sg_dtls *self, uint8_t message[SG_DTLS_BUFFER_SIZE], s
 {
     if (self->ended) return SAGE_RECEIVED_END;
     if (self->open && !self->input_size && !SSL_has_pending(self->ssl)) return SAGE_RECEIVED_NOTHING;
-    ERR_clear_error();
     const int result = SSL_read_ex(self->ssl, message, SG_DTLS_BUFFER_SIZE, size);
     self->open = self->open || SSL_is_init_finished(self->ssl);
     if (result) return SAGE_RECEIVED_MESSAGE;
-    self->ended = SSL_get_error(self->ssl, result) != SSL_ERROR_WANT_READ ||
-                  (!self->open && DTLSv1_handle_timeout(self->ssl) < 0);
+    // Unlike SSL_get_error, this needs no clearing of the error queue before each message.
+    self->ended = !SSL_want_read(self->ssl) || (!self->open && DTLSv1_handle_timeout(self->ssl) < 0);
     return self->ended ? SAGE_RECEIVED_END : SAGE_RECEIVED_NOTHING;
 }
 

@@ -12,9 +12,12 @@ bool sg_tls_configure(SSL_CTX *context, bool datagrams)
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context, 0);
     if (datagrams) SSL_CTX_set_options(context, SSL_OP_NO_QUERY_MTU);
-    // ChaCha20 adds 8 bytes fewer than AES-GCM, so that the longest message fits any IPv6 link's 1,280.
-    return SSL_CTX_set_min_proto_version(context, datagrams ? DTLS1_2_VERSION : TLS1_2_VERSION) &&
-           SSL_CTX_set_cipher_list(context, datagrams ? "ECDHE+CHACHA20" : "ECDHE+AESGCM:ECDHE+CHACHA20");
+    // ChaCha20 adds 8 bytes fewer than AES-GCM, so that the longest message fits any IPv6 link's 1,280. It
+    // also costs less for short messages.
+    return SSL_CTX_set_ciphersuites(
+               context, "TLS_CHACHA20_POLY1305_SHA256:TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384") &&
+           SSL_CTX_set_min_proto_version(context, datagrams ? DTLS1_2_VERSION : TLS1_2_VERSION) &&
+           SSL_CTX_set_cipher_list(context, datagrams ? "ECDHE+CHACHA20" : "ECDHE+CHACHA20:ECDHE+AESGCM");
 }
 
 // Gives what is wrong, or NULL. It has a context of its own, since libwebsockets changes the handshake's.
