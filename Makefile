@@ -167,7 +167,7 @@ bindings:
 api: bindings
 	@scripts/setup play format
 	@$(CONFIGURE_NATIVE)
-	@cmake --build --preset native --target sage_desktop sage_net
+	@cmake --build --preset native --target sage_desktop sage_headless sage_net
 	@scripts/checks/api --write-lists build/native/lib
 
 # Each script builds a level in Blender and exports it.

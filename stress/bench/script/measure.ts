@@ -35,7 +35,10 @@ function checksum(entities: Entity[]): number {
     return sum;
 }
 
-function simulate(count: number, classes: ClassTable): { sim: GameSimulationManager; entities(): Entity[] } {
+function simulate(
+    count: number,
+    classes: ClassTable,
+): { sim: GameSimulationManager; entities: () => Entity[] } {
     const sim = new GameSimulationManager(classes);
     for (const name of kinds(count, classes)) sim.spawn(name);
     return { sim, entities: () => sim.query() as unknown as Entity[] };

@@ -1,5 +1,5 @@
-// The rows whose variants are JavaScript. Those beside Babylon.js run in Chromium, through web/run.mjs, and those
-// of TypeScript classes under Node, through script/run.mjs.
+// The rows whose variants are JavaScript. Those beside Babylon.js run in Chromium, through web/run.mjs, and
+// those of TypeScript classes under Node, through script/run.mjs.
 #include "physics/pile.h"
 
 #include <sage/physics.h>
@@ -88,7 +88,9 @@ static const bench_row rows[] = {
         .target_kind = BENCH_TIMES_PEER,
         .target = 1.5,
         .target_size = 10000,
-        .variants = {{.name = "sage", .role = BENCH_SAGE}, {.name = "plain objects", .role = BENCH_PEER}, {.name = "plain objects, one list", .role = BENCH_PEER}},
+        .variants = {{.name = "sage", .role = BENCH_SAGE},
+                     {.name = "plain objects", .role = BENCH_PEER},
+                     {.name = "plain objects, one list", .role = BENCH_PEER}},
         .measure_elsewhere = measure_under_node,
     },
     {

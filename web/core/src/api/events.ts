@@ -22,6 +22,7 @@ export type PayloadOf<Type extends EventType> = Type extends keyof EventMap
 
 type ActionOf<Type> = Type extends `action:${infer Name}` ? Name : never;
 /** The name of one of the game's actions. */
+// eslint-disable-next-line @typescript-eslint/no-redundant-type-constituents -- empty only without a game
 export type ActionName = ActionOf<keyof EventMap | `action:${Extract<keyof ActionMap, string>}`>;
 
 /** Declares an action in `EventMap`, as in `'action:throttle': Action<'analog', { min: 0; max: 1 }>`. */

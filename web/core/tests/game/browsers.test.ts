@@ -31,7 +31,9 @@ function openInFirefox(url: string, folder: string) {
 }
 
 // `make firefox` sets this.
-const browsers = process.env.SAGE_FIREFOX ? { Firefox: openInFirefox } : { Chromium: openInChromium };
+const browsers: Record<string, (url: string, folder: string) => unknown> = process.env.SAGE_FIREFOX
+    ? { Firefox: openInFirefox }
+    : { Chromium: openInChromium };
 
 test.each(Object.entries(browsers))(
     'a minified page in %s computes the bits that Node does',
