@@ -24,7 +24,6 @@ export type {
     ErrorCode,
     EventBus,
     EventInfo,
-    EventMap,
     EventsMatching,
     EventSubscription,
     EventType,
@@ -74,6 +73,7 @@ export {
 } from '@sage-c/core/internal';
 export type * from './api/debug.js';
 export type * from './api/engine.js';
+export type { EventMap } from './api/events.js';
 export type * from './api/game.js';
 export type * from './api/multiplayer.js';
 export type * from './api/scene.js';

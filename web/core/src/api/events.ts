@@ -5,17 +5,21 @@ import type { EntityID, Teardown, Vec2 } from './values.js';
 /* eslint-disable @typescript-eslint/no-empty-object-type -- augmentations fill these */
 /** Each event's type and payload. A TypeScript game augments it, and a compiled game's generated declarations do. */
 export interface EventMap {}
-/** The same for the engine's own events. */
+/** What is declared in the `EventMap` of @sage-c/runtime. */
+export interface RuntimeEventMap {}
+/** As `EventMap`, for the engine's own events. */
 export interface EngineEventMap {}
 /** Each action's name and kind. A compiled game's generated declarations fill it. */
 export interface ActionMap {}
 /* eslint-enable @typescript-eslint/no-empty-object-type */
 
+type GameEvents = EventMap & RuntimeEventMap;
+
 /** The type of one of the game's or the engine's events. */
-export type EventType = Extract<keyof EventMap | keyof EngineEventMap, string>;
+export type EventType = Extract<keyof GameEvents | keyof EngineEventMap, string>;
 /** An event type's payload. */
-export type PayloadOf<Type extends EventType> = Type extends keyof EventMap
-    ? EventMap[Type]
+export type PayloadOf<Type extends EventType> = Type extends keyof GameEvents
+    ? GameEvents[Type]
     : Type extends keyof EngineEventMap
       ? EngineEventMap[Type]
       : never;
@@ -23,7 +27,7 @@ export type PayloadOf<Type extends EventType> = Type extends keyof EventMap
 type ActionOf<Type> = Type extends `action:${infer Name}` ? Name : never;
 /** The name of one of the game's actions. */
 // eslint-disable-next-line @typescript-eslint/no-redundant-type-constituents -- empty only without a game
-export type ActionName = ActionOf<keyof EventMap | `action:${Extract<keyof ActionMap, string>}`>;
+export type ActionName = ActionOf<keyof GameEvents | `action:${Extract<keyof ActionMap, string>}`>;
 
 /** Declares an action in `EventMap`, as in `'action:throttle': Action<'analog', { min: 0; max: 1 }>`. */
 export type Action<
