@@ -132,6 +132,34 @@ static void append(char *text, size_t size, const char *more)
 
 static void format_field(const sage_field *field, const char *base, char *text, size_t size);
 
+// Writes one of TypeScript's forms as it is written there. False for any other type.
+static bool format_form(const sage_type *type, const char *value, char *text, size_t size)
+{
+    if (sg_type_is_form(type, "list")) {
+        const sage_field items = sg_list_items(type, value);
+        if (items.count)
+            format_field(&items, value, text, size);
+        else
+            append(text, size, "[]");
+    } else if (sg_type_is_optional(type)) {
+        if (*value)
+            format_field(&type->fields[1], value, text, size);
+        else
+            append(text, size, "none");
+    } else if (sg_type_is_form(type, "box")) {
+        format_field(&type->fields[0], value, text, size);
+    } else if (sg_type_is_form(type, "tuple")) {
+        for (const sage_field *item = type->fields; item->name; item++) {
+            append(text, size, item == type->fields ? "[" : ", ");
+            format_field(item, value, text, size);
+        }
+        append(text, size, "]");
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void format_element(const sage_field *field, const char *element, char *text, size_t size)
 {
     if (is_leaf(field->type)) {
@@ -139,6 +167,7 @@ static void format_element(const sage_field *field, const char *element, char *t
         sg_leaf_format(&(const sg_leaf){.field = field}, element, text + used, size - used);
         return;
     }
+    if (format_form(field->type, element, text, size)) return;
     const bool named = field->type->kind == SAGE_KIND_STRUCT;
     append(text, size, named ? "{" : "(");
     for (const sage_field *inner = field->type->fields; inner && inner->name; inner++) {

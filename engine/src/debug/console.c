@@ -3,6 +3,8 @@
 #include "util/json_value.h"
 #include "util/text.h"
 
+#include <sage/internal/types.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +73,11 @@ static sage_status read_value(sage_debug *debug, const sage_field *field, void *
                               const char *name)
 {
     text = sg_text_trim(text);
+    const bool may_be_none = sg_type_is_optional(field->type) || sg_type_is_form(field->type, "entity");
+    if (may_be_none && !field->count && strcmp(text, "none") == 0) {
+        memset((char *)base + field->offset, 0, field->size);
+        return SAGE_OK;
+    }
     json_error_t problem = {.text = "it is not UTF-8"};
     json_t *json = *text && strchr("{[\"", *text)
                        ? json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem)

@@ -3,6 +3,7 @@
 #include "util/text.h"
 
 #include <sage/internal/engine.h>
+#include <sage/internal/types.h>
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -87,17 +88,41 @@ static void log_rows(sage_debug *debug, const sg_log *log)
         (void)SG_APPEND(&debug->engine->app.allocator, debug->rows, log->rows[i % SG_LOG_ROWS]);
 }
 
-// Structs open into a row for each member, so that every label is a path that "set" takes.
+static void value_row(sage_debug *debug, const char *path, const sage_field *field, const char *base)
+{
+    char text[2 * SAGE_DIFFERENCE_TEXT_SIZE];
+    sage_field_format(field, base, text, sizeof text);
+    sage_id target = 0;
+    if (field->type->kind == SAGE_KIND_ID && !field->count)
+        memcpy(&target, base + field->offset, sizeof target);
+    if (sg_type_is_form(field->type, "entity") && !field->count) {
+        const sage_entity entity = sage_sim_entity(debug->engine->bound, target);
+        if (!sage_entity_is_alive(entity)) target = 0;
+        snprintf(text, sizeof text, "none");
+        if (target) sage_entity_describe(entity, text, sizeof text);
+    }
+    sage_debug_row *row = sg_row_add(debug, path, "%s", text);
+    if (row && target) snprintf(row->command, sizeof row->command, "select #%llu", target);
+}
+
+// Whether each item or member has a row of its own.
+static bool opens(const sage_field *field, const char *base)
+{
+    const sage_type *type = field->type;
+    if (field->count) return type->kind == SAGE_KIND_STRUCT || sg_type_is_form(type, "entity");
+    base += field->offset;
+    if (sg_type_is_optional(type)) return *base && opens(&type->fields[1], base);
+    if (!sg_type_is_form(type, "list")) return type->kind == SAGE_KIND_STRUCT;
+    const sage_field items = sg_list_items(type, base);
+    return items.count && opens(&items, base);
+}
+
+// Every label is a path that "set" takes.
 static void field_rows(sage_debug *debug, const char *path, const sage_field *field, const char *base)
 {
     char inner[2 * SAGE_DIFFERENCE_TEXT_SIZE];
-    if (field->type->kind != SAGE_KIND_STRUCT) {
-        sage_field_format(field, base, inner, sizeof inner);
-        sage_debug_row *row = sg_row_add(debug, path, "%s", inner);
-        sage_id target = 0;
-        if (field->type->kind == SAGE_KIND_ID && !field->count)
-            memcpy(&target, base + field->offset, sizeof target);
-        if (row && target) snprintf(row->command, sizeof row->command, "select #%llu", target);
+    if (!opens(field, base)) {
+        value_row(debug, path, field, base);
     } else if (field->count) {
         for (uint32_t i = 0; i < field->count && i < LISTED_ELEMENTS; i++) {
             snprintf(inner, sizeof inner, "%.200s[%u]", path, i);
@@ -107,6 +132,12 @@ static void field_rows(sage_debug *debug, const char *path, const sage_field *fi
                                      .size = field->size},
                        base);
         }
+    } else if (sg_type_is_optional(field->type) || sg_type_is_form(field->type, "list")) {
+        const char *value = base + field->offset;
+        const sage_field held =
+            sg_type_is_optional(field->type) ? field->type->fields[1] : sg_list_items(field->type, value);
+        snprintf(inner, sizeof inner, "%.200s.%s", path, held.name);
+        field_rows(debug, inner, &held, value);
     } else {
         for (const sage_field *member = field->type->fields; member && member->name; member++) {
             snprintf(inner, sizeof inner, "%.200s.%s", path, member->name);

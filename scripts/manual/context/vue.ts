@@ -1,5 +1,6 @@
 import type { Binding, GameEngine } from '@sage-c/runtime';
-import { useSageInput } from '@sage-c/vue';
+import { behavior, Behavior, NodeEntity } from '@sage-c/runtime';
+import { useSage, useSageEntities, useSageInput, useSageState } from '@sage-c/vue';
 
-export { useSageInput, type Binding };
+export { behavior, Behavior, NodeEntity, useSage, useSageEntities, useSageInput, useSageState, type Binding };
 export declare const engine: GameEngine;

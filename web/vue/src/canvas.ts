@@ -1,4 +1,4 @@
-import type { EngineOptions, Game, GameEngine } from '@sage-c/runtime';
+import type { ClassTable, Game, GameEngine, GameOptions } from '@sage-c/runtime';
 import {
     computed,
     defineComponent,
@@ -16,6 +16,7 @@ import {
 } from 'vue';
 import { provideSage } from './context.js';
 import { Session } from './session.js';
+import { isSame } from './value.js';
 
 const FRAME_STYLE = { position: 'relative', width: '100%', height: '100%' };
 const CANVAS_STYLE = { position: 'absolute', inset: 0, width: '100%', height: '100%', outline: 'none' };
@@ -37,15 +38,15 @@ const Provider = defineComponent({
 });
 
 /**
- * Runs a game on a canvas that fills this element, and provides the engine to the default slot. Another `game`
- * starts a new engine. `options` are read when one starts. Its events are `ready(engine)` and `error(error)`, its
+ * Runs a game on a canvas that fills this element, and provides the engine to the default slot. `game` is a table of
+ * entity classes or a compiled game, and another one starts a new engine. `options` are read when one starts. Its events are `ready(engine)` and `error(error)`, its
  * other slots `loading({ progress })` and `error({ error, retry })`, and a ref to it has `engine` and `restart()`.
  */
 export const SageCanvas = defineComponent({
     name: 'SageCanvas',
     props: {
-        game: { type: Object as PropType<Game>, required: true },
-        options: { type: Object as PropType<EngineOptions>, default: () => ({}) },
+        game: { type: Object as PropType<Game | ClassTable>, required: true },
+        options: { type: Object as PropType<GameOptions>, default: () => ({}) },
     },
     emits: {
         /** The first level is running. */
@@ -94,7 +95,11 @@ export const SageCanvas = defineComponent({
             return slots.loading?.({ progress }) ?? plain;
         }
 
-        watch(() => toRaw(props.game), restart);
+        watch(
+            () => toRaw(props.game),
+            // A template's `:game="{ Player, Coin }"` may be a new object in each render.
+            (now, before) => isSame(now, before) || restart(),
+        );
         onActivated(() => session.value.suspend(false));
         onDeactivated(() => session.value.suspend(true));
         onBeforeUnmount(() => session.value.close());

@@ -63,7 +63,7 @@ function setUpTools(debug: Debug, firstKey: string, close?: () => void): () => V
     const { report, run } = useReport(debug);
     const panel = ref<DebugPanel>(PANEL_KEYS[firstKey] ?? 'stats');
     const frame = ref<HTMLElement>();
-    const field = ref<HTMLElement>();
+    const field = ref<HTMLInputElement>();
     const focusedBefore = document.activeElement;
     const line = ref('');
     const tracing = ref(false);
@@ -147,8 +147,9 @@ function setUpTools(debug: Debug, firstKey: string, close?: () => void): () => V
         if (key !== 'Enter' || isComposing || !line.value.trim()) return;
         lastLine = line.value;
         line.value = '';
+        const editing = panel.value === 'inspector' && /^\s*set \. /.test(lastLine);
         // These change what another panel shows. The rest answer in the console.
-        if (!/^\s*(watch|scrub|events|select)\b/i.test(lastLine)) panel.value = 'console';
+        if (!/^\s*(watch|scrub|events|select)\b/i.test(lastLine) && !editing) panel.value = 'console';
         command(lastLine);
     }
 
@@ -158,12 +159,22 @@ function setUpTools(debug: Debug, firstKey: string, close?: () => void): () => V
         tracing.value = !tracing.value;
     }
 
-    function row({ label, value, command: onRow, marked }: DebugRow): VNode {
+    /** Puts the command that sets a field on the line, with its value selected. */
+    async function edit({ label, value }: DebugRow): Promise<void> {
+        line.value = `set . ${label} ${value}`;
+        await nextTick();
+        field.value?.focus();
+        field.value?.setSelectionRange(line.value.length - value.length, line.value.length);
+    }
+
+    function row(shown: DebugRow): VNode {
+        const { label, value, command: onRow, marked } = shown;
         const style = [STYLES.row, marked && STYLES.marked, !!onRow && STYLES.link];
         const cells = [h('span', label), ' ', h('span', { style: STYLES.value }, value)];
-        return onRow
-            ? h('button', { style, onClick: () => command(onRow) }, cells)
-            : h('div', { style }, cells);
+        if (onRow) return h('button', { style, onClick: () => command(onRow) }, cells);
+        const isField = panel.value === 'inspector' && !marked && label.includes('.');
+        if (!isField) return h('div', { style }, cells);
+        return h('button', { style, title: 'Edit', onClick: () => void edit(shown) }, cells);
     }
 
     function tab(name: DebugPanel): VNode {

@@ -1,4 +1,5 @@
-import { createGameEngine, type EngineOptions, type Game, type GameEngine } from '@sage-c/runtime';
+import { createGameEngine } from '@sage-c/runtime';
+import type { ClassTable, Game, GameEngine, GameOptions } from '@sage-c/runtime';
 import { nextTick, shallowReactive } from 'vue';
 
 /** The part of the progress bar for the game's code. The first level has the rest. */
@@ -32,10 +33,11 @@ export class Session {
 
     constructor(private readonly listener: SessionListener) {}
 
-    async open(canvas: HTMLCanvasElement, game: Game, options: EngineOptions): Promise<void> {
+    async open(canvas: HTMLCanvasElement, game: Game | ClassTable, options: GameOptions): Promise<void> {
         const ended = this.ending.signal;
         try {
-            const engine = await createGameEngine(canvas, game, {
+            // The two forms differ only in their types.
+            const engine = await createGameEngine(canvas, game as Game, {
                 ...options,
                 signal: options.signal ? AbortSignal.any([ended, options.signal]) : ended,
                 onProgress: (fraction) => {

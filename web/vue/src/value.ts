@@ -11,7 +11,7 @@ function isData(value: unknown): value is Record<string, unknown> {
 }
 
 /** Arrays and plain objects compare by content. Anything else, such as an entity, compares by identity. */
-function isSame(a: unknown, b: unknown): boolean {
+export function isSame(a: unknown, b: unknown): boolean {
     if (Object.is(a, b)) return true;
     if (Array.isArray(a) && Array.isArray(b))
         return a.length === b.length && a.every((item, index) => isSame(item, b[index]));

@@ -259,7 +259,10 @@ test('the inspector runs commands, finds a change on the timeline, saves a trace
 
     await click('tab', 'inspector');
     await panel.getByRole('button', { name: /walker/i }).click();
-    await panel.getByText('jumps').waitFor();
+    await panel.getByRole('button', { name: 'legs.jumps' }).click();
+    expect(await page.getByLabel('Command').inputValue()).toBe('set . legs.jumps 0');
+    await page.keyboard.type('7\n');
+    await panel.getByRole('button', { name: 'legs.jumps 7' }).waitFor();
     await page.screenshot({ path: `${root}build/screenshots/inspector.png` });
     await type('<b>bold</b>');
     await panel.getByText('<b>bold</b>').first().waitFor();
