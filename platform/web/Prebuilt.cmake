@@ -42,11 +42,14 @@ target_link_options(sage_math_embedded PRIVATE -sEXPORTED_FUNCTIONS=_${functions
 add_subdirectory(engine)
 set(engine_folder "${CMAKE_BINARY_DIR}/games/engine")
 set(engine_files "${engine_folder}/index.js" "${engine_folder}/game.js" "${engine_folder}/game.wasm" "${engine_folder}/jolt.wasm")
+set(dev_folder "${CMAKE_BINARY_DIR}/games/engine_dev")
 add_custom_command(OUTPUT "${runtime_folder}/index.js"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${runtime_folder}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${dev_folder}/game.js" "${runtime_folder}/dev.js"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${dev_folder}/game.wasm" "${runtime_folder}/dev.wasm"
     COMMAND "${CMAKE_COMMAND}" -E copy ${engine_files} "${runtime_folder}"
     COMMAND "${CMAKE_COMMAND}" -E copy_directory "${support}/licenses" "${runtime_folder}/licenses"
-    DEPENDS engine-web "${engine_folder}/index.js" VERBATIM)
+    DEPENDS engine-web "${engine_folder}/index.js" engine_dev-web "${dev_folder}/index.js" VERBATIM)
 
 # The match server's, which shares that Jolt.
 add_custom_command(OUTPUT "${runtime_folder}/server/index.js"

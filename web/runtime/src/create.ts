@@ -18,7 +18,7 @@ import { GAME_OPTIONS } from './script/options.js';
 
 /** What the dev server adds to a game. It is called before the engine is handed out. */
 export interface Instrumented {
-    instrument?(engine: GameEngine, core: Core, options: EngineOptions): Promise<void>;
+    instrument?(engine: GameEngine, core: Core, options: EngineOptions, classes?: ClassTable): Promise<void>;
 }
 
 function createHost(native: Native, display: boolean, options: EngineOptions): Pointer {
@@ -149,7 +149,7 @@ async function create(
             options,
         );
         script?.start(core, engine, classes !== undefined);
-        await (game as Instrumented).instrument?.(engine, core, options);
+        await (game as Instrumented).instrument?.(engine, core, options, classes);
         if (page) {
             page.display.renderer = made.renderer;
             new Devices(page.display.canvas, page.speaker, engine, core).connect(page.labels, page.lock);

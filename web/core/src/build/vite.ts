@@ -2,10 +2,13 @@
 import { isAbsolute } from 'node:path';
 import MagicString from 'magic-string';
 import type { Plugin, ViteDevServer } from 'vite';
+import { checkKeys } from '../arguments.js';
 import { ts } from './compiler.js';
-import { readEvents } from './events.js';
+import { readEvents, type EventTable } from './events.js';
+import { matchesPlugin } from './matches.js';
 import { CORE, ENGINE_PACKAGES, isInstalled, isOwnFile } from './packages.js';
 import { parseScript, rewritePowers } from './power.js';
+import { HotReload } from './reload.js';
 import { setupModule } from './setup.js';
 
 const SETUP = 'virtual:sage/setup';
@@ -22,14 +25,16 @@ const SOURCE_OF_TYPES = /\.(?:[cm]?tsx?|vue|json)$/;
 const UNFOLDED_MATH = { 'Math.pow': 'globalThis.Math.pow', 'Math.cbrt': 'globalThis.Math.cbrt' };
 
 /** The setup module's text, or why there is none. */
-type Setup = { readonly files: readonly string[] } & ({ code: string } | { error: string });
+type Setup = { readonly files: readonly string[] } & (
+    { code: string; events: EventTable['events'] } | { error: string }
+);
 
 function readSetup(root: string): Setup {
     let files: readonly string[] = [];
     try {
         const table = readEvents(root);
         files = table.files;
-        return { files, code: setupModule(table) };
+        return { files, code: setupModule(table), events: table.events };
     } catch (error) {
         return { files, error: (error as Error).message };
     }
@@ -38,7 +43,7 @@ function readSetup(root: string): Setup {
 const outcome = (setup: Setup): string => ('code' in setup ? setup.code : setup.error);
 
 /** Serves the setup module, and keeps it up to date. */
-function eventsPlugin(): Plugin {
+function eventsPlugin(reload?: HotReload): Plugin {
     let root = '';
     let server: ViteDevServer | undefined;
     let setup: Setup | undefined;
@@ -80,10 +85,12 @@ function eventsPlugin(): Plugin {
             const before = outcome(setup);
             const now = read();
             if (outcome(now) === before) return;
-            for (const { moduleGraph, hot } of Object.values(server.environments)) {
+            const held = reload?.holdEvents('code' in now ? { events: now.events } : { problem: now.error });
+            for (const { name, moduleGraph, hot } of Object.values(server.environments)) {
                 const module = moduleGraph.getModuleById(SETUP_ID);
                 if (!module) continue;
                 moduleGraph.invalidateModule(module);
+                if (held && name === 'client') continue;
                 if ('code' in now) hot.send({ type: 'full-reload' });
                 else
                     hot.send({
@@ -119,8 +126,18 @@ function modulesPlugin(): Plugin {
     };
 }
 
-/** Declares the events of `EventMap`, and makes the game's arithmetic the same in every JavaScript engine. */
-export function sage(): Plugin[] {
+/** What `sage` takes. */
+export interface SageOptions {
+    /** A module whose default export takes a `node:http` server and gives it to `serveMatches`. The dev server hosts it. */
+    matches?: string;
+}
+
+/**
+ * Declares the events of `EventMap`, and makes the game's arithmetic the same in every JavaScript engine. Under the dev
+ * server it applies each edit to the running game.
+ */
+export function sage(options: SageOptions = {}): Plugin[] {
+    checkKeys(options, ['matches'], "the plugin's options");
     const config: Plugin = {
         name: 'sage:config',
         config: (_, { command }) => ({
@@ -131,5 +148,7 @@ export function sage(): Plugin[] {
             worker: { plugins: () => [eventsPlugin(), modulesPlugin()] },
         }),
     };
-    return [config, eventsPlugin(), modulesPlugin()];
+    const matches = options.matches ? [matchesPlugin(options.matches)] : [];
+    const reload = new HotReload();
+    return [config, eventsPlugin(reload), modulesPlugin(), ...reload.plugins(), ...matches];
 }

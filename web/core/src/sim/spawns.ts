@@ -122,7 +122,12 @@ export class Spawns {
         return (this.#bySlot[slot] = earlier ?? this.#create(id, serial, simNumber));
     }
 
-    /** The same, but none whose despawn has begun. */
+    /** Makes this the one that `find` gives for its id. */
+    put(spawn: Spawn): void {
+        this.#bySlot[spawn.id & SLOT_MASK] = spawn;
+    }
+
+    /** The same as `find`, but none whose despawn has begun. */
     entity(id: number): BaseEntity | undefined {
         const spawn = this.find(id);
         return spawn?.alive ? spawn.entity : undefined;
