@@ -125,9 +125,10 @@ endif()
 
 if(EMSCRIPTEN AND TARGET sage_web)
     string(APPEND contents "set(sage_emscripten_version ${EMSCRIPTEN_VERSION})\n")
-    file(GLOB_RECURSE npm_sources CONFIGURE_DEPENDS web/core/src/* web/runtime/src/* web/vue/src/*)
+    file(GLOB_RECURSE npm_sources CONFIGURE_DEPENDS web/core/src/* web/runtime/src/* web/vue/src/*
+        web/create/src/* web/create/prepare templates/typescript/*)
     file(GLOB npm_settings web/*.json web/*/*.json)
-    set(tarballs core runtime vue)
+    set(tarballs core runtime vue create)
     list(TRANSFORM tarballs REPLACE ".+" "${PROJECT_BINARY_DIR}/npm/sage-c-\\0.tgz")
     set(prebuilt web/core/wasm/core.js web/core/wasm/math.js web/runtime/wasm/index.js web/runtime/wasm/server/index.js)
     list(TRANSFORM prebuilt PREPEND "${PROJECT_SOURCE_DIR}/")

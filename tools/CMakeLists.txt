@@ -20,5 +20,5 @@ if(SAGE_BUILD_TESTS AND TARGET sage)
 endif()
 
 if(SAGE_INSTALL AND TARGET sage)
-    install(DIRECTORY ../templates/starter DESTINATION share/sage)
+    install(DIRECTORY ../templates/starter ../templates/typescript DESTINATION share/sage)
 endif()

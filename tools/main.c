@@ -9,7 +9,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"new", "DIR", "write a starter game into a new or empty folder", tool_new},
+    {"new", "[--typescript] DIR", "write a starter game into a new or empty folder", tool_new},
     {"check", "LEVEL [--json]", "report what a level holds, and what looks wrong", tool_check},
     {"simulate", "LEVEL --ticks N [...]", "run a level's physics, and report where things end up",
      tool_simulate},

@@ -13,15 +13,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char help[] = "usage: sage new DIR\n\n"
-                           "Writes a small game into DIR, which must be new, or empty but for .git.\n"
-                           "The folder's name is the game's title.\n";
+static const char help[] =
+    "usage: sage new [--typescript] DIR\n\n"
+    "Writes a small game into DIR, which must be new, or empty but for .git.\n"
+    "The folder's name is the game's title.\n\n"
+    "  --typescript  a game in TypeScript, which needs only Node.js, and not one in C\n";
+
+static const char next_in_c[] = "  make run    plays it on the desktop\n"
+                                "  make dev    does that, and shows each edit as you save it\n"
+                                "  make web    serves it to a browser\n"
+                                "  make test   tests it\n"
+                                "  make dist   bundles it for players\n";
+static const char next_in_typescript[] =
+    "  npm install      fetches the tools\n"
+    "  npm run dev      serves it to a browser, and shows each edit as you save it\n"
+    "  npm test         tests it\n"
+    "  npm run build    bundles it for players\n"
+    "  npm run server   hosts its online matches\n";
 
 // Each of these in a path trips up CMake, Ninja, Emscripten, npm or Vite.
 static const char unbuildable[] = "\"\\;#?|*:$[]<>%";
 
 typedef struct job {
     char prefix[PATH_MAX], template[PATH_MAX], folder[PATH_MAX];
+    bool typescript;
     tool_names names;
     json_t *made; // every path created so far, to take back after a failure
     sage_error error;
@@ -50,7 +65,8 @@ static bool find_template(job *work)
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program)) return fail_on(work, "find", "this program");
     if (!join(work, work->prefix, dirname(dirname(program)), "") ||
-        !join(work, work->template, work->prefix, "/share/sage/starter"))
+        !join(work, work->template, work->prefix,
+              work->typescript ? "/share/sage/typescript" : "/share/sage/starter"))
         return false;
     if (access(work->template, R_OK) == 0) return true;
     sage_error_set(
@@ -104,40 +120,54 @@ static bool choose_names(job *work)
     return false;
 }
 
-static bool write_file(job *work, const char *path, const char *text)
+static bool copy_bytes(FILE *in, FILE *out)
 {
-    FILE *out = fopen(path, "wx");
-    if (!out) return fail_on(work, "write", path);
-    note(work, path);
-    tool_names_write(&work->names, path, text, out);
-    const bool written = !ferror(out);
-    return (fclose(out) == 0 && written) || fail_on(work, "write", path);
+    char chunk[BUFSIZ];
+    while (!feof(in) && !ferror(in) && !ferror(out)) fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, in), out);
+    return !ferror(in);
 }
 
-// The template is all text.
-static bool copy_file(job *work, const char *from, const char *to)
+static bool copy_text(job *work, FILE *in, FILE *out, const char *path)
+{
+    char *text = NULL;
+    size_t capacity = 0;
+    const bool read = getdelim(&text, &capacity, '\0', in) >= 0;
+    if (read) tool_names_write(&work->names, path, text, out);
+    free(text);
+    return read;
+}
+
+static bool copy_file(job *work, const char *from, const char *to, bool is_text)
 {
     FILE *in = fopen(from, "r");
     if (!in) return fail_on(work, "read", from);
-    char *text = NULL;
-    size_t capacity = 0;
-    const bool copied =
-        getdelim(&text, &capacity, '\0', in) >= 0 ? write_file(work, to, text) : fail_on(work, "read", from);
-    free(text);
+    FILE *out = fopen(to, "wx");
+    bool good = out || fail_on(work, "write", to);
+    if (out) {
+        note(work, to);
+        good = (is_text ? copy_text(work, in, out, to) : copy_bytes(in, out)) || fail_on(work, "read", from);
+        const bool written = !ferror(out);
+        if (fclose(out) != 0 || !written) good = fail_on(work, "write", to);
+    }
     fclose(in);
-    return copied;
+    return good;
 }
 
+static bool add_folder(job *work, const char *path)
+{
+    if (mkdir(path, 0777) != 0) return fail_on(work, "make the folder", path);
+    note(work, path);
+    return true;
+}
+
+// The template is all text.
 static bool copy_entry(job *work, const FTSENT *entry)
 {
     if (entry->fts_info == FTS_DP || (entry->fts_info == FTS_D && entry->fts_level == FTS_ROOTLEVEL))
         return true;
     char path[PATH_MAX];
     if (!join(work, path, work->folder, entry->fts_path + strlen(work->template))) return false;
-    if (entry->fts_info != FTS_D) return copy_file(work, entry->fts_path, path);
-    if (mkdir(path, 0777) != 0) return fail_on(work, "make the folder", path);
-    note(work, path);
-    return true;
+    return entry->fts_info == FTS_D ? add_folder(work, path) : copy_file(work, entry->fts_path, path, true);
 }
 
 static bool copy_template(job *work)
@@ -158,37 +188,53 @@ static bool link_engine(job *work)
            (symlink(work->prefix, path) == 0 || fail_on(work, "make the link", path));
 }
 
-static int write_game(const char *folder)
+// With copies of the engine's packages the game works on a system that has no SAGE.
+static bool copy_packages(job *work)
+{
+    static const char *const files[] = {"/sage-c-core.tgz", "/sage-c-runtime.tgz", "/sage-c-vue.tgz"};
+    char packages[PATH_MAX], vendor[PATH_MAX], from[PATH_MAX], to[PATH_MAX];
+    bool good = join(work, packages, work->prefix, "/share/sage/npm") &&
+                join(work, vendor, work->folder, "/vendor") && add_folder(work, vendor);
+    if (good && access(packages, R_OK) != 0) {
+        sage_error_set(&work->error, SAGE_ERROR_NOT_FOUND,
+                       "SAGE was installed without its web parts: there is no %s", packages);
+        return false;
+    }
+    for (size_t i = 0; good && i < SAGE_COUNT(files); i++)
+        good = join(work, from, packages, files[i]) && join(work, to, vendor, files[i]) &&
+               copy_file(work, from, to, false);
+    return good;
+}
+
+static int write_game(const char *folder, bool typescript)
 {
     // An interruption or a limit on file size waits until the folder is whole, or as it was.
     sigset_t signals;
     sigfillset(&signals);
     sigprocmask(SIG_BLOCK, &signals, NULL);
 
-    job work = {.made = json_array()};
+    job work = {.made = json_array(), .typescript = typescript};
     const bool written = find_template(&work) && make_folder(&work, folder) && check_empty(&work) &&
-                         choose_names(&work) && copy_template(&work) && link_engine(&work);
+                         choose_names(&work) && copy_template(&work) &&
+                         (typescript ? copy_packages(&work) : link_engine(&work));
     for (size_t i = json_array_size(work.made); !written && i > 0; i--)
         remove(json_string_value(json_array_get(work.made, i - 1)));
     json_decref(work.made);
     if (!written) return tool_fail("new", &work.error);
-    printf("Wrote %s. In that folder:\n\n"
-           "  make run    plays it on the desktop\n"
-           "  make dev    does that, and shows each edit as you save it\n"
-           "  make web    serves it to a browser\n"
-           "  make test   tests it\n"
-           "  make dist   bundles it for players\n",
-           work.folder);
+    printf("Wrote %s. In that folder:\n\n%s", work.folder, typescript ? next_in_typescript : next_in_c);
     return SAGE_EXIT_OK;
 }
 
 int tool_new(int argc, char **argv)
 {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    const int option = getopt_long(argc, argv, ":h", options, NULL);
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, {"typescript", no_argument, NULL, 't'}, {0}};
+    bool typescript = false;
+    int option;
+    while ((option = getopt_long(argc, argv, ":h", options, NULL)) == 't') typescript = true;
     if (option == 'h') return fputs(help, stdout) < 0 ? SAGE_EXIT_FAILED : SAGE_EXIT_OK;
     if (option != -1) return tool_refuse_option("new", argv[optind - 1]);
     if (optind != argc - 1 || !*argv[optind])
         return tool_wrong_call("new", "give one DIR, in quotes if its name has spaces");
-    return write_game(argv[optind]);
+    return write_game(argv[optind], typescript);
 }

@@ -73,6 +73,17 @@ refused 2 "give one DIR"
 refused 2 "give one DIR" ""
 refused 2 'unknown option "--force"' --force game
 
+cp -r "$SAGE_SOURCE/templates/typescript" "$prefix/share/sage/"
+refused 1 "without its web parts" --typescript made/game
+mkdir "$prefix/share/sage/npm"
+for name in core runtime vue; do printf 'starter\0%s' "$name" >"$prefix/share/sage/npm/sage-c-$name.tgz"; done
+"$sage" new --typescript "Zoe's &lt (2)" | grep -qF "npm run dev"
+grep -qF '"name": "zoe-s-lt-2",' "Zoe's &lt (2)/package.json"
+grep -qF "<title>Zoe's &#38;lt (2)</title>" "Zoe's &lt (2)/index.html"
+diff -r "$prefix/share/sage/npm" "Zoe's &lt (2)/vendor"
+[[ -z $(find "Zoe's &lt (2)" -type l) ]]
+refused 1 'is not empty: it holds "' Here --typescript
+
 # Writes that fail part of the way through.
 mkdir empty
 (ulimit -f 2 && refused 1 "File too large" made/game && refused 1 "File too large" empty)
