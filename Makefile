@@ -200,3 +200,4 @@ tutorial:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory install PREFIX="$(CURDIR)/build/tutorial/prefix"
 	@python3 scripts/manual/tutorial.py build/tutorial/prefix
+	@scripts/checks/typescript build/tutorial/prefix

@@ -23,7 +23,7 @@ export default defineConfig(
     { files: ['stress/bench/web/scenes/**'], extends: [typescript.configs.disableTypeChecked] },
     // These have types only once a script has copied them beside a game, and are checked there.
     {
-        files: ['templates/**', 'scripts/manual/context/**'],
+        files: ['templates/**', 'scripts/manual/context/**', 'scripts/checks/apps/**'],
         extends: [typescript.configs.disableTypeChecked],
     },
 );

@@ -1,24 +1,12 @@
 // usage: node edit-page.mjs ADDRESS PNG
 // In the tutorial's folder, under `make dev-web`: plays in Chromium while it edits the game, then undoes the edits.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { runnerImport } from 'vite';
+import { edit, launchChromium } from './playing.mjs';
 
 const [address = '', picture = ''] = process.argv.slice(2);
 const LEVEL = 'assets/level.yaml';
 const PLAYER = 'src/player.c';
 const originals = new Map([LEVEL, PLAYER].map((path) => [path, readFileSync(path, 'utf8')]));
-
-/**
- * @param {string} path
- * @param {string | RegExp} from
- * @param {string} to
- */
-function edit(path, from, to) {
-    const text = readFileSync(path, 'utf8');
-    if (text.replace(from, to) === text) throw new Error(`${path} does not have ${String(from)}`);
-    writeFileSync(path, text.replace(from, to));
-}
 
 // For the page. Vue's development build leads from an element to what its component exposes.
 const READ_WORLD = `(() => {
@@ -30,9 +18,7 @@ const READ_WORLD = `(() => {
     return { x, z, coins, jump: player.get('runner').jump_speed };
 })()`;
 
-/** @type {{ module: typeof import('../../web/testing/browser.js') }} */
-const testing = await runnerImport(fileURLToPath(new URL('../../web/testing/browser.ts', import.meta.url)));
-const browser = await testing.module.launchChromium();
+const browser = await launchChromium();
 try {
     const page = await browser.newPage({ viewport: { width: 640, height: 360 } });
     page.setDefaultTimeout(300_000);

@@ -7,9 +7,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TUTORIAL = ROOT / "docs/tutorial.md"
+TYPESCRIPT_TUTORIAL = ROOT / "docs/tutorial-typescript.md"
 
 FENCE = re.compile(r"^ *(```+|~~~+)([^\n]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"(?://|<!--) ([\w/-]+\.\w+)(?: -->)?\n")
+FILE_NAME = re.compile(r"(?://|<!--) ([\w/.-]+\.\w+)(?: -->)?\n")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,9 @@
 // usage: node play-page.mjs ADDRESS PNG
 // Plays the tutorial's game in Chromium: runs into the guard until the game is over, then starts again.
-import { fileURLToPath } from 'node:url';
-import { runnerImport } from 'vite';
+import { launchChromium } from './playing.mjs';
 
 const [address = '', picture = ''] = process.argv.slice(2);
-/** @type {{ module: typeof import('../../web/testing/browser.js') }} */
-const testing = await runnerImport(fileURLToPath(new URL('../../web/testing/browser.ts', import.meta.url)));
-const browser = await testing.module.launchChromium();
+const browser = await launchChromium();
 try {
     const page = await browser.newPage({ viewport: { width: 640, height: 360 } });
     page.setDefaultTimeout(300_000);

@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pages import ROOT, TUTORIAL, Block, read_blocks
+from pages import ROOT, TUTORIAL, TYPESCRIPT_TUTORIAL, Block, read_blocks
 
 CONTEXT = Path(__file__).parent / "context"
 OUTPUT = ROOT / "build/samples"
@@ -28,9 +28,10 @@ FLAGS = "-std=c17 -fsyntax-only -Wall -Wextra -Wconversion -Werror -Wno-unused -
 
 
 def pages() -> list[Path]:
-    """All but the tutorial, whose every block tutorial.py uses, and the reference, which is the headers."""
+    """All but the tutorials, whose every block is followed, and the reference, which is the headers."""
     patterns = ("*.md", "docs/*.md", "web/*/README.md", "examples/*/README.md", "templates/*/README.md")
-    return [page for pattern in patterns for page in sorted(ROOT.glob(pattern)) if page != TUTORIAL]
+    found = (page for pattern in patterns for page in sorted(ROOT.glob(pattern)))
+    return [page for page in found if page not in (TUTORIAL, TYPESCRIPT_TUTORIAL)]
 
 
 def code_blocks(page: Path, *languages: str) -> list[Block]:
