@@ -87,8 +87,9 @@ describe('the simulation', () => {
         const bytes = snapshot.export();
         const untouched = second.simulation.hash;
         expect(thrownBy(() => second.simulation.restore(bytes.subarray(0, -1)))?.code).toBe('corrupt');
-        expect(() => second.simulation.restore(snapshot)).toThrow("another engine's");
         expect(second.simulation.hash).toBe(untouched);
+        second.simulation.restore(snapshot);
+        expect(second.simulation.snapshot().export()).toEqual(bytes);
 
         second.simulation.restore(bytes);
         for (const { simulation } of [first, second]) simulation.step();

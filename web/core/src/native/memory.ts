@@ -5,10 +5,14 @@ import type { Functions, Pointer } from './bindings.js';
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const encoder = new TextEncoder();
 
-/** Text as UTF-8, without a terminator. */
-export function encode(text: unknown, what: string): Uint8Array {
+function checkText(text: unknown, what: string): asserts text is string {
     if (typeof text !== 'string') throw new SageError('invalid', `${what} must be a string`);
     if (text.includes('\0')) throw new SageError('invalid', `${what} must not contain a NUL character`);
+}
+
+/** Text as UTF-8, without a terminator. */
+export function encode(text: unknown, what: string): Uint8Array {
+    checkText(text, what);
     return encoder.encode(text);
 }
 
@@ -25,6 +29,7 @@ export function cut(text: string, size: number): string {
 
 const ARENA_SIZE = 1 << 16;
 const ALIGNMENT = 8;
+const SMALL_SIZE = 256;
 
 /** Bytes that values are read from and written to. */
 export interface Bytes {
@@ -124,7 +129,9 @@ export class Memory implements Bytes {
         const end = at + Math.ceil((size || 1) / ALIGNMENT) * ALIGNMENT;
         if (end > this.#arenaEnd) return this.#large[this.#large.push(this.allocate(size)) - 1]!;
         this.#arenaTop = end;
-        this.bytes.fill(0, at, end);
+        // A call of `fill` costs more than clearing a few words does.
+        if (size > SMALL_SIZE) this.bytes.fill(0, at, end);
+        else for (let word = at; word < end; word += ALIGNMENT) this.view.setFloat64(word, 0);
         return at;
     }
 
@@ -143,7 +150,13 @@ export class Memory implements Bytes {
     }
 
     text(text: string | null | undefined, what = 'a name'): Pointer {
-        return text === null || text === undefined ? 0 : this.temporaryBytes(encode(text, what));
+        if (text === null || text === undefined) return 0;
+        checkText(text, what);
+        if (text.length > SMALL_SIZE) return this.temporaryBytes(encoder.encode(text));
+        // Each UTF-16 unit takes at most three bytes.
+        const at = this.temporary(3 * text.length + 1);
+        encoder.encodeInto(text, this.bytes.subarray(at, at + 3 * text.length));
+        return at;
     }
 }
 

@@ -4,7 +4,7 @@ import type { Functions, Imports, Pointer, Records } from './bindings.js';
 import { cut, Memory } from './memory.js';
 import { enumName, readRecords, whole } from './types.js';
 import { wrapFunction } from './thunks.js';
-import { codecOf, writeValue, type Written } from './values.js';
+import { codecOf, PARTIAL, writeValue } from './values.js';
 
 /** Emscripten's table of WebGL contexts. */
 export interface GlRegistry {
@@ -31,7 +31,6 @@ type RecordName = keyof Records;
 type Export = (...values: unknown[]) => unknown;
 
 const SCRATCH_SIZE = 16;
-const PARTIAL: Written = () => undefined;
 
 /** One instance of a game's WebAssembly. Each engine has its own, and so shares no memory. */
 export class Native {

@@ -23,6 +23,9 @@ export const FORMS = {
 /** Hears of each stretch of bytes that a value gave. */
 export type Written = (at: Pointer, size: number) => void;
 
+/** Lets parts be left out, with nobody to tell. */
+export const PARTIAL: Written = () => undefined;
+
 /** `at` is the address of the field itself. */
 export interface Codec {
     /** A frozen copy. */
@@ -308,6 +311,44 @@ function structCodec({ fields }: Pick<TypeInfo, 'fields'>): Codec {
     };
 }
 
+/** Whole vectors are most of what a step hands to C, so they skip the look-ups of `structCodec`. */
+function vectorCodec(type: TypeInfo): Codec {
+    const general = structCodec(type);
+    const count = type.fields.length;
+    return {
+        read({ view }, at) {
+            const [x, y, z] = [
+                view.getFloat32(at, true),
+                view.getFloat32(at + 4, true),
+                view.getFloat32(at + 8, true),
+            ];
+            return Object.freeze(count === 3 ? { x, y, z } : { x, y, z, w: view.getFloat32(at + 12, true) });
+        },
+        write(memory, at, value, written) {
+            const { x, y, z, w } = (value ?? {}) as Record<string, unknown>;
+            const isWhole =
+                typeof x === 'number' &&
+                typeof y === 'number' &&
+                typeof z === 'number' &&
+                (count === 3 || typeof w === 'number');
+            if (!isWhole || Object.keys(value!).length !== count)
+                return general.write(memory, at, value, written);
+            const { view } = memory;
+            view.setFloat32(at, x, true);
+            view.setFloat32(at + 4, y, true);
+            view.setFloat32(at + 8, z, true);
+            if (count === 4) view.setFloat32(at + 12, w as number, true);
+            written?.(at, type.size);
+        },
+    };
+}
+
+function isVector({ fields }: TypeInfo): boolean {
+    return /^xyzw?$/.test(
+        fields.map(({ name, type, count }) => (type.kind === 'f32' && !count ? name : '-')).join(''),
+    );
+}
+
 function makeCodec(field: FieldInfo): Codec {
     const { type } = field;
     if (field.count) return arrayCodec(field.count, elementsOf(field, 0));
@@ -326,7 +367,7 @@ function makeCodec(field: FieldInfo): Codec {
         case 'enum': return enumCodec(type);
         case 'string': return stringCodec(field.size);
         case 'text': return TEXT;
-        default: return SCALARS[type.kind] ?? structCodec(type);
+        default: return SCALARS[type.kind] ?? (isVector(type) ? vectorCodec(type) : structCodec(type));
     }
 }
 

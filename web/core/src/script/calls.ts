@@ -3,13 +3,14 @@ import type { FieldInfo, Kind } from '../api/values.js';
 import { refuseExtra } from '../arguments.js';
 import { SageError, show } from '../errors.js';
 import type { Functions, Pointer, Records } from '../native/bindings.js';
-import { codecOf, readID, writeValue } from '../native/values.js';
+import { codecOf, PARTIAL, readID, writeValue } from '../native/values.js';
 import type { BaseEntity } from '../sim/entity.js';
 import type { Host } from '../sim/host.js';
 import { ENTITY_ID_OFFSET, type Spawn } from '../sim/spawns.js';
 
 /** Answers that a query has room for at first. */
 const FIRST_CAPACITY = 16;
+const VECTORS = new Set(['sage_vec2', 'sage_vec3', 'sage_vec4', 'sage_quat']);
 const scalars = new Map<Kind, FieldInfo>();
 
 function scalarField(kind: Kind): FieldInfo {
@@ -100,7 +101,6 @@ export class Call {
     struct(record: keyof Records, value: unknown, name: string): Pointer {
         const { native } = this.host;
         const at = native.make(record);
-        const isVector = /^sage_(vec\d|quat)$/.test(record);
         const given =
             record === 'sage_sound_desc' && typeof value === 'object' && value ? adjustSound(value) : value;
         writeValue(
@@ -109,7 +109,7 @@ export class Call {
             at,
             given,
             this.#path(name),
-            isVector ? undefined : () => undefined,
+            VECTORS.has(record) ? undefined : PARTIAL,
         );
         return at;
     }

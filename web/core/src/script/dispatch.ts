@@ -56,7 +56,9 @@ export class Dispatch {
         const last = this.#spawns[id & SLOT_MASK];
         const host = this.#hostOf(sim);
         const known =
-            last?.host === host && unwatched.sg_web_is_spawn(self, last.serial, last.simNumber) !== 0;
+            last?.host === host &&
+            !last.forgotten &&
+            unwatched.sg_web_is_spawn(self, last.serial, last.simNumber) !== 0;
         const { host: outerHost, holder: outerHolder, at: outerState } = scope;
         const outerSim = host.running;
         host.running = sim;

@@ -7,7 +7,7 @@ import { adviceOnEvents, named, type Behavior, type Class, type NativeSchema } f
 import { readType, whole } from '../native/types.js';
 import { codecOf, writeValue } from '../native/values.js';
 import type { Host } from '../sim/host.js';
-import { makeOverrides, overridesOf } from '../sim/overrides.js';
+import { classOverrides, listOverrides, overridesOf } from '../sim/overrides.js';
 import type { Attachment, Transition } from './behavior.js';
 import { checkClassTable, declarationOf, strings, type Declaration } from './declarations.js';
 import { makeMathDeterministic } from './determinism.js';
@@ -126,9 +126,7 @@ export class Program {
             Object.values(hooks).some(Boolean);
         if (own) columns.push(this.#behavior(name, declaration));
         const owner = { name, behaviors: columns, own: own ? columns.at(-1) : undefined } as unknown as Class;
-        const size = native.sizeOf('sage_override');
-        for (let at = makeOverrides(native, owner, statics.state); at && memory.word(at); at += size)
-            starts.push(native.read('sage_override', at));
+        starts.push(...classOverrides(native, owner, statics.state));
         if (statics.pool !== undefined)
             checkKeys(statics.pool, ['prewarm', 'cap', 'recycle'], `${type.name}.pool`);
         const at = native.make('sage_class', {
@@ -137,7 +135,7 @@ export class Program {
             tags: memory.temporaryPointers(
                 strings(statics.tags, `${type.name}.tags`).map((tag) => native.text(tag)),
             ),
-            overrides: native.makeList('sage_override', starts),
+            overrides: listOverrides(native, starts),
             pool: statics.pool,
         });
         const parts = attachments.map(([, each]) =>

@@ -31,19 +31,28 @@ export const quat = {
     identity: (): Quat => ({ x: 0, y: 0, z: 0, w: 1 }),
     /** `axis` need not have length one. A zero axis gives the identity. */
     fromAxisAngle(axis: Vec3, angle: number): Quat {
-        if (!vec3.length(axis)) return quat.identity();
-        return { ...vec3.scale(vec3.normalize(axis), Math.sin(angle / 2)), w: Math.cos(angle / 2) };
+        const length = vec3.length(axis);
+        if (!length) return quat.identity();
+        const by = Math.sin(angle / 2) / length;
+        return { x: axis.x * by, y: axis.y * by, z: axis.z * by, w: Math.cos(angle / 2) };
     },
     /** Rolls about Z, then pitches about X, then yaws about Y. */
-    fromEuler: (yaw: number, pitch = 0, roll = 0): Quat =>
-        quat.mul(
-            quat.mul(quat.fromAxisAngle(vec3.of(0, 1, 0), yaw), quat.fromAxisAngle(vec3.of(1, 0, 0), pitch)),
-            quat.fromAxisAngle(vec3.of(0, 0, 1), roll),
-        ),
+    fromEuler(yaw: number, pitch = 0, roll = 0): Quat {
+        const yawed = { x: 0, y: Math.sin(yaw / 2), z: 0, w: Math.cos(yaw / 2) };
+        const pitched = { x: Math.sin(pitch / 2), y: 0, z: 0, w: Math.cos(pitch / 2) };
+        return quat.mul(quat.mul(yawed, pitched), {
+            x: 0,
+            y: 0,
+            z: Math.sin(roll / 2),
+            w: Math.cos(roll / 2),
+        });
+    },
     /** The rotation that does `b`, then `a`. */
     mul: (a: Quat, b: Quat): Quat => ({
-        ...vec3.add(vec3.add(vec3.scale(b, a.w), vec3.scale(a, b.w)), vec3.cross(a, b)),
-        w: a.w * b.w - vec3.dot(a, b),
+        x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        y: a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z,
+        z: a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x,
+        w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
     }),
     inverse: ({ x, y, z, w }: Quat): Quat => ({ x: -x, y: -y, z: -z, w }),
     rotate(q: Quat, v: Vec3): Vec3 {

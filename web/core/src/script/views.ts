@@ -5,6 +5,7 @@ import type { Pointer } from '../native/bindings.js';
 import type { Bytes } from '../native/memory.js';
 import type { Behavior } from '../native/schema.js';
 import { codecOf, elementOf, FORMS, readID, sizeOfField, writeValue } from '../native/values.js';
+import { listOverrides } from '../sim/overrides.js';
 import { scope as sharedScope } from '../sim/scope.js';
 import type { Spawn } from '../sim/spawns.js';
 
@@ -39,10 +40,13 @@ interface Access {
 
 // An import would be looked up at each use.
 const scope = sharedScope;
-const PLACE = Symbol('place');
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
-/** Not zero, which would mean that the address must be looked up. */
-const COPY_START = 8;
+const SLAB_SIZE = 8192;
+const ALIGNMENT = 8;
+
+/** Copies share a buffer, since making one is slow. It is freed when they all have been. */
+let slab: Bytes = { bytes: new Uint8Array(), view: new DataView(new ArrayBuffer(0)) };
+let slabTop = 0;
 
 /** Zero unless it can be written through its address, as it can while its own callback runs. */
 function direct(storage: Storage): Pointer {
@@ -51,6 +55,18 @@ function direct(storage: Storage): Pointer {
 
 function locate(storage: Storage): Pointer {
     return direct(storage) || storage.$spawn.state(storage.$behavior);
+}
+
+function copy(
+    { bytes: source }: Bytes,
+    from: Pointer,
+    { bytes: target }: Bytes,
+    to: Pointer,
+    size: number,
+): void {
+    // A subarray costs more than a short loop.
+    if (size > 64) target.set(source.subarray(from, from + size), to);
+    else for (let i = 0; i < size; i++) target[to + i] = source[from + i]!;
 }
 
 function move(place: Place, storage: Storage, by: number): void {
@@ -66,10 +82,19 @@ function detach(parent: Parent, index: number): void {
     parent.$children![index] = undefined;
     const { storage, offset, size } = place;
     const at = locate(storage) + offset;
-    const bytes = new Uint8Array(COPY_START + size);
-    bytes.set(storage.$memory.bytes.subarray(at, at + size), COPY_START);
-    const $memory = { bytes, view: new DataView(bytes.buffer) };
-    move(place, { $at: COPY_START, $memory, $spawn: storage.$spawn, $behavior: storage.$behavior }, -offset);
+    if (slabTop + size > slab.bytes.length) {
+        const bytes = new Uint8Array(Math.max(SLAB_SIZE, ALIGNMENT + size));
+        slab = { bytes, view: new DataView(bytes.buffer) };
+        // Zero would mean that the address must be looked up.
+        slabTop = ALIGNMENT;
+    }
+    copy(storage.$memory, at, slab, slabTop, size);
+    move(
+        place,
+        { $at: slabTop, $memory: slab, $spawn: storage.$spawn, $behavior: storage.$behavior },
+        -offset,
+    );
+    slabTop += size;
 }
 
 /** `from` is in the engine's memory. */
@@ -77,10 +102,10 @@ function store(storage: Storage, offset: number, from: Pointer, size: number): v
     const { $spawn: spawn, $behavior: behavior } = storage;
     const { native, running } = spawn.host;
     const at = direct(storage) || (running && !behavior.library && spawn.mutableState(behavior));
-    if (at) return storage.$memory.bytes.set(native.memory.bytes.subarray(from, from + size), at + offset);
+    if (at) return copy(native.memory, from, storage.$memory, at + offset, size);
     // This way the engine's behaviors hear of it, and a recording holds it.
     const override = { value: from, size, offset, behavior: behavior.at };
-    spawn.change((self) => native.c.sage_entity_set(self, native.makeList('sage_override', [override])));
+    spawn.change((self) => native.c.sage_entity_set(self, listOverrides(native, [override])));
 }
 
 function setter(field: FieldInfo): Access['set'] {
@@ -111,20 +136,31 @@ function nested(field: FieldInfo, create: (place: Place) => object): Access['get
     };
 }
 
-/** Its properties are its own, so that spreading and comparing work as on a plain object. */
-function structView(fields: readonly FieldInfo[]): (place: Place) => object {
-    const properties = fields.map((field, index): [string, PropertyDescriptor] => {
+class StructView {
+    readonly #place: Place;
+
+    constructor(place: Place) {
+        this.#place = place;
+    }
+
+    static property(field: FieldInfo, index: number): PropertyDescriptor {
         const access = accessOf(field);
         const { name, offset } = field;
-        const descriptor = {
+        const isNested = field.type.fields.length > 0 || field.count > 0;
+        return {
             enumerable: true,
-            get(this: { [PLACE]: Place }): unknown {
-                const place = this[PLACE];
-                const path = field.type.fields.length || field.count ? `${place.path}.${name}` : name;
-                return access.get(place.storage, place.offset + offset, place, index, path);
+            get(this: StructView): unknown {
+                const place = this.#place;
+                return access.get(
+                    place.storage,
+                    place.offset + offset,
+                    place,
+                    index,
+                    isNested ? `${place.path}.${name}` : name,
+                );
             },
-            set(this: { [PLACE]: Place }, value: unknown): void {
-                const place = this[PLACE];
+            set(this: StructView, value: unknown): void {
+                const place = this.#place;
                 if (writeNumber(place.storage, place.offset + offset, field, value)) return;
                 access.set(
                     place.storage,
@@ -136,15 +172,27 @@ function structView(fields: readonly FieldInfo[]): (place: Place) => object {
                 );
             },
         };
-        return [name, descriptor];
-    });
-    function plain(this: object): object {
+    }
+
+    [INSPECT](): object {
         return { ...this };
     }
+}
+
+/** Its properties are its own, so that spreading and comparing work as on a plain object. */
+function structView(fields: readonly FieldInfo[]): (place: Place) => object {
+    const properties = fields.map((field, index) => ({
+        name: field.name,
+        descriptor: StructView.property(field, index),
+    }));
+    // A class for each type, since V8 keeps objects quick only while each property of a shape has one accessor.
+    class View extends StructView {}
+    // So that a test's strict comparison takes it for a plain object.
+    View.prototype.constructor = Object;
     return (place) => {
-        const view = Object.defineProperty({}, PLACE, { value: place });
-        for (const [name, descriptor] of properties) Object.defineProperty(view, name, descriptor);
-        return Object.preventExtensions(Object.defineProperty(view, INSPECT, { value: plain }));
+        const view = new View(place);
+        for (const { name, descriptor } of properties) Object.defineProperty(view, name, descriptor);
+        return Object.preventExtensions(view);
     };
 }
 
@@ -207,7 +255,8 @@ function arrayView(items: Items): (place: Place) => object {
         const view: unknown[] = new Proxy<unknown[]>(target, {
             get(_, key): unknown {
                 if (key === 'length') return lengthOf(place);
-                return has(key) ? read(place, indexOf(key)) : Reflect.get(target, key);
+                const i = indexOf(key);
+                return i >= 0 && i < lengthOf(place) ? read(place, i) : Reflect.get(target, key);
             },
             set(_, key, value): boolean {
                 const i = indexOf(key);
@@ -215,14 +264,15 @@ function arrayView(items: Items): (place: Place) => object {
                 if (i < 0) return key === 'length';
                 if (i >= capacity) checkLength(place, i + 1);
                 const { storage, offset, path } = place;
-                accessOf(items.field(i)).set(
-                    storage,
-                    offset + items.offset(i),
-                    place,
-                    i,
-                    `${path}[${i}]`,
-                    value,
-                );
+                if (!writeNumber(storage, offset + items.offset(i), items.field(i), value))
+                    accessOf(items.field(i)).set(
+                        storage,
+                        offset + items.offset(i),
+                        place,
+                        i,
+                        `${path}[${i}]`,
+                        value,
+                    );
                 if (i >= lengthOf(place)) resize(place, i + 1);
                 return true;
             },
@@ -249,10 +299,11 @@ function arrayView(items: Items): (place: Place) => object {
 }
 
 function elements(field: FieldInfo, start: number, grows: boolean): Items {
+    const element = elementOf(field);
     return {
         capacity: field.count,
         grows,
-        field: () => elementOf(field),
+        field: () => element,
         offset: (i) => start + i * field.size,
     };
 }

@@ -18,6 +18,10 @@ export class Spawn {
     readonly entity: BaseEntity;
     /** The object of each behavior that has been asked for, in attachment order. */
     readonly holders: (object | undefined)[] = [];
+    /** Code outside the simulation has been given it, and may keep it. */
+    exposed = false;
+    /** Should a restore bring its entity back, that gets a new `Spawn`. */
+    forgotten = false;
 
     constructor(
         readonly host: Host,
@@ -113,13 +117,16 @@ export class Spawns {
         if (!serial) return undefined;
         const simNumber = c.sg_web_sim_number(sim);
         const slot = id & SLOT_MASK;
-        const last = this.#bySlot[slot];
-        if (last?.serial === serial && last.simNumber === simNumber) return last;
-        if (last) this.#displace(last);
-        const earlier = this.#displaced.size
-            ? this.#displaced.get(`${simNumber} ${serial}`)?.deref()
-            : undefined;
-        return (this.#bySlot[slot] = earlier ?? this.#create(id, serial, simNumber));
+        let spawn = this.#bySlot[slot];
+        if (spawn?.serial !== serial || spawn.simNumber !== simNumber) {
+            if (spawn) this.#displace(spawn);
+            const earlier = this.#displaced.size
+                ? this.#displaced.get(`${simNumber} ${serial}`)?.deref()
+                : undefined;
+            spawn = this.#bySlot[slot] = earlier ?? this.#create(id, serial, simNumber);
+        }
+        spawn.exposed ||= !host.running;
+        return spawn;
     }
 
     /** Makes this the one that `find` gives for its id. */
@@ -149,6 +156,9 @@ export class Spawns {
     }
 
     #displace(spawn: Spawn): void {
+        // Behaviors keep no object between callbacks, and a weak reference costs more than a spawn.
+        spawn.forgotten = !spawn.exposed;
+        if (spawn.forgotten) return;
         this.#displaced.set(`${spawn.simNumber} ${spawn.serial}`, new WeakRef(spawn));
         if (this.#displaced.size < this.#pruneAt) return;
         for (const [key, held] of this.#displaced) if (!held.deref()) this.#displaced.delete(key);

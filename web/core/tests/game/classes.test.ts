@@ -152,7 +152,7 @@ test('updates follow insertion order through spawns, despawns, switches and rest
             }
         };
         act = (self) => {
-            expect(self).toBe(thinker?.entity);
+            expect(self.entityID).toBe(thinker?.entity.entityID);
             if (!draw(8)) change();
             follow();
         };

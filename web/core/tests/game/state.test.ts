@@ -215,6 +215,30 @@ test('an object stands for one spawn, whatever restores give its id to', () => {
     expect([first.gold, second.alive]).toEqual([1, false]);
 });
 
+test('an entity that a restore brings back is one object to its behaviors and to a query', () => {
+    class Twin extends GameEntity {
+        static override events = ['door:use'];
+        same = false;
+        override onEvent() {
+            this.same = this.context.getEntity(this.entityID) === this;
+        }
+    }
+    const sim = simulate({ Knight, Twin });
+    sim.spawn('Knight');
+    const step = (run: () => unknown) => {
+        script = run;
+        sim.bus.emit('door:use');
+        sim.step();
+    };
+    step(() => sim.spawn('Twin', 'twin'));
+    const snapshot = sim.snapshot();
+    step(() => sim.despawn('twin'));
+    step(() => sim.spawn('Knight'));
+    sim.restore(snapshot);
+    step(() => (sim.getEntity('twin', Twin)!.same = false));
+    expect(sim.getEntity('twin', Twin)?.same).toBe(true);
+});
+
 test('a field that names an entity reads as undefined once that is gone', () => {
     const sim = simulate({ Knight });
     const lord = sim.spawn('Knight');
