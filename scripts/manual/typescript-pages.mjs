@@ -74,9 +74,11 @@ async function mistake(path, good, bad, message) {
     await alert.waitFor();
     await until(`${kept} && world.tick > (window.since ??= world.tick) + 5 && delete window.since`);
     await photograph('mistake');
+    await first().evaluate(`void (window.old = ${ENGINE})`);
     edit(path, bad, good);
     await alert.waitFor({ state: 'hidden' });
-    await until(kept);
+    // Or the next mistake could be saved in time to go in with this edit.
+    await until(path.endsWith('.ts') ? `${kept} && ${ENGINE} !== window.old` : kept);
 }
 
 /** @type {Record<string, (...values: string[]) => Promise<string>>} */
