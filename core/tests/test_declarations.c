@@ -120,11 +120,11 @@ TEST(a_malformed_event_or_action_is_refused)
     const char *const names[] = {"", "ship:", ":ship", "ship::hull", "ship:*", "ship docked"};
     for (size_t i = 0; i < SAGE_COUNT(names); i++)
         assert_refused(WITH_EVENT(.name = names[i]), SAGE_ERROR_INVALID, names[i]);
-    assert_refused(WITH_EVENT("action:lean", &sage_type_of_sage_action_value,
+    assert_refused(WITH_EVENT(.name = "action:lean", &sage_type_of_sage_action_value,
                               &(sage_action){.name = "lean", .min = 1, .max = -1}),
                    SAGE_ERROR_INVALID, "lean");
-    assert_refused(WITH_EVENT("action:lean", NULL, &(sage_action){.name = "lean"}), SAGE_ERROR_INVALID,
-                   "lean");
+    assert_refused(WITH_EVENT(.name = "action:lean", NULL, &(sage_action){.name = "lean"}),
+                   SAGE_ERROR_INVALID, "lean");
     assert_refused(NULL, SAGE_ERROR_INVALID, "game");
 }
 

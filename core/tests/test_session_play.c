@@ -104,6 +104,68 @@ static void no_tap_is_lost_within_a_frame_or_in_an_outage(void **state)
     assert_true(sage_sim_tick(m->sim) - match_stats(player).confirmed_tick < 20);
 }
 
+static void keep_gear(void *user, const sage_event *event)
+{
+    test_trace_add(user, "%g", (double)SAGE_PAYLOAD(event, gear_action)->x);
+}
+
+static void flick(match_member *member, float x, bool down)
+{
+    assert_ok(
+        sage_client_set_action(member->client, &gear_action, (sage_action_value){.x = x, .down = down}));
+    assert_ok(sage_client_set_action(member->client, &gear_action, (sage_action_value){0}));
+}
+
+static void an_axis_that_comes_and_goes_between_two_ticks_keeps_its_value(void **state)
+{
+    match *m = *state;
+    m->conditions = MATCH_SLOW_NETWORK;
+    match_open(m);
+    match_member *player = match_join(m, ANYBODY);
+    test_trace heard = {0};
+    sage_bus_on(sage_sim_bus(m->sim), "action:gear", keep_gear, &heard);
+    flick(player, 3, true);
+    match_run(m, 20);
+    flick(player, 7, true);
+    flick(player, 2, true);
+    flick(player, 5, false);
+    match_run(m, 20);
+    assert_trace(&heard, "3 0 7 0 2 5 0");
+
+    // Nor is one lost when its inputs all arrive late, and at once.
+    assert_ok(sage_link_set_conditions(player->link, (sage_link_conditions){.loss = 1}, NULL));
+    for (int i = 1; i <= 3; i++) {
+        flick(player, (float)i, true);
+        match_run(m, 5);
+    }
+    assert_ok(sage_link_set_conditions(player->link, m->conditions, NULL));
+    match_run(m, 60);
+    assert_trace(&heard, "1 0 2 0 3 0");
+    assert_true(runner_of(player->sim, 0)->gears == 23);
+}
+
+static void drifting_axes_share_a_rollback_and_a_press_gets_one_at_once(void **state)
+{
+    match *m = *state;
+    m->conditions = MATCH_SLOW_NETWORK;
+    match_open(m);
+    match_member *usual = match_join(m, ANYBODY),
+                 *eager = match_join(m, (sage_client_desc){.correction_ticks = 1});
+    match_member *other = match_join(m, ANYBODY);
+    run_fidgeting(m, 300);
+    const sage_client_stats before[] = {match_stats(usual), match_stats(eager)};
+    run_fidgeting(m, 300);
+    assert_in_range(match_stats(eager).rollbacks - before[1].rollbacks, 290, 300);
+    assert_in_range(match_stats(usual).rollbacks - before[0].rollbacks, 95, 105);
+    assert_true(5 * (match_stats(usual).rerun_steps - before[0].rerun_steps) <
+                2 * (match_stats(eager).rerun_steps - before[1].rerun_steps));
+    for (int i = 0; i < 100; i++) {
+        if (i % 10 == 0) match_tap(other, &hop_action);
+        run_fidgeting(m, 1);
+        assert_int_equal(runner_of(usual->sim, 2)->hops_seen, runner_of(eager->sim, 2)->hops_seen);
+    }
+}
+
 static void a_late_player_goes_on_holding_what_they_held(void **state)
 {
     match *m = *state;
@@ -393,8 +455,9 @@ static void changes_too_many_for_one_message_wait_their_turn(void **state)
         snprintf(sticks.names[i], sizeof sticks.names[i], "action:s%d", i);
         sticks.actions[i] =
             (sage_action){.name = sticks.names[i] + strlen("action:"), .kind = SAGE_ACTION_TWO_AXIS};
-        sticks.types[i] =
-            (sage_event_type){sticks.names[i], &sage_type_of_sage_action_value, &sticks.actions[i]};
+        sticks.types[i] = (sage_event_type){.name = sticks.names[i],
+                                            .payload = &sage_type_of_sage_action_value,
+                                            .action = &sticks.actions[i]};
         sticks.list[i] = &sticks.types[i];
     }
     sticks.includes[0] = &sage_session_game;
@@ -468,6 +531,8 @@ int main(void)
         MATCH_TEST(eight_restless_players_take_under_8_kb_a_second_each),
         MATCH_TEST(an_action_shows_at_once_and_reaches_only_its_players_entity),
         MATCH_TEST(no_tap_is_lost_within_a_frame_or_in_an_outage),
+        MATCH_TEST(an_axis_that_comes_and_goes_between_two_ticks_keeps_its_value),
+        MATCH_TEST(drifting_axes_share_a_rollback_and_a_press_gets_one_at_once),
         MATCH_TEST(a_late_player_goes_on_holding_what_they_held),
         MATCH_TEST(frames_with_no_step_change_nothing),
         MATCH_TEST(changes_from_outside_are_refused_until_the_session_ends),

@@ -18,7 +18,8 @@ static void a_late_joiner_gets_a_large_world_in_pieces(void **state)
 {
     match *m = *state;
     m->conditions = (sage_link_conditions){0.075, 0.03, .loss = 0.1, .duplication = 0.1, .reordering = 0.1};
-    m->rocks = 12000;
+    m->rocks = 40000;
+    m->noisy = true;
     match_open(m);
     match_member *first = match_join(m, (sage_client_desc){.name = "Zoë"});
     assert_ok(sage_client_set_action(first->client, &run_action, (sage_action_value){0.25F, 0, true, 0}));
@@ -26,7 +27,7 @@ static void a_late_joiner_gets_a_large_world_in_pieces(void **state)
     match_member *late = match_join(m, ANYBODY);
     match_run(m, 20);
     assert_true(match_stats(late).bytes_received > (uint64_t)SG_PIECE_WINDOW * SG_PIECE_SIZE);
-    assert_int_equal(sage_sim_find(late->sim, (sage_query){.class_name = "Rock"}, NULL, 0), 12000);
+    assert_int_equal(sage_sim_find(late->sim, (sage_query){.class_name = "Rock"}, NULL, 0), 40000);
     assert_int_equal(match_stats(late).players, 3);
     assert_int_equal(match_stats(late).resyncs, 0);
     assert_trace(&m->roster, "+0Zoë +1");
@@ -171,7 +172,8 @@ static void bad_messages_drop_their_sender_and_nobody_else(void **state)
         {(const uint8_t[]){SG_INPUT, 0, 0, 1, 1, 0, 0, 1, 1, 3 << 3}, 10, "an input"},           // action 3
         {(const uint8_t[]){SG_INPUT, 0, 0, 1, 1, 0, 0, 1, 1, 2 << 3, 255, 255}, 12, "an input"}, // gear 16
         {(const uint8_t[]){SG_INPUT, 0, 0, 1, 1, 0, 0, 1, 1, 2 << 3, 0, 0}, 12, "an input"},     // negative
-        {(const uint8_t[]){SG_SYNC, 0, 0, 2, 255, 127, [18] = 0}, 19, "a request for the state"},
+        {(const uint8_t[]){SG_SYNC, 0, 0, 2, SG_WANT_PAST, 255, 127, [17] = 0}, 18,
+         "a request for the state"},
     };
     match *m = *state;
     match_open(m);
@@ -200,8 +202,8 @@ static void a_state_past_the_limit_is_refused_before_room_is_made_for_it(void **
     for (int frame = 0; frame < 10 && match_stats(member).state != SAGE_CLIENT_SYNCING; frame++)
         match_run(m, 1);
     assert_int_equal(match_stats(member).state, SAGE_CLIENT_SYNCING);
-    // Its kind and serial, 32 MiB and a byte as the size of the whole, and its index.
-    static const uint8_t piece[7 + SG_PIECE_SIZE] = {SG_PIECE, 1, 0x81, 0x80, 0x80, 0x10, 0};
+    // Its kind and serial, 33 MiB and a byte as the size of the whole, and its index, tick and time.
+    static const uint8_t piece[9 + SG_PIECE_SIZE] = {SG_PIECE, 1, 0x81, 0x80, 0xC0, 0x10, 0, 0, 1};
     send_bytes(sage_link_server_end(member->link), piece, sizeof piece);
     test_cap_memory(16);
     sage_link_advance(member->link, MATCH_STEP);
@@ -234,10 +236,10 @@ static void strangers_are_turned_away(void **state)
     match *m = *state;
     match_open(m);
     send_bytes(sage_link_client_end(match_link(m)), "GET / HTTP/1.1", 14);
-    send_bytes(sage_link_client_end(match_link(m)), "\1SAGE\3", 6);
+    send_bytes(sage_link_client_end(match_link(m)), "\1SAGE\4", 6);
     match_run(m, 1);
     assert_trace(&m->drops, "-1:malformed -1:version");
-    assert_contains(m->drop_message, "protocol 3");
+    assert_contains(m->drop_message, "protocol 4");
 
     for (int i = 0; i < SAGE_MAX_WAITING_CONNECTIONS; i++) match_link(m);
     sage_link *extra = m->links[m->link_count++] = sage_link_create(&(sage_link_desc){0}, NULL);

@@ -9,7 +9,7 @@ add_library(fuzz_targets OBJECT ${sources})
 sage_configure_target(fuzz_targets)
 target_compile_definitions(fuzz_targets PRIVATE "SAGE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 target_include_directories(fuzz_targets PRIVATE "${PROJECT_SOURCE_DIR}/platform/headless/tests/formats"
-    "${PROJECT_SOURCE_DIR}/net/src")
+    "${PROJECT_SOURCE_DIR}/core/src" "${PROJECT_SOURCE_DIR}/net/src")
 target_link_libraries(fuzz_targets PUBLIC vault_game net_testing)
 
 if(SAGE_BUILD_FUZZERS)

@@ -45,6 +45,12 @@
     typedef Payload event##_payload; \
     extern const sage_event_type event
 
+// SAGE_COMMAND(buy, "shop:buy", Purchase) declares an event that a player sends to the simulation, in a match as
+// offline, by emitting it on the bus from outside. Its text is UTF-8, and its numbers are finite.
+#define SAGE_COMMAND(event, text, Payload) \
+    typedef Payload event##_payload; \
+    const sage_event_type event = {.name = text, .payload = &sage_type_of_##Payload, .command = true}
+
 // SAGE_ACTION(jump, "jump", .label = "Jump") declares the event "action:jump". See sage_action.
 #define SAGE_ACTION(event, ...) SAGE_ACTION_(event, __VA_ARGS__, )
 #define SAGE_DECLARE_ACTION(event) SAGE_DECLARE_EVENT(event, sage_action_value)

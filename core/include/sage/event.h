@@ -8,6 +8,8 @@ SAGE_BEGIN_DECLS
 
 // Bytes in an event's payload, or in an operation's arguments or result.
 #define SAGE_MAX_PAYLOAD_SIZE 1024
+// Bytes in a command's payload.
+#define SAGE_MAX_COMMAND_SIZE 512
 // Players whose actions one simulation tells apart.
 #define SAGE_MAX_PLAYERS 16
 
@@ -39,6 +41,7 @@ typedef struct sage_event_type {
     const char *name;          // segments joined by colons, such as "ship:hull:breached"
     const sage_type *payload;  // NULL or sage_none for no payload
     const sage_action *action; // NULL unless this is an action
+    bool command;              // players and the server may send it to a match: see SAGE_COMMAND
 } sage_event_type;
 
 // An event, as emitted and as delivered. A delivered one, with its names and payload, lasts for the call.
@@ -60,6 +63,9 @@ static inline const void *sage_event_payload(const sage_event *event, const sage
 {
     return event->type == type ? event->payload : NULL;
 }
+
+// The player whose action or command this is. -1 for the server's command, and for any other event.
+SAGE_API int sage_event_player(const sage_event *event);
 
 SAGE_END_DECLS
 

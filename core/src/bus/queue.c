@@ -1,5 +1,7 @@
 #include "bus/queue.h"
 
+#include "bus/command.h"
+
 static size_t name_size(const char *name)
 {
     return name ? strlen(name) + 1 : 0;
@@ -77,6 +79,7 @@ sage_status sg_event_check(const sg_event_info *info, const sage_event *event, s
     if (info->needs_checking) status = sage_value_check(info->declared->payload, event->payload, error);
     if (!status && info->declared->action)
         status = check_action(info->declared->action, event->payload, error);
+    if (!status && info->declared->command) status = sg_command_check(event, error);
     if (!status && event->sender_name) status = sg_name_check(event->sender_name, "a sender's name", error);
     if (!status && event->target_name) status = sg_name_check(event->target_name, "a target's name", error);
     return status;

@@ -1,12 +1,16 @@
 // The list of a game's data files, kept as it is exported: a path and a hash for each, then an empty path.
+// A field of the game's own data is listed by its name, after a mark that no path starts with.
 #include "schema/manifest.h"
 
 #include <sage/internal/digests.h>
+
+#define FIELD_MARK '\t'
 
 bool sg_schema_set_digests(sage_schema *schema, const sg_digest *digests, size_t count)
 {
     sage_writer list = {.allocator = schema->allocator};
     for (size_t i = 0; i < count; i++) {
+        if (digests[i].is_field) sage_write_u8(&list, FIELD_MARK);
         sage_write_string(&list, digests[i].path);
         sage_write_u64(&list, digests[i].hash);
     }
@@ -33,6 +37,9 @@ static bool find_digest(sage_reader list, const char *path, sg_digest *found)
 
 static sage_status mismatch(const sg_digest *digest, const char *how, sage_error *error)
 {
+    if (*digest->path == FIELD_MARK)
+        return sage_error_set(error, SAGE_ERROR_MISMATCH, "the field \"%.200s\" of the game's data %s",
+                              digest->path + 1, how);
     return sage_error_set(error, SAGE_ERROR_MISMATCH, "the data file \"%.200s\" %s", digest->path, how);
 }
 
@@ -50,7 +57,8 @@ sage_status sg_digests_check(const sage_schema *schema, sage_reader *stored, sag
     if (stored && stored->failed)
         return sage_error_set(error, SAGE_ERROR_CORRUPT, "the list of data files cannot be read");
     while (read_digest(&own, &now)) {
-        if (!find_digest(start, now.path, &then))
+        // A game may describe its data only after a recording was made.
+        if (*now.path != FIELD_MARK && !find_digest(start, now.path, &then))
             return mismatch(&now, "is loaded here, and was not when the snapshot was taken", error);
     }
     return SAGE_OK;

@@ -47,9 +47,12 @@ static sage_status check_event(const sage_event_type *type, sage_error *error)
         return sage_error_set(error, SAGE_ERROR_INVALID,
                               "a name is segments joined by colons, with no spaces or stars");
     const uint32_t size = sg_type_or_none(type->payload)->size;
-    if (size > SAGE_MAX_PAYLOAD_SIZE)
-        return sage_error_set(error, SAGE_ERROR_LIMIT, "its payload has %u bytes, and the limit is %d", size,
-                              SAGE_MAX_PAYLOAD_SIZE);
+    const uint32_t most = type->command ? SAGE_MAX_COMMAND_SIZE : SAGE_MAX_PAYLOAD_SIZE;
+    if (size > most)
+        return sage_error_set(error, SAGE_ERROR_LIMIT, "its payload has %u bytes, and the limit is %u", size,
+                              most);
+    if (type->command && type->action)
+        return sage_error_set(error, SAGE_ERROR_INVALID, "it cannot be both an action and a command");
     const sage_status status = sg_type_check(type->payload, error);
     return status || !type->action ? status : check_action(type, error);
 }
@@ -57,7 +60,7 @@ static sage_status check_event(const sage_event_type *type, sage_error *error)
 uint64_t sg_event_fingerprint(const sage_event_type *type, const sg_mappings *stored)
 {
     const uint64_t hash = sg_type_fingerprint(0, sg_stored_type(stored, &type->payload));
-    if (!type->action) return hash;
+    if (!type->action) return type->command ? sage_hash_string(hash, "command") : hash;
     const sage_vec2 range = {type->action->min, type->action->max};
     return sage_hash_value(sage_hash_u64(hash, type->action->kind), &sage_type_of_sage_vec2, &range);
 }
@@ -84,7 +87,7 @@ static sage_status add_event(sage_schema *schema, const sage_event_type *type, b
         .index = index,
         .size = sg_type_or_none(type->payload)->size,
         .action = type->action ? (uint32_t)schema->actions.count : SG_NONE,
-        .needs_checking = sg_type_needs_checking(type->payload),
+        .needs_checking = type->command || sg_type_needs_checking(type->payload),
         .library = library,
         .name_hash = sage_hash_string(0, type->name),
         .fingerprint = sg_event_fingerprint(type, NULL),

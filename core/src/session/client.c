@@ -1,6 +1,7 @@
 // A client's life, and the order of its frame.
 #include "session/client.h"
 
+#include <sage/internal/client.h>
 #include <sage/internal/failures.h>
 #include <sage/internal/lobby.h>
 
@@ -32,10 +33,24 @@ static sage_status check_desc(sage_client_desc *desc, sage_hello *hello, sage_er
     if (desc->max_prediction > SAGE_MAX_PREDICTION)
         return sage_error_set(error, SAGE_ERROR_LIMIT, "max_prediction can be at most %d",
                               SAGE_MAX_PREDICTION);
+    if (!(desc->reconnect_seconds >= 0))
+        return sage_error_set(error, SAGE_ERROR_INVALID, "reconnect_seconds must not be negative");
+    if (desc->reconnect_seconds == 0) desc->reconnect_seconds = SAGE_DEFAULT_RECONNECT_SECONDS;
+    if (!desc->correction_ticks) desc->correction_ticks = SAGE_DEFAULT_CORRECTION_TICKS;
     if (!desc->max_prediction) desc->max_prediction = SAGE_DEFAULT_PREDICTION;
     sage_status status = copy_text(hello->room, sizeof hello->room, desc->room, "room's name", error);
     if (!status) status = copy_text(hello->name, sizeof hello->name, desc->name, "player's name", error);
     if (!status) status = copy_text(hello->token, sizeof hello->token, desc->token, "token", error);
+    if (!status) status = copy_text(hello->level, sizeof hello->level, desc->level, "level's name", error);
+    if (!status)
+        status =
+            copy_text(hello->options, sizeof hello->options, desc->options, "text of the options", error);
+    sg_packet packet;
+    sg_hello_write(&packet, hello);
+    if (!status && packet.out.failed)
+        status = sage_error_set(error, SAGE_ERROR_LIMIT,
+                                "the token, names, level and options do not fit one message of %d bytes",
+                                SAGE_MAX_PACKET_SIZE);
     return status ? status : sg_timeout_check(&desc->timeout_seconds, error);
 }
 
@@ -44,7 +59,7 @@ static void hear_action(void *user, const sage_event *event)
     sage_client *client = user;
     if (event->sender || !event->type->action) return; // an entity's is no input
     const uint32_t index = sg_schema_event(client->bus->schema, event->type)->action;
-    sg_latch_set(&client->layout.formats[index], &client->latch[index], event->payload);
+    sg_latch_set(&client->layout.formats[index], &client->latches[index], event->payload);
 }
 
 static bool allocate_parts(sage_client *client)
@@ -53,18 +68,23 @@ static bool allocate_parts(sage_client *client)
     const sage_allocator *allocator = &client->allocator;
     const sage_bus *bus = client->bus;
     const size_t count = client->desc.max_prediction + 1;
-    for (size_t i = 0; i < SG_HISTORY; i++) client->records[i].bytes.allocator = *allocator;
     client->confirmed_bus = sage_bus_create(
         &(sage_bus_desc){.schema = bus->schema, .allocator = *allocator, .logger = bus->logger}, NULL);
     client->predicted = sage_allocate(allocator, count, sizeof *client->predicted);
-    client->latch = sg_rows_create(layout, allocator, 1 + SG_OWN_TICKS + (1 + count) * SAGE_MAX_PLAYERS);
-    if (!client->confirmed_bus || !client->predicted || !client->latch) return false;
+    client->records = sage_allocate(allocator, SG_HISTORY, sizeof *client->records);
+    client->latches = sage_allocate(allocator, layout->actions, sizeof *client->latches);
+    client->own = sg_rows_create(layout, allocator, SG_OWN_TICKS + (2 + count) * SAGE_MAX_PLAYERS);
+    if (!client->confirmed_bus || !client->predicted || !client->records || !client->latches || !client->own)
+        return false;
 
-    client->own = sg_row_at(layout, client->latch, 1);
+    client->record_count = SG_HISTORY;
     client->confirmed_rows = sg_row_at(layout, client->own, SG_OWN_TICKS);
+    client->next_rows = sg_row_at(layout, client->confirmed_rows, SAGE_MAX_PLAYERS);
     client->predicted_count = count;
-    for (size_t i = 0; i < count; i++)
-        client->predicted[i].rows = sg_row_at(layout, client->confirmed_rows, (1 + i) * SAGE_MAX_PLAYERS);
+    for (size_t i = 0; i < count; i++) {
+        client->predicted[i].rows = sg_row_at(layout, client->next_rows, (1 + i) * SAGE_MAX_PLAYERS);
+        client->predicted[i].commands.allocator = *allocator;
+    }
     if (layout->actions) client->actions = sage_bus_on(client->bus, "action:*", hear_action, client);
     return !layout->actions || client->actions.bus;
 }
@@ -73,32 +93,26 @@ static void free_client(sage_client *client)
 {
     const sage_allocator allocator = client->allocator;
     sage_token_teardown(client->actions);
-    for (size_t i = 0; i < SG_HISTORY; i++) sage_writer_free(&client->records[i].bytes);
+    for (size_t i = 0; i < client->record_count; i++) sage_writer_free(&client->records[i].bytes);
     for (size_t i = 0; i < client->predicted_count; i++) {
         sage_snapshot_destroy(client->predicted[i].snapshot);
         sage_free(&allocator, client->predicted[i].events.bytes.items);
+        sage_writer_free(&client->predicted[i].commands);
     }
     sg_event_filter_free(&client->filter, &allocator);
     sage_bus_destroy(client->confirmed_bus);
     sage_free(&allocator, client->connection.download.bytes);
     sage_free(&allocator, client->predicted);
-    sage_free(&allocator, client->latch);
+    sage_free(&allocator, client->records);
+    sage_free(&allocator, client->latches);
+    sage_free(&allocator, client->own);
+    sage_free(&allocator, client->commands.waiting.items);
     sage_free(&allocator, client);
-}
-
-static void open_connection(sage_client *client, sage_transport transport)
-{
-    sage_free(&client->allocator, client->connection.download.bytes);
-    client->connection = (sg_connection){.transport = transport};
-    for (size_t i = 0; i < SG_HISTORY; i++) client->records[i].tick = 0;
-    client->stats.state = SAGE_CLIENT_CONNECTING;
-    client->stats.reason = SAGE_DROP_NONE;
-    client->stats.player = -1;
 }
 
 static sage_client *make_client(sage_client_desc desc, sage_error *error)
 {
-    sage_hello hello = {.identity = desc.identity};
+    sage_hello hello = {.identity = desc.identity, .shared_identity = desc.shared_identity};
     sg_layout layout;
     if (check_desc(&desc, &hello, error)) return NULL;
     sage_bus *bus = desc.sim ? desc.sim->bus : desc.bus->active;
@@ -107,6 +121,7 @@ static sage_client *make_client(sage_client_desc desc, sage_error *error)
 
     sage_client *client = sage_allocate(&bus->allocator, 1, sizeof *client);
     if (client) {
+        client->driver.command = sg_client_take_command;
         client->desc = desc;
         client->hello = hello;
         client->bus = bus;
@@ -121,63 +136,44 @@ static sage_client *make_client(sage_client_desc desc, sage_error *error)
 
 sage_client *sage_client_create(const sage_client_desc *desc, sage_error *error)
 {
-    if (sg_transport_check(desc->transport, error)) return NULL;
+    sage_transport transport = desc->transport;
+    sage_error cause = {SAGE_ERROR_IO, "the server could not be dialed"};
+    if (desc->dial && !transport.close && desc->dial(desc->user, &transport, &cause)) {
+        sage_error_set(error, cause.status, "%s", cause.message);
+        return NULL;
+    }
+    if (sg_transport_check(transport, error)) return NULL;
     sage_client *client = make_client(*desc, error);
     if (!client) {
-        desc->transport.close(desc->transport.user);
+        transport.close(transport.user);
         return NULL;
     }
     client->bus->driver = &client->driver;
-    open_connection(client, desc->transport);
+    sg_client_open(client, transport);
     return client;
 }
 
-static sage_status raise_error(const sage_client *client)
+sage_status sg_client_raise(const sage_client *client)
 {
     sage_log(&client->bus->logger, SAGE_LOG_ERROR, client->error.status, "%s", client->error.message);
     return client->error.status;
 }
 
-static sage_status require_idle(sage_client *client, const char *what)
+sage_status sg_client_require_idle(sage_client *client, const char *what)
 {
     if (!client->busy && !sg_bus_is_busy(client->bus) && !sg_bus_is_busy(client->confirmed_bus))
         return SAGE_OK;
     sage_error_set(&client->error, SAGE_ERROR_REFUSED, "%s a client is refused inside a callback", what);
-    return raise_error(client);
+    return sg_client_raise(client);
 }
 
 void sage_client_destroy(sage_client *client)
 {
-    if (!client || require_idle(client, "destroying")) return;
-    if (client->stats.state != SAGE_CLIENT_CLOSED)
+    if (!client || sg_client_require_idle(client, "destroying")) return;
+    if (sg_client_has_transport(client))
         sg_transport_refuse(client->connection.transport, SAGE_DROP_LEFT, NULL);
     client->bus->driver = NULL;
     free_client(client);
-}
-
-sage_status sage_client_close(sage_client *client, sage_drop_reason reason, const char *message)
-{
-    if (require_idle(client, "closing")) return SAGE_ERROR_REFUSED;
-    if (reason <= SAGE_DROP_NONE || reason >= SAGE_DROP_REASON_COUNT) {
-        sage_error_set(&client->error, SAGE_ERROR_INVALID, "%d is no reason to close", (int)reason);
-        return raise_error(client);
-    }
-    sg_client_close(client, reason, "%s", message ? message : "");
-    return SAGE_OK;
-}
-
-sage_status sage_client_reconnect(sage_client *client, sage_transport transport)
-{
-    if (sg_transport_check(transport, &client->error)) return raise_error(client);
-    if (require_idle(client, "reconnecting")) {
-        transport.close(transport.user);
-        return SAGE_ERROR_REFUSED;
-    }
-    // With no goodbye, so that the server holds the seat.
-    const sage_transport old = client->connection.transport;
-    if (client->stats.state != SAGE_CLIENT_CLOSED) old.close(old.user);
-    open_connection(client, transport);
-    return SAGE_OK;
 }
 
 void sg_client_announce(sage_client *client, const sage_event_type *type, const char *message)
@@ -188,56 +184,42 @@ void sg_client_announce(sage_client *client, const sage_event_type *type, const 
                         &(sage_event){.type = type, .payload = &news, .sender_name = "connection"});
 }
 
-void sg_client_close(sage_client *client, sage_drop_reason reason, const char *format, ...)
-{
-    if (client->stats.state == SAGE_CLIENT_CLOSED) return;
-    va_list arguments;
-    va_start(arguments, format);
-    sage_error_setv(&client->error, reason == SAGE_DROP_VERSION ? SAGE_ERROR_MISMATCH : SAGE_ERROR_IO, format,
-                    arguments);
-    va_end(arguments);
-    const sage_transport transport = client->connection.transport;
-    // A goodbye would give up the seat, and after a time-out the player may want it back.
-    if (reason == SAGE_DROP_TIMED_OUT)
-        transport.close(transport.user);
-    else
-        sg_transport_refuse(transport, reason, NULL);
-    client->stats.state = SAGE_CLIENT_CLOSED;
-    client->stats.reason = reason;
-    sg_client_announce(client, &sage_connection_closed, client->error.message);
-}
-
-bool sg_client_out_of_memory(sage_client *client)
-{
-    sg_client_close(client, SAGE_DROP_FAILED, "the client is out of memory");
-    if (!client->failure.status)
-        sage_error_set(&client->failure, SAGE_ERROR_MEMORY, "%s", client->error.message);
-    return false;
-}
-
-void sg_client_ask_for_state(sage_client *client, uint64_t tick)
+void sg_client_ask_for_state(sage_client *client, sg_want want)
 {
     sg_download *download = &client->connection.download;
     sage_free(&client->allocator, download->bytes);
-    *download = (sg_download){.serial = download->serial + 1, .diverged_tick = tick};
+    *download = (sg_download){.serial = download->serial + 1};
+    client->want = want;
     client->stats.state = SAGE_CLIENT_SYNCING;
+}
+
+void sg_client_load_level(sage_client *client, const char *level, sg_want want)
+{
+    memmove(client->level, level, strlen(level) + 1);
+    client->level_serial++;
+    client->want = want;
+    client->stats.state = SAGE_CLIENT_LOADING;
 }
 
 // A host may attach another simulation at any time, which then needs the server's state.
 static void follow_simulation(sage_client *client)
 {
-    sg_connection *connection = &client->connection;
     const sage_sim *sim = client->bus->sim;
-    sage_client_state *state = &client->stats.state;
-    if (*state == SAGE_CLIENT_CONNECTING || *state == SAGE_CLIENT_CLOSED) return;
-    if (!sim || sim->store.identity != connection->sim_identity) *state = SAGE_CLIENT_LOADING;
-    if (!sim || *state != SAGE_CLIENT_LOADING) return;
-    if (strcmp(sim->level, connection->level) == 0) {
-        connection->sim_identity = sim->store.identity;
-        sg_client_ask_for_state(client, 0);
+    const sage_client_state state = client->stats.state;
+    if (!sg_client_has_transport(client) || state == SAGE_CLIENT_CONNECTING) return;
+    const bool same = sim && sim->store.identity == client->sim_identity;
+    // A level that is played again is activated again, as it is offline.
+    if (state == SAGE_CLIENT_LOADING && client->want == SG_WANT_LEVEL && same && !client->desc.sim) return;
+    if (state != SAGE_CLIENT_LOADING && same) return;
+    if (!same && client->want != SG_WANT_LEVEL) client->want = SG_WANT_PRESENT;
+    if (state != SAGE_CLIENT_LOADING) sg_client_load_level(client, client->level, client->want);
+    if (!sim) return;
+    if (strcmp(sim->level, client->level) == 0) {
+        client->sim_identity = sim->store.identity;
+        sg_client_ask_for_state(client, client->want);
     } else if (client->desc.sim) {
         sg_client_close(client, SAGE_DROP_VERSION, "the server's level is \"%.200s\", and this is \"%.200s\"",
-                        connection->level, sim->level);
+                        client->level, sim->level);
     }
 }
 
@@ -250,7 +232,9 @@ static sage_advance play(sage_client *client, double elapsed)
         sg_client_adopt_state(client);
         sg_session_drain(client->bus, &client->failure);
     }
-    if (client->stats.state != SAGE_CLIENT_PLAYING) return (sage_advance){.fraction = 1};
+    if (client->stats.state != SAGE_CLIENT_PLAYING || !sg_client_pass_waits(client) ||
+        (client->holds_steps && client->holds_steps(client->desc.user)))
+        return (sage_advance){.fraction = 1};
     sage_advance advance = sg_pace_advance(client, elapsed);
     const uint32_t due = advance.steps;
     advance.steps = sg_client_run(client, due);
@@ -262,19 +246,19 @@ static sage_advance play(sage_client *client, double elapsed)
 sage_status sage_client_advance(sage_client *client, double elapsed_seconds, sage_advance *result)
 {
     if (result) *result = (sage_advance){.fraction = client->connection.pace.fraction};
-    if (require_idle(client, "advancing")) return SAGE_ERROR_REFUSED;
-    if (sg_clock_advance(&(sg_clock){0}, elapsed_seconds, NULL, &client->error)) return raise_error(client);
+    if (sg_client_require_idle(client, "advancing")) return SAGE_ERROR_REFUSED;
+    if (sg_clock_advance(&(sg_clock){0}, elapsed_seconds, NULL, &client->error))
+        return sg_client_raise(client);
     client->busy = true;
     client->failure.status = SAGE_OK;
     client->now += elapsed_seconds;
-    client->connection.silence += sage_min(elapsed_seconds, MAX_SILENCE_PER_FRAME);
+    const double silence = sage_min(elapsed_seconds, MAX_SILENCE_PER_FRAME);
+    client->connection.silence += silence;
 
     const sg_gathering failures = sg_failures_begin_gathering(client->bus);
     sg_session_drain(client->bus, &client->failure);
+    sg_client_redial(client, silence);
     sg_client_receive(client);
-    if (client->connection.silence > client->desc.timeout_seconds)
-        sg_client_close(client, SAGE_DROP_TIMED_OUT, "the server has not answered for %g seconds",
-                        client->desc.timeout_seconds);
     follow_simulation(client);
     const sage_advance advance = play(client, elapsed_seconds);
     sg_client_send(client, advance.steps);
@@ -295,13 +279,29 @@ sage_status sage_client_set_action(sage_client *client, const sage_event_type *a
     if (!info || info->action == SG_NONE) {
         sage_error_set(&client->error, SAGE_ERROR_NOT_FOUND, "\"%s\" is not an action in the game's table",
                        action ? action->name : "");
-        return raise_error(client);
+        return sg_client_raise(client);
     }
     value.player = 0;
     if (sg_event_check(info, &(sage_event){.type = action, .payload = &value}, &client->error))
-        return raise_error(client);
-    sg_latch_set(&client->layout.formats[info->action], &client->latch[info->action], &value);
+        return sg_client_raise(client);
+    sg_latch_set(&client->layout.formats[info->action], &client->latches[info->action], &value);
     return SAGE_OK;
+}
+
+void sg_client_set_motion(sage_client *client, const sage_event_type *action, sage_action_value value)
+{
+    const uint32_t index = sg_schema_event(client->bus->schema, action)->action;
+    sg_latch_replace(&client->layout.formats[index], &client->latches[index], &value);
+}
+
+void sg_client_hold_steps_while(sage_client *client, bool (*holds)(void *user))
+{
+    client->holds_steps = holds;
+}
+
+uint32_t sg_client_level_serial(const sage_client *client)
+{
+    return client->level_serial;
 }
 
 const sage_error *sage_client_error(const sage_client *client)
@@ -318,12 +318,14 @@ sage_client_stats sage_client_get_stats(const sage_client *client)
 {
     sage_client_stats stats = client->stats;
     stats.tick = client->bus->sim ? client->bus->sim->store.tick : 0;
+    if (stats.state == SAGE_CLIENT_CONNECTING && client->outage.attempts)
+        stats.state = SAGE_CLIENT_RECONNECTING;
     return stats;
 }
 
 const char *sage_client_level(const sage_client *client)
 {
-    return client->connection.level;
+    return client->level;
 }
 
 const sage_difference *sage_client_divergence(const sage_client *client)

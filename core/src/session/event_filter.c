@@ -21,10 +21,10 @@ static uint64_t hash_names(uint64_t hash, const sage_type *type, const uint8_t *
     }
 }
 
-static uint64_t identity_of(const sage_schema *schema, const sg_record *record)
+static uint64_t identity_of(const sg_record *record, sage_event event)
 {
-    const sage_event event = sg_record_event(schema, record);
     uint64_t hash = sage_hash_u64(sage_hash_u64(record->type, event.sender), event.target);
+    if (event.type->command && event.sender_name) hash = sage_hash_string(hash, event.sender_name);
     if (event.target_name) hash = sage_hash_string(hash, event.target_name);
     return event.type->payload ? hash_names(hash, event.type->payload, event.payload) : hash;
 }
@@ -71,14 +71,17 @@ static bool claim_nearest(sg_pairs *undone, uint64_t identity, uint64_t tick)
     return false;
 }
 
-bool sg_event_filter_add(sg_event_filter *filter, const sage_bus *bus, const sg_queue *events, uint64_t tick)
+bool sg_event_filter_add(sg_event_filter *filter, const sage_bus *bus, const sg_queue *events, uint64_t tick,
+                         int player)
 {
     if (!SG_RESERVE_MORE(&bus->allocator, filter->heard, events->count) ||
         !SG_RESERVE_MORE(&bus->allocator, filter->pending.bytes, events->bytes.count))
         return false;
     size_t offset = 0;
     for (const sg_record *record; (record = sg_queue_next(events, &offset));) {
-        const uint64_t identity = identity_of(bus->schema, record);
+        const sage_event event = sg_record_event(bus->schema, record);
+        if (event.type->command && sage_event_player(&event) == player) continue;
+        const uint64_t identity = identity_of(record, event);
         if (!claim_nearest(&filter->undone, identity, tick))
             sg_queue_add_record(&filter->pending, record, record->flags);
         SG_PUSH(filter->heard) = (sg_pair){sage_hash_u64(identity, tick), tick};

@@ -16,8 +16,10 @@ typedef struct sg_event_filter {
 
 // The ticks after this one are about to be run again.
 bool sg_event_filter_undo(sg_event_filter *filter, const sage_allocator *allocator, uint64_t tick);
-// Adds to the pending events those of a tick's events that have not been heard.
-bool sg_event_filter_add(sg_event_filter *filter, const sage_bus *bus, const sg_queue *events, uint64_t tick);
+// Adds to the pending events those of a tick's events that have not been heard. The commands of `player`
+// were heard as they were sent.
+bool sg_event_filter_add(sg_event_filter *filter, const sage_bus *bus, const sg_queue *events, uint64_t tick,
+                         int player);
 // Queues events for a bus's outside subscribers.
 bool sg_events_pass_on(sage_bus *bus, const sg_queue *events);
 

@@ -13,16 +13,21 @@ SAGE_ENUM(sage_drop_reason, SAGE_CALLED(SAGE_DROP_NONE, "none"), SAGE_CALLED(SAG
 static SAGE_STRUCT(sage_session_join, player, returning, name);
 static SAGE_STRUCT(sage_session_leave, player, SAGE_TYPED(reason, sage_drop_reason), seat_held);
 static SAGE_STRUCT(sage_connection_news, player, SAGE_TYPED(reason, sage_drop_reason), message);
+static SAGE_STRUCT(sage_command_refusal, type, message);
 
 SAGE_EVENT(sage_session_joined, "session:joined", sage_session_join);
 SAGE_EVENT(sage_session_left, "session:left", sage_session_leave);
 SAGE_EVENT(sage_connection_opened, "connection:opened", sage_connection_news);
 SAGE_EVENT(sage_connection_diverged, "connection:diverged", sage_connection_news);
 SAGE_EVENT(sage_connection_closed, "connection:closed", sage_connection_news);
+SAGE_EVENT(sage_connection_lost, "sage:connection:lost", sage_connection_news);
+SAGE_EVENT(sage_connection_gap, "sage:connection:gap", sage_none);
+SAGE_EVENT(sage_command_refused, "sage:command:refused", sage_command_refusal);
 
 SAGE_GAME(sage_session_game, .library = true,
           SAGE_EVENTS(&sage_session_joined, &sage_session_left, &sage_connection_opened,
-                      &sage_connection_diverged, &sage_connection_closed));
+                      &sage_connection_diverged, &sage_connection_closed, &sage_connection_lost,
+                      &sage_connection_gap, &sage_command_refused));
 
 const char *sage_drop_reason_name(sage_drop_reason reason)
 {

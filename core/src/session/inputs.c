@@ -1,9 +1,11 @@
 #include "session/inputs.h"
 
-// More presses than this, waiting at once, are a held-up connection's backlog and not a player's wish.
-enum { MAX_WAITING_PRESSES = 8 };
+#include "session/commands.h"
+
 // The low bits of a change, under the action's index.
 enum { CHANGE_DOWN = 1, CHANGE_PRESSED = 2, CHANGE_MORE = 4, CHANGE_BITS = 3 };
+// The bits of a record above the players'.
+enum { HAS_ROSTER = 1, HAS_COMMANDS = 2, KIND_SHIFT = 2 };
 
 static sg_action_format format_of(const sage_event_type *type)
 {
@@ -61,32 +63,62 @@ static int16_t quantize(const sg_action_format *format, float value)
     return (int16_t)sage_min(sage_max(floor(value / format->unit + 0.5), format->low), format->high);
 }
 
-static void merge(sg_action_input *latch, sg_action_input newer)
+static bool is_active(sg_action_input input)
 {
-    const int presses = latch->presses + newer.presses;
-    *latch = newer;
-    latch->presses = (uint8_t)(presses < MAX_WAITING_PRESSES ? presses : MAX_WAITING_PRESSES);
+    return input.down || input.x || input.y;
 }
 
-void sg_latch_set(const sg_action_format *format, sg_action_input *latch, const sage_action_value *value)
+static void merge(const sg_action_format *format, sg_latch *latch, sg_action_input newer)
 {
-    sg_action_input newer = {.down = value->down, .presses = value->down && !latch->down};
+    const bool begins = newer.presses || (is_active(newer) && !is_active(latch->now));
+    if (format->axes && latch->begun && (begins || !is_active(newer))) {
+        if (latch->pulse_count < SG_MAX_WAITING_PRESSES) latch->pulses[latch->pulse_count++] = latch->now;
+        latch->now.presses = 0;
+        latch->begun = false;
+    }
+    const int presses = latch->now.presses + newer.presses;
+    latch->begun |= begins;
+    latch->now = newer;
+    latch->now.presses = (uint8_t)(presses < SG_MAX_WAITING_PRESSES ? presses : SG_MAX_WAITING_PRESSES);
+}
+
+void sg_latch_set(const sg_action_format *format, sg_latch *latch, const sage_action_value *value)
+{
+    sg_action_input newer = {.down = value->down, .presses = value->down && !latch->now.down};
     if (format->axes > 0) newer.x = quantize(format, value->x);
     if (format->axes > 1) newer.y = quantize(format, value->y);
-    merge(latch, newer);
+    merge(format, latch, newer);
 }
 
-void sg_latch_merge(const sg_layout *layout, sg_action_input *latch, const sg_action_input *row)
+void sg_latch_replace(const sg_action_format *format, sg_latch *latch, const sage_action_value *value)
 {
-    for (uint32_t i = 0; i < layout->actions; i++) merge(&latch[i], row[i]);
+    sg_latch_set(format, latch, value);
+    for (; latch->pulse_count; latch->pulse_count--)
+        latch->now.presses |= latch->pulses[latch->pulse_count - 1].presses;
 }
 
-void sg_latch_take(const sg_layout *layout, sg_action_input *latch, sg_action_input *row)
+void sg_latch_merge(const sg_layout *layout, sg_latch *latches, const sg_action_input *row)
+{
+    for (uint32_t i = 0; i < layout->actions; i++) merge(&layout->formats[i], &latches[i], row[i]);
+}
+
+void sg_latch_peek(const sg_layout *layout, const sg_latch *latches, sg_action_input *row)
 {
     for (uint32_t i = 0; i < layout->actions; i++) {
-        row[i] = latch[i];
-        row[i].presses = latch[i].presses > 0;
-        latch[i].presses -= row[i].presses;
+        row[i] = latches[i].pulse_count ? latches[i].pulses[0] : latches[i].now;
+        row[i].presses = row[i].presses > 0;
+    }
+}
+
+void sg_latch_pop(const sg_layout *layout, sg_latch *latches)
+{
+    for (sg_latch *latch = latches; latch < latches + layout->actions; latch++) {
+        if (latch->pulse_count) {
+            memmove(latch->pulses, latch->pulses + 1, --latch->pulse_count * sizeof *latch->pulses);
+        } else {
+            if (latch->now.presses) latch->now.presses--;
+            latch->begun = false;
+        }
     }
 }
 
@@ -173,24 +205,37 @@ static void read_roster(sage_reader *in, const sg_layout *layout, sg_roster *ros
 }
 
 void sg_record_write(sage_writer *out, const sg_layout *layout, const sg_action_input *before,
-                     const sg_action_input *rows, const sg_roster *roster)
+                     const sg_action_input *rows, const sg_tick *tick)
 {
     const size_t width = layout->actions;
-    const bool has_roster = roster->leave_count || roster->has_join;
+    const uint64_t parts = (tick->roster.leave_count || tick->roster.has_join ? HAS_ROSTER : 0U) |
+                           (tick->commands.size ? HAS_COMMANDS : 0U) | (unsigned)tick->kind << KIND_SHIFT;
     uint64_t changed = 0;
-    for (uint32_t i = 0; i < layout->seats; i++)
+    for (uint32_t i = 0; !tick->kind && i < layout->seats; i++)
         changed |= (uint64_t)sg_row_changed(layout, before + i * width, rows + i * width) << i;
-    sage_write_varint(out, changed | (uint64_t)has_roster << layout->seats);
-    if (has_roster) write_roster(out, roster);
+    sage_write_varint(out, changed | parts << layout->seats);
+    if (tick->kind == SG_TICK_LEVEL) sage_write_string(out, tick->level);
+    if (parts & HAS_ROSTER) write_roster(out, &tick->roster);
+    if (parts & HAS_COMMANDS) {
+        sage_write_varint(out, tick->commands.size);
+        sage_write_bytes(out, tick->commands.data, tick->commands.size);
+    }
     for (uint32_t i = 0; i < layout->seats; i++)
         if (changed >> i & 1) sg_changes_write(out, layout, before + i * width, rows + i * width);
 }
 
-void sg_record_read(sage_reader *in, const sg_layout *layout, sg_action_input *rows, sg_roster *roster)
+void sg_record_read(sage_reader *in, const sg_layout *layout, sg_action_input *rows, sg_tick *tick)
 {
-    const uint64_t changed = sg_read_within(in, 0, (UINT64_C(2) << layout->seats) - 1);
-    *roster = (sg_roster){0};
-    if (changed >> layout->seats) read_roster(in, layout, roster);
+    const uint64_t changed = sg_read_within(in, 0, (uint64_t)SG_TICK_WAIT << KIND_SHIFT << layout->seats);
+    const uint64_t parts = changed >> layout->seats;
+    *tick = (sg_tick){.kind = (sg_tick_kind)(parts >> KIND_SHIFT)};
+    if (tick->kind == SG_TICK_LEVEL) tick->level = sage_read_string(in);
+    if (tick->kind) return;
+    if (parts & HAS_ROSTER) read_roster(in, layout, &tick->roster);
+    if (parts & HAS_COMMANDS) {
+        const size_t size = sage_read_count(in);
+        tick->commands = (sage_reader){.data = sage_read_bytes(in, size), .size = size};
+    }
     sg_rows_hold(layout, rows, layout->seats);
     for (uint32_t i = 0; i < layout->seats; i++)
         if (changed >> i & 1) sg_changes_read(in, layout, sg_row_at(layout, rows, i));
@@ -233,12 +278,13 @@ static bool feed_action(sage_sim *sim, const sg_action_format *format, sg_action
 }
 
 static bool feed_tick(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows,
-                      const sg_roster *roster)
+                      const sg_tick *tick)
 {
+    const sg_roster *roster = &tick->roster;
     bool fed = true;
-    for (uint32_t i = 0; roster && i < roster->leave_count; i++)
+    for (uint32_t i = 0; i < roster->leave_count; i++)
         fed &= feed(sim, &sage_session_left, &roster->leaves[i]);
-    if (roster && roster->has_join) fed &= feed(sim, &sage_session_joined, &roster->join);
+    if (roster->has_join) fed &= feed(sim, &sage_session_joined, &roster->join);
     size_t at = 0;
     for (uint32_t player = 0; player < layout->seats; player++) {
         for (uint32_t i = 0; i < layout->actions; i++, at++) {
@@ -247,15 +293,18 @@ static bool feed_tick(sage_sim *sim, const sg_layout *layout, const sg_action_in
             fed &= feed_action(sim, &layout->formats[i], rows[at], (uint8_t)player, now);
         }
     }
+    sage_reader commands = tick->commands;
+    for (sg_tick_command command; sg_tick_command_next(&commands, sim->store.schema, &command);)
+        if (!command.refused) fed &= sage_bus_emit(&sim->own, &command.event) == SAGE_OK;
     return fed;
 }
 
-bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows,
-                     const sg_roster *roster, sage_error *failure)
+bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows, const sg_tick *tick,
+                     sage_error *failure)
 {
     sage_bus *bus = sim->bus;
     bus->driver->feeding = true;
-    bool whole = feed_tick(sim, layout, rows, roster);
+    bool whole = feed_tick(sim, layout, rows, tick);
     bus->driver->feeding = false;
     bus->out_of_memory = false;
     sg_failures_clear(bus);
@@ -263,6 +312,17 @@ bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_action_inp
     if (whole) whole = (bus->muted ? sg_sim_run_unchecked_step : sg_sim_run_step)(sim) == SAGE_OK;
     if ((!whole || sg_failures_result(&sim->own)) && !failure->status) *failure = sim->own.error;
     return whole && !bus->out_of_memory;
+}
+
+void sg_session_keep_event(sage_bus *bus, sg_queue *events, const sg_record *record)
+{
+    // Listeners never hear the session's own rollbacks, or the inputs that it feeds in.
+    const sg_event_info *info = bus->delivering;
+    if (info->declared == &sage_sim_restored || (info->action != SG_NONE && !record->sender)) return;
+    if (SG_RESERVE_MORE(&bus->allocator, events->bytes, record->size))
+        sg_queue_add_record(events, record, (record->flags & ~(unsigned)SG_FOR_ENTITIES) | SG_LIVE);
+    else
+        sg_bus_raise(bus, SAGE_ERROR_MEMORY, "out of memory for a session's events");
 }
 
 sage_status sg_session_restore(sage_sim *sim, const sage_snapshot *snapshot)

@@ -5,11 +5,23 @@
 #include "session/wire.h"
 #include "sim/sim.h"
 
-// One action in one tick. As a latch, `presses` counts those that no tick has taken yet.
+// One action in one tick.
 typedef struct sg_action_input {
     int16_t x, y;
     uint8_t down, presses;
 } sg_action_input;
+
+// More presses than this, waiting at once, are a held-up connection's backlog and not a player's wish.
+enum { SG_MAX_WAITING_PRESSES = 8 };
+
+// What an action has done that no tick has taken yet.
+typedef struct sg_latch {
+    sg_action_input now; // a button counts its waiting presses here
+    // An action with axes keeps each value that came and went between two ticks, oldest first.
+    bool begun; // `now` would be one of them
+    uint8_t pulse_count;
+    sg_action_input pulses[SG_MAX_WAITING_PRESSES];
+} sg_latch;
 
 typedef struct sg_action_format {
     const sage_event_type *type;
@@ -32,6 +44,20 @@ typedef struct sg_roster {
     sage_session_join join;
 } sg_roster;
 
+typedef enum sg_tick_kind {
+    SG_TICK_STEP,
+    SG_TICK_LEVEL, // no step, but a new simulation
+    SG_TICK_WAIT,  // no step, while clients load that
+} sg_tick_kind;
+
+// What happens in a tick, beside the actions. It borrows the record's bytes.
+typedef struct sg_tick {
+    sg_tick_kind kind;
+    sg_roster roster;
+    sage_reader commands; // see commands.h
+    const char *level;
+} sg_tick;
+
 // Checks that a session can run on this bus, and describes its actions.
 sage_status sg_layout_init(sg_layout *layout, const sage_bus *bus, sage_error *error);
 // Zeroed, or NULL.
@@ -50,10 +76,14 @@ static inline size_t sg_rows_size(const sg_layout *layout, size_t rows)
 // What rows come to in the next tick if nothing changes.
 void sg_rows_hold(const sg_layout *layout, sg_action_input *rows, size_t count);
 
-void sg_latch_set(const sg_action_format *format, sg_action_input *latch, const sage_action_value *value);
-void sg_latch_merge(const sg_layout *layout, sg_action_input *latch, const sg_action_input *row);
+void sg_latch_set(const sg_action_format *format, sg_latch *latch, const sage_action_value *value);
+// The same for a value that already sums up those that came and went.
+void sg_latch_replace(const sg_action_format *format, sg_latch *latch, const sage_action_value *value);
+// These take a player's latches, one for each action.
+void sg_latch_merge(const sg_layout *layout, sg_latch *latches, const sg_action_input *row);
 // One tick's worth, with at most one press of each action: the rest wait for the next ticks.
-void sg_latch_take(const sg_layout *layout, sg_action_input *latch, sg_action_input *row);
+void sg_latch_peek(const sg_layout *layout, const sg_latch *latches, sg_action_input *row);
+void sg_latch_pop(const sg_layout *layout, sg_latch *latches);
 
 // Whether a row is more than `before` held on. Only such a row can be written.
 bool sg_row_changed(const sg_layout *layout, const sg_action_input *before, const sg_action_input *row);
@@ -61,11 +91,12 @@ void sg_changes_write(sage_writer *out, const sg_layout *layout, const sg_action
                       const sg_action_input *row);
 void sg_changes_read(sage_reader *in, const sg_layout *layout, sg_action_input *row);
 
-// A tick's record, less the u32 of its hash that ends it: a bit for each player whose row changed and one
-// for the roster, then the roster and those changes. Reading turns the rows of the tick before into its own.
+// A tick's record, less the u32 of its hash that ends a step's: a bit for each player whose row changed, one
+// for the roster, one for commands and two for its kind; then the level, the roster, the commands' size, the
+// commands and those changes. Reading turns the rows of the tick before into its own.
 void sg_record_write(sage_writer *out, const sg_layout *layout, const sg_action_input *before,
-                     const sg_action_input *rows, const sg_roster *roster);
-void sg_record_read(sage_reader *in, const sg_layout *layout, sg_action_input *rows, sg_roster *roster);
+                     const sg_action_input *rows, const sg_tick *tick);
+void sg_record_read(sage_reader *in, const sg_layout *layout, sg_action_input *rows, sg_tick *tick);
 
 static inline uint32_t sg_short_hash(uint64_t hash)
 {
@@ -75,10 +106,12 @@ static inline uint32_t sg_short_hash(uint64_t hash)
 // A bit for each player in the match after the tick.
 uint32_t sg_roster_apply(const sg_roster *roster, uint32_t players);
 
-// Gives the session's simulation one tick's inputs, and steps it. `roster` may be NULL. Returns false if the
+// Gives the session's simulation one tick's inputs, and steps it. Returns false if the
 // step was lost or damaged for want of memory. Either way `failure` gets the first one, if it has none yet.
-bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows,
-                     const sg_roster *roster, sage_error *failure);
+bool sg_session_step(sage_sim *sim, const sg_layout *layout, const sg_action_input *rows, const sg_tick *tick,
+                     sage_error *failure);
+// Keeps a copy of an event that is being delivered in a tick, unless no listener is to hear it.
+void sg_session_keep_event(sage_bus *bus, sg_queue *events, const sg_record *record);
 sage_status sg_session_restore(sage_sim *sim, const sage_snapshot *snapshot);
 // Drains a bus, keeping a failure as sg_session_step does.
 void sg_session_drain(sage_bus *bus, sage_error *failure);

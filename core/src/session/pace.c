@@ -46,7 +46,7 @@ sage_advance sg_pace_advance(sage_client *client, double elapsed)
     if (pace->known) {
         const double margin = sage_min(MIN_MARGIN + 2 * pace->spread, MAX_MARGIN);
         const double wanted = client->now * rate + pace->offset + 1 + margin - client->desc.input_delay;
-        const double error = wanted - ((double)sim->store.tick + pace->fraction + gained);
+        const double error = wanted - ((double)sg_client_tick(client) + pace->fraction + gained);
         if (error > JUMP_TICKS && elapsed > 0)
             gained += error;
         else if (error < -WAIT_TICKS)

@@ -6,8 +6,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-// From connecting to having the state, with a level's loading in between.
+// To load a level, and from each piece of the state to the next.
 #define JOIN_SECONDS 60.0
+#define UPLOAD_SECONDS 600.0
 // A client sends about a message a step. A stalled connection delivers seconds of them at once.
 #define MESSAGES_PER_STEP 4.0
 #define MESSAGE_BURST_SECONDS 3.0
@@ -31,23 +32,6 @@ void sg_peer_send(sage_server *server, sg_peer *peer, const sg_packet *packet)
     peer->transport.send(peer->transport.user, packet->bytes, packet->out.size);
 }
 
-static void vacate(sage_server *server, sg_seat *seat, sage_drop_reason reason)
-{
-    const double hold = server->desc.seat_hold_seconds;
-    const bool mishap =
-        reason == SAGE_DROP_TIMED_OUT || reason == SAGE_DROP_CLOSED || reason == SAGE_DROP_TOO_SLOW;
-    if (seat->joined) {
-        seat->held = reason == SAGE_DROP_REPLACED || (mishap && seat->identity && hold > 0);
-        seat->held_until = server->now + hold;
-        seat->leave = (sage_session_leave){(uint8_t)(seat - server->seats), reason, seat->held};
-    }
-    seat->peer = NULL;
-    seat->joined = false;
-    seat->newest_input = 0;
-    memset(seat->ahead_ticks, 0, sizeof seat->ahead_ticks);
-    memset(seat->latch, 0, sg_rows_size(&server->layout, 1));
-}
-
 void sg_peers_drop_marked(sage_server *server)
 {
     for (size_t i = 0; i < SG_MAX_PEERS; i++) {
@@ -55,8 +39,8 @@ void sg_peers_drop_marked(sage_server *server)
         if (!peer || !peer->drop_reason) continue;
         server->peers[i] = NULL;
         if (peer->player >= 0 && server->seats[peer->player].peer == peer)
-            vacate(server, &server->seats[peer->player], peer->drop_reason);
-        sg_transport_refuse(peer->transport, peer->drop_reason, peer->drop_message);
+            sg_seat_vacate(server, &server->seats[peer->player], peer->drop_reason);
+        sg_say_goodbye(peer->transport, peer->drop_reason, peer->drop_message, server->match_over);
         server->stats.drops[peer->drop_reason]++;
         if (server->desc.dropped)
             server->desc.dropped(server->desc.user, peer->player, peer->drop_reason, peer->drop_message);
@@ -65,33 +49,18 @@ void sg_peers_drop_marked(sage_server *server)
     }
 }
 
-// The identity's own seat, or else the lowest free one, or NULL.
-static sg_seat *find_seat(sage_server *server, uint64_t identity)
+static void check_token(sage_server *server, sg_peer *peer, sage_hello *hello)
 {
-    sg_seat *vacant = NULL;
-    for (uint32_t i = 0; i < server->layout.seats; i++) {
-        sg_seat *seat = &server->seats[i];
-        const bool taken = seat->peer || seat->held;
-        if (taken && identity && seat->identity == identity) return seat;
-        if (!taken && !vacant) vacant = seat;
-    }
-    return vacant;
-}
-
-static void give_seat(sage_server *server, sg_peer *peer, const sage_hello *hello)
-{
-    sg_seat *seat = find_seat(server, hello->identity);
-    if (!seat) {
-        sg_peer_mark_dropped(peer, SAGE_DROP_FULL, "all %u seats are taken", server->layout.seats);
+    const uint64_t claimed = hello->identity;
+    peer->ticket = hello->ticket;
+    sage_error error = {SAGE_OK, "the token was refused"};
+    if (server->desc.admit && server->desc.admit(server->desc.user, hello, &error)) {
+        sg_peer_mark_dropped(peer, SAGE_DROP_DENIED, "%s", error.message);
         return;
     }
-    if (seat->peer) {
-        sg_peer_mark_dropped(seat->peer, SAGE_DROP_REPLACED, "the same player connected again");
-        vacate(server, seat, SAGE_DROP_REPLACED);
-    }
-    seat->peer = peer;
-    seat->identity = hello->identity;
-    peer->player = (int)(seat - server->seats);
+    peer->admitted = true;
+    peer->identity = hello->identity;
+    peer->shared_identity = hello->shared_identity && hello->identity == claimed;
     // The hook may have written anything there.
     memcpy(peer->name, hello->name, sizeof peer->name - 1);
     if (!sg_is_plain_text(peer->name)) peer->name[0] = '\0';
@@ -100,7 +69,7 @@ static void give_seat(sage_server *server, sg_peer *peer, const sage_hello *hell
 static void admit(sage_server *server, sg_peer *peer, const sage_reader *in)
 {
     sage_hello hello;
-    sage_error error = {SAGE_OK, "the token was refused"};
+    sage_error error;
     const uint64_t fingerprint = sage_schema_fingerprint(server->sim->store.schema);
     const sage_status status = sg_hello_read(in->data, in->size, &hello, &error);
     if (status)
@@ -111,26 +80,64 @@ static void admit(sage_server *server, sg_peer *peer, const sage_reader *in)
                              "the server runs another version of the game: its schema is %016" PRIx64
                              ", and the client's %016" PRIx64,
                              fingerprint, hello.fingerprint);
-    else if (server->desc.admit && server->desc.admit(server->desc.user, &hello, &error))
-        sg_peer_mark_dropped(peer, SAGE_DROP_DENIED, "%s", error.message);
     else
-        give_seat(server, peer, &hello);
+        check_token(server, peer, &hello);
 }
 
 static void welcome(sage_server *server, sg_peer *peer)
 {
     sg_packet packet;
-    sage_writer *out = sg_packet_begin(&packet, SG_WELCOME);
-    sage_write_varint(out, (uint64_t)peer->player);
-    sage_write_varint(out, server->layout.seats);
-    sage_write_string(out, server->sim->level);
+    sage_writer *out = sg_packet_begin(&packet, peer->player < 0 ? SG_WAIT : SG_WELCOME);
+    if (peer->player >= 0) {
+        const sg_seat *seat = &server->seats[peer->player];
+        sage_write_varint(out, (uint64_t)peer->player);
+        sage_write_varint(out, server->layout.seats);
+        sage_write_u8(out, (peer->known ? SG_WELCOME_KNOWN : 0) |
+                               (server->driver.one_level ? SG_WELCOME_ONE_LEVEL : 0));
+        sage_write_u64(out, seat->ticket);
+        sage_write_varint(out, seat->ticket_tick);
+        sage_write_string(out, server->sim->level);
+    }
     sg_peer_send(server, peer, &packet);
+}
+
+static void take_hello(sage_server *server, sg_peer *peer, const sage_reader *in)
+{
+    if (!peer->admitted) admit(server, peer, in);
+    if (!peer->drop_reason && peer->player < 0) sg_seat_give(server, peer);
+    if (!peer->drop_reason) welcome(server, peer);
+}
+
+// A client that is closing, and may be back, asks for its seat to be held.
+static void take_goodbye(sg_peer *peer, sage_reader *in)
+{
+    if (sage_read_varint(in) == SAGE_DROP_CLOSED)
+        sg_peer_mark_dropped(peer, SAGE_DROP_CLOSED, "the player closed the connection");
+    else
+        sg_peer_mark_dropped(peer, SAGE_DROP_LEFT, "the player left");
 }
 
 static void take_stamp(const sage_server *server, sg_peer *peer, sage_reader *in)
 {
     peer->stamp = (uint16_t)sg_read_bits(in, 2);
-    peer->stamp_tick = server->sim->store.tick;
+    peer->stamp_tick = server->tick;
+}
+
+// They count only if the message is about the latest state that the peer asked for.
+static void take_ticks_received(const sage_server *server, sg_peer *peer, sage_reader *in, uint64_t serial,
+                                uint64_t first_missing)
+{
+    sg_delivery *delivery = &peer->delivery;
+    const uint64_t received = sage_read_varint(in);
+    const uint64_t newest = sg_read_within(in, first_missing - 1, server->tick);
+    if (in->failed || serial != peer->upload.serial || peer->upload.wanted ||
+        first_missing < delivery->first_missing || newest < delivery->newest_received)
+        return;
+    delivery->first_missing = first_missing;
+    delivery->received = received;
+    delivery->newest_received = newest;
+    delivery->round_trip = server->tick - newest;
+    if (delivery->sent < first_missing) delivery->sent = first_missing - 1;
 }
 
 static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
@@ -138,12 +145,13 @@ static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
     sg_upload *upload = &peer->upload;
     take_stamp(server, peer, in);
     const uint64_t serial = sg_read_within(in, 1, UINT32_MAX);
-    const uint64_t tick = sg_read_within(in, 0, server->sim->store.tick);
-    const bool current = serial == upload->serial && upload->bytes.size;
-    const size_t first_missing = (size_t)sg_read_within(in, 0, current ? upload->next : UINT32_MAX);
-    uint64_t received[SAGE_COUNT(upload->received)];
-    for (size_t i = 0; i < SAGE_COUNT(received); i++) received[i] = sage_read_varint(in);
+    const sg_want want = (sg_want)sg_read_within(in, 0, SG_WANT_LEVEL);
+    const uint64_t tick = sg_read_within(in, 0, server->tick);
     const uint64_t physics = sage_read_u64(in);
+    const uint64_t first_missing = sg_read_within(in, 0, server->tick + 1);
+    if (first_missing) take_ticks_received(server, peer, in, serial, first_missing);
+    sg_upload_take_receipts(server, peer, in,
+                            serial == upload->serial && !upload->wanted && upload->bytes.size);
     if (!sg_read_whole(in)) return;
     if (physics != server->sim->fingerprint) {
         sg_peer_mark_dropped(peer, SAGE_DROP_VERSION,
@@ -153,26 +161,25 @@ static void take_sync(sage_server *server, sg_peer *peer, sage_reader *in)
         return;
     }
 
-    if (current && first_missing >= upload->first_missing) {
-        upload->first_missing = first_missing;
-        memcpy(upload->received, received, sizeof received);
-    }
     if (serial <= upload->serial) return;
-    if (upload->serial) {
+    if (peer->free_requests && want != SG_WANT_PAST) {
+        peer->free_requests--;
+    } else {
         server->stats.resyncs++;
         if (--peer->resync_allowance < 0)
             sg_peer_mark_dropped(peer, SAGE_DROP_DIVERGED, "its state keeps differing from the server's");
     }
     upload->serial = serial;
     upload->wanted = true;
-    upload->wanted_tick = tick;
+    upload->want = want;
+    upload->tick = tick;
 }
 
 // Inputs name no player: they go to the seat of the connection that brought them.
 static void take_rows(sage_server *server, sg_seat *seat, sage_reader *in)
 {
     const sg_layout *layout = &server->layout;
-    const uint64_t now = server->sim->store.tick;
+    const uint64_t now = server->tick;
     sg_action_input row[SAGE_MAX_SESSION_ACTIONS] = {0};
     for (uint64_t tick = sg_read_within(in, 1, SG_MAX_TICK); sg_has_more(in); tick++) {
         sg_rows_hold(layout, row, 1);
@@ -180,7 +187,7 @@ static void take_rows(sage_server *server, sg_seat *seat, sage_reader *in)
         if (in->failed || tick <= seat->newest_input || tick > now + SG_INPUTS_AHEAD) continue;
         seat->newest_input = tick;
         if (tick <= now) {
-            sg_latch_merge(layout, seat->latch, row); // late, but its presses still count
+            sg_latch_merge(layout, seat->latches, row); // late, but its presses still count
         } else {
             seat->ahead_ticks[tick % SG_INPUTS_AHEAD] = tick;
             memcpy(sg_row_at(layout, seat->ahead, tick % SG_INPUTS_AHEAD), row, sg_rows_size(layout, 1));
@@ -190,23 +197,14 @@ static void take_rows(sage_server *server, sg_seat *seat, sage_reader *in)
 
 static void take_input(sage_server *server, sg_peer *peer, sage_reader *in)
 {
-    sg_delivery *delivery = &peer->delivery;
-    const uint64_t now = server->sim->store.tick;
+    sg_upload *upload = &peer->upload;
     take_stamp(server, peer, in);
-    const uint64_t serial = sg_read_within(in, 1, peer->upload.serial);
-    const uint64_t first_missing = sg_read_within(in, 1, now + 1);
-    const uint64_t received = sage_read_varint(in);
-    const uint64_t newest = sg_read_within(in, first_missing - 1, now);
+    const uint64_t serial = sg_read_within(in, 1, upload->serial);
+    take_ticks_received(server, peer, in, serial, sg_read_within(in, 1, server->tick + 1));
     take_rows(server, &server->seats[peer->player], in);
-    if (in->failed || serial != peer->upload.serial || peer->upload.wanted) return;
-
-    peer->ready = true;
-    sage_writer_free(&peer->upload.bytes);
-    if (first_missing < delivery->first_missing || newest < delivery->newest_received) return;
-    delivery->first_missing = first_missing;
-    delivery->received = received;
-    delivery->newest_received = newest;
-    delivery->round_trip = now - newest;
+    if (in->failed || serial != upload->serial || upload->wanted) return;
+    peer->ready = upload->tick >= server->level_tick;
+    sage_writer_free(&upload->bytes);
 }
 
 static void take_message(sage_server *server, sg_peer *peer, const void *bytes, size_t size)
@@ -217,10 +215,15 @@ static void take_message(sage_server *server, sg_peer *peer, const void *bytes, 
         sg_peer_mark_dropped(peer, SAGE_DROP_MALFORMED, "a message had %zu bytes, and the limit is %d", size,
                              SAGE_MAX_PACKET_SIZE);
     } else if (kind == SG_GOODBYE) {
-        sg_peer_mark_dropped(peer, SAGE_DROP_LEFT, "the player left");
+        take_goodbye(peer, &in);
     } else if (peer->player < 0 || kind == SG_HELLO) {
-        if (peer->player < 0) admit(server, peer, &in);
-        if (!peer->drop_reason) welcome(server, peer);
+        take_hello(server, peer, &in);
+    } else if (kind == SG_COMMANDS) {
+        sg_server_take_commands(server, peer, &in);
+        if (!sg_read_whole(&in))
+            sg_peer_mark_dropped(
+                peer, SAGE_DROP_MALFORMED,
+                "a command was cut short, is not declared as one, or had a value that its table refuses");
     } else if (kind == SG_SYNC || kind == SG_INPUT) {
         (kind == SG_SYNC ? take_sync : take_input)(server, peer, &in);
         if (!sg_read_whole(&in))
@@ -234,12 +237,17 @@ static void take_message(sage_server *server, sg_peer *peer, const void *bytes, 
 static void check_progress(const sage_server *server, sg_peer *peer)
 {
     const double timeout = server->desc.timeout_seconds;
+    const sg_upload *upload = &peer->upload;
     // Loading a level may keep a client from sending.
-    const bool loading = peer->player >= 0 && !peer->upload.serial;
+    const bool loading = peer->player >= 0 && !peer->ready && !upload->wanted && !upload->bytes.size;
     if (!loading && server->now - peer->heard_at > timeout)
         sg_peer_mark_dropped(peer, SAGE_DROP_TIMED_OUT, "the server heard nothing for %g seconds", timeout);
-    else if (!peer->ready && server->now - peer->connected_at > JOIN_SECONDS)
-        sg_peer_mark_dropped(peer, SAGE_DROP_TOO_SLOW, "joining took more than %g seconds", JOIN_SECONDS);
+    else if (!peer->ready && server->now - peer->progress_at > JOIN_SECONDS)
+        sg_peer_mark_dropped(peer, SAGE_DROP_TOO_SLOW, "joining made no progress for %g seconds",
+                             JOIN_SECONDS);
+    else if (upload->bytes.size && server->now - upload->begun_at > UPLOAD_SECONDS)
+        sg_peer_mark_dropped(peer, SAGE_DROP_TOO_SLOW, "sending the state took more than %g seconds",
+                             UPLOAD_SECONDS);
 }
 
 void sg_peer_receive(sage_server *server, sg_peer *peer, double elapsed)

@@ -5,7 +5,7 @@
 #include <sage/internal/lobby.h>
 
 // A player's changes must leave this much of a record for the roster, the masks and the hash.
-enum { RECORD_OVERHEAD = 4 * SAGE_MAX_PLAYERS + SAGE_PLAYER_NAME_SIZE + 16 };
+enum { RECORD_OVERHEAD = 4 * SAGE_MAX_PLAYERS + SAGE_PLAYER_NAME_SIZE + 18 };
 
 static sage_status check_desc(sage_server_desc *desc, sage_error *error)
 {
@@ -29,9 +29,9 @@ static bool allocate_parts(sage_server *server)
     bool whole = server->rows && server->next_rows && server->present;
     for (uint32_t i = 0; whole && i < layout->seats; i++) {
         sg_seat *seat = &server->seats[i];
-        seat->latch = sg_rows_create(layout, allocator, 1 + SG_INPUTS_AHEAD);
-        whole = seat->latch;
-        if (whole) seat->ahead = sg_row_at(layout, seat->latch, 1);
+        seat->latches = sage_allocate(allocator, layout->actions, sizeof *seat->latches);
+        seat->ahead = sg_rows_create(layout, allocator, SG_INPUTS_AHEAD);
+        whole = seat->latches && seat->ahead;
     }
     for (size_t i = 0; whole && i < SG_CHECKPOINTS; i++) {
         sg_checkpoint *checkpoint = &server->checkpoints[i];
@@ -51,7 +51,13 @@ static void free_server(sage_server *server)
         sage_snapshot_destroy(server->checkpoints[i].snapshot);
         sage_free(&allocator, server->checkpoints[i].rows);
     }
-    for (size_t i = 0; i < SAGE_MAX_PLAYERS; i++) sage_free(&allocator, server->seats[i].latch);
+    for (size_t i = 0; i < SAGE_MAX_PLAYERS; i++) {
+        sage_free(&allocator, server->seats[i].latches);
+        sage_free(&allocator, server->seats[i].ahead);
+        sage_free(&allocator, server->seats[i].commands.waiting.items);
+    }
+    for (size_t i = 0; i < SG_LEVEL_STARTS; i++) sage_writer_free(&server->starts[i].packed);
+    sage_free(&allocator, server->commands.waiting.items);
     sage_snapshot_destroy(server->present);
     sage_free(&allocator, server->rows);
     sage_free(&allocator, server->next_rows);
@@ -67,7 +73,9 @@ sage_server *sage_server_create(const sage_server_desc *desc, sage_error *error)
     sage_server *server = sage_allocate(&sim->own.allocator, 1, sizeof *server);
     if (server) {
         server->desc = checked;
+        server->driver = (sg_driver){.one_level = true, .command = sg_server_take_own_command};
         server->sim = sim;
+        server->tick = server->oldest_tick = sim->store.tick;
         server->allocator = sim->own.allocator;
         server->layout = layout;
         server->layout.seats = checked.max_players;
@@ -111,6 +119,11 @@ void sage_server_destroy(sage_server *server)
     free_server(server);
 }
 
+void sg_server_end_match(sage_server *server)
+{
+    server->match_over = true;
+}
+
 const sage_error *sage_server_error(const sage_server *server)
 {
     return &server->error;
@@ -145,7 +158,8 @@ sage_status sage_server_accept(sage_server *server, sage_transport transport)
                          "the server is out of memory");
     peer->transport = transport;
     peer->player = -1;
-    peer->connected_at = peer->heard_at = server->now;
+    peer->connected_at = peer->heard_at = peer->progress_at = server->now;
+    peer->free_requests = 1;
     peer->message_allowance = peer->resync_allowance = INFINITY; // cut to their limits on first use
     peer->upload.bytes.allocator = server->allocator;
     return SAGE_OK;
@@ -153,12 +167,14 @@ sage_status sage_server_accept(sage_server *server, sage_transport transport)
 
 sage_status sage_server_kick(sage_server *server, uint32_t player, const char *message)
 {
-    if (player >= server->layout.seats || !server->seats[player].peer) {
+    sg_seat *seat = player < server->layout.seats ? &server->seats[player] : NULL;
+    if (!seat || !(seat->peer || seat->held || seat->reserved)) {
         sage_error_set(&server->error, SAGE_ERROR_NOT_FOUND, "nobody is connected as player %u", player);
         return raise_error(server);
     }
-    sg_peer_mark_dropped(server->seats[player].peer, SAGE_DROP_KICKED, "%s",
-                         message ? message : "removed by the server");
+    if (seat->peer)
+        sg_peer_mark_dropped(seat->peer, SAGE_DROP_KICKED, "%s", message ? message : "removed by the server");
+    if (seat->held || seat->reserved) sg_seat_release(server, seat, SAGE_DROP_KICKED);
     return SAGE_OK;
 }
 
@@ -173,84 +189,91 @@ sage_server_stats sage_server_get_stats(const sage_server *server)
 
 // ---- A tick ----
 
-// Everybody who has gone, and one who has come: others join in the ticks after.
-static void fix_roster(sage_server *server, sg_roster *roster)
+// Hands each seat's latches the input that its player sent for this tick.
+static void take_due_inputs(sage_server *server, uint64_t tick, bool stepping)
 {
-    for (uint8_t i = 0; i < (uint8_t)server->layout.seats; i++) {
-        sg_seat *seat = &server->seats[i];
-        if (seat->held && !seat->peer && server->now >= seat->held_until) {
-            seat->held = false;
-            seat->leave = (sage_session_leave){.player = i, .reason = SAGE_DROP_TIMED_OUT};
-        }
-        if (seat->leave.reason) roster->leaves[roster->leave_count++] = seat->leave;
-        seat->leave.reason = SAGE_DROP_NONE;
-        if (roster->has_join || seat->joined || !seat->peer || !seat->peer->ready) continue;
-        roster->has_join = seat->joined = true;
-        roster->join = (sage_session_join){.player = i, .returning = seat->held};
-        memcpy(roster->join.name, seat->peer->name, sizeof roster->join.name);
-        seat->held = false;
-        server->stats.joins++;
+    const sg_layout *layout = &server->layout;
+    for (sg_seat *seat = server->seats; seat < server->seats + layout->seats; seat++) {
+        if (seat->ahead_ticks[tick % SG_INPUTS_AHEAD] == tick)
+            sg_latch_merge(layout, seat->latches, sg_row_at(layout, seat->ahead, tick % SG_INPUTS_AHEAD));
+        else
+            server->stats.late_inputs += stepping && sg_seat_is_playing(seat);
     }
-    server->stats.players = sg_roster_apply(roster, server->stats.players);
 }
 
 // A late player goes on holding what they held. So does one whose changes the record has no room for.
-static void fix_inputs(sage_server *server, uint64_t tick)
+static void fix_inputs(sage_server *server, uint64_t tick, size_t command_bytes)
 {
     const sg_layout *layout = &server->layout;
     sg_packet trial;
     sage_writer *out = sg_packet_open(&trial);
-    out->capacity = SG_RECORD_SIZE - RECORD_OVERHEAD;
+    out->capacity = SG_RECORD_SIZE - RECORD_OVERHEAD - command_bytes;
     for (uint32_t turn = 0; turn < layout->seats; turn++) {
         const uint64_t player = (tick + turn) % layout->seats;
         sg_seat *seat = &server->seats[player];
         const sg_action_input *before = sg_row_at(layout, server->rows, player);
         sg_action_input *row = sg_row_at(layout, server->next_rows, player);
-        if (seat->ahead_ticks[tick % SG_INPUTS_AHEAD] == tick)
-            sg_latch_merge(layout, seat->latch, sg_row_at(layout, seat->ahead, tick % SG_INPUTS_AHEAD));
-        else
-            server->stats.late_inputs += seat->joined;
-
-        if (seat->joined)
-            sg_latch_take(layout, seat->latch, row);
+        if (sg_seat_is_playing(seat))
+            sg_latch_peek(layout, seat->latches, row);
         else
             memset(row, 0, sg_rows_size(layout, 1));
         const size_t size = out->size;
         sg_changes_write(out, layout, before, row);
-        if (sg_packet_keep(&trial, size)) continue;
-        if (seat->joined) sg_latch_merge(layout, seat->latch, row);
-        memcpy(row, before, sg_rows_size(layout, 1));
-        sg_rows_hold(layout, row, 1);
+        if (!sg_packet_keep(&trial, size)) {
+            memcpy(row, before, sg_rows_size(layout, 1));
+            sg_rows_hold(layout, row, 1);
+        } else if (sg_seat_is_playing(seat)) {
+            sg_latch_pop(layout, seat->latches);
+        }
     }
+}
+
+sage_writer *sg_server_next_record(sage_server *server)
+{
+    take_due_inputs(server, ++server->tick, !server->waiting);
+    sage_writer *record = &server->records[server->tick % SG_HISTORY];
+    record->size = 0;
+    record->failed = false;
+    return record;
 }
 
 static bool run_tick(sage_server *server)
 {
     sage_sim *sim = server->sim;
-    const uint64_t tick = sim->store.tick + 1;
-    sg_roster roster = {0};
-    fix_roster(server, &roster);
-    fix_inputs(server, tick);
+    sg_tick tick = {.kind = sg_server_waits_for_level(server) ? SG_TICK_WAIT : SG_TICK_STEP};
+    if (tick.kind == SG_TICK_WAIT) {
+        sage_writer *record = sg_server_next_record(server);
+        sg_record_write(record, &server->layout, NULL, NULL, &tick);
+        return !record->failed;
+    }
+    sg_seats_fix_roster(server, &tick.roster);
+    sg_packet commands;
+    sg_server_fix_commands(server, sg_packet_open(&commands));
+    tick.commands = (sage_reader){.data = commands.bytes, .size = commands.out.size};
+    sage_writer *record = sg_server_next_record(server);
+    fix_inputs(server, server->tick, tick.commands.size);
 
-    sage_writer *record = &server->records[tick % SG_HISTORY];
-    record->size = 0;
-    record->failed = false;
-    sg_record_write(record, &server->layout, server->rows, server->next_rows, &roster);
+    sg_record_write(record, &server->layout, server->rows, server->next_rows, &tick);
     memcpy(server->rows, server->next_rows, sg_rows_size(&server->layout, server->layout.seats));
-    if (!sg_session_step(sim, &server->layout, server->rows, &roster, &server->failure)) return false;
+    if (!sg_session_step(sim, &server->layout, server->rows, &tick, &server->failure)) return false;
     sage_write_u32(record, sg_short_hash(sage_sim_hash(sim)));
-    return !record->failed && (tick % SG_CHECKPOINT_TICKS || sg_checkpoint_take(server));
+    return !record->failed && (server->tick % SG_CHECKPOINT_TICKS || sg_checkpoint_take(server));
+}
+
+void sg_server_lose_history(sage_server *server)
+{
+    mark_all_dropped(server, SAGE_DROP_FAILED, "the server is out of memory");
+    sg_server_forget_checkpoints(server);
+    server->oldest_tick = server->tick;
 }
 
 static void run_ticks(sage_server *server, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (run_tick(server)) continue;
-        // No client could repeat that step, but the world is still fit for new ones to join.
         if (!server->failure.status)
             sage_error_set(&server->failure, SAGE_ERROR_MEMORY, "out of memory for a tick's history");
-        mark_all_dropped(server, SAGE_DROP_FAILED, "the server is out of memory");
-        for (size_t j = 0; j < SG_CHECKPOINTS; j++) server->checkpoints[j].filled = false;
+        sg_server_lose_history(server);
         return;
     }
 }

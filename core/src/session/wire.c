@@ -73,9 +73,14 @@ void sg_hello_write(sg_packet *packet, const sage_hello *hello)
     sage_write_varint(out, SAGE_REVISION);
     sage_write_u64(out, hello->fingerprint);
     sage_write_u64(out, hello->identity);
+    sage_write_u64(out, hello->ticket);
+    sage_write_u8(out, (hello->rejoining ? SG_HELLO_REJOINING : 0) |
+                           (hello->shared_identity ? SG_HELLO_SHARED_IDENTITY : 0));
     sage_write_string(out, hello->room);
     sage_write_string(out, hello->name);
     sage_write_string(out, hello->token);
+    sage_write_string(out, hello->level);
+    sage_write_string(out, hello->options);
 }
 
 sage_status sg_hello_read(const void *bytes, size_t size, sage_hello *hello, sage_error *error)
@@ -97,33 +102,53 @@ sage_status sg_hello_read(const void *bytes, size_t size, sage_hello *hello, sag
     sage_hello found;
     found.fingerprint = sage_read_u64(&in);
     found.identity = sage_read_u64(&in);
+    found.ticket = sage_read_u64(&in);
+    const uint8_t flags = sage_read_u8(&in);
+    found.rejoining = flags & SG_HELLO_REJOINING;
+    found.shared_identity = flags & SG_HELLO_SHARED_IDENTITY;
     sg_read_text(&in, found.room, sizeof found.room);
     sg_read_text(&in, found.name, sizeof found.name);
     sg_read_text(&in, found.token, sizeof found.token);
+    sg_read_text(&in, found.level, sizeof found.level);
+    sg_read_text(&in, found.options, sizeof found.options);
     if (!sg_read_whole(&in))
         return sage_error_set(error, SAGE_ERROR_CORRUPT,
-                              "the hello is cut short, or its room, name or token is too long or not text");
+                              "the hello is cut short, or one of its strings is too long or not text");
     *hello = found;
     return SAGE_OK;
 }
 
-void sg_transport_refuse(sage_transport transport, sage_drop_reason reason, const char *message)
+void sg_write_text(sage_writer *writer, const char *text, size_t size)
 {
-    if (!message) message = "";
-    size_t length = strlen(message);
-    if (length >= SAGE_DROP_MESSAGE_SIZE) {
-        length = SAGE_DROP_MESSAGE_SIZE - 1;
-        while (length && ((unsigned char)message[length] & 0xC0) == 0x80) length--; // whole UTF-8 letters
+    size_t length = strlen(text);
+    if (length >= size) {
+        length = size - 1;
+        while (length && ((unsigned char)text[length] & 0xC0) == 0x80) length--;
     }
+    for (size_t i = 0; i < length; i++) sage_write_u8(writer, is_control(text[i]) ? ' ' : (uint8_t)text[i]);
+    sage_write_u8(writer, 0);
+}
+
+void sg_say_goodbye(sage_transport transport, sage_drop_reason reason, const char *message, bool match_over)
+{
     sg_packet packet;
     sage_writer *out = sg_packet_begin(&packet, SG_GOODBYE);
     sage_write_varint(out, (uint64_t)reason);
-    for (size_t i = 0; i < length; i++)
-        sage_write_u8(out, is_control(message[i]) ? ' ' : (uint8_t)message[i]);
-    sage_write_u8(out, 0);
+    sg_write_text(out, message ? message : "", SAGE_DROP_MESSAGE_SIZE);
+    if (match_over) sage_write_u8(out, 1);
     // Nobody will be here to resend it.
     for (int i = 0; i < GOODBYE_COPIES; i++) transport.send(transport.user, out->data, out->size);
     transport.close(transport.user);
+}
+
+void sg_transport_refuse(sage_transport transport, sage_drop_reason reason, const char *message)
+{
+    sg_say_goodbye(transport, reason, message, false);
+}
+
+void sg_transport_ask_to_wait(sage_transport transport)
+{
+    transport.send(transport.user, &(uint8_t){SG_WAIT}, 1);
 }
 
 sage_status sg_transport_check(sage_transport transport, sage_error *error)

@@ -112,3 +112,8 @@ void sg_sim_abandon_bus(sage_sim *sim)
 {
     if (sage_sim_is_attached(sim)) leave(sim, NULL);
 }
+
+bool sg_sim_is_held_to_level(const sage_sim *sim)
+{
+    return sim->bus->driver && sim->bus->driver->one_level;
+}

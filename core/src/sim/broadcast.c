@@ -21,8 +21,9 @@ SG_INLINE void hear(sage_sim *sim, const sg_row *row, uint64_t mask, const sage_
 
 static bool is_for_another_player(const sg_row *row, const sage_event *event)
 {
-    const sage_player_state *player = event->type->action ? sg_row_player(row) : NULL;
-    return player && player->index != ((const sage_action_value *)event->payload)->player;
+    const int sender = sage_event_player(event);
+    const sage_player_state *player = sender >= 0 ? sg_row_player(row) : NULL;
+    return player && player->index != sender;
 }
 
 void sg_deliver_to_entity(sage_sim *sim, const sg_row *row, const sage_event *event)

@@ -121,7 +121,7 @@ static void broadcast(sage_bus *bus, sage_sim *sim, const sage_event *event, boo
     const sg_event_info *info = bus->delivering;
     const uint64_t end_sequence = bus->next_sequence;
     const uint64_t end_key = sim ? sg_first_key(sim->store.next_serial) : 0;
-    const bool one_by_one = is_traced(bus) || info->action != SG_NONE;
+    const bool one_by_one = is_traced(bus) || info->action != SG_NONE || info->declared->command;
     if (sim) sg_bus_moment(bus, false);
     for (int phase = 0; phase < SG_PHASES; phase++) {
         const sg_plan *plan = &info->plans[phase];
@@ -157,8 +157,8 @@ static void deliver_record(sage_bus *bus, const sg_record *record)
     if (bus->observer.on_event && !bus->muted) bus->observer.on_event(bus->observer.user, &event);
     sage_sim *sim = record->flags & SG_FOR_ENTITIES ? bus->sim : NULL;
     const bool outside_hears =
-        record->flags & SG_FOR_OUTSIDE && !bus->muted &&
-        !(SG_UNLIKELY(is_intercepted(bus)) && bus->driver->intercept(bus->driver, record));
+        record->flags & SG_FOR_OUTSIDE &&
+        !(SG_UNLIKELY(is_intercepted(bus)) && bus->driver->intercept(bus->driver, record)) && !bus->muted;
     if (record->flags & (SG_TO_ID | SG_TO_NAME))
         deliver_targeted(bus, sim, &event, outside_hears);
     else

@@ -1,6 +1,8 @@
 // Emitting, on a bus or in an entity's name.
 #include "sim/emit.h"
 
+#include "bus/command.h"
+
 void sg_outlet_connect(sage_sim *sim)
 {
     sg_outlet *outlet = &sim->head.outlet;
@@ -53,6 +55,22 @@ static sage_status check_emit(sage_bus *caller, const sg_event_info *info, const
     return SAGE_OK;
 }
 
+// The engine's own events and live actions are meant for listeners then, and a session feeds in its own.
+static bool is_meant_for_entities(const sage_sim *sim, const sg_event_info *info, const sage_event *event,
+                                  bool targeted)
+{
+    if (!targeted) return info->heard && !info->library && info->action == SG_NONE;
+    return event->target || (event->target_name && sg_store_find_chosen(&sim->store, event->target_name));
+}
+
+static sage_status send_to_session(sage_bus *caller, const sage_event *event)
+{
+    sg_driver *driver = caller->active->driver;
+    sage_error cause;
+    if (!driver->command(driver, event, &cause)) return SAGE_OK;
+    return sg_bus_raise(caller, cause.status, "cannot send \"%s\": %s", event->type->name, cause.message);
+}
+
 sage_status sg_bus_enqueue(sage_bus *caller, const sage_event *event, bool targeted)
 {
     sage_bus *bus = caller->active;
@@ -61,12 +79,27 @@ sage_status sg_bus_enqueue(sage_bus *caller, const sage_event *event, bool targe
     const sg_event_info *info = sg_schema_event(bus->schema, event->type);
     const sage_status status = check_emit(caller, info, event);
     if (status) return status;
-    sage_event sent = *event;
-    if (sim) complete_sender(&sim->store, &sent);
 
     // During a replay or session, entities hear the recording or the agreed inputs, and nothing else.
     const bool outside = !sim || !sim->inside;
     const bool shut_out = outside && sg_bus_is_locked(bus);
+    const bool in_session = shut_out && bus->driver->command;
+    sage_event sent = *event;
+    if (outside && info->declared->command && !sent.sender) {
+        if (targeted)
+            return sg_bus_raise(caller, SAGE_ERROR_INVALID,
+                                "cannot send \"%s\" to a target: name the entity in a command's payload",
+                                sent.type->name);
+        if (in_session) return send_to_session(caller, &sent);
+        sg_command_stamp(&sent);
+    }
+    if (in_session && sim && is_meant_for_entities(sim, info, &sent, targeted))
+        return sg_bus_raise(
+            caller, SAGE_ERROR_REFUSED,
+            "cannot emit \"%s\": during a match only actions and commands reach entities from "
+            "outside",
+            sent.type->name);
+    if (sim) complete_sender(&sim->store, &sent);
     const bool replayed = bus->driver && bus->driver->replays && bus->driver->feeding;
     unsigned audience = 0;
     if (!shut_out && (targeted || info->heard)) audience |= SG_FOR_ENTITIES;

@@ -34,13 +34,16 @@ struct sg_journal {
 // The only source of outside changes while it is on a bus: a replay or a session.
 typedef struct sg_driver sg_driver;
 struct sg_driver {
-    bool replays; // what it emits was heard by outside subscribers when it was recorded, and is not again
-    bool feeding; // it is making a change now
+    bool replays;   // what it emits was heard by outside subscribers when it was recorded, and is not again
+    bool feeding;   // it is making a change now
+    bool one_level; // nobody would answer a request for another
     // Each may be NULL. The first is called as a drain begins and at each moment.
     void (*moment)(sg_driver *self, bool is_first);
     // Is offered each event that outside subscribers are about to hear, and returns true to keep it from
-    // them.
+    // them. It is also offered those of a muted step.
     bool (*intercept)(sg_driver *self, const sg_record *record);
+    // A session's: takes a checked command from outside, to put in a tick.
+    sage_status (*command)(sg_driver *self, const sage_event *event, sage_error *error);
 };
 
 // Whether outside changes are refused now.

@@ -4,6 +4,9 @@ SAGE_ACTION(run_action, "run", .kind = SAGE_ACTION_TWO_AXIS);
 SAGE_ACTION(hop_action, "hop");
 SAGE_ACTION(gear_action, "gear", .kind = SAGE_ACTION_ANALOG, .max = 9);
 SAGE_EVENT(runner_hopped, "runner:hopped", float);
+static SAGE_STRUCT(Line, text, volume, shouted);
+SAGE_COMMAND(say_command, "runner:say", Line);
+SAGE_COMMAND(buy_command, "runner:buy", uint32_t);
 
 static sage_entity find_runner(sage_sim *sim, int player, char id[SAGE_NAME_SIZE])
 {
@@ -32,10 +35,14 @@ static void run(sage_entity self, Running *state)
     SAGE_EMIT(self, runner_hopped, state->x);
 }
 
-static sage_reply hear_hop(sage_entity self, Running *state, const sage_event *event)
+static sage_reply hear_player(sage_entity self, Running *state, const sage_event *event)
 {
-    (void)self;
-    state->hops_heard += SAGE_PAYLOAD(event, hop_action)->down;
+    if (event->type == &hop_action) state->hops_heard += SAGE_PAYLOAD(event, hop_action)->down;
+    if (event->type == &gear_action) state->gears += SAGE_PAYLOAD(event, gear_action)->x;
+    if (event->type != &buy_command) return SAGE_PASS;
+    state->purchases++;
+    state->last_purchase = *SAGE_PAYLOAD(event, buy_command);
+    state->bought_at = sage_sim_tick(self.sim);
     return SAGE_PASS;
 }
 
@@ -52,14 +59,16 @@ static sage_reply seat_runner(sage_entity self, sage_none *state, const sage_eve
     return SAGE_PASS;
 }
 
-static SAGE_STRUCT(Running, x, y, gear, hops_seen, hops_heard, hopped_at);
-SAGE_BEHAVIOR(running, Running, SAGE_ON_UPDATE(run), SAGE_ON_EVENT(hear_hop, "action:hop"));
+static SAGE_STRUCT(Running, x, y, gear, hops_seen, hops_heard, hopped_at, purchases, last_purchase, bought_at,
+                   gears);
+SAGE_BEHAVIOR(running, Running, SAGE_ON_UPDATE(run),
+              SAGE_ON_EVENT(hear_player, "action:hop", "action:gear", "runner:buy"));
 SAGE_BEHAVIOR(runner_seating, sage_none, SAGE_ON_EVENT(seat_runner, "session:*"));
 static SAGE_CLASS(Lobby, SAGE_BEHAVIORS(&runner_seating));
 static SAGE_CLASS(Runner, SAGE_BEHAVIORS(&sage_player, &running));
 static SAGE_CLASS(Rock, SAGE_BEHAVIORS(&sage_named));
 SAGE_GAME(runner_game, SAGE_CLASSES(&Lobby, &Runner, &Rock),
-          SAGE_EVENTS(&run_action, &hop_action, &gear_action, &runner_hopped),
+          SAGE_EVENTS(&run_action, &hop_action, &gear_action, &runner_hopped, &say_command, &buy_command),
           SAGE_INCLUDES(&sage_session_game));
 
 static sage_sim *make_runner_sim(match *m, const match_quirk *quirk)
@@ -74,8 +83,11 @@ static sage_sim *make_runner_sim(match *m, const match_quirk *quirk)
     if (quirk != &m->quirk) return sim; // a client's world must come from the server
     assert_true(SAGE_SPAWN(sim, "Lobby").id);
     for (uint32_t i = 0; i < m->rocks; i++) {
-        char name[SAGE_NAME_SIZE];
+        char name[SAGE_NAME_SIZE] = "";
         snprintf(name, sizeof name, "the rock that has the number %u", i);
+        // Names that no packing can shorten much.
+        for (size_t at = 0; m->noisy && at < sizeof name - 1; at++)
+            name[at] = (char)(1 + sage_hash_u64(sage_hash_u64(sage_hash_u64(0, i), at), 0) % 255);
         assert_true(SAGE_SPAWN(sim, "Rock", SAGE_WITH_TEXT(sage_named, name, name)).id);
     }
     return sim;
@@ -123,6 +135,16 @@ sage_link *match_link(match *m)
     m->links[m->link_count++] = link;
     assert_ok(sage_server_accept(m->server, sage_link_server_end(link)));
     return link;
+}
+
+sage_status match_dial(void *member, sage_transport *transport, sage_error *error)
+{
+    match_member *self = member;
+    self->dials++;
+    if (!self->match->server) return sage_error_set(error, SAGE_ERROR_IO, "nobody answers");
+    self->link = match_link(self->match);
+    *transport = sage_link_client_end(self->link);
+    return SAGE_OK;
 }
 
 static void check_hash(void *user, uint64_t tick, uint64_t hash)

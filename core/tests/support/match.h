@@ -18,10 +18,21 @@ SAGE_DECLARE_ACTION(hop_action);  // digital
 SAGE_DECLARE_ACTION(gear_action); // analog, from 0 to 9
 SAGE_DECLARE_EVENT(runner_hopped, float);
 
+typedef struct Line {
+    char text[400];
+    float volume;
+    bool shouted;
+} Line;
+SAGE_DECLARE_EVENT(say_command, Line);
+SAGE_DECLARE_EVENT(buy_command, uint32_t);
+
 typedef struct Running {
     float x, y, gear;
     uint32_t hops_seen, hops_heard; // by polling, and as events
     uint64_t hopped_at;
+    uint32_t purchases, last_purchase;
+    uint64_t bought_at;
+    float gears; // the sum of those heard as events
 } Running;
 SAGE_DECLARE_BEHAVIOR(running, Running);
 
@@ -48,7 +59,8 @@ typedef struct match_member {
     sage_client *client;
     match_quirk quirk;
     uint64_t confirmed; // ticks whose whole hash was found equal to the server's
-    bool frozen;        // it is not advanced
+    uint32_t dials;
+    bool frozen; // it is not advanced
 } match_member;
 
 // Start from all zero, set what should differ, then open it.
@@ -58,6 +70,7 @@ struct match {
     sage_sim *(*make_sim)(match *, const match_quirk *); // the runner game by default
     void *user;
     uint32_t rocks;
+    bool noisy;
 
     test_heap heap;
     test_log log;
@@ -67,7 +80,7 @@ struct match {
     test_trace roster; // "+0" for a join, "+0!" on a return, and "-0:reason" or "-0:reason:held"
     test_trace drops;  // "player:reason"
     char drop_message[SAGE_DROP_MESSAGE_SIZE];
-    uint64_t hashes[2048]; // the server's, by tick
+    uint64_t hashes[8192]; // the server's, by tick
     match_member members[32];
     sage_link *links[64];
     size_t member_count, link_count;
@@ -78,6 +91,8 @@ void match_open(match *m);
 sage_link *match_link(match *m);
 // `desc` gets a new simulation and link.
 match_member *match_add(match *m, sage_client_desc desc);
+// For a description's `dial`: gives the member a new link, or fails while there is no server.
+sage_status match_dial(void *member, sage_transport *transport, sage_error *error);
 // Also runs until the server has announced it.
 match_member *match_join(match *m, sage_client_desc desc);
 // Frames of a step's length. Each fails the test if a confirmed hash differs from the server's.

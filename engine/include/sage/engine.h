@@ -77,6 +77,10 @@ typedef struct sage_app {
     const sage_data_file *data_files;
 
     size_t rewind_bytes; // the most memory that the history takes beside one snapshot; it shortens to fit
+
+    // The table of `data`, or NULL. With it a client, recording or snapshot that has other values is refused,
+    // naming the field. They are read as the engine starts or connects.
+    const sage_type *data_type;
 } sage_app;
 
 // For a sage_app: SAGE_LEVEL_CLASSES(&maze, &cave). Its lists of structs take SAGE_LIST. C only.

@@ -2,10 +2,11 @@
 //
 // A control is named by a string, and docs/input.md lists them all:
 //   keys     W3C codes for physical positions: "KeyW", "Space", "ArrowUp", "ShiftLeft", "Digit1", "F5"
-//   mouse    "MouseLeft", "MouseRight", "MouseMiddle", "MouseMove", "Wheel", "WheelUp", "WheelDown"
+//   mouse    "MouseLeft", "MouseRight", "MouseMiddle", "MouseMove", "MousePosition", "Wheel", "WheelUp"
 //   gamepad  "PadSouth", "PadEast", "PadStart", "PadUp", "PadLeftTrigger", "PadLeftStick", "PadLeftStickUp"
-//   touch    "Touch", "TouchTap", "TouchStick", "TouchDrag", "TouchButton1"
-// On sticks and motion, x is right and y is up. Failures on this page are kept in sage_input_error.
+//   touch    "Touch", "TouchTap", "TouchStick", "TouchDrag", "TouchPosition", "TouchButton1"
+// On sticks, motion and positions, x is right and y is up. Failures on this page are kept in
+// sage_input_error.
 #ifndef SAGE_INPUT_H
 #define SAGE_INPUT_H
 

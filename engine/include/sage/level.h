@@ -71,8 +71,9 @@ SAGE_API sage_status sage_engine_change_level(sage_engine *engine, const char *n
 // Frees a level, or gives up loading it. Unloading the current level leaves the engine with no simulation.
 // Fails with NOT_FOUND if it is neither loaded nor loading.
 SAGE_API sage_status sage_engine_unload_level(sage_engine *engine, const char *name);
-// From a behavior: emits "level:requested", which the engine answers with sage_engine_change_level. Fails
-// with INVALID or LIMIT for a name, or as sage_entity_emit does.
+// From a behavior: emits "level:requested", which the engine answers with sage_engine_change_level, and in
+// a match the room with sage_room_change_level. Fails with INVALID or LIMIT for a name, UNSUPPORTED in a
+// match that has no room to answer, or as sage_entity_emit does.
 SAGE_API sage_status sage_entity_change_level(sage_entity self, const char *name, const char *spawn_point);
 
 // The current level's name, or NULL.

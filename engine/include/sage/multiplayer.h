@@ -22,15 +22,21 @@ typedef struct sage_connect_desc {
 // Joins a match, from setup or any frame callback. The engine goes to the server's level, which must be the
 // current one or one that the app names, and sends live input as this client's player. The engine's bus
 // carries predicted events. Until sage_engine_disconnect, pausing and the time scale do not hold the world
-// back, and rewinding, replays, loading a save and changes of level are refused.
-// Fails as sage_client_create does, or with INVALID.
+// back, and rewinding, replays, loading a save and the engine's own changes of level are refused.
+// With `client.dial` and no identity, it keeps one for the room in its settings, so that the seat outlasts a
+// restart of the program. Fails as sage_client_create does, or with INVALID or IO.
 SAGE_API sage_status sage_engine_connect(sage_engine *engine, const sage_connect_desc *desc);
-// Leaves the match, and the world goes on locally. A connection that closes by itself leaves the world
-// standing still until this or sage_client_reconnect. Fails with REFUSED inside an event or step callback.
+// Leaves the match and gives up the seat, and the world goes on locally. A connection that closes by itself
+// leaves the world standing still until this or sage_client_reconnect. Fails with REFUSED inside an event or
+// step callback.
 SAGE_API sage_status sage_engine_disconnect(sage_engine *engine);
 // The engine's client, for its stats, confirmed bus, actions and reconnecting. NULL unless connected. The
 // engine advances it.
 SAGE_API sage_client *sage_engine_client(const sage_engine *engine);
+
+// For a game that seats its players on "session:joined": while there is no match, announces player 0 now and
+// in each level, as a server would. Fails with LIMIT for the name, or as sage_bus_on does.
+SAGE_API sage_status sage_engine_play_alone(sage_engine *engine, const char *name);
 
 SAGE_END_DECLS
 

@@ -27,6 +27,8 @@ void sg_data_update(sage_engine *engine);
 bool sg_data_is_loading(const sage_engine *engine);
 // Whether steps could run: fails as a file that is not cosmetic did, or with REFUSED while one is loading.
 sage_status sg_data_require(const sage_engine *engine, sage_error *error);
+// Tells the schema the values that the app's `data` has now. The engine has the cause of a failure.
+sage_status sg_data_hash_again(sage_engine *engine);
 
 // The steps of a load. The second reads what has arrived into `parsed`.
 sage_status sg_data_poll(sage_engine *engine, const sg_data_file *file, sg_read *read, sage_error *error);

@@ -106,20 +106,49 @@ sage_status sg_data_prepare(sage_engine *engine, sg_data_file *file, const sg_re
                          &engine->app.allocator, error);
 }
 
+static uint64_t hash_field(const sage_field *field, const void *value)
+{
+    const sage_type alone = {
+        .name = "", .kind = SAGE_KIND_STRUCT, .fields = (const sage_field[]){*field, {0}}};
+    return sage_hash_value(0, &alone, value);
+}
+
+// With `committing`, `only` or else every file counts with its parsed values. False if out of memory.
+static bool set_digests(sage_engine *engine, bool committing, const sg_data_file *only)
+{
+    const sg_data_files *files = &engine->data_files;
+    const sage_field *fields = engine->app.data_type ? engine->app.data_type->fields : NULL;
+    size_t count = 0;
+    while (fields && fields[count].name) count++;
+    sg_digest *digests = sage_allocate(&engine->app.allocator, files->count + count, sizeof *digests);
+    if (!digests) return false;
+    count = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        const sg_data_file *file = files->items[i];
+        const void *value = committing && (!only || file == only) ? file->parsed : file->desc.value;
+        if (file->desc.value == engine->app.data) fields = NULL; // the file's hash covers them
+        if (!file->desc.cosmetic && (committing || file->filled))
+            digests[count++] =
+                (sg_digest){.path = file->path, .hash = sage_hash_value(0, file->desc.type, value)};
+    }
+    for (; fields && fields->name; fields++)
+        digests[count++] = (sg_digest){fields->name, hash_field(fields, engine->app.data), true};
+    const bool kept = sg_schema_set_digests(engine->schema, digests, count);
+    sage_free(&engine->app.allocator, digests);
+    return kept;
+}
+
+sage_status sg_data_hash_again(sage_engine *engine)
+{
+    if (!engine->app.data_type || set_digests(engine, false, NULL)) return SAGE_OK;
+    return sg_engine_raise(engine, SAGE_ERROR_MEMORY, "out of memory for the game's data");
+}
+
 sage_status sg_data_commit(sage_engine *engine, const sg_data_file *only, sage_error *error)
 {
     const sg_data_files *files = &engine->data_files;
-    sg_digest *digests = sage_allocate(&engine->app.allocator, files->count, sizeof *digests);
-    size_t count = 0;
-    for (size_t i = 0; digests && i < files->count; i++) {
-        const sg_data_file *file = files->items[i];
-        const void *value = !only || file == only ? file->parsed : file->desc.value;
-        if (!file->desc.cosmetic)
-            digests[count++] = (sg_digest){file->path, sage_hash_value(0, file->desc.type, value)};
-    }
-    const bool kept = digests && sg_schema_set_digests(engine->schema, digests, count);
-    sage_free(&engine->app.allocator, digests);
-    if (!kept) return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for data files");
+    if (!set_digests(engine, true, only))
+        return sage_error_set(error, SAGE_ERROR_MEMORY, "out of memory for data files");
 
     for (size_t i = 0; i < files->count; i++) {
         sg_data_file *file = files->items[i];
@@ -129,6 +158,9 @@ sage_status sg_data_commit(sage_engine *engine, const sg_data_file *only, sage_e
         file->loading = false;
         file->failure.status = SAGE_OK;
     }
+    // A file may have filled a part of the app's data. Without the memory, a peer is refused that need not
+    // be.
+    if (engine->app.data_type) (void)set_digests(engine, false, NULL);
     return SAGE_OK;
 }
 

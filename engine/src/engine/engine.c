@@ -8,6 +8,7 @@
 #include <sage/internal/app_root.h>
 #include <sage/internal/assets.h>
 #include <sage/internal/draw_list.h>
+#include <sage/internal/types.h>
 
 static sage_status check_app(const sage_app *app, sage_error *error)
 {
@@ -18,6 +19,10 @@ static sage_status check_app(const sage_app *app, sage_error *error)
         return sage_error_set(error, SAGE_ERROR_INVALID, "rewind_seconds must be from 0 to %d",
                               SAGE_MAX_REWIND_SECONDS);
     }
+    if (app->data_type && (!app->data || app->data_type->kind != SAGE_KIND_STRUCT))
+        return sage_error_set(error, SAGE_ERROR_INVALID,
+                              "data_type must be the table of the struct that `data` points to");
+    if (app->data_type && sg_type_check(app->data_type, error)) return error->status;
     return sg_saves_check_rules(&app->saves, error);
 }
 
@@ -66,8 +71,7 @@ static sage_status create_services(sage_engine *engine, sage_error *error)
 static void free_engine(sage_engine *engine)
 {
     const sage_allocator allocator = engine->app.allocator;
-    sage_client_destroy(engine->match.client);
-    engine->match.client = NULL;
+    sg_match_destroy(engine);
     sage_recorder_destroy(engine->recorder);
     sage_replay_destroy(engine->replay);
     engine->recorder = NULL;
@@ -148,9 +152,9 @@ void sage_engine_destroy(sage_engine *engine)
 
 sage_status sage_engine_start(sage_engine *engine)
 {
-    sage_status status = SAGE_OK;
-    if (!engine->has_started && engine->app.first_level && !engine->replay && !engine->levels->next.level &&
-        !engine->sim) {
+    sage_status status = engine->has_started ? SAGE_OK : sg_data_hash_again(engine);
+    if (!status && !engine->has_started && engine->app.first_level && !engine->replay &&
+        !engine->levels->next.level && !engine->sim) {
         status = sg_levels_request(engine, engine->app.first_level,
                                    (sg_activation){.carry = true, .unload_old = true});
     }

@@ -21,5 +21,10 @@ typedef enum sg_step_result { SG_STEP_RAN, SG_STEP_REWOUND, SG_STEP_IDLE } sg_st
 sg_step_result sg_engine_replay_step(sage_engine *engine);
 // In a match, this takes the place of a frame's steps and drain.
 void sg_match_frame(sage_engine *engine, double elapsed);
+// As the engine is destroyed.
+void sg_match_destroy(sage_engine *engine);
+// The identity that this installation has in a room, which is made and stored the first time.
+sage_status sg_remembered_identity(sage_engine *engine, const char *room, uint64_t *identity,
+                                   sage_error *error);
 
 #endif

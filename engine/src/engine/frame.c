@@ -149,6 +149,7 @@ sage_status sage_engine_frame(sage_engine *engine, double elapsed_seconds)
                                  .seconds = engine->frame.seconds + elapsed_seconds};
     const sage_display_size size = sage_engine_display_size(engine);
     sg_canvas_begin(engine->canvas, size.width, size.height, size.pixel_ratio);
+    sg_input_set_picture(engine->input, (sage_vec2){size.width, size.height});
     sg_presentations_notify(engine, SG_FRAME_BEGIN);
 
     sg_assets_update(engine->assets);

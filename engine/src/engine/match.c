@@ -1,9 +1,10 @@
 // The engine as the client of a session.
 #include "engine/engine.h"
 
+#include "data/data.h"
 #include "input/input.h"
 
-#include <string.h>
+#include <sage/internal/client.h>
 
 static void follow_phase(void *user, sage_client_phase phase)
 {
@@ -31,6 +32,18 @@ static void follow_confirmed(void *user, uint64_t tick, uint64_t hash)
     if (desc->on_confirmed) desc->on_confirmed(desc->user, tick, hash);
 }
 
+static sage_status dial(void *user, sage_transport *transport, sage_error *error)
+{
+    const sage_client_desc *desc = &((sage_engine *)user)->match.desc.client;
+    return desc->dial(desc->user, transport, error);
+}
+
+// Animation reads meshes, so the server's hashes need those that were carried from other levels.
+static bool awaits_meshes(void *user)
+{
+    return sg_levels_await_meshes(user);
+}
+
 static sage_status check_connect(const sage_engine *engine, const sage_connect_desc *desc, sage_error *error)
 {
     if (engine->match.client)
@@ -52,23 +65,36 @@ static void pass_held_actions(sage_engine *engine)
     }
 }
 
+static sage_status prepare(sage_engine *engine, const sage_connect_desc *desc, sage_client_desc *own,
+                           sage_error *error)
+{
+    if (check_connect(engine, desc, error)) return error->status;
+    if (sg_data_hash_again(engine)) return (*error = engine->error).status;
+    engine->match.desc = *desc;
+    own->bus = engine->bus;
+    own->on_phase = follow_phase;
+    own->on_confirmed = follow_confirmed;
+    own->dial = own->dial ? dial : NULL;
+    own->user = engine;
+    if (own->identity || !own->dial) return SAGE_OK;
+    own->shared_identity = true;
+    return sg_remembered_identity(engine, own->room, &own->identity, error);
+}
+
 sage_status sage_engine_connect(sage_engine *engine, const sage_connect_desc *desc)
 {
     sage_error error;
     sage_client_desc own = desc->client;
-    own.bus = engine->bus;
-    own.on_phase = follow_phase;
-    own.on_confirmed = follow_confirmed;
-    own.user = engine;
     sage_client *client = NULL;
-    if (!check_connect(engine, desc, &error))
+    if (!prepare(engine, desc, &own, &error))
         client = sage_client_create(&own, &error);
     else if (own.transport.close)
         own.transport.close(own.transport.user);
     if (!client) return sg_engine_raise(engine, error.status, "%s", error.message);
 
     sg_match *match = &engine->match;
-    *match = (sg_match){.client = client, .desc = *desc};
+    match->client = client;
+    sg_client_hold_steps_while(client, awaits_meshes);
     if (desc->smoothing_seconds == 0) match->desc.smoothing_seconds = SAGE_DEFAULT_SMOOTHING_SECONDS;
     if (desc->snap_distance == 0) match->desc.snap_distance = SAGE_DEFAULT_SNAP_DISTANCE;
     engine->rewind.wanted = false;
@@ -88,26 +114,36 @@ sage_status sage_engine_disconnect(sage_engine *engine)
     return SAGE_OK;
 }
 
+void sg_match_destroy(sage_engine *engine)
+{
+    sg_match *match = &engine->match;
+    // The program may only be restarting, so the seat is not given up.
+    if (match->client && match->desc.client.dial) sage_client_close(match->client, SAGE_DROP_CLOSED, NULL);
+    sage_client_destroy(match->client);
+    match->client = NULL;
+}
+
 sage_client *sage_engine_client(const sage_engine *engine)
 {
     return engine->match.client;
 }
 
-// A name with no config is a path, and a server must not choose which of a player's files are opened.
 static void fetch_level(sage_engine *engine)
 {
     sg_match *match = &engine->match;
-    if (sage_client_get_stats(match->client).state != SAGE_CLIENT_LOADING) {
-        match->level_requested = false;
-        return;
-    }
-    if (engine->levels->next.level) return;
+    const sage_client_state state = sage_client_get_stats(match->client).state;
+    match->has_played |= state == SAGE_CLIENT_PLAYING;
+    if (state != SAGE_CLIENT_LOADING) return;
     const char *name = sage_client_level(match->client);
-    const char *first = engine->app.first_level;
-    const bool named = sg_levels_has_config(engine->levels, name) || (first && strcmp(first, name) == 0);
-    if (named && !match->level_requested) {
-        match->level_requested = true;
-        if (!sg_levels_request(engine, name, (sg_activation){.unload_old = true})) return;
+    const bool named = sg_levels_app_names(engine, name);
+    const uint32_t serial = sg_client_level_serial(match->client);
+    if (named && match->level_serial != serial) {
+        match->level_serial = serial;
+        // The server's state replaces what is carried, but its meshes then need no second load.
+        if (!sg_levels_request(engine, name, (sg_activation){.carry = match->has_played, .unload_old = true}))
+            return;
+    } else if (engine->levels->next.level) {
+        return;
     }
     sage_error error;
     sage_error_set(&error, SAGE_ERROR_MISMATCH, "the server's level \"%.200s\" %s", name,

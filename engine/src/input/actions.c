@@ -67,7 +67,7 @@ static sage_vec2 past_dead_zone(const sg_binding *binding, sage_vec2 v)
     if (binding->desc.dead_zone == 0 && control->kind == SG_SOURCE_STICK) zone = DEFAULT_STICK_DEAD_ZONE;
     const float length = sg_length2(v);
     if (length <= zone) return (sage_vec2){0};
-    if (sg_control_is_relative(control)) return v;
+    if (sg_control_is_relative(control) || control->kind == SG_SOURCE_POINTER) return v;
     return scaled(v, (sage_minf(length, 1) - zone) / (1 - zone) / length);
 }
 

@@ -27,6 +27,13 @@ static const char *fault_in(const sage_binding *desc, const sg_control *control)
     if (desc->min > desc->max) return "min is more than max";
     const sage_binding_kind kind = sg_binding_kind(desc);
     if (desc->edge != SAGE_EDGE_BOTH && kind != SAGE_BIND_TRIGGER) return "only a trigger has an edge";
+    const sage_action *action = desc->action->action;
+    if (control->kind == SG_SOURCE_POINTER &&
+        (kind != SAGE_BIND_VALUE || action->kind == SAGE_ACTION_DIGITAL))
+        return "a position is a value, for an action with axes";
+    if (control->kind == SG_SOURCE_POINTER && control->part != SG_PART_Y && desc->scale == 0 &&
+        action->min == 0 && action->max == 0)
+        return "a wide picture reaches past 1, so give the action a range, such as .min = -4, .max = 4";
     if (kind == SAGE_BIND_VALUE && desc->action->action->kind == SAGE_ACTION_ANALOG &&
         sg_control_has_two_axes(control)) {
         return "the action has one axis, so add X or Y to the control's name";
@@ -201,6 +208,7 @@ bool sage_input_is_capturing(const sage_input *input)
 static const sg_control *suitable_part(const sg_control *old, const sg_control *source, sage_vec2 value)
 {
     if (source->device != old->device) return NULL;
+    if (source->kind == SG_SOURCE_POINTER) return old->kind == SG_SOURCE_POINTER ? old : NULL;
     const bool upright = fabsf(value.y) > fabsf(value.x);
     const bool has_parts = sg_control_has_two_axes(source);
     if (sg_control_has_two_axes(old)) return source->kind == old->kind ? source : NULL;

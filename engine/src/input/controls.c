@@ -68,6 +68,8 @@ static const sg_control controls[] = {
     TOUCH("TouchButton8", "Button 8"),
     STICK("TouchStick", "Stick", SAGE_DEVICE_TOUCH),
     AXES("TouchDrag", "Drag", SAGE_DEVICE_TOUCH, SG_SOURCE_MOTION),
+    AXES("MousePosition", "Pointer", SAGE_DEVICE_KEYBOARD, SG_SOURCE_POINTER),
+    AXES("TouchPosition", "Finger", SAGE_DEVICE_TOUCH, SG_SOURCE_POINTER),
 };
 // clang-format on
 _Static_assert(SAGE_COUNT(controls) <= SG_MAX_CONTROLS, "SG_MAX_CONTROLS is too small");
@@ -110,7 +112,8 @@ unsigned sg_control_reach(const sg_control *control)
 bool sg_control_has_two_axes(const sg_control *control)
 {
     return control->part == SG_PART_WHOLE &&
-           (control->kind == SG_SOURCE_STICK || control->kind == SG_SOURCE_MOTION);
+           (control->kind == SG_SOURCE_STICK || control->kind == SG_SOURCE_MOTION ||
+            control->kind == SG_SOURCE_POINTER);
 }
 
 bool sg_control_is_mouse(const sg_control *control)

@@ -8,11 +8,12 @@
 
 // What a source reports.
 typedef enum sg_source_kind {
-    SG_SOURCE_BUTTON, // up or down
-    SG_SOURCE_LEVER,  // from 0 to 1
-    SG_SOURCE_STICK,  // a position in two axes
-    SG_SOURCE_MOTION, // this frame's travel in two axes
-    SG_SOURCE_WHEEL,  // this frame's travel in one
+    SG_SOURCE_BUTTON,  // up or down
+    SG_SOURCE_LEVER,   // from 0 to 1
+    SG_SOURCE_STICK,   // a position in two axes
+    SG_SOURCE_MOTION,  // this frame's travel in two axes
+    SG_SOURCE_WHEEL,   // this frame's travel in one
+    SG_SOURCE_POINTER, // a place in the picture
 } sg_source_kind;
 
 // A control is a source or a part of one. Parts follow their source in the table, in this order.

@@ -123,6 +123,8 @@ sage_input *sg_input_create(const sg_input_desc *desc, sage_error *error)
     input->travel[SG_TRAVEL_MOUSE].control = sg_control_find("MouseMove");
     input->travel[SG_TRAVEL_WHEEL].control = sg_control_find("Wheel");
     input->travel[SG_TRAVEL_DRAG].control = sg_control_find("TouchDrag");
+    input->mouse_position = sg_control_find("MousePosition");
+    input->touch_position = sg_control_find("TouchPosition");
     if (add_controls(input, &desc->controls) == SAGE_OK) return input;
     sage_error_set(error, input->error.status, "%s", input->error.message);
     sg_input_destroy(input);
@@ -187,6 +189,9 @@ static sage_status check_control(sage_input *input, sage_device_event *event)
                              "MouseMoveX, MouseMoveY and Wheel",
                              control->name);
     }
+    if (control->kind == SG_SOURCE_POINTER)
+        return sg_input_fail(input, SAGE_ERROR_INVALID, "%s is fed as pointer or touch events",
+                             control->name);
     event->control = control->name;
     return SAGE_OK;
 }

@@ -21,6 +21,8 @@ typedef struct sg_input_desc {
 sage_input *sg_input_create(const sg_input_desc *desc, sage_error *error);
 void sg_input_destroy(sage_input *input);
 
+// In logical pixels, for the pointer's place in it.
+void sg_input_set_picture(sage_input *input, sage_vec2 size);
 // Once a frame, before the steps: broadcasts what the events fed since the last call come to. It notices
 // restores by itself. While `replaying`, the simulation's actions are left to the recording.
 void sg_input_route(sage_input *input, bool replaying);

@@ -1,6 +1,8 @@
 // Motion arrives by the frame and is read by the step. This gives each part of it to exactly one step.
 #include "input/state.h"
 
+#include <sage/internal/client.h>
+
 void sg_input_gather_motion(sage_input *input)
 {
     for (size_t i = 0; i < input->action_count; i++) {
@@ -39,7 +41,7 @@ void sg_input_before_step(sage_input *input, uint32_t steps_left, sage_client *c
             if (!action->players[player].moved) continue;
             const sage_action_value value = take_share(action, player, steps_left);
             if (client)
-                sage_client_set_action(client, action->type, value);
+                sg_client_set_motion(client, action->type, value);
             else
                 sg_input_correct(input, action, value, true); // listeners have heard of it already
         }

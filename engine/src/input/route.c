@@ -190,6 +190,7 @@ static void land_finger(sage_input *input, int32_t id, sage_vec2 at)
     note_use(input, SG_TOUCH);
     *unused = (sg_finger){.down = true, .is_stick = is_stick, .id = id, .start = at, .last = at};
     unused->is_tap = !cancel_capture_by_touch(input);
+    sg_input_note_finger(input, unused);
     set_button(input, SG_TOUCH, "Touch", true);
 }
 
@@ -213,6 +214,7 @@ static void route_touch(sage_input *input, const sage_device_event *event)
                    (finger->last.y - at.y) * TOUCH_DRAG_SCALE);
     }
     finger->last = at;
+    sg_input_note_finger(input, finger);
 }
 
 static void lift_finger(sage_input *input, int32_t id)
@@ -234,6 +236,7 @@ static void lift_finger(sage_input *input, int32_t id)
 static void release_everything(sage_input *input)
 {
     memset(input->fingers, 0, sizeof input->fingers);
+    input->has_pointer = input->has_finger = false;
     for (size_t i = 0; i < SG_TRAVEL_COUNT; i++) input->travel[i].sum = (sage_vec2){0};
     for (uint32_t device = 0; device < SG_DEVICE_COUNT; device++) {
         if (device >= SAGE_MAX_GAMEPADS || input->devices[device].info.connected) {
@@ -247,7 +250,10 @@ static void route_event(sage_input *input, const sage_device_event *event)
     switch (event->kind) {
     case SAGE_INPUT_CONTROL: route_control(input, event); break;
     case SAGE_INPUT_MOTION: add_travel(input, SG_TRAVEL_MOUSE, event->x, -event->y); break;
-    case SAGE_INPUT_POINTER: input->pointer = (sage_vec2){event->x, event->y}; break;
+    case SAGE_INPUT_POINTER:
+        input->pointer = (sage_vec2){event->x, event->y};
+        input->has_pointer = true;
+        break;
     case SAGE_INPUT_WHEEL: route_wheel(input, event->y); break;
     case SAGE_INPUT_TEXT: break;
     case SAGE_INPUT_TOUCH: route_touch(input, event); break;
@@ -298,6 +304,7 @@ static void end_frame(sage_input *input)
             sg_input_move(input, travel_device(i), travel->control, travel->sum);
         }
     }
+    sg_input_move_pointers(input);
     sg_input_flush(input);
     sg_input_gather_motion(input);
 }

@@ -95,6 +95,10 @@ struct sage_input {
     sg_travel travel[SG_TRAVEL_COUNT];
     float wheel_remainder;
     sage_vec2 pointer;
+    sage_vec2 picture; // its size
+    sage_vec2 finger;  // where the latest that points is or was, in widths of the picture
+    const sg_control *mouse_position, *touch_position;
+    bool has_pointer, has_finger;
     sage_device_kind in_use[SAGE_MAX_PLAYERS];
     sg_pad_family pad_in_use[SAGE_MAX_PLAYERS], latest_pad;
     bool pointer_locked, typing;
@@ -147,6 +151,12 @@ void sg_input_reconcile(sage_input *input);
 // motion.c
 // Keeps the frame's motion for the steps to come.
 void sg_input_gather_motion(sage_input *input);
+
+// pointer.c
+// Last in a frame: moves "MousePosition" and "TouchPosition" to where they now are.
+void sg_input_move_pointers(sage_input *input);
+// Notes where a finger is, unless it is working a stick that the game has bound.
+void sg_input_note_finger(sage_input *input, const sg_finger *finger);
 
 // labels.c
 sg_pad_family sg_pad_family_of(const char *name);

@@ -59,9 +59,10 @@ sage_status sg_level_explain(const sage_level *level, sage_status status, sage_e
 {
     const sage_engine *engine = level->engine;
     // A level class may return the status of an engine call without filling in `error`.
-    const char *cause = engine->error.status == status ? engine->error.message : sage_status_name(status);
-    return sage_error_set(error, status, "level \"%s\": %s", level->name,
-                          error->status ? error->message : cause);
+    const char *cause = error->status                    ? error->message
+                        : engine->error.status == status ? engine->error.message
+                                                         : sage_status_name(status);
+    return sage_error_set(error, status, "level \"%s\": %s", level->name, cause);
 }
 
 // `awaited` is the request that was to make it the current level, or NULL.

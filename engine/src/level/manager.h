@@ -85,7 +85,9 @@ void sg_levels_destroy(sage_engine *engine);
 void sg_levels_update(sage_engine *engine);
 // Asks for an activation, during a replay too.
 sage_status sg_levels_request(sage_engine *engine, const char *name, sg_activation activation);
-bool sg_levels_has_config(const sg_levels *levels, const char *name);
+// Whether it has a config, or is the first level. Any other name is a path, and a match must not choose which
+// of a machine's files are opened.
+bool sg_levels_app_names(const sage_engine *engine, const char *name);
 // NULL if there is none of this name. A NULL name gives the stock class.
 const sage_level_class *sg_levels_find_class(const sg_levels *levels, const char *name);
 void sg_levels_cancel_activation(sage_engine *engine);

@@ -26,7 +26,10 @@ static bool advance(sage_engine *engine, sg_world *world, const char *name)
     if (!level) return false;
     level->staged = true;
     sage_error error = {0};
-    const sage_status status = sg_level_advance(level, &error);
+    const sage_status status =
+        engine->match.client && !sg_levels_app_names(engine, name)
+            ? sage_error_set(&error, SAGE_ERROR_REFUSED, "it is not one of this game's")
+            : sg_level_advance(level, &error);
     if (!status && level->phase != SG_LEVEL_LOADED) return true;
     const bool good =
         status != SAGE_ERROR_MEMORY && sg_world_take_meshes(world, name, status ? NULL : level->meshes);

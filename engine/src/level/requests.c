@@ -40,9 +40,10 @@ static const sage_level_config *find_config(const sg_levels *levels, const char 
     return NULL;
 }
 
-bool sg_levels_has_config(const sg_levels *levels, const char *name)
+bool sg_levels_app_names(const sage_engine *engine, const char *name)
 {
-    return find_config(levels, name) != NULL;
+    const char *first = engine->app.first_level;
+    return find_config(engine->levels, name) || (first && strcmp(first, name) == 0);
 }
 
 const sage_level_class *sg_levels_find_class(const sg_levels *levels, const char *name)
@@ -201,7 +202,7 @@ static sage_status request_live(sage_engine *engine, const char *name, sg_activa
 {
     if (engine->match.client)
         return sage_error_set(&engine->error, SAGE_ERROR_REFUSED,
-                              "during a match the server chooses the level");
+                              "during a match the level is changed by a behavior or the server");
     if (engine->tape.mode != SAGE_TAPE_REPLAYING) return sg_levels_request(engine, name, activation);
     return sage_error_set(&engine->error, SAGE_ERROR_REFUSED,
                           "during a replay the recording chooses the level");
@@ -248,6 +249,10 @@ sage_status sage_entity_change_level(sage_entity self, const char *name, const c
          check_name("spawn point", spawn_point, sizeof request.spawn_point, &error))) {
         return sg_sim_raise(self.sim, error.status, "%s", error.message);
     }
+    if (sg_sim_is_held_to_level(self.sim))
+        return sg_sim_raise(
+            self.sim, SAGE_ERROR_UNSUPPORTED,
+            "this match stays in one level: only a room of a server with an app can change it");
     snprintf(request.name, sizeof request.name, "%s", name);
     snprintf(request.spawn_point, sizeof request.spawn_point, "%s", spawn_point ? spawn_point : "");
     return sage_entity_emit(self, &sage_level_requested, &request);

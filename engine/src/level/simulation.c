@@ -32,6 +32,7 @@ sage_status sg_engine_bind(sage_engine *engine, sage_error *error)
     sg_levels_drop_staging(engine->levels); // it may carry from the old one
     sage_sim_destroy(engine->bound);
     engine->bound = engine->sim;
+    engine->announced = false;
     sg_rewind_clear(&engine->rewind);
     sg_input_sim_changed(engine->input);
     sg_presentations_notify(engine, SG_SIM_CHANGED);

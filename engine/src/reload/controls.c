@@ -22,7 +22,9 @@ static void add_held(json_t *held, const sg_device *device)
     const sg_control *control;
     for (size_t i = 0; (control = sg_control_at(i)); i++) {
         const sage_vec2 value = device->values[i];
-        if (sg_control_is_relative(control) || (value.x == 0 && value.y == 0)) continue;
+        if (sg_control_is_relative(control) || control->kind == SG_SOURCE_POINTER ||
+            (value.x == 0 && value.y == 0))
+            continue;
         json_array_append_new(
             held, json_pack("[siff]", control->name, device->id, (double)value.x, (double)value.y));
     }

@@ -114,3 +114,23 @@ sage_sim *sg_shared_level_start(const sg_match_server *server, const sg_shared_l
     sage_sim_destroy(sim);
     return NULL;
 }
+
+sage_sim *sg_shared_level_arrive(sg_match_server *server, const sg_shared_level *level, sage_bus *bus,
+                                 sg_arrival arrival, sage_error *error)
+{
+    sage_sim *sim;
+    if (level->level->level_class->activate) {
+        sg_match_server_lock(server, true);
+        sim = sg_level_build(level->level, bus, arrival, error);
+        sg_match_server_lock(server, false);
+    } else {
+        const sage_world_desc desc =
+            sg_app_world_desc(&server->loader->app, bus, level->level->name, level->scene, level->meshes);
+        sim = sg_world_create(&desc, arrival, true, error);
+    }
+    if (sim && !announce_activation(sim)) return sim;
+    if (sim) *error = *sage_sim_error(sim);
+    sage_sim_destroy(sim);
+    sg_level_explain(level->level, error->status, error);
+    return NULL;
+}

@@ -15,6 +15,7 @@ static sage_engine *create_loader(const sg_match_server_desc *desc, sage_error *
     app.setup = NULL;
     app.frame = NULL;
     app.teardown = NULL;
+    app.saves.hooks = NULL; // what they keep belongs to a player's program, and `setup` has not made it
     app.rewind_seconds = 0;
     app.check_determinism = false;
     app.physics_threads = 1;
@@ -22,7 +23,10 @@ static sage_engine *create_loader(const sg_match_server_desc *desc, sage_error *
     app.allocator = desc->allocator;
     app.logger = desc->logger;
     sage_engine *engine = sage_engine_create(&app, &(sage_platform){.files = desc->files}, error);
-    if (!engine || !sage_engine_start(engine)) return engine;
+    if (!engine) return NULL;
+    const sage_status status = sage_engine_start(engine);
+    engine->app.first_level = desc->app->first_level; // only now, so that it is named but not activated
+    if (!status) return engine;
     *error = engine->error;
     sage_engine_destroy(engine);
     return NULL;

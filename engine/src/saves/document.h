@@ -10,6 +10,7 @@
 
 // How every save that we write begins, so that its heading can be read without the rest.
 #define SG_SAVE_OPENING "{\"heading\":"
+#define SG_SAVE_CLOSING "}\n"
 
 typedef struct sg_save_heading {
     uint32_t format;

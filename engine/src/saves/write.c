@@ -172,7 +172,7 @@ static sage_status write_all(sage_engine *engine, const sage_save_desc *desc, sg
     sg_save_write_member(writer, ",\n\"events\":", sg_save_events_json(engine->sim));
     if (changes->world->carried)
         sg_save_write_member(writer, ",\n\"carried\":", sg_carried_to_json(changes->world->carried));
-    write_text(writer, "}\n");
+    write_text(writer, SG_SAVE_CLOSING);
     if (writer->failed) return sg_save_no_memory(error);
     if (writer->size - start <= SAGE_MAX_SAVE_SIZE) return SAGE_OK;
     return sage_error_set(error, SAGE_ERROR_LIMIT, "a save can have at most %d MiB",

@@ -14,7 +14,8 @@ typedef struct sg_match {
     sage_client *client; // NULL when offline
     sage_connect_desc desc;
     bool advancing;
-    bool level_requested;
+    uint32_t level_serial; // the client's, when a level was last requested for it
+    bool has_played;
 } sg_match;
 
 typedef SG_ARRAY(struct sg_data_file *) sg_data_files;
@@ -48,6 +49,9 @@ struct sage_engine {
     sage_replay *replay;
     sage_tape tape;
     sg_match match;
+    bool plays_alone; // see sage_engine_play_alone
+    bool announced;   // to the bound simulation
+    char player_name[SAGE_PLAYER_NAME_SIZE];
     sg_rewind rewind;
 
     sg_data_files data_files;

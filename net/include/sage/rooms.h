@@ -73,6 +73,13 @@ typedef struct sage_rooms_desc {
     // Lists with commas. Pages from the server's own host and from loopback may always connect.
     const char *origins;         // "https://example.com, https://*.example.net", or "*" for any page
     const char *trusted_proxies; // "127.0.0.1, 10.0.0.0/8"; their X-Forwarded-For names the client
+
+    // Two more hooks. After `admit`, chooses how a new room starts; a failure refuses the client. Without it
+    // a client that asks for a level or options cannot open a room.
+    sage_status (*plan)(void *user, const sage_hello *hello, sage_room_plan *plan, sage_error *error);
+    // Each command of a player's: see sage_server_desc.
+    sage_status (*command)(void *user, sage_room *room, uint32_t player, const sage_event_type *type,
+                           void *payload, sage_error *error);
 } sage_rooms_desc;
 
 // A running server.

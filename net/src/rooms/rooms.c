@@ -158,6 +158,8 @@ static sage_status load_level(sage_rooms *rooms, sage_error *error)
                                          .open = desc->open,
                                          .tick = desc->tick,
                                          .close = desc->close,
+                                         .plan = desc->plan,
+                                         .command = desc->command,
                                          .user = desc->user,
                                          .tick_rate = desc->tick_rate,
                                          .max_players = desc->max_players,

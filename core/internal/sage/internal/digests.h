@@ -11,6 +11,7 @@ SAGE_BEGIN_DECLS
 typedef struct sg_digest {
     const char *path;
     uint64_t hash;
+    bool is_field; // of the game's own data, and `path` is its name
 } sg_digest;
 
 // Replaces the schema's list with a copy of this one, while no other thread uses the schema. False if out of

@@ -23,6 +23,8 @@ SG_SHARED sage_status sg_sim_raise(sage_sim *sim, sage_status status, const char
 SG_SHARED bool sg_sim_is_inside(const sage_sim *sim);
 // True inside any callback, where stepping, draining, snapshots and attaching are refused.
 SG_SHARED bool sg_bus_is_busy(const sage_bus *bus);
+// True in a match that stays in one level.
+SG_SHARED bool sg_sim_is_held_to_level(const sage_sim *sim);
 
 // These read and change the pass limit of the bus that delivers for this one. It must not be zero.
 SG_SHARED uint32_t sg_bus_pass_limit(const sage_bus *bus);

@@ -25,6 +25,9 @@ typedef struct sg_match_server_desc {
     sage_status (*open)(void *user, sage_room *room, sage_error *error);
     bool (*tick)(void *user, sage_room *room);
     void (*close)(void *user, sage_room *room);
+    sage_status (*plan)(void *user, const sage_hello *hello, sage_room_plan *plan, sage_error *error);
+    sage_status (*command)(void *user, sage_room *room, uint32_t player, const sage_event_type *type,
+                           void *payload, sage_error *error);
     void *user;
 
     uint32_t tick_rate; // the app's by default

@@ -4,6 +4,7 @@
 #include <sage/sage.h>
 
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     PLAYERS = 8,
@@ -37,6 +38,7 @@ typedef struct Match {
     sage_client *clients[PLAYERS]; // the first is measured
     sage_link *links[PLAYERS];
     bool steers; // whether the first does too
+    bool still;  // the others' sticks stay where they are
 
     // The floor repeats the measured client's restores, steps and snapshots on a twin, with no session.
     sage_sim *twin;
@@ -88,7 +90,7 @@ static void advance_others(void *subject)
     const uint64_t tick = sage_sim_tick(match->world);
     for (uint32_t i = 0; i < PLAYERS; i++) {
         match->inputs[tick % RING][i] = sage_sim_action(match->world, i, &bench_push);
-        const float angle = (float)(tick % 63) / 10 + (float)i;
+        const float angle = (match->still ? 0 : (float)(tick % 63) / 10) + (float)i;
         if (i || match->steers)
             sage_client_set_action(match->clients[i], &bench_push,
                                    (sage_action_value){.x = sage_cosf(angle), .y = sage_sinf(angle)});
@@ -110,7 +112,8 @@ static void advance_all(void *subject)
     match->after = sage_client_get_stats(match->clients[0]);
 }
 
-static Match *open_match(size_t crates, size_t markers, sage_link_conditions conditions)
+static Match *open_match(size_t crates, size_t markers, sage_link_conditions conditions,
+                         uint32_t correction_ticks)
 {
     Match *match = bench_allocate(1, sizeof *match);
     sage_error error = {SAGE_ERROR_MEMORY, "out of memory for a scene"};
@@ -131,7 +134,8 @@ static Match *open_match(size_t crates, size_t markers, sage_link_conditions con
         match->clients[i] =
             sage_client_create(&(sage_client_desc){.sim = match->sims[i],
                                                    .transport = sage_link_client_end(match->links[i]),
-                                                   .input_delay = i ? 8 : 0},
+                                                   .input_delay = i ? 8 : 0,
+                                                   .correction_ticks = correction_ticks},
                                &error);
         require(match->clients[i], &error);
         require(!sage_server_accept(match->server, sage_link_server_end(match->links[i])),
@@ -187,7 +191,7 @@ static void advance_twin(void *subject)
 static void *create_frame(const bench_row *row, const bench_variant *variant, size_t n)
 {
     (void)row, (void)variant;
-    Match *match = open_match(n, 0, (sage_link_conditions){.delay = 0.075});
+    Match *match = open_match(n, 0, (sage_link_conditions){.delay = 0.075}, 1);
     sage_sim *twin = match->twin = create_world(match);
     for (size_t i = 0; i < RING; i++) {
         match->ring[i] = sage_snapshot_create(twin);
@@ -213,13 +217,50 @@ static uint64_t twin_hash(void *subject)
     return sage_sim_hash(((Match *)subject)->twin);
 }
 
+// ---- session_aiming ----
+
+typedef struct Aiming {
+    uint32_t correction_ticks;
+    bool still;
+} Aiming;
+
+static void *create_aiming(const bench_row *row, const bench_variant *variant, size_t n)
+{
+    (void)row;
+    const Aiming *aiming = variant->config;
+    Match *match = open_match(n, 0, (sage_link_conditions){.delay = 0.075}, aiming->correction_ticks);
+    match->still = aiming->still;
+    for (int i = 0; i < RING; i++) advance_all(match);
+    return match;
+}
+
+static double thread_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+// Frames differ, so this is their mean.
+static double measure_aiming(void *subject)
+{
+    double seconds = 0;
+    for (int i = 0; i < TRAFFIC_FRAMES; i++) {
+        advance_others(subject);
+        const double begun = thread_seconds();
+        advance_measured(subject);
+        seconds += thread_seconds() - begun;
+    }
+    return seconds / TRAFFIC_FRAMES * 1e6;
+}
+
 // ---- session_downstream ----
 
 static void *create_traffic(const bench_row *row, const bench_variant *variant, size_t n)
 {
     (void)row, (void)variant;
-    return open_match(TRAFFIC_CRATES, n,
-                      (sage_link_conditions){.delay = 0.075, .jitter = 0.03, .loss = 0.05});
+    return open_match(TRAFFIC_CRATES, n, (sage_link_conditions){.delay = 0.075, .jitter = 0.03, .loss = 0.05},
+                      0);
 }
 
 // As sent, so lost messages count. The others lose none, so theirs is what they received.
@@ -257,6 +298,16 @@ static const bench_row rows[] = {
                    .run = advance_measured, .checksum = client_hash, .destroy = destroy},
                   {"no session", BENCH_FLOOR, .create = create_frame, .prepare = advance_all,
                    .run = advance_twin, .checksum = twin_hash, .destroy = destroy}}},
+    {.name = "session_aiming",
+     .unit = "us/frame",
+     .sizes = {100},
+     .items = one_item,
+     .variants = {{"SAGE", BENCH_SAGE, &(const Aiming){0}, create_aiming, .measure = measure_aiming,
+                   .destroy = destroy},
+                  {"every frame", BENCH_PEER, &(const Aiming){.correction_ticks = 1}, create_aiming,
+                   .measure = measure_aiming, .destroy = destroy},
+                  {"sticks at rest", BENCH_FLOOR, &(const Aiming){.still = true}, create_aiming,
+                   .measure = measure_aiming, .destroy = destroy}}},
     {.name = "session_downstream",
      .unit = "bytes/s",
      .sizes = {100, 10000},

@@ -108,6 +108,7 @@ export interface Functions {
     sage_run_start_mutable: (run: Pointer, sim: Pointer, query: Pointer, behavior: Pointer) => number;
     sage_run_next: (run: Pointer) => Flag;
     sage_run_refresh: (run: Pointer, index: number) => Flag;
+    sage_event_player: (event: Pointer) => number;
     sage_schema_create: (game: Pointer, allocator: Pointer, error: Pointer) => Pointer;
     sage_schema_destroy: (schema: Pointer) => void;
     sage_schema_fingerprint: (schema: Pointer) => bigint;
@@ -394,6 +395,7 @@ export interface Functions {
     sage_engine_connect: (engine: Pointer, desc: Pointer) => number;
     sage_engine_disconnect: (engine: Pointer) => number;
     sage_engine_client: (engine: Pointer) => Pointer;
+    sage_engine_play_alone: (engine: Pointer, name: Pointer) => number;
     sage_node_position: (returned: Pointer, entity: Pointer) => void;
     sage_node_rotation: (returned: Pointer, entity: Pointer) => void;
     sage_node_transform: (returned: Pointer, entity: Pointer) => void;
@@ -433,6 +435,8 @@ export interface Functions {
     sage_physics_cast_ray: (sim: Pointer, ray: Pointer, filter: Pointer, hits: Pointer, capacity: number) => number;
     sage_physics_cast_shape: (sim: Pointer, shape: Pointer, ray: Pointer, filter: Pointer, hits: Pointer, capacity: number) => number;
     sage_physics_overlap: (sim: Pointer, shape: Pointer, position: Pointer, filter: Pointer, hits: Pointer, capacity: number) => number;
+    sage_room_change_level: (room: Pointer, name: Pointer, spawnPoint: Pointer, error: Pointer) => number;
+    sage_room_save: (room: Pointer, desc: Pointer, writer: Pointer, error: Pointer) => number;
     sage_engine_save: (engine: Pointer, slot: Pointer, desc: Pointer) => number;
     sage_engine_load_save: (engine: Pointer, slot: Pointer) => number;
     sage_engine_load_previous_save: (engine: Pointer, slot: Pointer) => number;
@@ -539,6 +543,7 @@ export interface Functions {
     sg_sim_raise: (sim: Pointer, status: number, format: Pointer, rest: Pointer) => number;
     sg_sim_is_inside: (sim: Pointer) => Flag;
     sg_bus_is_busy: (bus: Pointer) => Flag;
+    sg_sim_is_held_to_level: (sim: Pointer) => Flag;
     sg_bus_pass_limit: (bus: Pointer) => number;
     sg_bus_set_pass_limit: (bus: Pointer, limit: number) => void;
     sg_entity_mutate: (entity: Pointer, behavior: Pointer) => Pointer;
@@ -854,6 +859,7 @@ export interface Records {
         name: string | null;
         payload: Pointer;
         action: Pointer;
+        command: boolean;
     };
     sage_event: {
         type: Pointer;
@@ -958,6 +964,11 @@ export interface Records {
         name: string;
         identity: bigint;
         fingerprint: bigint;
+        level: string;
+        options: string;
+        rejoining: boolean;
+        sharedIdentity: boolean;
+        ticket: bigint;
     };
     sage_server_desc: {
         sim: Pointer;
@@ -967,6 +978,8 @@ export interface Records {
         admit: Pointer;
         dropped: Pointer;
         user: Pointer;
+        command: Pointer;
+        keepSeats: boolean;
     };
     sage_server_stats: {
         connections: number;
@@ -995,6 +1008,12 @@ export interface Records {
         onPhase: Pointer;
         onConfirmed: Pointer;
         user: Pointer;
+        dial: Pointer;
+        reconnectSeconds: number;
+        sharedIdentity: boolean;
+        level: string | null;
+        options: string | null;
+        correctionTicks: number;
     };
     sage_client_stats: {
         state: Enums['sage_client_state'];
@@ -1015,6 +1034,10 @@ export interface Records {
     sage_connection_news: {
         player: number;
         reason: Enums['sage_drop_reason'];
+        message: string;
+    };
+    sage_command_refusal: {
+        type: string;
         message: string;
     };
     sage_workers: {
@@ -1328,6 +1351,7 @@ export interface Records {
         commands: Pointer;
         dataFiles: Pointer;
         rewindBytes: number;
+        dataType: Pointer;
     };
     sage_display_size: {
         width: number;
@@ -1808,6 +1832,12 @@ export interface Records {
         user: Pointer;
         bus: Pointer;
         draining: boolean;
+        options: string | null;
+    };
+    sage_room_plan: {
+        level: string | null;
+        save: Records['sage_writer'];
+        keepSeats: boolean;
     };
     sage_save_hook: {
         name: string | null;
@@ -2000,6 +2030,8 @@ export interface Records {
         open: Pointer;
         tick: Pointer;
         close: Pointer;
+        plan: Pointer;
+        command: Pointer;
         user: Pointer;
         tickRate: number;
         maxPlayers: number;
@@ -2094,7 +2126,7 @@ export interface Enums {
     sage_drop_reason: 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied' | 'version' | 'malformed' | 'flooding' | 'too_slow' | 'diverged' | 'failed' | 'no_room';
     sage_client_phase: 'before_rollback' | 'after_rollback' | 'before_step' | 'after_step';
     sage_certainty: 'predicted' | 'confirmed';
-    sage_client_state: 'connecting' | 'loading' | 'syncing' | 'playing' | 'closed';
+    sage_client_state: 'connecting' | 'loading' | 'syncing' | 'playing' | 'closed' | 'reconnecting';
     sage_receipt: 'nothing' | 'message' | 'end';
     sage_kind: 'struct' | 'bool' | 'i8' | 'i16' | 'i32' | 'i64' | 'u8' | 'u16' | 'u32' | 'u64' | 'f32' | 'f64' | 'enum' | 'id' | 'string' | 'vec2' | 'vec3' | 'vec4' | 'quat';
     sage_asset_kind: 'auto' | 'bytes' | 'model' | 'image';
@@ -2134,7 +2166,7 @@ export const SAGE_REPLAY_RESULT = ['stepped', 'restored', 'needs_level', 'finish
 export const SAGE_DROP_REASON = ['none', 'left', 'closed', 'timed_out', 'shutdown', 'kicked', 'replaced', 'full', 'denied', 'version', 'malformed', 'flooding', 'too_slow', 'diverged', 'failed', 'no_room'] as const;
 export const SAGE_CLIENT_PHASE = ['before_rollback', 'after_rollback', 'before_step', 'after_step'] as const;
 export const SAGE_CERTAINTY = ['predicted', 'confirmed'] as const;
-export const SAGE_CLIENT_STATE = ['connecting', 'loading', 'syncing', 'playing', 'closed'] as const;
+export const SAGE_CLIENT_STATE = ['connecting', 'loading', 'syncing', 'playing', 'closed', 'reconnecting'] as const;
 export const SAGE_RECEIPT = ['nothing', 'message', 'end'] as const;
 export const SAGE_KIND = ['struct', 'bool', 'i8', 'i16', 'i32', 'i64', 'u8', 'u16', 'u32', 'u64', 'f32', 'f64', 'enum', 'id', 'string', 'vec2', 'vec3', 'vec4', 'quat'] as const;
 export const SAGE_ASSET_KIND = ['auto', 'bytes', 'model', 'image'] as const;

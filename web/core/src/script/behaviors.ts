@@ -21,6 +21,9 @@ declare module '../api/events.js' {
         'connection:diverged': { readonly player: number; readonly reason: 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied' | 'version' | 'malformed' | 'flooding' | 'too_slow' | 'diverged' | 'failed' | 'no_room'; readonly message: string; };
         'connection:opened': { readonly player: number; readonly reason: 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied' | 'version' | 'malformed' | 'flooding' | 'too_slow' | 'diverged' | 'failed' | 'no_room'; readonly message: string; };
         'machine:changed': { readonly machine: string; readonly from: number; readonly to: number; };
+        'sage:command:refused': { readonly type: string; readonly message: string; };
+        'sage:connection:gap': undefined;
+        'sage:connection:lost': { readonly player: number; readonly reason: 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied' | 'version' | 'malformed' | 'flooding' | 'too_slow' | 'diverged' | 'failed' | 'no_room'; readonly message: string; };
         'session:joined': { readonly player: number; readonly returning: boolean; readonly name: string; };
         'session:left': { readonly player: number; readonly reason: 'none' | 'left' | 'closed' | 'timed_out' | 'shutdown' | 'kicked' | 'replaced' | 'full' | 'denied' | 'version' | 'malformed' | 'flooding' | 'too_slow' | 'diverged' | 'failed' | 'no_room'; readonly seat_held: boolean; };
         'sim:restored': bigint;

@@ -22,7 +22,7 @@ export type DropReason =
 
 /** Counts are since `connect`. */
 export interface Connection {
-    readonly state: 'connecting' | 'loading' | 'syncing' | 'playing' | 'closed';
+    readonly state: 'connecting' | 'loading' | 'syncing' | 'playing' | 'closed' | 'reconnecting';
     /** Why it closed, as a word and as a sentence. Until then "none" and "". */
     readonly reason: DropReason;
     readonly message: string;

@@ -529,8 +529,9 @@ export class NodeEntity extends GameEntity {
     }
 
     /**
-     * From a behavior: emits "level:requested", which the engine answers with sage_engine_change_level. Fails
-     * with INVALID or LIMIT for a name, or as sage_entity_emit does.
+     * From a behavior: emits "level:requested", which the engine answers with sage_engine_change_level, and in
+     * a match the room with sage_room_change_level. Fails with INVALID or LIMIT for a name, UNSUPPORTED in a
+     * match that has no room to answer, or as sage_entity_emit does.
      */
     changeLevel(name: string, spawnPoint?: string): void {
         return Call.onEntity(this, 'changeLevel', 2, arguments, (call) =>
