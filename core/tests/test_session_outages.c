@@ -1,6 +1,8 @@
 // Losing a connection, coming back, and what listeners hear of it.
 #include "match.h"
 
+#include <sage/internal/lobby.h>
+
 #define ANYBODY ((sage_client_desc){0})
 #define DIALER ((sage_client_desc){.identity = 7, .dial = match_dial, .timeout_seconds = 0.5})
 #define SILENCE ((sage_link_conditions){.loss = 1})
@@ -230,6 +232,27 @@ static void a_kept_seat_waits_for_its_player_until_the_server_frees_it(void **st
     assert_trace(&m->roster, "+0 -0:left:held +0! -0:closed:held -0:kicked +0");
 }
 
+static void a_match_that_ends_is_heard_to_its_last_tick(void **state)
+{
+    match *m = *state;
+    match_open(m);
+    match_member *runner = match_join(m, ANYBODY), *watcher = match_join(m, DIALER);
+    heard so_far = {0};
+    listen_to(watcher, &so_far);
+    watcher->frozen = true;
+    hop(m, runner, 2, 10);
+    const uint64_t last = sage_sim_tick(m->sim);
+    sg_server_end_match(m->server);
+    sage_server_destroy(m->server);
+    m->server = NULL;
+    watcher->frozen = false;
+    match_run(m, 2);
+    assert_int_equal(so_far.hops, 2);
+    assert_int_equal(match_stats(watcher).confirmed_tick, last);
+    assert_int_equal(match_stats(runner).confirmed_tick, last);
+    assert_trace(&so_far.news, "closed(shutdown)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -239,6 +262,7 @@ int main(void)
         MATCH_TEST(past_the_bound_listeners_are_told_of_the_gap),
         MATCH_TEST(a_resynchronization_misses_not_even_the_tick_that_differed),
         MATCH_TEST(a_tick_that_the_server_cannot_repeat_is_a_gap),
+        MATCH_TEST(a_match_that_ends_is_heard_to_its_last_tick),
         MATCH_TEST(the_waits_grow_and_at_last_it_gives_up),
         MATCH_TEST(a_refusal_or_a_first_connection_is_not_tried_again),
         MATCH_TEST(clients_that_share_an_identity_each_keep_a_seat_of_their_own),

@@ -223,6 +223,19 @@ static void follow_simulation(sage_client *client)
     }
 }
 
+static bool can_step(sage_client *client)
+{
+    return client->stats.state == SAGE_CLIENT_PLAYING && sg_client_pass_waits(client) &&
+           !(client->holds_steps && client->holds_steps(client->desc.user));
+}
+
+void sg_client_finish(sage_client *client)
+{
+    follow_simulation(client);
+    for (bool going = true; going && can_step(client) && sg_record_of(client, client->confirmed + 1);)
+        going = sg_client_run(client, 1);
+}
+
 static sage_advance play(sage_client *client, double elapsed)
 {
     sg_connection *connection = &client->connection;
@@ -232,9 +245,7 @@ static sage_advance play(sage_client *client, double elapsed)
         sg_client_adopt_state(client);
         sg_session_drain(client->bus, &client->failure);
     }
-    if (client->stats.state != SAGE_CLIENT_PLAYING || !sg_client_pass_waits(client) ||
-        (client->holds_steps && client->holds_steps(client->desc.user)))
-        return (sage_advance){.fraction = 1};
+    if (!can_step(client)) return (sage_advance){.fraction = 1};
     sage_advance advance = sg_pace_advance(client, elapsed);
     const uint32_t due = advance.steps;
     advance.steps = sg_client_run(client, due);

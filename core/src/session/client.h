@@ -131,6 +131,8 @@ static inline const sage_writer *sg_record_of(const sage_client *client, uint64_
 
 // Logs the client's error, and gives its status.
 sage_status sg_client_raise(const sage_client *client);
+// Confirms every tick that has arrived, whatever the time, since the match is over.
+void sg_client_finish(sage_client *client);
 sage_status sg_client_require_idle(sage_client *client, const char *what);
 void sg_client_announce(sage_client *client, const sage_event_type *type, const char *message);
 void sg_client_ask_for_state(sage_client *client, sg_want want);

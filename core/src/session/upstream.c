@@ -20,6 +20,7 @@ static void take_goodbye(sage_client *client, sage_reader *in)
     // A later version may have more reasons.
     const bool known = reason && reason < SAGE_DROP_REASON_COUNT;
     if (!sg_read_whole(in)) return;
+    if (match_over) sg_client_finish(client); // its last tick has the result
     if (known && !match_over)
         sg_client_lose(client, (sage_drop_reason)reason, message);
     else
