@@ -73,9 +73,9 @@ static void put_events(sage_writer *out, const sage_schema *schema)
     const sage_event_type *event;
     PUT(out, "    interface EventMap {\n");
     for (size_t i = 0; (event = sage_schema_event_at(schema, i)); i++) {
-        put_quoted(out, "        ", event->name, ": ");
+        put_quoted(out, "        ", event->name, event->command ? ": Command<" : ": ");
         put_type(out, event->payload);
-        PUT(out, ";\n");
+        PUT(out, event->command ? ">;\n" : ";\n");
     }
     PUT(out, "    }\n\n    interface ActionMap {\n");
     for (size_t i = 0; (event = sage_schema_action_at(schema, i)); i++) {
@@ -136,7 +136,7 @@ char *sg_web_declarations(void)
     sage_schema *schema = sg_web_create_schema(&error);
     if (schema) {
         PUT(&out, "// Generated from the game's field tables.\n",
-            "import type { EntityID, Game, Quat, Vec2, Vec3, Vec4 } from '@sage-c/runtime';\n\n",
+            "import type { Command, EntityID, Game, Quat, Vec2, Vec3, Vec4 } from '@sage-c/runtime';\n\n",
             "declare module '@sage-c/runtime' {\n");
         put_events(&out, schema);
         put_behaviors(&out, schema);

@@ -82,6 +82,9 @@ sg_web_host *sg_web_create(const sg_web_options *options, sage_error *error)
 
 void sg_web_destroy(sg_web_host *host)
 {
+    // A page that is reloaded never gets here, so this one has left for good.
+    sage_client *client = host->engine ? sage_engine_client(host->engine) : NULL;
+    if (client) sage_client_close(client, SAGE_DROP_LEFT, NULL);
     sage_engine_destroy(host->engine);
     sg_renderer_destroy(host->renderer);
     sage_free(&sg_web_app->allocator, host);

@@ -39,10 +39,12 @@ typedef struct sg_web_host {
 
 // The plain fields of sage_connect_desc.
 typedef struct sg_web_join {
-    const char *room, *token, *name;
+    const char *room, *token, *name, *level, *options;
     uint64_t identity;
-    uint32_t input_delay, max_prediction;
+    bool shared_identity;
+    uint32_t input_delay, max_prediction, correction_ticks;
     double timeout_seconds;
+    double reconnect_seconds; // zero for never
     float smoothing_seconds, snap_distance;
 } sg_web_join;
 
@@ -95,6 +97,7 @@ sage_status sg_js_storage_change(void *user, const sage_storage_change *change, 
 sage_status sg_js_storage_poll(void *user, uint32_t ticket, bool *done, sage_error *error);
 int64_t sg_js_storage_now(void *user);
 
+sage_status sg_js_dial(void *user, sage_transport *transport, sage_error *error);
 void sg_js_socket_send(void *socket, const void *bytes, size_t size);
 sage_receipt sg_js_socket_receive(void *socket, const void **bytes, size_t *size);
 void sg_js_socket_close(void *socket);

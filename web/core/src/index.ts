@@ -16,6 +16,9 @@ export type {
     ActionName,
     ActionState,
     AnyEvent,
+    Command,
+    CommandEvent,
+    CommandType,
     EmitOptions,
     EngineEventMap,
     EventMap,
@@ -50,6 +53,7 @@ export {
     type Transition,
 } from './script/behavior.js';
 export { NamedBehavior, PlayerBehavior } from './script/behaviors.js';
+export { command } from './script/events.js';
 export { field, type Fields } from './script/fields.js';
 export { GameEntity } from './script/game-entity.js';
 export { quat, vec3 } from './script/vectors.js';

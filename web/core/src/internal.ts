@@ -24,6 +24,7 @@ export * from './script/behaviors.js';
 export * from './script/calls.js';
 export * from './script/data.js';
 export * from './script/edits.js';
+export { command } from './script/events.js';
 export { field, type Fields } from './script/fields.js';
 export { GameEntity } from './script/game-entity.js';
 export * from './script/program.js';

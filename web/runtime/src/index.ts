@@ -16,6 +16,9 @@ export type {
     ClassMap,
     ClassName,
     ClassTable,
+    Command,
+    CommandEvent,
+    CommandType,
     EmitOptions,
     Entity,
     EntityID,
@@ -62,6 +65,7 @@ export type {
 export {
     behavior,
     Behavior,
+    command,
     field,
     GameEntity,
     NamedBehavior,

@@ -16,15 +16,13 @@ const form = reactive({
     name: 'Player',
     token: '',
 });
-// The same for each attempt, so that joining again after a lost connection gets the seat back.
-const [identity] = crypto.getRandomValues(new BigUint64Array(1));
 
 function join(): void {
     const { server, room, name, token } = form;
     mistake.value = '';
     try {
         multiplayer.disconnect();
-        multiplayer.connect(server, { room, name, token, identity, inputDelay: 1, timeoutSeconds: 20 });
+        multiplayer.connect(server, { room, name, token, inputDelay: 1, timeoutSeconds: 20 });
     } catch (error) {
         mistake.value = (error as Error).message;
     }

@@ -101,7 +101,7 @@ test("a desktop client and a late Chromium client finish a match with the server
     expect(await desktop.exit).toBe(0);
     server.child.kill('SIGINT');
     expect(await server.exit).toBe(0);
-    await page.getByRole('alert').getByText('the server has stopped').waitFor();
+    await page.getByRole('heading', { name: 'Connecting' }).waitFor(); // it may only be restarting
     expect(crashes).toEqual([]);
     await page.close();
 }, 600_000);

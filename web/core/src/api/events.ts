@@ -19,10 +19,20 @@ type GameEvents = EventMap & RuntimeEventMap;
 export type EventType = Extract<keyof GameEvents | keyof EngineEventMap, string>;
 /** An event type's payload. */
 export type PayloadOf<Type extends EventType> = Type extends keyof GameEvents
-    ? GameEvents[Type]
+    ? Carried<GameEvents[Type]>
     : Type extends keyof EngineEventMap
       ? EngineEventMap[Type]
       : never;
+
+/** Declares an event that a player or the server sends to the simulation, as in `'chat:say': Command<{ text: string }>`. */
+export interface Command<Payload = void> {
+    readonly sageCommand: [Payload];
+}
+type Carried<Declared> = [Declared] extends [Command<infer Payload>] ? Payload : Declared;
+/** The type of one of the game's commands. */
+export type CommandType = {
+    [Type in keyof GameEvents]: GameEvents[Type] extends Command<unknown> ? Type : never;
+}[keyof GameEvents];
 
 type ActionOf<Type> = Type extends `action:${infer Name}` ? Name : never;
 /** The name of one of the game's actions. */
@@ -55,9 +65,20 @@ export interface AnyEvent<Type extends string = string, Payload = unknown> {
     readonly senderEntity: EntityID;
 }
 
+/** A command, as it is heard. */
+export interface CommandEvent<Type extends string = string, Payload = unknown> extends AnyEvent<
+    Type,
+    Payload
+> {
+    /** Who sent it, or -1 for the server. */
+    readonly player: number;
+}
+
 /** A union of the declared events, narrowed by `type`. */
 export type GameEvent<Type extends EventType = EventType> = {
-    [Each in Type]: AnyEvent<Each, PayloadOf<Each>>;
+    [Each in Type]: Each extends CommandType
+        ? CommandEvent<Each, PayloadOf<Each>>
+        : AnyEvent<Each, PayloadOf<Each>>;
 }[Type];
 
 /** A whole event, to emit. The sender is "ui" by default. */

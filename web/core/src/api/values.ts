@@ -103,6 +103,7 @@ export interface EventInfo {
     readonly name: string;
     readonly payload: TypeInfo;
     readonly action: ActionInfo | null;
+    readonly command: boolean;
 }
 
 /** All that the game and the engine declare, in table order. */

@@ -58,9 +58,13 @@ export class PayloadReader {
     read(event: string, type: TS.Type, nodes: readonly TS.Node[]): EventDeclaration {
         const place = { path: 'payload', nodes, parents: [] };
         this.checkResolved(nodes.slice(0, 1), place);
-        return event.startsWith('action:')
-            ? { action: this.#action(type, place) }
-            : { payload: this.#layout(type, place) };
+        if (event.startsWith('action:')) return { action: this.#action(type, place) };
+        const brand = !type.isUnion() && this.#property(type, 'sageCommand');
+        if (!brand) return { payload: this.#layout(type, place) };
+        if (type.isIntersection())
+            this.#refuse(type, place, 'a Command with more beside it', 'Write all of it inside Command<>.');
+        const [payload] = this.#checker.getTypeArguments(brand as TS.TypeReference);
+        return { payload: this.#layout(payload!, place), command: true };
     }
 
     /** The checker drops a base type that it cannot find, so its fields would be lost without a word. */
@@ -204,6 +208,8 @@ export class PayloadReader {
             const advice = 'Name each field, or write an array of objects with a key and a value.';
             this.#refuse(type, place, 'an object with an index signature', advice);
         }
+        if (this.#property(type, 'sageCommand'))
+            this.#refuse(type, place, 'a Command', 'Make it the whole type of an event, and not optional.');
         if (this.#property(type, 'sageAction'))
             this.#refuse(
                 type,

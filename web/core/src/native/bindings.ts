@@ -672,6 +672,7 @@ export interface Imports {
     sg_js_storage_change: (user: Pointer, change: Pointer, ticket: Pointer, error: Pointer) => number;
     sg_js_storage_poll: (user: Pointer, ticket: number, done: Pointer, error: Pointer) => number;
     sg_js_storage_now: (user: Pointer) => bigint;
+    sg_js_dial: (user: Pointer, transport: Pointer, error: Pointer) => number;
     sg_js_socket_send: (socket: Pointer, bytes: Pointer, size: number) => void;
     sg_js_socket_receive: (socket: Pointer, bytes: Pointer, size: Pointer) => number;
     sg_js_socket_close: (socket: Pointer) => void;
@@ -2108,10 +2109,15 @@ export interface Records {
         room: string | null;
         token: string | null;
         name: string | null;
+        level: string | null;
+        options: string | null;
         identity: bigint;
+        sharedIdentity: boolean;
         inputDelay: number;
         maxPrediction: number;
+        correctionTicks: number;
         timeoutSeconds: number;
+        reconnectSeconds: number;
         smoothingSeconds: number;
         snapDistance: number;
     };

@@ -85,7 +85,7 @@ export class NativeSchema implements Schema {
             this.classAt.set(at, info);
         }
         for (const at of collect((index) => c.sage_schema_event_at(schema, index))) {
-            const { name, payload, action: actionAt } = native.read('sage_event_type', at);
+            const { name, payload, action: actionAt, command } = native.read('sage_event_type', at);
             const declared = actionAt ? native.read('sage_action', actionAt) : null;
             const action = declared && {
                 name: declared.name!,
@@ -93,7 +93,7 @@ export class NativeSchema implements Schema {
                 label: declared.label ?? declared.name!,
             };
             const type = readType(native, payload);
-            const info = { at, name: name!, action, payload: type, codec: codecOf(whole(type)) };
+            const info = { at, name: name!, action, command, payload: type, codec: codecOf(whole(type)) };
             this.events.set(info.name, info);
             this.eventAt.set(at, info);
         }

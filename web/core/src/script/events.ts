@@ -1,4 +1,5 @@
 // A game's own event types, from the build step or from the `events` option.
+import { refuseExtra } from '../arguments.js';
 import { SageError } from '../errors.js';
 import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
@@ -9,8 +10,22 @@ import type { ActionDeclaration, EventDeclaration } from './layout.js';
 import { payloadShape, writeType } from './tables.js';
 
 const ACTION_PREFIX = 'action:';
+/** SAGE_MAX_COMMAND_SIZE. */
+const MAX_COMMAND_SIZE = 512;
+const COMMAND = Symbol.for('sage.command');
+
+/** For the `events` option: a `Command` whose payload is like this value, or that has none. */
+export function command(like?: unknown, ...extra: []): object {
+    refuseExtra('command', 1, [like, ...extra]);
+    return { [COMMAND]: like };
+}
 
 function declare(type: string, like: unknown): EventDeclaration {
+    if (typeof like === 'object' && like && COMMAND in like) {
+        if (type.startsWith(ACTION_PREFIX))
+            throw new SageError('invalid', `${type} cannot be both an action and a command`);
+        return { ...declare(type, like[COMMAND]), command: true };
+    }
     if (!type.startsWith(ACTION_PREFIX))
         return {
             payload: like === undefined ? { kind: 'none' } : describe(like, `the payload of ${type}`).layout,
@@ -34,8 +49,16 @@ export function declaredEvents(given: Readonly<Record<string, unknown>> = {}): [
 /** A `sage_event_type`. Call it while the memory keeps what is made. */
 export function writeEvent(native: Native, name: string, event: EventDeclaration): Pointer {
     if ('payload' in event) {
-        const payload = writeType(native, payloadShape(event.payload, `the payload of ${name}`));
-        return native.make('sage_event_type', { name, payload });
+        const shape = payloadShape(
+            event.payload,
+            `the payload of ${name}`,
+            event.command && MAX_COMMAND_SIZE,
+        );
+        return native.make('sage_event_type', {
+            name,
+            payload: writeType(native, shape),
+            command: event.command,
+        });
     }
     const { kind, label, min, max } = event.action;
     const action = native.make('sage_action', {

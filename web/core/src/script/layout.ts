@@ -26,6 +26,7 @@ export interface ActionDeclaration {
     readonly max?: number;
 }
 
-export type EventDeclaration = { readonly payload: Layout } | { readonly action: ActionDeclaration };
+export type EventDeclaration =
+    { readonly payload: Layout; readonly command?: true } | { readonly action: ActionDeclaration };
 
 export { DECLARED_EVENTS } from '../native/schema.js';

@@ -103,16 +103,16 @@ export function stateShape(layout: Layout, name: string): Shape {
 }
 
 /** For an event's payload, or an operation's argument or result. */
-export function payloadShape(layout: Layout, what: string): Shape {
+export function payloadShape(layout: Layout, what: string, most = MAX_PAYLOAD_SIZE): Shape {
     let size = 0;
     for (const limits of LIMITS) {
         const bare = shapeOf(layout, limits);
         const shape = bare.count || bare.kind === 'string' ? box(bare) : bare;
-        if ((size = shape.size) <= MAX_PAYLOAD_SIZE) return shape;
+        if ((size = shape.size) <= most) return shape;
     }
     throw new SageError(
         'limit',
-        `${what} takes ${size} bytes, and the limit is ${MAX_PAYLOAD_SIZE}: ` +
+        `${what} takes ${size} bytes, and the limit is ${most}: ` +
             'give its strings and arrays smaller limits, with BoundedString and BoundedArray',
     );
 }

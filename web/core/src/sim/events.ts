@@ -17,6 +17,7 @@ export function readEvent({ native, schema, noTarget }: Host, at: Pointer): AnyE
         senderID: event.senderName ?? (event.sender || null),
         ...(targetID !== undefined && { targetID }),
         senderEntity: event.sender,
+        ...(type.command && { player: native.unwatched.sage_event_player(at) }),
     } as AnyEvent;
 }
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readEvents } from '../../src/build/events.js';
 import { declaring, project, type Files } from './projects.js';
 
-const TYPES = `import type { Action, BoundedArray, BoundedString, EntityID, GameEntity, Stored } from '@sage-c/core';`;
+const TYPES = `import type { Action, BoundedArray, BoundedString, Command, EntityID, GameEntity, Stored } from '@sage-c/core';`;
 const [f64, id, bool, string] = ['f64', 'id', 'bool', 'string'].map((kind) => ({ kind }));
 const struct = (fields: object) => ({ kind: 'struct', fields });
 const values = (...names: string[]) => ({ kind: 'enum', values: names });
@@ -77,6 +77,15 @@ test('actions', () => {
     });
 });
 
+test('commands', () => {
+    const members = `a: Command; b: Command<{ to: EntityID; how: 'up' | 'down' }>; c: Command<number | null>`;
+    expect(eventsOf({ 'a.ts': declaring(members, TYPES) })).toEqual({
+        a: { payload: { kind: 'none' }, command: true },
+        b: { payload: struct({ to: id, how: values('up', 'down') }), command: true },
+        c: { payload: { kind: 'nullable', value: f64 }, command: true },
+    });
+});
+
 describe('mistakes', () => {
     const cases: [string, RegExp][] = [
         ['a: { hits: { done(): void }[] }', /'a': payload\.hits\[\]\.done is a function .*Send data/],
@@ -99,6 +108,10 @@ describe('mistakes', () => {
         ['o: [1, ...number[]]', /rest element/],
         ['p: Action', /'action:<name>'/],
         ['q: HTMLElement', /instance of a class/],
+        ['r: { inner: Command }', /payload\.inner is a Command/],
+        ['s?: Command', /is a Command .*not optional/],
+        ['t: Command & { x: 1 }', /inside Command<>/],
+        [`'action:d': Command<boolean>`, /not what an action carries/],
         [`'action:a': string`, /not what an action carries/],
         [`'action:b': { x: number; y?: number }`, /not what an action carries/],
         [`'action:c': Action<'analog', { max: number }>`, /bad option, max/],

@@ -1,5 +1,6 @@
-import type { GameSimulationManager } from '@sage-c/core/internal';
+import type { CommandType, GameEvent, GameSimulationManager, PayloadOf } from '@sage-c/core/internal';
 import type { GameOptions } from '../api/game.js';
+import type { SaveOptions } from '../api/services.js';
 
 /** Nothing or true accepts. False refuses, and so does a sentence, which the player is shown. */
 export type Verdict = boolean | string | void;
@@ -11,30 +12,58 @@ export interface Hello {
     name: string;
     /** The secret number that a seat belongs to. */
     identity: bigint;
+    /** What it asks for if it opens the room, or "". */
+    readonly level: string;
+    readonly options: string;
+}
+
+/** How a new room starts. */
+export interface RoomPlan {
+    /** One that the game names, in `levels` or as its first. By default what the client asked for, or else the first. */
+    level?: string;
+    /** A save to start from, in its own level. Its players get their seats and entities back. */
+    save?: string | Uint8Array | null;
+    /** A seat stays its player's even after they leave, until `kick`. With a save it always does. */
+    keepSeats?: boolean;
 }
 
 /** One match. The first client to name it opens it, and it closes when it has no client and holds no seat. */
 export interface Room<Simulation = GameSimulationManager> {
     /** "" if the client named none. */
     readonly name: string;
-    /** Its `bus` hears this room's events until it closes. Only `open` may change the world. */
+    /** Its `bus` hears this room's events until it closes. After `open`, only a command can change the world. */
     readonly simulation: Simulation;
+    /** What the client that opened it asked for, and `plan` let through. */
+    readonly options: string;
+    /** The level that it is in now; "" in a game that has none. */
+    readonly level: string;
     /** The seats of those who are in the match now. */
     readonly players: readonly number[];
     /** The server is waiting to stop, so have `tick` close the room when its match ends. */
     readonly draining: boolean;
 
-    /** Drops a player, who is shown the message. Throws if nobody has that seat. */
+    /** Drops a player, who is shown the message, or frees a held seat. Throws if nobody has that seat. */
     kick(player: number, message?: string): void;
+    /** Takes the match to a level that the game names, once it has loaded. A later failure is heard as `level:failed`. */
+    changeLevel(name: string, spawnPoint?: string): void;
+    /** The world as a save's text, with whose each seat is, so keep it private. Throws inside a listener. */
+    save(options?: SaveOptions): string;
 }
 
 /** What `serveMatches` takes: the page's options, and these. */
 export interface ServerOptions<Simulation = GameSimulationManager> extends GameOptions {
     /** Checks a client's token, before any room is opened for it. Without it everybody gets in. It cannot wait. */
     admit?: (hello: Hello) => Verdict;
+    /** When a client would open a room. Without it, one that asks for a level or options is refused. It cannot wait. */
+    plan?: (hello: Readonly<Hello>) => RoomPlan | Verdict;
     /** Before a room's first tick. It may change the world, or refuse the room. It cannot wait. */
     open?: (room: Room<Simulation>) => Verdict;
-    /** After each tick. Return false to close the room. */
+    /** Each command of a player's, just before its tick. It may refuse it, or give another payload. It cannot wait. */
+    command?: (
+        room: Room<Simulation>,
+        command: GameEvent<CommandType>,
+    ) => { payload: PayloadOf<CommandType> } | Verdict;
+    /** After each tick. Return false to end the match. */
     tick?: (room: Room<Simulation>) => boolean | void;
     /** After the clients are gone. The world lasts until its first `await`, and the server's `close` waits for the rest. */
     close?: (room: Room<Simulation>) => unknown;

@@ -1,10 +1,19 @@
-import { Bus, Handle, Host, SageError, SimulationHandle, strict } from '@sage-c/core/internal';
-import type { Pointer, Records, Teardown } from '@sage-c/core/internal';
+import { Bus, Handle, Host, SageError, SimulationHandle, strict, wholeEvent } from '@sage-c/core/internal';
+import type { Native, Pointer, Records, Teardown } from '@sage-c/core/internal';
 import { engineContext } from '../script/context.js';
+import type { SaveOptions } from '../api/services.js';
 import type { Room } from './api.js';
 import { checkRange } from './settings.js';
 
 const SEATS = Array.from({ length: 16 }, (_, seat) => seat);
+
+export function offsetOf<Name extends keyof Records>(
+    native: Native,
+    record: Name,
+    member: keyof Records[Name],
+): number {
+    return native.record(record).type.fields.find(({ name }) => name === member)!.offset;
+}
 
 /** Its listeners go with the room, and one that is `async` cannot end the process. */
 class RoomBus extends Bus {
@@ -21,6 +30,13 @@ class RoomBus extends Bus {
         return host.keep(
             super.on(subscription, typeof callback === 'function' ? listener : callback, ...extra),
         );
+    }
+
+    /** During `open` C would take a command for player 0's. */
+    override emit(first: unknown, value?: unknown, options?: unknown, ...extra: []): void {
+        const event = wholeEvent(first, value, options);
+        const { command } = this.#host.schema.event(event.type);
+        super.emit(command ? { senderID: 'server', ...event } : event, undefined, undefined, ...extra);
     }
 
     override register(...[subscriber, ...rest]: Parameters<Bus['register']>): Teardown {
@@ -58,9 +74,7 @@ export class RoomHost extends Host {
         super(like.native, like.callbacks, like.schema);
         this.noTarget = like.noTarget;
         this.data = like.data;
-        this.#simOffset = this.native
-            .record('sage_room')
-            .type.fields.find(({ name }) => name === 'sim')!.offset;
+        this.#simOffset = offsetOf(this.native, 'sage_room', 'sim');
         new RoomSimulation(this, bus);
     }
 
@@ -103,6 +117,7 @@ export class RoomHost extends Host {
 
 export class RoomHandle extends Handle implements Room<unknown> {
     readonly name: string;
+    readonly options: string;
     readonly simulation: SimulationHandle;
     readonly #host: RoomHost;
 
@@ -110,7 +125,13 @@ export class RoomHandle extends Handle implements Room<unknown> {
         super();
         this.#host = host;
         this.name = host.record!.name!;
+        this.options = host.record!.options!;
         this.simulation = host.simulation;
+    }
+
+    get level(): string {
+        const { native } = this.#host;
+        return native.memory.string(native.c.sage_sim_level(this.#host.requireSim()));
     }
 
     get players(): number[] {
@@ -137,6 +158,33 @@ export class RoomHandle extends Handle implements Room<unknown> {
             )
         )
             throw native.error(native.c.sage_server_error(server));
+    }
+
+    changeLevel(name: string, spawnPoint: string | undefined): void {
+        const { native } = this.#host;
+        this.#check((at, error) =>
+            native.c.sage_room_change_level(at, native.text(name), native.text(spawnPoint), error),
+        );
+    }
+
+    save(options: SaveOptions | undefined): string {
+        const { native } = this.#host;
+        const bytes = native.written((writer) =>
+            this.#check((at, error) =>
+                native.c.sage_room_save(at, native.make('sage_save_desc', options), writer, error),
+            ),
+        );
+        return new TextDecoder().decode(bytes);
+    }
+
+    #check(call: (room: Pointer, error: Pointer) => number): void {
+        const host = this.#host;
+        const { native } = host;
+        host.requireSim();
+        native.scope(() => {
+            const error = native.make('sage_error');
+            if (call(host.at, error)) throw native.error(error);
+        });
     }
 }
 strict(RoomHandle);

@@ -1,9 +1,14 @@
 // The hooks that C calls for each room, and the objects that stand for the open ones.
-import { SageError, show } from '@sage-c/core/internal';
+import { checkKeys, encode, makePayload, SageError, show } from '@sage-c/core/internal';
 import type { Callbacks, Host, Native, Pointer, Records } from '@sage-c/core/internal';
-import type { Hello } from './api.js';
-import { RoomHandle, RoomHost } from './room.js';
+import type { Hello, RoomPlan } from './api.js';
+import { offsetOf, RoomHandle, RoomHost } from './room.js';
 import type { Hooks } from './settings.js';
+
+/** Whether a hook has given more than a verdict. */
+function isAnswer(given: unknown): given is object {
+    return typeof given === 'object' && given !== null && !(given instanceof Promise);
+}
 
 export class Rooms {
     /** By `sage_room`. */
@@ -14,6 +19,8 @@ export class Rooms {
     loader!: Host & { readonly bus: Pointer };
     /** By the room's bus, which each of its simulations is made with. */
     readonly #hosts = new Map<Pointer, RoomHost>();
+    /** The latest plan's, which C reads once the hook has returned. */
+    #plannedLevel: Pointer = 0;
 
     constructor(
         private readonly native: Native,
@@ -36,6 +43,26 @@ export class Rooms {
                 (_: Pointer, at: Pointer, error: Pointer) => this.#open(at, error),
                 true,
             ),
+            plan:
+                hooks.plan &&
+                native.functionPointer(
+                    (_: Pointer, hello: Pointer, plan: Pointer, error: Pointer) =>
+                        this.#plan(hello, plan, error),
+                    true,
+                ),
+            command:
+                hooks.command &&
+                native.functionPointer(
+                    (
+                        _: Pointer,
+                        at: Pointer,
+                        player: number,
+                        type: Pointer,
+                        payload: Pointer,
+                        error: Pointer,
+                    ) => this.#command(at, player, type, payload, error),
+                    true,
+                ),
             tick: native.functionPointer((_: Pointer, at: Pointer) => Number(this.#tick(at)), true),
             close: native.functionPointer((_: Pointer, at: Pointer) => this.#close(at)),
         };
@@ -79,17 +106,70 @@ export class Rooms {
             : this.native.fail(error, new SageError('refused', verdict || 'the server refused'));
     }
 
+    #readHello(at: Pointer): Hello {
+        const { room, token, name, identity, level, options } = this.native.read('sage_hello', at);
+        return { room, token, name, identity, level, options };
+    }
+
     #admit(at: Pointer, error: Pointer): number {
         const { native } = this;
         return this.#judge('admit', error, () => {
-            const { room, token, name, identity } = native.read('sage_hello', at);
-            const hello: Hello = Object.seal({ room, token, name, identity });
+            const hello = Object.seal(this.#readHello(at));
             const verdict = this.hooks.admit!(hello);
             native.write('sage_hello', at, {
                 name: native.fit('sage_hello', 'name', hello.name),
                 identity: hello.identity,
             });
             return verdict;
+        });
+    }
+
+    #plan(helloAt: Pointer, at: Pointer, error: Pointer): number {
+        const { native } = this;
+        const { c, memory } = native;
+        return this.#judge('plan', error, () => {
+            const given = this.hooks.plan!(Object.freeze(this.#readHello(helloAt)));
+            if (!isAnswer(given)) return given;
+            checkKeys(given, ['level', 'save', 'keepSeats'], "a room's plan");
+            const { level, save, keepSeats }: RoomPlan = given;
+            native.write('sage_room_plan', at, { keepSeats });
+            if (level !== undefined) {
+                const text = memory.keep(() => memory.text(level, "the plan's level"));
+                c.free(this.#plannedLevel);
+                this.#plannedLevel = text;
+                memory.view.setUint32(at + offsetOf(native, 'sage_room_plan', 'level'), text, true);
+            }
+            if (save === undefined || save === null) return true;
+            const bytes = save instanceof Uint8Array ? save : encode(save, "the plan's save");
+            // C would take it for no save, and a new match would then be saved over the damaged one.
+            if (!bytes.length) throw new SageError('corrupt', "the plan's save is empty");
+            const writer = at + offsetOf(native, 'sage_room_plan', 'save');
+            memory.scope(() => c.sage_write_bytes(writer, memory.temporaryBytes(bytes), bytes.length));
+            return true;
+        });
+    }
+
+    #command(at: Pointer, player: number, typeAt: Pointer, payloadAt: Pointer, error: Pointer): number {
+        const { room, host } = this.open.get(at)!;
+        const { memory } = this.native;
+        return this.#judge('command', error, () => {
+            const type = host.schema.eventAt.get(typeAt)!;
+            const event = {
+                type: type.name,
+                payload: type.codec.read(memory, payloadAt),
+                senderID: `player-${player}`,
+                ...(host.noTarget === null && { targetID: null }),
+                senderEntity: 0,
+                player,
+            };
+            const given = this.hooks.command!(room, Object.freeze(event) as never);
+            if (!isAnswer(given)) return given;
+            checkKeys(given, ['payload'], "command's answer");
+            memory.scope(() => {
+                const made = makePayload(host, type, (given as { payload?: unknown }).payload);
+                memory.bytes.copyWithin(payloadAt, made, made + type.payload.size);
+            });
+            return true;
         });
     }
 

@@ -5,16 +5,16 @@ import { ENGINE_OPTIONS, GAME_OPTIONS } from '../script/options.js';
 import type { ServerOptions } from './api.js';
 
 export type Options = ServerOptions<unknown>;
-export type Hooks = Pick<Options, 'admit' | 'open' | 'tick' | 'close'>;
+export type Hooks = Pick<Options, 'admit' | 'plan' | 'open' | 'command' | 'tick' | 'close'>;
 export type Settings = ReturnType<typeof readSettings>;
 
 const LOOPBACK = '127.0.0.1';
 
 // prettier-ignore
 const SERVER_OPTIONS = [
-    'admit', 'open', 'tick', 'close', 'onError', 'address', 'port', 'certificate', 'privateKey', 'httpServer',
-    'statusAddress', 'statusPort', 'origins', 'trustedProxies', 'maxPlayers', 'maxRooms', 'maxConnections',
-    'maxPerAddress', 'timeoutSeconds', 'seatHoldSeconds',
+    'admit', 'plan', 'open', 'command', 'tick', 'close', 'onError', 'address', 'port', 'certificate', 'privateKey',
+    'httpServer', 'statusAddress', 'statusPort', 'origins', 'trustedProxies', 'maxPlayers', 'maxRooms',
+    'maxConnections', 'maxPerAddress', 'timeoutSeconds', 'seatHoldSeconds',
 ] satisfies (keyof Options)[];
 
 export function checkRange(name: string, value: number, min: number, max: number, whole = true): number {
@@ -34,7 +34,9 @@ export function readSettings(options: Options) {
     checkKeys(options, [...SERVER_OPTIONS, ...ENGINE_OPTIONS, ...GAME_OPTIONS], "the server's options");
     const {
         admit,
+        plan,
         open,
+        command,
         tick,
         close,
         onError,
@@ -55,7 +57,7 @@ export function readSettings(options: Options) {
         seatHoldSeconds = 60,
         ...game
     } = options;
-    const hooks: Hooks = { admit, open, tick, close };
+    const hooks: Hooks = { admit, plan, open, command, tick, close };
     for (const [name, hook] of Object.entries({ ...hooks, onError })) {
         if (hook !== undefined && typeof hook !== 'function')
             throw new SageError('invalid', `${name} must be a function, not ${show(hook)}`);

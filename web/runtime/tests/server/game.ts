@@ -1,32 +1,46 @@
 // A race, for the tests in this folder.
-import { behavior, CharacterBehavior, GameEntity, NodeEntity, PlayerBehavior } from '@sage-c/runtime';
-import type { GameEvent, GameOptions } from '@sage-c/runtime';
+import { behavior, CharacterBehavior, GameLevel, NodeEntity, PlayerBehavior } from '@sage-c/runtime';
+import type { Action, Command, GameEvent, GameOptions } from '@sage-c/runtime';
 
 declare module '@sage-c/runtime' {
     interface EventMap {
         'action:sprint': boolean;
         'action:trip': boolean;
+        'action:aim': Action<'two_axis', { min: -4; max: 4 }>;
+        'chat:say': Command<{ text: string; shouted?: boolean }>;
+        'shop:buy': Command<'boots' | 'cape'>;
+        'race:next': Command;
         'race:won': { player: number };
     }
 }
 
 export class Racer extends NodeEntity {
-    static override tags = ['racer'];
+    static override tags = ['persistent'];
+    static override events = ['shop:buy'];
     static override state = { node: { mesh: 'capsule' } };
     player = behavior(PlayerBehavior);
     character = behavior(CharacterBehavior);
     nickname = '';
+    coins = 10;
+    aim = { x: 0, y: 0 };
+    override onEvent({ payload }: GameEvent<'shop:buy'>) {
+        this.coins -= payload === 'boots' ? 3 : 1;
+    }
     override update() {
         const speed = this.getAction('sprint').down ? 4 + Math.random() : 0;
         this.character.walk({ x: speed, y: 0, z: 0 });
+        const { x, y } = this.getAction('aim');
+        this.aim = { x, y };
         if (this.getAction('trip').pressed) throw new Error('tripped over a lace');
     }
 }
 
-export class Referee extends GameEntity {
-    static override events = ['session:joined'];
+export class Referee extends NodeEntity {
+    static override events = ['session:joined', 'race:next'];
     winner = -1;
-    override onEvent({ payload: { player, name, returning } }: GameEvent<'session:joined'>) {
+    override onEvent(event: GameEvent<'session:joined' | 'race:next'>) {
+        if (event.type === 'race:next') return this.changeLevel('podium');
+        const { player, name, returning } = event.payload;
         const state = { player: { index: player }, node: { position: { z: 2 * player } }, nickname: name };
         if (!returning) this.context.spawn(Racer, `racer${player}`, state);
     }
@@ -41,9 +55,26 @@ export class Referee extends GameEntity {
     }
 }
 
+class Podium extends GameLevel {
+    override activate() {
+        super.activate();
+        this.engine.simulation.spawn(Referee, 'referee', { winner: 9 });
+    }
+}
+
 export const classes = { Racer, Referee };
 
 export const options = {
     firstLevel: 'track.yaml',
-    bindings: [{ action: 'sprint', control: 'KeyD' }],
+    levels: [
+        {
+            name: 'podium',
+            class: Podium,
+            entities: [{ mesh: 'box', collider: 'box', position: [0, -0.5, 0], scale: [9, 1, 9] }],
+        },
+    ],
+    bindings: [
+        { action: 'sprint', control: 'KeyD' },
+        { action: 'aim', control: 'MousePosition' },
+    ],
 } satisfies GameOptions;

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { dial, enter, expectAgreement, get, join, makeClient, relay, start, until } from './support.js';
 
@@ -53,7 +53,7 @@ test("limits count a trusted proxy's clients apart, and free up again", async ()
 test('an address has only so many sockets, and rooms that its held seats keep open', async () => {
     const { url, server } = await start({ maxPerAddress: 1 });
     const link = await relay(server.port);
-    const gone = await join(link.url, { room: 'first' });
+    const gone = await join(link.url, { room: 'first', reconnectSeconds: 0 });
     await until(() => server.rooms[0]!.players.length);
     link.cut();
     gone.dispose();
@@ -112,6 +112,22 @@ test('a draining server sends its proxy elsewhere for a new room, and stops at i
     await expect(dial(url)).rejects.toThrow('503');
     await server.drain(0.05);
     await until(() => engine.multiplayer.connection!.reason === 'shutdown');
+});
+
+test('SIGTERM drains, and a second signal closes and exits', async () => {
+    const exit = vi.spyOn(process, 'exit').mockImplementation(() => undefined as never);
+    onTestFinished(() => exit.mockRestore());
+    const { url, server } = await start();
+    const others = process.listeners('SIGTERM');
+    server.handleSignals();
+    const [hear] = process.listeners('SIGTERM').filter((each) => !others.includes(each));
+    await join(url);
+    hear!('SIGTERM');
+    await until(() => server.rooms[0]!.draining);
+    expect(exit).not.toHaveBeenCalled();
+    hear!('SIGTERM');
+    await until(() => exit.mock.calls.length);
+    expect([server.rooms, process.listeners('SIGTERM')]).toEqual([[], others]);
 });
 
 test('with a certificate it takes only wss', async () => {

@@ -1,0 +1,3 @@
+import type { GameEngine } from '@sage-c/runtime';
+
+export declare const engine: GameEngine;
