@@ -163,7 +163,7 @@ TEST(one_address_can_ask_for_only_so_many_handshakes)
     // Overdrawn, the allowance stays empty for the rest of the test.
     const sg_ip loopback = endpoint_at("127.0.0.1", 0).ip;
     pthread_mutex_lock(&net->rooms->lock);
-    sg_rate_limiter_take(&net->rooms->handshakes, sg_ip_limit_key(&loopback), 1, lan_now() + LAN_PATIENCE);
+    sg_limiter_allow_handshake(net->rooms->limiter, &loopback, lan_now() + 2 * LAN_PATIENCE);
     pthread_mutex_unlock(&net->rooms->lock);
     assert_false(is_answered_over_udp(net) || is_answered_over_tcp(net));
 

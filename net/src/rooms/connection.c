@@ -3,8 +3,6 @@
 
 #include <sage/internal/lobby.h>
 
-#include <math.h>
-
 static void release(sg_net_connection *connection)
 {
     if (atomic_fetch_sub(&connection->owners, 1) > 1) return;
@@ -72,41 +70,12 @@ static void hand_over(sg_net_connection *connection)
     atomic_fetch_add(&connection->owners, 1);
 }
 
-static double connects_at_once(const sage_rooms *rooms)
-{
-    return fmax(rooms->desc.max_per_address, SAGE_DEFAULT_MAX_PER_ADDRESS);
-}
-
 bool sg_rooms_allow_handshake(sage_rooms *rooms, const sg_ip *peer)
 {
-    // Twice the connections, so that a client that is somewhat too eager is told so.
     pthread_mutex_lock(&rooms->lock);
-    const bool allowed = sg_rate_limiter_take(&rooms->handshakes, sg_ip_limit_key(peer),
-                                              2 * connects_at_once(rooms), sg_steady_seconds());
+    const bool allowed = sg_limiter_allow_handshake(rooms->limiter, peer, sg_steady_seconds());
     pthread_mutex_unlock(&rooms->lock);
     return allowed;
-}
-
-// Returns why the connection is over a limit, or NULL.
-static const char *add_to_counts(sage_rooms *rooms, sg_net_connection *connection)
-{
-    if (rooms->connection_count == rooms->desc.max_connections) return "the server is full";
-    uint32_t same_address = 0;
-    for (uint32_t i = 0; i < rooms->connection_count; i++)
-        same_address += rooms->addresses[i] == connection->address;
-    if (same_address >= rooms->desc.max_per_address) return "too many connections come from this address";
-    rooms->addresses[rooms->connection_count++] = connection->address;
-    rooms->connections_by_listener[connection->listener]++;
-    connection->counted = true;
-    return NULL;
-}
-
-static void remove_from_counts(sage_rooms *rooms, const sg_net_connection *connection)
-{
-    uint32_t index = 0;
-    while (rooms->addresses[index] != connection->address) index++;
-    rooms->addresses[index] = rooms->addresses[--rooms->connection_count];
-    rooms->connections_by_listener[connection->listener]--;
 }
 
 sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, const sg_ip *client)
@@ -123,13 +92,14 @@ sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind li
     pthread_mutex_init(&connection->lock, NULL);
 
     pthread_mutex_lock(&rooms->lock);
-    const bool rate_limited = !sg_rate_limiter_take(&rooms->connects, connection->address,
-                                                    connects_at_once(rooms), sg_steady_seconds());
-    const char *refusal = rate_limited ? "this address connects too often" : add_to_counts(rooms, connection);
+    const char *message = NULL;
+    const sage_drop_reason refusal = sg_limiter_add(rooms->limiter, client, sg_steady_seconds(), &message);
+    connection->counted = !refusal;
+    rooms->connections_by_listener[listener] += connection->counted;
     pthread_mutex_unlock(&rooms->lock);
     if (refusal) {
         hand_over(connection);
-        sg_net_connection_refuse(connection, rate_limited ? SAGE_DROP_FLOODING : SAGE_DROP_FULL, refusal);
+        sg_net_connection_refuse(connection, refusal, message);
     }
     return connection;
 }
@@ -184,7 +154,8 @@ void sg_net_connection_socket_closed(sg_net_connection *connection)
     connection->gone = true;
     pthread_mutex_unlock(&connection->lock);
     pthread_mutex_lock(&rooms->lock);
-    if (connection->counted) remove_from_counts(rooms, connection);
+    if (connection->counted) sg_limiter_remove(rooms->limiter, &connection->client);
+    rooms->connections_by_listener[connection->listener] -= connection->counted;
     pthread_mutex_unlock(&rooms->lock);
     release(connection);
 }

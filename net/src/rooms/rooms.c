@@ -180,9 +180,9 @@ static sage_status make_tables(sage_rooms *rooms, sage_error *error)
 {
     const sage_rooms_desc *desc = &rooms->desc;
     rooms->list = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *rooms->list);
-    rooms->addresses = sage_allocate(&desc->allocator, desc->max_connections, sizeof *rooms->addresses);
+    rooms->limiter = sg_limiter_create(&desc->allocator, desc->max_connections, desc->max_per_address);
     rooms->workers = sage_allocate(&desc->allocator, desc->threads, sizeof *rooms->workers);
-    bool made = rooms->list && rooms->addresses && rooms->workers;
+    bool made = rooms->list && rooms->limiter && rooms->workers;
     for (uint32_t i = 0; made && i < desc->threads; i++) {
         sg_room **pass_rooms = sage_allocate(&desc->allocator, desc->max_rooms, sizeof *pass_rooms);
         rooms->workers[i] =
@@ -242,7 +242,7 @@ static void wait_for_goodbyes(sage_rooms *rooms)
     for (const double end = sg_steady_seconds() + SG_LINGER_SECONDS; sg_steady_seconds() < end;
          sg_net_sleep(0.005)) {
         pthread_mutex_lock(&rooms->lock);
-        const uint32_t connections = rooms->connection_count;
+        const uint32_t connections = rooms->limiter ? sg_limiter_count(rooms->limiter) : 0;
         pthread_mutex_unlock(&rooms->lock);
         if (!connections) return;
         sg_rooms_wake_listeners(rooms);
@@ -277,7 +277,7 @@ void sage_rooms_destroy(sage_rooms *rooms)
     pthread_mutex_destroy(&rooms->lock);
     sg_rooms_security_free(rooms);
     sage_free(&allocator, rooms->workers);
-    sage_free(&allocator, rooms->addresses);
+    sg_limiter_destroy(rooms->limiter);
     sage_free(&allocator, rooms->list);
     sage_free(&allocator, rooms);
 }

@@ -3,7 +3,6 @@
 #ifndef SG_NET_ROOMS_H
 #define SG_NET_ROOMS_H
 
-#include "rooms/rate_limiter.h"
 #include "sockets/credentials.h"
 #include "sockets/queue.h"
 
@@ -18,8 +17,6 @@
 #define SG_LINGER_SECONDS 1.0
 // Sockets beyond max_connections, so that a client can be told that the server is full.
 #define SG_SPARE_SOCKETS 64
-
-#define SG_DRAINING_MESSAGE "the server is about to stop, and opens no more rooms"
 
 typedef enum sg_listener_kind { SG_LISTENER_UDP, SG_LISTENER_WEBSOCKET, SG_LISTENER_COUNT } sg_listener_kind;
 
@@ -82,9 +79,8 @@ struct sage_rooms {
     pthread_mutex_t lock; // over the rest; never held during a hook or a log line
     sg_room **list;
     uint32_t room_count;
-    uint64_t *addresses; // of the counted connections
-    uint32_t connection_count, connections_by_listener[SG_LISTENER_COUNT];
-    sg_rate_limiter connects, handshakes;
+    sg_limiter *limiter;
+    uint32_t connections_by_listener[SG_LISTENER_COUNT];
     sg_totals totals;
 };
 
@@ -98,7 +94,7 @@ void sg_rooms_note_refusal(sage_rooms *rooms, const sg_ip *client, sage_drop_rea
 // False if it is stopping, or is draining and has no such room.
 bool sg_rooms_would_host(sage_rooms *rooms, const char *room);
 
-// Each handshake costs a signature, even one that ends in a refusal. Past a rate, none is begun.
+// sg_limiter_allow_handshake, under the lock.
 bool sg_rooms_allow_handshake(sage_rooms *rooms, const sg_ip *peer);
 // A connection over a limit is returned already refused. NULL if out of memory.
 sg_net_connection *sg_net_connection_open(sage_rooms *rooms, sg_listener_kind listener, const sg_ip *client);
