@@ -44,6 +44,9 @@ static void edit_line(sage_debug *debug, const char *key)
 static void press(sage_debug *debug, const sage_device_event *event, pointer *mouse)
 {
     const char *key = event->control;
+    // In a text field of the game's, the console's key is a character like any other.
+    const bool in_field = sage_input_is_typing(debug->engine->input) && !debug->shown[SAGE_PANEL_CONSOLE];
+    if (in_field && strcmp(key, "Backquote") == 0) return;
     for (size_t i = 0; !event->repeat && i < SAGE_COUNT(toggles); i++)
         if (strcmp(key, toggles[i].key) == 0)
             (void)sg_debug_show(debug, toggles[i].what, !debug->shown[toggles[i].what]);

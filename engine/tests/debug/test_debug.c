@@ -365,6 +365,12 @@ static void keys_open_the_console_and_type_into_it(void **state)
     assert_int_equal(named(w, "guard").id, 0);
     tap(w, "Escape");
     assert_false(sage_input_is_typing(input));
+
+    // A text field of the game's keeps the key, and so its typing does not end with the console's.
+    sage_input_set_typing(input, true);
+    tap(w, "Backquote");
+    tap(w, "Escape");
+    assert_true(sage_input_is_typing(input));
 }
 
 static void stats_opened_in_mid_frame_count_whole_frames(void **state)
