@@ -56,25 +56,21 @@ static sg_seat *seat_of(sage_server *server, uint64_t identity)
 }
 
 // The clients that share an identity each get one of a series that starts with it.
-static uint64_t next_identity(uint64_t identity)
+static void next_identity(sg_peer *peer)
 {
-    return sage_hash_u64(identity, 1) | 1;
+    peer->identity = sage_hash_u64(peer->identity, 1) | 1;
+    peer->place++;
 }
 
 // Moves a shared identity on to the peer's own. False while it cannot tell whether another still plays.
 static bool settle_identity(sage_server *server, sg_peer *peer)
 {
-    uint64_t identity = peer->identity;
-    for (uint32_t i = 0; i < server->layout.seats; i++, identity = next_identity(identity)) {
-        const sg_seat *seat = seat_of(server, identity);
-        if (!seat || !peer->ticket || seat->ticket != peer->ticket) continue;
-        peer->identity = identity;
-        return true;
-    }
+    while (peer->place < (uint8_t)peer->ticket) next_identity(peer);
     for (const sg_seat *seat; (seat = seat_of(server, peer->identity)) && seat->peer;) {
+        if (seat->ticket == peer->ticket) break;
         if (seat->peer->heard_at < peer->connected_at + ALIVE_SECONDS)
             return server->now - seat->peer->heard_at > GONE_SECONDS;
-        peer->identity = next_identity(peer->identity);
+        next_identity(peer);
     }
     return true;
 }
@@ -85,7 +81,9 @@ static void give_ticket(sage_server *server, sg_seat *seat, const sg_peer *peer)
     // The old one is mixed in, so that a restarted server cannot come to the same.
     const uint64_t moment =
         sage_hash_u64(sage_hash_u64(++server->tickets, server->tick), sage_sim_hash(server->sim));
-    seat->ticket = sage_hash_u64(sage_hash_u64(moment, peer->ticket), peer->identity) | 1;
+    const uint64_t unique = sage_hash_u64(sage_hash_u64(moment, peer->ticket), peer->identity) | 1;
+    // Its low byte is the place in the series, which a restarted server could not tell otherwise.
+    seat->ticket = unique << 8 | peer->place;
     seat->ticket_tick = server->tick;
     seat->commands.waiting.count = 0;
     seat->commands_received = 0;

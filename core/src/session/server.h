@@ -53,7 +53,8 @@ typedef struct sg_peer {
 
     // From its hello, once that is admitted.
     bool admitted, shared_identity;
-    bool known; // its ticket is from this match
+    bool known;    // its ticket is from this match
+    uint8_t place; // in the series of a shared identity
     uint64_t identity, ticket;
     char name[SAGE_PLAYER_NAME_SIZE];
 

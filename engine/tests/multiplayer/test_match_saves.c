@@ -151,6 +151,25 @@ TEST(a_seat_outlasts_a_restart_of_the_program)
     coop_destroy(c);
 }
 
+TEST(two_windows_with_the_same_settings_keep_their_own_seats_on_a_restarted_server)
+{
+    coop *c = start((sage_link_conditions){0});
+    coop_player *ada = coop_join(c, NAMED("Ada")), *bo = coop_add(c);
+    sage_write_bytes(&bo->stored, ada->stored.data, ada->stored.size);
+    coop_connect(bo, NAMED("Bo"));
+    COOP_UNTIL(c, coop_is_in(bo, "town"));
+    ada->frozen = true;
+    coop_stop(c);
+    coop_start(c);
+    COOP_UNTIL(c, coop_is_in(bo, "town"));
+    ada->frozen = false;
+    COOP_UNTIL(c, coop_stats(ada).state == SAGE_CLIENT_RECONNECTING);
+    COOP_UNTIL(c, coop_is_in(ada, "town"));
+    assert_int_equal(coop_stats(ada).player, 0);
+    assert_int_equal(coop_stats(bo).player, 1);
+    coop_destroy(c);
+}
+
 TEST(nobody_dials_back_into_a_match_that_is_over)
 {
     coop *c = start(MATCH_SLOW_NETWORK);
