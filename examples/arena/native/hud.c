@@ -35,20 +35,18 @@ static void draw_names(sage_engine *engine, sage_canvas *canvas)
     }
 }
 
-static const char *headline(sage_client_state state, const Referee *match)
+static const char *headline(const sage_client_stats *stats, const Referee *match)
 {
-    if (state == SAGE_CLIENT_CLOSED) return "Disconnected";
-    if (state != SAGE_CLIENT_PLAYING) return "Connecting";
+    if (stats->state == SAGE_CLIENT_CLOSED) return "Disconnected";
+    if (stats->state != SAGE_CLIENT_PLAYING) return stats->reason ? "Reconnecting" : "Connecting";
     if (match->phase == WARM_UP) return "Waiting for an opponent";
     if (match->phase == CHEERING) return "Goal!";
     if (match->phase == PLAYING) return "";
     return match->red == match->blue ? "A draw" : match->red > match->blue ? "Red wins" : "Blue wins";
 }
 
-void draw_hud(sage_engine *engine, void *user, const sage_frame *frame)
+void draw_hud(sage_engine *engine)
 {
-    (void)user;
-    (void)frame;
     const Referee *match = find_referee(sage_engine_sim(engine));
     if (!match) return;
     const sage_client *client = sage_engine_client(engine);
@@ -60,12 +58,12 @@ void draw_hud(sage_engine *engine, void *user, const sage_frame *frame)
 
     const sage_text_style large = centered(44, 0xFFFFFF);
     const sage_text_style small = centered(14, 0xC9D3F2);
-    sage_draw_text(canvas, size.x / 2, size.y * 0.32F, &large, headline(stats.state, match));
-    if (stats.state == SAGE_CLIENT_CLOSED) {
+    sage_draw_text(canvas, size.x / 2, size.y * 0.32F, &large, headline(&stats, match));
+    if (stats.state != SAGE_CLIENT_PLAYING && stats.reason) {
         sage_draw_text(canvas, size.x / 2, size.y - 22, &small, sage_client_error(client)->message);
     } else {
         sage_draw_textf(canvas, size.x / 2, size.y - 22, &small,
-                        "WASD moves, Space dashes   ·   ping %.0f ms   ·   %llu rollbacks",
+                        "WASD moves, Space dashes, Enter chats   ·   ping %.0f ms   ·   %llu rollbacks",
                         stats.round_trip * 1000, (unsigned long long)stats.rollbacks);
     }
 }

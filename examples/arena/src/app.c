@@ -7,7 +7,7 @@ SAGE_EVENT(dash_ready, "dash:ready", sage_none);
 SAGE_EVENT(lined_up, "match:lined_up", sage_none);
 
 SAGE_GAME(arena, SAGE_CLASSES(&Match, &Player, &Ball, &Crate),
-          SAGE_EVENTS(&move_action, &dash_action, &dash_ready, &lined_up));
+          SAGE_EVENTS(&move_action, &dash_action, &dash_ready, &lined_up, &chat_say, &chat_said));
 
 // clang-format off
 static const sage_binding bindings[] = SAGE_LIST(

@@ -45,6 +45,23 @@ typedef struct {
 } Referee;
 SAGE_DECLARE_BEHAVIOR(referee, Referee);
 
+#define CHAT_SIZE 128
+
+// "chat:say", the command that a player sends.
+typedef struct {
+    char text[CHAT_SIZE];
+} Words;
+SAGE_DECLARE_EVENT(chat_say, Words);
+
+// "chat:said", which clients show.
+typedef struct {
+    uint32_t color;
+    char name[SAGE_PLAYER_NAME_SIZE];
+    char text[CHAT_SIZE];
+} ChatLine;
+SAGE_DECLARE_EVENT(chat_said, ChatLine);
+SAGE_DECLARE_BEHAVIOR(speaker, sage_none);
+
 SAGE_DECLARE_ACTION(move_action);
 SAGE_DECLARE_ACTION(dash_action);
 SAGE_DECLARE_EVENT(dash_ready, sage_none);

@@ -13,7 +13,8 @@ static void pause_play(sage_entity self, Referee *state, Phase phase, uint32_t s
 static void kick_off(sage_entity self, Referee *state)
 {
     const bool enough = sage_sim_find(self.sim, (sage_query){.class_name = "Player"}, NULL, 0) >= 2;
-    if (state->phase != CHEERING) {
+    // A match that is left with one player waits for another, with its score and clock.
+    if (state->ticks_left == 0) {
         state->red = state->blue = 0;
         state->ticks_left = state->seconds * TICKS_A_SECOND;
     }
@@ -36,6 +37,12 @@ static void watch(sage_entity self, Referee *state)
     }
 }
 
+// A player who is away stays on the pitch, faded.
+static uint32_t tint_of(uint32_t player, bool away)
+{
+    return color_of(team_of(player)) << 8 | (away ? 0x60 : 0xFF);
+}
+
 static void add_player(sage_sim *sim, const sage_session_join *join)
 {
     const Team team = team_of(join->player);
@@ -44,7 +51,23 @@ static void add_player(sage_sim *sim, const sage_session_join *join)
     SAGE_SPAWN(sim, "Player", SAGE_WITH_TEXT(sage_named, name, join->name),
                SAGE_WITH(sage_player, index, join->player), SAGE_WITH(sage_node, position, spot),
                SAGE_WITH(sage_node, rotation, facing),
-               SAGE_WITH(sage_node, tint, color_of(team) << 8 | 0xFF));
+               SAGE_WITH(sage_node, tint, tint_of(join->player, false)));
+}
+
+static void bring_back(sage_sim *sim, const sage_session_join *join)
+{
+    const sage_entity player = find_player(sim, join->player);
+    SAGE_SET_TEXT(player, sage_named, name, join->name);
+    sage_node_set_tint(player, tint_of(join->player, false));
+}
+
+static void see_off(sage_sim *sim, const sage_session_leave *leave)
+{
+    const sage_entity player = find_player(sim, leave->player);
+    if (leave->seat_held)
+        sage_node_set_tint(player, tint_of(leave->player, true));
+    else
+        sage_entity_despawn(player);
 }
 
 // Joining and leaving are events at the same tick everywhere, so they are rules like any other.
@@ -52,9 +75,11 @@ static sage_reply hear(sage_entity self, Referee *state, const sage_event *event
 {
     const sage_session_join *join = SAGE_PAYLOAD(event, sage_session_joined);
     const sage_session_leave *leave = SAGE_PAYLOAD(event, sage_session_left);
-    if (join) add_player(self.sim, join);
-    if (leave) sage_entity_despawn(find_player(self.sim, leave->player));
-    if (event->type == &lined_up || (join && state->phase == WARM_UP)) kick_off(self, state);
+    const bool newcomer = join && !join->returning;
+    if (newcomer) add_player(self.sim, join);
+    if (join && !newcomer) bring_back(self.sim, join);
+    if (leave) see_off(self.sim, leave);
+    if (event->type == &lined_up || (newcomer && state->phase == WARM_UP)) kick_off(self, state);
     return SAGE_PASS;
 }
 

@@ -48,7 +48,8 @@ static void drive(sage_entity self, Driver *state)
 
 SAGE_BEHAVIOR(driver, Driver, SAGE_DEFAULTS(.force = 1100, .dash_impulse = 520), SAGE_ON_UPDATE(drive));
 
-SAGE_CLASS(Player, SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_player, &sage_body, &driver, &home),
+SAGE_CLASS(Player,
+           SAGE_BEHAVIORS(&sage_node, &sage_named, &sage_player, &sage_body, &driver, &home, &speaker),
            SAGE_START(SAGE_WITH(sage_node, mesh, "player"),
                       SAGE_WITH(sage_body, shape, SAGE_SPHERE(PLAYER_RADIUS)), SAGE_WITH(sage_body, mass, 40),
                       SAGE_WITH(sage_body, friction, 0), SAGE_WITH(sage_body, linear_damping, 3),

@@ -2,6 +2,8 @@
 <script setup lang="ts">
 import { useSage, useSageValue } from '@sage-c/vue';
 import { reactive, ref } from 'vue';
+import ChatBox from './ChatBox.vue';
+import DashButton from './DashButton.vue';
 import MatchHud from './MatchHud.vue';
 
 const { multiplayer } = useSage();
@@ -9,12 +11,16 @@ const state = useSageValue(() => multiplayer.connection?.state);
 const dropMessage = useSageValue(() => multiplayer.connection?.message);
 const mistake = ref('');
 
+// In a match the tab's history keeps the form, so that a reload joins again. The engine keeps the seat.
+const kept = history.state as object | null;
+
 const query = new URLSearchParams(location.search);
 const form = reactive({
     server: query.get('server') ?? `ws://${location.hostname}:7243`,
     room: query.get('room') ?? '',
     name: 'Player',
     token: '',
+    ...kept,
 });
 
 function join(): void {
@@ -23,14 +29,28 @@ function join(): void {
     try {
         multiplayer.disconnect();
         multiplayer.connect(server, { room, name, token, inputDelay: 1, timeoutSeconds: 20 });
+        history.replaceState({ ...form }, '');
     } catch (error) {
         mistake.value = (error as Error).message;
     }
 }
+
+function leave(): void {
+    multiplayer.disconnect();
+    history.replaceState(null, '');
+}
+
+if (kept) join();
 </script>
 
 <template>
-    <MatchHud v-if="state && state !== 'closed'" />
+    <template v-if="state && state !== 'closed'">
+        <MatchHud />
+        <ChatBox />
+        <DashButton />
+        <!-- While another finger is down, a tap gives no click. -->
+        <button class="leave" @click="leave" @touchend.prevent="leave">Leave</button>
+    </template>
     <form v-else @submit.prevent="join">
         <h1>Arena</h1>
         <label>Name <input v-model.trim="form.name" /></label>
@@ -69,7 +89,8 @@ label {
     align-items: center;
 }
 input,
-button {
+form button,
+.leave {
     padding: 0.4rem 0.6rem;
     border: 0;
     border-radius: 0.5rem;
@@ -77,9 +98,23 @@ button {
     color: inherit;
     font: inherit;
 }
-button {
+form button {
     background: #2f8f57;
     font-weight: bold;
     cursor: pointer;
+}
+.leave {
+    position: absolute;
+    top: 12px;
+    right: 12px;
+    min-height: 44px;
+    background: #0b1020d9;
+    font-size: 14px;
+    cursor: pointer;
+}
+@media (max-width: 420px) {
+    .leave {
+        top: 76px;
+    }
 }
 </style>

@@ -1,12 +1,14 @@
 <!-- The score, the players' names and the state of the connection. -->
 <script setup lang="ts">
-import { useSage, useSageState, useSageValue } from '@sage-c/vue';
+import { useSage, useSageInput, useSageState, useSageValue } from '@sage-c/vue';
 import { computed, onScopeDispose, ref } from 'vue';
 
 const engine = useSage();
 const { multiplayer, simulation } = engine;
 const match = useSageState('match', 'referee');
 const playing = useSageValue(() => multiplayer.connection?.state === 'playing');
+const lost = useSageValue(() => multiplayer.connection?.reason !== 'none');
+const { device } = useSageInput();
 const ping = useSageValue(() => Math.round((multiplayer.connection?.roundTrip ?? 0) * 1000));
 const rollbacks = useSageValue(() => multiplayer.connection?.rollbacks);
 
@@ -26,7 +28,7 @@ const clock = computed(() => {
 });
 
 const headline = computed(() => {
-    if (!playing.value || !match.value) return 'Connecting';
+    if (!playing.value || !match.value) return lost.value ? 'Reconnecting' : 'Connecting';
     const { phase, red, blue } = match.value;
     const outcome = red === blue ? 'A draw' : red > blue ? 'Red wins' : 'Blue wins';
     return { WARM_UP: 'Waiting for an opponent', PLAYING: '', CHEERING: 'Goal!', FINISHED: outcome }[phase];
@@ -56,7 +58,12 @@ onScopeDispose(
         <h1>{{ headline }}</h1>
         <footer>
             <output>{{ result }}</output>
-            <div>WASD moves, Space dashes · ping {{ ping }} ms · {{ rollbacks }} rollbacks</div>
+            <div>
+                {{
+                    device === 'touch' ? 'Drag on the left to move' : 'WASD moves, Space dashes, Enter chats'
+                }}
+                · ping {{ ping }} ms · {{ rollbacks }} rollbacks
+            </div>
         </footer>
     </div>
 </template>
@@ -103,7 +110,7 @@ b {
 }
 h1 {
     margin-top: 16vh;
-    font-size: 44px;
+    font-size: min(44px, 6vw);
 }
 footer {
     color: #c9d3f2;

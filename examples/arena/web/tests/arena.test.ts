@@ -1,6 +1,6 @@
 // The native server, a desktop client in a window and the built site in Chromium, over loopback sockets.
 // Screenshots land in build/screenshots/.
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -96,14 +96,89 @@ test("a desktop client and a late Chromium client finish a match with the server
     expect(counts).toContain('\nsage_resyncs_total 0\n');
     expect(counts).toContain('\nsage_players 3\n');
 
-    desktop.child.kill();
-    await page.screenshot({ path: `${shots}/arena-browser.png` });
+    // Each types a line.
+    const xdotool = (...words: string[]) =>
+        execFileSync('xdotool', words, { env: { ...process.env, ...display } });
+    await page.keyboard.press('Enter');
+    await page.keyboard.type('<b>was</b> %s');
+    await page.keyboard.press('Enter');
+    const chat = page.getByRole('log').locator('p');
+    expect(await chat.innerText()).toBe('<i>Web</i> <b>was</b> %s');
+    // A slow window misses what is typed in the frame that opens its field, so this may take another try.
+    const typeLine = () => {
+        xdotool('mousemove', '320', '180', 'key', 'Return', 'sleep', '0.5', 'type', 'good `game`!!');
+        xdotool('key', 'BackSpace', 'Return', 'sleep', '1');
+        return chat.allInnerTexts();
+    };
+    await expect.poll(typeLine, PATIENT).toContain('Desktop good `game`!');
+
+    xdotool('mousemove', '594', '34', 'click', '1'); // Leave
     expect(await desktop.exit).toBe(0);
+    await page.locator('.name', { hasText: 'Desktop' }).waitFor({ state: 'detached' });
+    expect(await metrics()).toContain('\nsage_drops_total{reason="left"} 1\n');
+    await page.screenshot({ path: `${shots}/arena-browser.png` });
     server.child.kill('SIGINT');
     expect(await server.exit).toBe(0);
-    await page.getByRole('heading', { name: 'Connecting' }).waitFor(); // it may only be restarting
+    await page.getByRole('heading', { name: 'Reconnecting' }).waitFor(); // it may only be restarting
     expect(crashes).toEqual([]);
     await page.close();
+}, 600_000);
+
+test('a phone dashes, has its seat back after a reload and after being frozen, and leaves', async () => {
+    const server = start(
+        `${bin}/arena-server`,
+        '--port 0 --status-port 0 --drain 0 --log warning'.split(' '),
+    );
+    const ports = JSON.parse(await server.firstLine()) as { enet: number; websocket: number; status: number };
+    const metrics = async () => (await fetch(`http://127.0.0.1:${ports.status}/metrics`)).text();
+    const seated = (count: number) => expect.poll(metrics, PATIENT).toContain(`\nsage_players ${count}\n`);
+    const page = await browser.newPage({
+        viewport: { width: 640, height: 360 },
+        hasTouch: true,
+        isMobile: true,
+    });
+    onTestFinished(() => page.close());
+    page.setDefaultTimeout(PATIENT.timeout);
+    await page.goto(`${site.resolvedUrls?.local[0]}?scale=0.5`);
+    await join(page, { Server: `ws://127.0.0.1:${ports.websocket}`, Name: 'Ada' });
+    const names = page.locator('.name');
+    const place = () => names.evaluate((name) => name.getBoundingClientRect().x);
+    const spot = await place();
+    await page.touchscreen.tap(500, 100);
+    await page.getByRole('button', { name: 'Dash' }).tap();
+    await expect.poll(place, PATIENT).toBeGreaterThan(spot + 20);
+    await page.getByLabel('Chat').fill('é'.repeat(64));
+    await page.getByLabel('Chat').press('Enter');
+    expect(
+        await page.getByLabel('Chat').evaluate((field: HTMLInputElement) => field.validationMessage),
+    ).toContain('too long');
+    await page.getByLabel('Chat').fill('anyone?');
+    await page.getByLabel('Chat').press('Enter');
+    await page.getByRole('log').getByText('anyone?').waitFor();
+    await page.screenshot({ path: `${shots}/arena-touch.png` });
+
+    // Another seat would be a second player, at its own starting spot.
+    const expectSeatBack = async () => {
+        await seated(1);
+        await page.getByRole('heading', { name: 'Waiting for an opponent' }).waitFor();
+        await expect.poll(() => names.allInnerTexts(), PATIENT).toEqual(['Ada']);
+        expect(await place()).toBeGreaterThan(spot + 20);
+    };
+    await page.reload();
+    await expectSeatBack();
+
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Debugger.enable');
+    await devtools.send('Debugger.pause');
+    await seated(0);
+    await devtools.send('Debugger.disable');
+    await expectSeatBack();
+
+    await page.getByRole('button', { name: 'Leave' }).tap();
+    expect(await page.getByLabel('Name').inputValue()).toBe('Ada');
+    await expect.poll(metrics, PATIENT).toContain('\nsage_rooms 0\n');
+    await page.reload();
+    await page.getByRole('button', { name: 'Join' }).waitFor();
 }, 600_000);
 
 test('a page hears confirmed events, keeps up with no frames, and takes its seat back', async () => {
