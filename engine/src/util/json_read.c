@@ -433,7 +433,6 @@ static bool read_struct(const spot *at, const sage_type *type, void *value)
     if (strcmp(form, "tuple") == 0) return read_members_in_order(at, fields, value);
     if (strcmp(form, "box") == 0) return read_field(at, &fields[0], value);
     const bool blank = json_is_null(at->json) || (json_is_string(at->json) && !json_string_length(at->json));
-    memset(value, 0, type->size);
     if (strcmp(form, "list") == 0) {
         if (!blank && !json_is_array(at->json)) return must_be(at, "a list");
         *(uint32_t *)value = (uint32_t)json_array_size(at->json);

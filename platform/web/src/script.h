@@ -4,6 +4,7 @@
 #define SG_WEB_SCRIPT_H
 
 #include <sage/behaviors.h>
+#include <sage/internal/digests.h>
 #include <sage/internal/hosting.h>
 
 // ---- Called from TypeScript ----

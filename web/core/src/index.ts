@@ -1,4 +1,4 @@
-import { makeMathDeterministic } from './script/determinism.js';
+import { guardGlobals } from './script/determinism.js';
 
 export type {
     BehaviorType,
@@ -61,4 +61,4 @@ export { EventBus } from './standalone/event-bus.js';
 export { GameSimulationManager } from './standalone/manager.js';
 
 // Now, so that a constant which a game works out as it loads is the same everywhere too.
-makeMathDeterministic();
+guardGlobals();

@@ -23,6 +23,7 @@ export * from './script/behavior.js';
 export * from './script/behaviors.js';
 export * from './script/calls.js';
 export * from './script/data.js';
+export { deterministically } from './script/determinism.js';
 export * from './script/edits.js';
 export { command } from './script/events.js';
 export { field, type Fields } from './script/fields.js';

@@ -73,7 +73,7 @@ export interface GameEntity {
     /** Queues an event from this entity, for everyone or for one entity or subscriber. */
     emit<Type extends EventType>(
         type: Type,
-        ...rest: Given<PayloadOf<Type>, [targetID?: GameEntity | EntityID | string | null]>
+        ...rest: Given<PayloadOf<Type>> | [payload: PayloadOf<Type>, targetID: GameEntity | EntityID | string]
     ): void;
     /** Its behavior of this class or a subclass, or undefined if it has none or is gone. */
     get<Attached>(type: BehaviorType<Attached>): Attached | undefined;

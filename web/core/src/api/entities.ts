@@ -32,7 +32,7 @@ export type OperationsOf<Class extends string> = Class extends ClassName
 type Part<Operation, Key extends string> = Operation extends Record<Key, infer Value> ? Value : never;
 
 /**
- * One spawn. It never stands for another, whatever restores and changes of level happen, and the same spawn
+ * One spawn of a compiled game's class. It never stands for another, whatever restores and changes of level happen, and the same spawn
  * is the same object. While it does not exist, reads give `undefined` and changes throw.
  */
 export interface Entity<Class extends string = string> {

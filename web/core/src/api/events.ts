@@ -54,25 +54,26 @@ export interface ActionState extends Vec2 {
 }
 
 /** An event of any game. It is a copy, and can be kept. */
-export interface AnyEvent<Type extends string = string, Payload = unknown> {
+export type AnyEvent<Type extends string = string, Payload = unknown> = {
     readonly type: Type;
     readonly payload: Payload;
     /** The sender's chosen id or plain name, else its entity id, else null. */
     readonly senderID: string | EntityID | null;
-    /** The same for the target. In a broadcast it is null for a compiled game, and otherwise left out. */
-    readonly targetID: string | EntityID | ([ClassName] extends [never] ? undefined : null);
+} & ([ClassName] extends [never] ? Partial<Addressing<never>> : Addressing<null>);
+
+/** A game in TypeScript may leave these out of an event that it makes, as the original SAGE's do. */
+interface Addressing<Broadcast> {
+    /** As `senderID`. In a broadcast it is null for a compiled game, and otherwise left out. */
+    readonly targetID: string | EntityID | Broadcast;
     /** The entity that sent it, or zero. */
     readonly senderEntity: EntityID;
 }
 
 /** A command, as it is heard. */
-export interface CommandEvent<Type extends string = string, Payload = unknown> extends AnyEvent<
-    Type,
-    Payload
-> {
+export type CommandEvent<Type extends string = string, Payload = unknown> = AnyEvent<Type, Payload> & {
     /** Who sent it, or -1 for the server. */
     readonly player: number;
-}
+};
 
 /** A union of the declared events, narrowed by `type`. */
 export type GameEvent<Type extends EventType = EventType> = {

@@ -536,6 +536,7 @@ export interface Functions {
     sg_assets_destroy: (assets: Pointer) => void;
     sg_assets_update: (assets: Pointer) => number;
     sg_path_resolve: (from: Pointer, path: Pointer, resolved: Pointer, error: Pointer) => number;
+    sg_schema_set_digests: (schema: Pointer, digests: Pointer, count: number) => Flag;
     sg_engine_view: (engine: Pointer) => Pointer;
     sg_app_name: (app: Pointer) => Pointer;
     sg_debug_report: (debug: Pointer, writer: Pointer) => number;
@@ -1984,6 +1985,11 @@ export interface Records {
         bus: Pointer;
         allocator: Records['sage_allocator'];
         logger: Records['sage_logger'];
+    };
+    sg_digest: {
+        path: string | null;
+        hash: bigint;
+        isField: boolean;
     };
     sg_display: {
         user: Pointer;

@@ -39,6 +39,8 @@ export class Native {
     onCrash: (() => void) | undefined;
     /** Room for the arguments of a call that runs no callback. */
     readonly scratch: Pointer;
+    /** By `sage_type`: see `samples` in types.ts. */
+    readonly samples = new Map<Pointer, unknown>();
     readonly #records = new Map<string, FieldInfo>();
     #live: Instance | undefined;
 

@@ -42,11 +42,14 @@ function readList<Name extends 'sage_field' | 'sage_enumerator'>(
     return items;
 }
 
+/** The value that gave a TypeScript list or optional value its type. */
+export const samples = new WeakMap<TypeInfo, unknown>();
+
 /** Reads a `sage_type` from the game itself, so that offsets are those of its own target. */
 export function readType(native: Native, at: Pointer): TypeInfo {
     if (!at) return NONE;
     const { name, kind, size, fields, enumerators } = native.read('sage_type', at);
-    return {
+    const type: TypeInfo = {
         name: name ?? '',
         kind,
         size,
@@ -58,6 +61,8 @@ export function readType(native: Native, at: Pointer): TypeInfo {
             readList(native, 'sage_enumerator', enumerators).map((item) => [item.name, item.value]),
         ),
     };
+    if (native.samples.has(at)) samples.set(type, native.samples.get(at));
+    return type;
 }
 
 const wholes = new WeakMap<TypeInfo, FieldInfo>();

@@ -1,9 +1,11 @@
 // Values described by field tables, to and from a game's memory.
 import type { FieldInfo, Kind, TypeInfo } from '../api/values.js';
 import { SageError, show, type ErrorCode } from '../errors.js';
+import { scope } from '../sim/scope.js';
+import type { Spawn } from '../sim/spawns.js';
 import type { Pointer } from './bindings.js';
 import { decode, encode, type Bytes, type Memory } from './memory.js';
-import { enumName } from './types.js';
+import { enumName, samples } from './types.js';
 
 /** The names of the types that stand for TypeScript's own forms of value. The level reader knows them too. */
 export const FORMS = {
@@ -28,6 +30,8 @@ export const PARTIAL: Written = () => undefined;
 
 /** `at` is the address of the field itself. */
 export interface Codec {
+    /** Undefined is a value of it, and does not mean that it is left out. */
+    readonly clears?: boolean;
     /** A frozen copy. */
     read(memory: Bytes, at: Pointer): unknown;
     /** Refuses what the field cannot hold exactly, floats' rounding aside. With `written`, parts may be left out. */
@@ -112,9 +116,17 @@ function flag(value: unknown): number {
     return Number(value);
 }
 
-/** An entity will do for its id. */
-function id(value: unknown): number {
-    return whole((value as { entityID?: number } | null)?.entityID ?? value, 0, Number.MAX_SAFE_INTEGER);
+/** An entity will do for its id. If a restore has given that id to another, it is zero. */
+function id(memory: Memory, value: unknown): number {
+    const spawn = (value as { $spawn?: Spawn } | null | undefined)?.$spawn;
+    if (!spawn) return whole(value, 0, Number.MAX_SAFE_INTEGER);
+    if (
+        spawn.host.native.closed ||
+        spawn.host.native.memory !== memory ||
+        (scope.host ?? spawn.host) !== spawn.host
+    )
+        throw new Misfit('must be an entity of the same simulation');
+    return spawn.exists || !spawn.host.spawns.find(spawn.id) ? spawn.id : 0;
 }
 
 // prettier-ignore
@@ -130,14 +142,17 @@ const SCALARS: Partial<Record<Kind, Codec>> = {
     u64: leaf(8, (m, at) => m.view.getBigUint64(at, true), (m, at, v) => m.view.setBigUint64(at, long(v, 0n, (1n << 64n) - 1n), true)),
     f32: leaf(4, (m, at) => m.view.getFloat32(at, true), (m, at, v) => m.view.setFloat32(at, number(v), true)),
     f64: leaf(8, (m, at) => m.view.getFloat64(at, true), (m, at, v) => m.view.setFloat64(at, number(v), true)),
-    id: leaf(8, (m, at) => readID(m.view, at), (m, at, v) => writeID(m.view, at, id(v))),
+    id: leaf(8, (m, at) => readID(m.view, at), (m, at, v) => writeID(m.view, at, id(m, v))),
 };
 
-const ENTITY = leaf(
-    8,
-    ({ view, entity }, at) => (entity ? entity(readID(view, at)) : readID(view, at)),
-    (memory, at, value) => writeID(memory.view, at, id(value ?? 0)),
-);
+const ENTITY: Codec = {
+    clears: true,
+    ...leaf(
+        8,
+        ({ view, entity }, at) => (entity ? entity(readID(view, at)) : readID(view, at)),
+        (memory, at, value) => writeID(memory.view, at, id(memory, value ?? 0)),
+    ),
+};
 
 function utf8(value: unknown): Uint8Array {
     if (typeof value !== 'string') throw new Misfit('must be a string');
@@ -241,38 +256,60 @@ function arrayCodec(count: number, part: (index: number) => Part): Codec {
     };
 }
 
-/** What is not in use is zero, so that equal lists hash alike. */
-function listCodec({ size, fields }: TypeInfo): Codec {
-    const items = fields[1]!;
+/**
+ * Returns what empties the places of a list, or of an optional value. An empty place holds the sample that gave it its
+ * type, or else zeros. So equal lists hash alike, and what a level or an old save leaves out of an item has a value.
+ */
+export function clearer(type: TypeInfo): (memory: Memory, at: Pointer, places: number) => void {
+    const item = type.name === FORMS.list ? elementOf(type.fields[1]!) : type.fields[1]!;
+    const size = sizeOfField(item);
+    let blank: Uint8Array | undefined;
+    return (memory, at, places) => {
+        if (!samples.has(type)) return void memory.bytes.fill(0, at, at + places * size);
+        blank ??= memory.scope(() => {
+            const from = memory.temporary(size);
+            writeValue(memory, codecOf(item), from, samples.get(type), 'the sample');
+            return memory.copy(from, size);
+        });
+        for (let i = 0; i < places; i++) memory.bytes.set(blank, at + i * size);
+    };
+}
+
+function listCodec(type: TypeInfo): Codec {
+    const items = type.fields[1]!;
     const part = elementsOf(items, items.offset);
-    return leaf(
-        size,
-        (memory, at) => readItems(memory, at, Math.min(memory.view.getUint32(at, true), items.count), part),
-        (memory, at, value) => {
+    const clear = clearer(type);
+    return {
+        read: (memory, at) =>
+            readItems(memory, at, Math.min(memory.view.getUint32(at, true), items.count), part),
+        write(memory, at, value, written) {
             if (!Array.isArray(value)) throw mustBe('an array', value);
             if (value.length > items.count)
                 throw new Misfit(`holds ${items.count} items, and was given ${value.length}`, 'limit');
-            memory.bytes.fill(0, at, at + size);
+            clear(memory, at + items.offset, items.count);
             memory.view.setUint32(at, value.length, true);
-            writeItems(memory, at, value, part);
+            writeItems(memory, at, value, part, written && PARTIAL);
+            written?.(at, type.size);
         },
-    );
+    };
 }
 
-function optionalCodec({ name, size, fields }: TypeInfo): Codec {
-    const { codec, offset } = partOf(fields[1]!);
-    const holdsNull = fields[1]!.type.name === FORMS.nullable;
-    const absent = name === FORMS.nullable ? null : undefined;
-    return leaf(
-        size,
-        (memory, at) => (memory.view.getUint8(at) ? codec.read(memory, at + offset) : absent),
-        (memory, at, value) => {
-            memory.bytes.fill(0, at, at + size);
-            if (value === undefined || (value === null && !holdsNull)) return;
-            memory.view.setUint8(at, 1);
-            codec.write(memory, at + offset, value);
+function optionalCodec(type: TypeInfo): Codec {
+    const { codec, offset } = partOf(type.fields[1]!);
+    const holdsNull = type.fields[1]!.type.name === FORMS.nullable;
+    const absent = type.name === FORMS.nullable ? null : undefined;
+    const clear = clearer(type);
+    return {
+        clears: true,
+        read: (memory, at) => (memory.view.getUint8(at) ? codec.read(memory, at + offset) : absent),
+        write(memory, at, value, written) {
+            const present = value !== undefined && (value !== null || holdsNull);
+            clear(memory, at + offset, 1);
+            memory.view.setUint8(at, Number(present));
+            if (present) codec.write(memory, at + offset, value, written && PARTIAL);
+            written?.(at, type.size);
         },
-    );
+    };
 }
 
 function structCodec({ fields }: Pick<TypeInfo, 'fields'>): Codec {
@@ -302,7 +339,8 @@ function structCodec({ fields }: Pick<TypeInfo, 'fields'>): Codec {
             for (const { name, codec, offset } of members) {
                 const member = (value as Record<string, unknown>)[name];
                 try {
-                    if (!written || member !== undefined) codec.write(memory, at + offset, member, written);
+                    if (!written || member !== undefined || (codec.clears && name in value))
+                        codec.write(memory, at + offset, member, written);
                 } catch (error) {
                     throw inside(`.${name}`, error);
                 }

@@ -4,15 +4,9 @@ import type { EventType, GameEvent } from '../api/events.js';
 import type { Patch } from '../api/values.js';
 import { refuseExtra } from '../arguments.js';
 import type { Spawn } from '../sim/spawns.js';
+import { attachment } from './attachment.js';
+import { declarationOf } from './declarations.js';
 import { holderOf, type AnyClass, type Holder } from './holders.js';
-
-export const ATTACHMENT = Symbol.for('sage.attachment');
-
-export interface Attachment {
-    /** A class, or the name of a compiled game's behavior. */
-    readonly type: unknown;
-    readonly start: unknown;
-}
 
 /** An operation's argument and result, each as a value like it or a `field`. */
 export interface OperationDeclaration {
@@ -22,7 +16,7 @@ export interface OperationDeclaration {
 
 /**
  * The base of a game's behaviors. Its fields are its state, which lives in the engine's memory, and their starting
- * values give their types. The constructor runs once for the class and never for an entity, so use `onSpawn`.
+ * values give their types. The constructor runs only to give those, and never for an entity, so use `onSpawn`.
  */
 export abstract class Behavior<Owner = GameEntity> {
     /** What `onEvent` hears: exact types, or `prefix:*`. */
@@ -135,5 +129,11 @@ export function behavior<Name extends BehaviorName>(
 ): LiveState<BehaviorMap[Name]>;
 export function behavior(...given: unknown[]): unknown {
     refuseExtra('behavior', 2, given);
-    return { [ATTACHMENT]: { type: given[0], start: given[1] } satisfies Attachment };
+    const [type, start] = given;
+    const isScript = typeof type === 'function' && '$column' in type && !('$symbol' in type);
+    return attachment(
+        type,
+        start,
+        isScript ? declarationOf(type as unknown as AnyClass).state.initial : undefined,
+    );
 }

@@ -1,4 +1,5 @@
 import { SageError, show } from '../errors.js';
+import type { Native } from '../native/native.js';
 
 /** A game's read-only data. A change to it would be in no snapshot, so none is possible. */
 export function frozenCopy(value: unknown, path = 'data'): unknown {
@@ -12,4 +13,16 @@ export function frozenCopy(value: unknown, path = 'data'): unknown {
         );
     const entries = Object.entries(value).map(([key, item]) => [key, frozenCopy(item, `${path}.${key}`)]);
     return Object.freeze(Object.fromEntries(entries));
+}
+
+/** What tells one game's data from another's, whatever the order of its keys. */
+export function hashOfData(native: Native, data: unknown): bigint {
+    const ordered = (_: string, value: unknown): unknown => {
+        if (typeof value === 'bigint' || typeof value === 'number') return `${typeof value} ${value}`;
+        if (typeof value !== 'object' || !value || Array.isArray(value)) return value;
+        return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+    };
+    return native.scope(() =>
+        BigInt.asUintN(64, native.c.sage_hash_string(0n, native.text(JSON.stringify(data, ordered)))),
+    );
 }

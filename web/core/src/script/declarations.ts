@@ -1,9 +1,10 @@
 // Reads what a game's class declares, and refuses what the engine could not roll back.
 import { checkKeys } from '../arguments.js';
 import { messageOf, SageError, show } from '../errors.js';
-import { ATTACHMENT, type Attachment, type OperationDeclaration } from './behavior.js';
+import { ATTACHMENT, type Attachment } from './attachment.js';
+import type { OperationDeclaration } from './behavior.js';
 import { whileDeclaring } from './determinism.js';
-import { describe, describeObject, type Described } from './fields.js';
+import { describe, describeObject, plainOf, type Described } from './fields.js';
 import { MACHINE_FIELDS, type AnyClass } from './holders.js';
 import type { Layout } from './layout.js';
 
@@ -46,20 +47,30 @@ function methodOf(type: AnyClass, name: string): Method | undefined {
     const method = (type.prototype as Record<string, Method | undefined>)[name];
     if (method === undefined) return undefined;
     if (typeof method !== 'function') throw invalid(`${type.name}.${name} must be a method`);
-    if (method.constructor.name !== 'Function')
-        throw invalid(
-            `${type.name}.${name} cannot be async or a generator, since a step cannot wait: use a timer or a state machine`,
-        );
+    if (method.constructor.name === 'GeneratorFunction')
+        throw invalid(`${type.name}.${name} cannot be a generator`);
     return method;
 }
 
-/** The constructor's one run. */
-function fieldsOf(type: AnyClass): [string, unknown][] {
+/** What follows an `await` would run outside any step, and again after each rollback. */
+function refuseAsync(type: AnyClass): void {
+    for (let owner: unknown = type.prototype; owner; owner = Object.getPrototypeOf(owner)) {
+        for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
+            if (typeof value === 'function' && (value as Method).constructor.name.startsWith('Async'))
+                throw invalid(
+                    `${type.name}.${name} cannot be async, since a step cannot wait: use a timer or a state machine`,
+                );
+        }
+    }
+}
+
+/** One run of the constructor: see `mark` in fields.ts. */
+function fieldsOf(type: AnyClass, plain: boolean): [string, unknown][] {
     let template: object;
     try {
-        template = whileDeclaring(() => new (type as new () => object)());
+        template = whileDeclaring(plain, () => new (type as new () => object)());
     } catch (cause) {
-        const why = 'It runs once, with no arguments and no entity, to give the starting values';
+        const why = 'It runs with no arguments and no entity, only to give the starting values';
         throw new SageError(
             'invalid',
             `the constructor of ${type.name} failed: ${messageOf(cause)}. ${why}`,
@@ -125,16 +136,27 @@ function read(type: AnyClass): Declaration {
         throw invalid(
             `${type.name} lists \`static behaviors\`: attach each as a field, as in \`health = behavior(Health)\``,
         );
+    const isEntity = '$entity' in type;
+    const stray = ['tags', 'state', 'pool'].find((name) => name in type);
+    if (stray && !isEntity)
+        throw invalid(`${type.name} is a behavior, and only an entity class can have \`static ${stray}\``);
+    refuseAsync(type);
+    const attachmentOf = (value: unknown): Attachment | undefined =>
+        (value as { [ATTACHMENT]?: Attachment } | undefined)?.[ATTACHMENT];
+    const { layout } = describeObject(
+        fieldsOf(type, false).filter(([, value]) => !attachmentOf(value)),
+        type.name,
+    );
     const attachments: [string, Attachment][] = [];
-    const fields = fieldsOf(type).filter(([name, value]) => {
-        const attachment = (value as { [ATTACHMENT]?: Attachment } | undefined)?.[ATTACHMENT];
-        if (attachment && !('$entity' in type))
+    const fields = fieldsOf(type, true).filter(([name, value]) => {
+        const attachment = attachmentOf(value);
+        if (attachment && !isEntity)
             throw invalid(`${type.name}.${name}: only an entity class can attach a behavior`);
         if (attachment) attachments.push([name, attachment]);
         return !attachment;
     });
     const states = '$machine' in type ? strings(statics.states, `${type.name}.states`) : undefined;
-    const state = describeObject(fields, type.name);
+    const state = { layout, initial: plainOf(Object.fromEntries(fields)) };
     const hooks = Object.fromEntries(HOOKS.map((name) => [name, methodOf(type, name)]));
     const events = strings(statics.events, `${type.name}.events`);
     if (!states && Boolean(hooks.onEvent) !== events.length > 0)

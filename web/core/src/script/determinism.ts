@@ -71,17 +71,77 @@ function guardClock(): void {
             return Reflect.construct(target, values, subclass === Date ? target : subclass) as object;
         },
     });
+    replace(Original.prototype, 'constructor', Date);
     guardMethod(performance, 'now', () => refuseTime('performance.now'));
     for (const name of ['getRandomValues', 'randomUUID'])
         guardMethod(globalThis.crypto, name, () => refuse(`crypto.${name}`, 'use context.random'));
 }
 
+/** What they start would run outside any step, and again after each rollback. */
+function guardTimers(): void {
+    const globals = globalThis as unknown as Record<string, ((...values: unknown[]) => unknown) | undefined>;
+    for (const name of [
+        'setTimeout',
+        'setInterval',
+        'setImmediate',
+        'queueMicrotask',
+        'requestAnimationFrame',
+    ]) {
+        const original = globals[name];
+        if (!original) continue;
+        const apply = (_: unknown, self: unknown, values: unknown[]): unknown => {
+            refuse(name, 'use entity.startTimer');
+            return original.apply(self, values);
+        };
+        globals[name] = new Proxy<typeof original>(original, { apply });
+    }
+}
+
+type Compare = (a: unknown, b: unknown) => number;
+
+function mergeSort(items: unknown[], compare: Compare): unknown[] {
+    if (items.length < 2) return items;
+    const left = mergeSort(items.slice(0, items.length >> 1), compare);
+    const right = mergeSort(items.slice(items.length >> 1), compare);
+    let [i, j] = [0, 0];
+    return items.map(() =>
+        i === left.length || (j < right.length && compare(left[i], right[j]) > 0) ? right[j++] : left[i++],
+    );
+}
+
+/** Each browser compares other pairs, which shows if the comparison is random or inconsistent. */
+function replaceSort(): void {
+    for (const owner of [Array.prototype, Object.getPrototypeOf(Int8Array.prototype) as unknown[]]) {
+        const { sort, toSorted } = owner as {
+            sort: (compare?: Compare) => unknown[];
+            toSorted?: (compare?: Compare) => unknown[];
+        };
+        function ours(this: unknown[], compare?: Compare): unknown[] {
+            if (!scope.host || typeof compare !== 'function') return sort.call(this, compare);
+            const all = Array.from(this);
+            const sorted = mergeSort(
+                all.filter((item) => item !== undefined),
+                compare,
+            );
+            all.forEach((_, i) => (this[i] = sorted[i]));
+            return this;
+        }
+        replace(owner, 'sort', ours);
+        if (!toSorted) continue;
+        replace(owner, 'toSorted', function (this: unknown[], compare?: Compare): unknown[] {
+            return scope.host && compare ? ours.call(this.slice(), compare) : toSorted.call(this, compare);
+        });
+    }
+}
+
 /** Harmless twice. */
-export function makeMathDeterministic(): void {
+export function guardGlobals(): void {
     if (INSTALLED in globalThis) return;
     Object.defineProperty(globalThis, INSTALLED, { value: true });
     replaceMath();
+    replaceSort();
     guardClock();
+    guardTimers();
 }
 
 const DECLARING = {
@@ -91,12 +151,26 @@ const DECLARING = {
 } as unknown as Host;
 
 /** Runs a constructor, whose starting values must be the same in every program. */
-export function whileDeclaring<T>(construct: () => T): T {
-    const { host } = scope;
+export function whileDeclaring<T>(plain: boolean, construct: () => T): T {
+    const { host, plainFields } = scope;
     scope.host = DECLARING;
+    scope.plainFields = plain;
     try {
         return construct();
     } finally {
         scope.host = host;
+        scope.plainFields = plainFields;
+    }
+}
+
+/** For other code that builds a world. It may draw numbers once the host has a simulation. */
+export function deterministically<T>(host: Host, run: () => T): T {
+    const outer = scope.host;
+    guardGlobals();
+    scope.host = host;
+    try {
+        return run();
+    } finally {
+        scope.host = outer;
     }
 }

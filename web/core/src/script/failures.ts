@@ -25,12 +25,12 @@ export function refusePromise(holder: Holder, method: { name: string }, result: 
     );
 }
 
-export function fail({ $spawn: spawn }: Holder, thrown: unknown): undefined {
+export function fail({ $spawn: spawn, $behavior: behavior }: Holder, thrown: unknown): undefined {
     const { native } = spawn.host;
     // The C that called this must not go on after a crash in a call from it.
     if (native.crash) throw native.crash;
     const error = explain(thrown);
-    spawn.host.remember(error);
+    spawn.host.remember(error, behavior.name);
     const message = native.fit('sage_error', 'message', messageOf(error));
     native.scope(() => native.c.sg_web_fail(spawn.self(), native.text(message)));
     return undefined;

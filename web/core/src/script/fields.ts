@@ -1,8 +1,9 @@
 // A field's layout comes from its starting value. `field` gives those that no plain value can express.
 import type { GameEntity } from '../api/classes.js';
 import type { Mutable, Quat, Vec2, Vec3, Vec4 } from '../api/values.js';
-import { refuseExtra } from '../arguments.js';
+import { strict } from '../arguments.js';
 import { SageError, show } from '../errors.js';
+import { scope } from '../sim/scope.js';
 import type { Layout, NumberKind } from './layout.js';
 
 /** As many bytes as a name has. */
@@ -15,9 +16,23 @@ export interface Described {
     readonly initial: unknown;
 }
 
-/** A constructor runs only once, to be described, so this can stand in for the value that it is typed as. */
+/** The same with no marks, and sharing nothing with it. */
+export function plainOf(value: unknown): unknown {
+    if (typeof value !== 'object' || !value) return value;
+    if (FIELD in value) return plainOf((value[FIELD] as Described).initial);
+    if (Array.isArray(value)) return Array.from(value, plainOf);
+    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, plainOf(member)]));
+}
+
+/** A constructor runs twice: with marks to give the types, and with plain values to work out the starting ones. */
 function mark(layout: Layout, initial: unknown): never {
-    return { [FIELD]: { layout, initial }, valueOf: () => initial } as never;
+    if (scope.plainFields) return plainOf(initial) as never;
+    return Object.defineProperty(Object(plainOf(initial)), FIELD, { value: { layout, initial } }) as never;
+}
+
+/** For the values that `field.list` and its kin take. In a constructor's second run they may be anything. */
+function sampleOf(like: unknown, path: string): Described {
+    return scope.plainFields ? { layout: { kind: 'none' }, initial: like } : describe(like, path);
 }
 
 function cannotStore(path: string, what: string, advice: string): SageError {
@@ -29,8 +44,9 @@ function describeArray(values: unknown[], path: string): Described {
         throw cannotStore(path, 'is an empty array', 'give it a limit with field.list(item, most)');
     const items = Array.from(values, (item, i) => describe(item, `${path}[${i}]`));
     const layouts = items.map((item) => item.layout);
-    const first = JSON.stringify(layouts[0]);
-    const alike = layouts.every((each) => JSON.stringify(each) === first);
+    const text = (layout: Layout): string =>
+        JSON.stringify(layout, (key, value: unknown) => (key === 'sample' ? undefined : value));
+    const alike = layouts.every((each) => text(each) === text(layouts[0]!));
     return {
         layout: alike
             ? { kind: 'array', item: layouts[0]!, length: items.length }
@@ -56,6 +72,12 @@ export function describe(value: unknown, path: string): Described {
     if (typeof value === 'bigint') return { layout: { kind: 'i64' }, initial: value };
     if (typeof value === 'string')
         return { layout: { kind: 'string', maxBytes: STRING_BYTES }, initial: value };
+    if (
+        typeof value === 'function'
+            ? '$column' in value
+            : '$column' in Object((Object(value) as object).constructor)
+    )
+        throw new SageError('invalid', `${path} is a behavior, so attach it with behavior(Class)`);
     if (typeof value === 'function') throw cannotStore(path, 'is a function', 'write it as a method');
     if (typeof value !== 'object' || !value)
         throw cannotStore(
@@ -85,17 +107,11 @@ function size(value: number, what: string): number {
 }
 
 function scalar<T>(kind: NumberKind, zero: T): (initial?: T) => T {
-    return (...given) => {
-        refuseExtra(`field.${kind}`, 1, given);
-        return mark({ kind }, given[0] ?? zero);
-    };
+    return (initial) => mark({ kind }, initial ?? zero);
 }
 
 function vector<T>(kind: 'vec2' | 'vec3' | 'vec4' | 'quat', zero: T): (initial?: T) => Mutable<T> {
-    return (...given) => {
-        refuseExtra(`field.${kind}`, 1, given);
-        return mark({ kind }, given[0] ?? zero);
-    };
+    return (initial) => mark({ kind }, initial ?? zero);
 }
 
 /** Each gives a field of a behavior or an entity class its type and its starting value. */
@@ -152,30 +168,31 @@ export const field: Fields = {
     vec3: vector('vec3', { x: 0, y: 0, z: 0 }),
     vec4: vector('vec4', { x: 0, y: 0, z: 0, w: 0 }),
     quat: vector('quat', { x: 0, y: 0, z: 0, w: 1 }),
-    string: (maxBytes, initial = '') =>
-        mark({ kind: 'string', maxBytes: size(maxBytes, "a string's limit") }, initial),
+    string: (maxBytes, initial) =>
+        mark({ kind: 'string', maxBytes: size(maxBytes, "a string's limit") }, initial ?? ''),
     enum(words, initial) {
         if (!Array.isArray(words) || !words.length || words.some((word) => typeof word !== 'string'))
             throw new SageError('invalid', 'field.enum takes an array of strings');
         return mark({ kind: 'enum', values: words }, initial ?? words[0]);
     },
-    entity: () => mark({ kind: 'entity' }, 0),
-    optional: (like) =>
-        mark({ kind: 'optional', value: describe(like, 'an optional value').layout }, undefined),
+    entity: () => mark({ kind: 'entity' }, undefined),
+    optional(like) {
+        const { layout, initial } = sampleOf(like, 'an optional value');
+        return mark({ kind: 'optional', value: layout, sample: initial }, undefined);
+    },
     array(item, length) {
-        const { layout, initial } = describe(item, "an array's item");
+        const { layout, initial } = sampleOf(item, "an array's item");
         return mark(
             { kind: 'array', item: layout, length: size(length, "an array's length") },
             Array(length).fill(initial),
         );
     },
-    list: (like, maxLength, initial = []) =>
-        mark(
-            {
-                kind: 'list',
-                item: describe(like, "a list's item").layout,
-                maxLength: size(maxLength, "a list's limit"),
-            },
-            initial,
-        ),
+    list(like, maxLength, initial) {
+        const { layout: item, initial: sample } = sampleOf(like, "a list's item");
+        return mark(
+            { kind: 'list', item, sample, maxLength: size(maxLength, "a list's limit") },
+            initial ?? [],
+        );
+    },
 };
+strict({ prototype: field });

@@ -34,6 +34,12 @@ class ScriptEntity extends BaseEntity {
         const { host } = spawn;
         const { c, memory } = host.native;
         const event = host.schema.event(type);
+        // A field that named an entity reads as undefined once that is gone, and must not make this a broadcast.
+        if (arguments.length > 2 && (targetID === undefined || targetID === null))
+            throw new SageError(
+                'not_found',
+                `the target of "${type}" is ${targetID}: to broadcast, leave it out`,
+            );
         const target = addressOf(host, type, targetID);
         // One that has just despawned itself can still say so.
         if (!host.running) spawn.require();

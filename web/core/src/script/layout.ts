@@ -13,9 +13,9 @@ export type Layout =
     | { readonly kind: 'struct'; readonly fields: Readonly<Record<string, Layout>> }
     | { readonly kind: 'array'; readonly item: Layout; readonly length: number }
     | { readonly kind: 'tuple'; readonly items: readonly Layout[] }
-    | { readonly kind: 'list'; readonly item: Layout; readonly maxLength?: number }
+    | { readonly kind: 'list'; readonly item: Layout; readonly maxLength?: number; readonly sample?: unknown }
     /** What is missing reads as undefined for the first, and as null for the second. */
-    | { readonly kind: 'optional' | 'nullable'; readonly value: Layout };
+    | { readonly kind: 'optional' | 'nullable'; readonly value: Layout; readonly sample?: unknown };
 
 export interface ActionDeclaration {
     readonly kind: 'digital' | 'analog' | 'two_axis';

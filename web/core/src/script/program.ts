@@ -8,9 +8,10 @@ import { readType, whole } from '../native/types.js';
 import { codecOf, writeValue } from '../native/values.js';
 import type { Host } from '../sim/host.js';
 import { classOverrides, listOverrides, overridesOf } from '../sim/overrides.js';
-import type { Attachment, Transition } from './behavior.js';
+import type { Attachment } from './attachment.js';
+import type { Transition } from './behavior.js';
 import { checkClassTable, declarationOf, strings, type Declaration } from './declarations.js';
-import { makeMathDeterministic } from './determinism.js';
+import { guardGlobals } from './determinism.js';
 import { Dispatch } from './dispatch.js';
 import { declaredEvents, plainAction, writeEvent } from './events.js';
 import { entityMaker, type AnyClass } from './holders.js';
@@ -52,7 +53,7 @@ export class Program {
 
     constructor(native: Native, { name, classes, events, base, baseSchema }: ProgramSource) {
         checkClassTable(classes);
-        if (Object.keys(classes).length) makeMathDeterministic();
+        if (Object.keys(classes).length) guardGlobals();
         this.#native = native;
         this.#base = baseSchema;
         native.provide({ sg_js_updates: (sim, ...list) => this.#loopOf(sim).run(sim, ...list) });

@@ -30,6 +30,7 @@ export interface Shape {
     readonly count?: number;
     readonly members?: readonly { name: string; offset: number; shape: Shape }[];
     readonly words?: readonly string[];
+    readonly sample?: unknown;
 }
 
 function scalar(kind: Kind, size: number, name: string = kind): Shape {
@@ -87,9 +88,9 @@ function shapeOf(layout: Layout, limits: Limits, name = 'object'): Shape {
         case 'array': return repeat(of(layout.item), layout.length);
         case 'tuple': return struct(FORMS.tuple, layout.items.map((item, i) => [String(i), of(item)]));
         case 'list':
-            return struct(FORMS.list, [['length', scalar('u32', 4)], ['items', repeat(of(layout.item), layout.maxLength ?? limits.items)]]);
+            return { ...struct(FORMS.list, [['length', scalar('u32', 4)], ['items', repeat(of(layout.item), layout.maxLength ?? limits.items)]]), sample: layout.sample };
         case 'optional':
-        case 'nullable': return struct(FORMS[layout.kind], [['present', scalar('bool', 1)], ['value', of(layout.value)]]);
+        case 'nullable': return { ...struct(FORMS[layout.kind], [['present', scalar('bool', 1)], ['value', of(layout.value)]]), sample: layout.sample };
         case 'struct': {
             const parts = Object.entries(layout.fields).map(([member, inner]): [string, Shape] => [member, of(inner)]);
             return struct(name, parts);
@@ -118,7 +119,7 @@ export function payloadShape(layout: Layout, what: string, most = MAX_PAYLOAD_SI
 }
 
 /** NULL for a shape that holds nothing. Call it while the memory keeps what is made. */
-export function writeType(native: Native, { name, kind, size, members, words }: Shape): Pointer {
+export function writeType(native: Native, { name, kind, size, members, words, sample }: Shape): Pointer {
     if (!size) return 0;
     const fields = members?.map(({ name: member, offset, shape }) => ({
         name: member,
@@ -128,11 +129,13 @@ export function writeType(native: Native, { name, kind, size, members, words }: 
         count: shape.count ?? 0,
     }));
     const enumerators = words?.map((word, value) => ({ name: word, value }));
-    return native.make('sage_type', {
+    const at = native.make('sage_type', {
         name,
         kind: kind as Records['sage_type']['kind'],
         size: kind === 'string' ? 0 : size,
         fields: fields && native.makeList('sage_field', fields),
         enumerators: enumerators && native.makeList('sage_enumerator', enumerators),
     });
+    if (sample !== undefined) native.samples.set(at, sample);
+    return at;
 }

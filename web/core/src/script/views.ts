@@ -4,7 +4,7 @@ import { SageError } from '../errors.js';
 import type { Pointer } from '../native/bindings.js';
 import type { Bytes } from '../native/memory.js';
 import type { Behavior } from '../native/schema.js';
-import { codecOf, elementOf, FORMS, readID, sizeOfField, writeValue } from '../native/values.js';
+import { clearer, codecOf, elementOf, FORMS, readID, sizeOfField, writeValue } from '../native/values.js';
 import { listOverrides } from '../sim/overrides.js';
 import { scope as sharedScope } from '../sim/scope.js';
 import type { Spawn } from '../sim/spawns.js';
@@ -27,9 +27,11 @@ export interface Parent {
 interface Place extends Parent {
     storage: Storage;
     offset: number;
-    readonly size: number;
+    readonly field: FieldInfo;
     readonly path: string;
     view: object;
+    /** It is a copy, and no part of anything. */
+    isRoot: boolean;
 }
 
 /** Reads and writes one member, which is `offset` bytes into the storage and its parent's `index`th. */
@@ -41,6 +43,8 @@ interface Access {
 // An import would be looked up at each use.
 const scope = sharedScope;
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
+const RESIZING = new Set<string | symbol>(['push', 'shift', 'unshift', 'splice']);
+const PLACE = Symbol('place');
 const SLAB_SIZE = 8192;
 const ALIGNMENT = 8;
 
@@ -75,12 +79,13 @@ function move(place: Place, storage: Storage, by: number): void {
     place.$children?.forEach((child) => child && move(child, storage, by));
 }
 
-/** Gives a view bytes of its own. So whoever holds it keeps the old value, as with a plain object. */
+/** Gives a view bytes of its own, so that whoever holds it keeps the value from before an assignment. */
 function detach(parent: Parent, index: number): void {
     const place = parent.$children?.[index];
     if (!place) return;
     parent.$children![index] = undefined;
-    const { storage, offset, size } = place;
+    const { storage, offset } = place;
+    const size = sizeOfField(place.field);
     const at = locate(storage) + offset;
     if (slabTop + size > slab.bytes.length) {
         const bytes = new Uint8Array(Math.max(SLAB_SIZE, ALIGNMENT + size));
@@ -94,6 +99,7 @@ function detach(parent: Parent, index: number): void {
         { $at: slabTop, $memory: slab, $spawn: storage.$spawn, $behavior: storage.$behavior },
         -offset,
     );
+    place.isRoot = true;
     slabTop += size;
 }
 
@@ -108,28 +114,63 @@ function store(storage: Storage, offset: number, from: Pointer, size: number): v
     spawn.change((self) => native.c.sage_entity_set(self, listOverrides(native, [override])));
 }
 
+function placeOf(value: unknown): Place | undefined {
+    return Array.isArray(value) ? (value as { [PLACE]?: Place })[PLACE] : StructView.placeOf(value);
+}
+
+/** If a value is a view of one of this array's items, or of a copy, this takes it out to be put elsewhere. */
+function takeItem(list: Place | undefined, value: unknown): Place | undefined {
+    const item = placeOf(value);
+    const index = item ? (list?.$children?.indexOf(item) ?? -1) : -1;
+    if (index >= 0) detach(list!, index);
+    return item?.isRoot ? item : undefined;
+}
+
+/** Makes a view stand for an item that has been given its value. So a view follows its item as an array is changed. */
+function putItem(list: Place, index: number, item: Place): void {
+    const items = itemsOf(list.field)!;
+    if (!item.isRoot || item.field !== items.field(index)) return;
+    move(item, list.storage, list.offset + items.offset(index) - item.offset);
+    item.isRoot = false;
+    (list.$children ??= [])[index] = item;
+}
+
 function setter(field: FieldInfo): Access['set'] {
     const codec = codecOf(field);
     const size = sizeOfField(field);
+    const isArray = itemsOf(field) !== undefined;
     return (storage, offset, parent, index, path, value) => {
         if (value !== undefined && value === parent.$children?.[index]?.view) return;
         const { memory } = storage.$spawn.host.native;
         memory.scope(() => {
             const from = memory.temporary(size);
             writeValue(memory, codec, from, value, path);
+            const old = parent.$children?.[index];
+            const moved =
+                isArray && Array.isArray(value) ? value.map((item) => takeItem(old, item)) : undefined;
             detach(parent, index);
             store(storage, offset, from, size);
+            if (!moved?.some(Boolean)) return;
+            const list = placeOf(accessOf(field).get(storage, offset, parent, index, path))!;
+            moved.forEach((item, i) => item && putItem(list, i, item));
         });
     };
 }
 
 function nested(field: FieldInfo, create: (place: Place) => object): Access['get'] {
-    const size = sizeOfField(field);
     return (storage, offset, parent, index, path) => {
         const children = (parent.$children ??= []);
         let place = children[index];
         if (!place) {
-            place = children[index] = { storage, offset, size, path, $children: undefined, view: children };
+            place = children[index] = {
+                storage,
+                offset,
+                field,
+                path,
+                $children: undefined,
+                view: children,
+                isRoot: false,
+            };
             place.view = create(place);
         }
         return place.view;
@@ -141,6 +182,10 @@ class StructView {
 
     constructor(place: Place) {
         this.#place = place;
+    }
+
+    static placeOf(value: unknown): Place | undefined {
+        return typeof value === 'object' && value && #place in value ? value.#place : undefined;
     }
 
     static property(field: FieldInfo, index: number): PropertyDescriptor {
@@ -200,6 +245,8 @@ interface Items {
     readonly capacity: number;
     /** Whether a count at its start says how many are in use. */
     readonly grows: boolean;
+    /** Set if it grows. */
+    readonly clear?: ReturnType<typeof clearer>;
     field(index: number): FieldInfo;
     offset(index: number): number;
 }
@@ -244,9 +291,11 @@ function arrayView(items: Items): (place: Place) => object {
             const count = memory.temporary(4);
             memory.view.setUint32(count, length, true);
             store(place.storage, place.offset, count, 4);
-            const freed = items.offset(was) - items.offset(length);
-            if (freed > 0)
-                store(place.storage, place.offset + items.offset(length), memory.temporary(freed), freed);
+            if (length > was) return;
+            const size = items.offset(was) - items.offset(length);
+            const blank = memory.temporary(size);
+            items.clear!(memory, blank, was - length);
+            store(place.storage, place.offset + items.offset(length), blank, size);
         });
     };
     return (place) => {
@@ -256,7 +305,30 @@ function arrayView(items: Items): (place: Place) => object {
             get(_, key): unknown {
                 if (key === 'length') return lengthOf(place);
                 const i = indexOf(key);
-                return i >= 0 && i < lengthOf(place) ? read(place, i) : Reflect.get(target, key);
+                if (i >= 0) return i < lengthOf(place) ? read(place, i) : undefined;
+                if (key === PLACE) return place;
+                const member: unknown = Reflect.get(target, key);
+                if (!RESIZING.has(key)) return member;
+                // Tried on a plain array first, so that one which cannot be done changes nothing.
+                return (...given: unknown[]): unknown => {
+                    const trial = Array<unknown>(lengthOf(place));
+                    Reflect.apply(member as () => unknown, trial, given);
+                    checkLength(place, trial.length);
+                    const { memory } = place.storage.$spawn.host.native;
+                    const item = items.field(0);
+                    trial.forEach((value, at) =>
+                        memory.scope(() =>
+                            writeValue(
+                                memory,
+                                codecOf(item),
+                                memory.temporary(sizeOfField(item)),
+                                value,
+                                `${place.path}[${at}]`,
+                            ),
+                        ),
+                    );
+                    return Reflect.apply(member as () => unknown, view, given);
+                };
             },
             set(_, key, value): boolean {
                 const i = indexOf(key);
@@ -264,15 +336,15 @@ function arrayView(items: Items): (place: Place) => object {
                 if (i < 0) return key === 'length';
                 if (i >= capacity) checkLength(place, i + 1);
                 const { storage, offset, path } = place;
-                if (!writeNumber(storage, offset + items.offset(i), items.field(i), value))
-                    accessOf(items.field(i)).set(
-                        storage,
-                        offset + items.offset(i),
-                        place,
-                        i,
-                        `${path}[${i}]`,
-                        value,
-                    );
+                const [field, at] = [items.field(i), offset + items.offset(i)];
+                if (
+                    !writeNumber(storage, at, field, value) &&
+                    (value === undefined || value !== place.$children?.[i]?.view)
+                ) {
+                    accessOf(field).set(storage, at, place, i, `${path}[${i}]`, value);
+                    const item = takeItem(place, value);
+                    if (item) putItem(place, i, item);
+                }
                 if (i >= lengthOf(place)) resize(place, i + 1);
                 return true;
             },
@@ -308,21 +380,34 @@ function elements(field: FieldInfo, start: number, grows: boolean): Items {
     };
 }
 
+const itemsOfFields = new WeakMap<FieldInfo, Items>();
+
+/** Undefined unless it is an array, a list or a tuple. */
+function itemsOf(field: FieldInfo): Items | undefined {
+    const { name, fields } = field.type;
+    let items = itemsOfFields.get(field);
+    if (items) return items;
+    if (field.count) items = elements(field, 0, false);
+    else if (name === FORMS.list)
+        items = { ...elements(fields[1]!, fields[1]!.offset, true), clear: clearer(field.type) };
+    else if (name === FORMS.tuple)
+        items = {
+            capacity: fields.length,
+            grows: false,
+            field: (i) => fields[i]!,
+            offset: (i) => fields[i]!.offset,
+        };
+    if (items) itemsOfFields.set(field, items);
+    return items;
+}
+
 function getter(field: FieldInfo): Access['get'] {
     const { name, fields } = field.type;
-    if (field.count) return nested(field, arrayView(elements(field, 0, false)));
+    const items = itemsOf(field);
+    if (items) return nested(field, arrayView(items));
     switch (name) {
         case FORMS.box:
             return getter(fields[0]!);
-        case FORMS.list:
-            return nested(field, arrayView(elements(fields[1]!, fields[1]!.offset, true)));
-        case FORMS.tuple: {
-            const offset = (i: number): number => fields[i]!.offset;
-            return nested(
-                field,
-                arrayView({ capacity: fields.length, grows: false, field: (i) => fields[i]!, offset }),
-            );
-        }
         case FORMS.optional:
         case FORMS.nullable: {
             const inner = getter(fields[1]!);

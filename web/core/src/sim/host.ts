@@ -11,6 +11,12 @@ import { Spawns } from './spawns.js';
 const MATCHED_LENGTH = 200;
 const MOST_THROWN = 256;
 
+interface Thrown {
+    readonly behavior: string;
+    readonly start: string;
+    readonly cause: unknown;
+}
+
 /** What a simulation's entities, bus and snapshots share. An engine's outlives each simulation. */
 export abstract class Host {
     /** The simulation whose behavior is running, or NULL. It may be a world that is still being built. */
@@ -26,8 +32,8 @@ export abstract class Host {
     readonly spawns: Spawns;
     /** The memory, for values whose entity fields should give entities and not ids. */
     readonly withEntities: Bytes;
-    /** What behaviors threw lately, by message. C keeps only the message. */
-    readonly #thrown = new Map<string, unknown>();
+    /** What behaviors threw lately. C keeps only the message. */
+    readonly #thrown = new Map<string, Thrown>();
 
     constructor(
         readonly native: Native,
@@ -97,29 +103,40 @@ export abstract class Host {
             return Array.from({ length: native.memory.word(count) }, (_, i) => {
                 const failure = native.read('sage_failure', list + i * native.sizeOf('sage_failure'));
                 const who = [failure.subscriber, failure.event].filter(Boolean).join(', on ');
-                return this.failure(failure.status, who ? `${who}: ${failure.message}` : failure.message!);
+                return this.failure(
+                    failure.status,
+                    who ? `${who}: ${failure.message}` : failure.message!,
+                    failure.behavior,
+                );
             });
         });
     }
 
     /** Keeps what a game's code threw under C, until C reports it. */
-    remember(thrown: unknown): void {
+    remember(thrown: unknown, behavior = ''): void {
         const start = messageOf(thrown).slice(0, MATCHED_LENGTH);
-        this.#thrown.delete(start);
-        this.#thrown.set(start, thrown);
+        const key = `${behavior} ${start}`;
+        this.#thrown.delete(key);
+        this.#thrown.set(key, { behavior, start, cause: thrown });
         if (this.#thrown.size > MOST_THROWN) this.#thrown.delete(this.#thrown.keys().next().value!);
     }
 
     /** One of C's failures. If a game's code threw it, that is its cause, and gives it its stack. */
-    failure(status: number, message: string): SageError {
-        let found: string | undefined;
-        for (const start of this.#thrown.keys()) {
+    failure(status: number, message: string, behavior?: string | null): SageError {
+        let found: Thrown | undefined;
+        for (const each of this.#thrown.values()) {
+            const { start } = each;
             const matches =
                 start.length < MATCHED_LENGTH ? message.endsWith(`: ${start}`) : message.includes(start);
-            if (matches && start.length > (found?.length ?? -1)) found = start;
+            if (
+                matches &&
+                (!behavior || behavior === each.behavior) &&
+                start.length >= (found?.start.length ?? 0)
+            )
+                found = each;
         }
-        if (found === undefined) return fromStatus(status, message);
-        const cause = this.#thrown.get(found);
+        if (!found) return fromStatus(status, message);
+        const { cause } = found;
         const error = fromStatus(status, message, { cause });
         if (cause instanceof Error && cause.stack)
             error.stack = `${String(error)}\n${cause.stack.replace(`${String(cause)}\n`, '')}`;

@@ -9,6 +9,8 @@ export interface Scope {
     at: Pointer;
     /** Of the host's memory, which renews it on growing. */
     view: DataView;
+    /** In a constructor's second run, where `field` gives plain values. */
+    plainFields: boolean;
 }
 
 const KEY = Symbol.for('sage.scope');
@@ -20,6 +22,7 @@ export const scope = ((globalThis as { [KEY]?: Scope })[KEY] ??= {
     holder: undefined,
     at: 0,
     view: NO_VIEW,
+    plainFields: false,
 });
 
 /** Goes back to an outer callback, whose memory may have grown since. */

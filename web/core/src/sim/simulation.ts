@@ -103,6 +103,7 @@ export class SimulationHandle extends Handle {
         const { native, sim, spawns } = this.#host;
         if (id !== null && id !== undefined && typeof id !== 'string' && !Number.isSafeInteger(id))
             throw new SageError('invalid', `an id is a string or a whole number, not ${show(id)}`);
+        if (typeof type === 'string') this.#class(type);
         if (!sim || !id) return undefined;
         const find = (result: Pointer): void =>
             native.c.sage_sim_find_id(result, sim, native.text(id as string));
@@ -115,7 +116,7 @@ export class SimulationHandle extends Handle {
     query(query?: LooseQuery): BaseEntity[] {
         const { native, schema, sim, spawns } = this.#host;
         if (query !== undefined)
-            checkKeys(query, ['className', 'tag', 'withoutTag', 'name', 'behavior', 'id'], 'a query');
+            checkKeys(query, ['className', 'tag', 'withoutTag', 'name', 'behavior'], 'a query');
         if (query?.className !== undefined) schema.class(query.className);
         const behavior =
             query?.behavior === undefined

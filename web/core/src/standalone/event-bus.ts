@@ -33,10 +33,10 @@ class BusHost extends Host {
     }
 
     /** What a behavior threw is kept by its own simulation. */
-    override failure(status: number, message: string): SageError {
+    override failure(status: number, message: string, behavior?: string | null): SageError {
         return (
-            this.table.program.hosts.get(this.current())?.failure(status, message) ??
-            super.failure(status, message)
+            this.table.program.hosts.get(this.current())?.failure(status, message, behavior) ??
+            super.failure(status, message, behavior)
         );
     }
 }

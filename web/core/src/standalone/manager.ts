@@ -5,7 +5,7 @@ import { checkKeys, refuseExtra } from '../arguments.js';
 import { SageError } from '../errors.js';
 import type { Pointer } from '../native/bindings.js';
 import { checkClassTable } from '../script/declarations.js';
-import { frozenCopy } from '../script/data.js';
+import { frozenCopy, hashOfData } from '../script/data.js';
 import { Bus } from '../sim/bus.js';
 import { Host } from '../sim/host.js';
 import { SimulationHandle } from '../sim/simulation.js';
@@ -42,6 +42,21 @@ class ManagerHost extends Host {
         };
         this.noTarget = undefined;
         this.data = frozenCopy(options.data);
+        // So that a snapshot is refused by a simulation with other data.
+        const digests =
+            this.data === undefined
+                ? []
+                : [{ path: 'data', hash: hashOfData(native, this.data), isField: true }];
+        if (
+            !native.scope(() =>
+                native.c.sg_schema_set_digests(
+                    table.at,
+                    native.makeList('sg_digest', digests),
+                    digests.length,
+                ),
+            )
+        )
+            throw new SageError('memory', 'out of memory for a simulation');
         this.#sim = instance.create((error) =>
             native.c.sage_sim_create(native.make('sage_sim_desc', desc), error),
         );
@@ -104,12 +119,12 @@ class Manager extends SimulationHandle {
 }
 
 /** A simulation: entities of a table of classes, stepped at a fixed rate. */
-export type GameSimulationManager<Classes extends ClassTable = ClassTable> = Instance<Classes>;
+export type GameSimulationManager<Classes extends ClassTable = ClassTable> = Instance<Classes> & {
+    /** Frees it now, and takes it off its bus. One that is let go of is freed anyway, with its bus if it has one. */
+    dispose(): void;
+};
 /** Makes a simulation with no engine and no scene. With a bus it can be attached to it, and starts detached. */
 export const GameSimulationManager = Manager as unknown as new <const Classes extends ClassTable>(
     classes: Classes,
     options?: SimulationOptions | EventBus,
-) => GameSimulationManager<Classes> & {
-    /** Frees it now, and takes it off its bus. One that is let go of is freed anyway, with its bus if it has one. */
-    dispose(): void;
-};
+) => GameSimulationManager<Classes>;

@@ -236,6 +236,26 @@ test('a throw is collected with its stack, and the step goes on', () => {
     expect(bombs.map((each) => each.faulty.steps)).toEqual([2, 2]);
 });
 
+test('two behaviors that throw the same words each keep their own error', () => {
+    class Left extends GameEntity {
+        override update() {
+            throw new RangeError('same');
+        }
+    }
+    class Right extends GameEntity {
+        override update() {
+            throw new TypeError('same');
+        }
+    }
+    const sim = simulate({ Left, Right });
+    sim.spawn('Left');
+    sim.spawn('Right');
+    expect(failuresOf(() => sim.step()).map(({ cause }) => (cause as Error).name)).toEqual([
+        'RangeError',
+        'TypeError',
+    ]);
+});
+
 test('endless recursion is a failure, and the simulation lives', () => {
     class Breeder extends GameEntity {
         breeds = false;
@@ -428,7 +448,7 @@ describe('a mistake in a class', () => {
             },
         ],
         [
-            'is a Shield, which the engine cannot keep',
+            'is a behavior, so attach it',
             class extends GameEntity {
                 shield = new Shield();
             },

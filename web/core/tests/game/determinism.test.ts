@@ -57,6 +57,8 @@ test.each<[string, () => unknown]>([
     ['Date.now', () => Date.now()],
     ['new Date()', () => new Date()],
     ['Date()', () => Date()],
+    ['setTimeout', () => clearTimeout(setTimeout(() => {}))],
+    ['queueMicrotask', () => queueMicrotask(() => {})],
     ['performance.now', () => performance.now()],
     ['crypto.getRandomValues', () => crypto.getRandomValues(new Uint8Array(1))],
     ['crypto.randomUUID', () => crypto.randomUUID()],
@@ -76,7 +78,7 @@ test.each<[string, () => unknown]>([
         expect.stringContaining(`${name} differs between players`),
     ]);
     expect(listener).toHaveReturned();
-    expect(new Date()).toBeInstanceOf(Date);
+    expect(new Date().constructor).toBe(Date);
 });
 
 test('a handler that waits is refused', () => {
@@ -85,6 +87,10 @@ test('a handler that waits is refused', () => {
         override async update() {}
     }
     expect(() => simulate({ Waiter })).toThrow('Waiter.update cannot be async');
+    class Reloader extends GameEntity {
+        async reload() {}
+    }
+    expect(() => simulate({ Reloader })).toThrow('Reloader.reload cannot be async');
     class Promiser extends GameEntity {
         // eslint-disable-next-line @typescript-eslint/no-misused-promises
         override update() {
@@ -94,6 +100,30 @@ test('a handler that waits is refused', () => {
     const sim = simulate({ Promiser });
     sim.spawn('Promiser');
     expect(() => sim.step()).toThrow('Promiser.update returned a promise');
+});
+
+test('a sort in a step is stable, and a snapshot is refused by a simulation with other data', () => {
+    class Sorter extends GameEntity {
+        override update() {
+            const words = ['pear', undefined, 'fig', 'plum', 'kiwi', 'yam'];
+            expect(words.toSorted((a, b) => a!.length - b!.length)).toEqual([
+                'fig',
+                'yam',
+                'pear',
+                'plum',
+                'kiwi',
+                undefined,
+            ]);
+            expect([...new Int8Array([1, 3, 2]).sort((a, b) => b - a)]).toEqual([3, 2, 1]);
+        }
+    }
+    const sim = simulate({ Sorter }, { data: { speed: 1, name: 'a' } });
+    sim.spawn('Sorter');
+    sim.step();
+    simulate({ Sorter }, { data: { name: 'a', speed: 1 } }).restore(sim.snapshot());
+    expect(() => simulate({ Sorter }, { data: { speed: 2, name: 'a' } }).restore(sim.snapshot())).toThrow(
+        /data/,
+    );
 });
 
 test('the determinism check names state that is kept in a module', () => {

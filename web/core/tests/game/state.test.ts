@@ -126,6 +126,44 @@ describe.each(['inside a step', 'from outside'])('state %s', (where) => {
         });
     });
 
+    test('keeps hold of a list item as the list is changed around it', () => {
+        type Owner = Pick<Pack, 'items'>;
+        const uses: ((owner: Owner) => unknown)[] = [
+            ({ items }) =>
+                items
+                    .filter((each) => each.count < 3)
+                    .forEach((each) => items.splice(items.indexOf(each), 1)),
+            ({ items }) => {
+                const held = items[0]!;
+                items
+                    .sort((a, b) => b.count - a.count)
+                    .reverse()
+                    .unshift(items.pop()!);
+                held.count += 10;
+            },
+            (owner) => {
+                const held = owner.items[2]!;
+                for (const gone of owner.items.slice(0, 2))
+                    owner.items = owner.items.filter((each) => each !== gone);
+                held.count += 10;
+            },
+            ({ items }) => {
+                const gone = items.shift()!;
+                gone.count = 50;
+                items[0]!.count += gone.count;
+            },
+        ];
+        withKnight(({ pack }) => {
+            for (const use of uses) {
+                const plain = { items: [2, 4, 1, 3].map((count) => ({ kind: `k${count}`, count })) };
+                pack.items = plain.items;
+                use(pack);
+                use(plain);
+                expect(pack.entity.get('pack')).toMatchObject(plain);
+            }
+        });
+    });
+
     test('refuses what a field cannot hold, and keeps the old value', () => {
         const knight = withKnight(({ pack, health }) => {
             expect(() => (pack.coins = 1.5)).toThrow(
@@ -138,6 +176,8 @@ describe.each(['inside a step', 'from outside'])('state %s', (where) => {
                 'Pack.slots holds exactly 3 items: one that grows is a field.list',
             );
             expect(() => pack.slots.pop()).toThrow('exactly 3');
+            expect(() => pack.slots.shift()).toThrow('exactly 3');
+            expect(() => pack.slots.splice(0, 2, 7, 'x' as never)).toThrow('must be a number');
             expect(() => (pack.items.length = 5)).toThrow('Pack.items holds at most 4 items');
         });
         expect(knight.get('pack')).toMatchObject({
@@ -237,6 +277,63 @@ test('an entity that a restore brings back is one object to its behaviors and to
     sim.restore(snapshot);
     step(() => (sim.getEntity('twin', Twin)!.same = false));
     expect(sim.getEntity('twin', Twin)?.same).toBe(true);
+});
+
+test("a constructor reads and writes its fields' and behaviors' starting values", () => {
+    class Boss extends Knight {
+        kind = field.enum(['slow', 'fast'], 'fast');
+        title = field.string(100, 'Lord');
+        lair = field.vec3();
+        isFast = this.kind === 'fast';
+        greeting = `${this.title} ${this.named.name}`;
+        shield = this.health.hp / 2 + this.pack.home.y;
+        constructor() {
+            super();
+            this.health.hp = 500;
+            this.lair.y = 4;
+            this.pack.home.z++;
+            this.pack.items.push({ kind: 'crown', count: 1 });
+        }
+    }
+    const sim = simulate({ Boss, Knight });
+    expect(sim.spawn('Boss').get()).toMatchObject({
+        isFast: true,
+        greeting: 'Lord Sir',
+        shield: 27,
+        lair: { y: 4 },
+        health: { hp: 500 },
+        pack: { home: { y: 2, z: 4 }, items: [{ kind: 'crown' }] },
+    });
+    expect(sim.spawn('Knight').pack.items).toEqual([]);
+    class Guesser extends GameEntity {
+        named = behavior(NamedBehavior);
+        label = `${this.named.name}!`;
+    }
+    expect(() => simulate({ Guesser })).toThrow(
+        'NamedBehavior.name is not known before the entity is spawned',
+    );
+});
+
+test('what is left out of an item has the value of its sample, and undefined clears a field', () => {
+    const sim = simulate({ Knight });
+    const knight = sim.spawn('Knight', null, { pack: { items: [{ count: 2 }], mark: { y: 1 } } });
+    knight.pack.owner = knight;
+    expect([knight.pack.items, knight.pack.mark]).toEqual([[{ kind: 'gem', count: 2 }], { x: 0, y: 1 }]);
+    knight.set({ pack: { owner: undefined, mark: undefined, name: undefined } });
+    expect([knight.pack.owner, knight.pack.mark, knight.pack.name]).toEqual([undefined, undefined, 'bag']);
+});
+
+test('a field never takes one entity for another that has its id', () => {
+    const sim = simulate({ Knight });
+    const { pack } = sim.spawn('Knight');
+    const before = sim.snapshot();
+    const ghost = sim.spawn('Knight');
+    sim.restore(before);
+    expect(sim.spawn('Knight').entityID).toBe(ghost.entityID);
+    pack.owner = ghost;
+    expect(pack.owner).toBeUndefined();
+    expect(() => (pack.owner = simulate({ Knight }).spawn('Knight'))).toThrow('of the same simulation');
+    expect(() => pack.entity.emit('combat:damage', 1, pack.owner!)).toThrow('to broadcast, leave it out');
 });
 
 test('a field that names an entity reads as undefined once that is gone', () => {

@@ -1,5 +1,5 @@
 // Adds what a game declares in TypeScript to an instance's app. A compiled game that declares nothing never loads this.
-import { checkKeys, frozenCopy, NativeSchema, Program, SageError } from '@sage-c/core/internal';
+import { checkKeys, frozenCopy, hashOfData, NativeSchema, Program, SageError } from '@sage-c/core/internal';
 import type { Native, Pointer, Records } from '@sage-c/core/internal';
 import type { GameEngine } from '../api/engine.js';
 import type { GameOptions } from '../api/game.js';
@@ -66,6 +66,7 @@ export class ScriptGame {
                 game: this.program.game,
                 controls: this.#controls(app.controls, options),
                 ...this.#levels(app, options),
+                ...(!app.data && this.#describeData()),
                 saves: this.#saves(app.saves, options),
             }),
         );
@@ -115,6 +116,22 @@ export class ScriptGame {
                 ...native.memory.pointers(own.levelClasses),
                 ...table.classes,
             ]),
+        };
+    }
+
+    /** Its hash stands for it in C, so that a server or a recording with other data is refused by name. */
+    #describeData(): Partial<Records['sage_app']> {
+        const native = this.#native;
+        if (this.#data === undefined) return {};
+        const data = native.memory.temporary(8);
+        const hash = hashOfData(native, this.#data);
+        native.memory.view.setBigUint64(data, hash, true);
+        const fields = native.makeList('sage_field', [
+            { name: 'data', type: native.address('sage_type_of_uint64_t'), size: 8 },
+        ]);
+        return {
+            data,
+            dataType: native.make('sage_type', { name: 'options', kind: 'struct', size: 8, fields }),
         };
     }
 

@@ -1,5 +1,12 @@
 // A game's levels and level classes, as the lists of its app.
-import { checkKeys, SageError, type Native, type Pointer, type Records } from '@sage-c/core/internal';
+import {
+    checkKeys,
+    deterministically,
+    SageError,
+    type Native,
+    type Pointer,
+    type Records,
+} from '@sage-c/core/internal';
 import type { Core } from '../engine/core.js';
 import { GameLevel, Level, type LevelClass, type LevelConfig, type LevelSetting } from './level.js';
 import { CONTENTS, levelText, SceneHandle } from './scene.js';
@@ -117,7 +124,7 @@ export class LevelTable {
     #activate(at: Pointer, error: Pointer): number {
         const loaded = this.#loaded.get(at)!;
         this.#attempt(loaded, () => {
-            loaded.level!.activate();
+            deterministically(loaded.core, () => loaded.level!.activate());
             if (!loaded.core.sim)
                 throw new SageError('invalid', 'its `activate` did not call engine.rebuildSimulation');
         });

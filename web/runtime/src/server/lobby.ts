@@ -21,8 +21,8 @@ const POLL_MILLISECONDS = 1;
 class Loader extends Core {
     serving = false;
 
-    override remember(thrown: unknown): void {
-        super.remember(thrown);
+    override remember(thrown: unknown, behavior?: string): void {
+        super.remember(thrown, behavior);
         if (this.serving) queueMicrotask(() => this.callbacks.report(thrown));
     }
 }

@@ -92,8 +92,8 @@ export class RoomHost extends Host {
     }
 
     /** No caller waits for a tick, and C logs only the message. */
-    override remember(thrown: unknown): void {
-        super.remember(thrown);
+    override remember(thrown: unknown, behavior?: string): void {
+        super.remember(thrown, behavior);
         queueMicrotask(() => this.callbacks.report(thrown));
     }
 

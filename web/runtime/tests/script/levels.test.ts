@@ -301,3 +301,30 @@ test("a match server's rooms have what a level class builds", async () => {
     await until(engine, () => (step(engine, 1), engine.multiplayer.connection?.state === 'playing'));
     expect(engine.simulation.getEntity('hero', Hero)?.lives).toBe(9);
 });
+
+test("a level's own random numbers follow the seed, and a recording knows the game's data", async () => {
+    class Scatter extends GameLevel {
+        override activate() {
+            super.activate();
+            this.engine.simulation.spawn(Crate, null, { node: { position: { x: Math.random() } } });
+        }
+    }
+    const game = { levels: [{ name: 'a', class: Scatter }], firstLevel: 'a', seed: 3, data: { speed: 1 } };
+    const [first, second] = [await play(classes, game), await play(classes, { ...game, data: { speed: 2 } })];
+    expect(first.simulation.hash).toBe(second.simulation.hash);
+    expect(() => second.simulation.restore(first.simulation.snapshot())).toThrow(/data/);
+});
+
+test('an item in an old save gets a new field from its sample', async () => {
+    class Old extends GameEntity {
+        items = field.list({ count: 0 }, 3);
+    }
+    class New extends GameEntity {
+        items = field.list({ count: 0, durability: 100 }, 3);
+    }
+    const game = { levels: [{ name: 'a' }], firstLevel: 'a' };
+    const [old, next] = [await play({ Bag: Old }, game), await play({ Bag: New }, game)];
+    old.simulation.spawn('Bag', 'bag').items.push({ count: 2 });
+    await settle(next, next.saves.import(old.saves.export()));
+    expect(next.simulation.getEntity('bag', New)?.items).toEqual([{ count: 2, durability: 100 }]);
+});

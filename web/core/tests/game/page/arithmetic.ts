@@ -7,7 +7,9 @@ const CONSTANTS = [Math.sin(0.3), Math.pow(1.1, 7.3), 1.7 ** 0.37, Math.cbrt(5)]
 class Calculator extends GameEntity {
     constants = CONSTANTS;
     results = field.list(0, 32);
+    deck = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
     override update() {
+        this.deck.sort(() => Math.random() - 0.5);
         const [x, y] = [Math.random(), 10 * Math.random()];
         this.results = [
             ...[sin, cos, tan, atan, sinh, cosh, tanh, asinh, exp, expm1, log, log2, log10, log1p, cbrt].map(
