@@ -82,8 +82,17 @@ static inline sage_status try_load(stage *s, const char *path)
     s->scene = sage_scene_create(&allocator, NULL);
     s->meshes = sage_mesh_source_create(&allocator, NULL);
     if (!s->assets || !s->scene || !s->meshes) return s->error.status;
-    const sg_level_file_desc desc = {path,          s->assets, s->schema,       s->scene, s->meshes,
-                                     s->properties, s,         s->without_game, allocator};
+    const sg_level_file_desc desc = {
+        .path = path,
+        .assets = s->assets,
+        .schema = s->schema,
+        .scene = s->scene,
+        .meshes = s->meshes,
+        .properties = s->properties,
+        .user = s,
+        .without_game = s->without_game,
+        .allocator = allocator,
+    };
     s->file = sg_level_file_create(&desc, &s->error);
     if (!s->file) return s->error.status;
     s->error = (sage_error){0};
