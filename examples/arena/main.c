@@ -69,7 +69,8 @@ static sage_status join(sage_engine *engine, void *user, sage_error *error)
                                          .input_delay = 1,
                                          .timeout_seconds = 20,
                                          .on_confirmed = print_result,
-                                         .user = self}};
+                                         .user = self},
+                              .server = self->server};
     if (sage_engine_connect(engine, &desc) || !sage_engine_on_frame(engine, play, self))
         return (*error = *sage_engine_error(engine)).status;
     return listen_to_chat(engine, &self->chat, error);

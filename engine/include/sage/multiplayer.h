@@ -17,14 +17,16 @@ typedef struct sage_connect_desc {
     // The time in which a drawn node loses 63% of a correction's offset. Negative for no smoothing.
     float smoothing_seconds;
     float snap_distance; // a node corrected by more than this jumps
+    // The address that `client.dial` connects to, if the seat is to outlast a restart of the program.
+    const char *server;
 } sage_connect_desc;
 
 // Joins a match, from setup or any frame callback. The engine goes to the server's level, which must be the
 // current one or one that the app names, and sends live input as this client's player. The engine's bus
 // carries predicted events. Until sage_engine_disconnect, pausing and the time scale do not hold the world
 // back, and rewinding, replays, loading a save and the engine's own changes of level are refused.
-// With `client.dial` and no identity, it keeps one for the room in its settings, so that the seat outlasts a
-// restart of the program. Fails as sage_client_create does, or with INVALID or IO.
+// With `client.dial` and no identity it makes one, and given `server` keeps it in the settings, for that
+// server and room alone. Fails as sage_client_create does, or with INVALID or IO.
 SAGE_API sage_status sage_engine_connect(sage_engine *engine, const sage_connect_desc *desc);
 // Leaves the match and gives up the seat, and the world goes on locally. A connection that closes by itself
 // leaves the world standing still until this or sage_client_reconnect. Fails with REFUSED inside an event or

@@ -23,8 +23,9 @@ sg_step_result sg_engine_replay_step(sage_engine *engine);
 void sg_match_frame(sage_engine *engine, double elapsed);
 // As the engine is destroyed.
 void sg_match_destroy(sage_engine *engine);
-// The identity that this installation has in a room, which is made and stored the first time.
-sage_status sg_remembered_identity(sage_engine *engine, const char *room, uint64_t *identity,
-                                   sage_error *error);
+sage_status sg_new_identity(uint64_t *identity, sage_error *error);
+// The identity that this installation has in a server's room, which is made and stored the first time.
+sage_status sg_remembered_identity(sage_engine *engine, const char *server, const char *room,
+                                   uint64_t *identity, sage_error *error);
 
 #endif

@@ -77,8 +77,9 @@ static sage_status prepare(sage_engine *engine, const sage_connect_desc *desc, s
     own->dial = own->dial ? dial : NULL;
     own->user = engine;
     if (own->identity || !own->dial) return SAGE_OK;
+    if (!desc->server) return sg_new_identity(&own->identity, error);
     own->shared_identity = true;
-    return sg_remembered_identity(engine, own->room, &own->identity, error);
+    return sg_remembered_identity(engine, desc->server, own->room, &own->identity, error);
 }
 
 sage_status sage_engine_connect(sage_engine *engine, const sage_connect_desc *desc)
@@ -118,7 +119,8 @@ void sg_match_destroy(sage_engine *engine)
 {
     sg_match *match = &engine->match;
     // The program may only be restarting, so the seat is not given up.
-    if (match->client && match->desc.client.dial) sage_client_close(match->client, SAGE_DROP_CLOSED, NULL);
+    const bool can_return = match->desc.client.dial && (match->desc.client.identity || match->desc.server);
+    if (match->client && can_return) sage_client_close(match->client, SAGE_DROP_CLOSED, NULL);
     sage_client_destroy(match->client);
     match->client = NULL;
 }

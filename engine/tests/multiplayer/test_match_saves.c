@@ -151,6 +151,24 @@ TEST(a_seat_outlasts_a_restart_of_the_program)
     coop_destroy(c);
 }
 
+TEST(no_server_is_shown_the_identity_that_another_knows)
+{
+    coop *c = coop_create();
+    coop_start(c);
+    coop_player *ada = coop_join(c, NAMED("Ada"));
+    const char *const home = ada->server, *const servers[] = {"elsewhere", NULL, NULL, home};
+    for (size_t i = 0; i < SAGE_COUNT(servers); i++) {
+        coop_quit(ada);
+        coop_run(c, 30);
+        ada->server = servers[i];
+        coop_connect(ada, NAMED("Ada"));
+        COOP_UNTIL(c, coop_is_in(ada, "town"));
+    }
+    // With no address, nothing is remembered, and quitting gives the seat up.
+    assert_trace(&c->roster, "+0 -0 +1 -1 +2 -2 +2 -2 +0!");
+    coop_destroy(c);
+}
+
 TEST(two_windows_with_the_same_settings_keep_their_own_seats_on_a_restarted_server)
 {
     coop *c = start((sage_link_conditions){0});

@@ -249,6 +249,7 @@ coop_player *coop_add(coop *c)
     assert_true(c->player_count < SAGE_COUNT(c->players));
     coop_player *player = &c->players[c->player_count++];
     player->coop = c;
+    player->server = "home";
     player->app = coop_app;
     player->app.logger = TEST_QUIET;
     player->files = put_files(&player->shelf);
@@ -306,7 +307,8 @@ void coop_connect(coop_player *player, sage_client_desc desc)
     desc.dial = dial;
     desc.on_confirmed = check_hash;
     desc.user = player;
-    assert_ok(sage_engine_connect(player->engine, &(sage_connect_desc){.client = desc}));
+    const sage_connect_desc connect = {.client = desc, .server = player->server};
+    assert_ok(sage_engine_connect(player->engine, &connect));
     sage_bus *confirmed = sage_client_bus(sage_engine_client(player->engine), SAGE_CERTAINTY_CONFIRMED);
     const char *const types[] = {"coop:*", "level:failed", "sage:connection:gap"};
     for (size_t i = 0; i < SAGE_COUNT(types); i++) sage_bus_on(confirmed, types[i], hear_player, player);

@@ -56,6 +56,7 @@ typedef struct coop_player {
     sage_writer stored;
     sage_engine *engine;
     sage_link *link;
+    const char *server; // what it takes the one server's address to be
     bool frozen;
 
     uint64_t confirmed; // ticks, each with the server's hash

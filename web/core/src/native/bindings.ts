@@ -1602,6 +1602,7 @@ export interface Records {
         client: Records['sage_client_desc'];
         smoothingSeconds: number;
         snapDistance: number;
+        server: string | null;
     };
     sage_node_state: {
         position: Records['sage_vec3'];

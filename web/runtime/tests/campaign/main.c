@@ -35,7 +35,7 @@ static bool join(sage_engine *engine)
 {
     const sage_client_desc desc = {
         .dial = dial, .room = "ours", .name = "Ada", .on_confirmed = print_hash, .user = engine};
-    if (sage_engine_connect(engine, &(sage_connect_desc){.client = desc})) return false;
+    if (sage_engine_connect(engine, &(sage_connect_desc){.client = desc, .server = server})) return false;
     sage_bus *confirmed = sage_client_bus(sage_engine_client(engine), SAGE_CERTAINTY_CONFIRMED);
     const char *const sure[] = {"camp:say", "camp:news", "sage:connection:gap"};
     const char *const news[] = {"connection:*", "sage:connection:lost", "sage:command:refused"};
