@@ -1,6 +1,7 @@
 #include "sockets/credentials.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -47,13 +48,15 @@ sage_status sg_key_file_make(const char *path, sage_error *error)
     EVP_PKEY *key = make_key();
     BIO *file = BIO_new_fd(handle, BIO_NOCLOSE);
     // A link never replaces a file, so servers that start together end up with one key.
+    // The calls that end in "at" leave the plain names free for a game's events.
     const bool made = key && file && PEM_write_bio_PrivateKey(file, key, NULL, NULL, 0, NULL, NULL) &&
-                      fsync(handle) == 0 && (link(draft, path) == 0 || errno == EEXIST);
+                      fsync(handle) == 0 &&
+                      (linkat(AT_FDCWD, draft, AT_FDCWD, path, 0) == 0 || errno == EEXIST);
     if (!made) sage_error_set(error, SAGE_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
     BIO_free(file);
     EVP_PKEY_free(key);
     close(handle);
-    unlink(draft);
+    unlinkat(AT_FDCWD, draft, 0);
     return made ? SAGE_OK : SAGE_ERROR_IO;
 }
 

@@ -28,6 +28,8 @@ const MESSAGE_STYLE = {
     textAlign: 'center',
 };
 
+const isClassTable = (game: Game | ClassTable): boolean => !(game.wasm instanceof URL);
+
 const Provider = defineComponent({
     name: 'SageProvider',
     props: { engine: { type: Object as PropType<GameEngine>, required: true } },
@@ -98,7 +100,7 @@ export const SageCanvas = defineComponent({
         watch(
             () => toRaw(props.game),
             // A template's `:game="{ Player, Coin }"` may be a new object in each render.
-            (now, before) => isSame(now, before) || restart(),
+            (now, before) => (isClassTable(now) && isSame(now, before)) || restart(),
         );
         onActivated(() => session.value.suspend(false));
         onDeactivated(() => session.value.suspend(true));
