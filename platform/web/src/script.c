@@ -46,9 +46,11 @@ _Static_assert(sizeof(sg_update_call) == 16 && offsetof(sg_update_call, id_and_f
                    SG_UPDATE_FUNCTION_BITS == 16 && offsetof(sg_update_owner, id) == 0,
                "as update-loop.ts reads them");
 
+#ifdef __wasm32__
 _Static_assert(sizeof(sage_override) == 20 && offsetof(sage_override, size) == 4 &&
                    offsetof(sage_override, offset) == 8 && offsetof(sage_override, behavior) == 12,
                "as overrides.ts writes them");
+#endif
 
 // TypeScript's functions are added to the end of the table.
 static size_t first_script_function;

@@ -12,6 +12,7 @@ export type * from './api/events.js';
 export type * from './api/simulation.js';
 export type * from './api/values.js';
 export * from './arguments.js';
+export * from './defer.js';
 export * from './errors.js';
 export * from './native/bindings.js';
 export * from './native/memory.js';

@@ -1,4 +1,5 @@
 import type { LogLevel, Teardown } from '../api/values.js';
+import { defer } from '../defer.js';
 import { messageOf, type SageError } from '../errors.js';
 import type { Pointer } from '../native/bindings.js';
 import type { Native } from '../native/native.js';
@@ -64,7 +65,7 @@ export class Callbacks {
             result = run();
         } catch (error) {
             if (this.#thrown) this.#thrown.push(error);
-            else if (error !== this.native.crash) queueMicrotask(() => this.report(error));
+            else if (error !== this.native.crash) defer(() => this.report(error));
         } finally {
             this.depth--;
             if (!this.native.closed) restoreScope(host, holder, at);

@@ -8,6 +8,7 @@ import {
     type Teardown,
     type Vec2,
     type Vec3,
+    defer,
 } from '@sage-c/core/internal';
 import type { EngineOptions, Frame, GameEngine, PickResult } from '../api/engine.js';
 import type { Display } from '../api/services.js';
@@ -177,7 +178,7 @@ export class Engine extends Handle implements GameEngine {
             if (!native.crash) this.debug?.destroy();
             this.#parts.release(native.crash !== undefined);
         };
-        if (this.#core.busy) queueMicrotask(release);
+        if (this.#core.busy) defer(release);
         else release();
     }
 
@@ -255,8 +256,7 @@ export class Engine extends Handle implements GameEngine {
         const { callbacks, native } = this.#core;
         this.dispose();
         // Whoever runs the frames would not otherwise learn why they have ended.
-        if (!this.#inFrame && callbacks.errorListeners.size)
-            queueMicrotask(() => callbacks.report(native.crash));
+        if (!this.#inFrame && callbacks.errorListeners.size) defer(() => callbacks.report(native.crash));
     }
 
     #loopFrame(elapsed: number, drawn: boolean): void {

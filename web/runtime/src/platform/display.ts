@@ -1,4 +1,4 @@
-import { Handle, SageError, type Native, type Pointer } from '@sage-c/core/internal';
+import { defer, Handle, SageError, type Native, type Pointer } from '@sage-c/core/internal';
 import type { Display, Quality, RenderStats } from '../api/services.js';
 
 const DEFAULT_MAX_PIXEL_RATIO = 2;
@@ -160,7 +160,7 @@ export class CanvasDisplay extends Handle implements Display {
         const { canvas } = this;
         this.#unregister();
         inUse.delete(canvas);
-        queueMicrotask(() => {
+        defer(() => {
             if (!canvas.isConnected && !inUse.has(canvas))
                 this.#gl.getExtension('WEBGL_lose_context')?.loseContext();
         });

@@ -1,5 +1,12 @@
 // The C side of a server: one instance of the game, its lobby, and its limits on connections.
-import { Callbacks, SageError, type ClassTable, type Native, type Pointer } from '@sage-c/core/internal';
+import {
+    Callbacks,
+    defer,
+    SageError,
+    type ClassTable,
+    type Native,
+    type Pointer,
+} from '@sage-c/core/internal';
 import type { Records } from '@sage-c/core/internal';
 import type { Game } from '../api/engine.js';
 import { declare } from '../create.js';
@@ -23,7 +30,7 @@ class Loader extends Core {
 
     override remember(thrown: unknown, behavior?: string): void {
         super.remember(thrown, behavior);
-        if (this.serving) queueMicrotask(() => this.callbacks.report(thrown));
+        if (this.serving) defer(() => this.callbacks.report(thrown));
     }
 }
 

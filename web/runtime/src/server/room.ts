@@ -1,4 +1,13 @@
-import { Bus, Handle, Host, SageError, SimulationHandle, strict, wholeEvent } from '@sage-c/core/internal';
+import {
+    Bus,
+    defer,
+    Handle,
+    Host,
+    SageError,
+    SimulationHandle,
+    strict,
+    wholeEvent,
+} from '@sage-c/core/internal';
 import type { Native, Pointer, Records, Teardown } from '@sage-c/core/internal';
 import { engineContext } from '../script/context.js';
 import type { SaveOptions } from '../api/services.js';
@@ -94,7 +103,7 @@ export class RoomHost extends Host {
     /** No caller waits for a tick, and C logs only the message. */
     override remember(thrown: unknown, behavior?: string): void {
         super.remember(thrown, behavior);
-        queueMicrotask(() => this.callbacks.report(thrown));
+        defer(() => this.callbacks.report(thrown));
     }
 
     /** Reports it, if it is a promise that rejects. */
