@@ -103,6 +103,20 @@ static sage_status scan_log(sage_replay *replay, sg_pairs *rewinds)
     return open ? SAGE_ERROR_CORRUPT : SAGE_OK;
 }
 
+// Only bookmarks whose lives overlap are on the stack together. Emptying it costs as much as it can hold.
+static size_t most_stacked(const sage_replay *replay)
+{
+    size_t most = 0, overlapping = 0;
+    uint64_t reach = 0;
+    for (size_t i = 0; i < replay->bookmarks.count; i++) {
+        const bookmark *mark = &replay->bookmarks.items[i];
+        overlapping = mark->position < reach ? overlapping + 1 : 1;
+        if (mark->last_use > reach) reach = mark->last_use;
+        if (overlapping > most) most = overlapping;
+    }
+    return most;
+}
+
 static sage_status place_bookmarks(sage_replay *replay)
 {
     const sage_allocator *allocator = &replay->bus->allocator;
@@ -116,7 +130,7 @@ static sage_status place_bookmarks(sage_replay *replay)
             SG_PUSH(replay->bookmarks) = (bookmark){.position = rewinds.items[i].key};
         replay->bookmarks.items[replay->bookmarks.count - 1].last_use = rewinds.items[i].value;
     }
-    replay->stack = (sg_history){.most_states = replay->bookmarks.count + 1, .most_bytes = SIZE_MAX / 2};
+    replay->stack = (sg_history){.most_states = most_stacked(replay) + 1, .most_bytes = SIZE_MAX / 2};
     sage_free(allocator, rewinds.items);
     return status;
 }
