@@ -137,6 +137,8 @@ class Sweeper
     {
         const Body &body = world.body(path.id);
         if (body.IsKinematic()) return reach_of(body, path) > SLOW_KINEMATIC;
+        // Only a joint that takes back a teleported body moves it this far, and that is a teleport too.
+        if ((path.end - path.start).Length() > 2 * SG_SEAM_MAX_SPEED * dt) return false;
         // The parts of a compound move as it turns.
         const bool has_parts = body.GetShape()->GetType() == EShapeType::Compound;
         return (has_parts ? reach_of(body, path) : (path.end - path.start).Length()) >
