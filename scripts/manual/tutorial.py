@@ -24,6 +24,13 @@ PICTURES = ROOT / "build/tutorial"
 HOT_RELOAD = re.compile(b"sg_reload_|edited files wait|the edit cannot take over|sage:remount")
 
 
+def add_file(folder: Path, block: Block) -> None:
+    if not block.file_name:
+        sys.exit(f"{block.place}: a block is commands, an edit, or a file with its name on the first line")
+    with (folder / block.file_name).open("x", encoding="utf-8") as file:
+        file.write(block.text)
+
+
 def apply_edit(folder: Path, block: Block) -> None:
     for hunk in re.split(r"^@@ ", block.text, flags=re.MULTILINE)[1:]:
         name, *lines = hunk.splitlines(keepends=True)
@@ -81,13 +88,8 @@ class Reader:
             apply_edit(self.folder, block)
             if self.dev:
                 self.await_dev(" in all" if "@@ src/" in block.text else "files are in the game")
-        elif block.file_name:
-            with (self.folder / block.file_name).open("x", encoding="utf-8") as file:
-                file.write(block.text)
         else:
-            sys.exit(
-                f"{block.place}: a block is commands, an edit, or a file with its name on the first line"
-            )
+            add_file(self.folder, block)
 
     def enter(self, command: str) -> None:
         words = shlex.split(command)

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pages import ROOT, TYPESCRIPT_TUTORIAL, Block, read_blocks
-from tutorial import PICTURES, apply_edit
+from tutorial import PICTURES, add_file, apply_edit
 
 HOT_RELOAD = re.compile(b"sg_reload_|edited files wait|the edit cannot take over|sage:edits|sage\\.modules")
 SERVERS = ("npm run dev", "npm run server")
@@ -86,13 +86,8 @@ class Reader:
         elif block.language == "diff":
             apply_edit(self.folder, block)
             self.play("edited", block.text)
-        elif block.file_name:
-            with (self.folder / block.file_name).open("x", encoding="utf-8") as file:
-                file.write(block.text)
         else:
-            sys.exit(
-                f"{block.place}: a block is commands, an edit, or a file with its name on the first line"
-            )
+            add_file(self.folder, block)
 
     def enter(self, command: str) -> None:
         words = shlex.split(command)
